@@ -1,0 +1,48 @@
+// The inputs of a vertex shader, as src/mesh/pack.rs lays them out.
+#include "vertex.glsl"
+
+layout(location = 0) in vec3 rigl_in_position;
+layout(location = 1) in vec3 rigl_in_normal;
+layout(location = 2) in vec4 rigl_in_tangent;
+layout(location = 3) in vec2 rigl_in_uv0;
+layout(location = 4) in vec2 rigl_in_uv1;
+layout(location = 5) in vec4 rigl_in_color;
+layout(location = 6) in uvec4 rigl_in_bones;
+layout(location = 7) in vec4 rigl_in_weights;
+layout(location = 8) in uvec2 rigl_in_morphs;
+layout(location = 9) in uvec4 rigl_in_instance;
+layout(location = 12) in vec4 rigl_in_host0;
+layout(location = 13) in vec4 rigl_in_host1;
+layout(location = 14) in vec4 rigl_in_host2;
+layout(location = 15) in vec4 rigl_in_host3;
+
+// Where this instance's data begins in the stream.
+#define RIGL_RECORD int(rigl_in_instance.x)
+#define RIGL_PALETTE int(rigl_in_instance.y)
+
+// `Addressing` in src/render/uniforms.rs.
+uniform ivec4 rigl_addressing[2];
+#define RIGL_FIRST_BONE rigl_addressing[0].x
+#define RIGL_MORPH_WEIGHTS rigl_addressing[0].y
+#define RIGL_MORPH_STRIDE rigl_addressing[0].z
+#define RIGL_TABLE_SHIFT rigl_addressing[0].w
+#define RIGL_RECORD_SIZE rigl_addressing[1].x
+#define RIGL_PALETTE_SIZE rigl_addressing[1].y
+#define RIGL_SLOTS rigl_addressing[1].z
+
+// An attribute that the batch lacks is never read: its value would be whatever the host left.
+RiglVertex rigl_stored_vertex() {
+    RiglVertex vertex = RiglVertex(rigl_in_position, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0));
+#ifdef RIGL_CACHED
+    const vec2 decode = vec2(1.0, 0.0);
+#else
+    const vec2 decode = vec2(2.0, -1.0);
+#endif
+#ifdef RIGL_HAS_NORMAL
+    vertex.normal = rigl_in_normal * decode.x + decode.y;
+#endif
+#ifdef RIGL_HAS_TANGENT
+    vertex.tangent = rigl_in_tangent * decode.x + decode.y;
+#endif
+    return vertex;
+}

@@ -1,0 +1,52 @@
+//! The joint hierarchy and its poses.
+
+use super::Transform;
+use crate::{JointId, MorphId, Names};
+use glam::Affine3A;
+
+/// Everything that a clip can move. Get one of the right size from [`Model::rest_pose`](crate::Model::rest_pose).
+#[derive(Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// Each joint relative to its parent, by [`JointId::index`].
+    pub joints: Vec<Transform>,
+    /// Each blend shape's weight, by [`MorphId::index`].
+    pub morph_weights: Vec<f32>,
+}
+
+impl Clone for Pose {
+    fn clone(&self) -> Self {
+        Self { joints: self.joints.clone(), morph_weights: self.morph_weights.clone() }
+    }
+
+    // The derived form would allocate on every frame.
+    fn clone_from(&mut self, source: &Self) {
+        self.joints.clone_from(&source.joints);
+        self.morph_weights.clone_from(&source.morph_weights);
+    }
+}
+
+/// Joints in parents-first order, and blend shapes, with their rest values.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Skeleton {
+    pub joints: Names<JointId>,
+    pub morphs: Names<MorphId>,
+    pub parents: Vec<Option<JointId>>,
+    pub rest: Pose,
+}
+
+impl Skeleton {
+    pub fn add_morph(&mut self, name: &str, rest_weight: f32) -> MorphId {
+        self.rest.morph_weights.push(rest_weight);
+        self.morphs.push(name)
+    }
+
+    /// Takes local transforms to model space in one flat loop.
+    pub fn to_model_space(&self, locals: &[Transform], model: &mut Vec<Affine3A>) {
+        model.clear();
+        for (local, parent) in locals.iter().zip(&self.parents) {
+            let local = local.to_affine();
+            model.push(parent.map_or(local, |parent| model[parent.index()] * local));
+        }
+    }
+}

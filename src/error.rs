@@ -1,0 +1,132 @@
+//! What went wrong, and what was survived.
+
+use std::fmt::{self, Display};
+
+/// A result whose error is rigl's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The class of an [`Error`], for callers that react to it in code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read, or lies outside the allowed folder.
+    Io,
+    /// A file or an argument breaks a rule.
+    Invalid,
+    /// The input is larger than a stated limit.
+    Limit,
+    /// The driver or this build lacks something that is needed.
+    Unsupported,
+    /// Nothing has the given name or index.
+    NotFound,
+    /// The instance was despawned, or belongs to another scene.
+    StaleHandle,
+    /// GLSL failed to preprocess, compile or link.
+    Shader,
+    /// The driver failed to do what it offers.
+    Driver,
+}
+
+/// An error, displayed as `file: place: cause`.
+#[derive(Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Display) -> Self {
+        Self { kind, message: cause.to_string() }
+    }
+
+    pub(crate) fn invalid(cause: impl Display) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
+    }
+
+    /// Names the file or the place that holds the fault; outer places are added last.
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        Self { kind: self.kind, message: format!("{place}: {}", self.message) }
+    }
+
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+// `unwrap` and `main` print this form, so it stays readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.kind, self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// [`Error::at`] for results.
+pub(crate) trait At {
+    fn at(self, place: impl Display) -> Self;
+}
+
+impl<T> At for Result<T> {
+    fn at(self, place: impl Display) -> Self {
+        self.map_err(|error| error.at(place))
+    }
+}
+
+/// Returns an [`ErrorKind::Invalid`] error unless the condition holds.
+macro_rules! ensure {
+    ($holds:expr, $($cause:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err($crate::Error::invalid(format_args!($($cause)+)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+/// The class of a [`Warning`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// An image is missing or undecodable; its materials are drawn without it.
+    Texture,
+    /// An optional extension is not understood.
+    UnknownExtension,
+    /// Skin weights did not sum to 1 and were renormalised.
+    Weights,
+    /// An OBJ material or material library is missing; a plain material stands in.
+    Material,
+    /// Some data has no effect, such as a channel that animates no node.
+    Ignored,
+}
+
+/// Something wrong with a model that did not stop it from loading, displayed as `place: cause`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    kind: WarningKind,
+    message: String,
+}
+
+impl Warning {
+    pub(crate) fn new(kind: WarningKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
+    /// The class of this warning.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+}
+
+impl Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

@@ -1,0 +1,89 @@
+//! Which buffers a frame may write: a round-robin of slots, each with a fence.
+
+use super::{Gl, created};
+use crate::{Error, ErrorKind, Result};
+use glow::HasContext;
+
+/// A wait is given up after this many seconds, so that a lost context cannot hang the host.
+const PATIENCE: u32 = 120;
+
+/// How each frame's bones reach the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UploadMode {
+    /// A ring of fenced buffers, mapped without synchronisation.
+    #[default]
+    Ring,
+    /// The same ring, mapped once for good. Needs GL 4.4 or `GL_ARB_buffer_storage`.
+    Persistent,
+    /// One buffer, given fresh storage each frame.
+    Orphan,
+    /// One buffer, written with `glBufferSubData`; the driver synchronises.
+    SubData,
+}
+
+pub(crate) struct Ring {
+    fences: Vec<Option<glow::Fence>>,
+    /// The slot of the current frame.
+    pub slot: usize,
+}
+
+impl Ring {
+    pub fn new(gl: &Gl, mode: UploadMode, slots: usize) -> Result<Self> {
+        if mode == UploadMode::Persistent && !gl.capabilities.persistent_mapping {
+            return Err(gl.capabilities.lacks("persistent mapping", "OpenGL 4.4 or GL_ARB_buffer_storage"));
+        }
+        let slots = if matches!(mode, UploadMode::Ring | UploadMode::Persistent) { slots } else { 0 };
+        Ok(Self { fences: vec![None; slots], slot: 0 })
+    }
+
+    /// Moves to the next slot, once the GPU has done with it. Returns whether that meant waiting.
+    pub fn acquire(&mut self, gl: &Gl) -> Result<bool> {
+        if self.fences.is_empty() {
+            return Ok(false);
+        }
+        let next = (self.slot + 1) % self.fences.len();
+        let mut stalled = false;
+        if let Some(fence) = self.fences[next] {
+            // SAFETY: the fence is live until it is deleted below.
+            let wait = |nanoseconds| unsafe {
+                gl.raw.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds)
+            };
+            let mut status = wait(0);
+            stalled = status == glow::TIMEOUT_EXPIRED;
+            for _ in 0..PATIENCE {
+                if status == glow::TIMEOUT_EXPIRED {
+                    status = wait(1_000_000_000);
+                }
+            }
+            if !matches!(status, glow::ALREADY_SIGNALED | glow::CONDITION_SATISFIED) {
+                return Err(Error::new(
+                    ErrorKind::Driver,
+                    "the GPU never finished an earlier frame; is the context lost?",
+                ));
+            }
+            self.fences[next] = None;
+            // SAFETY: nothing refers to the fence any more.
+            unsafe { gl.raw.delete_sync(fence) };
+        }
+        self.slot = next;
+        Ok(stalled)
+    }
+
+    /// Fences the current slot behind everything drawn so far.
+    pub fn release(&mut self, gl: &Gl) {
+        if let Some(fence @ None) = self.fences.get_mut(self.slot) {
+            // SAFETY: takes no pointer.
+            *fence = created(unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }).ok();
+            if fence.is_none() {
+                // SAFETY: takes no pointer. With no fence, only waiting keeps the slot safe.
+                unsafe { gl.raw.finish() };
+            }
+        }
+    }
+
+    pub fn destroy(self, gl: &Gl) {
+        // SAFETY: each fence is live, and deleted once.
+        self.fences.into_iter().flatten().for_each(|fence| unsafe { gl.raw.delete_sync(fence) });
+    }
+}

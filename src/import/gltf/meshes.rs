@@ -1,0 +1,80 @@
+//! The meshes on a scene's nodes: parts and blend shapes.
+
+use super::materials::Materials;
+use super::nodes::Node;
+use super::{Reader, item};
+use crate::error::At;
+use crate::{Binding, MorphId, Result, SkinId};
+use foldhash::HashMap;
+
+impl Reader<'_, '_> {
+    pub(super) fn meshes(&mut self, nodes: &mut [Node]) -> Result<()> {
+        let mut materials = Materials::default();
+        let mut skins = HashMap::default();
+        for index in self.scene_nodes()? {
+            self.node_mesh(index, nodes, &mut materials, &mut skins).at(format_args!("nodes[{index}]"))?;
+        }
+        Ok(())
+    }
+
+    fn node_mesh(
+        &mut self,
+        index: usize,
+        nodes: &mut [Node],
+        materials: &mut Materials,
+        skins: &mut HashMap<usize, SkinId>,
+    ) -> Result<()> {
+        let node = &self.document.root.nodes[index];
+        let Some(mesh_index) = node.mesh.map(|mesh| mesh.value()) else { return Ok(()) };
+        let mesh = item(&self.document.root.meshes, mesh_index, "meshes")?;
+        let name = node.name.as_deref().or(mesh.name.as_deref()).unwrap_or("");
+        nodes[index].morphs = self.morphs(node, mesh_index)?;
+        let skin = match node.skin.map(|skin| skin.value()) {
+            Some(skin) if skins.contains_key(&skin) => Some(skins[&skin]),
+            Some(skin) => Some(*skins.entry(skin).or_insert(self.skin(skin, nodes)?)),
+            None => None,
+        };
+        let carriers = self.carriers(index, nodes[index].joint)?;
+        let part = self.import.builder.add_part(name);
+        self.import.budget.objects.spend(mesh.primitives.len(), carriers.len().max(1))?;
+
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            let mut add = || {
+                let (material, uv_sets) = self.material(primitive.material.map(|m| m.value()), materials)?;
+                let raw = &self.document.raw["meshes"][mesh_index]["primitives"][number];
+                let geometry =
+                    self.primitive(primitive, raw, &nodes[index].morphs, uv_sets, skin.is_some())?;
+                if let Some(skin) = skin.filter(|_| !geometry.influences.is_empty()) {
+                    return self.import.builder.add_mesh(part, Binding::Skin(skin), material, geometry);
+                }
+                let (budget, more) = (&mut self.import.budget, carriers.len().saturating_sub(1));
+                budget.vertices.spend(geometry.positions.len(), more)?;
+                budget.indices.spend(geometry.indices.len(), more)?;
+                budget.bytes.spend(geometry.bytes(), more)?;
+                for (&joint, copy) in carriers.iter().zip(std::iter::repeat_n(geometry, carriers.len())) {
+                    self.import.builder.add_mesh(part, Binding::Joint(joint), material, copy)?;
+                }
+                Ok(())
+            };
+            add().at(format_args!("meshes[{mesh_index}].primitives[{number}]"))?;
+        }
+        Ok(())
+    }
+
+    /// Gives a node its own blend shapes, since it has its own weights.
+    fn morphs(&mut self, node: &gltf::json::Node, mesh_index: usize) -> Result<Vec<MorphId>> {
+        let (mesh, raw) = (&self.document.root.meshes[mesh_index], &self.document.raw["meshes"][mesh_index]);
+        let count =
+            mesh.primitives.iter().map(|primitive| primitive.targets.as_ref().map_or(0, Vec::len)).max();
+        let count = count.unwrap_or(0);
+        self.import.budget.objects.spend(count, 1)?;
+        let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        // Blender puts the names on the mesh, and VRM tools on its primitives.
+        let names = [raw, &raw["primitives"][0]].map(|owner| &owner["extras"]["targetNames"]);
+        let morph = |index: usize| {
+            let name = names.iter().find_map(|names| names[index].as_str()).unwrap_or("");
+            self.import.builder.add_morph(name, weights.get(index).copied().unwrap_or(0.0))
+        };
+        (0..count).map(morph).collect()
+    }
+}

@@ -1,0 +1,64 @@
+//! Draws animated characters inside any OpenGL 3.3+ engine.
+//!
+//! ```no_run
+//! use rigl::{Config, Model, Renderer, Scene, View, glam::Mat4};
+//! # fn host(get_proc_address: fn(&std::ffi::CStr) -> *const std::ffi::c_void, view: Mat4, projection: Mat4) -> rigl::Result<()> {
+//! let fox = Model::load("Fox.glb")?; // no GL
+//! let mut scene = Scene::new(); // no GL
+//! let id = scene.spawn(&fox, Mat4::IDENTITY);
+//! scene.instance_mut(id)?.play("Run")?;
+//! let mut renderer = unsafe { Renderer::new(get_proc_address, Config::default())? };
+//!
+//! scene.advance(1.0 / 60.0); // every frame
+//! renderer.draw(&mut scene, &View::new(view, projection))?; // into the bound framebuffer
+//! # Ok(()) }
+//! ```
+//!
+//! # A frame
+//!
+//! 1. [`Scene::advance`] moves the clock, and poses nothing (`scene`).
+//! 2. Instances are culled by a box that holds their whole clip (`scene::cull`).
+//! 3. The survivors are posed, once however many views and passes ask (`model::wide`, `scene::posed`).
+//! 4. Their palettes and records go into this frame's slot of a fenced ring (`render::upload`).
+//! 5. They are culled again by their posed joint boxes, and grouped (`render::list`).
+//! 6. Each batch is one instanced draw (`render::submit`).
+//!
+//! # Conventions
+//!
+//! Axes are right-handed with +y up, times are in seconds, angles in radians, and colours linear.
+//! *Local* is relative to a joint's parent, *model space* is before the instance's transform, and
+//! *world space* after it.
+
+#![deny(unsafe_code)]
+
+mod anim;
+mod bounds;
+mod error;
+#[expect(unsafe_code)]
+mod gl;
+mod handle;
+mod import;
+mod mesh;
+mod model;
+mod render;
+mod scene;
+mod shader;
+
+pub use glam;
+
+pub use anim::{ClipBuilder, Interpolation, Pose, Transform, Wrap};
+pub use bounds::Aabb;
+pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
+#[cfg(feature = "headless")]
+pub use gl::Headless;
+pub use gl::{Capabilities, UploadMode};
+pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
+pub use import::{Limits, LoadOptions};
+pub use mesh::{Batch, Influences, Mesh, MorphTarget, Topology, VertexFormat};
+pub use model::{
+    AlphaMode, Binding, BuildOptions, Filter, Image, Material, Model, ModelBuilder, Sampler, SkinId, Texture,
+    TextureWrap,
+};
+pub use render::{BoneStorage, Config, Frame, FrameStats, Pass, Renderer, Shading};
+pub use scene::{Deformed, Instance, InstanceId, Lighting, PointLight, Scene, View};
+pub use shader::{ExpandedShader, ShaderSource};

@@ -1,0 +1,186 @@
+//! A batch's vertices as the GPU reads them. `glsl/attributes.glsl` and `glsl/deform.glsl` decode this.
+
+use super::influences::pack_influences;
+use super::{Batch, SkinForm, morph};
+use glam::{Vec2, Vec3, Vec4};
+
+/// How precisely vertices are stored on the GPU. Positions are always floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum VertexFormat {
+    /// 10 bits for normals, tangents and weights; 16 bits for UVs and colours that lie in 0 to 1.
+    #[default]
+    Compact,
+    /// 32-bit floats throughout.
+    Float,
+}
+
+/// Signed normalised forms are left out: they cannot hold 0 before GL 4.2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    Floats(u8),
+    Unorm16(u8),
+    Rgb10A2,
+    Bytes4,
+    Uints(u8),
+}
+
+impl Encoding {
+    fn words(self) -> usize {
+        match self {
+            Self::Floats(count) | Self::Uints(count) => count.into(),
+            Self::Unorm16(count) => usize::from(count) / 2,
+            Self::Rgb10A2 | Self::Bytes4 => 1,
+        }
+    }
+}
+
+/// Vertex attributes, by shader location.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Attribute {
+    Position,
+    Normal,
+    Tangent,
+    Uv0,
+    Uv1,
+    Color,
+    Bones,
+    Weights,
+    MorphSlice,
+    Instance,
+    Host0 = 12,
+    Host1,
+    Host2,
+    Host3,
+}
+
+#[derive(Default)]
+pub(crate) struct Packed {
+    /// Interleaved.
+    pub vertices: Vec<u32>,
+    /// Words in a vertex.
+    pub stride: usize,
+    /// Each attribute with its first word.
+    pub layout: Vec<(Attribute, Encoding, usize)>,
+    /// Influence lists and morph offsets, which vertices refer to by slice.
+    pub table: Vec<[u32; 4]>,
+    /// Table texels for one morph offset: position, then normal and tangent if any target has them.
+    pub morph_stride: usize,
+}
+
+/// One attribute's words for every vertex.
+struct Column(Attribute, Encoding, Vec<u32>);
+
+pub(crate) fn pack(batch: &Batch) -> Packed {
+    let (mesh, compact) = (&batch.mesh, batch.format == VertexFormat::Compact);
+    let mut packed = Packed::default();
+    let mut columns = vec![
+        floats::<Vec3>(Attribute::Position, &mesh.positions),
+        directions(Attribute::Normal, mesh.normals.iter().map(|normal| normal.extend(1.0)), compact),
+        directions(Attribute::Tangent, mesh.tangents.iter().copied(), compact),
+        fractions::<Vec2>(Attribute::Uv0, &mesh.uvs[0], compact),
+        fractions::<Vec2>(Attribute::Uv1, &mesh.uvs[1], compact),
+        fractions::<Vec4>(Attribute::Color, &mesh.colors, compact),
+    ];
+    let host = [Attribute::Host0, Attribute::Host1, Attribute::Host2, Attribute::Host3];
+    columns
+        .extend(host.into_iter().zip(&mesh.attributes).map(|(attribute, values)| floats(attribute, values)));
+    columns.extend(skin(batch, &mut packed.table));
+    columns.push(morphs(batch, &mut packed));
+    columns.retain(|column| !column.2.is_empty());
+
+    for Column(attribute, encoding, _) in &columns {
+        packed.layout.push((*attribute, *encoding, packed.stride));
+        packed.stride += encoding.words();
+    }
+    packed.vertices.reserve_exact(packed.stride * mesh.positions.len());
+    for vertex in 0..mesh.positions.len() {
+        for Column(_, encoding, words) in &columns {
+            packed.vertices.extend_from_slice(&words[vertex * encoding.words()..][..encoding.words()]);
+        }
+    }
+    packed
+}
+
+fn floats<T: bytemuck::Pod>(attribute: Attribute, values: &[T]) -> Column {
+    Column(attribute, Encoding::Floats(size_of::<T>() as u8 / 4), bytemuck::cast_slice(values).to_vec())
+}
+
+/// Unit vectors with a sign in `w`, moved from -1..1 to 0..1 in either format.
+fn directions(attribute: Attribute, values: impl Iterator<Item = Vec4>, compact: bool) -> Column {
+    let biased = values.map(|value| (value * 0.5 + 0.5).clamp(Vec4::ZERO, Vec4::ONE));
+    if !compact {
+        return floats(attribute, &biased.collect::<Vec<_>>());
+    }
+    let word = |value: Vec4| {
+        let [x, y, z, w] =
+            (value * Vec4::new(1023.0, 1023.0, 1023.0, 3.0) + 0.5).to_array().map(|v| v as u32);
+        x | y << 10 | z << 20 | w << 30
+    };
+    Column(attribute, Encoding::Rgb10A2, biased.map(word).collect())
+}
+
+fn fractions<T: bytemuck::Pod>(attribute: Attribute, values: &[T], compact: bool) -> Column {
+    let scalars: &[f32] = bytemuck::cast_slice(values);
+    if !(compact && scalars.iter().all(|scalar| (0.0..=1.0).contains(scalar))) {
+        return floats(attribute, values);
+    }
+    let word = |pair: &[f32; 2]| bytemuck::cast::<_, u32>(pair.map(|scalar| (scalar * 65535.0 + 0.5) as u16));
+    let words = scalars.as_chunks().0.iter().map(word).collect();
+    Column(attribute, Encoding::Unorm16(size_of::<T>() as u8 / 4), words)
+}
+
+fn skin(batch: &Batch, table: &mut Vec<[u32; 4]>) -> Vec<Column> {
+    let vertices = batch.mesh.influences.0.iter();
+    match batch.skin_form {
+        SkinForm::None => Vec::new(),
+        SkinForm::Packed(_) => {
+            let (bones, weights) =
+                vertices.map(|pairs| pack_influences(pairs, batch.bones.start).into()).unzip();
+            vec![
+                Column(Attribute::Bones, Encoding::Bytes4, bones),
+                Column(Attribute::Weights, Encoding::Rgb10A2, weights),
+            ]
+        }
+        SkinForm::Listed => {
+            let slice = |pairs: &[(u32, f32)]| {
+                let start = table.len() as u32;
+                table.extend(
+                    pairs.iter().map(|&(bone, weight)| [bone - batch.bones.start, weight.to_bits(), 0, 0]),
+                );
+                [start, table.len() as u32]
+            };
+            vec![Column(Attribute::Bones, Encoding::Uints(2), vertices.flat_map(slice).collect())]
+        }
+    }
+}
+
+/// Transposes the targets by vertex, so that a vertex reads only the offsets that move it.
+fn morphs(batch: &Batch, packed: &mut Packed) -> Column {
+    let mesh = &batch.mesh;
+    let mut slices = Vec::new();
+    if !mesh.morphs.is_empty() {
+        let needed = |target: &super::MorphTarget| {
+            if !target.tangents.is_empty() && !mesh.tangents.is_empty() {
+                3
+            } else if !target.normals.is_empty() && !mesh.normals.is_empty() {
+                2
+            } else {
+                1
+            }
+        };
+        packed.morph_stride = mesh.morphs.iter().map(needed).max().unwrap_or(1);
+        for moves in morph::by_vertex(&mesh.morphs, mesh.positions.len()).iter() {
+            slices.push(packed.table.len() as u32);
+            for &(target, entry) in moves {
+                let target = &mesh.morphs[target as usize];
+                let texel = |offset: &Vec3| {
+                    [offset.x.to_bits(), offset.y.to_bits(), offset.z.to_bits(), target.morph.0]
+                };
+                packed.table.extend(target.offsets(entry as usize)[..packed.morph_stride].iter().map(texel));
+            }
+            slices.push(packed.table.len() as u32);
+        }
+    }
+    Column(Attribute::MorphSlice, Encoding::Uints(2), slices)
+}

@@ -1,0 +1,193 @@
+//! Makes a model from joints, meshes, materials and clips. The importers use it too.
+
+use super::{Asset, Bone, Material, Model, Part, batching};
+use crate::error::{At, ensure};
+use crate::mesh::Piece;
+use crate::{
+    ClipBuilder, ClipId, JointId, MaterialId, Mesh, MorphId, PartId, Result, Transform, VertexFormat,
+    Warning, WarningKind,
+};
+use glam::{Affine3A, Mat4};
+use std::sync::Arc;
+
+/// A skin of a [`ModelBuilder`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SkinId(pub(super) usize);
+
+/// What moves a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Binding {
+    /// Nothing: its vertices are in model space.
+    Static,
+    /// One joint, in whose space its vertices are.
+    Joint(JointId),
+    /// A skin, through the mesh's [`Influences`](crate::Influences).
+    Skin(SkinId),
+}
+
+/// How meshes become batches.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// The precision of vertices on the GPU.
+    pub vertex_format: VertexFormat,
+}
+
+/// Collects the contents of a [`Model`]. Names may repeat or be empty.
+#[derive(Default)]
+pub struct ModelBuilder {
+    pub(super) options: BuildOptions,
+    pub(super) asset: Asset,
+    pub(super) skins: Vec<Vec<Bone>>,
+    pub(super) pieces: Vec<(Binding, Piece)>,
+}
+
+impl ModelBuilder {
+    /// An empty builder with the default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty builder.
+    pub fn with_options(options: BuildOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// Adds a joint, with its rest transform relative to `parent`.
+    pub fn add_joint(&mut self, name: &str, parent: Option<JointId>, rest: Transform) -> Result<JointId> {
+        let skeleton = &mut self.asset.skeleton;
+        parent.map(|parent| skeleton.joints.find(parent)).transpose()?;
+        ensure!(rest.is_finite(), "the rest transform of joint {name:?} is not finite");
+        skeleton.parents.push(parent);
+        skeleton
+            .rest
+            .joints
+            .push(Transform { rotation: crate::anim::unit_rotation(rest.rotation.into()), ..rest });
+        Ok(skeleton.joints.push(name))
+    }
+
+    /// Adds a skin for meshes that are modelled in model space around the rest pose.
+    pub fn add_skin(&mut self, joints: &[JointId]) -> Result<SkinId> {
+        let (skeleton, mut rest) = (&self.asset.skeleton, Vec::new());
+        skeleton.to_model_space(&skeleton.rest.joints, &mut rest);
+        let bind =
+            |&joint: &JointId| Ok((joint, rest[skeleton.joints.find(joint)?.index()].inverse().into()));
+        self.add_bound_skin(&joints.iter().map(bind).collect::<Result<Vec<_>>>()?)
+    }
+
+    /// Adds a skin whose joints each come with an inverse bind matrix.
+    pub fn add_bound_skin(&mut self, joints: &[(JointId, Mat4)]) -> Result<SkinId> {
+        let bone = |(index, &(joint, inverse_bind)): (usize, &(JointId, Mat4))| {
+            ensure!(inverse_bind.is_finite(), "inverse bind matrix {index} is not finite");
+            Ok(Bone {
+                joint: self.asset.skeleton.joints.find(joint)?,
+                inverse_bind: Affine3A::from_mat4(inverse_bind),
+            })
+        };
+        let bones = joints.iter().enumerate().map(bone).collect::<Result<_>>()?;
+        self.skins.push(bones);
+        Ok(SkinId(self.skins.len() - 1))
+    }
+
+    /// Adds a blend shape, which any number of meshes may have a [`MorphTarget`](crate::MorphTarget) for.
+    pub fn add_morph(&mut self, name: &str, rest_weight: f32) -> Result<MorphId> {
+        ensure!(rest_weight.is_finite(), "the rest weight of blend shape {name:?} is not finite");
+        Ok(self.asset.skeleton.add_morph(name, rest_weight))
+    }
+
+    /// Adds a material.
+    pub fn add_material(&mut self, name: &str, material: Material) -> Result<MaterialId> {
+        material.validate().at(format_args!("material {name:?}"))?;
+        self.asset.materials.push(material);
+        Ok(self.asset.material_names.push(name))
+    }
+
+    /// Adds a part: a name for some meshes.
+    pub fn add_part(&mut self, name: &str) -> PartId {
+        self.asset.parts.push(Arc::new(Part::default()));
+        self.asset.part_names.push(name)
+    }
+
+    /// Adds a mesh to a part, welding its identical vertices. A part numbers its source vertices and
+    /// faces on from one mesh to the next.
+    pub fn add_mesh(
+        &mut self,
+        part: PartId,
+        binding: Binding,
+        material: MaterialId,
+        mut mesh: Mesh,
+    ) -> Result<()> {
+        self.asset.material_names.find(material)?;
+        self.prepare(part, binding, &mut mesh)?;
+        let twins = mesh.twins();
+        mesh.indices.iter_mut().for_each(|index| *index = twins[*index as usize]);
+        let (first_vertex, first_face) =
+            self.number(part, &twins, mesh.indices.len() / mesh.topology.corners());
+        let sources = (first_vertex..).take(twins.len()).collect();
+        let faces = (first_face..self.asset.parts[part.index()].face_count).collect();
+        self.add_piece(binding, Piece { part, material, mesh, sources, faces, is_regular: true });
+        Ok(())
+    }
+
+    /// Adds a clip.
+    pub fn add_clip(&mut self, name: &str, clip: ClipBuilder) -> Result<ClipId> {
+        self.asset.clips.push(Arc::new(clip.bake(&self.asset.skeleton)?));
+        Ok(self.asset.clip_names.push(name))
+    }
+
+    /// Merges the meshes into batches.
+    pub fn build(self) -> Model {
+        Model::new(batching::finish(self))
+    }
+
+    pub(crate) fn warn(&mut self, kind: WarningKind, message: impl std::fmt::Display) {
+        self.asset.warnings.push(Warning::new(kind, message));
+    }
+
+    /// Checks a mesh, and normalises its weights and normals.
+    pub(super) fn prepare(&mut self, part: PartId, binding: Binding, mesh: &mut Mesh) -> Result<()> {
+        let name = self.asset.part_names.name(part)?;
+        mesh.validate()?;
+        for target in &mesh.morphs {
+            self.asset.skeleton.morphs.find(target.morph)?;
+        }
+        mesh.repair_normals();
+        let influences = std::mem::take(&mut mesh.influences);
+        if let Binding::Joint(joint) = binding {
+            self.asset.skeleton.joints.find(joint)?;
+        }
+        if let Binding::Skin(skin) = binding {
+            ensure!(skin.0 < self.skins.len(), "the skin belongs to another builder");
+            let corrected;
+            (mesh.influences, corrected) =
+                influences.normalized(mesh.positions.len(), self.skins[skin.0].len())?;
+            if corrected > 0 {
+                let message = format!("part {name:?}: the weights of {corrected} vertices did not sum to 1");
+                self.warn(WarningKind::Weights, message);
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts source vertices and faces into a part, and returns the first number of each.
+    pub(super) fn number(&mut self, part: PartId, twins: &[u32], faces: usize) -> (u32, u32) {
+        let part = Arc::make_mut(&mut self.asset.parts[part.index()]);
+        let first = (part.twins.len() as u32, part.face_count);
+        part.twins.extend(twins.iter().map(|twin| first.0 + twin));
+        part.face_count += faces as u32;
+        first
+    }
+
+    pub(super) fn add_piece(&mut self, binding: Binding, mut piece: Piece) {
+        if piece.mesh.indices.is_empty() {
+            return;
+        }
+        piece.is_regular = !piece.mesh.has_hubs();
+        if let Some(map) = &self.asset.materials[piece.material.index()].normal_map {
+            piece.generate_tangents(map.uv_set);
+        }
+        piece.order_for_cache();
+        self.pieces.push((binding, piece));
+    }
+}

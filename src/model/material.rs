@@ -1,0 +1,108 @@
+//! Metallic-roughness materials, as in glTF.
+
+use super::Texture;
+use crate::Result;
+use crate::error::ensure;
+use glam::{Vec3, Vec4};
+
+/// What the base colour's alpha does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// Cuts away what is below this value.
+    Mask(f32),
+    /// Blends with what lies behind, in the blended pass.
+    Blend,
+}
+
+/// How a surface looks. Colours are linear, and each factor multiplies its map.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// RGBA; white by default.
+    pub base_color: Vec4,
+    /// From 0, the default, to 1.
+    pub metallic: f32,
+    /// From 0 to 1, the default.
+    pub roughness: f32,
+    /// Light given off; may exceed 1.
+    pub emissive: Vec3,
+    /// Scales the normal map's tilt.
+    pub normal_scale: f32,
+    /// From 0, which ignores the occlusion map, to 1.
+    pub occlusion_strength: f32,
+    /// What alpha does.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is.
+    pub unlit: bool,
+    /// sRGB colour and alpha.
+    pub base_color_map: Option<Texture>,
+    /// Roughness in green, metalness in blue.
+    pub metallic_roughness_map: Option<Texture>,
+    /// Tangent-space normals, green up.
+    pub normal_map: Option<Texture>,
+    /// Ambient occlusion in red.
+    pub occlusion_map: Option<Texture>,
+    /// sRGB colour.
+    pub emissive_map: Option<Texture>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::from_color(Vec4::ONE)
+    }
+}
+
+impl Material {
+    /// A matt, opaque material of one linear colour.
+    pub fn from_color(base_color: Vec4) -> Self {
+        Self {
+            base_color,
+            metallic: 0.0,
+            roughness: 1.0,
+            emissive: Vec3::ZERO,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+            base_color_map: None,
+            metallic_roughness_map: None,
+            normal_map: None,
+            occlusion_map: None,
+            emissive_map: None,
+        }
+    }
+
+    pub(crate) fn is_blended(&self) -> bool {
+        self.alpha_mode == AlphaMode::Blend
+    }
+
+    /// The maps in the order of `glsl/material.glsl`, each with whether it holds sRGB.
+    pub(crate) fn maps(&self) -> [(Option<&Texture>, bool); 5] {
+        [
+            (self.base_color_map.as_ref(), true),
+            (self.metallic_roughness_map.as_ref(), false),
+            (self.normal_map.as_ref(), false),
+            (self.occlusion_map.as_ref(), false),
+            (self.emissive_map.as_ref(), true),
+        ]
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let factors = Vec4::new(self.metallic, self.roughness, self.normal_scale, self.occlusion_strength);
+        ensure!(
+            factors.is_finite() && self.base_color.is_finite() && self.emissive.is_finite(),
+            "a factor is not finite"
+        );
+        for map in self.maps().into_iter().filter_map(|(map, _)| map) {
+            ensure!(map.uv_set < 2, "a map uses UV set {}, but the sets are 0 and 1", map.uv_set);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,208 @@
+//! The immutable asset: meshes, rig, clips and materials. No GL.
+
+mod batching;
+mod builder;
+mod clip_bounds;
+mod material;
+mod rig;
+mod texture;
+mod wide;
+
+pub use builder::{Binding, BuildOptions, ModelBuilder, SkinId};
+pub use material::{AlphaMode, Material};
+pub(crate) use rig::{Bone, Rig};
+pub(crate) use texture::ImageData;
+pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
+pub(crate) use wide::{Rows, WideScratch, rows};
+
+use crate::anim::{Clip, Skeleton};
+use crate::mesh::Section;
+use crate::{Aabb, Batch, ClipId, JointId, Key, MaterialId, MorphId, Names, PartId, Pose, Result, Warning};
+use std::sync::{Arc, OnceLock};
+
+/// Clips get their bounds at load until this many joint samples are spent, and on first use after.
+const EAGER_JOINT_SAMPLES: usize = 2_000_000;
+
+/// A character or prop, ready to [spawn](crate::Scene::spawn). Cheap to clone, `Send` and `Sync`.
+#[derive(Clone)]
+pub struct Model(pub(crate) Arc<Prepared>);
+
+/// What a model is made of. Models derived from one another share the large parts.
+#[derive(Clone, Default)]
+pub(crate) struct Asset {
+    pub skeleton: Skeleton,
+    pub bones: Vec<Bone>,
+    pub batches: Vec<Arc<Batch>>,
+    pub clips: Vec<Arc<Clip>>,
+    pub clip_names: Names<ClipId>,
+    pub materials: Vec<Material>,
+    pub material_names: Names<MaterialId>,
+    pub parts: Vec<Arc<Part>>,
+    pub part_names: Names<PartId>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Part {
+    /// For each source vertex, the source vertex that it was welded to.
+    pub twins: Vec<u32>,
+    pub face_count: u32,
+}
+
+/// An asset with what is worked out from it for drawing.
+pub(crate) struct Prepared {
+    pub asset: Asset,
+    pub rig: Rig,
+    pub rest_bounds: Aabb,
+    clip_bounds: Vec<OnceLock<Option<Aabb>>>,
+    plans: Vec<OnceLock<wide::Plan>>,
+    /// Where each batch begins among all the model's vertices, and where the last ends.
+    pub first_vertices: Vec<usize>,
+    pub has_opaque: bool,
+    pub has_blended: bool,
+    /// Whether the rest pose or a clip turns a joint inside out.
+    pub may_mirror: bool,
+}
+
+impl Model {
+    pub(crate) fn new(asset: Asset) -> Self {
+        let rig = Rig::new(&asset);
+        let sections = || asset.batches.iter().flat_map(|batch| &batch.sections);
+        let blended = |section: &Section| asset.materials[section.material.index()].is_blended();
+        let mut first_vertices = vec![0];
+        for (index, batch) in asset.batches.iter().enumerate() {
+            first_vertices.push(first_vertices[index] + batch.positions().len());
+        }
+        let model = Self(Arc::new(Prepared {
+            rest_bounds: rig.rest_bounds(&asset),
+            clip_bounds: vec![OnceLock::new(); asset.clips.len()],
+            plans: asset.clips.iter().map(|_| OnceLock::new()).collect(),
+            first_vertices,
+            has_opaque: !sections().all(blended),
+            has_blended: sections().any(blended),
+            may_mirror: rig::may_mirror(&asset),
+            rig,
+            asset,
+        }));
+        let mut samples = 0;
+        for (id, _) in model.clips().iter() {
+            samples += clip_bounds::cost(model.asset(), id);
+            if samples <= EAGER_JOINT_SAMPLES {
+                model.solo_bounds(Some(id));
+                model.plan(id);
+            }
+        }
+        model
+    }
+
+    pub(crate) fn asset(&self) -> &Asset {
+        &self.0.asset
+    }
+
+    /// Tells live models apart.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
+    /// A box that holds the model all through one clip, or at rest; `None` if none could be proven.
+    #[inline]
+    pub(crate) fn solo_bounds(&self, clip: Option<ClipId>) -> Option<Aabb> {
+        let Some(clip) = clip else { return Some(self.0.rest_bounds) };
+        *self.0.clip_bounds[clip.index()].get_or_init(|| clip_bounds::enclose(&self.0, clip))
+    }
+
+    fn plan(&self, clip: ClipId) -> &wide::Plan {
+        let plan = || wide::Plan::new(self.asset(), &self.0.rig, &self.asset().clips[clip.index()]);
+        self.0.plans[clip.index()].get_or_init(plan)
+    }
+
+    /// Whether a one-clip pose is needed for nothing but its palette and box, as [`pose_many`](Self::pose_many) gives them.
+    pub(crate) fn poses_in_bulk(&self) -> bool {
+        self.morphs().is_empty() && !self.0.has_blended && !self.0.may_mirror
+    }
+
+    /// Poses one clip at many times, and hands each palette with its box to `emit` in order.
+    pub(crate) fn pose_many(
+        &self,
+        clip: ClipId,
+        times: &[f32],
+        scratch: &mut WideScratch,
+        emit: &mut dyn FnMut(&[Rows], Aabb),
+    ) {
+        self.plan(clip).pose(&self.asset().clips[clip.index()], times, scratch, emit);
+    }
+
+    pub(crate) fn vertex_count(&self) -> usize {
+        self.0.first_vertices[self.asset().batches.len()]
+    }
+
+    /// Every node of the hierarchy, parents first.
+    pub fn joints(&self) -> &Names<JointId> {
+        &self.asset().skeleton.joints
+    }
+
+    /// The animations.
+    pub fn clips(&self) -> &Names<ClipId> {
+        &self.asset().clip_names
+    }
+
+    /// The blend shapes.
+    pub fn morphs(&self) -> &Names<MorphId> {
+        &self.asset().skeleton.morphs
+    }
+
+    /// The parts: one for each glTF node with a mesh.
+    pub fn parts(&self) -> &Names<PartId> {
+        &self.asset().part_names
+    }
+
+    /// The materials.
+    pub fn materials(&self) -> &Names<MaterialId> {
+        &self.asset().material_names
+    }
+
+    /// A joint's parent; `None` for a root.
+    pub fn parent(&self, joint: impl Key<JointId>) -> Result<Option<JointId>> {
+        Ok(self.asset().skeleton.parents[self.joints().find(joint)?.index()])
+    }
+
+    /// The time of a clip's last key, in seconds.
+    pub fn duration(&self, clip: impl Key<ClipId>) -> Result<f32> {
+        Ok(self.asset().clips[self.clips().find(clip)?.index()].duration)
+    }
+
+    /// A material's properties.
+    pub fn material(&self, material: impl Key<MaterialId>) -> Result<&Material> {
+        Ok(&self.asset().materials[self.materials().find(material)?.index()])
+    }
+
+    /// The pose when nothing plays.
+    pub fn rest_pose(&self) -> &Pose {
+        &self.asset().skeleton.rest
+    }
+
+    /// A model-space box that holds the rest pose.
+    pub fn bounds(&self) -> Aabb {
+        self.0.rest_bounds
+    }
+
+    /// The geometry as it is drawn.
+    pub fn batches(&self) -> impl ExactSizeIterator<Item = &Batch> {
+        self.asset().batches.iter().map(Arc::as_ref)
+    }
+
+    /// What was wrong with the input but survived.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.asset().warnings
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model")
+            .field("joints", &self.joints().len())
+            .field("clips", &self.clips().len())
+            .field("batches", &self.batches().len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,104 @@
+//! Bones, and the boxes that bound what each one moves.
+
+use super::Asset;
+use crate::anim::Target;
+use crate::{Aabb, JointId};
+use foldhash::HashMap;
+use glam::{Affine3A, Vec3};
+
+/// One matrix of a model's palette. Only joints that carry vertices have bones.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bone {
+    pub joint: JointId,
+    pub inverse_bind: Affine3A,
+}
+
+/// A skinned vertex is a convex mix of its bones' images, so the union of the moved boxes holds it.
+pub(crate) struct Rig {
+    /// The rest vertices that each bone influences. One more box holds those that have no bone.
+    pub boxes: Vec<Aabb>,
+    /// For each blend shape, the range of its offsets within each box that it touches.
+    morph_boxes: Vec<Vec<(usize, Aabb)>>,
+}
+
+impl Rig {
+    pub fn new(asset: &Asset) -> Self {
+        let unbound = asset.bones.len();
+        let mut boxes = vec![Aabb::EMPTY; unbound + 1];
+        let mut morph_boxes = vec![HashMap::default(); asset.skeleton.morphs.len()];
+        for mesh in asset.batches.iter().map(|batch| &batch.mesh) {
+            let boxes_of = |vertex: usize| {
+                let bones = mesh.influences.of(vertex).iter().map(|pair| pair.0 as usize);
+                bones.chain(mesh.influences.is_empty().then_some(unbound))
+            };
+            for (vertex, &position) in mesh.positions.iter().enumerate() {
+                boxes_of(vertex).for_each(|index| boxes[index] = boxes[index].including(position));
+            }
+            for target in &mesh.morphs {
+                for (&vertex, &offset) in target.vertices.iter().zip(&target.positions) {
+                    for index in boxes_of(vertex as usize) {
+                        let unmoved = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
+                        let range = morph_boxes[target.morph.index()].entry(index).or_insert(unmoved);
+                        *range = range.including(offset);
+                    }
+                }
+            }
+        }
+        Self { boxes, morph_boxes: morph_boxes.into_iter().map(Vec::from_iter).collect() }
+    }
+
+    /// The boxes, grown to hold every blend shape at any weight between the two given for it.
+    pub fn morphed_boxes(&self, weights: impl Iterator<Item = [f32; 2]>, boxes: &mut Vec<Aabb>) {
+        boxes.clone_from(&self.boxes);
+        for ([low, high], ranges) in
+            weights.zip(&self.morph_boxes).filter(|(weights, _)| *weights != [0.0; 2])
+        {
+            for &(index, Aabb { min, max }) in ranges {
+                let growth = Aabb::from_points([min * low, min * high, max * low, max * high]);
+                boxes[index].min += growth.min;
+                boxes[index].max += growth.max;
+            }
+        }
+    }
+
+    pub(super) fn rest_bounds(&self, asset: &Asset) -> Aabb {
+        let (mut joints, mut palette, mut boxes) = Default::default();
+        asset.skeleton.to_model_space(&asset.skeleton.rest.joints, &mut joints);
+        Bone::fill_palette(&asset.bones, &joints, &mut palette);
+        self.bounds(&palette, &asset.skeleton.rest.morph_weights, &mut boxes)
+    }
+
+    /// A model-space box around one pose. Leaves each bone's unposed box in `boxes`.
+    pub fn bounds(&self, palette: &[Affine3A], morph_weights: &[f32], boxes: &mut Vec<Aabb>) -> Aabb {
+        self.morphed_boxes(morph_weights.iter().map(|&weight| [weight; 2]), boxes);
+        let posed = boxes.iter().zip(palette).map(|(bounds, bone)| bounds.transformed(bone));
+        posed.fold(boxes[palette.len()], Aabb::union).with_slack()
+    }
+}
+
+impl Bone {
+    pub fn fill_palette(bones: &[Self], joints: &[Affine3A], palette: &mut Vec<Affine3A>) {
+        palette.clear();
+        palette.extend(bones.iter().map(|bone| joints[bone.joint.index()] * bone.inverse_bind));
+    }
+}
+
+pub(super) fn may_mirror(asset: &Asset) -> bool {
+    let negative = |scale: Vec3| scale.min_element() < 0.0;
+    let mut animated = false;
+    for clip in &asset.clips {
+        let mut constants = clip.constants.iter();
+        animated |=
+            constants.any(|(target, value)| matches!(target, Target::Scale(_)) && negative(value.truncate()));
+        for curves in &clip.curves {
+            let scales = curves.tracks.iter().filter(|(target, _)| matches!(target, Target::Scale(_)));
+            // A spline's tangents count too, since they are what makes it overshoot.
+            let mut keys =
+                scales.flat_map(|&(_, at)| curves.rows.chunks_exact(curves.width).map(move |row| &row[at..]));
+            animated |= keys.any(|key| negative(Vec3::from_slice(key)));
+        }
+    }
+    animated
+        || asset.skeleton.rest.joints.iter().any(|joint| negative(joint.scale))
+        || asset.bones.iter().any(|bone| bone.inverse_bind.matrix3.determinant() < 0.0)
+}

@@ -1,0 +1,66 @@
+//! A renderer's choices.
+
+use crate::UploadMode;
+
+/// Where the vertex shader finds bones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BoneStorage {
+    /// A texture buffer. The default.
+    TextureBuffer,
+    /// A 2D float texture.
+    Texture,
+    /// A uniform array. The default under the Cargo feature `uniform-fallback`.
+    Uniform,
+    /// Nowhere: vertices are deformed on the CPU.
+    Cpu,
+}
+
+impl Default for BoneStorage {
+    fn default() -> Self {
+        if cfg!(feature = "uniform-fallback") { Self::Uniform } else { Self::TextureBuffer }
+    }
+}
+
+/// The built-in fragment shading.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Shading {
+    /// glTF's metallic-roughness model.
+    #[default]
+    Pbr,
+    /// The base colour under the sun and the sky, for crowds.
+    Lambert,
+}
+
+/// How a [`Renderer`](crate::Renderer) works. No choice here changes where a vertex lands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Config {
+    /// Where bones are stored.
+    pub bones: BoneStorage,
+    /// How they get there.
+    pub upload: UploadMode,
+    /// How many frames may be in flight before the CPU waits: 1 to 64, and 3 by default.
+    pub ring_size: usize,
+    /// The shading of passes that have no shader of their own.
+    pub shading: Shading,
+    /// Whether [`Renderer::draw`](crate::Renderer::draw) lays down depth before it shades.
+    pub depth_prepass: bool,
+    /// Whether GL state is read before each call and put back after it. On by default; a host that
+    /// sets all its state before each of its own draws can turn it off.
+    pub restore_state: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            bones: BoneStorage::default(),
+            upload: UploadMode::default(),
+            ring_size: 3,
+            shading: Shading::default(),
+            depth_prepass: false,
+            restore_state: true,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! One frame: any number of draws that share their poses and uploads.
+
+use super::pass::PassKind;
+use super::{Core, Pass, Renderer};
+use crate::gl::Gl;
+use crate::scene::Frustum;
+use crate::{Result, Scene, View};
+use std::sync::Weak;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+/// What one frame did.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// Instances that some draw showed.
+    pub visible: usize,
+    /// Instances that were posed for upload.
+    pub posed: usize,
+    /// Instances that were uploaded.
+    pub uploaded: usize,
+    /// Instances that were deformed into the skin cache.
+    pub skinned: usize,
+    /// GL draw calls.
+    pub draw_calls: usize,
+    /// Triangles drawn, over all passes.
+    pub triangles: usize,
+    /// Bytes written to the ring.
+    pub uploaded_bytes: usize,
+    /// 1 if the frame waited for the GPU to free a ring slot.
+    pub stalls: usize,
+    /// Time spent culling, posing, uploading and listing: all but the draw calls.
+    pub cpu_time: Duration,
+}
+
+/// A frame in progress. An instance is posed and uploaded once in it, unless it is changed between
+/// draws. Dropping the frame ends it.
+pub struct Frame<'a> {
+    pub(super) gl: &'a Gl,
+    pub(super) core: &'a mut Core,
+    /// Whether the frame got its ring slot.
+    pub(super) begun: Result<()>,
+}
+
+impl Renderer {
+    /// Begins a frame, for any number of scenes, views and passes.
+    pub fn frame(&mut self) -> Frame<'_> {
+        let begun = self.core.begin_frame(&self.gl);
+        Frame { gl: &self.gl, core: &mut self.core, begun }
+    }
+}
+
+impl Frame<'_> {
+    /// Draws one pass of `scene` into the bound framebuffer and viewport.
+    pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass) -> Result<()> {
+        self.begun.clone()?;
+        let Self { gl, core, .. } = self;
+        let started = Instant::now();
+        scene.refresh();
+        if pass.kind == PassKind::Blended && !scene.may_blend {
+            core.stats.cpu_time += started.elapsed();
+            return Ok(());
+        }
+        let _guard = gl.guard(core.config.restore_state);
+        let frustum = Frustum::new(view);
+        core.upload_visible(gl, scene, (view, &frustum), pass)?;
+        core.list_draws(gl, scene, (view, &frustum), pass)?;
+        core.stats.cpu_time += started.elapsed();
+        core.submit(gl, scene, view, pass)
+    }
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        self.core.ring.release(self.gl);
+        self.core.stats.uploaded_bytes = self.core.streams.bytes_written();
+    }
+}
+
+impl Core {
+    fn begin_frame(&mut self, gl: &Gl) -> Result<()> {
+        static FRAMES: AtomicU64 = AtomicU64::new(1);
+        self.frame = FRAMES.fetch_add(1, Ordering::Relaxed);
+        // In case the last frame was leaked instead of dropped.
+        self.ring.release(gl);
+        self.stats = FrameStats { stalls: self.ring.acquire(gl)?.into(), ..FrameStats::default() };
+        self.streams.begin_frame(&self.ring);
+        self.uploads.begin_frame();
+        self.geometry.release(gl, is_gone);
+        self.textures.release(gl, is_gone);
+        self.cache.sweep(gl);
+        Ok(())
+    }
+}
+
+pub(super) fn is_gone<T>(source: &Weak<T>) -> bool {
+    source.strong_count() == 0
+}

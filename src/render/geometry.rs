@@ -1,0 +1,145 @@
+//! The GPU copies of batches.
+
+use super::{BoneStorage, Config};
+use crate::gl::{Buffer, Format, Gl, Indices, Primitive, TextureObject, VertexArray};
+use crate::mesh::{Attribute, Encoding, Packed, Palettes, SkinForm, pack};
+use crate::{Batch, Result, Topology};
+use foldhash::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Weak};
+
+/// Vertex uniform vectors that are not bones: the view, the addressing, and a few for the driver.
+const RESERVED_VECTORS: usize = 16;
+
+/// Some drivers report limits that are far more than is worth setting for one draw.
+const MOST_VECTORS: usize = 4096;
+
+/// How a batch's bones fit the uniform array.
+pub(super) enum UniformFit {
+    Whole,
+    Split(Palettes),
+    /// One primitive alone needs more bones than fit, so the batch reads the 2D texture.
+    Overflow,
+}
+
+pub(super) struct GpuBatch {
+    source: Weak<Batch>,
+    vertices: Buffer,
+    pub indices: Indices,
+    pub primitive: Primitive,
+    /// Reads every attribute from the batch.
+    pub array: VertexArray,
+    /// Leaves position, normal and tangent to be pointed into the skin cache.
+    pub cached_array: VertexArray,
+    /// The table, and the base-2 logarithm of its width.
+    pub table: Option<(TextureObject, u32)>,
+    pub morph_stride: usize,
+    /// A bit for each attribute location.
+    pub attributes: u16,
+    pub skin_form: SkinForm,
+    pub fit: UniformFit,
+    pub bytes: usize,
+}
+
+pub(super) struct Geometry {
+    /// By the batch's address, which the weak reference keeps from being used again.
+    batches: HashMap<usize, GpuBatch>,
+    /// How many bones the uniform array holds; `None` on the other paths.
+    pub uniform_bones: Option<usize>,
+}
+
+impl Geometry {
+    pub fn new(gl: &Gl, config: &Config) -> Self {
+        let vectors = (gl.capabilities.vertex_uniform_components / 4).min(MOST_VECTORS);
+        let uniform_bones =
+            (config.bones == BoneStorage::Uniform).then_some(vectors.saturating_sub(RESERVED_VECTORS) / 3);
+        Self { batches: HashMap::default(), uniform_bones }
+    }
+
+    /// A batch's GPU copy, uploaded if this is its first use.
+    pub fn get(&mut self, gl: &Gl, batch: &Arc<Batch>) -> Result<&GpuBatch> {
+        Ok(match self.batches.entry(Arc::as_ptr(batch) as usize) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(GpuBatch::new(gl, batch, self.uniform_bones)?),
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.batches.values().map(|batch| batch.bytes).sum()
+    }
+
+    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<Batch>) -> bool) {
+        for (_, batch) in self.batches.extract_if(|_, batch| unwanted(&batch.source)) {
+            [batch.array, batch.cached_array].into_iter().for_each(|array| gl.delete_vertex_array(array));
+            [batch.vertices, batch.indices.buffer].into_iter().for_each(|buffer| gl.delete_buffer(buffer));
+            batch.table.inspect(|&(texture, _)| gl.delete_texture(texture));
+        }
+    }
+}
+
+impl GpuBatch {
+    fn new(gl: &Gl, batch: &Arc<Batch>, uniform_bones: Option<usize>) -> Result<Self> {
+        let mut packed = pack(batch);
+        let fit = match uniform_bones {
+            Some(capacity) if batch.bones.len() > capacity => {
+                let primitives = (batch.indices(), &batch.starts[..], batch.topology().corners());
+                let influences = (&batch.mesh.influences, batch.bones.clone());
+                Palettes::split(primitives, influences, capacity, &mut packed.table)
+                    .map_or(UniformFit::Overflow, UniformFit::Split)
+            }
+            _ => UniformFit::Whole,
+        };
+        let table = std::mem::take(&mut packed.table);
+        let table_bytes = size_of_val(table.as_slice());
+        let table = (!table.is_empty()).then(|| gl.table_texture(table)).transpose()?;
+
+        // The last 16-bit index is kept free to end strips.
+        let wide = batch.positions().len() > 0xffff;
+        let narrow: Vec<u16> =
+            if wide { Vec::new() } else { batch.indices().iter().map(|&index| index as u16).collect() };
+        let index_bytes: &[u8] =
+            if wide { bytemuck::cast_slice(batch.indices()) } else { bytemuck::cast_slice(&narrow) };
+        let vertex_bytes: &[u8] = bytemuck::cast_slice(&packed.vertices);
+        let (vertices, indices) =
+            (gl.static_buffer(vertex_bytes)?, Indices { buffer: gl.static_buffer(index_bytes)?, wide });
+        Ok(Self {
+            source: Arc::downgrade(batch),
+            vertices,
+            indices,
+            primitive: match batch.topology() {
+                Topology::Points => Primitive::Points,
+                Topology::Lines => Primitive::Lines,
+                Topology::Triangles => Primitive::Triangles,
+            },
+            array: vertex_array(gl, &packed, vertices, indices)?,
+            cached_array: vertex_array(gl, &packed, vertices, indices)?,
+            table,
+            morph_stride: packed.morph_stride,
+            attributes: packed.layout.iter().map(|&(attribute, ..)| 1 << attribute as u16).sum(),
+            skin_form: batch.skin_form,
+            fit,
+            bytes: vertex_bytes.len() + index_bytes.len() + table_bytes,
+        })
+    }
+
+    pub fn overflows_uniforms(&self) -> bool {
+        matches!(self.fit, UniformFit::Overflow)
+    }
+}
+
+fn vertex_array(gl: &Gl, packed: &Packed, vertices: Buffer, indices: Indices) -> Result<VertexArray> {
+    let array = gl.vertex_array(Some(indices))?;
+    gl.enable_attribute(Attribute::Instance as u32, true);
+    for &(attribute, encoding, word) in &packed.layout {
+        let format = match encoding {
+            Encoding::Floats(count) => Format::Float(count, glow::FLOAT),
+            Encoding::Unorm16(count) => Format::Float(count, glow::UNSIGNED_SHORT),
+            Encoding::Rgb10A2 => Format::Float(4, glow::UNSIGNED_INT_2_10_10_10_REV),
+            Encoding::Bytes4 => Format::Integer(4, glow::UNSIGNED_BYTE),
+            Encoding::Uints(count) => Format::Integer(count, glow::UNSIGNED_INT),
+        };
+        gl.enable_attribute(attribute as u32, false);
+        gl.point_attribute(attribute as u32, format, vertices, word * 4, packed.stride * 4);
+    }
+    Ok(array)
+}

@@ -1,0 +1,223 @@
+//! Culls again with the posed boxes, and groups what is left into instanced draws.
+
+use super::buckets::Buckets;
+use super::layout::Layout;
+use super::pass::PassKind;
+use super::upload::Placement;
+use super::variant::{Output, Variant};
+use super::{Core, Pass};
+use crate::gl::{Buffer, Gl, StreamKind, Texel};
+use crate::scene::Frustum;
+use crate::{Error, ErrorKind, Instance, MaterialId, Result, Scene, View};
+use std::ops::Range;
+
+/// Instances with equal groups share their draws.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Group {
+    model: usize,
+    pub page: u32,
+    pub cached: bool,
+    pub mirrored: bool,
+    /// A batch and one of its sections, for instances whose sections cannot be drawn as one.
+    section: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    place: u32,
+    placement: u32,
+}
+
+/// One batch, or one section of it, for some instances.
+#[derive(Clone)]
+pub(super) struct Call {
+    pub variant: Variant,
+    pub layout: Layout,
+    pub group: Group,
+    /// One of the instances, to reach their model through.
+    pub place: usize,
+    pub batch: usize,
+    pub sections: Range<usize>,
+    pub material: MaterialId,
+    /// Into [`DrawList::placements`].
+    pub instances: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct DrawList {
+    groups: Buckets<Group, Member>,
+    /// Blended sections with their nearness, and their position as a tie-break.
+    blended: Vec<(f32, usize, Group, Member)>,
+    pub calls: Vec<Call>,
+    /// The instances of all the calls.
+    pub placements: Vec<u32>,
+    /// The buffer and byte offset at which each of them has its addresses, as a vertex attribute.
+    pub addresses: Option<(Buffer, usize)>,
+    /// Counts the lists made.
+    pub serial: u64,
+}
+
+impl Group {
+    #[inline]
+    pub fn whole(instance: &Instance, placement: &Placement) -> Self {
+        let mirrored = instance.world.matrix3.determinant() < 0.0;
+        Self {
+            model: instance.model.address(),
+            page: placement.page,
+            cached: placement.cached.is_some(),
+            mirrored,
+            section: None,
+        }
+    }
+}
+
+impl DrawList {
+    pub fn clear(&mut self) {
+        self.groups.clear();
+        self.blended.clear();
+        self.calls.clear();
+        self.placements.clear();
+        self.serial += 1;
+    }
+
+    /// Lists an instance section by section, each with its own winding and, if blended, its own depth.
+    fn add_sections(&mut self, instance: &Instance, whole: Group, member: Member, blended: Option<&View>) {
+        let asset = instance.model.asset();
+        for (batch, batch_index) in asset.batches.iter().zip(0..) {
+            for (section, index) in batch.sections.iter().zip(0..) {
+                if asset.materials[section.material.index()].is_blended() != blended.is_some() {
+                    continue;
+                }
+                let anchor = section
+                    .anchor
+                    .zip(instance.current_pose())
+                    .map(|(bone, posed)| posed.palette[bone as usize]);
+                let anchor = anchor.unwrap_or_default();
+                let mirrored = whole.mirrored ^ (anchor.matrix3.determinant() < 0.0);
+                let group = Group { mirrored, section: Some((batch_index, index)), ..whole };
+                let Some(view) = blended else {
+                    self.groups.push(group, member);
+                    continue;
+                };
+                let center = instance.world.transform_point3(anchor.transform_point3(section.center));
+                self.blended.push((center.dot(view.backward()), self.blended.len(), group, member));
+            }
+        }
+    }
+}
+
+impl Core {
+    pub(super) fn list_draws(
+        &mut self,
+        gl: &Gl,
+        scene: &Scene,
+        (view, frustum): (&View, &Frustum),
+        pass: &Pass,
+    ) -> Result<()> {
+        self.list.clear();
+        let blended = pass.kind == PassKind::Blended;
+        for sighting in &self.uploads.sightings {
+            let instance = &scene.instances[sighting.place as usize];
+            let placement = &mut self.uploads.placements[instance.mark.placement as usize];
+            if !(sighting.inside || frustum.sees(&placement.bounds, &instance.world)) {
+                continue;
+            }
+            self.stats.visible += usize::from(!std::mem::replace(&mut placement.shown, true));
+            let group = Group::whole(instance, placement);
+            let member = Member { place: sighting.place, placement: instance.mark.placement };
+            if blended || instance.current_pose().is_some_and(|posed| posed.mirrors) {
+                self.list.add_sections(instance, group, member, blended.then_some(view));
+            } else {
+                self.list.groups.push(group, member);
+            }
+        }
+        self.make_calls(gl, scene, pass)?;
+        self.write_addresses(gl)
+    }
+
+    fn make_calls(&mut self, gl: &Gl, scene: &Scene, pass: &Pass) -> Result<()> {
+        let output = Output::of(pass, &self.config);
+        let (groups, mut blended) =
+            (std::mem::take(&mut self.list.groups), std::mem::take(&mut self.list.blended));
+        for (group, members) in groups.iter() {
+            let placements = members.iter().map(|member| member.placement);
+            self.add_calls(gl, scene, output, (group, members[0].place as usize), placements)?;
+        }
+        self.list
+            .calls
+            .sort_unstable_by_key(|call| (call.variant, call.instances.start, call.material, call.batch));
+        blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        for run in blended.chunk_by(|a, b| a.2 == b.2) {
+            let (_, _, group, first) = run[0];
+            self.add_calls(
+                gl,
+                scene,
+                output,
+                (group, first.place as usize),
+                run.iter().map(|item| item.3.placement),
+            )?;
+        }
+        (self.list.groups, self.list.blended) = (groups, blended);
+        Ok(())
+    }
+
+    /// Adds the calls of a group. A whole model's blended batches are left out, unless it is being captured.
+    pub(super) fn add_calls(
+        &mut self,
+        gl: &Gl,
+        scene: &Scene,
+        output: Output,
+        (group, place): (Group, usize),
+        placements: impl Iterator<Item = u32>,
+    ) -> Result<()> {
+        let first = self.list.placements.len();
+        self.list.placements.extend(placements);
+        let instances = first..self.list.placements.len();
+        let model = &scene.instances[place].model;
+        let (asset, layout) = (model.asset(), self.layout(gl, model, group.cached)?);
+        let one = |index: u32| index as usize..index as usize + 1;
+        for batch in group.section.map_or(0..asset.batches.len(), |(batch, _)| one(batch)) {
+            let source = &asset.batches[batch];
+            let sections = group.section.map_or(0..source.sections.len(), |(_, section)| one(section));
+            let material = source.sections[sections.start].material;
+            let properties = &asset.materials[material.index()];
+            if group.section.is_some() || output == Output::Capture || !properties.is_blended() {
+                let variant =
+                    Variant::new(output, &layout, self.geometry.get(gl, source)?, properties, group.cached);
+                self.list.calls.push(Call {
+                    variant,
+                    layout,
+                    group,
+                    place,
+                    batch,
+                    sections,
+                    material,
+                    instances: instances.clone(),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// GL 3.3 has no base instance, so each listed instance carries its own addresses.
+    pub(super) fn write_addresses(&mut self, gl: &Gl) -> Result<()> {
+        let (list, stream) = (&mut self.list, self.streams.get(StreamKind::Attribute));
+        if list.placements.is_empty() {
+            return Ok(());
+        }
+        let span = stream.reserve(gl, list.placements.len(), 1)?;
+        if span.count < list.placements.len() {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format_args!("one pass is limited to {} instances", stream.limit),
+            ));
+        }
+        list.addresses = Some((stream.buffer(span.page), span.start * size_of::<Texel>()));
+        stream.fill(gl, span, |texels| {
+            for (texel, &placement) in texels.iter_mut().zip(&list.placements) {
+                let placement = &self.uploads.placements[placement as usize];
+                *texel = bytemuck::cast([placement.record, placement.palette, 0, 0]);
+            }
+        })
+    }
+}

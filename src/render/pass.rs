@@ -1,0 +1,58 @@
+//! What a draw draws, and how.
+
+use crate::View;
+use crate::gl::Raster;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum PassKind {
+    Depth,
+    Opaque,
+    Blended,
+}
+
+/// One way of drawing a scene, for [`Frame::draw`](crate::Frame::draw).
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub(super) kind: PassKind,
+    depth_bias: [f32; 2],
+}
+
+impl Pass {
+    /// Opaque and masked materials, into depth alone: for a pre-pass or a shadow map.
+    pub fn depth() -> Self {
+        Self::new(PassKind::Depth)
+    }
+
+    /// Opaque and masked materials, into colour and depth.
+    pub fn opaque() -> Self {
+        Self::new(PassKind::Opaque)
+    }
+
+    /// Blended materials, back to front, with the depth test but no depth writes.
+    pub fn blended() -> Self {
+        Self::new(PassKind::Blended)
+    }
+
+    fn new(kind: PassKind) -> Self {
+        Self { kind, depth_bias: [0.0; 2] }
+    }
+
+    /// Offsets depth as `glPolygonOffset` does, against shadow acne.
+    pub fn set_depth_bias(&mut self, factor: f32, units: f32) -> &mut Self {
+        self.depth_bias = [factor, units];
+        self
+    }
+
+    pub(super) fn raster(&self, view: &View) -> Raster {
+        Raster {
+            writes_color: self.kind != PassKind::Depth,
+            writes_depth: self.kind != PassKind::Blended,
+            tests_depth: true,
+            blends: self.kind == PassKind::Blended,
+            reversed_depth: view.reversed_depth,
+            clamps_depth: !view.near_plane_culls,
+            encodes_srgb: view.linear_output,
+            depth_bias: self.depth_bias,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Linked programs, one for each variant that has been needed.
+
+use super::variant::{Output, Variant};
+use crate::gl::{Gl, Program, Stage, Uniform};
+use crate::{Result, ShaderSource};
+use foldhash::HashMap;
+use std::collections::hash_map::Entry;
+use std::ffi::CStr;
+
+/// The samplers on texture units 0, 1, and so on. The material's maps come first.
+const SAMPLERS: [&str; 7] = [
+    "rigl_base_color_map",
+    "rigl_metallic_roughness_map",
+    "rigl_normal_map",
+    "rigl_occlusion_map",
+    "rigl_emissive_map",
+    "rigl_stream",
+    "rigl_table_texture",
+];
+pub(super) const STREAM_UNIT: u32 = 5;
+pub(super) const TABLE_UNIT: u32 = 6;
+
+const CAPTURED: [&CStr; 4] =
+    [c"rigl_out_position", c"rigl_out_normal", c"rigl_out_tangent", c"rigl_out_previous"];
+
+pub(super) struct Linked {
+    pub program: Program,
+    pub view: Uniform,
+    pub lights: Uniform,
+    pub material: Uniform,
+    pub addressing: Uniform,
+    pub palettes: Uniform,
+    pub used_maps: [bool; 5],
+    /// The pass, and the material within it, that the uniforms were last set for.
+    pub set_for: (u64, usize),
+    pub last_addressing: Option<[i32; 8]>,
+}
+
+#[derive(Default)]
+pub(super) struct Programs {
+    linked: HashMap<Variant, Linked>,
+}
+
+impl Programs {
+    /// A variant's program, compiled if this is its first use, and put in use.
+    pub fn activate(
+        &mut self,
+        gl: &Gl,
+        variant: Variant,
+        uniform_bones: Option<usize>,
+    ) -> Result<&mut Linked> {
+        let linked = match self.linked.entry(variant) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let vertex = (glow::VERTEX_SHADER, variant.vertex_source(uniform_bones.unwrap_or(0)));
+                let fragment = variant.fragment_source().map(|source| (glow::FRAGMENT_SHADER, source));
+                let captured: &[_] = if variant.output == Output::Capture { &CAPTURED } else { &[] };
+                entry.insert(Linked::new(
+                    gl,
+                    &Vec::from_iter([vertex].into_iter().chain(fragment)),
+                    captured,
+                )?)
+            }
+        };
+        gl.use_program(linked.program);
+        Ok(linked)
+    }
+
+    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Linked) -> bool) {
+        self.linked
+            .extract_if(|_, linked| unwanted(linked))
+            .for_each(|(_, linked)| gl.delete_program(linked.program));
+    }
+}
+
+impl Linked {
+    pub fn new(gl: &Gl, sources: &[(u32, ShaderSource)], captured: &[&CStr]) -> Result<Self> {
+        let expanded = sources.iter().map(|(_, source)| source.expand()).collect::<Result<Vec<_>>>()?;
+        let explainers: Vec<_> = expanded.iter().map(|shader| |log: &str| shader.map_log(log)).collect();
+        let stage = |index: usize| Stage {
+            kind: sources[index].0,
+            text: expanded[index].text(),
+            explain: &explainers[index],
+        };
+        let program = gl.program(&Vec::from_iter((0..sources.len()).map(stage)), captured)?;
+        gl.use_program(program);
+        let samplers = SAMPLERS.map(|name| gl.uniform(program, name));
+        samplers.iter().zip(0..).for_each(|(&sampler, unit)| gl.set_int(sampler, unit));
+        Ok(Self {
+            program,
+            view: gl.uniform(program, "rigl_view"),
+            lights: gl.uniform(program, "rigl_lights"),
+            material: gl.uniform(program, "rigl_material"),
+            addressing: gl.uniform(program, "rigl_addressing"),
+            palettes: gl.uniform(program, "rigl_palettes"),
+            used_maps: std::array::from_fn(|map| samplers[map].is_used()),
+            set_for: (0, 0),
+            last_addressing: None,
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! Reads an instance's deformed vertices back from the GPU.
+
+use super::cache::{CachedVertex, VERTEX_BYTES};
+use super::list::{Call, Group};
+use super::variant::Output;
+use super::{Core, Renderer};
+use crate::gl::{Buffer, Gl, Primitive};
+use crate::{Batch, Deformed, InstanceId, Result, Scene};
+use bytemuck::{Zeroable, cast_slice_mut};
+use std::ops::Range;
+
+impl Renderer {
+    /// The vertices of each of an instance's [batches](crate::Model::batches), as this renderer
+    /// deforms them for drawing. It is a frame of its own, and waits for the GPU.
+    pub fn read_back(&mut self, scene: &mut Scene, id: InstanceId) -> Result<Vec<Deformed>> {
+        let model = scene.instance_mut(id)?.model.clone();
+        let place = scene.place(id)?;
+        scene.refresh();
+        let frame = self.frame();
+        frame.begun.clone()?;
+        let (gl, core) = (frame.gl, &mut *frame.core);
+        let _guard = gl.guard(core.config.restore_state);
+        let placement = core.upload_one(gl, scene, place)?;
+
+        let mut vertices = vec![CachedVertex::zeroed(); model.vertex_count()];
+        if let Some((first, cache)) = placement.cached.zip(core.cache.buffer()) {
+            gl.read_buffer(cache, first as usize * VERTEX_BYTES, cast_slice_mut(&mut vertices));
+        } else {
+            let instance = &scene.instances[place];
+            core.list.clear();
+            let group = (Group::whole(instance, &placement), place);
+            core.add_calls(gl, scene, Output::Capture, group, [instance.mark.placement].into_iter())?;
+            core.write_addresses(gl)?;
+            for call in core.list.calls.clone() {
+                let corners = core.capture_corners(gl, scene, &call)?;
+                let of_batch = &mut vertices[model.0.first_vertices[call.batch]..];
+                let indices = model.asset().batches[call.batch].indices();
+                indices.iter().zip(corners).for_each(|(&vertex, corner)| of_batch[vertex as usize] = corner);
+            }
+        }
+        let ranges = model.0.first_vertices.windows(2);
+        Ok(model
+            .batches()
+            .zip(ranges)
+            .map(|(batch, range)| split(batch, &vertices[range[0]..range[1]]))
+            .collect())
+    }
+}
+
+impl Core {
+    /// Runs a call with each index as a point, so that it goes through the very feed that drawing does.
+    fn capture_corners(&mut self, gl: &Gl, scene: &Scene, call: &Call) -> Result<Vec<CachedVertex>> {
+        let count = scene.instances[call.place].model.asset().batches[call.batch].indices().len();
+        let buffer = gl.dynamic_buffer(count * VERTEX_BYTES)?;
+        let captured = self.capture(gl, call, (buffer, 0..count), |core| {
+            core.draw_call(gl, scene, call, Some(Primitive::Points))
+        });
+        let mut corners = vec![CachedVertex::zeroed(); count];
+        gl.read_buffer(buffer, 0, cast_slice_mut(&mut corners));
+        gl.delete_buffer(buffer);
+        captured.map(|()| corners)
+    }
+
+    /// Records the points that `draw` makes with a call's program into some vertices of a buffer.
+    pub(super) fn capture(
+        &mut self,
+        gl: &Gl,
+        call: &Call,
+        (buffer, vertices): (Buffer, Range<usize>),
+        draw: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.programs.activate(gl, call.variant, self.geometry.uniform_bones)?;
+        let target = self.idle_target.take().map_or_else(|| gl.idle_target(), Ok)?;
+        let mut drawn = Ok(());
+        gl.capture(&target, buffer, vertices.start * VERTEX_BYTES..vertices.end * VERTEX_BYTES, || {
+            drawn = draw(self)
+        });
+        self.idle_target = Some(target);
+        drawn
+    }
+}
+
+fn split(batch: &Batch, vertices: &[CachedVertex]) -> Deformed {
+    Deformed {
+        positions: vertices.iter().map(|vertex| vertex.position).collect(),
+        normals: vertices.iter().take(batch.mesh.normals.len()).map(|vertex| vertex.normal).collect(),
+        tangents: vertices
+            .iter()
+            .take(batch.mesh.tangents.len())
+            .map(|vertex| vertex.tangent.into())
+            .collect(),
+    }
+}

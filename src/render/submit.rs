@@ -1,0 +1,178 @@
+//! Issues the draw list to GL.
+
+use super::cache::{CachedVertex, VERTEX_BYTES};
+use super::geometry::UniformFit;
+use super::list::Call;
+use super::programs::{Linked, STREAM_UNIT, TABLE_UNIT};
+use super::uniforms::{Addressing, light_uniforms, material_uniforms, view_uniforms};
+use super::variant::Feed;
+use super::{Core, Pass};
+use crate::gl::{Format, Gl, Primitive, Texel};
+use crate::mesh::Attribute;
+use crate::{Result, Scene, Topology, View};
+use bytemuck::cast_slice;
+use std::mem::offset_of;
+use std::ops::Range;
+
+/// The attributes that a cached draw reads from the cache, with their sizes and offsets.
+const CACHED_ATTRIBUTES: [(Attribute, u8, usize); 3] = [
+    (Attribute::Position, 3, offset_of!(CachedVertex, position)),
+    (Attribute::Normal, 3, offset_of!(CachedVertex, normal)),
+    (Attribute::Tangent, 4, offset_of!(CachedVertex, tangent)),
+];
+
+impl Core {
+    pub(super) fn submit(&mut self, gl: &Gl, scene: &Scene, view: &View, pass: &Pass) -> Result<()> {
+        let (view_values, light_values) = (view_uniforms(view), light_uniforms(&scene.lighting, view)?);
+        let mirrored_view = view.is_mirrored();
+        gl.set_raster(&pass.raster(view));
+        for index in 0..self.list.calls.len() {
+            let call = self.list.calls[index].clone();
+            let asset = scene.instances[call.place].model.asset();
+            let (batch, material) = (&asset.batches[call.batch], &asset.materials[call.material.index()]);
+            let lit = batch.topology() == Topology::Triangles || call.variant.has(Attribute::Normal);
+
+            let program = self.programs.activate(gl, call.variant, self.geometry.uniform_bones)?;
+            let wanted = (self.list.serial, std::ptr::from_ref(material) as usize + usize::from(lit));
+            let had = std::mem::replace(&mut program.set_for, wanted);
+            if had.0 != wanted.0 {
+                gl.set_vectors(program.view, cast_slice(&view_values));
+                gl.set_vectors(program.lights, cast_slice(&light_values));
+            }
+            if had != wanted {
+                gl.set_vectors(program.material, cast_slice(&material_uniforms(material, lit)));
+            }
+            self.textures.bind(gl, material, program.used_maps)?;
+            gl.set_faces(!material.double_sided, call.group.mirrored ^ mirrored_view);
+            self.draw_call(gl, scene, &call, None)?;
+            if batch.topology() == Topology::Triangles {
+                let indices = batch.starts[call.sections.end] - batch.starts[call.sections.start];
+                self.stats.triangles += indices / 3 * call.instances.len();
+            }
+        }
+        Ok(())
+    }
+
+    /// Feeds a call's bones and draws it, as `primitive` if one is given.
+    pub(super) fn draw_call(
+        &mut self,
+        gl: &Gl,
+        scene: &Scene,
+        call: &Call,
+        primitive: Option<Primitive>,
+    ) -> Result<()> {
+        let model = &scene.instances[call.place].model;
+        let batch = &model.asset().batches[call.batch];
+        let capacity = self.geometry.uniform_bones;
+        let program = self.programs.activate(gl, call.variant, capacity)?;
+        let gpu = self.geometry.get(gl, batch)?;
+        let indices = batch.starts[call.sections.start]..batch.starts[call.sections.end];
+
+        let stream = self.streams.get(call.layout.stream).texture(call.group.page as usize);
+        stream.inspect(|&texture| gl.bind_texture(STREAM_UNIT, texture, None));
+        gpu.table.inspect(|&(texture, _)| gl.bind_texture(TABLE_UNIT, texture, None));
+        gl.bind_vertex_array(if call.group.cached { gpu.cached_array } else { gpu.array });
+        let addressing = Addressing {
+            first_bone: batch.bones.start as i32,
+            morph_weights: call.layout.morph_weights as i32,
+            morph_stride: gpu.morph_stride as i32,
+            table_shift: gpu.table.map_or(0, |(_, shift)| shift as i32),
+            record_size: call.layout.record as i32,
+            palette_size: call.layout.palette as i32,
+            ..Addressing::default()
+        };
+        let (list, uploads, stats) = (&self.list, &mut self.uploads, &mut self.stats);
+        let mut draw = |indices: Range<usize>, instances: Range<usize>| {
+            if let Some((buffer, start)) = list.addresses {
+                let (format, size) = (Format::Integer(4, glow::UNSIGNED_INT), size_of::<Texel>());
+                gl.point_attribute(
+                    Attribute::Instance as u32,
+                    format,
+                    buffer,
+                    start + instances.start * size,
+                    size,
+                );
+                gl.draw(primitive.unwrap_or(gpu.primitive), gpu.indices, indices, instances.len());
+                stats.draw_calls += 1;
+            }
+        };
+        let placement = |instance: usize| &uploads.placements[list.placements[instance] as usize];
+
+        // Sets the palettes of as many instances at a time as the array holds.
+        let mut draw_with_uniforms = |indices: Range<usize>, bones: Bones, slots: i32| {
+            program.address(gl, Addressing { palette_size: 3 * bones.len() as i32, slots, ..addressing });
+            let at_once = capacity.unwrap_or(0) / bones.len();
+            for first in call.instances.clone().step_by(at_once) {
+                let instances = first..call.instances.end.min(first + at_once);
+                uploads.staging.clear();
+                for instance in instances.clone() {
+                    bones.gather(
+                        &uploads.palettes[placement(instance).cpu_palette as usize..],
+                        &mut uploads.staging,
+                    );
+                }
+                gl.set_vectors(program.palettes, uploads.staging.as_flattened());
+                draw(indices.clone(), instances);
+            }
+        };
+        match (call.variant.feed, &gpu.fit, self.cache.buffer()) {
+            (Feed::Uniform, ..) => draw_with_uniforms(indices, Bones::Span(&batch.bones), 0),
+            (Feed::SplitUniform, UniformFit::Split(palettes), _) => {
+                for run in palettes.runs(&indices) {
+                    draw_with_uniforms(run.indices.clone(), Bones::Listed(&run.bones), run.slots);
+                }
+            }
+            (Feed::Cache, _, Some(cache)) => {
+                program.address(gl, addressing);
+                for instance in call.instances.clone() {
+                    let first =
+                        placement(instance).cached.unwrap_or(0) as usize + model.0.first_vertices[call.batch];
+                    for (attribute, count, offset) in CACHED_ATTRIBUTES {
+                        let (format, offset) =
+                            (Format::Float(count, glow::FLOAT), first * VERTEX_BYTES + offset);
+                        gl.point_attribute(attribute as u32, format, cache, offset, VERTEX_BYTES);
+                    }
+                    draw(indices.clone(), instance..instance + 1);
+                }
+            }
+            _ => {
+                program.address(gl, addressing);
+                draw(indices, call.instances.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The bones of a model that fill one uniform palette.
+enum Bones<'a> {
+    Span(&'a Range<u32>),
+    Listed(&'a [u32]),
+}
+
+impl Bones<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Self::Span(span) => span.len(),
+            Self::Listed(bones) => bones.len(),
+        }
+    }
+
+    fn gather(&self, palette: &[Texel], out: &mut Vec<Texel>) {
+        let mut copy =
+            |first: u32, count: usize| out.extend_from_slice(&palette[3 * first as usize..][..3 * count]);
+        match self {
+            Self::Span(span) => copy(span.start, span.len()),
+            Self::Listed(bones) => bones.iter().for_each(|&bone| copy(bone, 1)),
+        }
+    }
+}
+
+impl Linked {
+    fn address(&mut self, gl: &Gl, addressing: Addressing) {
+        let values: [i32; 8] = bytemuck::cast(addressing);
+        if self.last_addressing.replace(values) != Some(values) {
+            gl.set_int_vectors(self.addressing, &values);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Poses the instances that survive the first cull, straight into this frame's streams.
+
+use super::buckets::Buckets;
+use super::layout::Layout;
+use super::pass::PassKind;
+use super::{BoneStorage, Core, FrameStats, Pass};
+use crate::gl::{Gl, Ring, Span, Stream, StreamKind, Texel};
+use crate::model::{Rows, WideScratch, rows};
+use crate::scene::{Frustum, Mark, Sighting};
+use crate::{Aabb, ClipId, Instance, Result, Scene, UploadMode, View};
+
+pub(super) struct Streams([Stream; 3]);
+
+impl Streams {
+    pub fn new(gl: &Gl, mode: UploadMode) -> Self {
+        Self(
+            [StreamKind::TextureBuffer, StreamKind::Texture2d, StreamKind::Attribute]
+                .map(|kind| Stream::new(gl, kind, mode)),
+        )
+    }
+
+    pub fn get(&mut self, kind: StreamKind) -> &mut Stream {
+        &mut self.0[kind as usize]
+    }
+
+    pub fn begin_frame(&mut self, ring: &Ring) {
+        self.0.iter_mut().for_each(|stream| stream.begin_frame(ring));
+    }
+
+    pub fn bytes_written(&self) -> usize {
+        self.0.iter().map(Stream::bytes_written).sum()
+    }
+
+    pub fn destroy(self, gl: &Gl) {
+        self.0.into_iter().for_each(|stream| stream.destroy(gl));
+    }
+}
+
+/// Where one instance's data went in this frame.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub page: u32,
+    pub record: u32,
+    pub palette: u32,
+    /// Into [`Uploads::palettes`].
+    pub cpu_palette: u32,
+    /// The instance's first vertex in the skin cache, if it is drawn from there.
+    pub cached: Option<u32>,
+    /// The posed box, in model space.
+    pub bounds: Aabb,
+    /// Whether any draw has shown it.
+    pub shown: bool,
+}
+
+/// Instances with equal keys are written together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct UploadKey {
+    model: usize,
+    /// The clip, for instances that are posed in bulk.
+    bulk: Option<ClipId>,
+    deformed: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Pending {
+    place: u32,
+    time: f32,
+    cached: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Uploads {
+    /// The instances that the current draw may show.
+    pub sightings: Vec<Sighting>,
+    pub placements: Vec<Placement>,
+    /// The palettes of the uniform path.
+    pub palettes: Vec<Texel>,
+    /// Those of one draw call.
+    pub staging: Vec<Texel>,
+    pending: Buckets<UploadKey, Pending>,
+    times: Vec<f32>,
+    scratch: WideScratch,
+}
+
+impl Uploads {
+    pub fn begin_frame(&mut self) {
+        self.placements.clear();
+        self.palettes.clear();
+    }
+}
+
+impl Core {
+    /// Culls, and leaves in `uploads.sightings` the survivors, each with a placement.
+    pub(super) fn upload_visible(
+        &mut self,
+        gl: &Gl,
+        scene: &mut Scene,
+        (view, frustum): (&View, &Frustum),
+        pass: &Pass,
+    ) -> Result<()> {
+        scene.scan(frustum, &mut self.uploads.sightings);
+        self.uploads.pending.clear();
+        let mut kept = 0;
+        for index in 0..self.uploads.sightings.len() {
+            let sighting = self.uploads.sightings[index];
+            let Some(instance) = scene.confirm(sighting, view, frustum) else { continue };
+            let model = &instance.model.0;
+            if if pass.kind == PassKind::Blended { model.has_blended } else { model.has_opaque } {
+                self.uploads.sightings[kept] = sighting;
+                kept += 1;
+                self.enqueue(gl, instance, sighting.place)?;
+            }
+        }
+        self.uploads.sightings.truncate(kept);
+        self.write_pending(gl, scene)
+    }
+
+    /// Uploads one instance, seen or not.
+    pub(super) fn upload_one(&mut self, gl: &Gl, scene: &mut Scene, place: usize) -> Result<Placement> {
+        self.uploads.pending.clear();
+        self.enqueue(gl, &mut scene.instances[place], place as u32)?;
+        self.write_pending(gl, scene)?;
+        Ok(self.uploads.placements[scene.instances[place].mark.placement as usize])
+    }
+
+    #[inline]
+    fn enqueue(&mut self, gl: &Gl, instance: &mut Instance, place: u32) -> Result<()> {
+        if instance.mark.frame == self.frame {
+            return Ok(());
+        }
+        self.stats.posed += usize::from(instance.current_pose().is_none());
+        let cached = match self.config.bones {
+            BoneStorage::Cpu => self.deform_on_cpu(gl, instance)?,
+            _ => None,
+        };
+        let (bulk, time) = instance.bulk_pose().unzip();
+        let key = UploadKey { model: instance.model.address(), bulk, deformed: cached.is_some() };
+        self.uploads.pending.push(key, Pending { place, time: time.unwrap_or(0.0), cached });
+        Ok(())
+    }
+
+    fn write_pending(&mut self, gl: &Gl, scene: &mut Scene) -> Result<()> {
+        let pending = std::mem::take(&mut self.uploads.pending);
+        let written = pending.iter().try_for_each(|(key, mut rest)| {
+            let layout = self.layout(gl, &scene.instances[rest[0].place as usize].model, key.deformed)?;
+            let stream = self.streams.get(layout.stream);
+            while !rest.is_empty() {
+                let span = stream.reserve(gl, rest.len(), layout.stream_texels())?;
+                let chunk =
+                    Chunk { layout, span, bulk: key.bulk, pending: &rest[..span.count], frame: self.frame };
+                stream.fill(gl, span, |texels| {
+                    chunk.write(scene, &mut self.uploads, &mut self.stats, texels)
+                })?;
+                rest = &rest[span.count..];
+            }
+            Ok(())
+        });
+        self.uploads.pending = pending;
+        written
+    }
+}
+
+/// Instances that share one span of a stream: all their records, then all their palettes.
+struct Chunk<'a> {
+    layout: Layout,
+    span: Span,
+    bulk: Option<ClipId>,
+    pending: &'a [Pending],
+    frame: u64,
+}
+
+impl Chunk<'_> {
+    fn write(&self, scene: &mut Scene, uploads: &mut Uploads, stats: &mut FrameStats, texels: &mut [Texel]) {
+        let Self { layout, span, .. } = self;
+        let (records, in_stream) = texels.split_at_mut(span.count * layout.record);
+        let (first_placement, first_on_cpu) = (uploads.placements.len(), uploads.palettes.len());
+        if layout.palette_on_cpu {
+            uploads.palettes.resize(first_on_cpu + span.count * layout.palette, Texel::default());
+        }
+        let palettes =
+            if layout.palette_on_cpu { &mut uploads.palettes[first_on_cpu..] } else { &mut *in_stream };
+        let palettes: &mut [Rows] = bytemuck::cast_slice_mut(palettes);
+        let bones = layout.palette / 3;
+
+        for (index, (pending, record)) in
+            self.pending.iter().zip(records.chunks_exact_mut(layout.record)).enumerate()
+        {
+            let instance = &mut scene.instances[pending.place as usize];
+            let mut bounds = Aabb::EMPTY;
+            if self.bulk.is_none() {
+                let posed = instance.pose_now();
+                palettes[index * bones..][..bones]
+                    .iter_mut()
+                    .zip(&posed.palette)
+                    .for_each(|(out, bone)| *out = rows(bone));
+                bounds = posed.bounds;
+            }
+            layout.write_record(
+                instance,
+                instance.current_pose().map_or(&[], |posed| &posed.locals.morph_weights),
+                record,
+            );
+            instance.mark = Mark {
+                frame: self.frame,
+                placement: uploads.placements.len() as u32,
+                version: instance.version,
+            };
+            uploads.placements.push(Placement {
+                page: span.page as u32,
+                record: (span.start + index * layout.record) as u32,
+                palette: (span.start + span.count * layout.record + index * layout.palette) as u32,
+                cpu_palette: (first_on_cpu + index * layout.palette) as u32,
+                cached: pending.cached,
+                bounds,
+                shown: false,
+            });
+        }
+        if let Some(clip) = self.bulk {
+            uploads.times.clear();
+            uploads.times.extend(self.pending.iter().map(|pending| pending.time));
+            let (model, mut index) = (&scene.instances[self.pending[0].place as usize].model, 0);
+            model.pose_many(clip, &uploads.times, &mut uploads.scratch, &mut |palette, bounds| {
+                palettes[index * bones..][..bones].copy_from_slice(&palette[..bones]);
+                uploads.placements[first_placement + index].bounds = bounds;
+                index += 1;
+            });
+        }
+        if layout.palette_on_cpu && layout.palette_in_stream {
+            in_stream.copy_from_slice(&uploads.palettes[first_on_cpu..]);
+        }
+        stats.uploaded += span.count;
+    }
+}

@@ -1,0 +1,131 @@
+//! Which program a draw needs, and its source.
+
+use super::geometry::{GpuBatch, UniformFit};
+use super::layout::Layout;
+use super::pass::PassKind;
+use super::{Config, Pass, Shading};
+use crate::gl::StreamKind;
+use crate::mesh::{Attribute, SkinForm};
+use crate::{AlphaMode, Material, ShaderSource};
+
+/// What a program writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Output {
+    Depth,
+    Shaded(Shading),
+    /// Deformed vertices, through transform feedback.
+    Capture,
+}
+
+impl Output {
+    pub fn of(pass: &Pass, config: &Config) -> Self {
+        if pass.kind == PassKind::Depth { Self::Depth } else { Self::Shaded(config.shading) }
+    }
+}
+
+/// Where a program's vertices get their pose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Feed {
+    Stream,
+    Uniform,
+    /// The uniform array, through each run's table of slots.
+    SplitUniform,
+    Cache,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Variant {
+    pub output: Output,
+    pub feed: Feed,
+    pub stream: StreamKind,
+    skin_form: SkinForm,
+    /// A bit for each attribute location.
+    attributes: u16,
+    masked: bool,
+    blended: bool,
+}
+
+const ATTRIBUTE_MACROS: [(Attribute, &str); 10] = [
+    (Attribute::Normal, "RIGL_HAS_NORMAL"),
+    (Attribute::Tangent, "RIGL_HAS_TANGENT"),
+    (Attribute::Uv0, "RIGL_HAS_UV0"),
+    (Attribute::Uv1, "RIGL_HAS_UV1"),
+    (Attribute::Color, "RIGL_HAS_COLOR"),
+    (Attribute::MorphSlice, "RIGL_MORPHS"),
+    (Attribute::Host0, "RIGL_HAS_HOST0"),
+    (Attribute::Host1, "RIGL_HAS_HOST1"),
+    (Attribute::Host2, "RIGL_HAS_HOST2"),
+    (Attribute::Host3, "RIGL_HAS_HOST3"),
+];
+
+impl Variant {
+    pub fn new(output: Output, layout: &Layout, batch: &GpuBatch, material: &Material, cached: bool) -> Self {
+        let feed = match batch.fit {
+            _ if cached => Feed::Cache,
+            UniformFit::Whole if layout.palette_on_cpu && batch.skin_form != SkinForm::None => Feed::Uniform,
+            UniformFit::Split(_) if layout.palette_on_cpu => Feed::SplitUniform,
+            _ => Feed::Stream,
+        };
+        let deforming = [Attribute::Bones, Attribute::Weights, Attribute::MorphSlice]
+            .map(|attribute| 1 << attribute as u16);
+        let shades = output != Output::Capture;
+        Self {
+            output,
+            feed,
+            stream: layout.stream,
+            skin_form: if cached { SkinForm::None } else { batch.skin_form },
+            attributes: batch.attributes & !if cached { deforming.iter().sum() } else { 0 },
+            masked: shades && matches!(material.alpha_mode, AlphaMode::Mask(_)),
+            blended: shades && material.is_blended(),
+        }
+    }
+
+    pub fn has(&self, attribute: Attribute) -> bool {
+        self.attributes >> attribute as u16 & 1 == 1
+    }
+
+    pub fn vertex_source(&self, uniform_bones: usize) -> ShaderSource {
+        let main = match self.output {
+            Output::Capture => "rigl/capture.vert",
+            _ if self.skin_form != SkinForm::None || self.has(Attribute::MorphSlice) => "rigl/rigged.vert",
+            _ => "rigl/static.vert",
+        };
+        let stream = if self.stream == StreamKind::TextureBuffer {
+            "rigl/stream_buffer.glsl"
+        } else {
+            "rigl/stream_texture.glsl"
+        };
+        let bones = if matches!(self.feed, Feed::Uniform | Feed::SplitUniform) {
+            "rigl/bones_uniform.glsl"
+        } else {
+            "rigl/bones_stream.glsl"
+        };
+        let source = ShaderSource::embedded(main)
+            .with_alias("rigl/stream.glsl", stream)
+            .with_alias("rigl/bones.glsl", bones);
+        let influences = if let SkinForm::Packed(count) = self.skin_form { count } else { 0 };
+        self.define(source)
+            .with_define("RIGL_INFLUENCES", influences)
+            .with_define("RIGL_UNIFORM_BONES", uniform_bones)
+            .with_define("RIGL_AGES", 1)
+    }
+
+    pub fn fragment_source(&self) -> Option<ShaderSource> {
+        (self.output != Output::Capture).then(|| self.define(ShaderSource::embedded("rigl/shade.frag")))
+    }
+
+    fn define(&self, source: ShaderSource) -> ShaderSource {
+        let switches = [
+            (self.output == Output::Shaded(Shading::Pbr), "RIGL_PBR"),
+            (self.output == Output::Shaded(Shading::Lambert), "RIGL_LAMBERT"),
+            (self.feed == Feed::SplitUniform, "RIGL_SPLIT"),
+            (self.feed == Feed::Cache, "RIGL_CACHED"),
+            (self.skin_form == SkinForm::Listed, "RIGL_LISTED"),
+            (self.masked, "RIGL_MASKED"),
+            (self.blended, "RIGL_BLENDED"),
+        ];
+        let switches =
+            switches.into_iter().chain(ATTRIBUTE_MACROS.map(|(attribute, name)| (self.has(attribute), name)));
+        switches.filter(|&(on, _)| on).fold(source, |source, (_, name)| source.with_define(name, 1))
+    }
+}

@@ -1,0 +1,128 @@
+//! One character in a scene: its place and appearance.
+
+use super::{Clock, Deformed, InstanceId, Posed};
+use crate::Model;
+use crate::anim::Mixer;
+use glam::{Affine3A, Mat4, Vec4};
+use std::sync::Arc;
+
+/// A model in a scene, with its own transform, playback and appearance.
+pub struct Instance {
+    pub(crate) id: InstanceId,
+    pub(crate) model: Model,
+    pub(crate) world: Affine3A,
+    pub(crate) tint: Vec4,
+    pub(crate) user_data: Vec4,
+    pub(super) layers: u32,
+    pub(super) mixer: Mixer,
+    pub(super) clock: Arc<Clock>,
+    /// The scene time that the playback has caught up with.
+    pub(super) synced: f64,
+    /// Counts the changes to the pose.
+    pub(crate) version: u64,
+    pub(crate) mark: Mark,
+    pub(super) touched: bool,
+    /// Kept only for instances that need more of their pose than a palette.
+    pub(super) posed: Option<Box<Posed>>,
+    pub(crate) extras: Option<Box<Extras>>,
+}
+
+/// What a renderer notes on an instance that it has uploaded.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark {
+    /// The frame for which the upload holds; 0 after any change.
+    pub frame: u64,
+    pub placement: u32,
+    /// The pose that was uploaded.
+    pub version: u64,
+}
+
+/// What few instances have, kept apart so that a crowd stays small.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub(super) deformed: Vec<Deformed>,
+    pub(super) deformed_version: u64,
+    /// Renderers keep a weak reference, to learn when the instance is gone.
+    pub alive: Arc<()>,
+}
+
+impl Instance {
+    pub(super) fn new(id: InstanceId, model: Model, transform: Mat4, clock: Arc<Clock>) -> Self {
+        Self {
+            id,
+            model,
+            world: Affine3A::from_mat4(transform),
+            tint: Vec4::ONE,
+            user_data: Vec4::ZERO,
+            layers: 1,
+            mixer: Mixer::default(),
+            synced: clock.now(),
+            clock,
+            version: 1,
+            mark: Mark::default(),
+            touched: false,
+            posed: None,
+            extras: None,
+        }
+    }
+
+    /// This instance's handle.
+    pub fn id(&self) -> InstanceId {
+        self.id
+    }
+
+    /// The model that this is an instance of.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// From model space to the world.
+    pub fn transform(&self) -> Mat4 {
+        self.world.into()
+    }
+
+    /// Moves the instance, which does not pose it again. A transform that is not finite hides it.
+    pub fn set_transform(&mut self, transform: Mat4) -> &mut Self {
+        self.world = Affine3A::from_mat4(transform);
+        self.record_changed()
+    }
+
+    /// Sets a linear RGBA colour that multiplies every base colour. White by default.
+    pub fn set_tint(&mut self, tint: Vec4) -> &mut Self {
+        self.tint = tint;
+        self.record_changed()
+    }
+
+    /// Sets four values that the host's shaders read with `rigl_user_data()`.
+    pub fn set_user_data(&mut self, values: Vec4) -> &mut Self {
+        self.user_data = values;
+        self.record_changed()
+    }
+
+    /// Sets the bits of which one must be in [`View::layers`](crate::View::layers) for the instance
+    /// to be drawn. 1 by default; 0 hides it.
+    pub fn set_layers(&mut self, layers: u32) -> &mut Self {
+        self.layers = layers;
+        self
+    }
+
+    pub(crate) fn extras(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    pub(super) fn record_changed(&mut self) -> &mut Self {
+        self.mark.frame = 0;
+        self
+    }
+
+    pub(super) fn pose_changed(&mut self) -> &mut Self {
+        self.version += 1;
+        self.record_changed()
+    }
+}
+
+impl std::fmt::Debug for Instance {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Instance").field("id", &self.id).field("model", &self.model).finish_non_exhaustive()
+    }
+}

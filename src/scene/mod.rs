@@ -1,0 +1,150 @@
+//! Instances, their clocks, culling and lazy posing. No GL.
+
+mod clock;
+mod cull;
+mod deform;
+mod instance;
+mod lighting;
+mod playback;
+mod posed;
+mod view;
+
+pub(crate) use cull::{Frustum, Sighting};
+pub use deform::Deformed;
+pub use instance::Instance;
+pub(crate) use instance::Mark;
+pub use lighting::{Lighting, PointLight};
+pub(crate) use posed::Posed;
+pub use view::View;
+
+use crate::{Error, ErrorKind, Model, Result};
+use clock::Clock;
+use glam::Mat4;
+use slotmap::{DefaultKey, SlotMap};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// An instance in a [`Scene`]. It goes stale when the instance is despawned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId {
+    pub(crate) key: DefaultKey,
+    pub(crate) scene: u32,
+}
+
+/// A set of instances with their clocks and their light. It needs no GL, and is `Send` and `Sync`.
+pub struct Scene {
+    /// What the built-in shading is lit by.
+    pub lighting: Lighting,
+    pub(crate) id: u32,
+    /// Each live handle's place in `instances`.
+    places: SlotMap<DefaultKey, u32>,
+    pub(crate) instances: Vec<Instance>,
+    spheres: cull::Spheres,
+    clock: Arc<Clock>,
+    /// Instances that may have changed since their spheres were worked out.
+    touched: Vec<DefaultKey>,
+    /// Whether any instance ever had a blended material; until then a blended pass has no work.
+    pub(crate) may_blend: bool,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        static SCENES: AtomicU32 = AtomicU32::new(0);
+        Self {
+            lighting: Lighting::default(),
+            id: SCENES.fetch_add(1, Ordering::Relaxed),
+            places: SlotMap::new(),
+            instances: Vec::new(),
+            spheres: cull::Spheres::default(),
+            clock: Arc::default(),
+            touched: Vec::new(),
+            may_blend: false,
+        }
+    }
+
+    /// Adds an instance of `model` in its rest pose. `transform` takes model space to the world, and is affine.
+    pub fn spawn(&mut self, model: &Model, transform: Mat4) -> InstanceId {
+        let id = InstanceId { key: self.places.insert(self.instances.len() as u32), scene: self.id };
+        self.instances.push(Instance::new(id, model.clone(), transform, self.clock.clone()));
+        self.touch(self.instances.len() - 1);
+        id
+    }
+
+    /// Removes an instance.
+    pub fn despawn(&mut self, id: InstanceId) -> Result<()> {
+        let place = self.place(id)?;
+        self.places.remove(id.key);
+        self.instances.swap_remove(place);
+        self.spheres.clear(self.instances.len());
+        if let Some(moved) = self.instances.get(place) {
+            self.places[moved.id.key] = place as u32;
+            self.touch(place);
+        }
+        // A scene that is never drawn must not collect the handles of the despawned for ever.
+        if self.touched.len() > 2 * self.instances.len() + 64 {
+            self.touched.retain(|&key| self.places.contains_key(key));
+        }
+        Ok(())
+    }
+
+    /// An instance, to look at.
+    pub fn instance(&self, id: InstanceId) -> Result<&Instance> {
+        Ok(&self.instances[self.place(id)?])
+    }
+
+    /// An instance, to change or to ask for its pose.
+    pub fn instance_mut(&mut self, id: InstanceId) -> Result<&mut Instance> {
+        let place = self.place(id)?;
+        Ok(self.touch(place))
+    }
+
+    /// Every instance, in no fixed order.
+    pub fn instances(&self) -> impl ExactSizeIterator<Item = &Instance> {
+        self.instances.iter()
+    }
+
+    /// Moves every clock on by `seconds`, which may be negative; a step that is not finite is ignored.
+    /// Nothing is posed until it is drawn or asked for.
+    pub fn advance(&mut self, seconds: f32) {
+        if seconds.is_finite() {
+            self.clock.advance(seconds.into());
+        }
+    }
+
+    pub(crate) fn place(&self, id: InstanceId) -> Result<usize> {
+        match self.places.get(id.key) {
+            Some(&place) if id.scene == self.id => Ok(place as usize),
+            _ => Err(Error::new(
+                ErrorKind::StaleHandle,
+                "the instance was despawned, or belongs to another scene",
+            )),
+        }
+    }
+
+    fn touch(&mut self, place: usize) -> &mut Instance {
+        let instance = &mut self.instances[place];
+        instance.catch_up(self.clock.now());
+        if !std::mem::replace(&mut instance.touched, true) {
+            self.touched.push(instance.id.key);
+        }
+        instance
+    }
+
+    /// Brings what is derived from the instances up to date with the changes made to them.
+    pub(crate) fn refresh(&mut self) {
+        for key in self.touched.drain(..) {
+            let Some(&place) = self.places.get(key) else { continue };
+            let instance = &mut self.instances[place as usize];
+            instance.touched = false;
+            self.may_blend |= instance.model.0.has_blended;
+            self.spheres.set(place as usize, instance);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The files of `glsl/`, built into the library.
+
+macro_rules! files {
+    ($($name:literal)*) => {
+        pub(super) fn file(name: &str) -> Option<&'static str> {
+            match name.strip_prefix("rigl/")? {
+                $($name => Some(include_str!(concat!("../../glsl/", $name))),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+files! {
+    "attributes.glsl"
+    "bones_stream.glsl"
+    "bones_uniform.glsl"
+    "capture.vert"
+    "deform.glsl"
+    "lighting.glsl"
+    "material.glsl"
+    "math.glsl"
+    "place.glsl"
+    "rigged.vert"
+    "shade.frag"
+    "static.vert"
+    "stream_buffer.glsl"
+    "stream_texture.glsl"
+    "surface.glsl"
+    "table.glsl"
+    "varyings.glsl"
+    "vertex.glsl"
+    "view.glsl"
+}
