@@ -1,0 +1,115 @@
+//! Command-line flags that several programs take.
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use rigl::{BoneStorage, ClipId, Config, LoadOptions, Model, UploadMode};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Bones {
+    Tbo,
+    Texture,
+    Uniform,
+    Cpu,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Upload {
+    Ring,
+    Persistent,
+    Orphan,
+    Subdata,
+}
+
+#[derive(Args, Clone)]
+pub struct RenderFlags {
+    /// Where bones are stored [default: tbo, or uniform under the feature uniform-fallback]
+    #[arg(long)]
+    pub bones: Option<Bones>,
+    /// How bones reach the GPU
+    #[arg(long, default_value = "ring")]
+    pub upload: Upload,
+    /// Draw depth before shading
+    #[arg(long)]
+    pub prepass: bool,
+}
+
+impl RenderFlags {
+    pub fn bones(&self) -> Bones {
+        self.bones.unwrap_or(if BoneStorage::default() == BoneStorage::Uniform {
+            Bones::Uniform
+        } else {
+            Bones::Tbo
+        })
+    }
+
+    pub fn config(&self) -> Config {
+        let mut config = Config::default();
+        config.bones = match self.bones() {
+            Bones::Tbo => BoneStorage::TextureBuffer,
+            Bones::Texture => BoneStorage::Texture,
+            Bones::Uniform => BoneStorage::Uniform,
+            Bones::Cpu => BoneStorage::Cpu,
+        };
+        config.upload = match self.upload {
+            Upload::Ring => UploadMode::Ring,
+            Upload::Persistent => UploadMode::Persistent,
+            Upload::Orphan => UploadMode::Orphan,
+            Upload::Subdata => UploadMode::SubData,
+        };
+        config.depth_prepass = self.prepass;
+        config
+    }
+}
+
+/// How a choice is spelt on the command line.
+pub fn spelling(choice: &impl ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+#[derive(Args, Clone)]
+pub struct ModelFlags {
+    /// A clip's name or index
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub clip: Option<String>,
+    /// Also read buffers and images from anywhere under this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub root: Option<PathBuf>,
+}
+
+impl ModelFlags {
+    pub fn options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        options.root.clone_from(&self.root);
+        options
+    }
+
+    /// Loads the model, or builds the default character, and finds `--clip` in it. Prints the warnings.
+    pub fn load(&self, path: Option<&Path>) -> Result<(Model, Option<ClipId>)> {
+        let model = match path {
+            Some(path) => Model::load_with(path, &self.options())?,
+            None => super::character::build(self.options().build)?,
+        };
+        let name = path.map_or("the built-in character".into(), Path::to_string_lossy);
+        model.warnings().iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
+        let find = |clip: &String| {
+            model
+                .clips()
+                .find(clip)
+                .or_else(|error| model.clips().find(clip.parse::<usize>().or(Err(error))?))
+        };
+        let clip = self.clip.as_ref().map(find).transpose().context(name.into_owned())?;
+        Ok((model, clip))
+    }
+}
+
+pub fn seconds(text: &str) -> Result<f32> {
+    text.parse().ok().filter(|seconds: &f32| seconds.is_finite()).context("expected a number of seconds")
+}
+
+pub fn size(text: &str) -> Result<[u32; 2]> {
+    let side = |side: &str| side.parse().ok().filter(|&side| side > 0);
+    text.split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+        .context("expected WxH, such as 1280x720")
+}

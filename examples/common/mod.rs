@@ -1,0 +1,24 @@
+//! What the examples share: flags, a window or a screenshot, a camera and a character.
+
+#![allow(dead_code, reason = "each example uses a part of this module")]
+
+pub mod camera;
+pub mod character;
+pub mod flags;
+pub mod output;
+pub mod shapes;
+pub mod stage;
+mod window;
+
+use std::process::ExitCode;
+
+/// Parses the flags and runs `program`. Any failure prints one message and exits with 1.
+pub fn main<Flags: clap::Parser>(program: impl FnOnce(Flags) -> anyhow::Result<()>) -> ExitCode {
+    match Flags::try_parse().map(program) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => eprintln!("error: {error:#}"),
+        Err(usage) if usage.print().is_ok() && !usage.use_stderr() => return ExitCode::SUCCESS,
+        Err(_) => {}
+    }
+    ExitCode::FAILURE
+}

@@ -1,0 +1,172 @@
+//! A grid of characters, each at its own time and speed.
+
+mod common;
+
+use anyhow::Result;
+use common::camera::Orbit;
+use common::flags::{self, ModelFlags, RenderFlags};
+use common::stage::{BACKGROUND, STEP, Show, Stage, StageFlags};
+use rigl::glam::{Mat4, Vec3, vec3};
+use rigl::{Aabb, ClipId, Model, Renderer, Scene, Shading};
+use serde_json::json;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use winit::event::WindowEvent;
+
+const WARM_UP_FRAMES: u32 = 10;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Viewpoint {
+    /// From above, with everyone in sight
+    All,
+    /// From the middle, with most out of sight
+    Inside,
+}
+
+/// Draws a grid of characters, each at its own time and speed.
+#[derive(clap::Parser)]
+#[command(name = "crowd")]
+struct Flags {
+    /// A .gltf, .glb or .vrm file [default: a built-in character]
+    model: Option<PathBuf>,
+    /// How many characters
+    #[arg(long, default_value = "400", value_parser = clap::value_parser!(u32).range(1..=20_000_000))]
+    count: u32,
+    /// Where the camera stands
+    #[arg(long, default_value = "all")]
+    view: Viewpoint,
+    /// Time frames without a window, and print one JSON line
+    #[arg(long, conflicts_with = "screenshot")]
+    bench: bool,
+    /// How many frames to time, after 10 that are not
+    #[arg(long, default_value = "30", requires = "bench", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    #[command(flatten)]
+    load: ModelFlags,
+    #[command(flatten)]
+    render: RenderFlags,
+    #[command(flatten)]
+    stage: StageFlags,
+}
+
+struct Crowd {
+    scene: Scene,
+    renderer: Renderer,
+    camera: Orbit,
+    /// The side of the grid, in world units.
+    extent: f32,
+    advance_time: Duration,
+}
+
+fn main() -> std::process::ExitCode {
+    common::main(|flags: Flags| {
+        let (model, clip) = flags.load.load(flags.model.as_deref())?;
+        let clip = clip.or(model.clips().find(0).ok());
+        let open = |stage: &Stage| Crowd::new(stage, &flags, &model, clip);
+        if flags.bench { bench(&flags, open) } else { flags.stage.run("rigl crowd", open) }
+    })
+}
+
+impl Crowd {
+    fn new(stage: &Stage, flags: &Flags, model: &Model, clip: Option<ClipId>) -> Result<Self> {
+        let mut scene = Scene::new();
+        let lighting = &mut scene.lighting;
+        (lighting.sun, lighting.sky, lighting.ground) =
+            (Vec3::splat(0.7), Vec3::splat(0.3), Vec3::splat(0.3));
+
+        let probe = scene.spawn(model, Mat4::IDENTITY);
+        let first_pose = scene.instance_mut(probe)?;
+        clip.map(|clip| first_pose.play(clip).map(drop)).transpose()?;
+        let size =
+            Aabb::from_points(first_pose.deformed()?.iter().flat_map(|batch| &batch.positions).copied())
+                .diagonal();
+        let size = if size > 0.0 { size } else { 1.0 };
+        scene.despawn(probe)?;
+
+        let side = f64::from(flags.count).sqrt().ceil() as u32;
+        for index in 0..flags.count {
+            let offset = |cell: u32| (cell as f32 - (side - 1) as f32 / 2.0) * size;
+            let id = scene
+                .spawn(model, Mat4::from_translation(vec3(offset(index % side), 0.0, offset(index / side))));
+            if let Some(clip) = clip {
+                let spread = |ratio: f64| (f64::from(index) * ratio).fract() as f32;
+                scene
+                    .instance_mut(id)?
+                    .play(clip)?
+                    .set_speed(0.5 + spread(0.618034))
+                    .seek(spread(0.754878) * model.duration(clip)?);
+            }
+        }
+
+        let extent = side as f32 * size;
+        let camera = match flags.view {
+            Viewpoint::All => Orbit::new(vec3(0.0, 0.8, 1.1) * extent, Vec3::ZERO),
+            Viewpoint::Inside => Orbit::new(Vec3::Y * size, Vec3::NEG_Z * extent / 4.0),
+        };
+        let mut config = flags.render.config();
+        config.shading = Shading::Lambert;
+        Ok(Self { scene, renderer: stage.renderer(config)?, camera, extent, advance_time: Duration::ZERO })
+    }
+}
+
+impl Show for Crowd {
+    const SAMPLES: u8 = 0;
+
+    fn frame(&mut self, stage: &Stage, seconds: f32) -> Result<()> {
+        let started = Instant::now();
+        self.scene.advance(seconds);
+        self.advance_time = started.elapsed();
+        let view = self.camera.view_between(stage.aspect(), 0.01 * self.extent, 4.0 * self.extent);
+        stage.clear(BACKGROUND);
+        Ok(self.renderer.draw(&mut self.scene, &view)?)
+    }
+
+    fn event(&mut self, stage: &Stage, event: &WindowEvent) {
+        self.camera.event(stage, event);
+    }
+}
+
+fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()> {
+    let (stage, headless) = Stage::headless(flags.stage.size)?;
+    let mut crowd = open(&stage)?;
+    crowd.scene.advance(flags.stage.time);
+    let (mut frame_times, mut cpu_times, mut stalls) = (Vec::new(), Vec::new(), 0);
+    for frame in 0..flags.frames.saturating_add(WARM_UP_FRAMES) {
+        let started = Instant::now();
+        crowd.frame(&stage, STEP)?;
+        headless.finish();
+        if frame >= WARM_UP_FRAMES {
+            frame_times.push(started.elapsed());
+            cpu_times.push(crowd.advance_time + crowd.renderer.stats().cpu_time);
+            stalls += crowd.renderer.stats().stalls;
+        }
+    }
+    let stats = crowd.renderer.stats();
+    let report = json!({
+        "frame_ms": median_ms(frame_times),
+        "cpu_ms": median_ms(cpu_times),
+        "count": flags.count,
+        "visible": stats.visible,
+        "draw_calls": stats.draw_calls,
+        "triangles": stats.triangles,
+        "stalls": stalls,
+        "bones": flags::spelling(&flags.render.bones()),
+        "upload": flags::spelling(&flags.render.upload),
+        "renderer": crowd.renderer.capabilities().renderer,
+        "peak_rss_mb": peak_rss_mb(),
+    });
+    println!("{report}");
+    Ok(())
+}
+
+fn median_ms(mut times: Vec<Duration>) -> Option<f64> {
+    times.sort();
+    Some(times.get(times.len() / 2)?.as_micros() as f64 / 1000.0)
+}
+
+/// Known on Linux only.
+fn peak_rss_mb() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some((kilobytes.parse::<u64>().ok()? + 512) / 1024)
+}
