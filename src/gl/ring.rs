@@ -26,6 +26,8 @@ pub(crate) struct Ring {
     fences: Vec<Option<glow::Fence>>,
     /// The slot of the current frame.
     pub slot: usize,
+    /// Whether that slot may have been written since it was last fenced.
+    open: bool,
 }
 
 impl Ring {
@@ -34,7 +36,7 @@ impl Ring {
             return Err(gl.capabilities.lacks("persistent mapping", "OpenGL 4.4 or GL_ARB_buffer_storage"));
         }
         let slots = if matches!(mode, UploadMode::Ring | UploadMode::Persistent) { slots } else { 0 };
-        Ok(Self { fences: vec![None; slots], slot: 0 })
+        Ok(Self { fences: vec![None; slots], slot: 0, open: false })
     }
 
     /// Moves to the next slot, once the GPU has done with it. Returns whether that meant waiting.
@@ -66,13 +68,13 @@ impl Ring {
             // SAFETY: nothing refers to the fence any more.
             unsafe { gl.raw.delete_sync(fence) };
         }
-        self.slot = next;
+        (self.slot, self.open) = (next, true);
         Ok(stalled)
     }
 
     /// Fences the current slot behind everything drawn so far.
     pub fn release(&mut self, gl: &Gl) {
-        if let Some(fence @ None) = self.fences.get_mut(self.slot) {
+        if let Some(fence) = self.fences.get_mut(self.slot).filter(|_| std::mem::take(&mut self.open)) {
             // SAFETY: takes no pointer.
             *fence = created(unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }).ok();
             if fence.is_none() {

@@ -58,6 +58,8 @@ pub(crate) struct Stream {
 impl Stream {
     pub fn new(gl: &Gl, kind: StreamKind, mode: UploadMode) -> Self {
         let limit = match kind {
+            // softpipe (Mesa 22.3) reports 65,536 texels, but wraps round after 32,768 of this size.
+            StreamKind::TextureBuffer if gl.capabilities.renderer == "softpipe" => 32_768,
             StreamKind::TextureBuffer => gl.capabilities.texture_buffer_texels,
             StreamKind::Texture2d => gl.capabilities.texture_size * ROW,
             StreamKind::Attribute => LARGEST_PAGE,

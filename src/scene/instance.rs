@@ -1,5 +1,6 @@
 //! One character in a scene: its place and appearance.
 
+use super::controls::Controls;
 use super::{Clock, Deformed, InstanceId, Posed};
 use crate::Model;
 use crate::anim::Mixer;
@@ -15,6 +16,7 @@ pub struct Instance {
     pub(crate) user_data: Vec4,
     pub(super) layers: u32,
     pub(super) mixer: Mixer,
+    pub(super) controls: Option<Box<Controls>>,
     pub(super) clock: Arc<Clock>,
     /// The scene time that the playback has caught up with.
     pub(super) synced: f64,
@@ -56,6 +58,7 @@ impl Instance {
             user_data: Vec4::ZERO,
             layers: 1,
             mixer: Mixer::default(),
+            controls: None,
             synced: clock.now(),
             clock,
             version: 1,

@@ -1,6 +1,7 @@
 //! Instances, their clocks, culling and lazy posing. No GL.
 
 mod clock;
+mod controls;
 mod cull;
 mod deform;
 mod instance;

@@ -35,7 +35,9 @@ impl Instance {
     /// without posing.
     #[inline]
     pub(crate) fn lasting_bounds(&self) -> Option<Aabb> {
-        self.model.solo_bounds(self.mixer.heads.first().map(|head| head.clip))
+        self.model
+            .solo_bounds(self.mixer.heads.first().map(|head| head.clip))
+            .filter(|_| self.controls.is_none())
     }
 
     /// The clip and time, if the instance is best posed along with others that play that clip.
@@ -45,7 +47,7 @@ impl Instance {
     pub(crate) fn bulk_pose(&self) -> Option<(ClipId, f32)> {
         let in_bulk =
             self.model.poses_in_bulk() && self.mark.version != self.version && self.current_pose().is_none();
-        self.mixer.solo().filter(|_| in_bulk)
+        self.mixer.solo().filter(|_| in_bulk && self.controls.is_none())
     }
 
     /// The kept pose, unless it is out of date.
@@ -60,6 +62,7 @@ impl Instance {
             let asset = self.model.asset();
             posed.locals.clone_from(&asset.skeleton.rest);
             self.mixer.sample(&asset.clips, &mut posed.locals);
+            self.controls.as_ref().inspect(|controls| controls.apply(&mut posed.locals));
             asset.skeleton.to_model_space(&posed.locals.joints, &mut posed.joints);
             Bone::fill_palette(&asset.bones, &posed.joints, &mut posed.palette);
             posed.bounds =

@@ -1,0 +1,21 @@
+//! Any bytes either load and pose, or fail with the file's name.
+
+#![no_main]
+
+use rigl::{LoadOptions, Model, Scene, glam::Mat4};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut options = LoadOptions::default();
+    let limits = &mut options.limits;
+    (limits.decoded_bytes, limits.vertices, limits.indices, limits.objects) = (1 << 24, 50_000, 200_000, 20_000);
+    match Model::from_bytes("input", bytes, &options, |_| Ok(bytes.to_vec())) {
+        Err(error) => assert!(error.to_string().starts_with("input: ")),
+        Ok(model) => {
+            let mut scene = Scene::new();
+            let id = scene.spawn(&model, Mat4::IDENTITY);
+            let instance = scene.instance_mut(id).unwrap();
+            _ = instance.play(0).map(|instance| instance.seek(0.4));
+            assert_eq!(instance.deformed().unwrap().len(), model.batches().len());
+        }
+    }
+});

@@ -1,0 +1,17 @@
+//! The tests, by behaviour. They share one binary so that they link once.
+
+#![expect(clippy::undocumented_unsafe_blocks, reason = "each is a GL call on the current context of a `Gpu`")]
+
+mod support;
+
+mod bad_input;
+mod batches;
+mod bone_paths;
+mod clips;
+mod culling;
+mod deformation;
+mod gltf;
+mod legacy_drivers;
+mod materials;
+mod preprocessor;
+mod upload;

@@ -1,0 +1,60 @@
+pub mod gltf;
+pub mod gpu;
+pub mod rigs;
+pub mod spy;
+
+pub use gpu::*;
+pub use rigl::glam::*;
+pub use rigl::*;
+pub use rigs::*;
+pub use std::f32::consts::{FRAC_PI_2, PI};
+
+#[track_caller]
+pub fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {
+    assert!(found.abs_diff_eq(expected, tolerance), "found {found}, expected {expected}");
+}
+
+/// Asserts that `result` is an error of `kind` whose message has all of `words`.
+#[track_caller]
+pub fn assert_fails<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
+    let error = result.err().unwrap_or_else(|| panic!("expected an error with {words:?}"));
+    assert_eq!(error.kind(), kind, "{error}");
+    words.iter().for_each(|word| assert!(error.to_string().contains(word), "{word:?} is not in: {error}"));
+}
+
+pub fn scene_of(model: &Model) -> (Scene, InstanceId) {
+    let mut scene = Scene::new();
+    let id = scene.spawn(model, Mat4::IDENTITY);
+    (scene, id)
+}
+
+/// A scene with one instance at `time` in its first clip.
+pub fn scene_at(model: &Model, time: f32) -> (Scene, InstanceId) {
+    let (mut scene, id) = scene_of(model);
+    scene.instance_mut(id).unwrap().set_wrap(Wrap::Once).play(0).unwrap().seek(time);
+    (scene, id)
+}
+
+/// The deformed positions, in the order of the source vertices.
+pub fn by_source(model: &Model, deformed: &[Deformed], pick: impl Fn(&Deformed) -> &[Vec3]) -> Vec<Vec3> {
+    let mut found = Vec::new();
+    for (batch, result) in model.batches().zip(deformed) {
+        found.extend(
+            pick(result)
+                .iter()
+                .enumerate()
+                .map(|(vertex, &value)| (batch.source_vertex(vertex).unwrap(), value)),
+        );
+    }
+    found.sort_by_key(|&(source, _)| source);
+    found.into_iter().map(|(_, value)| value).collect()
+}
+
+pub fn positions(scene: &mut Scene, id: InstanceId) -> Vec<Vec3> {
+    let model = scene.instance(id).unwrap().model().clone();
+    by_source(&model, scene.instance_mut(id).unwrap().deformed().unwrap(), |result| &result.positions)
+}
+
+pub fn at(x: f32, y: f32, z: f32) -> Mat4 {
+    Mat4::from_translation(vec3(x, y, z))
+}

@@ -1,0 +1,101 @@
+//! A loader that stands between rigl and the real driver.
+
+use super::*;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::LazyLock;
+
+/// From the Khronos registry.
+static GL_33: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    use gl_generator::{Api, Fallbacks, Profile, Registry};
+    let registry = Registry::new(Api::Gl, (3, 3), Profile::Core, Fallbacks::None, []);
+    registry.cmds.iter().map(|command| format!("gl{}", command.proto.ident)).collect()
+});
+
+type GetString = unsafe extern "system" fn(u32) -> *const c_char;
+type GetIntegers = unsafe extern "system" fn(u32, *mut i32);
+type ShaderText = unsafe extern "system" fn(u32, i32, *const *const u8, *const i32);
+
+thread_local! {
+    static REAL: Cell<Option<(GetString, GetIntegers, ShaderText)>> = const { Cell::new(None) };
+    static VERSION: Cell<&'static CStr> = const { Cell::new(c"") };
+    /// Every shader that went through the loader.
+    pub static SHADERS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+unsafe extern "system" fn get_string(name: u32) -> *const c_char {
+    if name == glow::VERSION { VERSION.get().as_ptr() } else { unsafe { REAL.get().unwrap().0(name) } }
+}
+
+unsafe extern "system" fn get_integers(name: u32, out: *mut i32) {
+    unsafe {
+        match name {
+            glow::NUM_EXTENSIONS => *out = 0,
+            glow::MAX_TEXTURE_BUFFER_SIZE => *out = 65_536,
+            glow::MAX_VERTEX_UNIFORM_COMPONENTS | glow::MAX_TEXTURE_SIZE => *out = 1024,
+            _ => REAL.get().unwrap().1(name, out),
+        }
+    }
+}
+
+unsafe extern "system" fn shader_source(
+    shader: u32,
+    count: i32,
+    texts: *const *const u8,
+    lengths: *const i32,
+) {
+    unsafe {
+        let text = std::slice::from_raw_parts(*texts, *lengths as usize);
+        SHADERS.with_borrow_mut(|shaders| shaders.push(String::from_utf8_lossy(text).into()));
+        REAL.get().unwrap().2(shader, count, texts, lengths);
+    }
+}
+
+impl Gpu {
+    /// A renderer that is offered the functions of GL 3.3 core alone, no extensions and the lowest limits.
+    pub fn minimal_renderer(&self, config: Config) -> Result<Renderer> {
+        self.renderer_claiming(c"3.3.0", config)
+    }
+
+    pub fn renderer_claiming(&self, version: &'static CStr, config: Config) -> Result<Renderer> {
+        let real = |name| self.headless.get_proc_address(name);
+        VERSION.set(version);
+        SHADERS.take();
+        unsafe {
+            use std::mem::transmute;
+            REAL.set(Some((
+                transmute::<*const c_void, GetString>(real(c"glGetString")),
+                transmute::<*const c_void, GetIntegers>(real(c"glGetIntegerv")),
+                transmute::<*const c_void, ShaderText>(real(c"glShaderSource")),
+            )));
+            let loader = |name: &CStr| match name.to_str().unwrap() {
+                "glGetString" => get_string as *const c_void,
+                "glGetIntegerv" => get_integers as *const c_void,
+                "glShaderSource" => shader_source as *const c_void,
+                text if GL_33.contains(text) => self.headless.get_proc_address(name),
+                _ => std::ptr::null(),
+            };
+            Renderer::new(loader, config)
+        }
+    }
+}
+
+/// Mesa picks its driver once a process, so a test that needs another runs itself again.
+pub fn on_driver(driver: &str, test: impl FnOnce(&Gpu)) {
+    if std::env::var("GALLIUM_DRIVER").is_ok_and(|chosen| chosen == driver) {
+        let gpu = Gpu::new();
+        assert!(gpu.renderer(Config::default()).capabilities().renderer.contains(driver));
+        return test(&gpu);
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child
+        .args(["--exact", std::thread::current().name().unwrap()])
+        .env("GALLIUM_DRIVER", driver)
+        .env("LIBGL_ALWAYS_SOFTWARE", "1");
+    // Where another vendor's EGL is installed, its devices would come first.
+    let mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+    child.envs(std::fs::exists(mesa).unwrap().then_some(("__EGL_VENDOR_LIBRARY_FILENAMES", mesa)));
+    let report = String::from_utf8(child.output().unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 1 passed"), "on {driver}: {}", report.replace("test result", "outcome"));
+}
