@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use common::flags::{self, Bones, ModelFlags, RenderFlags};
 use common::{output, stage::Stage};
 use rigl::glam::{Mat4, Vec3};
-use rigl::{Aabb, Batch, Deformed, Model, Scene, Topology, Wrap};
+use rigl::{Aabb, Batch, Deformed, FrameStats, Model, Scene, Topology, Wrap};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
@@ -40,15 +40,15 @@ fn bake(flags: Flags) -> Result<()> {
     if let Some(clip) = clip {
         scene.instance_mut(id)?.set_wrap(Wrap::Once).play(clip)?.seek(flags.time);
     }
-    let deformed = if flags.render.bones() == Bones::Cpu {
-        scene.instance_mut(id)?.deformed()?.to_vec()
+    let (deformed, stats) = if flags.render.bones() == Bones::Cpu {
+        (scene.instance_mut(id)?.deformed()?.to_vec(), FrameStats::default())
     } else {
         let (stage, _) = Stage::headless([1, 1])?;
-        let name = flags.model.unwrap_or_default();
-        stage
-            .renderer(flags.render.config())?
-            .read_back(&mut scene, id)
-            .with_context(|| name.display().to_string())?
+        let (mut renderer, name) = (stage.renderer(flags.render.config())?, flags.model.unwrap_or_default());
+        (
+            renderer.read_back(&mut scene, id).with_context(|| name.display().to_string())?,
+            renderer.stats().clone(),
+        )
     };
     output::write_file(&flags.out, |file| write_obj(file, &model, &deformed))?;
 
@@ -61,7 +61,7 @@ fn bake(flags: Flags) -> Result<()> {
         "vertices": model.batches().map(|batch| batch.positions().len()).sum::<usize>(),
         "triangles": model.batches().map(triangles).sum::<usize>(),
         "batches": model.batches().len(),
-        "bones": flags::spelling(&flags.render.bones()),
+        "bones": flags.render.bones_in_use(&stats),
     });
     Ok(writeln!(std::io::stdout(), "{report}")?)
 }

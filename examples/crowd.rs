@@ -150,7 +150,7 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
         "draw_calls": stats.draw_calls,
         "triangles": stats.triangles,
         "stalls": stalls,
-        "bones": flags::spelling(&flags.render.bones()),
+        "bones": flags.render.bones_in_use(stats),
         "upload": flags::spelling(&flags.render.upload),
         "renderer": crowd.renderer.capabilities().renderer,
         "peak_rss_mb": peak_rss_mb(),

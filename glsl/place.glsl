@@ -15,11 +15,21 @@ mat3x4 rigl_placement(int record) {
     return rows;
 }
 
-void rigl_place(RiglVertex vertex) {
+#if RIGL_AGES > 1
+out vec4 rigl_clip_now;
+out vec4 rigl_clip_before;
+#endif
+
+// `before` is the model-space position in the previous frame.
+void rigl_place(RiglVertex vertex, vec3 before) {
     mat3x4 placement = rigl_placement(RIGL_RECORD);
     vertex = rigl_transform(vertex, placement, rigl_linear(placement));
     gl_Position = RIGL_CLIP(0) * vec4(vertex.position, 1.0);
     rigl_from_eye = vertex.position;
+#if RIGL_AGES > 1
+    rigl_clip_now = gl_Position;
+    rigl_clip_before = RIGL_CLIP(1) * vec4(vec4(before, 1.0) * rigl_placement(RIGL_RECORD + RIGL_RECORD_SIZE), 1.0);
+#endif
     rigl_vertex_normal = vertex.normal;
     rigl_vertex_tangent = vertex.tangent;
     rigl_instance_tint = rigl_fetch(RIGL_RECORD + 3);

@@ -5,5 +5,6 @@
 #include "deform.glsl"
 
 void main() {
-    rigl_place(rigl_deform(0));
+    RiglVertex vertex = rigl_deform(0);
+    rigl_place(vertex, RIGL_AGES > 1 ? rigl_deform(1).position : vertex.position);
 }

@@ -2,5 +2,9 @@
 #include "place.glsl"
 
 void main() {
-    rigl_place(rigl_stored_vertex());
+#ifdef RIGL_CACHED
+    rigl_place(rigl_stored_vertex(), rigl_in_previous);
+#else
+    rigl_place(rigl_stored_vertex(), rigl_in_position);
+#endif
 }

@@ -4,6 +4,7 @@ use crate::{Error, ErrorKind, Result};
 use foldhash::HashMap;
 use sealed::{Handle, Query, Queryable};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 pub(crate) mod sealed {
     pub enum Query<'a> {
@@ -94,8 +95,8 @@ handles! {
 /// The names of one kind of thing in a model, in index order. Unnamed things have the empty name.
 #[derive(Clone, Debug)]
 pub struct Names<Id> {
-    names: Vec<String>,
-    first_bearer: HashMap<String, usize>,
+    names: Vec<Arc<str>>,
+    first_bearer: HashMap<Arc<str>, usize>,
     id: PhantomData<Id>,
 }
 
@@ -118,7 +119,7 @@ impl<Id: Handle> Names<Id> {
 
     /// Every handle with its name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Id, &str)> {
-        self.names.iter().enumerate().map(|(index, name)| (Id::new(index), name.as_str()))
+        self.names.iter().enumerate().map(|(index, name)| (Id::new(index), &**name))
     }
 
     /// The handle that `key` picks. The error for a wrong name lists the near matches.
@@ -136,10 +137,13 @@ impl<Id: Handle> Names<Id> {
     }
 
     pub(crate) fn push(&mut self, name: &str) -> Id {
+        // A repeated name is stored once.
+        let name =
+            self.first_bearer.get_key_value(name).map_or_else(|| name.into(), |(known, _)| known.clone());
         if !name.is_empty() {
-            self.first_bearer.entry(name.to_owned()).or_insert(self.names.len());
+            self.first_bearer.entry(name.clone()).or_insert(self.names.len());
         }
-        self.names.push(name.to_owned());
+        self.names.push(name);
         Id::new(self.names.len() - 1)
     }
 
@@ -166,8 +170,7 @@ impl<Id: Handle> Names<Id> {
             let name = name.to_lowercase();
             strsim::jaro_winkler(&name, &wanted) + f64::from(name.contains(&wanted))
         };
-        let mut ranked: Vec<_> =
-            self.first_bearer.keys().map(|name| (likeness(name), name.as_str())).collect();
+        let mut ranked: Vec<_> = self.first_bearer.keys().map(|name| (likeness(name), &**name)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
         ranked.into_iter().take(3).map(|(_, name)| name).collect()
     }

@@ -33,6 +33,9 @@
 
 mod anim;
 mod bounds;
+#[cfg(feature = "capi")]
+#[expect(unsafe_code)]
+mod capi;
 mod error;
 #[expect(unsafe_code)]
 mod gl;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use rigl::{BoneStorage, ClipId, Config, LoadOptions, Model, UploadMode};
+use rigl::{BoneStorage, ClipId, Config, FrameStats, LoadOptions, Model, UploadMode};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -41,6 +41,11 @@ impl RenderFlags {
         } else {
             Bones::Tbo
         })
+    }
+
+    /// The storage that a frame's bones really used.
+    pub fn bones_in_use(&self, stats: &FrameStats) -> String {
+        spelling(&if stats.texture_fallbacks > 0 { Bones::Texture } else { self.bones() })
     }
 
     pub fn config(&self) -> Config {

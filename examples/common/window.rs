@@ -64,17 +64,23 @@ impl<S: Show> Running<S> {
             })
             .map_err(|error| anyhow!("cannot open a GL window: {error}"))?;
         let window = Rc::new(window.context("cannot open a window")?);
-        let wanted = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-            .with_profile(GlProfile::Core)
-            .build(Some(window.window_handle()?.as_raw()));
+        let handle = window.window_handle()?.as_raw();
+        let version = |major, minor| {
+            ContextAttributesBuilder::new()
+                .with_context_api(ContextApi::OpenGl(Some(Version::new(major, minor))))
+        };
+        // An older context lets the renderer say what the driver has.
+        let [wanted, older] = [version(3, 3).with_profile(GlProfile::Core), version(2, 1)]
+            .map(|context| context.build(Some(handle)));
         let (display, surface) = (config.display(), window.build_surface_attributes(Default::default())?);
         // SAFETY: the window outlives the context and the surface.
         let (context, surface) = unsafe {
-            (display.create_context(&config, &wanted), display.create_window_surface(&config, &surface)?)
+            (
+                display.create_context(&config, &wanted).or_else(|_| display.create_context(&config, &older)),
+                display.create_window_surface(&config, &surface)?,
+            )
         };
-        let context =
-            context.context("this driver has no OpenGL 3.3 core context")?.make_current(&surface)?;
+        let context = context.context("this driver has no desktop OpenGL")?.make_current(&surface)?;
         // Without vertical sync the window merely draws faster.
         _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
         let loader = Box::new(move |name: &_| display.get_proc_address(name));

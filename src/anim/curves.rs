@@ -89,6 +89,25 @@ impl Curves {
         if self.interpolation == Interpolation::Cubic { line + tap(2) + tap(3) } else { line }
     }
 
+    /// For four floats from `column` on, values that they never fall below.
+    pub fn floor(&self, column: usize) -> Vec4 {
+        let times = &self.timeline.times;
+        let row = |row: usize| Vec4::from_slice(&self.rows[row * self.width + column..]);
+        let lowest = |key: usize| match self.interpolation {
+            // A spline stays within its Bézier control points.
+            Interpolation::Cubic => {
+                let third = |from: usize, to: usize| (times[to.min(times.len() - 1)] - times[from]) / 3.0;
+                let (arriving, leaving) = (
+                    row(3 * key) * third(key.saturating_sub(1), key),
+                    row(3 * key + 2) * third(key, key + 1),
+                );
+                row(3 * key + 1) + leaving.min(-arriving).min(Vec4::ZERO)
+            }
+            _ => row(key),
+        };
+        (0..times.len()).map(lowest).fold(Vec4::INFINITY, Vec4::min)
+    }
+
     /// For four floats from `column` on, a bound on how far each travels between two times.
     pub fn travel(&self, column: usize, start: f32, end: f32) -> Vec4 {
         let times = &self.timeline.times;

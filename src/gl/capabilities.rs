@@ -22,6 +22,7 @@ pub struct Capabilities {
     pub vertex_uniform_components: usize,
     /// `GL_MAX_TEXTURE_SIZE`.
     pub texture_size: usize,
+    pub(crate) texture_units: usize,
     pub(super) draw_buffers: u32,
     pub(super) clip_distances: u32,
     pub(super) blend_per_buffer: bool,
@@ -59,6 +60,7 @@ impl Capabilities {
             texture_buffer_texels: limit(glow::MAX_TEXTURE_BUFFER_SIZE),
             vertex_uniform_components: limit(glow::MAX_VERTEX_UNIFORM_COMPONENTS),
             texture_size: limit(glow::MAX_TEXTURE_SIZE),
+            texture_units: limit(glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS),
             draw_buffers: limit(glow::MAX_DRAW_BUFFERS) as u32,
             clip_distances: limit(glow::MAX_CLIP_DISTANCES) as u32,
             blend_per_buffer: version >= (4, 0)

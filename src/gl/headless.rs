@@ -31,6 +31,7 @@ impl Headless {
         unsafe {
             let gl =
                 glow::Context::from_loader_function_cstr(|name| context.display().get_proc_address(name));
+            super::capabilities::require_gl_33(Some(&gl.get_parameter_string(glow::VERSION)))?;
             let largest = gl.get_parameter_i32(glow::MAX_RENDERBUFFER_SIZE) as u32;
             ensure!(
                 width.min(height) > 0 && width.max(height) <= largest,
@@ -111,7 +112,13 @@ fn open_context() -> Result<PossiblyCurrentContext, String> {
         unsafe {
             let display = Display::with_device(device, None)?;
             let config = display.find_configs(template.build())?.next().ok_or("the device has no OpenGL")?;
-            Ok(display.create_context(&config, &attributes.build(None))?.make_current_surfaceless()?)
+            // An older context is of use only to say what the driver has.
+            let older = ContextAttributesBuilder::new()
+                .with_context_api(ContextApi::OpenGl(Some(Version::new(2, 1))));
+            let create = |attributes: ContextAttributesBuilder| {
+                display.create_context(&config, &attributes.build(None))
+            };
+            Ok(create(attributes).or_else(|_| create(older))?.make_current_surfaceless()?)
         }
     };
     let mut cause = String::from("EGL lists no device");

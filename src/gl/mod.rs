@@ -9,6 +9,7 @@ mod draw;
 #[cfg(feature = "headless")]
 mod headless;
 mod program;
+mod reflection;
 mod ring;
 mod setting;
 mod state;
@@ -21,6 +22,7 @@ pub(crate) use draw::{Format, IdleTarget, Indices, Primitive, VertexArray};
 #[cfg(feature = "headless")]
 pub use headless::Headless;
 pub(crate) use program::{Program, Stage, Uniform};
+pub(crate) use reflection::{Declared, UniformType};
 pub(crate) use ring::Ring;
 pub use ring::UploadMode;
 pub(crate) use state::Raster;

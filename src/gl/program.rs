@@ -7,7 +7,7 @@ use glow::HasContext;
 use std::ffi::CStr;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Program(glow::Program);
+pub(crate) struct Program(pub(super) glow::Program);
 
 /// A uniform's location; `None` if the program does not use it.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,5 @@
 //! Meshes merged into what one draw call shows.
 
-use super::source::gather;
 use super::{Mesh, Topology, VertexFormat};
 use crate::{Aabb, MaterialId, PartId};
 use glam::Vec3;
@@ -20,11 +19,12 @@ pub(crate) struct Piece {
     pub is_regular: bool,
 }
 
-impl Piece {
-    pub(super) fn gather(&mut self, vertices: &[u32], indices: Vec<u32>) {
-        self.mesh = self.mesh.gather(vertices, indices);
-        self.sources = gather(&self.sources, vertices);
-    }
+/// Primitives of one material, among vertices that other surfaces may use too.
+#[derive(Clone)]
+pub(crate) struct Surface {
+    pub material: MaterialId,
+    pub topology: Topology,
+    pub indices: Vec<u32>,
 }
 
 /// The stretch of a batch that came from one piece.

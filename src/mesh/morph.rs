@@ -63,12 +63,12 @@ pub(super) fn by_vertex(targets: &[MorphTarget], vertex_count: usize) -> Lists<(
     Lists::group(vertex_count, pairs)
 }
 
-/// The targets of a mesh made of the listed `vertices`. Offsets of zero are dropped.
-pub(crate) fn gather(targets: &[MorphTarget], vertex_count: usize, vertices: &[u32]) -> Vec<MorphTarget> {
-    if targets.is_empty() {
-        return Vec::new();
-    }
-    let moves = by_vertex(targets, vertex_count);
+/// The targets of a mesh made of the listed `vertices`, given the `moves` of [`by_vertex`].
+pub(super) fn gather(
+    targets: &[MorphTarget],
+    moves: &Lists<(u32, u32)>,
+    vertices: &[u32],
+) -> Vec<MorphTarget> {
     let mut gathered: Vec<_> = targets.iter().map(|target| MorphTarget::new(target.morph, [])).collect();
     for (&old, new) in vertices.iter().zip(0..) {
         for &(target, entry) in moves.get(old as usize) {

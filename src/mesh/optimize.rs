@@ -2,7 +2,7 @@
 
 use super::lists::Lists;
 use super::source::{area_normal, gather};
-use super::{Mesh, Piece, Topology, morph};
+use super::{Mesh, Piece, Selector, Topology, morph};
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 use optimesh::vcacheoptimizer::optimize_vertex_cache;
@@ -79,16 +79,9 @@ impl Piece {
             self.faces = gather(&self.faces, &trace(indices.as_chunks().0, ordered.as_chunks().0));
             indices = ordered;
         }
-        let mut renumbered = vec![u32::MAX; self.mesh.positions.len()];
-        let mut used = Vec::new();
-        for index in &mut indices {
-            if renumbered[*index as usize] == u32::MAX {
-                renumbered[*index as usize] = used.len() as u32;
-                used.push(*index);
-            }
-            *index = renumbered[*index as usize];
-        }
-        self.gather(&used, indices);
+        let used;
+        (self.mesh, used) = Selector::new(&self.mesh).select(indices, self.mesh.topology);
+        self.sources = gather(&self.sources, &used);
     }
 }
 

@@ -48,6 +48,7 @@ pub(crate) enum Attribute {
     Weights,
     MorphSlice,
     Instance,
+    Previous,
     Host0 = 12,
     Host1,
     Host2,

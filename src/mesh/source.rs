@@ -19,6 +19,18 @@ pub enum Topology {
 }
 
 impl Topology {
+    pub(crate) fn validate(self, indices: &[u32], vertex_count: usize) -> Result<()> {
+        let (count, corners) = (indices.len(), self.corners());
+        ensure!(count % corners == 0, "{count} indices are not a multiple of {corners}");
+        for (place, &index) in indices.iter().enumerate() {
+            ensure!(
+                (index as usize) < vertex_count,
+                "index {place} is {index}, but there are {vertex_count} vertices"
+            );
+        }
+        Ok(())
+    }
+
     pub(crate) fn corners(self) -> usize {
         match self {
             Self::Points => 1,
@@ -90,14 +102,6 @@ impl Mesh {
         self.columns().map(|column| !column.floats.is_empty())
     }
 
-    /// Roughly the memory that a copy takes.
-    pub(crate) fn bytes(&self) -> usize {
-        let offsets: usize = self.morphs.iter().map(|target| target.vertices.len() * 40).sum();
-        offsets
-            + 4 * (self.indices.len()
-                + self.columns().iter().map(|column| column.floats.len()).sum::<usize>())
-    }
-
     pub(crate) fn validate(&self) -> Result<()> {
         let count = self.positions.len();
         for Column { name, width, floats } in self.columns() {
@@ -106,31 +110,25 @@ impl Mesh {
             let bad = floats.iter().position(|float| !float.is_finite());
             ensure!(bad.is_none(), "the {name} of vertex {} is not finite", bad.unwrap_or(0) / width);
         }
-        let (indices, corners) = (self.indices.len(), self.topology.corners());
-        ensure!(indices % corners == 0, "{indices} indices are not a multiple of {corners}");
-        for (place, &index) in self.indices.iter().enumerate() {
-            ensure!((index as usize) < count, "index {place} is {index}, but there are {count} vertices");
-        }
+        self.topology.validate(&self.indices, count)?;
         for (index, target) in self.morphs.iter().enumerate() {
             target.validate(count).at(format_args!("morph target {index}"))?;
         }
         Ok(())
     }
 
-    /// A mesh of the listed vertices, in that order, with new `indices`.
-    pub(crate) fn gather(&self, vertices: &[u32], indices: Vec<u32>) -> Self {
-        Self {
-            positions: gather(&self.positions, vertices),
-            normals: gather(&self.normals, vertices),
-            tangents: gather(&self.tangents, vertices),
-            uvs: self.uvs.each_ref().map(|values| gather(values, vertices)),
-            colors: gather(&self.colors, vertices),
-            attributes: self.attributes.each_ref().map(|values| gather(values, vertices)),
-            influences: self.influences.gather(vertices),
-            morphs: super::morph::gather(&self.morphs, self.positions.len(), vertices),
-            indices,
-            topology: self.topology,
-        }
+    /// Repairs what only affects shading, as exporters leave it on degenerate faces. Returns whether there was any.
+    pub(crate) fn zero_what_is_not_finite(&mut self) -> bool {
+        use bytemuck::cast_slice_mut as floats;
+        let [uv0, uv1] = &mut self.uvs;
+        let columns: [&mut [f32]; 5] = [
+            floats(&mut self.normals),
+            floats(&mut self.tangents),
+            floats(uv0),
+            floats(uv1),
+            floats(&mut self.colors),
+        ];
+        columns.into_iter().flatten().filter(|float| !float.is_finite()).map(|float| *float = 0.0).count() > 0
     }
 
     /// Adds a mesh of the same layout.

@@ -1,7 +1,8 @@
 //! MikkTSpace tangents.
 
 use super::optimize::{bits, first_equal};
-use super::{Mesh, Piece};
+use super::source::gather;
+use super::{Mesh, Piece, Selector};
 use bevy_mikktspace::{Geometry, TangentSpace, generate_tangents};
 use glam::Vec4;
 
@@ -63,8 +64,8 @@ impl Piece {
             mesh.indices.iter().zip(&corners.tangents).map(|(vertex, t)| (vertex, t.to_array().map(bits)));
         let (indices, tangents) = (first_equal(keys), corners.tangents);
         // One vertex a corner for now; ordering for the cache drops those that no index names.
-        self.gather(&self.mesh.indices.clone(), indices);
-        self.mesh.tangents = tangents;
+        self.sources = gather(&self.sources, &mesh.indices);
+        self.mesh = Mesh { indices, tangents, ..Selector::new(mesh).gather(&mesh.indices) };
         self.mesh.repair_normals();
     }
 }

@@ -25,7 +25,7 @@ enum Carrier {
 }
 
 pub(super) fn finish(builder: ModelBuilder) -> Asset {
-    let ModelBuilder { options, mut asset, skins, mut pieces } = builder;
+    let ModelBuilder { options, mut asset, skins, mut pieces, .. } = builder;
     bind_skins(&skins, &mut pieces, &mut asset.bones);
 
     let mut rigid_bones = HashMap::default();

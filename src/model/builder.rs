@@ -2,7 +2,7 @@
 
 use super::{Asset, Bone, Material, Model, Part, batching};
 use crate::error::{At, ensure};
-use crate::mesh::Piece;
+use crate::mesh::{Piece, Selector, Surface};
 use crate::{
     ClipBuilder, ClipId, JointId, MaterialId, Mesh, MorphId, PartId, Result, Transform, VertexFormat,
     Warning, WarningKind,
@@ -39,6 +39,8 @@ pub struct BuildOptions {
 pub struct ModelBuilder {
     pub(super) options: BuildOptions,
     pub(super) asset: Asset,
+    /// Each joint at rest, in model space.
+    rest_joints: Vec<Affine3A>,
     pub(super) skins: Vec<Vec<Bone>>,
     pub(super) pieces: Vec<(Binding, Piece)>,
 }
@@ -59,20 +61,23 @@ impl ModelBuilder {
         let skeleton = &mut self.asset.skeleton;
         parent.map(|parent| skeleton.joints.find(parent)).transpose()?;
         ensure!(rest.is_finite(), "the rest transform of joint {name:?} is not finite");
+        let rest = Transform { rotation: crate::anim::unit_rotation(rest.rotation.into()), ..rest };
+        let in_model =
+            parent.map_or(Affine3A::IDENTITY, |parent| self.rest_joints[parent.index()]) * rest.to_affine();
+        ensure!(
+            in_model.is_finite(),
+            "joint {name:?} and its ancestors scale or move beyond what a float holds"
+        );
+        self.rest_joints.push(in_model);
         skeleton.parents.push(parent);
-        skeleton
-            .rest
-            .joints
-            .push(Transform { rotation: crate::anim::unit_rotation(rest.rotation.into()), ..rest });
+        skeleton.rest.joints.push(rest);
         Ok(skeleton.joints.push(name))
     }
 
     /// Adds a skin for meshes that are modelled in model space around the rest pose.
     pub fn add_skin(&mut self, joints: &[JointId]) -> Result<SkinId> {
-        let (skeleton, mut rest) = (&self.asset.skeleton, Vec::new());
-        skeleton.to_model_space(&skeleton.rest.joints, &mut rest);
-        let bind =
-            |&joint: &JointId| Ok((joint, rest[skeleton.joints.find(joint)?.index()].inverse().into()));
+        let rest = |joint| Ok(self.rest_joints[self.asset.skeleton.joints.find(joint)?.index()]);
+        let bind = |&joint: &JointId| rest(joint).map(|rest| (joint, rest.inverse().into()));
         self.add_bound_skin(&joints.iter().map(bind).collect::<Result<Vec<_>>>()?)
     }
 
@@ -118,15 +123,48 @@ impl ModelBuilder {
         material: MaterialId,
         mut mesh: Mesh,
     ) -> Result<()> {
-        self.asset.material_names.find(material)?;
-        self.prepare(part, binding, &mut mesh)?;
-        let twins = mesh.twins();
-        mesh.indices.iter_mut().for_each(|index| *index = twins[*index as usize]);
-        let (first_vertex, first_face) =
-            self.number(part, &twins, mesh.indices.len() / mesh.topology.corners());
-        let sources = (first_vertex..).take(twins.len()).collect();
-        let faces = (first_face..self.asset.parts[part.index()].face_count).collect();
-        self.add_piece(binding, Piece { part, material, mesh, sources, faces, is_regular: true });
+        let surface =
+            Surface { material, topology: mesh.topology, indices: std::mem::take(&mut mesh.indices) };
+        self.add_surfaces(part, &[binding], mesh, &[surface], &mut |_, _| Ok(()))
+    }
+
+    /// Adds surfaces that share their vertices, once for each binding. `charge` sees each copy before it is made.
+    pub(crate) fn add_surfaces(
+        &mut self,
+        part: PartId,
+        bindings: &[Binding],
+        mut mesh: Mesh,
+        surfaces: &[Surface],
+        charge: &mut dyn FnMut(&Selector, &Surface) -> Result<()>,
+    ) -> Result<()> {
+        let Some(&first_binding) = bindings.first() else { return Ok(()) };
+        for surface in surfaces {
+            self.asset.material_names.find(surface.material)?;
+            surface.topology.validate(&surface.indices, mesh.positions.len())?;
+        }
+        self.prepare(part, first_binding, &mut mesh)?;
+        let (twins, mut selector) = (mesh.twins(), Selector::new(&mesh));
+        let face_count = |surface: &Surface| surface.indices.len() / surface.topology.corners();
+        let (first_vertex, mut first_face) = self.number(part, &twins, surfaces.iter().map(face_count).sum());
+        for surface in surfaces {
+            bindings.iter().try_for_each(|_| charge(&selector, surface))?;
+            let (mesh, used) = selector.select(
+                surface.indices.iter().map(|&index| twins[index as usize]).collect(),
+                surface.topology,
+            );
+            let (sources, faces) =
+                (used.iter().map(|vertex| first_vertex + vertex), (first_face..).take(face_count(surface)));
+            first_face += face_count(surface) as u32;
+            let piece = Piece {
+                part,
+                material: surface.material,
+                mesh,
+                sources: sources.collect(),
+                faces: faces.collect(),
+                is_regular: true,
+            };
+            self.add_piece(bindings, piece);
+        }
         Ok(())
     }
 
@@ -145,14 +183,13 @@ impl ModelBuilder {
         self.asset.warnings.push(Warning::new(kind, message));
     }
 
-    /// Checks a mesh, and normalises its weights and normals.
+    /// Checks a mesh, and normalises its weights.
     pub(super) fn prepare(&mut self, part: PartId, binding: Binding, mesh: &mut Mesh) -> Result<()> {
         let name = self.asset.part_names.name(part)?;
         mesh.validate()?;
         for target in &mesh.morphs {
             self.asset.skeleton.morphs.find(target.morph)?;
         }
-        mesh.repair_normals();
         let influences = std::mem::take(&mut mesh.influences);
         if let Binding::Joint(joint) = binding {
             self.asset.skeleton.joints.find(joint)?;
@@ -179,15 +216,16 @@ impl ModelBuilder {
         first
     }
 
-    pub(super) fn add_piece(&mut self, binding: Binding, mut piece: Piece) {
+    pub(super) fn add_piece(&mut self, bindings: &[Binding], mut piece: Piece) {
         if piece.mesh.indices.is_empty() {
             return;
         }
+        piece.mesh.repair_normals();
         piece.is_regular = !piece.mesh.has_hubs();
         if let Some(map) = &self.asset.materials[piece.material.index()].normal_map {
             piece.generate_tangents(map.uv_set);
         }
         piece.order_for_cache();
-        self.pieces.push((binding, piece));
+        self.pieces.extend(bindings.iter().copied().zip(std::iter::repeat_n(piece, bindings.len())));
     }
 }

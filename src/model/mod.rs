@@ -3,6 +3,7 @@
 mod batching;
 mod builder;
 mod clip_bounds;
+mod derive;
 mod material;
 mod rig;
 mod texture;

@@ -91,11 +91,8 @@ pub(super) fn may_mirror(asset: &Asset) -> bool {
         animated |=
             constants.any(|(target, value)| matches!(target, Target::Scale(_)) && negative(value.truncate()));
         for curves in &clip.curves {
-            let scales = curves.tracks.iter().filter(|(target, _)| matches!(target, Target::Scale(_)));
-            // A spline's tangents count too, since they are what makes it overshoot.
-            let mut keys =
-                scales.flat_map(|&(_, at)| curves.rows.chunks_exact(curves.width).map(move |row| &row[at..]));
-            animated |= keys.any(|key| negative(Vec3::from_slice(key)));
+            let mut scales = curves.tracks.iter().filter(|(target, _)| matches!(target, Target::Scale(_)));
+            animated |= scales.any(|&(_, column)| negative(curves.floor(column).truncate()));
         }
     }
     animated

@@ -27,8 +27,8 @@ pub(super) const VERTEX_BYTES: usize = size_of::<CachedVertex>();
 struct Entry {
     instance: Weak<()>,
     vertices: Range<usize>,
-    /// The pose that the vertices hold.
-    version: u64,
+    /// The poses that the vertices hold: this frame's and the one before.
+    versions: [u64; 2],
     last_frame: u64,
 }
 
@@ -43,6 +43,7 @@ pub(super) struct SkinCache {
     /// By the address of each instance's liveness token.
     entries: HashMap<usize, Entry>,
     staging: Vec<CachedVertex>,
+    earlier: Vec<Deformed>,
 }
 
 /// An instance's place in the cache.
@@ -79,20 +80,25 @@ impl SkinCache {
 
     /// Finds room for an instance, whose vertices the caller must then write if they are stale.
     fn lease(&mut self, gl: &Gl, instance: &mut Instance, frame: u64) -> Result<Lease> {
-        let (count, version) = (instance.model.vertex_count(), instance.version);
+        let count = instance.model.vertex_count();
+        let versions =
+            [instance.version, instance.previous().map_or(instance.version, |moment| moment.version)];
         let token = &instance.extras().alive;
         let key = Arc::as_ptr(token) as usize;
+        if self.entries.get(&key).is_some_and(|entry| entry.vertices.len() != count) {
+            self.evict(|entry| entry.instance.as_ptr() as usize == key);
+        }
         let mut entry = match self.entries.remove(&key) {
             Some(entry) => entry,
             None => Entry {
                 instance: Arc::downgrade(token),
                 vertices: self.allocate(gl, count)?,
-                version: 0,
+                versions: [0; 2],
                 last_frame: 0,
             },
         };
-        let lease = Lease { first_vertex: entry.vertices.start, is_stale: entry.version != version };
-        (entry.version, entry.last_frame) = (version, frame);
+        let lease = Lease { first_vertex: entry.vertices.start, is_stale: entry.versions != versions };
+        (entry.versions, entry.last_frame) = (versions, frame);
         self.entries.insert(key, entry);
         Ok(lease)
     }
@@ -128,6 +134,15 @@ impl Core {
         if let Some(buffer) = self.cache.buffer().filter(|_| lease.is_stale) {
             self.cache.staging.clear();
             self.cache.staging.extend(instance.deformed()?.iter().flat_map(interleave));
+            if instance.previous().is_some() {
+                instance.deform_into(1, &mut self.cache.earlier)?;
+                let earlier = self.cache.earlier.iter().flat_map(|batch| &batch.positions);
+                self.cache
+                    .staging
+                    .iter_mut()
+                    .zip(earlier)
+                    .for_each(|(vertex, &position)| vertex.previous = position);
+            }
             gl.write_buffer(
                 buffer,
                 lease.first_vertex * VERTEX_BYTES,

@@ -1,7 +1,9 @@
 //! One frame: any number of draws that share their poses and uploads.
 
 use super::pass::PassKind;
+use super::programs::Linked;
 use super::{Core, Pass, Renderer};
+use crate::error::ensure;
 use crate::gl::Gl;
 use crate::scene::Frustum;
 use crate::{Result, Scene, View};
@@ -19,6 +21,8 @@ pub struct FrameStats {
     pub posed: usize,
     /// Instances that were uploaded.
     pub uploaded: usize,
+    /// Those of them whose rig was too large for [`Config::bones`](crate::Config::bones), and used the 2D texture.
+    pub texture_fallbacks: usize,
     /// Instances that were deformed into the skin cache.
     pub skinned: usize,
     /// GL draw calls.
@@ -38,25 +42,33 @@ pub struct FrameStats {
 pub struct Frame<'a> {
     pub(super) gl: &'a Gl,
     pub(super) core: &'a mut Core,
-    /// Whether the frame got its ring slot.
-    pub(super) begun: Result<()>,
 }
 
 impl Renderer {
     /// Begins a frame, for any number of scenes, views and passes.
     pub fn frame(&mut self) -> Frame<'_> {
-        let begun = self.core.begin_frame(&self.gl);
-        Frame { gl: &self.gl, core: &mut self.core, begun }
+        self.core.begun = self.core.begin_frame(&self.gl);
+        self.current_frame()
+    }
+
+    /// The frame that was last begun. The C interface cannot hold the borrow between its calls.
+    pub(crate) fn current_frame(&mut self) -> Frame<'_> {
+        Frame { gl: &self.gl, core: &mut self.core }
     }
 }
 
 impl Frame<'_> {
     /// Draws one pass of `scene` into the bound framebuffer and viewport.
     pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass) -> Result<()> {
-        self.begun.clone()?;
+        self.core.begun.clone()?;
         let Self { gl, core, .. } = self;
         let started = Instant::now();
         scene.refresh();
+        ensure!(
+            pass.ages() <= scene.ages(),
+            "a pass with motion vectors needs `Scene::set_motion_history(true)`"
+        );
+        scene.note_frame(core.id, core.frame);
         if pass.kind == PassKind::Blended && !scene.may_blend {
             core.stats.cpu_time += started.elapsed();
             return Ok(());
@@ -79,8 +91,7 @@ impl Drop for Frame<'_> {
 
 impl Core {
     fn begin_frame(&mut self, gl: &Gl) -> Result<()> {
-        static FRAMES: AtomicU64 = AtomicU64::new(1);
-        self.frame = FRAMES.fetch_add(1, Ordering::Relaxed);
+        self.frame = unique_id();
         // In case the last frame was leaked instead of dropped.
         self.ring.release(gl);
         self.stats = FrameStats { stalls: self.ring.acquire(gl)?.into(), ..FrameStats::default() };
@@ -88,6 +99,7 @@ impl Core {
         self.uploads.begin_frame();
         self.geometry.release(gl, is_gone);
         self.textures.release(gl, is_gone);
+        self.programs.release(gl, Linked::is_orphaned);
         self.cache.sweep(gl);
         Ok(())
     }
@@ -95,4 +107,9 @@ impl Core {
 
 pub(super) fn is_gone<T>(source: &Weak<T>) -> bool {
     source.strong_count() == 0
+}
+
+pub(super) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }

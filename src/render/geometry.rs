@@ -1,18 +1,11 @@
 //! The GPU copies of batches.
 
-use super::{BoneStorage, Config};
 use crate::gl::{Buffer, Format, Gl, Indices, Primitive, TextureObject, VertexArray};
 use crate::mesh::{Attribute, Encoding, Packed, Palettes, SkinForm, pack};
 use crate::{Batch, Result, Topology};
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Weak};
-
-/// Vertex uniform vectors that are not bones: the view, the addressing, and a few for the driver.
-const RESERVED_VECTORS: usize = 16;
-
-/// Some drivers report limits that are far more than is worth setting for one draw.
-const MOST_VECTORS: usize = 4096;
 
 /// How a batch's bones fit the uniform array.
 pub(super) enum UniformFit {
@@ -29,7 +22,7 @@ pub(super) struct GpuBatch {
     pub primitive: Primitive,
     /// Reads every attribute from the batch.
     pub array: VertexArray,
-    /// Leaves position, normal and tangent to be pointed into the skin cache.
+    /// Leaves the deformed attributes to be pointed into the skin cache.
     pub cached_array: VertexArray,
     /// The table, and the base-2 logarithm of its width.
     pub table: Option<(TextureObject, u32)>,
@@ -37,7 +30,8 @@ pub(super) struct GpuBatch {
     /// A bit for each attribute location.
     pub attributes: u16,
     pub skin_form: SkinForm,
-    pub fit: UniformFit,
+    /// For one pose an instance, and for two.
+    fits: [UniformFit; 2],
     pub bytes: usize,
 }
 
@@ -49,10 +43,7 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(gl: &Gl, config: &Config) -> Self {
-        let vectors = (gl.capabilities.vertex_uniform_components / 4).min(MOST_VECTORS);
-        let uniform_bones =
-            (config.bones == BoneStorage::Uniform).then_some(vectors.saturating_sub(RESERVED_VECTORS) / 3);
+    pub fn new(uniform_bones: Option<usize>) -> Self {
         Self { batches: HashMap::default(), uniform_bones }
     }
 
@@ -80,7 +71,7 @@ impl Geometry {
 impl GpuBatch {
     fn new(gl: &Gl, batch: &Arc<Batch>, uniform_bones: Option<usize>) -> Result<Self> {
         let mut packed = pack(batch);
-        let fit = match uniform_bones {
+        let fits = [1, 2].map(|ages| match uniform_bones.map(|bones| bones / ages) {
             Some(capacity) if batch.bones.len() > capacity => {
                 let primitives = (batch.indices(), &batch.starts[..], batch.topology().corners());
                 let influences = (&batch.mesh.influences, batch.bones.clone());
@@ -88,7 +79,7 @@ impl GpuBatch {
                     .map_or(UniformFit::Overflow, UniformFit::Split)
             }
             _ => UniformFit::Whole,
-        };
+        });
         let table = std::mem::take(&mut packed.table);
         let table_bytes = size_of_val(table.as_slice());
         let table = (!table.is_empty()).then(|| gl.table_texture(table)).transpose()?;
@@ -112,18 +103,19 @@ impl GpuBatch {
                 Topology::Triangles => Primitive::Triangles,
             },
             array: vertex_array(gl, &packed, vertices, indices)?,
-            cached_array: vertex_array(gl, &packed, vertices, indices)?,
+            cached_array: vertex_array(gl, &packed, vertices, indices)
+                .inspect(|_| gl.enable_attribute(Attribute::Previous as u32, false))?,
             table,
             morph_stride: packed.morph_stride,
             attributes: packed.layout.iter().map(|&(attribute, ..)| 1 << attribute as u16).sum(),
             skin_form: batch.skin_form,
-            fit,
+            fits,
             bytes: vertex_bytes.len() + index_bytes.len() + table_bytes,
         })
     }
 
-    pub fn overflows_uniforms(&self) -> bool {
-        matches!(self.fit, UniformFit::Overflow)
+    pub fn fit(&self, ages: usize) -> &UniformFit {
+        &self.fits[ages - 1]
     }
 }
 

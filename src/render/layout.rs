@@ -1,8 +1,9 @@
 //! Where an instance's data goes, and how it is laid out there.
 //!
 //! A record is three rows of the transform, the tint, the user data and the blend shapes' weights.
-//! A palette is three rows a bone.
+//! A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
 
+use super::geometry::UniformFit;
 use super::{BoneStorage, Core};
 use crate::gl::{Gl, StreamKind, Texel};
 use crate::model::rows;
@@ -18,38 +19,47 @@ pub(super) struct Layout {
     /// Where the weights begin in a record.
     pub morph_weights: usize,
     pub palette: usize,
+    /// How many records and palettes an instance has.
+    pub ages: usize,
     pub palette_in_stream: bool,
     /// Whether palettes wait in memory until they are set as uniforms.
     pub palette_on_cpu: bool,
+    /// Whether bones are in the 2D texture although the configuration says otherwise.
+    pub is_fallback: bool,
 }
 
 impl Layout {
     pub fn stream_texels(&self) -> usize {
-        self.record + if self.palette_in_stream { self.palette } else { 0 }
+        self.ages * (self.record + if self.palette_in_stream { self.palette } else { 0 })
     }
 
     #[inline]
-    pub fn write_record(&self, instance: &Instance, morph_weights: &[f32], record: &mut [Texel]) {
-        record[..3].copy_from_slice(rows(&instance.world).as_chunks().0);
+    pub fn write_header(&self, instance: &Instance, age: usize, record: &mut [Texel]) {
+        let before = instance.previous().filter(|_| age > 0);
+        record[..3]
+            .copy_from_slice(rows(before.map_or(&instance.world, |moment| &moment.world)).as_chunks().0);
         record[3] = instance.tint.into();
         record[4] = instance.user_data.into();
+    }
+
+    pub fn write_weights(&self, morph_weights: &[f32], record: &mut [Texel]) {
         record[self.morph_weights..].as_flattened_mut()[..morph_weights.len()].copy_from_slice(morph_weights);
     }
 }
 
 impl Core {
     /// The layout for instances of `model`; those that are already `deformed` need no palette.
-    pub(super) fn layout(&mut self, gl: &Gl, model: &Model, deformed: bool) -> Result<Layout> {
+    pub(super) fn layout(&mut self, gl: &Gl, model: &Model, deformed: bool, ages: usize) -> Result<Layout> {
         let palette = if deformed { 0 } else { 3 * model.asset().bones.len() };
         let record = HEADER + model.morphs().len().div_ceil(4);
         let uniform = self.config.bones == BoneStorage::Uniform;
         let mut palette_in_stream = !uniform;
         for batch in model.asset().batches.iter().filter(|_| uniform) {
-            palette_in_stream |= self.geometry.get(gl, batch)?.overflows_uniforms();
+            palette_in_stream |= matches!(self.geometry.get(gl, batch)?.fit(ages), UniformFit::Overflow);
         }
         // A rig too large for the texture buffer goes to the 2D texture: a limit never truncates it.
-        let fits =
-            record + 3 * model.asset().bones.len() <= self.streams.get(StreamKind::TextureBuffer).limit;
+        let fits = ages * (record + 3 * model.asset().bones.len())
+            <= self.streams.get(StreamKind::TextureBuffer).limit;
         let stream = match self.config.bones {
             BoneStorage::TextureBuffer if fits => StreamKind::TextureBuffer,
             _ => StreamKind::Texture2d,
@@ -59,8 +69,13 @@ impl Core {
             record,
             morph_weights: HEADER,
             palette,
+            ages,
             palette_in_stream,
             palette_on_cpu: uniform,
+            is_fallback: palette > 0
+                && palette_in_stream
+                && stream == StreamKind::Texture2d
+                && self.config.bones != BoneStorage::Texture,
         })
     }
 }

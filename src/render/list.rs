@@ -174,7 +174,7 @@ impl Core {
         self.list.placements.extend(placements);
         let instances = first..self.list.placements.len();
         let model = &scene.instances[place].model;
-        let (asset, layout) = (model.asset(), self.layout(gl, model, group.cached)?);
+        let (asset, layout) = (model.asset(), self.layout(gl, model, group.cached, scene.ages())?);
         let one = |index: u32| index as usize..index as usize + 1;
         for batch in group.section.map_or(0..asset.batches.len(), |(batch, _)| one(batch)) {
             let source = &asset.batches[batch];

@@ -5,11 +5,13 @@ mod cache;
 mod config;
 mod frame;
 mod geometry;
+mod host_shader;
 mod layout;
 mod list;
 mod pass;
 mod programs;
 mod read_back;
+mod residency;
 mod submit;
 mod textures;
 mod uniforms;
@@ -46,8 +48,11 @@ struct Core {
     programs: programs::Programs,
     cache: cache::SkinCache,
     idle_target: Option<IdleTarget>,
-    /// Unique among all renderers' frames.
+    /// These two are unique among all renderers and frames.
+    id: u64,
     frame: u64,
+    /// Whether the current frame got its ring slot.
+    begun: Result<()>,
     stats: FrameStats,
 }
 
@@ -69,17 +74,20 @@ impl Renderer {
             "`Config::ring_size` is {}, and must be 1 to 64",
             config.ring_size
         );
+        let uniform_bones = (config.bones == BoneStorage::Uniform).then(|| uniforms::bone_capacity(&gl));
         let core = Core {
             ring: Ring::new(&gl, config.upload, config.ring_size)?,
             streams: upload::Streams::new(&gl, config.upload),
             uploads: Default::default(),
             list: Default::default(),
-            geometry: geometry::Geometry::new(&gl, &config),
+            geometry: geometry::Geometry::new(uniform_bones),
             textures: Default::default(),
-            programs: Default::default(),
+            programs: programs::Programs::new(uniform_bones),
             cache: Default::default(),
             idle_target: None,
+            id: frame::unique_id(),
             frame: 0,
+            begun: Ok(()),
             stats: FrameStats::default(),
             config,
         };

@@ -1,7 +1,9 @@
 //! What a draw draws, and how.
 
-use crate::View;
+use super::host_shader::{HostShader, HostValue};
 use crate::gl::Raster;
+use crate::{Material, View};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum PassKind {
@@ -14,7 +16,9 @@ pub(super) enum PassKind {
 #[derive(Clone, Debug)]
 pub struct Pass {
     pub(super) kind: PassKind,
-    depth_bias: [f32; 2],
+    pub(super) depth_bias: [f32; 2],
+    pub(super) shader: Option<Arc<HostShader>>,
+    pub(super) values: Vec<(String, HostValue)>,
 }
 
 impl Pass {
@@ -34,13 +38,22 @@ impl Pass {
     }
 
     fn new(kind: PassKind) -> Self {
-        Self { kind, depth_bias: [0.0; 2] }
+        Self { kind, depth_bias: [0.0; 2], shader: None, values: Vec::new() }
     }
 
     /// Offsets depth as `glPolygonOffset` does, against shadow acne.
     pub fn set_depth_bias(&mut self, factor: f32, units: f32) -> &mut Self {
         self.depth_bias = [factor, units];
         self
+    }
+
+    pub(super) fn draws(&self, material: &Material) -> bool {
+        material.is_blended() == (self.kind == PassKind::Blended)
+    }
+
+    /// How many frames' poses the pass reads.
+    pub(super) fn ages(&self) -> usize {
+        1 + usize::from(self.shader.as_ref().is_some_and(|shader| shader.uses_motion))
     }
 
     pub(super) fn raster(&self, view: &View) -> Raster {

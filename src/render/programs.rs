@@ -1,11 +1,15 @@
 //! Linked programs, one for each variant that has been needed.
 
+use super::Pass;
+use super::frame::is_gone;
+use super::host_shader::HostShader;
 use super::variant::{Output, Variant};
-use crate::gl::{Gl, Program, Stage, Uniform};
+use crate::gl::{Declared, Gl, Program, Stage, Uniform};
 use crate::{Result, ShaderSource};
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
 use std::ffi::CStr;
+use std::sync::{Arc, Weak};
 
 /// The samplers on texture units 0, 1, and so on. The material's maps come first.
 const SAMPLERS: [&str; 7] = [
@@ -31,35 +35,37 @@ pub(super) struct Linked {
     pub addressing: Uniform,
     pub palettes: Uniform,
     pub used_maps: [bool; 5],
+    pub host_uniforms: Vec<Declared>,
+    shader: Option<Weak<HostShader>>,
     /// The pass, and the material within it, that the uniforms were last set for.
     pub set_for: (u64, usize),
     pub last_addressing: Option<[i32; 8]>,
 }
 
-#[derive(Default)]
 pub(super) struct Programs {
+    uniform_bones: usize,
     linked: HashMap<Variant, Linked>,
 }
 
 impl Programs {
+    pub fn new(uniform_bones: Option<usize>) -> Self {
+        Self { uniform_bones: uniform_bones.unwrap_or(0), linked: HashMap::default() }
+    }
+
     /// A variant's program, compiled if this is its first use, and put in use.
-    pub fn activate(
-        &mut self,
-        gl: &Gl,
-        variant: Variant,
-        uniform_bones: Option<usize>,
-    ) -> Result<&mut Linked> {
+    pub fn activate(&mut self, gl: &Gl, variant: Variant, pass: Option<&Pass>) -> Result<&mut Linked> {
         let linked = match self.linked.entry(variant) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let vertex = (glow::VERTEX_SHADER, variant.vertex_source(uniform_bones.unwrap_or(0)));
-                let fragment = variant.fragment_source().map(|source| (glow::FRAGMENT_SHADER, source));
+                let shader = pass.and_then(|pass| pass.shader.as_ref());
+                let mut sources = vec![(glow::VERTEX_SHADER, variant.vertex_source(self.uniform_bones))];
+                let fragment = variant.fragment_source(shader.map(|shader| &shader.source));
+                sources.extend(fragment.map(|source| (glow::FRAGMENT_SHADER, source)));
                 let captured: &[_] = if variant.output == Output::Capture { &CAPTURED } else { &[] };
-                entry.insert(Linked::new(
-                    gl,
-                    &Vec::from_iter([vertex].into_iter().chain(fragment)),
-                    captured,
-                )?)
+                entry.insert(Linked {
+                    shader: shader.map(Arc::downgrade),
+                    ..Linked::new(gl, &sources, captured)?
+                })
             }
         };
         gl.use_program(linked.program);
@@ -74,6 +80,11 @@ impl Programs {
 }
 
 impl Linked {
+    /// Whether the host has dropped the shader that this was made from.
+    pub fn is_orphaned(&self) -> bool {
+        self.shader.as_ref().is_some_and(is_gone)
+    }
+
     pub fn new(gl: &Gl, sources: &[(u32, ShaderSource)], captured: &[&CStr]) -> Result<Self> {
         let expanded = sources.iter().map(|(_, source)| source.expand()).collect::<Result<Vec<_>>>()?;
         let explainers: Vec<_> = expanded.iter().map(|shader| |log: &str| shader.map_log(log)).collect();
@@ -94,6 +105,12 @@ impl Linked {
             addressing: gl.uniform(program, "rigl_addressing"),
             palettes: gl.uniform(program, "rigl_palettes"),
             used_maps: std::array::from_fn(|map| samplers[map].is_used()),
+            host_uniforms: gl
+                .declared_uniforms(program)
+                .into_iter()
+                .filter(|uniform| !uniform.name.starts_with("rigl_"))
+                .collect(),
+            shader: None,
             set_for: (0, 0),
             last_addressing: None,
         })

@@ -17,7 +17,7 @@ impl Renderer {
         let place = scene.place(id)?;
         scene.refresh();
         let frame = self.frame();
-        frame.begun.clone()?;
+        frame.core.begun.clone()?;
         let (gl, core) = (frame.gl, &mut *frame.core);
         let _guard = gl.guard(core.config.restore_state);
         let placement = core.upload_one(gl, scene, place)?;
@@ -69,7 +69,7 @@ impl Core {
         (buffer, vertices): (Buffer, Range<usize>),
         draw: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        self.programs.activate(gl, call.variant, self.geometry.uniform_bones)?;
+        self.programs.activate(gl, call.variant, None)?;
         let target = self.idle_target.take().map_or_else(|| gl.idle_target(), Ok)?;
         let mut drawn = Ok(());
         gl.capture(&target, buffer, vertices.start * VERTEX_BYTES..vertices.end * VERTEX_BYTES, || {

@@ -15,10 +15,11 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 /// The attributes that a cached draw reads from the cache, with their sizes and offsets.
-const CACHED_ATTRIBUTES: [(Attribute, u8, usize); 3] = [
+const CACHED_ATTRIBUTES: [(Attribute, u8, usize); 4] = [
     (Attribute::Position, 3, offset_of!(CachedVertex, position)),
     (Attribute::Normal, 3, offset_of!(CachedVertex, normal)),
     (Attribute::Tangent, 4, offset_of!(CachedVertex, tangent)),
+    (Attribute::Previous, 3, offset_of!(CachedVertex, previous)),
 ];
 
 impl Core {
@@ -26,13 +27,14 @@ impl Core {
         let (view_values, light_values) = (view_uniforms(view), light_uniforms(&scene.lighting, view)?);
         let mirrored_view = view.is_mirrored();
         gl.set_raster(&pass.raster(view));
+        let mut last_variant = None;
         for index in 0..self.list.calls.len() {
             let call = self.list.calls[index].clone();
             let asset = scene.instances[call.place].model.asset();
             let (batch, material) = (&asset.batches[call.batch], &asset.materials[call.material.index()]);
             let lit = batch.topology() == Topology::Triangles || call.variant.has(Attribute::Normal);
 
-            let program = self.programs.activate(gl, call.variant, self.geometry.uniform_bones)?;
+            let program = self.programs.activate(gl, call.variant, Some(pass))?;
             let wanted = (self.list.serial, std::ptr::from_ref(material) as usize + usize::from(lit));
             let had = std::mem::replace(&mut program.set_for, wanted);
             if had.0 != wanted.0 {
@@ -41,6 +43,10 @@ impl Core {
             }
             if had != wanted {
                 gl.set_vectors(program.material, cast_slice(&material_uniforms(material, lit)));
+            }
+            // Programs may give the host's textures different units.
+            if last_variant.replace(call.variant) != Some(call.variant) {
+                pass.apply_values(gl, program)?;
             }
             self.textures.bind(gl, material, program.used_maps)?;
             gl.set_faces(!material.double_sided, call.group.mirrored ^ mirrored_view);
@@ -53,7 +59,7 @@ impl Core {
         Ok(())
     }
 
-    /// Feeds a call's bones and draws it, as `primitive` if one is given.
+    /// Feeds a call's bones and draws it, as `primitive` if one is given. Its program is linked already.
     pub(super) fn draw_call(
         &mut self,
         gl: &Gl,
@@ -64,7 +70,7 @@ impl Core {
         let model = &scene.instances[call.place].model;
         let batch = &model.asset().batches[call.batch];
         let capacity = self.geometry.uniform_bones;
-        let program = self.programs.activate(gl, call.variant, capacity)?;
+        let program = self.programs.activate(gl, call.variant, None)?;
         let gpu = self.geometry.get(gl, batch)?;
         let indices = batch.starts[call.sections.start]..batch.starts[call.sections.end];
 
@@ -101,21 +107,22 @@ impl Core {
         // Sets the palettes of as many instances at a time as the array holds.
         let mut draw_with_uniforms = |indices: Range<usize>, bones: Bones, slots: i32| {
             program.address(gl, Addressing { palette_size: 3 * bones.len() as i32, slots, ..addressing });
-            let at_once = capacity.unwrap_or(0) / bones.len();
+            let at_once = capacity.unwrap_or(0) / (bones.len() * call.variant.ages);
             for first in call.instances.clone().step_by(at_once) {
                 let instances = first..call.instances.end.min(first + at_once);
                 uploads.staging.clear();
                 for instance in instances.clone() {
-                    bones.gather(
-                        &uploads.palettes[placement(instance).cpu_palette as usize..],
-                        &mut uploads.staging,
-                    );
+                    let palettes = uploads.palettes[placement(instance).cpu_palette as usize..]
+                        .chunks(call.layout.palette);
+                    palettes
+                        .take(call.variant.ages)
+                        .for_each(|palette| bones.gather(palette, &mut uploads.staging));
                 }
                 gl.set_vectors(program.palettes, uploads.staging.as_flattened());
                 draw(indices.clone(), instances);
             }
         };
-        match (call.variant.feed, &gpu.fit, self.cache.buffer()) {
+        match (call.variant.feed, gpu.fit(call.variant.ages), self.cache.buffer()) {
             (Feed::Uniform, ..) => draw_with_uniforms(indices, Bones::Span(&batch.bones), 0),
             (Feed::SplitUniform, UniformFit::Split(palettes), _) => {
                 for run in palettes.runs(&indices) {

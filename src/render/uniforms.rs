@@ -1,10 +1,22 @@
 //! Uniform values, in the layouts of `glsl/`.
 
 use crate::error::ensure;
+use crate::gl::Gl;
 use crate::{AlphaMode, Lighting, Material, Result, View};
 use glam::{Affine2, Mat4, Vec4};
 
 const MOST_POINT_LIGHTS: usize = 8;
+
+/// Vertex uniform vectors that are not bones: the view, the addressing, and a few for the driver.
+const RESERVED_VECTORS: usize = 16;
+
+/// Some drivers report limits that are far more than is worth setting for one draw.
+const MOST_VECTORS: usize = 4096;
+
+/// How many bones the uniform array holds.
+pub(super) fn bone_capacity(gl: &Gl) -> usize {
+    (gl.capabilities.vertex_uniform_components / 4).min(MOST_VECTORS).saturating_sub(RESERVED_VECTORS) / 3
+}
 
 /// Where a draw finds its data, in texels. See `glsl/attributes.glsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -26,7 +38,7 @@ pub(super) fn view_uniforms(view: &View) -> [Vec4; 10] {
     let clip = |(view, projection): (Mat4, Mat4)| projection * (view * Mat4::from_translation(eye));
     let now = clip((view.view, view.projection));
     let mut vectors = [Vec4::ZERO; 10];
-    vectors[..8].copy_from_slice(bytemuck::cast_slice(&[now, now]));
+    vectors[..8].copy_from_slice(bytemuck::cast_slice(&[now, view.previous.map_or(now, clip)]));
     vectors[8] = eye.extend(view.linear_output.into());
     vectors[9] = view.backward().extend(view.is_orthographic().into());
     vectors

@@ -64,7 +64,8 @@ struct UploadKey {
 #[derive(Clone, Copy)]
 struct Pending {
     place: u32,
-    time: f32,
+    /// In this frame and the one before.
+    times: [f32; 2],
     cached: Option<u32>,
 }
 
@@ -133,16 +134,17 @@ impl Core {
             BoneStorage::Cpu => self.deform_on_cpu(gl, instance)?,
             _ => None,
         };
-        let (bulk, time) = instance.bulk_pose().unzip();
+        let (bulk, times) = instance.bulk_pose().unzip();
         let key = UploadKey { model: instance.model.address(), bulk, deformed: cached.is_some() };
-        self.uploads.pending.push(key, Pending { place, time: time.unwrap_or(0.0), cached });
+        self.uploads.pending.push(key, Pending { place, times: times.unwrap_or_default(), cached });
         Ok(())
     }
 
     fn write_pending(&mut self, gl: &Gl, scene: &mut Scene) -> Result<()> {
         let pending = std::mem::take(&mut self.uploads.pending);
         let written = pending.iter().try_for_each(|(key, mut rest)| {
-            let layout = self.layout(gl, &scene.instances[rest[0].place as usize].model, key.deformed)?;
+            let layout =
+                self.layout(gl, &scene.instances[rest[0].place as usize].model, key.deformed, scene.ages())?;
             let stream = self.streams.get(layout.stream);
             while !rest.is_empty() {
                 let span = stream.reserve(gl, rest.len(), layout.stream_texels())?;
@@ -172,34 +174,33 @@ struct Chunk<'a> {
 impl Chunk<'_> {
     fn write(&self, scene: &mut Scene, uploads: &mut Uploads, stats: &mut FrameStats, texels: &mut [Texel]) {
         let Self { layout, span, .. } = self;
-        let (records, in_stream) = texels.split_at_mut(span.count * layout.record);
+        let (record_size, palette_size, bones) =
+            (layout.ages * layout.record, layout.ages * layout.palette, layout.palette / 3);
+        let (records, in_stream) = texels.split_at_mut(span.count * record_size);
         let (first_placement, first_on_cpu) = (uploads.placements.len(), uploads.palettes.len());
         if layout.palette_on_cpu {
-            uploads.palettes.resize(first_on_cpu + span.count * layout.palette, Texel::default());
+            uploads.palettes.resize(first_on_cpu + span.count * palette_size, Texel::default());
         }
         let palettes =
             if layout.palette_on_cpu { &mut uploads.palettes[first_on_cpu..] } else { &mut *in_stream };
         let palettes: &mut [Rows] = bytemuck::cast_slice_mut(palettes);
-        let bones = layout.palette / 3;
 
-        for (index, (pending, record)) in
-            self.pending.iter().zip(records.chunks_exact_mut(layout.record)).enumerate()
-        {
+        for (index, pending) in self.pending.iter().enumerate() {
             let instance = &mut scene.instances[pending.place as usize];
-            let mut bounds = Aabb::EMPTY;
-            if self.bulk.is_none() {
-                let posed = instance.pose_now();
-                palettes[index * bones..][..bones]
-                    .iter_mut()
-                    .zip(&posed.palette)
-                    .for_each(|(out, bone)| *out = rows(bone));
-                bounds = posed.bounds;
+            for age in 0..layout.ages {
+                let slot = index * layout.ages + age;
+                let record = &mut records[slot * layout.record..][..layout.record];
+                layout.write_header(instance, age, record);
+                if self.bulk.is_none() {
+                    let posed = instance.pose_at(age);
+                    layout.write_weights(&posed.locals.morph_weights, record);
+                    palettes[slot * bones..][..bones]
+                        .iter_mut()
+                        .zip(&posed.palette)
+                        .for_each(|(out, bone)| *out = rows(bone));
+                }
             }
-            layout.write_record(
-                instance,
-                instance.current_pose().map_or(&[], |posed| &posed.locals.morph_weights),
-                record,
-            );
+            let bounds = instance.current_pose().map_or(Aabb::EMPTY, |posed| posed.bounds);
             instance.mark = Mark {
                 frame: self.frame,
                 placement: uploads.placements.len() as u32,
@@ -207,9 +208,9 @@ impl Chunk<'_> {
             };
             uploads.placements.push(Placement {
                 page: span.page as u32,
-                record: (span.start + index * layout.record) as u32,
-                palette: (span.start + span.count * layout.record + index * layout.palette) as u32,
-                cpu_palette: (first_on_cpu + index * layout.palette) as u32,
+                record: (span.start + index * record_size) as u32,
+                palette: (span.start + span.count * record_size + index * palette_size) as u32,
+                cpu_palette: (first_on_cpu + index * palette_size) as u32,
                 cached: pending.cached,
                 bounds,
                 shown: false,
@@ -217,11 +218,13 @@ impl Chunk<'_> {
         }
         if let Some(clip) = self.bulk {
             uploads.times.clear();
-            uploads.times.extend(self.pending.iter().map(|pending| pending.time));
+            uploads.times.extend(self.pending.iter().flat_map(|pending| &pending.times[..layout.ages]));
             let (model, mut index) = (&scene.instances[self.pending[0].place as usize].model, 0);
             model.pose_many(clip, &uploads.times, &mut uploads.scratch, &mut |palette, bounds| {
                 palettes[index * bones..][..bones].copy_from_slice(&palette[..bones]);
-                uploads.placements[first_placement + index].bounds = bounds;
+                if index % layout.ages == 0 {
+                    uploads.placements[first_placement + index / layout.ages].bounds = bounds;
+                }
                 index += 1;
             });
         }
@@ -229,5 +232,6 @@ impl Chunk<'_> {
             in_stream.copy_from_slice(&uploads.palettes[first_on_cpu..]);
         }
         stats.uploaded += span.count;
+        stats.texture_fallbacks += if layout.is_fallback { span.count } else { 0 };
     }
 }

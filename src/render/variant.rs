@@ -3,23 +3,30 @@
 use super::geometry::{GpuBatch, UniformFit};
 use super::layout::Layout;
 use super::pass::PassKind;
-use super::{Config, Pass, Shading};
+use super::{BoneStorage, Config, Pass, Shading};
 use crate::gl::StreamKind;
 use crate::mesh::{Attribute, SkinForm};
 use crate::{AlphaMode, Material, ShaderSource};
+use std::sync::Arc;
 
 /// What a program writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Output {
     Depth,
     Shaded(Shading),
+    /// The host's shader, by address, and how many frames' poses it reads.
+    Host(usize, usize),
     /// Deformed vertices, through transform feedback.
     Capture,
 }
 
 impl Output {
     pub fn of(pass: &Pass, config: &Config) -> Self {
-        if pass.kind == PassKind::Depth { Self::Depth } else { Self::Shaded(config.shading) }
+        match &pass.shader {
+            Some(shader) => Self::Host(Arc::as_ptr(shader) as usize, pass.ages()),
+            None if pass.kind == PassKind::Depth => Self::Depth,
+            None => Self::Shaded(config.shading),
+        }
     }
 }
 
@@ -38,6 +45,8 @@ pub(super) struct Variant {
     pub output: Output,
     pub feed: Feed,
     pub stream: StreamKind,
+    /// How many frames' poses it reads.
+    pub ages: usize,
     skin_form: SkinForm,
     /// A bit for each attribute location.
     attributes: u16,
@@ -60,24 +69,46 @@ const ATTRIBUTE_MACROS: [(Attribute, &str); 10] = [
 
 impl Variant {
     pub fn new(output: Output, layout: &Layout, batch: &GpuBatch, material: &Material, cached: bool) -> Self {
-        let feed = match batch.fit {
+        let ages = if let Output::Host(_, ages) = output { ages } else { 1 };
+        let feed = match batch.fit(ages) {
             _ if cached => Feed::Cache,
             UniformFit::Whole if layout.palette_on_cpu && batch.skin_form != SkinForm::None => Feed::Uniform,
             UniformFit::Split(_) if layout.palette_on_cpu => Feed::SplitUniform,
             _ => Feed::Stream,
         };
-        let deforming = [Attribute::Bones, Attribute::Weights, Attribute::MorphSlice]
-            .map(|attribute| 1 << attribute as u16);
+        let deforming = bits(&[Attribute::Bones, Attribute::Weights, Attribute::MorphSlice]);
         let shades = output != Output::Capture;
         Self {
             output,
             feed,
             stream: layout.stream,
+            ages,
             skin_form: if cached { SkinForm::None } else { batch.skin_form },
-            attributes: batch.attributes & !if cached { deforming.iter().sum() } else { 0 },
+            attributes: batch.attributes & !if cached { deforming } else { 0 },
             masked: shades && matches!(material.alpha_mode, AlphaMode::Mask(_)),
             blended: shades && material.is_blended(),
         }
+    }
+
+    /// A static and a rigged variant, to try a pass's shader on.
+    pub fn typical(pass: &Pass, config: &Config) -> [Self; 2] {
+        let plain = Self {
+            output: Output::of(pass, config),
+            feed: Feed::Stream,
+            stream: if config.bones == BoneStorage::TextureBuffer {
+                StreamKind::TextureBuffer
+            } else {
+                StreamKind::Texture2d
+            },
+            ages: pass.ages(),
+            skin_form: SkinForm::None,
+            attributes: bits(&[Attribute::Position, Attribute::Normal, Attribute::Uv0]),
+            masked: false,
+            blended: pass.kind == PassKind::Blended,
+        };
+        let feed = if config.bones == BoneStorage::Uniform { Feed::Uniform } else { Feed::Stream };
+        let attributes = plain.attributes | bits(&[Attribute::Bones, Attribute::Weights]);
+        [plain, Self { feed, skin_form: SkinForm::Packed(4), attributes, ..plain }]
     }
 
     pub fn has(&self, attribute: Attribute) -> bool {
@@ -107,11 +138,12 @@ impl Variant {
         self.define(source)
             .with_define("RIGL_INFLUENCES", influences)
             .with_define("RIGL_UNIFORM_BONES", uniform_bones)
-            .with_define("RIGL_AGES", 1)
+            .with_define("RIGL_AGES", self.ages)
     }
 
-    pub fn fragment_source(&self) -> Option<ShaderSource> {
-        (self.output != Output::Capture).then(|| self.define(ShaderSource::embedded("rigl/shade.frag")))
+    pub fn fragment_source(&self, host: Option<&ShaderSource>) -> Option<ShaderSource> {
+        let source = || host.cloned().unwrap_or_else(|| ShaderSource::embedded("rigl/shade.frag"));
+        (self.output != Output::Capture).then(|| self.define(source()))
     }
 
     fn define(&self, source: ShaderSource) -> ShaderSource {
@@ -128,4 +160,8 @@ impl Variant {
             switches.into_iter().chain(ATTRIBUTE_MACROS.map(|(attribute, name)| (self.has(attribute), name)));
         switches.filter(|&(on, _)| on).fold(source, |source, (_, name)| source.with_define(name, 1))
     }
+}
+
+fn bits(attributes: &[Attribute]) -> u16 {
+    attributes.iter().map(|&attribute| 1 << attribute as u16).sum()
 }

@@ -23,13 +23,19 @@ impl Instance {
         let version = self.version;
         if std::mem::replace(&mut self.extras().deformed_version, version) != version {
             let mut results = std::mem::take(&mut self.extras().deformed);
-            let model = self.model.clone();
-            let posed = self.pose_now();
-            results.resize_with(model.batches().len(), Deformed::default);
-            model.batches().zip(&mut results).for_each(|(batch, result)| result.deform(batch, posed));
+            self.deform_into(0, &mut results)?;
             self.extras().deformed = results;
         }
         Ok(&self.extras().deformed)
+    }
+
+    /// Deforms this frame's pose (age 0) or the one before (age 1).
+    pub(crate) fn deform_into(&mut self, age: usize, results: &mut Vec<Deformed>) -> Result<()> {
+        let model = self.model.clone();
+        let posed = self.pose_at(age);
+        results.resize_with(model.batches().len(), Deformed::default);
+        model.batches().zip(results).for_each(|(batch, result)| result.deform(batch, posed));
+        Ok(())
     }
 }
 

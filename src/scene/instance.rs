@@ -1,9 +1,11 @@
 //! One character in a scene: its place and appearance.
 
 use super::controls::Controls;
+use super::motion::History;
 use super::{Clock, Deformed, InstanceId, Posed};
-use crate::Model;
 use crate::anim::Mixer;
+use crate::error::ensure;
+use crate::{Model, Result};
 use glam::{Affine3A, Mat4, Vec4};
 use std::sync::Arc;
 
@@ -44,6 +46,7 @@ pub(crate) struct Mark {
 pub(crate) struct Extras {
     pub(super) deformed: Vec<Deformed>,
     pub(super) deformed_version: u64,
+    pub(super) history: Option<Box<History>>,
     /// Renderers keep a weak reference, to learn when the instance is gone.
     pub alive: Arc<()>,
 }
@@ -77,6 +80,18 @@ impl Instance {
     /// The model that this is an instance of.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// Switches to a model that was derived from this one, or from the same source, and plays on.
+    pub fn set_model(&mut self, model: &Model) -> Result<&mut Self> {
+        let (old, new) = (self.model.asset(), model.asset());
+        let same_rig = old.skeleton.parents == new.skeleton.parents && old.bones.len() == new.bones.len();
+        ensure!(same_rig && old.parts.len() == new.parts.len(), "the new model has other joints or parts");
+        let keeps_all =
+            old.clips.len() <= new.clips.len() && old.skeleton.morphs.len() <= new.skeleton.morphs.len();
+        ensure!(keeps_all, "the new model lacks clips or blend shapes of the old one");
+        self.model = model.clone();
+        Ok(self.reset_motion().pose_changed())
     }
 
     /// From model space to the world.

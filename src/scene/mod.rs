@@ -6,6 +6,7 @@ mod cull;
 mod deform;
 mod instance;
 mod lighting;
+mod motion;
 mod playback;
 mod posed;
 mod view;
@@ -42,10 +43,14 @@ pub struct Scene {
     pub(crate) instances: Vec<Instance>,
     spheres: cull::Spheres,
     clock: Arc<Clock>,
+    runs_backwards: bool,
     /// Instances that may have changed since their spheres were worked out.
     touched: Vec<DefaultKey>,
     /// Whether any instance ever had a blended material; until then a blended pass has no work.
     pub(crate) may_blend: bool,
+    keeps_history: bool,
+    /// The renderers, with their frames, that have drawn the scene since its history last moved on.
+    drawn_by: Vec<(u64, u64)>,
 }
 
 impl Default for Scene {
@@ -65,8 +70,11 @@ impl Scene {
             instances: Vec::new(),
             spheres: cull::Spheres::default(),
             clock: Arc::default(),
+            runs_backwards: false,
             touched: Vec::new(),
             may_blend: false,
+            keeps_history: false,
+            drawn_by: Vec::new(),
         }
     }
 
@@ -114,9 +122,14 @@ impl Scene {
     /// Moves every clock on by `seconds`, which may be negative; a step that is not finite is ignored.
     /// Nothing is posed until it is drawn or asked for.
     pub fn advance(&mut self, seconds: f32) {
-        if seconds.is_finite() {
-            self.clock.advance(seconds.into());
+        if !seconds.is_finite() || seconds == 0.0 {
+            return;
         }
+        // A clip that stops at its ends must see the turn: steps only add up while they go one way.
+        if std::mem::replace(&mut self.runs_backwards, seconds < 0.0) != (seconds < 0.0) {
+            self.instances.iter_mut().for_each(|instance| instance.catch_up(self.clock.now()));
+        }
+        self.clock.advance(seconds.into());
     }
 
     pub(crate) fn place(&self, id: InstanceId) -> Result<usize> {

@@ -2,7 +2,7 @@
 
 use super::Instance;
 use crate::model::Bone;
-use crate::{Aabb, ClipId, Pose};
+use crate::{Aabb, ClipId, Model, Pose};
 use glam::Affine3A;
 
 pub(crate) struct Posed {
@@ -40,14 +40,16 @@ impl Instance {
             .filter(|_| self.controls.is_none())
     }
 
-    /// The clip and time, if the instance is best posed along with others that play that clip.
+    /// The clip, and its times in this frame and the one before, if the instance is best posed along with others that play that clip.
     ///
     /// One that has not changed since its last upload keeps a pose instead, and is not posed again.
     #[inline]
-    pub(crate) fn bulk_pose(&self) -> Option<(ClipId, f32)> {
+    pub(crate) fn bulk_pose(&self) -> Option<(ClipId, [f32; 2])> {
         let in_bulk =
             self.model.poses_in_bulk() && self.mark.version != self.version && self.current_pose().is_none();
-        self.mixer.solo().filter(|_| in_bulk && self.controls.is_none())
+        let (clip, time) = self.solo().filter(|_| in_bulk)?;
+        let (earlier_clip, earlier) = self.previous().map_or(Some((clip, time)), |moment| moment.solo)?;
+        (earlier_clip == clip).then_some((clip, [time, earlier]))
     }
 
     /// The kept pose, unless it is out of date.
@@ -56,19 +58,50 @@ impl Instance {
         self.posed.as_deref().filter(|posed| posed.version == self.version)
     }
 
+    /// The clip and time, if nothing else shapes the pose.
+    #[inline]
+    pub(super) fn solo(&self) -> Option<(ClipId, f32)> {
+        self.mixer.solo().filter(|_| self.controls.is_none())
+    }
+
     pub(crate) fn pose_now(&mut self) -> &Posed {
         let posed = self.posed.get_or_insert_default();
         if std::mem::replace(&mut posed.version, self.version) != self.version {
             let asset = self.model.asset();
             posed.locals.clone_from(&asset.skeleton.rest);
             self.mixer.sample(&asset.clips, &mut posed.locals);
-            self.controls.as_ref().inspect(|controls| controls.apply(&mut posed.locals));
-            asset.skeleton.to_model_space(&posed.locals.joints, &mut posed.joints);
-            Bone::fill_palette(&asset.bones, &posed.joints, &mut posed.palette);
-            posed.bounds =
-                self.model.0.rig.bounds(&posed.palette, &posed.locals.morph_weights, &mut posed.boxes);
-            posed.mirrors = posed.palette.iter().any(|bone| bone.matrix3.determinant() < 0.0);
+            match &mut self.controls {
+                Some(controls) => controls.apply(asset, &mut posed.locals, &mut posed.joints),
+                None => asset.skeleton.to_model_space(&posed.locals.joints, &mut posed.joints),
+            }
+            posed.derive_from_joints(&self.model);
         }
         posed
+    }
+}
+
+impl Posed {
+    /// Becomes one clip's pose, unless it is that `version` already.
+    pub(super) fn sample(&mut self, model: &Model, version: u64, clip: ClipId, time: f32) {
+        if std::mem::replace(&mut self.version, version) != version {
+            let asset = model.asset();
+            self.locals.clone_from(&asset.skeleton.rest);
+            asset.clips[clip.index()].sample(time, &mut self.locals);
+            asset.skeleton.to_model_space(&self.locals.joints, &mut self.joints);
+            self.derive_from_joints(model);
+        }
+    }
+
+    /// Copies what moves vertices.
+    pub(super) fn copy_deformation(&mut self, other: &Self) {
+        self.version = other.version;
+        self.palette.clone_from(&other.palette);
+        self.locals.morph_weights.clone_from(&other.locals.morph_weights);
+    }
+
+    fn derive_from_joints(&mut self, model: &Model) {
+        Bone::fill_palette(&model.asset().bones, &self.joints, &mut self.palette);
+        self.bounds = model.0.rig.bounds(&self.palette, &self.locals.morph_weights, &mut self.boxes);
+        self.mirrors = self.palette.iter().any(|bone| bone.matrix3.determinant() < 0.0);
     }
 }

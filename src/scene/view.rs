@@ -21,6 +21,9 @@ pub struct View {
     /// Whether to write linear colour, with `GL_FRAMEBUFFER_SRGB` on, for a float or sRGB target. By
     /// default the shader encodes sRGB itself, which is right for a plain 8-bit target.
     pub linear_output: bool,
+    /// The `view` and `projection` of the previous frame, for motion vectors; `None` for a still camera.
+    /// Give both projections the same jitter, or it shows as motion.
+    pub previous: Option<(Mat4, Mat4)>,
 }
 
 impl View {
@@ -34,6 +37,7 @@ impl View {
             near_plane_culls: true,
             layers: u32::MAX,
             linear_output: false,
+            previous: None,
         }
     }
 

@@ -20,6 +20,7 @@ files! {
     "lighting.glsl"
     "material.glsl"
     "math.glsl"
+    "motion.glsl"
     "place.glsl"
     "rigged.vert"
     "shade.frag"

@@ -36,6 +36,10 @@ impl ExpandedShader {
         log.trim_end().lines().map(map_line).collect::<Vec<_>>().join("\n")
     }
 
+    pub(crate) fn includes(&self, file: &str) -> bool {
+        self.spans.iter().any(|span| span.file == file)
+    }
+
     fn origin(&self, line: usize) -> Option<(&str, usize)> {
         let line = line.min(self.lines);
         let span = &self.spans[self.spans.partition_point(|span| span.first <= line).checked_sub(1)?];

@@ -24,6 +24,16 @@ fn damage_is_named_with_its_place() {
         ("/accessors/0/componentType", json!(7), &["accessors[0]", "componentType"]),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), &["bufferViews[0]", "run past"]),
         ("/asset/version", json!("1.0"), &["only glTF 2"]),
+        (
+            "/meshes/0/primitives/0/attributes",
+            json!({"POSITION": 0, "WEIGHTS_0": 2}),
+            &["primitives[0]", "pairs"],
+        ),
+        (
+            "/nodes",
+            json!([{"scale": [1e30, 1, 1], "children": [1]}, {"scale": [1e30, 1, 1]}]),
+            &["nodes[1]", "float"],
+        ),
     ] {
         let mut file = Gltf::skinned();
         *file.json.pointer_mut(pointer).unwrap() = value;
@@ -62,6 +72,17 @@ fn limits_are_stated_and_adjustable() {
     );
     file.json["accessors"][3] = json!({"componentType": 5126, "type": "SCALAR", "count": 1u64 << 60});
     assert_fails(file.load(), ErrorKind::Limit, &["accessors[3]"]);
+}
+
+#[test]
+fn copies_that_a_small_file_asks_for_count_against_the_limits() {
+    let mut file = Gltf::triangle();
+    let zeros = file.push("accessors", json!({"componentType": 5126, "type": "VEC3", "count": 3000}));
+    file.json["nodes"][0]["extensions"] =
+        json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": zeros}}});
+    assert!(survives("copies.glb", &file.glb()));
+    file.primitive()["targets"] = vec![json!({"POSITION": 0}); 3000].into();
+    assert!(!survives("copies.glb", &file.glb()));
 }
 
 #[test]

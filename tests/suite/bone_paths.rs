@@ -109,11 +109,20 @@ fn only_the_mirrored_instance_flips_its_winding() {
 
 #[test]
 fn a_joint_that_turns_inside_out_flips_its_mesh() {
-    let model = animated_square(|clip, root| {
-        _ = clip.scale(root, Interpolation::Step, &[0.0, 1.0], &[Vec3::ONE, vec3(-1.0, 1.0, 1.0)])
-    });
+    let stepped = [Vec3::ONE, vec3(-1.0, 1.0, 1.0)];
+    // No key is negative, but half way the in-tangent has pulled x down by 8 × 2 / 8.
+    let overshooting = [Vec3::ZERO, Vec3::ONE, Vec3::ZERO, Vec3::X * 8.0, Vec3::ONE, Vec3::ZERO];
     let gpu = Gpu::new();
-    for time in [0.0, 1.0] {
-        assert_eq!(gpu.picture(Config::default(), &mut scene_at(&model, time).0).covered(), 64, "at {time}");
+    for (how, end, keys) in
+        [(Interpolation::Step, 1.0, &stepped[..]), (Interpolation::Cubic, 2.0, &overshooting)]
+    {
+        let model = animated_square(|clip, root| _ = clip.scale(root, how, &[0.0, end], keys));
+        for time in [0.0, 1.0] {
+            assert_eq!(
+                gpu.picture(Config::default(), &mut scene_at(&model, time).0).covered(),
+                64,
+                "{how:?} at {time}"
+            );
+        }
     }
 }

@@ -65,6 +65,13 @@ fn a_clip_of_zero_length_gives_its_one_pose() {
 }
 
 #[test]
+fn a_clip_that_stops_at_its_end_runs_back_from_there_though_nobody_looked() {
+    let (mut scene, id) = scene_at(&slider(), 0.0);
+    [10.0, -1.0].into_iter().for_each(|step| scene.advance(step));
+    assert_eq!(scene.instance(id).unwrap().time(), 2.0);
+}
+
+#[test]
 fn bad_keys_are_refused() {
     let try_adding = |times: &[f32], keys: &[Vec3]| {
         let (mut builder, mut clip) = (ModelBuilder::new(), ClipBuilder::new());

@@ -257,6 +257,7 @@ fn material_extensions_are_read() {
 fn what_can_be_survived_is_a_typed_warning() {
     let mut file = Gltf::skinned();
     file.textured(b"not an image");
+    file.attribute("TEXCOORD_0", &[Vec2::ZERO; 3]);
     file.json["extensionsUsed"] = json!(["VENDOR_sparkles"]);
     file.attribute("WEIGHTS_0", &[Vec4::ZERO, vec4(3.0, 3.0, 0.0, 0.0), Vec4::Y]);
     file.json["animations"][0]["channels"]
@@ -273,4 +274,50 @@ fn what_can_be_survived_is_a_typed_warning() {
         );
     }
     assert_lifts(file.load(), LIFTED);
+}
+
+#[test]
+fn primitives_that_share_their_vertices_read_them_once() {
+    let mut file = Gltf::triangle();
+    file.attribute("POSITION", &Vec::from_iter((0..3000).map(|vertex| Vec3::X * vertex as f32)));
+    let primitives = (0..100u16).map(|n| json!({"attributes": {"POSITION": 1}, "indices": file.typed(&[3 * n, 3 * n + 1, 2999], 5123, "SCALAR", 3)}));
+    file.json["meshes"][0]["primitives"] = primitives.collect();
+    let mut options = LoadOptions::default();
+    options.limits.vertices = 3000;
+    let model = Model::from_bytes("", &file.glb(), &options, |_| unreachable!()).unwrap();
+    let batch = model.batches().next().unwrap();
+    assert_eq!(
+        (batch.positions().len(), batch.source_vertex(299).unwrap().1, batch.source_face(99).unwrap().1),
+        (300, 2999, 99)
+    );
+}
+
+#[test]
+fn exporter_habits_that_leave_the_geometry_alone_are_survived() {
+    let mut file = Gltf::skinned();
+    file.json["extensionsRequired"] = json!(["KHR_lights_punctual", "KHR_materials_sheen"]);
+    (file.json["cameras"], file.json["skins"][0]["skeleton"]) =
+        (json!([{"type": "perspective", "perspective": {}}]), json!(-1));
+    file.primitive()["targets"] = json!([{"POSITION": -1, "NORMAL": -1}]);
+    file.attribute("NORMAL", &[Vec3::Z, Vec3::NAN, Vec3::Z]);
+    let model = file.load().unwrap();
+    assert_eq!(model.warnings().len(), 3);
+    let (mut scene, id) = scene_of(&model);
+    assert_deforms_to(&mut scene, id, &TRIANGLE, &[Vec3::Z; 3]);
+}
+
+#[test]
+fn a_lost_image_falls_back_and_takes_its_glow_with_it() {
+    let mut file = Gltf::triangle();
+    file.textured(&encoded_image(GREEN, 1, ImageFormat::Png));
+    let lost = file.push("images", json!({"uri": "lost.webp"}));
+    file.json["textures"] =
+        json!([{"source": 0, "extensions": {"EXT_texture_webp": {"source": lost}}}, {"source": lost}]);
+    (file.json["materials"][0]["emissiveFactor"], file.json["materials"][0]["emissiveTexture"]) =
+        (json!([1, 1, 1]), json!({"index": 1}));
+    let model = file.load().unwrap();
+    assert_eq!(
+        (Gpu::new().portrait(&model).at(0.2, 0.2), model.material(0).unwrap().emissive),
+        (GREEN, Vec3::ZERO)
+    );
 }

@@ -73,7 +73,12 @@ fn rigs_of_any_size_all_move_at_the_lowest_limits() {
         let model = Soup { joints, influences, morphs: 0, triangles: joints / 3 + 1 }.build(9);
         for bones in PATHS {
             let (mut scene, id) = scene_at(&model, 0.9);
-            gpu.assert_deforms_alike(&mut gpu.minimal_renderer(on(bones)).unwrap(), &mut scene, id);
+            let mut renderer = gpu.minimal_renderer(on(bones)).unwrap();
+            gpu.assert_deforms_alike(&mut renderer, &mut scene, id);
+            assert_eq!(
+                renderer.stats().texture_fallbacks == 1,
+                joints == 22_000 && bones == BoneStorage::TextureBuffer
+            );
         }
     }
 }

@@ -4,9 +4,14 @@ use crate::bone_paths::UPLOADS;
 use crate::support::*;
 use glow::HasContext;
 
+/// llvmpipe has read the bones by the time a draw call returns, so only zink can show a missing fence.
 #[test]
 fn frames_in_flight_each_keep_their_own_bones() {
-    let gpu = Gpu::new();
+    assert_frames_keep_their_bones(&Gpu::new());
+    spy::on_driver("zink", assert_frames_keep_their_bones);
+}
+
+fn assert_frames_keep_their_bones(gpu: &Gpu) {
     for (bones, upload) in PATHS.into_iter().flat_map(|bones| UPLOADS.map(|upload| (bones, upload))) {
         for ring_size in [1, 3] {
             let mut renderer =

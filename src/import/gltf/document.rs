@@ -73,6 +73,7 @@ impl Document {
         let mut raw: Value = parsed.map_err(Error::invalid).at("neither a GLB nor valid glTF JSON")?;
         let version = raw["asset"]["version"].as_str().unwrap_or("missing");
         ensure!(version.starts_with("2."), "asset.version is {version}, and only glTF 2 is read");
+        drop_unused(&mut raw);
         for scene in elements(raw.get_mut("scenes")) {
             fill(Some(scene), "nodes", json!([]));
         }
@@ -86,18 +87,27 @@ impl Document {
         Ok(Self { root: parse(&raw)?, raw })
     }
 
-    /// The optional extensions that will be ignored; a required one is an error.
-    pub fn unknown_extensions(&self) -> Result<impl Iterator<Item = &String>> {
+    /// The extensions that will be ignored. One that the geometry needs is an error.
+    pub fn unknown_extensions(&self) -> Result<std::collections::BTreeSet<&String>> {
         let unknown = |name: &&String| !KNOWN_EXTENSIONS.contains(&name.as_str());
-        // This one moves materials and cameras; without it the rest still draws as authored.
-        let essential = |name: &&String| unknown(name) && *name != "KHR_animation_pointer";
+        // Without these, the geometry and its motion are still as authored.
+        let cosmetic = [
+            "KHR_animation_pointer",
+            "KHR_lights_",
+            "KHR_materials_",
+            "KHR_texture_",
+            "EXT_lights_",
+            "EXT_texture_",
+        ];
+        let essential =
+            |name: &&String| unknown(name) && !cosmetic.iter().any(|prefix| name.starts_with(prefix));
         if let Some(name) = self.root.extensions_required.iter().find(essential) {
             return Err(Error::new(
                 ErrorKind::Unsupported,
                 format_args!("extensionsRequired: {name:?} is not supported"),
             ));
         }
-        Ok(self.root.extensions_used.iter().filter(unknown))
+        Ok(self.root.extensions_used.iter().chain(&self.root.extensions_required).filter(unknown).collect())
     }
 }
 
@@ -109,6 +119,33 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(value: &'a Value) -> Result<T> {
 /// An object's extension, if it has it.
 pub(super) fn extension<'a, T: Deserialize<'a>>(object: &'a Value, name: &str) -> Result<Option<T>> {
     parse(&object["extensions"][name]).at(name)
+}
+
+/// Takes out what rigl never reads, and the -1 that old VRM exporters write for "none", so that
+/// neither can fail the schema.
+fn drop_unused(root: &mut Value) {
+    root.as_object_mut().map(|root| root.remove("cameras"));
+    let mut pending = Vec::new();
+    for (name, items) in root.as_object_mut().into_iter().flatten() {
+        if matches!(
+            name.as_str(),
+            "accessors" | "bufferViews" | "images" | "meshes" | "nodes" | "skins" | "textures"
+        ) {
+            pending.push(items);
+        }
+    }
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Array(items) => pending.extend(items.iter_mut().filter(|item| item.is_object())),
+            Value::Object(fields) => {
+                fields.retain(|name, field| {
+                    field.as_i64() != Some(-1) && !matches!(name.as_str(), "camera" | "skeleton")
+                });
+                pending.extend(fields.values_mut());
+            }
+            _ => {}
+        }
+    }
 }
 
 fn elements(array: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {

@@ -1,9 +1,9 @@
 //! Materials, textures and images, each read when first used.
 
 use super::buffers::read_uri;
-use super::document::{extension, parse};
+use super::document::{ABSENT, extension, parse};
 use super::{Reader, item, known};
-use crate::error::At;
+use crate::error::{At, ensure};
 use crate::import::images;
 use crate::{
     AlphaMode, Error, ErrorKind, Filter, Image, Material, MaterialId, Result, Sampler, Texture, TextureWrap,
@@ -18,9 +18,12 @@ use serde_json::Value;
 
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
+/// The file's UV set in each of a mesh's two, where a map uses one.
+pub(super) type UvSets = [Option<usize>; 2];
+
 #[derive(Default)]
 pub(super) struct Materials {
-    made: HashMap<Option<usize>, (MaterialId, [u32; 2])>,
+    made: HashMap<Option<usize>, (MaterialId, UvSets)>,
     images: HashMap<usize, Option<Image>>,
 }
 
@@ -55,12 +58,12 @@ impl Reader<'_, '_> {
         &mut self,
         index: Option<usize>,
         cache: &mut Materials,
-    ) -> Result<(MaterialId, [u32; 2])> {
+    ) -> Result<(MaterialId, UvSets)> {
         if let Some(&made) = cache.made.get(&index) {
             return Ok(made);
         }
         let (name, (material, uv_sets)) = match index {
-            None => ("", (Material { metallic: 1.0, ..Material::default() }, [0, 1])),
+            None => ("", (Material { metallic: 1.0, ..Material::default() }, [None; 2])),
             Some(index) => {
                 let name =
                     item(&self.document.root.materials, index, "materials")?.name.as_deref().unwrap_or("");
@@ -72,7 +75,7 @@ impl Reader<'_, '_> {
         Ok(made)
     }
 
-    fn read_material(&mut self, index: usize, cache: &mut Materials) -> Result<(Material, [u32; 2])> {
+    fn read_material(&mut self, index: usize, cache: &mut Materials) -> Result<(Material, UvSets)> {
         let (source, raw) = (&self.document.root.materials[index], &self.document.raw["materials"][index]);
         let (pbr, extensions) = (&source.pbr_metallic_roughness, &raw["extensions"]);
         let strength: Option<f32> =
@@ -115,12 +118,17 @@ impl Reader<'_, '_> {
         for (map, info) in &mut maps {
             **map = self.texture(info, cache)?;
         }
+        let [_, _, lost_metal, lost_emission, _] =
+            maps.each_ref().map(|(map, info)| map.is_none() && !info.is_null());
         let uv_sets = self.choose_uv_sets(index, maps.map(|(map, _)| map));
+        // These factors are usually 1, and leave it to their maps to say where they apply.
+        material.metallic *= f32::from(!lost_metal);
+        material.emissive *= f32::from(!lost_emission);
         Ok((material, uv_sets))
     }
 
     /// Fits whichever UV sets the maps use into two, keeping 0 and 1 in place where they are used.
-    fn choose_uv_sets(&mut self, material: usize, maps: [&mut Option<Texture>; 5]) -> [u32; 2] {
+    fn choose_uv_sets(&mut self, material: usize, maps: [&mut Option<Texture>; 5]) -> UvSets {
         let uses =
             |set| maps.iter().any(|map| map.as_ref().is_some_and(|map| map.uv_set == set)).then_some(set);
         let mut slots = [uses(0), uses(1)];
@@ -139,7 +147,7 @@ impl Reader<'_, '_> {
                 }
             }
         }
-        [0, 1].map(|slot| slots[slot].unwrap_or(slot) as u32)
+        slots
     }
 
     fn texture(&mut self, raw: &Value, cache: &mut Materials) -> Result<Option<Texture>> {
@@ -149,8 +157,11 @@ impl Reader<'_, '_> {
         let sampler =
             texture.sampler.map(|index| item(&root.samplers, index.value(), "samplers")).transpose()?;
         let webp = &self.document.raw["textures"][info.index]["extensions"]["EXT_texture_webp"]["source"];
-        let source = parse::<Option<usize>>(webp)?.unwrap_or(texture.source.value());
-        let Some(image) = self.image(source, cache)? else { return Ok(None) };
+        let mut image = parse::<Option<usize>>(webp)?.map_or(Ok(None), |webp| self.image(webp, cache))?;
+        if image.is_none() && (webp.is_null() || texture.source.value() != ABSENT) {
+            image = self.image(texture.source.value(), cache)?;
+        }
+        let Some(image) = image else { return Ok(None) };
         let moved: TextureTransform = extension(raw, "KHR_texture_transform")?.unwrap_or_default();
         let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
         Ok(Some(Texture {
@@ -180,7 +191,7 @@ impl Reader<'_, '_> {
     }
 
     fn decode_image(&mut self, index: usize) -> Result<Image> {
-        crate::error::ensure!(index != super::document::ABSENT, "a texture has no PNG, JPEG or WebP image");
+        ensure!(index != ABSENT, "a texture has no PNG, JPEG or WebP image");
         let image = item(&self.document.root.images, index, "images")?;
         let bytes = match (image.buffer_view, &image.uri) {
             (Some(view), _) => self.copy_view(view.value()),

@@ -2,8 +2,11 @@
 
 use super::materials::Materials;
 use super::nodes::Node;
+use super::primitives::Primitive;
 use super::{Reader, item};
 use crate::error::At;
+use crate::import::Import;
+use crate::mesh::{Selector, Surface};
 use crate::{Binding, MorphId, Result, SkinId};
 use foldhash::HashMap;
 
@@ -37,26 +40,28 @@ impl Reader<'_, '_> {
         let carriers = self.carriers(index, nodes[index].joint)?;
         let part = self.import.builder.add_part(name);
         self.import.budget.objects.spend(mesh.primitives.len(), carriers.len().max(1))?;
+        self.import.budget.bytes.spend(name.len(), 1)?;
+        let rigid: Vec<_> = carriers.into_iter().map(Binding::Joint).collect();
 
-        for (number, primitive) in mesh.primitives.iter().enumerate() {
-            let mut add = || {
-                let (material, uv_sets) = self.material(primitive.material.map(|m| m.value()), materials)?;
-                let raw = &self.document.raw["meshes"][mesh_index]["primitives"][number];
-                let geometry =
-                    self.primitive(primitive, raw, &nodes[index].morphs, uv_sets, skin.is_some())?;
-                if let Some(skin) = skin.filter(|_| !geometry.influences.is_empty()) {
-                    return self.import.builder.add_mesh(part, Binding::Skin(skin), material, geometry);
-                }
-                let (budget, more) = (&mut self.import.budget, carriers.len().saturating_sub(1));
-                budget.vertices.spend(geometry.positions.len(), more)?;
-                budget.indices.spend(geometry.indices.len(), more)?;
-                budget.bytes.spend(geometry.bytes(), more)?;
-                for (&joint, copy) in carriers.iter().zip(std::iter::repeat_n(geometry, carriers.len())) {
-                    self.import.builder.add_mesh(part, Binding::Joint(joint), material, copy)?;
-                }
-                Ok(())
+        let mut primitives = Vec::new();
+        for (number, typed) in mesh.primitives.iter().enumerate() {
+            let place = format!("meshes[{mesh_index}].primitives[{number}]");
+            let (material, uv_sets) =
+                self.material(typed.material.map(|m| m.value()), materials).at(&place)?;
+            let raw = &self.document.raw["meshes"][mesh_index]["primitives"][number];
+            primitives.push(Primitive { typed, raw, place, material, uv_sets });
+        }
+        for sharing in primitives.chunk_by(Primitive::shares_vertices_with) {
+            let (vertices, surfaces) = self.primitives(sharing, &nodes[index].morphs, skin.is_some())?;
+            let skinned = skin.filter(|_| !vertices.influences.is_empty()).map(|skin| [Binding::Skin(skin)]);
+            let bindings = skinned.as_ref().map_or(&rigid[..], |skin| skin);
+            let Import { budget, builder, .. } = &mut *self.import;
+            budget.vertices.spend(vertices.positions.len(), bindings.len().saturating_sub(1))?;
+            let mut charge = |selector: &Selector, surface: &Surface| {
+                budget.indices.spend(surface.indices.len(), 1)?;
+                budget.bytes.spend(selector.bytes(&surface.indices), 1)
             };
-            add().at(format_args!("meshes[{mesh_index}].primitives[{number}]"))?;
+            builder.add_surfaces(part, bindings, vertices, &surfaces, &mut charge).at(&sharing[0].place)?;
         }
         Ok(())
     }
@@ -73,6 +78,7 @@ impl Reader<'_, '_> {
         let names = [raw, &raw["primitives"][0]].map(|owner| &owner["extras"]["targetNames"]);
         let morph = |index: usize| {
             let name = names.iter().find_map(|names| names[index].as_str()).unwrap_or("");
+            self.import.budget.bytes.spend(name.len(), 1)?;
             self.import.builder.add_morph(name, weights.get(index).copied().unwrap_or(0.0))
         };
         (0..count).map(morph).collect()

@@ -3,13 +3,18 @@
 use super::accessors::Values;
 use super::document::{extension, parse};
 use super::draco::Decompressed;
+use super::materials::UvSets;
 use super::{Reader, known};
 use crate::error::{At, ensure};
+use crate::mesh::Surface;
 use crate::{Influences, Mesh, MorphId, MorphTarget, Result, Topology};
+use crate::{MaterialId, WarningKind};
 use glam::{Vec3, Vec4};
-use gltf::json::mesh::{Mode, Primitive};
+use gltf::json::mesh::Mode;
 use serde_json::Value;
 use std::collections::BTreeMap;
+
+const DRACO: &str = "KHR_draco_mesh_compression";
 
 /// A primitive's attributes, wherever they are stored.
 struct Attributes {
@@ -17,54 +22,126 @@ struct Attributes {
     decompressed: Decompressed,
 }
 
+pub(super) struct Primitive<'a> {
+    pub typed: &'a gltf::json::mesh::Primitive,
+    pub raw: &'a Value,
+    pub place: String,
+    pub material: MaterialId,
+    pub uv_sets: UvSets,
+}
+
+impl Primitive<'_> {
+    /// VRM tools give all of a mesh's primitives one set of accessors, which is then read once.
+    pub fn shares_vertices_with(&self, other: &Self) -> bool {
+        let same = |key: &str| self.raw[key] == other.raw[key];
+        self.sets_read() == other.sets_read()
+            && same("attributes")
+            && same("targets")
+            && same("extensions")
+            && self.raw["extensions"][DRACO].is_null()
+    }
+
+    fn sets_read(&self) -> [usize; 2] {
+        [0, 1].map(|slot| self.uv_sets[slot].unwrap_or(slot))
+    }
+}
+
 impl Reader<'_, '_> {
-    /// `uv_sets` says which of the file's UV sets become the mesh's two.
-    pub(super) fn primitive(
+    /// The vertices that some primitives share, and a surface for each of them.
+    pub(super) fn primitives(
+        &mut self,
+        sharing: &[Primitive],
+        morphs: &[MorphId],
+        skinned: bool,
+    ) -> Result<(Mesh, Vec<Surface>)> {
+        let first = &sharing[0];
+        let accessors: BTreeMap<String, usize> = parse(&first.raw["attributes"]).at(&first.place)?;
+        self.import
+            .budget
+            .bytes
+            .spend(accessors.keys().map(|name| 1024 + name.len()).sum(), 1)
+            .at(&first.place)?;
+        if !accessors.contains_key("POSITION") {
+            self.ignore(first, "it has no POSITION, and is left out");
+            return Ok(Default::default());
+        }
+        let from = &mut Attributes { accessors, decompressed: Decompressed::default() };
+        let mesh = self.vertices(first, from, morphs, skinned).at(&first.place)?;
+        let mut surfaces = Vec::new();
+        for primitive in sharing {
+            if primitive.uv_sets.iter().zip(&mesh.uvs).any(|(set, uvs)| set.is_some() && uvs.is_empty()) {
+                self.ignore(primitive, "it lacks a UV set that its material's maps use");
+            }
+            surfaces.push(
+                self.surface(primitive, from.decompressed.indices.take(), mesh.positions.len())
+                    .at(&primitive.place)?,
+            );
+        }
+        Ok((mesh, surfaces))
+    }
+
+    fn ignore(&mut self, primitive: &Primitive, cause: &str) {
+        self.import.builder.warn(WarningKind::Ignored, format_args!("{}: {cause}", primitive.place));
+    }
+
+    fn vertices(
         &mut self,
         primitive: &Primitive,
-        raw: &Value,
+        from: &mut Attributes,
         morphs: &[MorphId],
-        uv_sets: [u32; 2],
         skinned: bool,
     ) -> Result<Mesh> {
-        let accessors: BTreeMap<String, usize> = parse(&raw["attributes"])?;
-        let Some(&positions) = accessors.get("POSITION") else { return Ok(Mesh::default()) };
-        let count = self.accessor_count(positions)?;
+        let count = self.accessor_count(from.accessors["POSITION"])?;
         self.import.budget.vertices.spend(count, 1).at("POSITION")?;
-        let decompressed = match extension(raw, "KHR_draco_mesh_compression")? {
-            Some(compressed) => self.decompress(&compressed, &accessors)?,
-            None => Decompressed::default(),
-        };
-        let from = &mut Attributes { accessors, decompressed };
-
+        if let Some(compressed) = extension(primitive.raw, DRACO)? {
+            from.decompressed = self.decompress(&compressed, &from.accessors)?;
+        }
         let mut mesh = Mesh::new(self.attribute(from, "POSITION", Values::typed)?, Vec::new());
         mesh.normals = self.attribute(from, "NORMAL", Values::typed)?;
         if !mesh.normals.is_empty() {
             mesh.tangents = self.attribute(from, "TANGENT", Values::typed)?;
         }
-        for (uvs, set) in mesh.uvs.iter_mut().zip(uv_sets) {
+        for (uvs, set) in mesh.uvs.iter_mut().zip(primitive.sets_read()) {
             *uvs = self.attribute(from, &format!("TEXCOORD_{set}"), Values::typed)?;
         }
         mesh.colors = self.attribute(from, "COLOR_0", colors)?;
+        if mesh.zero_what_is_not_finite() {
+            self.ignore(primitive, "normals, tangents, UVs or colours that are not finite were replaced");
+        }
         if skinned {
             mesh.influences = self.influences(from, mesh.positions.len())?;
         }
-        for (index, (target, &morph)) in primitive.targets.iter().flatten().zip(morphs).enumerate() {
-            mesh.morphs.push(self.target(target, morph, count).at(format_args!("targets[{index}]"))?);
+        for (index, (target, &morph)) in primitive.typed.targets.iter().flatten().zip(morphs).enumerate() {
+            let target = self.target(target, morph, count).at(format_args!("targets[{index}]"))?;
+            mesh.morphs.extend(Some(target).filter(|target| !target.vertices.is_empty()));
         }
+        let mut morphed =
+            primitive.raw["targets"].as_array().into_iter().flatten().filter_map(Value::as_object).flatten();
+        if morphed.any(|(name, _)| name.starts_with("COLOR") || name.starts_with("TEXCOORD")) {
+            self.ignore(primitive, "its morph targets' colours and UVs are not applied");
+        }
+        Ok(mesh)
+    }
 
-        let stored = primitive.indices.map_or(Ok(count), |accessor| self.accessor_count(accessor.value()))?;
-        self.import.budget.indices.spend(stored, 1).at("indices")?;
-        (mesh.topology, mesh.indices) = match (from.decompressed.indices.take(), primitive.indices) {
+    fn surface(
+        &mut self,
+        primitive: &Primitive,
+        decompressed: Option<Vec<u32>>,
+        vertex_count: usize,
+    ) -> Result<Surface> {
+        let mode = known(primitive.typed.mode, "mode")?;
+        let (topology, indices) = match (decompressed, primitive.typed.indices) {
             (Some(triangles), _) => (Topology::Triangles, triangles),
             (None, Some(accessor)) => {
-                let order = self.values::<u32>(accessor.value()).and_then(Values::typed).at("indices")?;
-                assemble(known(primitive.mode, "mode")?, order)
+                assemble(mode, self.values::<u32>(accessor.value()).and_then(Values::typed).at("indices")?)
             }
-            (None, None) => assemble(known(primitive.mode, "mode")?, (0..count as u32).collect()),
+            (None, None) => {
+                self.import.budget.bytes.spend(vertex_count, 4)?;
+                assemble(mode, (0..vertex_count as u32).collect())
+            }
         };
-        self.import.budget.indices.spend(mesh.indices.len().saturating_sub(stored), 1).at("indices")?;
-        Ok(mesh)
+        topology.validate(&indices, vertex_count)?;
+        Ok(Surface { material: primitive.material, topology, indices })
     }
 
     /// An attribute's values; none if the primitive lacks it.
@@ -97,6 +174,12 @@ impl Reader<'_, '_> {
             let set = (read("JOINTS")?, read("WEIGHTS")?);
             sets.push(set);
         }
+        let named =
+            from.accessors.keys().filter(|name| name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_"));
+        ensure!(
+            named.count() == 2 * sets.len(),
+            "JOINTS_n and WEIGHTS_n must come in pairs, numbered from 0"
+        );
         let vertex = |vertex: usize| {
             sets.iter().flat_map(move |(joints, weights)| {
                 joints[vertex].map(|joint| joint as u32).into_iter().zip(weights[vertex])

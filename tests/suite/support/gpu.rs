@@ -27,6 +27,11 @@ pub fn on(bones: BoneStorage) -> Config {
     config(|config| config.bones = bones)
 }
 
+/// Each way in which vertices can be deformed.
+pub fn every_path() -> Vec<Config> {
+    PATHS.map(on).into()
+}
+
 /// Looks along -z at x and y from -4 to 4, so that a unit is 8 pixels.
 pub fn front() -> View {
     View::new(at(0.0, 0.0, -10.0), camera::rh::proj::opengl::orthographic(-4.0, 4.0, -4.0, 4.0, 1.0, 20.0))

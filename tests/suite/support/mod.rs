@@ -1,3 +1,4 @@
+pub mod allocations;
 pub mod gltf;
 pub mod gpu;
 pub mod rigs;

@@ -62,6 +62,17 @@ pub fn slider() -> Model {
     })
 }
 
+/// Moves as [`slider`] does, by a blend shape.
+pub fn morphing_slider() -> Model {
+    let (mut builder, mut mesh, mut clip) = (ModelBuilder::new(), quad(Vec3::ZERO, 0.5), ClipBuilder::new());
+    let morph = builder.add_morph("slide", 0.0).unwrap();
+    mesh.morphs.push(MorphTarget::new(morph, (0..4).map(|vertex| (vertex, Vec3::X))));
+    add(&mut builder, "square", Binding::Static, unlit(WHITE), mesh);
+    clip.morph(morph, Interpolation::Linear, &[0.0, 3.0], &[0.0, 3.0]);
+    builder.add_clip("move", clip).unwrap();
+    builder.build()
+}
+
 pub fn random_vector(rng: &mut Rng) -> Vec3 {
     vec3(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
 }

@@ -1,0 +1,228 @@
+//! The host's fragment shaders, materials and motion vectors.
+
+use crate::support::*;
+use glow::HasContext;
+
+fn shader(declarations: &str, color: &str) -> ShaderSource {
+    ShaderSource::new(
+        "host.frag",
+        &format!(
+            "#include \"rigl/surface.glsl\"\n{declarations}\nout vec4 color;\nvoid main() {{ color = {color}; }}"
+        ),
+    )
+}
+
+pub fn pass_of(renderer: &mut Renderer, source: &ShaderSource) -> Pass {
+    let mut pass = Pass::opaque();
+    renderer.set_shader(&mut pass, source).unwrap();
+    pass
+}
+
+fn host_texture(gpu: &Gpu, color: [u8; 3]) -> u32 {
+    unsafe {
+        let texture = gpu.gl.create_texture().unwrap();
+        gpu.gl.bind_texture(glow::TEXTURE_2D, Some(texture));
+        let pixel = glow::PixelUnpackData::Slice(Some(&color));
+        gpu.gl.tex_image_2d(
+            glow::TEXTURE_2D,
+            0,
+            glow::RGB8 as i32,
+            1,
+            1,
+            0,
+            glow::RGB,
+            glow::UNSIGNED_BYTE,
+            pixel,
+        );
+        texture.0.get()
+    }
+}
+
+#[test]
+fn a_host_shader_has_its_includes_defines_uniforms_and_textures_on_static_and_rigged_meshes() {
+    let gpu = Gpu::new();
+    let declarations = "#include \"lib.glsl\"\nuniform mat2 turn; uniform int pick[2]; uniform sampler2D map; uniform samplerCube unset;";
+    let color = "vec4(half_of((turn * vec2(1, 0)).y) * SCALE, pick[1] / 255.0, texture(map, vec2(0)).b + texture(unset, vec3(1)).b, 1)";
+    let source = shader(declarations, color)
+        .with_file("lib.glsl", "float half_of(float x) { return x / 2; }")
+        .with_define("SCALE", 0.5);
+    for config in every_path() {
+        let (mut renderer, (mut scene, _)) = (gpu.renderer(config), scene_at(&slider(), 2.0));
+        scene.spawn(&still([(unlit(RED), quad(Vec3::ZERO, 0.5))]), Mat4::IDENTITY);
+        let mut pass = pass_of(&mut renderer, &source);
+        pass.set_floats("turn", &[0.0, 1.0, 0.0, 0.0])
+            .set_ints("pick", &[1, 77])
+            .set_texture("map", host_texture(&gpu, [0, 0, 200]));
+        let picture = gpu.capture(|| {
+            renderer.frame().draw(&mut scene, &front(), pass.set_floats("unused", &[1.0])).unwrap()
+        });
+        [0.0, 2.0].into_iter().for_each(|x| assert_color(picture.at(x, 0.0), [64, 77, 200]));
+    }
+}
+
+#[test]
+fn the_contract_gives_the_surface_and_the_instance() {
+    let (gpu, mut mesh, mut material) = (Gpu::new(), quad(Vec3::Z * 0.25, 4.0), unlit(WHITE));
+    (material.roughness, material.emissive, mesh.attributes[2]) =
+        (0.2, Vec3::X * 0.4, vec![vec4(0.0, 0.6, 3.0, 1.0); 4]);
+    let ((mut scene, id), mut renderer) =
+        (scene_of(&still([(material, mesh)])), gpu.renderer(Config::default()));
+    scene
+        .instance_mut(id)
+        .unwrap()
+        .set_tint(vec4(0.2, 0.4, 0.6, 1.0))
+        .set_user_data(vec4(0.8, 0.0, 0.2, 1.0));
+    for (color, expected) in [
+        ("vec4(rigl_position(), 1)", [143, 112, 64]),
+        ("vec4(rigl_normal() + rigl_geometry_normal() - rigl_to_eye(), 1)", BLUE),
+        ("vec4(rigl_uv(0), rigl_uv(1).x, 1)", [145, 114, 0]),
+        ("rigl_base_color() + rigl_tint() * 0.5", [77, 153, 230]),
+        ("rigl_user_data()", [204, 0, 51]),
+        ("rigl_attribute(2)", [0, 153, 255]),
+        ("rigl_encode(vec4(0.5))", [188; 3]),
+        (
+            "vec4(rigl_surface().roughness, rigl_surface().emissive.x, rigl_surface().unlit, 1)",
+            [51, 102, 255],
+        ),
+    ] {
+        let pass = pass_of(&mut renderer, &shader("", color));
+        assert_color(
+            gpu.capture(|| renderer.frame().draw(&mut scene, &front(), &pass).unwrap()).at(0.5, 0.5),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn the_host_can_bind_its_own_units_and_uniform_buffers() {
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&slider()));
+    let mut renderer = gpu.renderer(Config::default());
+    let mut pass = pass_of(
+        &mut renderer,
+        &shader(
+            "uniform sampler2D map; layout(std140) uniform Block { vec4 extra; };",
+            "texture(map, vec2(0)) + extra",
+        ),
+    );
+    unsafe {
+        gpu.gl.active_texture(glow::TEXTURE8);
+        host_texture(&gpu, RED);
+        gpu.gl.bind_buffer_base(glow::UNIFORM_BUFFER, 3, gpu.gl.create_buffer().ok());
+        gpu.gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, bytemuck::bytes_of(&Vec4::Y), glow::STATIC_DRAW);
+    }
+    pass.set_ints("map", &[8]).set_uniform_block("Block", 3);
+    assert_eq!(
+        gpu.capture(|| renderer.frame().draw(&mut scene, &front(), &pass).unwrap()).at(0.0, 0.0),
+        [255, 255, 0]
+    );
+    assert_fails(
+        renderer.frame().draw(&mut scene, &front(), pass.set_ints("map", &[5])),
+        ErrorKind::Invalid,
+        &["\"map\"", "8.."],
+    );
+    assert_fails(
+        renderer.frame().draw(&mut scene, &front(), pass.set_floats("map", &[5.0])),
+        ErrorKind::Invalid,
+        &["not a float"],
+    );
+    gpu.assert_no_error();
+}
+
+#[test]
+fn a_failed_reload_names_the_line_and_leaves_the_old_pass_working() {
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&slider()));
+    let mut renderer = gpu.renderer(Config::default());
+    let mut pass = pass_of(&mut renderer, &shader("", "vec4(1, 0, 0, 1)"));
+    let broken = shader("#include \"lib.glsl\"", "vec4(1)").with_file("lib.glsl", "\n\nfloat x = oops;");
+    assert_fails(renderer.set_shader(&mut pass, &broken), ErrorKind::Shader, &["lib.glsl:3", "oops"]);
+    assert_fails(
+        renderer.set_shader(&mut pass, &shader("vec4 absent();", "absent()")),
+        ErrorKind::Shader,
+        &["absent"],
+    );
+    assert_eq!(gpu.capture(|| renderer.frame().draw(&mut scene, &front(), &pass).unwrap()).at(0.0, 0.0), RED);
+    renderer.set_shader(&mut pass, &shader("", "vec4(0, 1, 0, 1)")).unwrap();
+    assert_eq!(
+        gpu.capture(|| renderer.frame().draw(&mut scene, &front(), &pass).unwrap()).at(0.0, 0.0),
+        GREEN
+    );
+}
+
+#[test]
+fn a_replaced_material_may_use_the_hosts_texture_and_shares_the_meshes() {
+    let (gpu, model, mut material) = (Gpu::new(), slider(), unlit(WHITE));
+    material.base_color_map = Some(Image::from_gl(host_texture(&gpu, GREEN)).into());
+    let ((mut scene, id), mut renderer) = (scene_at(&model, 2.0), gpu.renderer(Config::default()));
+    scene.spawn(&model, Mat4::IDENTITY);
+    renderer.upload(&model).unwrap();
+    let bytes = renderer.model_bytes();
+    scene.instance_mut(id).unwrap().set_model(&model.with_material("square", material).unwrap()).unwrap();
+    let picture = gpu.draw(&mut renderer, &mut scene, &front());
+    assert_eq!((picture.at(0.0, 0.0), picture.at(2.0, 0.0), renderer.model_bytes()), (WHITE, GREEN, bytes));
+    assert_fails(
+        scene.instance_mut(id).unwrap().set_model(&Soup::SMALL.build(1)),
+        ErrorKind::Invalid,
+        &["other joints"],
+    );
+}
+
+/// Shows motion as 100 plus ten for each unit of the front view.
+pub fn motion_pass(renderer: &mut Renderer) -> Pass {
+    pass_of(
+        renderer,
+        &shader("#include \"rigl/motion.glsl\"", "vec4(100.0 + 80.0 * rigl_motion(), 0, 255) / 255.0"),
+    )
+}
+
+#[test]
+fn motion_vectors_follow_clips_morphs_transforms_and_the_camera() {
+    let gpu = Gpu::new();
+    for (config, model) in
+        every_path().into_iter().flat_map(|config| [(config.clone(), slider()), (config, morphing_slider())])
+    {
+        let (mut renderer, (mut scene, id), mut view) =
+            (gpu.renderer(config), scene_at(&model, 0.0), front());
+        let pass = motion_pass(&mut renderer);
+        assert_fails(
+            renderer.frame().draw(&mut scene, &view, &pass),
+            ErrorKind::Invalid,
+            &["set_motion_history"],
+        );
+        scene.set_motion_history(true);
+        let mut motion_at = |scene: &mut Scene, view: &View, x: f32| {
+            let picture = gpu.capture(|| {
+                let mut frame = renderer.frame();
+                [&Pass::depth(), &pass].into_iter().for_each(|pass| frame.draw(scene, view, pass).unwrap());
+            });
+            [0, 1].map(|axis| i32::from(picture.at(x, 0.0)[axis]) - 100)
+        };
+        assert_eq!(motion_at(&mut scene, &view, 0.0), [0, 0], "first seen");
+        scene.advance(1.0);
+        assert_eq!(motion_at(&mut scene, &view, 1.0), [10, 0], "playing");
+        assert_eq!(motion_at(&mut scene, &view, 1.0), [0, 0], "still");
+        scene.instance_mut(id).unwrap().set_transform(at(0.0, -8.0, 0.0));
+        scene.advance(0.5);
+        assert_eq!(motion_at(&mut scene, &view, 1.5), [-100, -100], "out of view");
+        scene.instance_mut(id).unwrap().set_transform(Mat4::IDENTITY);
+        scene.advance(0.5);
+        assert_eq!(motion_at(&mut scene, &view, 2.0), [5, 80], "back in view");
+        scene.instance_mut(id).unwrap().set_transform(at(-3.0, 0.0, 0.0)).seek(0.0).reset_motion();
+        assert_eq!(motion_at(&mut scene, &view, -3.0), [0, 0], "teleported");
+        view.previous = Some((at(2.0, 0.0, 0.0) * view.view, view.projection));
+        assert_eq!(motion_at(&mut scene, &view, -3.0), [-20, 0], "camera moved");
+    }
+}
+
+#[test]
+fn a_big_rigs_motion_is_the_same_on_the_split_uniform_path() {
+    let (gpu, model) = (Gpu::new(), Soup { joints: 70, ..Soup::SMALL }.build(15));
+    let picture = |bones| {
+        let (mut renderer, mut scene) = (gpu.minimal_renderer(on(bones)).unwrap(), crowd(&model, 4));
+        let pass = motion_pass(&mut renderer);
+        scene.set_motion_history(true);
+        renderer.draw(&mut scene, &front()).unwrap();
+        scene.advance(0.3);
+        gpu.capture(|| renderer.frame().draw(&mut scene, &front(), &pass).unwrap())
+    };
+    picture(BoneStorage::Uniform).assert_like(&picture(BoneStorage::Cpu));
+}
