@@ -136,6 +136,22 @@ impl<Id: Handle> Names<Id> {
         self.first_bearer.get(name).copied().map(Id::new)
     }
 
+    /// For each thing, its namesake in `other`, or else its label. Repeated names pair off in order.
+    pub(crate) fn matches_in(&self, other: &Self) -> Vec<Result<Id, String>> {
+        let mut bearers = HashMap::<&str, Vec<Id>>::default();
+        other
+            .names
+            .iter()
+            .enumerate()
+            .rev()
+            .for_each(|(index, name)| bearers.entry(name).or_default().push(Id::new(index)));
+        let namesake = |(index, name): (usize, &Arc<str>)| match &**name {
+            "" => Err(format!("#{index}")),
+            name => bearers.get_mut(name).and_then(Vec::pop).ok_or_else(|| name.to_owned()),
+        };
+        self.names.iter().enumerate().map(namesake).collect()
+    }
+
     pub(crate) fn push(&mut self, name: &str) -> Id {
         // A repeated name is stored once.
         let name =

@@ -49,7 +49,7 @@ mod shader;
 
 pub use glam;
 
-pub use anim::{ClipBuilder, Interpolation, Pose, Transform, Wrap};
+pub use anim::{ClipBuilder, Interpolation, Pose, RootMotion, Transform, Wrap};
 pub use bounds::Aabb;
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 #[cfg(feature = "headless")]
@@ -63,5 +63,5 @@ pub use model::{
     TextureWrap,
 };
 pub use render::{BoneStorage, Config, Frame, FrameStats, Pass, Renderer, Shading};
-pub use scene::{Deformed, Instance, InstanceId, Lighting, PointLight, Scene, View};
+pub use scene::{AnimationLayer, Deformed, Event, Instance, InstanceId, Lighting, PointLight, Scene, View};
 pub use shader::{ExpandedShader, ShaderSource};

@@ -1,7 +1,7 @@
 //! Simple smooth shapes, for the models that the examples build in code.
 
-use rigl::Mesh;
 use rigl::glam::{Mat4, Vec2, Vec3, Vec4};
+use rigl::{Binding, Material, Mesh, Model, ModelBuilder};
 use std::f32::consts::{PI, TAU};
 
 /// A linear colour from sRGB written as `0xRRGGBB`.
@@ -81,4 +81,12 @@ pub fn painted(mut mesh: Mesh, hex: u32) -> Mesh {
 pub fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+/// A model that nothing deforms, from painted meshes.
+pub fn static_model(meshes: impl IntoIterator<Item = Mesh>) -> rigl::Result<Model> {
+    let mut builder = ModelBuilder::new();
+    let (part, material) = (builder.add_part(""), builder.add_material("", Material::default())?);
+    meshes.into_iter().try_for_each(|mesh| builder.add_mesh(part, Binding::Static, material, mesh))?;
+    Ok(builder.build())
 }

@@ -1,10 +1,12 @@
 //! Animations: authored as tracks, baked once into [`Curves`].
 
 use super::{Curves, Interpolation, Pose, Skeleton, Target, Track};
-use crate::error::At;
+use super::{Transform, unit_rotation};
+use crate::error::{At, ensure};
 use crate::{JointId, MorphId, Result};
 use foldhash::{HashMap, HashSet};
 use glam::{Quat, Vec3, Vec4};
+use std::sync::Arc;
 
 /// The tracks of a clip, for [`ModelBuilder::add_clip`](crate::ModelBuilder::add_clip).
 ///
@@ -15,6 +17,7 @@ pub struct ClipBuilder {
     pub(crate) tracks: Vec<Track>,
     /// The clip lasts at least this long.
     pub(crate) duration: f32,
+    events: Vec<(f32, Arc<str>)>,
 }
 
 impl ClipBuilder {
@@ -49,6 +52,13 @@ impl ClipBuilder {
         self.track(Target::Morph(morph), how, times, keys.iter().map(|&key| Vec4::X * key))
     }
 
+    /// Names a moment, which [`Scene::events`](crate::Scene::events) reports when playback passes it.
+    pub fn event(&mut self, time: f32, name: &str) -> &mut Self {
+        self.events.push((time, name.into()));
+        self.duration = self.duration.max(if time.is_finite() { time } else { 0.0 });
+        self
+    }
+
     fn track(
         &mut self,
         target: Target,
@@ -73,7 +83,8 @@ impl ClipBuilder {
     }
 
     pub(crate) fn bake(self, skeleton: &Skeleton) -> Result<Clip> {
-        let mut clip = Clip { duration: self.duration, curves: Vec::new(), constants: Vec::new() };
+        let mut clip =
+            Clip { duration: self.duration, curves: Vec::new(), constants: Vec::new(), events: Vec::new() };
         let mut animated = HashSet::default();
         let mut group_of = HashMap::default();
         let mut groups: Vec<Vec<Track>> = Vec::new();
@@ -95,6 +106,7 @@ impl ClipBuilder {
             });
             groups[group].push(track);
         }
+        self.events.into_iter().try_for_each(|(time, name)| clip.add_event(time, name))?;
         clip.curves = groups.iter().map(|tracks| Curves::new(tracks)).collect();
         Ok(clip)
     }
@@ -118,24 +130,57 @@ pub(crate) struct Clip {
     pub curves: Vec<Curves>,
     /// Tracks that never change.
     pub constants: Vec<(Target, Vec4)>,
+    pub events: Vec<(f32, Arc<str>)>,
 }
 
 impl Clip {
     /// Overwrites the properties of `pose` that the clip animates.
     pub fn sample(&self, time: f32, pose: &mut Pose) {
-        self.values(time, |target, value| target.write(value, pose));
+        self.values(time, |_| true, |target, value| target.write(value, pose));
+    }
+
+    /// One joint's `local` transform, with the properties that the clip animates replaced.
+    pub fn sample_joint(&self, joint: JointId, mut local: Transform, time: f32) -> Transform {
+        let replace = |target, value: Vec4| match target {
+            Target::Translation(_) => local.translation = value.truncate(),
+            Target::Rotation(_) => local.rotation = unit_rotation(value),
+            _ => local.scale = value.truncate(),
+        };
+        self.values(time, |target| target.joint() == Some(joint), replace);
+        local
     }
 
     #[inline]
-    pub fn values(&self, time: f32, mut visit: impl FnMut(Target, Vec4)) {
-        for &(target, value) in &self.constants {
-            visit(target, value);
-        }
+    fn values(&self, time: f32, wanted: impl Fn(Target) -> bool, mut visit: impl FnMut(Target, Vec4)) {
+        self.constants
+            .iter()
+            .filter(|constant| wanted(constant.0))
+            .for_each(|&(target, value)| visit(target, value));
         for curves in &self.curves {
             let taps = curves.taps(time);
-            for &(target, column) in &curves.tracks {
+            for &(target, column) in curves.tracks.iter().filter(|track| wanted(track.0)) {
                 visit(target, curves.value(&taps, column));
             }
         }
+    }
+
+    pub fn add_event(&mut self, time: f32, name: Arc<str>) -> Result<()> {
+        ensure!(
+            (0.0..=self.duration).contains(&time),
+            "event {name:?} is at {time} s, outside the clip's {} s",
+            self.duration
+        );
+        self.events.push((time, name));
+        Ok(())
+    }
+
+    /// The same clip with its targets renamed; those that `rename` has no name for are dropped.
+    pub fn retargeted(&self, mut rename: impl FnMut(Target) -> Option<Target>) -> Self {
+        let mut clip = self.clone();
+        let mut keep = |target: &mut Target| rename(*target).map(|renamed| *target = renamed).is_some();
+        clip.constants.retain_mut(|(target, _)| keep(target));
+        clip.curves.iter_mut().for_each(|curves| curves.tracks.retain_mut(|(target, _)| keep(target)));
+        clip.curves.retain(|curves| !curves.tracks.is_empty());
+        clip
     }
 }

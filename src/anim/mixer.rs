@@ -1,61 +1,198 @@
 //! Plays clips: one, a weighted blend, or a fade from one such state to another.
 
-use super::playhead::Playhead;
-use super::{Clip, Pose, Wrap};
+use super::{Clip, Playhead, Pose, Wrap};
 use crate::ClipId;
 use smallvec::SmallVec;
 use std::sync::Arc;
+
+/// A clip that is fading out is dropped at this weight, so that constant interruptions pile nothing up.
+const NEGLIGIBLE: f32 = 1e-5;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mixer {
     /// One playhead is stored inline, so a one-clip crowd chases no pointer.
     pub heads: SmallVec<[Playhead; 1]>,
     pub speed: f32,
-    pub wrap: Wrap,
+    /// For clips started from now on.
+    wrap: Wrap,
+    pub matches_phase: bool,
+    /// Seconds left of the fade, and its length. Both are 0 when there is none.
+    fade: [f32; 2],
 }
 
 impl Default for Mixer {
     fn default() -> Self {
-        Self { heads: SmallVec::new(), speed: 1.0, wrap: Wrap::Loop }
+        Self { heads: SmallVec::new(), speed: 1.0, wrap: Wrap::Loop, matches_phase: false, fade: [0.0; 2] }
     }
 }
 
 impl Mixer {
-    pub fn play(&mut self, clip: ClipId, duration: f32) {
-        self.heads.clear();
-        self.heads.push(Playhead { clip, duration, elapsed: 0.0, weights: [1.0; 2] });
+    #[inline]
+    pub fn is_fading(&self) -> bool {
+        self.fade[0] > 0.0
     }
 
-    pub fn seek(&mut self, seconds: f32) {
-        for head in &mut self.heads {
-            head.elapsed = self.wrap.limit(seconds.into(), head.duration);
+    pub fn weight(&self, head: &Playhead) -> f32 {
+        head.weight(if self.is_fading() { self.fade[0] / self.fade[1] } else { 0.0 })
+    }
+
+    /// Starts a fade from the weights as they are now, towards nothing until [`aim`](Self::aim) says otherwise.
+    pub fn fade_out(&mut self, seconds: f32) {
+        for index in 0..self.heads.len() {
+            self.heads[index].weights = [self.weight(&self.heads[index]), 0.0];
+        }
+        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        self.heads.retain(|head| seconds > 0.0 && head.weights[0] > NEGLIGIBLE);
+        self.fade = [seconds; 2];
+    }
+
+    /// Sets the weights that hold once any fade is over. Clips that are already wanted play on; with
+    /// `restart`, all begin anew.
+    pub fn aim(&mut self, clips: impl Iterator<Item = (ClipId, f32, f32)>, restart: bool) {
+        let phase = self.lead().filter(|_| self.matches_phase).map_or(0.0, Playhead::phase);
+        self.heads.iter_mut().for_each(|head| head.weights[1] = 0.0);
+        for (clip, duration, weight) in clips {
+            match self.heads.iter_mut().rev().find(|head| head.clip == clip && !restart) {
+                Some(head) => head.weights[1] += weight,
+                None => {
+                    let from_end = self.wrap == Wrap::Once && self.speed < 0.0 && !self.matches_phase;
+                    let elapsed = f64::from(duration) * if from_end { 1.0 } else { phase };
+                    self.heads.push(Playhead {
+                        clip,
+                        duration,
+                        elapsed,
+                        weights: [0.0, weight],
+                        wrap: self.wrap,
+                        is_fresh: true,
+                    });
+                }
+            }
+        }
+        self.settle();
+    }
+
+    fn settle(&mut self) {
+        if !self.is_fading() {
+            self.fade = [0.0; 2];
+            self.heads.retain(|head| head.weights[1] > 0.0);
         }
     }
 
-    /// Returns whether the pose may have changed.
+    /// The playhead that is to weigh most.
+    fn lead(&self) -> Option<&Playhead> {
+        self.heads
+            .iter()
+            .max_by(|a, b| a.weights[1].total_cmp(&b.weights[1]).then(a.weights[0].total_cmp(&b.weights[0])))
+    }
+
+    /// Clips that are fading out are left alone, so that they do not jump.
+    fn wanted(&mut self) -> impl Iterator<Item = &mut Playhead> {
+        self.heads.iter_mut().filter(|head| head.weights[1] > 0.0)
+    }
+
+    pub fn set_wrap(&mut self, wrap: Wrap) {
+        self.wrap = wrap;
+        self.wanted()
+            .filter(|head| head.wrap != wrap)
+            .for_each(|head| (head.elapsed, head.wrap) = (head.time().into(), wrap));
+    }
+
+    pub fn seek(&mut self, seconds: f32) {
+        let lead =
+            self.lead().map(|head| head.duration).filter(|&duration| self.matches_phase && duration > 0.0);
+        for head in self.wanted() {
+            let elapsed = lead.map_or(seconds, |duration| seconds / duration * head.duration);
+            (head.elapsed, head.is_fresh) = (head.wrap.limit(elapsed.into(), head.duration), true);
+        }
+    }
+
+    /// Where `seconds` of playing take a playhead; `None` if it stands still.
+    #[inline]
+    fn destination(&self, head: &Playhead, seconds: f64, cycle: Option<f64>) -> Option<f64> {
+        let step = seconds * f64::from(self.speed);
+        let scaled = cycle.map_or(step, |cycle| step / cycle * f64::from(head.duration));
+        (step != 0.0).then(|| head.wrap.limit(head.elapsed + scaled, head.duration))
+    }
+
+    /// Each playhead that `seconds` of playing move, with where it goes and its mean weight on the way.
+    pub fn steps(&self, seconds: f64) -> impl Iterator<Item = (&Playhead, f64, f32)> {
+        let (cycle, length) = (self.shared_cycle(), seconds.abs() as f32);
+        let fading = length.min(self.fade[0]);
+        let left =
+            if fading > 0.0 { fading / length * (self.fade[0] - fading / 2.0) / self.fade[1] } else { 0.0 };
+        self.heads
+            .iter()
+            .filter_map(move |head| Some((head, self.destination(head, seconds, cycle)?, head.weight(left))))
+    }
+
+    /// Plays on, and returns whether the pose may have changed.
     #[inline]
     pub fn advance(&mut self, seconds: f64) -> bool {
-        let mut moved = false;
-        for head in &mut self.heads {
-            let elapsed = self.wrap.limit(head.elapsed + seconds * f64::from(self.speed), head.duration);
-            moved |= elapsed != head.elapsed && head.duration > 0.0;
-            head.elapsed = elapsed;
+        let (mut moved, cycle) = (self.is_fading(), self.shared_cycle());
+        for index in 0..self.heads.len() {
+            if let Some(elapsed) = self.destination(&self.heads[index], seconds, cycle) {
+                let head = &mut self.heads[index];
+                moved |= elapsed != head.elapsed && head.duration > 0.0;
+                (head.elapsed, head.is_fresh) = (elapsed, false);
+            }
+        }
+        if self.is_fading() {
+            self.fade[0] -= seconds.abs() as f32;
+            self.settle();
         }
         moved
     }
 
-    /// The clip and time, if one clip alone makes the pose.
-    #[inline]
-    pub fn solo(&self) -> Option<(ClipId, f32)> {
-        match self.heads.as_slice() {
-            [head] => Some((head.clip, self.wrap.clip_time(head.elapsed, head.duration))),
-            _ => None,
-        }
+    /// The lead's clip and time after `seconds` more, without playing on.
+    pub fn lead_after(&self, seconds: f64) -> Option<(ClipId, f32)> {
+        let head = self.lead().filter(|head| head.weights[1] > 0.0 || seconds.abs() < self.fade[0].into())?;
+        let elapsed = self.destination(head, seconds, self.shared_cycle()).unwrap_or(head.elapsed);
+        Some((head.clip, head.wrap.clip_time(elapsed, head.duration)))
     }
 
-    pub fn sample(&self, clips: &[Arc<Clip>], pose: &mut Pose) {
-        if let Some((clip, time)) = self.solo() {
-            clips[clip.index()].sample(time, pose);
+    /// Under phase matching, the seconds in which every clip goes round once: their weighted mean.
+    #[inline]
+    fn shared_cycle(&self) -> Option<f64> {
+        if !self.matches_phase {
+            return None;
+        }
+        let sum = |of: fn(&Playhead) -> f32| {
+            self.heads.iter().map(|head| f64::from(self.weight(head) * of(head))).sum::<f64>()
+        };
+        Some(sum(|head| head.duration) / sum(|head| f32::from(head.duration > 0.0)))
+            .filter(|&cycle| cycle > 0.0)
+    }
+
+    /// The playhead, if one clip alone makes the pose.
+    #[inline]
+    pub fn solo(&self) -> Option<&Playhead> {
+        if let ([head], false) = (self.heads.as_slice(), self.is_fading()) { Some(head) } else { None }
+    }
+
+    /// Blends the clips over `pose`, which keeps the weight that they leave and whatever they do not
+    /// animate. `adjust` sees each clip's pose first.
+    pub fn sample(
+        &self,
+        clips: &[Arc<Clip>],
+        pose: &mut Pose,
+        scratch: &mut [Pose; 2],
+        adjust: impl Fn(&Clip, f32, &mut Pose),
+    ) {
+        let sample = |head: &Playhead, pose: &mut Pose| {
+            clips[head.clip.index()].sample(head.time(), pose);
+            adjust(&clips[head.clip.index()], head.time(), pose);
+        };
+        if let Some(head) = self.solo() {
+            return sample(head, pose);
+        }
+        let [beneath, sampled] = scratch;
+        beneath.clone_from(pose);
+        let mut total = (1.0 - self.heads.iter().map(|head| self.weight(head)).sum::<f32>()).max(0.0);
+        for head in self.heads.iter().filter(|head| self.weight(head) > 0.0) {
+            sampled.clone_from(beneath);
+            sample(head, sampled);
+            total += self.weight(head);
+            pose.blend(sampled, self.weight(head) / total, &[]);
         }
     }
 }

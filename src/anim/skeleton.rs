@@ -41,6 +41,11 @@ impl Skeleton {
         self.morphs.push(name)
     }
 
+    /// From the parent upwards.
+    pub fn ancestors(&self, joint: JointId) -> impl Iterator<Item = JointId> {
+        std::iter::successors(self.parents[joint.index()], |joint| self.parents[joint.index()])
+    }
+
     /// Takes local transforms to model space in one flat loop.
     pub fn to_model_space(&self, locals: &[Transform], model: &mut Vec<Affine3A>) {
         model.clear();

@@ -46,6 +46,12 @@ impl Transform {
         self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
     }
 
+    /// With a unit rotation, if it is finite.
+    pub(crate) fn checked(self) -> crate::Result<Self> {
+        crate::error::ensure!(self.is_finite(), "the transform is not finite");
+        Ok(Self { rotation: super::unit_rotation(self.rotation.into()), ..self })
+    }
+
     /// Splits any affine matrix into a transform and, where it shears, a rotation to apply first.
     pub(crate) fn decompose(matrix: Mat4) -> (Self, Option<Quat>) {
         let mut axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.truncate());

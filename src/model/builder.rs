@@ -60,8 +60,7 @@ impl ModelBuilder {
     pub fn add_joint(&mut self, name: &str, parent: Option<JointId>, rest: Transform) -> Result<JointId> {
         let skeleton = &mut self.asset.skeleton;
         parent.map(|parent| skeleton.joints.find(parent)).transpose()?;
-        ensure!(rest.is_finite(), "the rest transform of joint {name:?} is not finite");
-        let rest = Transform { rotation: crate::anim::unit_rotation(rest.rotation.into()), ..rest };
+        let rest = rest.checked().at(format_args!("joint {name:?}"))?;
         let in_model =
             parent.map_or(Affine3A::IDENTITY, |parent| self.rest_joints[parent.index()]) * rest.to_affine();
         ensure!(
@@ -176,7 +175,7 @@ impl ModelBuilder {
 
     /// Merges the meshes into batches.
     pub fn build(self) -> Model {
-        Model::new(batching::finish(self))
+        Model::new(batching::finish(self)).with_clips_prepared()
     }
 
     pub(crate) fn warn(&mut self, kind: WarningKind, message: impl std::fmt::Display) {

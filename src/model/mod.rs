@@ -74,7 +74,7 @@ impl Model {
         for (index, batch) in asset.batches.iter().enumerate() {
             first_vertices.push(first_vertices[index] + batch.positions().len());
         }
-        let model = Self(Arc::new(Prepared {
+        Self(Arc::new(Prepared {
             rest_bounds: rig.rest_bounds(&asset),
             clip_bounds: vec![OnceLock::new(); asset.clips.len()],
             plans: asset.clips.iter().map(|_| OnceLock::new()).collect(),
@@ -84,16 +84,19 @@ impl Model {
             may_mirror: rig::may_mirror(&asset),
             rig,
             asset,
-        }));
+        }))
+    }
+
+    fn with_clips_prepared(self) -> Self {
         let mut samples = 0;
-        for (id, _) in model.clips().iter() {
-            samples += clip_bounds::cost(model.asset(), id);
+        for (id, _) in self.clips().iter() {
+            samples += clip_bounds::cost(self.asset(), id);
             if samples <= EAGER_JOINT_SAMPLES {
-                model.solo_bounds(Some(id));
-                model.plan(id);
+                self.solo_bounds(Some(id));
+                self.plan(id);
             }
         }
-        model
+        self
     }
 
     pub(crate) fn asset(&self) -> &Asset {
@@ -180,6 +183,14 @@ impl Model {
     /// The pose when nothing plays.
     pub fn rest_pose(&self) -> &Pose {
         &self.asset().skeleton.rest
+    }
+
+    /// Samples a clip into `pose`, with no scene. `time` is clamped to the clip.
+    pub fn sample(&self, clip: impl Key<ClipId>, time: f32, pose: &mut Pose) -> Result<()> {
+        let clip = &self.asset().clips[self.clips().find(clip)?.index()];
+        pose.clone_from(self.rest_pose());
+        clip.sample(time.clamp(0.0, clip.duration), pose);
+        Ok(())
     }
 
     /// A model-space box that holds the rest pose.

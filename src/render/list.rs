@@ -85,7 +85,8 @@ impl DrawList {
         let asset = instance.model.asset();
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
             for (section, index) in batch.sections.iter().zip(0..) {
-                if asset.materials[section.material.index()].is_blended() != blended.is_some() {
+                let is_hidden = instance.hidden_parts().binary_search(&section.part).is_ok();
+                if is_hidden || asset.materials[section.material.index()].is_blended() != blended.is_some() {
                     continue;
                 }
                 let anchor = section
@@ -125,7 +126,10 @@ impl Core {
             self.stats.visible += usize::from(!std::mem::replace(&mut placement.shown, true));
             let group = Group::whole(instance, placement);
             let member = Member { place: sighting.place, placement: instance.mark.placement };
-            if blended || instance.current_pose().is_some_and(|posed| posed.mirrors) {
+            if blended
+                || !instance.hidden_parts().is_empty()
+                || instance.current_pose().is_some_and(|posed| posed.mirrors)
+            {
                 self.list.add_sections(instance, group, member, blended.then_some(view));
             } else {
                 self.list.groups.push(group, member);

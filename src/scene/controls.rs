@@ -1,51 +1,215 @@
-//! What code sets on top of the clips.
+//! What code sets on top of the clips: joints, blend shapes, IK, or the whole pose.
 
-use super::Instance;
+use super::{Instance, Posed};
+use crate::anim::{Constraint, Extractor, Goal, Layer, Mixer, Solver};
 use crate::error::ensure;
 use crate::model::Asset;
-use crate::{Key, MorphId, Pose, Result, Transform};
-use glam::Affine3A;
+use crate::{JointId, Key, MorphId, Pose, Result, Transform};
+use glam::{Affine3A, Mat4, Vec3};
+use std::cell::RefCell;
+use std::mem::discriminant;
 
-/// Present only on instances that use any of it. Their pose can leave their clip's box, so they are
-/// posed before they are culled.
+thread_local! {
+    /// Poses on their way into a blend.
+    static SCRATCH: RefCell<[Pose; 3]> = RefCell::default();
+}
+
+/// Present only on instances that have used any of it. Lists keep their memory when they are emptied.
 #[derive(Default)]
 pub(super) struct Controls {
-    morph_weights: Vec<Option<f32>>,
-    host_pose: Option<Pose>,
+    pub layers: Vec<Layer>,
+    pub root: Option<Extractor>,
+    /// These three are sorted by their handles.
+    morph_weights: Vec<(MorphId, f32)>,
+    replaced: Vec<(JointId, Transform)>,
+    offsets: Vec<(JointId, Transform)>,
+    pub constraints: Vec<Constraint>,
+    local_pose: Vec<Transform>,
+    model_pose: Vec<Affine3A>,
 }
 
 impl Controls {
-    /// Finishes the pose that the clips gave, and takes it to model space.
-    pub fn apply(&mut self, asset: &Asset, pose: &mut Pose, joints: &mut Vec<Affine3A>) {
-        self.host_pose.as_ref().inspect(|host| pose.joints.clone_from(&host.joints));
-        asset.skeleton.to_model_space(&pose.joints, joints);
-        for (weight, set) in pose.morph_weights.iter_mut().zip(&self.morph_weights) {
-            *weight = set.unwrap_or(*weight);
+    /// Whether the pose may leave its clip's box, and so must be worked out before it is culled.
+    pub fn shape_the_pose(&self) -> bool {
+        let lists =
+            [self.morph_weights.len(), self.replaced.len(), self.offsets.len(), self.constraints.len()];
+        lists != [0; 4]
+            || self.local_pose.len() + self.model_pose.len() > 0
+            || self.root.is_some()
+            || self.layers.iter().any(Layer::has_effect)
+    }
+
+    /// Works out the local and the model-space pose.
+    pub fn evaluate(
+        &self,
+        mixer: &Mixer,
+        asset: &Asset,
+        world: &Affine3A,
+        Posed { locals, joints, .. }: &mut Posed,
+    ) {
+        locals.clone_from(&asset.skeleton.rest);
+        SCRATCH.with_borrow_mut(|scratch| {
+            let [_, for_mixer @ ..] = scratch;
+            mixer.sample(&asset.clips, locals, for_mixer, |clip, time, pose| {
+                self.root.as_ref().inspect(|root| root.remove(clip, time, pose));
+            });
+            locals.joints[..self.local_pose.len()].copy_from_slice(&self.local_pose);
+            self.layers
+                .iter()
+                .filter(|layer| layer.has_effect())
+                .for_each(|layer| layer.apply(&asset.clips, locals, scratch));
+        });
+        self.morph_weights.iter().for_each(|&(morph, weight)| locals.morph_weights[morph.index()] = weight);
+        if !self.model_pose.is_empty() {
+            return joints.clone_from(&self.model_pose);
         }
+        let locals = &mut locals.joints;
+        self.replaced.iter().for_each(|&(joint, transform)| locals[joint.index()] = transform);
+        self.offsets
+            .iter()
+            .for_each(|(joint, offset)| locals[joint.index()] = locals[joint.index()].offset_by(offset));
+        asset.skeleton.to_model_space(locals, joints);
+        let mut solver = Solver { skeleton: &asset.skeleton, locals, joints };
+        self.constraints.iter().for_each(|constraint| solver.apply(constraint, &world.inverse()));
+    }
+}
+
+fn put<Id: Ord + Copy, T>(list: &mut Vec<(Id, T)>, id: Id, value: T) {
+    match list.binary_search_by_key(&id, |entry| entry.0) {
+        Ok(place) => list[place].1 = value,
+        Err(place) => list.insert(place, (id, value)),
     }
 }
 
 impl Instance {
-    /// Gives the joints back to the clips.
-    pub fn clear_pose(&mut self) -> &mut Self {
-        self.controls.as_mut().map(|controls| controls.host_pose.take());
+    pub(super) fn control(&mut self, change: impl FnOnce(&mut Controls)) -> &mut Self {
+        change(self.controls.get_or_insert_default());
         self.pose_changed()
-    }
-
-    /// Takes every joint's local transform from the host's own animation system.
-    pub fn set_local_pose(&mut self, joints: &[Transform]) -> Result<&mut Self> {
-        ensure!(joints.len() == self.model.joints().len(), "the pose has the wrong number of joints");
-        self.controls.get_or_insert_default().host_pose.get_or_insert_default().joints = joints.to_vec();
-        Ok(self.pose_changed())
     }
 
     /// Sets a blend shape's weight, whatever the clips say. It may be below 0 or above 1.
     pub fn set_morph_weight(&mut self, morph: impl Key<MorphId>, weight: f32) -> Result<&mut Self> {
-        let (morph, count) = (self.model.morphs().find(morph)?, self.model.morphs().len());
+        let morph = self.model.morphs().find(morph)?;
         ensure!(weight.is_finite(), "the weight of blend shape {} is not finite", morph.index());
-        let weights = &mut self.controls.get_or_insert_default().morph_weights;
-        weights.resize(count, None);
-        weights[morph.index()] = Some(weight);
-        Ok(self.pose_changed())
+        Ok(self.control(|controls| put(&mut controls.morph_weights, morph, weight)))
+    }
+
+    /// Gives a blend shape back to the clips.
+    pub fn clear_morph_weight(&mut self, morph: impl Key<MorphId>) -> Result<&mut Self> {
+        let morph = self.model.morphs().find(morph)?;
+        Ok(self.control(|controls| controls.morph_weights.retain(|entry| entry.0 != morph)))
+    }
+
+    /// Sets a joint's local transform, whatever the clips say.
+    pub fn set_joint(&mut self, joint: impl Key<JointId>, local: Transform) -> Result<&mut Self> {
+        let (joint, local) = (self.model.joints().find(joint)?, local.checked()?);
+        Ok(self.control(|controls| put(&mut controls.replaced, joint, local)))
+    }
+
+    /// Sets an offset on top of a joint's local transform: it turns and scales in the joint's own
+    /// space, and shifts in its parent's.
+    pub fn offset_joint(&mut self, joint: impl Key<JointId>, offset: Transform) -> Result<&mut Self> {
+        let (joint, offset) = (self.model.joints().find(joint)?, offset.checked()?);
+        Ok(self.control(|controls| put(&mut controls.offsets, joint, offset)))
+    }
+
+    /// Takes away a joint's transform, offset and IK.
+    pub fn clear_joint(&mut self, joint: impl Key<JointId>) -> Result<&mut Self> {
+        let joint = self.model.joints().find(joint)?;
+        Ok(self.control(|controls| {
+            [&mut controls.replaced, &mut controls.offsets]
+                .into_iter()
+                .for_each(|list| list.retain(|entry| entry.0 != joint));
+            controls.constraints.retain(|constraint| constraint.joint != joint);
+        }))
+    }
+
+    /// Takes every joint's local transform from the host's own animation system, in place of the
+    /// instance's clips. Layers, single joints and IK still apply on top.
+    pub fn set_local_pose(&mut self, joints: &[Transform]) -> Result<&mut Self> {
+        self.check_pose(joints.len(), joints.iter().all(Transform::is_finite))?;
+        Ok(self
+            .clear_pose()
+            .control(|controls| controls.local_pose.extend(joints.iter().flat_map(|joint| joint.checked()))))
+    }
+
+    /// Takes every joint's model-space matrix from the host. Nothing else moves the joints then.
+    pub fn set_model_pose(&mut self, joints: &[Mat4]) -> Result<&mut Self> {
+        self.check_pose(joints.len(), joints.iter().all(Mat4::is_finite))?;
+        Ok(self
+            .clear_pose()
+            .control(|controls| controls.model_pose.extend(joints.iter().copied().map(Affine3A::from_mat4))))
+    }
+
+    /// Drops the host's pose, so that the clips show again.
+    pub fn clear_pose(&mut self) -> &mut Self {
+        self.control(|controls| {
+            controls.local_pose.clear();
+            controls.model_pose.clear();
+        })
+    }
+
+    fn check_pose(&self, given: usize, is_finite: bool) -> Result<()> {
+        ensure!(
+            given == self.model.joints().len(),
+            "the pose has {given} joints, and the model has {}",
+            self.model.joints().len()
+        );
+        ensure!(is_finite, "the pose is not finite");
+        Ok(())
+    }
+
+    /// Turns the first two joints of a `chain`, each an ancestor of the next, so that the third reaches
+    /// `target` with the middle one towards `pole`. Both are in world space. Out of reach, the limb
+    /// stretches out. `weight` runs from 0, which turns it off, to 1.
+    pub fn set_two_bone_ik(
+        &mut self,
+        chain: [impl Key<JointId>; 3],
+        target: Vec3,
+        pole: Vec3,
+        weight: f32,
+    ) -> Result<&mut Self> {
+        let [root, middle, joint] = chain.map(|joint| self.model.joints().find(joint));
+        let (root, middle, joint) = (root?, middle?, joint?);
+        let mut above = self.model.asset().skeleton.ancestors(joint);
+        let is_chain = above.any(|ancestor| ancestor == middle) && above.any(|ancestor| ancestor == root);
+        drop(above);
+        ensure!(
+            is_chain && pole.is_finite(),
+            "each joint of an IK chain must be an ancestor of the next, and its pole finite"
+        );
+        self.constrain(Constraint { joint, goal: Goal::TwoBone { root, middle, pole }, target, weight })
+    }
+
+    /// Turns a joint so that `forward`, a direction in its own space, points at the world-space `target`.
+    /// `weight` runs from 0, which turns it off, to 1.
+    pub fn set_look_at(
+        &mut self,
+        joint: impl Key<JointId>,
+        forward: Vec3,
+        target: Vec3,
+        weight: f32,
+    ) -> Result<&mut Self> {
+        ensure!(forward.try_normalize().is_some(), "the forward direction is zero or not finite");
+        self.constrain(Constraint {
+            joint: self.model.joints().find(joint)?,
+            goal: Goal::LookAt { forward },
+            target,
+            weight,
+        })
+    }
+
+    fn constrain(&mut self, new: Constraint) -> Result<&mut Self> {
+        ensure!(new.target.is_finite() && new.weight.is_finite(), "the IK target or weight is not finite");
+        Ok(self.control(|Controls { constraints, .. }| {
+            constraints
+                .retain(|old| old.joint != new.joint || discriminant(&old.goal) != discriminant(&new.goal));
+            // Parents first, so that a hand reaches from where the turned chest has put its shoulder.
+            let order =
+                |constraint: &Constraint| (constraint.joint, matches!(constraint.goal, Goal::LookAt { .. }));
+            if new.weight > 0.0 {
+                constraints.insert(constraints.partition_point(|old| order(old) < order(&new)), new);
+            }
+        }))
     }
 }

@@ -115,7 +115,11 @@ impl Scene {
         if instance.layers & view.layers == 0 {
             return None;
         }
+        let was_fading = instance.mixer.is_fading();
         instance.catch_up(self.clock.now());
+        if was_fading && !instance.mixer.is_fading() {
+            self.spheres.set(sighting.place as usize, instance);
+        }
         if !sighting.inside {
             let bounds = instance.lasting_bounds().unwrap_or_else(|| instance.bounds());
             if !(instance.world.is_finite() && frustum.sees(&bounds, &instance.world)) {

@@ -1,11 +1,13 @@
 //! One character in a scene: its place and appearance.
 
+use super::attach::Attachment;
 use super::controls::Controls;
 use super::motion::History;
+use super::reports::Reports;
 use super::{Clock, Deformed, InstanceId, Posed};
 use crate::anim::Mixer;
 use crate::error::ensure;
-use crate::{Model, Result};
+use crate::{Key, Model, PartId, Result};
 use glam::{Affine3A, Mat4, Vec4};
 use std::sync::Arc;
 
@@ -47,6 +49,9 @@ pub(crate) struct Extras {
     pub(super) deformed: Vec<Deformed>,
     pub(super) deformed_version: u64,
     pub(super) history: Option<Box<History>>,
+    pub(super) reports: Reports,
+    pub(super) attachment: Option<Attachment>,
+    hidden_parts: Vec<PartId>,
     /// Renderers keep a weak reference, to learn when the instance is gone.
     pub alive: Arc<()>,
 }
@@ -94,15 +99,41 @@ impl Instance {
         Ok(self.reset_motion().pose_changed())
     }
 
-    /// From model space to the world.
+    /// From model space to the world, or to the joint that the instance is attached to.
     pub fn transform(&self) -> Mat4 {
-        self.world.into()
+        self.attachment().map_or(self.world, |attachment| attachment.local).into()
     }
 
-    /// Moves the instance, which does not pose it again. A transform that is not finite hides it.
+    /// Moves the instance, which poses it again only under IK. A transform that is not finite hides it.
     pub fn set_transform(&mut self, transform: Mat4) -> &mut Self {
         self.world = Affine3A::from_mat4(transform);
-        self.record_changed()
+        if let Some(attachment) = self.extras.as_mut().and_then(|extras| extras.attachment.as_mut()) {
+            (attachment.local, self.world) = (self.world, attachment.anchor * self.world);
+        }
+        let has_targets = self.controls.as_ref().is_some_and(|controls| !controls.constraints.is_empty());
+        if has_targets { self.pose_changed() } else { self.record_changed() }
+    }
+
+    /// Shows or hides a part.
+    pub fn set_part_visible(&mut self, part: impl Key<PartId>, visible: bool) -> Result<&mut Self> {
+        let part = self.model.parts().find(part)?;
+        let hidden = &mut self.extras().hidden_parts;
+        match (hidden.binary_search(&part), visible) {
+            (Ok(place), true) => _ = hidden.remove(place),
+            (Err(place), false) => hidden.insert(place, part),
+            _ => {}
+        }
+        Ok(self)
+    }
+
+    /// In order.
+    #[inline]
+    pub(crate) fn hidden_parts(&self) -> &[PartId] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.hidden_parts)
+    }
+
+    pub(super) fn attachment(&self) -> Option<Attachment> {
+        self.extras.as_ref()?.attachment
     }
 
     /// Sets a linear RGBA colour that multiplies every base colour. White by default.

@@ -1,22 +1,27 @@
 //! Instances, their clocks, culling and lazy posing. No GL.
 
+mod attach;
 mod clock;
 mod controls;
 mod cull;
 mod deform;
 mod instance;
+mod layer;
 mod lighting;
 mod motion;
 mod playback;
 mod posed;
+mod reports;
 mod view;
 
 pub(crate) use cull::{Frustum, Sighting};
 pub use deform::Deformed;
 pub use instance::Instance;
 pub(crate) use instance::Mark;
+pub use layer::AnimationLayer;
 pub use lighting::{Lighting, PointLight};
 pub(crate) use posed::Posed;
+pub use reports::Event;
 pub use view::View;
 
 use crate::{Error, ErrorKind, Model, Result};
@@ -46,6 +51,12 @@ pub struct Scene {
     runs_backwards: bool,
     /// Instances that may have changed since their spheres were worked out.
     touched: Vec<DefaultKey>,
+    /// Instances that `advance` steps at once, for their events or root motion.
+    reporting: Vec<DefaultKey>,
+    events: Vec<Event>,
+    attached: Vec<DefaultKey>,
+    /// Working memory: carriers with what they carry.
+    chain: Vec<(usize, usize)>,
     /// Whether any instance ever had a blended material; until then a blended pass has no work.
     pub(crate) may_blend: bool,
     keeps_history: bool,
@@ -72,6 +83,10 @@ impl Scene {
             clock: Arc::default(),
             runs_backwards: false,
             touched: Vec::new(),
+            reporting: Vec::new(),
+            events: Vec::new(),
+            attached: Vec::new(),
+            chain: Vec::new(),
             may_blend: false,
             keeps_history: false,
             drawn_by: Vec::new(),
@@ -111,6 +126,7 @@ impl Scene {
     /// An instance, to change or to ask for its pose.
     pub fn instance_mut(&mut self, id: InstanceId) -> Result<&mut Instance> {
         let place = self.place(id)?;
+        self.follow(place);
         Ok(self.touch(place))
     }
 
@@ -122,14 +138,15 @@ impl Scene {
     /// Moves every clock on by `seconds`, which may be negative; a step that is not finite is ignored.
     /// Nothing is posed until it is drawn or asked for.
     pub fn advance(&mut self, seconds: f32) {
-        if !seconds.is_finite() || seconds == 0.0 {
-            return;
-        }
+        let seconds = playback::finite_or_zero(seconds);
+        self.absorb_changes();
+        self.events.clear();
         // A clip that stops at its ends must see the turn: steps only add up while they go one way.
-        if std::mem::replace(&mut self.runs_backwards, seconds < 0.0) != (seconds < 0.0) {
+        if seconds != 0.0 && std::mem::replace(&mut self.runs_backwards, seconds < 0.0) != (seconds < 0.0) {
             self.instances.iter_mut().for_each(|instance| instance.catch_up(self.clock.now()));
         }
         self.clock.advance(seconds.into());
+        self.report();
     }
 
     pub(crate) fn place(&self, id: InstanceId) -> Result<usize> {
@@ -153,12 +170,20 @@ impl Scene {
 
     /// Brings what is derived from the instances up to date with the changes made to them.
     pub(crate) fn refresh(&mut self) {
+        self.follow_all();
+        self.absorb_changes();
+    }
+
+    fn absorb_changes(&mut self) {
         for key in self.touched.drain(..) {
             let Some(&place) = self.places.get(key) else { continue };
             let instance = &mut self.instances[place as usize];
             instance.touched = false;
             self.may_blend |= instance.model.0.has_blended;
             self.spheres.set(place as usize, instance);
+            if instance.has_reports() && !std::mem::replace(&mut instance.extras().reports.is_listed, true) {
+                self.reporting.push(key);
+            }
         }
     }
 }

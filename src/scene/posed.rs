@@ -1,9 +1,10 @@
 //! An instance's pose, worked out when asked for and kept until it changes.
 
 use super::Instance;
+use super::controls::Controls;
 use crate::model::Bone;
-use crate::{Aabb, ClipId, Model, Pose};
-use glam::Affine3A;
+use crate::{Aabb, ClipId, JointId, Key, Model, Pose, Result};
+use glam::{Affine3A, Mat4};
 
 pub(crate) struct Posed {
     version: u64,
@@ -26,6 +27,18 @@ impl Default for Posed {
 }
 
 impl Instance {
+    /// A joint's world transform. This poses the instance if need be, seen or not.
+    pub fn joint_transform(&mut self, joint: impl Key<JointId>) -> Result<Mat4> {
+        let joint = self.model.joints().find(joint)?;
+        Ok((self.world * self.pose_now().joints[joint.index()]).into())
+    }
+
+    /// The current local transforms and blend-shape weights. Under [`set_model_pose`](Self::set_model_pose)
+    /// the transforms are still the clips'.
+    pub fn pose(&mut self) -> &Pose {
+        &self.pose_now().locals
+    }
+
     /// A model-space box that holds the current pose: the one that culling uses.
     pub fn bounds(&mut self) -> Aabb {
         self.pose_now().bounds
@@ -35,9 +48,12 @@ impl Instance {
     /// without posing.
     #[inline]
     pub(crate) fn lasting_bounds(&self) -> Option<Aabb> {
-        self.model
-            .solo_bounds(self.mixer.heads.first().map(|head| head.clip))
-            .filter(|_| self.controls.is_none())
+        let clip = self.mixer.solo().map(|head| head.clip);
+        if self.is_controlled() || (clip.is_none() && !self.mixer.heads.is_empty()) {
+            None
+        } else {
+            self.model.solo_bounds(clip)
+        }
     }
 
     /// The clip, and its times in this frame and the one before, if the instance is best posed along with others that play that clip.
@@ -61,19 +77,24 @@ impl Instance {
     /// The clip and time, if nothing else shapes the pose.
     #[inline]
     pub(super) fn solo(&self) -> Option<(ClipId, f32)> {
-        self.mixer.solo().filter(|_| self.controls.is_none())
+        self.mixer.solo().filter(|_| !self.is_controlled()).map(|head| (head.clip, head.time()))
+    }
+
+    #[inline]
+    fn is_controlled(&self) -> bool {
+        self.controls.as_ref().is_some_and(|controls| controls.shape_the_pose())
     }
 
     pub(crate) fn pose_now(&mut self) -> &Posed {
         let posed = self.posed.get_or_insert_default();
         if std::mem::replace(&mut posed.version, self.version) != self.version {
-            let asset = self.model.asset();
-            posed.locals.clone_from(&asset.skeleton.rest);
-            self.mixer.sample(&asset.clips, &mut posed.locals);
-            match &mut self.controls {
-                Some(controls) => controls.apply(asset, &mut posed.locals, &mut posed.joints),
-                None => asset.skeleton.to_model_space(&posed.locals.joints, &mut posed.joints),
-            }
+            let none = Controls::default();
+            self.controls.as_deref().unwrap_or(&none).evaluate(
+                &self.mixer,
+                self.model.asset(),
+                &self.world,
+                posed,
+            );
             posed.derive_from_joints(&self.model);
         }
         posed

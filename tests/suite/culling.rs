@@ -8,12 +8,10 @@ use fastrand::Rng;
 #[track_caller]
 pub fn assert_conservative(
     renderer: &mut Renderer,
-    scene: &mut Scene,
-    id: InstanceId,
+    (scene, id, world): (&mut Scene, InstanceId, Mat4),
     rng: &mut Rng,
     expected: &[Vec3],
 ) {
-    let world = scene.instance(id).unwrap().transform();
     // Only the first frame poses in bulk, so the directions take turns at being first.
     let mut directions =
         [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z, random_vector(rng)];
@@ -51,7 +49,7 @@ fn both_bounds_contain_every_posed_vertex() {
                 random_vector(rng) * 9.0,
             );
             scene.instance_mut(id).unwrap().set_transform(world);
-            assert_conservative(&mut renderer, &mut scene, id, rng, &positions(&mut twin, twin_id));
+            assert_conservative(&mut renderer, (&mut scene, id, world), rng, &positions(&mut twin, twin_id));
         }
     }
 }

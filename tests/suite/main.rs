@@ -17,5 +17,7 @@ mod host_state;
 mod legacy_drivers;
 mod lifetime;
 mod materials;
+mod playback;
 mod preprocessor;
+mod procedural;
 mod upload;
