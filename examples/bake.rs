@@ -15,7 +15,7 @@ use std::path::PathBuf;
 #[derive(clap::Parser)]
 #[command(name = "bake")]
 struct Flags {
-    /// A .gltf, .glb or .vrm file [default: a built-in character]
+    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
     model: Option<PathBuf>,
     /// The file to write
     #[arg(long, value_name = "F.obj")]

@@ -54,7 +54,7 @@ impl Blend {
             &static_model([painted(ellipsoid(Vec3::ZERO, Vec3::splat(0.06), 8), 0x7fd8e8)])?,
             Mat4::IDENTITY,
         );
-        let camera = Orbit::new(vec3(-1.4, 1.3, 2.6), Vec3::Y * 0.85);
+        let camera = Orbit::new(vec3(-0.9, 1.3, 3.1), Vec3::Y * 0.85);
         Ok(Self { renderer: stage.renderer(flags.render.config())?, scene, person, ball, camera, time: 0.0 })
     }
 }
@@ -65,7 +65,7 @@ impl Show for Blend {
         // 0 stands, 1 walks and 2 runs.
         let speed = 1.0 - (0.5 * self.time).cos();
         let near = |gait: f32| (1.0 - (speed - gait).abs()).max(0.0);
-        let target = vec3(0.8 * (0.9 * self.time).sin(), 1.4 + 0.25 * (1.3 * self.time).cos(), 0.8);
+        let target = vec3(0.55 * (0.9 * self.time).sin(), 1.4 + 0.25 * (1.3 * self.time).cos(), 0.8);
 
         self.scene.instance_mut(self.ball)?.set_transform(Mat4::from_translation(target));
         let person = self.scene.instance_mut(self.person)?;

@@ -27,7 +27,7 @@ enum Viewpoint {
 #[derive(clap::Parser)]
 #[command(name = "crowd")]
 struct Flags {
-    /// A .gltf, .glb or .vrm file [default: a built-in character]
+    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
     model: Option<PathBuf>,
     /// How many characters
     #[arg(long, default_value = "400", value_parser = clap::value_parser!(u32).range(1..=20_000_000))]

@@ -12,6 +12,7 @@ layout(location = 7) in vec4 rigl_in_weights;
 layout(location = 8) in uvec2 rigl_in_morphs;
 layout(location = 9) in uvec4 rigl_in_instance;
 layout(location = 10) in vec3 rigl_in_previous;
+layout(location = 11) in uint rigl_in_layer;
 layout(location = 12) in vec4 rigl_in_host0;
 layout(location = 13) in vec4 rigl_in_host1;
 layout(location = 14) in vec4 rigl_in_host2;

@@ -11,7 +11,13 @@ uniform vec4 rigl_material[14];
 #define RIGL_NORMAL_MAPPED (rigl_material[3].y > 0.5)
 
 // A map that the material lacks is white.
+#ifdef RIGL_LAYERED
+uniform sampler2DArray rigl_base_color_map;
+#define RIGL_BASE_COLOR_UV vec3(rigl_map_uv(0), rigl_layer)
+#else
 uniform sampler2D rigl_base_color_map;
+#define RIGL_BASE_COLOR_UV rigl_map_uv(0)
+#endif
 uniform sampler2D rigl_metallic_roughness_map;
 uniform sampler2D rigl_normal_map;
 uniform sampler2D rigl_occlusion_map;

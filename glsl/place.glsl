@@ -46,6 +46,9 @@ void rigl_place(RiglVertex vertex, vec3 before) {
 #ifdef RIGL_HAS_COLOR
     rigl_vertex_color = rigl_in_color;
 #endif
+#ifdef RIGL_LAYERED
+    rigl_layer = float(rigl_in_layer);
+#endif
 #ifdef RIGL_HAS_HOST0
     rigl_host0 = rigl_in_host0;
 #endif

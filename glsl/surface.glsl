@@ -31,7 +31,7 @@ vec4 rigl_user_data() {
 
 // Also discards what an alpha mask cuts away.
 vec4 rigl_base_color() {
-    vec4 color = RIGL_BASE_COLOR * rigl_instance_tint * texture(rigl_base_color_map, rigl_map_uv(0));
+    vec4 color = RIGL_BASE_COLOR * rigl_instance_tint * texture(rigl_base_color_map, RIGL_BASE_COLOR_UV);
 #ifdef RIGL_HAS_COLOR
     color *= rigl_vertex_color;
 #endif

@@ -7,3 +7,4 @@ RIGL_VARYING vec4 rigl_vertex_color;
 RIGL_VARYING vec4 rigl_host0, rigl_host1, rigl_host2, rigl_host3;
 flat RIGL_VARYING vec4 rigl_instance_tint;
 flat RIGL_VARYING vec4 rigl_instance_user_data;
+flat RIGL_VARYING float rigl_layer;

@@ -91,6 +91,7 @@ pub fn car() -> Result<Rig> {
         for spoke in [vec3(0.13, 0.24, 0.05), vec3(0.13, 0.05, 0.24)] {
             add(cuboid(place, spoke), 0xd9dde2, &only(wheel))?;
         }
+        add(cuboid(place * vec3(0.8, 1.0, 1.0), vec3(0.2, 0.05, 0.05)), 0x55585e, &only(hub))?;
         // The spring is skinned from the hub to the body, and so stretches between them.
         let coils: Vec<Vec2> =
             (0..=10).map(|ring| vec2(if ring % 2 == 0 { 0.05 } else { 0.1 }, 0.06 * ring as f32)).collect();

@@ -16,7 +16,7 @@ use winit::event::WindowEvent;
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
 struct Flags {
-    /// A .gltf, .glb or .vrm file [default: a built-in character]
+    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
     model: Option<PathBuf>,
     #[command(flatten)]
     load: ModelFlags,

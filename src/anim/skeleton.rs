@@ -36,6 +36,18 @@ pub(crate) struct Skeleton {
 }
 
 impl Skeleton {
+    pub fn add_joint(&mut self, name: &str, parent: Option<JointId>, rest: Transform) -> JointId {
+        self.parents.push(parent);
+        self.rest.joints.push(rest);
+        self.joints.push(name)
+    }
+
+    pub fn rest_in_model_space(&self) -> Vec<Affine3A> {
+        let mut joints = Vec::new();
+        self.to_model_space(&self.rest.joints, &mut joints);
+        joints
+    }
+
     pub fn add_morph(&mut self, name: &str, rest_weight: f32) -> MorphId {
         self.rest.morph_weights.push(rest_weight);
         self.morphs.push(name)

@@ -22,7 +22,6 @@ pub(crate) enum Primitive {
     Points = glow::POINTS as isize,
     Lines = glow::LINES as isize,
     Triangles = glow::TRIANGLES as isize,
-    /// Strips that end at the index with all bits set.
     Strips = glow::TRIANGLE_STRIP as isize,
 }
 
@@ -31,6 +30,8 @@ pub(crate) struct Indices {
     pub buffer: Buffer,
     /// 32 bits each instead of 16.
     pub wide: bool,
+    /// Whether the index with all bits set ends a strip.
+    pub restarts: bool,
 }
 
 /// Transform feedback fails without a complete framebuffer, and the host may have none bound.
@@ -95,7 +96,7 @@ impl Gl {
     pub fn draw(&self, primitive: Primitive, indices: Indices, range: Range<usize>, instances: usize) {
         let (kind, size, restart) =
             if indices.wide { (glow::UNSIGNED_INT, 4, u32::MAX) } else { (glow::UNSIGNED_SHORT, 2, 0xffff) };
-        self.set_restart((primitive == Primitive::Strips).then_some(restart));
+        self.set_restart(indices.restarts.then_some(restart));
         let (count, offset) = (range.len() as i32, (range.start * size) as i32);
         // SAFETY: the vertex array has an index buffer, so the offset is no address. Meshes are
         // validated, so no index leaves the vertex buffers.

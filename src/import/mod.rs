@@ -1,8 +1,11 @@
 //! File readers: bytes in, a model builder out.
 
 mod budget;
+mod face;
 mod gltf;
 mod images;
+mod mtl;
+mod obj;
 mod source;
 
 pub use budget::Limits;
@@ -35,7 +38,7 @@ struct Import<'a> {
 }
 
 impl Model {
-    /// Reads a .gltf, .glb or .vrm file with the default options. Needs no GL, and runs on any thread.
+    /// Reads a .gltf, .glb, .vrm or .obj file with the default options. Needs no GL, and runs on any thread.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(path, &LoadOptions::default())
     }
@@ -46,12 +49,18 @@ impl Model {
         let load = || {
             let mut budget = Budget::new(&options.limits);
             let bytes = source::read_file(path, &mut budget)?;
-            import(&bytes, Source::folder_of(path, options.root.as_deref())?, budget, options)
+            import(
+                &path.to_string_lossy(),
+                &bytes,
+                Source::folder_of(path, options.root.as_deref())?,
+                budget,
+                options,
+            )
         };
         load().at(path.display())
     }
 
-    /// Reads a model from memory. `name` stands for the file in messages.
+    /// Reads a model from memory. `name` stands for the file in messages, and says whether it is an .obj.
     ///
     /// `resolve` supplies the files that the model names. It is given decoded paths with `/` between
     /// folders, relative to the model; they may contain `..`, and `resolve` decides what that reaches.
@@ -61,12 +70,13 @@ impl Model {
         options: &LoadOptions,
         mut resolve: impl FnMut(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
-        import(bytes, Source::Resolver(&mut resolve), Budget::new(&options.limits), options).at(name)
+        import(name, bytes, Source::Resolver(&mut resolve), Budget::new(&options.limits), options).at(name)
     }
 }
 
-fn import(bytes: &[u8], source: Source, budget: Budget, options: &LoadOptions) -> Result<Model> {
+fn import(name: &str, bytes: &[u8], source: Source, budget: Budget, options: &LoadOptions) -> Result<Model> {
     let mut import = Import { source, budget, builder: ModelBuilder::with_options(options.build.clone()) };
-    gltf::read(bytes, &mut import)?;
+    let is_obj = Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
+    if is_obj { obj::read(bytes, &mut import) } else { gltf::read(bytes, &mut import) }?;
     Ok(import.builder.build())
 }

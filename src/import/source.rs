@@ -67,6 +67,30 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+pub(super) fn number<T: std::str::FromStr>(word: &str) -> Result<T> {
+    word.parse().map_err(|_| {
+        Error::invalid(format_args!(
+            "{:?} is not a number that fits here",
+            String::from_iter(word.chars().take(30))
+        ))
+    })
+}
+
+/// The statements of an OBJ or MTL file: line number, keyword and the rest. A backslash continues a line.
+pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, &str, Cow<'_, str>)> {
+    let mut lines = (1..).zip(text.lines().map(str::trim));
+    std::iter::from_fn(move || {
+        let (number, line) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with('#'))?;
+        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let mut rest = Cow::Borrowed(rest.trim_start());
+        while rest.ends_with('\\') {
+            rest.to_mut().pop();
+            rest.to_mut().extend([" ", lines.next().map_or("", |(_, line)| line)]);
+        }
+        Some((number, keyword, rest))
+    })
+}
+
 fn unreadable(error: io::Error) -> Error {
     Error::new(ErrorKind::Io, error)
 }

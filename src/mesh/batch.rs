@@ -17,6 +17,13 @@ pub(crate) struct Piece {
     pub faces: Vec<u32>,
     /// False for meshes that [have hubs](Mesh::has_hubs).
     pub is_regular: bool,
+    pub misses_as_given: usize,
+}
+
+impl Piece {
+    pub fn new(part: PartId, material: MaterialId, mesh: Mesh, sources: Vec<u32>, faces: Vec<u32>) -> Self {
+        Self { part, material, is_regular: !mesh.has_hubs(), mesh, sources, faces, misses_as_given: 0 }
+    }
 }
 
 /// Primitives of one material, among vertices that other surfaces may use too.
@@ -37,6 +44,7 @@ pub(crate) struct Section {
     pub anchor: Option<u32>,
     /// The middle of the rest vertices.
     pub center: Vec3,
+    pub is_regular: bool,
 }
 
 /// How a batch's vertices name their bones.
@@ -57,6 +65,12 @@ pub struct Batch {
     pub(crate) sections: Vec<Section>,
     /// Where each section's indices begin, and where the last ends.
     pub(crate) starts: Vec<usize>,
+    /// Simplified indices over the same vertices, with their starts, from fine to coarse.
+    pub(crate) coarser: Vec<(Vec<u32>, Vec<usize>)>,
+    /// The sections' distinct materials, in order: more than one only under a texture array.
+    pub(crate) layers: Vec<MaterialId>,
+    pub(crate) strips: bool,
+    pub(crate) misses_as_given: usize,
     /// The span of the model's bones that the vertices use.
     pub(crate) bones: Range<u32>,
     pub(crate) skin_form: SkinForm,
@@ -67,7 +81,10 @@ pub struct Batch {
 
 impl Batch {
     /// Merges pieces that have the same layout and topology.
-    pub(crate) fn new(pieces: Vec<Piece>, format: VertexFormat) -> Self {
+    pub(crate) fn new(pieces: Vec<Piece>, format: VertexFormat, strips: bool) -> Self {
+        let misses_as_given = pieces.iter().map(|piece| piece.misses_as_given).sum();
+        let layers =
+            Vec::from_iter(std::collections::BTreeSet::from_iter(pieces.iter().map(|piece| piece.material)));
         let (mut mesh, mut sections, mut starts) = (Mesh::default(), Vec::new(), vec![0]);
         let (mut sources, mut faces) = (Vec::new(), Vec::new());
         for piece in pieces {
@@ -75,6 +92,7 @@ impl Batch {
             sections.push(Section {
                 part: piece.part,
                 material: piece.material,
+                is_regular: piece.is_regular,
                 vertices: first..first + piece.mesh.positions.len(),
                 anchor: heaviest_bone(&piece.mesh),
                 center: Aabb::from_points(piece.mesh.positions.iter().copied()).center(),
@@ -84,17 +102,66 @@ impl Batch {
             sources.extend(piece.sources);
             faces.extend(piece.faces);
         }
-        let used = || mesh.influences.0.items.iter().map(|pair| pair.0);
-        let bones = used().min().unwrap_or(0)..used().max().map_or(0, |last| last + 1);
-        let skin_form = match mesh.influences.widest() {
+        let (bones, skin_form, coarser) = (0..0, SkinForm::None, Vec::new());
+        let mut batch = Self {
+            mesh,
+            sections,
+            starts,
+            coarser,
+            layers,
+            strips,
+            misses_as_given,
+            bones,
+            skin_form,
+            format,
+            sources,
+            faces,
+        };
+        batch.choose_skin_form();
+        batch
+    }
+
+    fn choose_skin_form(&mut self) {
+        let influences = &mut self.mesh.influences;
+        let used = || influences.0.items.iter().map(|pair| pair.0);
+        self.bones = used().min().unwrap_or(0)..used().max().map_or(0, |last| last + 1);
+        self.skin_form = match influences.widest() {
             0 => SkinForm::None,
-            widest @ 1..=4 if bones.len() <= 256 && (widest == 1 || format == VertexFormat::Compact) => {
-                mesh.influences = mesh.influences.quantized();
-                SkinForm::Packed(mesh.influences.widest() as u8)
+            widest @ 1..=4
+                if self.bones.len() <= 256 && (widest == 1 || self.format == VertexFormat::Compact) =>
+            {
+                *influences = influences.quantized();
+                SkinForm::Packed(influences.widest() as u8)
             }
             _ => SkinForm::Listed,
         };
-        Self { mesh, sections, starts, bones, skin_form, format, sources, faces }
+    }
+
+    /// Binds some sections of a rigid or static batch to `bone`, and any that are still static to `otherwise`.
+    pub(crate) fn carry(&mut self, sections: impl Iterator<Item = usize>, bone: u32, otherwise: u32) {
+        sections.for_each(|section| self.sections[section].anchor = Some(bone));
+        let vertices = |section: &mut Section| {
+            std::iter::repeat_n([(*section.anchor.get_or_insert(otherwise), 1.0)], section.vertices.len())
+        };
+        self.mesh.influences = self.sections.iter_mut().flat_map(vertices).collect();
+        self.choose_skin_form();
+    }
+
+    pub(crate) fn level_count(&self) -> usize {
+        1 + self.coarser.len()
+    }
+
+    /// The indices of a level of detail and where each section's begin. 0 is full detail.
+    pub(crate) fn level(&self, level: usize) -> (&[u32], &[usize]) {
+        match self.coarser[..level.min(self.coarser.len())].last() {
+            Some((indices, starts)) => (indices, starts),
+            None => (&self.mesh.indices, &self.starts),
+        }
+    }
+
+    /// The last 16-bit index is kept free to end strips.
+    pub(crate) fn has_wide_indices(&self) -> bool {
+        self.positions().len() > 0xffff
     }
 
     /// The rest positions, after welding.

@@ -1,9 +1,12 @@
 //! Vertex data: from what users and importers supply to what GL draws. No GL.
 
 mod batch;
+mod draw_order;
+mod faces;
 mod influences;
 mod lists;
 mod morph;
+mod neighbours;
 mod optimize;
 mod pack;
 mod palettes;
@@ -13,8 +16,14 @@ mod tangents;
 
 pub use batch::Batch;
 pub(crate) use batch::{Piece, Section, SkinForm, Surface};
+pub(crate) use draw_order::RESTART;
+pub use faces::FaceMesh;
+pub(crate) use faces::Indexed;
 pub use influences::Influences;
+pub(crate) use lists::Lists;
 pub use morph::MorphTarget;
+pub(crate) use neighbours::Neighbours;
+pub(crate) use optimize::cache_misses;
 pub use pack::VertexFormat;
 pub(crate) use pack::{Attribute, Encoding, Packed, pack};
 pub(crate) use palettes::Palettes;

@@ -5,6 +5,7 @@ use super::source::{area_normal, gather};
 use super::{Mesh, Piece, Selector, Topology, morph};
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
+use optimesh::indexanalyzer::analyze_vertex_cache;
 use optimesh::vcacheoptimizer::optimize_vertex_cache;
 
 /// For each key, the position of the first key equal to it.
@@ -73,6 +74,7 @@ impl Mesh {
 impl Piece {
     /// Orders triangles for the post-transform cache, and vertices by first use. Drops unused ones.
     pub(crate) fn order_for_cache(&mut self) {
+        self.misses_as_given = cache_misses(&self.mesh);
         let mut indices = std::mem::take(&mut self.mesh.indices);
         if self.mesh.topology == Topology::Triangles && self.is_regular {
             let ordered = cache_order(&indices, self.mesh.positions.len());
@@ -83,6 +85,12 @@ impl Piece {
         (self.mesh, used) = Selector::new(&self.mesh).select(indices, self.mesh.topology);
         self.sources = gather(&self.sources, &used);
     }
+}
+
+/// In a 16-entry FIFO cache.
+pub(crate) fn cache_misses(mesh: &Mesh) -> usize {
+    analyze_vertex_cache(mesh.triangles().as_flattened(), mesh.positions.len(), 16, 0, 0).vertices_transformed
+        as usize
 }
 
 pub(super) fn cache_order(indices: &[u32], vertex_count: usize) -> Vec<u32> {

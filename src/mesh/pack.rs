@@ -1,7 +1,7 @@
 //! A batch's vertices as the GPU reads them. `glsl/attributes.glsl` and `glsl/deform.glsl` decode this.
 
 use super::influences::pack_influences;
-use super::{Batch, SkinForm, morph};
+use super::{Batch, Section, SkinForm, morph};
 use glam::{Vec2, Vec3, Vec4};
 
 /// How precisely vertices are stored on the GPU. Positions are always floats.
@@ -49,7 +49,8 @@ pub(crate) enum Attribute {
     MorphSlice,
     Instance,
     Previous,
-    Host0 = 12,
+    Layer,
+    Host0,
     Host1,
     Host2,
     Host3,
@@ -88,6 +89,14 @@ pub(crate) fn pack(batch: &Batch) -> Packed {
         .extend(host.into_iter().zip(&mesh.attributes).map(|(attribute, values)| floats(attribute, values)));
     columns.extend(skin(batch, &mut packed.table));
     columns.push(morphs(batch, &mut packed));
+    let layer = |section: &Section| {
+        vec![batch.layers.partition_point(|&layer| layer < section.material) as u32; section.vertices.len()]
+    };
+    columns.push(Column(
+        Attribute::Layer,
+        Encoding::Uints(1),
+        batch.sections.iter().filter(|_| batch.layers.len() > 1).flat_map(layer).collect(),
+    ));
     columns.retain(|column| !column.2.is_empty());
 
     for Column(attribute, encoding, _) in &columns {

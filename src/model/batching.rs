@@ -1,6 +1,6 @@
 //! Gives the joints that carry vertices their bones, and merges pieces into batches.
 
-use super::{Asset, Binding, Bone, ModelBuilder};
+use super::{Asset, Binding, Bone, ModelBuilder, arrays};
 use crate::mesh::Piece;
 use crate::{Batch, MaterialId, Topology};
 use foldhash::HashMap;
@@ -28,6 +28,7 @@ pub(super) fn finish(builder: ModelBuilder) -> Asset {
     let ModelBuilder { options, mut asset, skins, mut pieces, .. } = builder;
     bind_skins(&skins, &mut pieces, &mut asset.bones);
 
+    let leaders = if options.texture_arrays { arrays::leaders(&asset.materials) } else { Vec::new() };
     let mut rigid_bones = HashMap::default();
     let mut group_of = HashMap::default();
     let mut groups: Vec<Vec<Piece>> = Vec::new();
@@ -45,7 +46,7 @@ pub(super) fn finish(builder: ModelBuilder) -> Asset {
             }
         };
         let key = BatchKey {
-            material: piece.material,
+            material: leaders.get(piece.material.index()).copied().unwrap_or(piece.material),
             carrier,
             layout: piece.mesh.layout(),
             topology: piece.mesh.topology,
@@ -56,8 +57,11 @@ pub(super) fn finish(builder: ModelBuilder) -> Asset {
         });
         groups[group].push(piece);
     }
-    asset.batches =
-        groups.into_iter().map(|pieces| Arc::new(Batch::new(pieces, options.vertex_format))).collect();
+    asset.batches = groups
+        .into_iter()
+        .map(|pieces| Arc::new(Batch::new(pieces, options.vertex_format, options.strips)))
+        .collect();
+    asset.arrays = asset.batches.iter().map(|batch| arrays::array_for(&asset, batch)).collect();
     asset
 }
 

@@ -7,7 +7,7 @@ use crate::{
     ClipBuilder, ClipId, JointId, MaterialId, Mesh, MorphId, PartId, Result, Transform, VertexFormat,
     Warning, WarningKind,
 };
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Mat4, Vec3};
 use std::sync::Arc;
 
 /// A skin of a [`ModelBuilder`].
@@ -32,6 +32,11 @@ pub enum Binding {
 pub struct BuildOptions {
     /// The precision of vertices on the GPU.
     pub vertex_format: VertexFormat,
+    /// Whether triangles are drawn as strips, which take fewer indices. Off by default.
+    pub strips: bool,
+    /// Whether materials that differ only in a same-sized base-colour image share a batch, through a
+    /// texture array. Off by default.
+    pub texture_arrays: bool,
 }
 
 /// Collects the contents of a [`Model`]. Names may repeat or be empty.
@@ -43,6 +48,8 @@ pub struct ModelBuilder {
     rest_joints: Vec<Affine3A>,
     pub(super) skins: Vec<Vec<Bone>>,
     pub(super) pieces: Vec<(Binding, Piece)>,
+    /// Materials made for faces with their own texture, by the image's address.
+    pub(super) retextured: foldhash::HashMap<(MaterialId, usize), MaterialId>,
 }
 
 impl ModelBuilder {
@@ -68,9 +75,7 @@ impl ModelBuilder {
             "joint {name:?} and its ancestors scale or move beyond what a float holds"
         );
         self.rest_joints.push(in_model);
-        skeleton.parents.push(parent);
-        skeleton.rest.joints.push(rest);
-        Ok(skeleton.joints.push(name))
+        Ok(skeleton.add_joint(name, parent, rest))
     }
 
     /// Adds a skin for meshes that are modelled in model space around the rest pose.
@@ -144,7 +149,15 @@ impl ModelBuilder {
         self.prepare(part, first_binding, &mut mesh)?;
         let (twins, mut selector) = (mesh.twins(), Selector::new(&mesh));
         let face_count = |surface: &Surface| surface.indices.len() / surface.topology.corners();
-        let (first_vertex, mut first_face) = self.number(part, &twins, surfaces.iter().map(face_count).sum());
+        let (first_vertex, mut first_face) = self.number(
+            part,
+            &mesh.positions,
+            &twins,
+            [
+                surfaces.iter().map(face_count).sum(),
+                surfaces.iter().map(|surface| surface.indices.len()).sum(),
+            ],
+        );
         for surface in surfaces {
             bindings.iter().try_for_each(|_| charge(&selector, surface))?;
             let (mesh, used) = selector.select(
@@ -154,14 +167,7 @@ impl ModelBuilder {
             let (sources, faces) =
                 (used.iter().map(|vertex| first_vertex + vertex), (first_face..).take(face_count(surface)));
             first_face += face_count(surface) as u32;
-            let piece = Piece {
-                part,
-                material: surface.material,
-                mesh,
-                sources: sources.collect(),
-                faces: faces.collect(),
-                is_regular: true,
-            };
+            let piece = Piece::new(part, surface.material, mesh, sources.collect(), faces.collect());
             self.add_piece(bindings, piece);
         }
         Ok(())
@@ -207,11 +213,19 @@ impl ModelBuilder {
     }
 
     /// Counts source vertices and faces into a part, and returns the first number of each.
-    pub(super) fn number(&mut self, part: PartId, twins: &[u32], faces: usize) -> (u32, u32) {
+    pub(super) fn number(
+        &mut self,
+        part: PartId,
+        positions: &[Vec3],
+        twins: &[u32],
+        [faces, corners]: [usize; 2],
+    ) -> (u32, u32) {
         let part = Arc::make_mut(&mut self.asset.parts[part.index()]);
         let first = (part.twins.len() as u32, part.face_count);
         part.twins.extend(twins.iter().map(|twin| first.0 + twin));
         part.face_count += faces as u32;
+        part.positions.extend(positions);
+        part.corners += corners;
         first
     }
 
@@ -220,7 +234,6 @@ impl ModelBuilder {
             return;
         }
         piece.mesh.repair_normals();
-        piece.is_regular = !piece.mesh.has_hubs();
         if let Some(map) = &self.asset.materials[piece.material.index()].normal_map {
             piece.generate_tangents(map.uv_set);
         }

@@ -45,7 +45,14 @@ impl Model {
     pub fn with_material(&self, which: impl Key<MaterialId>, material: Material) -> Result<Self> {
         material.validate()?;
         let mut asset = self.asset().clone();
-        asset.materials[self.materials().find(which)?.index()] = material;
+        let which = self.materials().find(which)?;
+        asset.materials[which.index()] = material;
+        asset
+            .batches
+            .iter()
+            .zip(&mut asset.arrays)
+            .filter(|(batch, _)| batch.layers.contains(&which))
+            .for_each(|(_, array)| *array = None);
         Ok(Self::new(asset))
     }
 }

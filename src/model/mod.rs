@@ -1,17 +1,28 @@
 //! The immutable asset: meshes, rig, clips and materials. No GL.
 
+mod arrays;
 mod batching;
 mod builder;
 mod clip_bounds;
 mod derive;
+mod face;
+mod faces;
 mod material;
+mod reshape;
 mod rig;
+mod stats;
 mod texture;
 mod wide;
 
 pub use builder::{Binding, BuildOptions, ModelBuilder, SkinId};
+pub use face::{
+    FaceBinding, FaceDefinition, FaceUnits, FapAnimation, FapInfluence, Faps, FeaturePoint,
+    InfluenceCalculator, Region,
+};
+pub use faces::FaceStyle;
 pub use material::{AlphaMode, Material};
 pub(crate) use rig::{Bone, Rig};
+pub use stats::MeshStats;
 pub(crate) use texture::ImageData;
 pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
 pub(crate) use wide::{Rows, WideScratch, rows};
@@ -34,6 +45,9 @@ pub(crate) struct Asset {
     pub skeleton: Skeleton,
     pub bones: Vec<Bone>,
     pub batches: Vec<Arc<Batch>>,
+    /// For each batch with several materials, their base-colour images as one.
+    pub arrays: Vec<Option<Image>>,
+    pub face: Option<face::FaceRig>,
     pub clips: Vec<Arc<Clip>>,
     pub clip_names: Names<ClipId>,
     pub materials: Vec<Material>,
@@ -48,6 +62,8 @@ pub(crate) struct Part {
     /// For each source vertex, the source vertex that it was welded to.
     pub twins: Vec<u32>,
     pub face_count: u32,
+    pub positions: Vec<glam::Vec3>,
+    pub corners: usize,
 }
 
 /// An asset with what is worked out from it for drawing.
@@ -61,6 +77,8 @@ pub(crate) struct Prepared {
     pub first_vertices: Vec<usize>,
     pub has_opaque: bool,
     pub has_blended: bool,
+    /// Whether a batch has lost its texture array, and so must be drawn section by section.
+    pub has_mixed_batch: bool,
     /// Whether the rest pose or a clip turns a joint inside out.
     pub may_mirror: bool,
 }
@@ -81,6 +99,11 @@ impl Model {
             first_vertices,
             has_opaque: !sections().all(blended),
             has_blended: sections().any(blended),
+            has_mixed_batch: asset
+                .batches
+                .iter()
+                .zip(&asset.arrays)
+                .any(|(batch, array)| batch.layers.len() > 1 && array.is_none()),
             may_mirror: rig::may_mirror(&asset),
             rig,
             asset,
@@ -155,7 +178,7 @@ impl Model {
         &self.asset().skeleton.morphs
     }
 
-    /// The parts: one for each glTF node with a mesh.
+    /// The parts: one for each glTF node with a mesh, or each OBJ group.
     pub fn parts(&self) -> &Names<PartId> {
         &self.asset().part_names
     }

@@ -62,9 +62,8 @@ impl Rig {
     }
 
     pub(super) fn rest_bounds(&self, asset: &Asset) -> Aabb {
-        let (mut joints, mut palette, mut boxes) = Default::default();
-        asset.skeleton.to_model_space(&asset.skeleton.rest.joints, &mut joints);
-        Bone::fill_palette(&asset.bones, &joints, &mut palette);
+        let (mut palette, mut boxes) = Default::default();
+        Bone::fill_palette(&asset.bones, &asset.skeleton.rest_in_model_space(), &mut palette);
         self.bounds(&palette, &asset.skeleton.rest.morph_weights, &mut boxes)
     }
 

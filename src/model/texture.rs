@@ -12,6 +12,8 @@ pub struct Image(pub(crate) Arc<ImageData>);
 pub(crate) enum ImageData {
     Pixels(image::RgbaImage),
     Gl(u32),
+    /// Images of one size, as a texture array.
+    Layers(Vec<Image>),
 }
 
 impl Image {
@@ -44,6 +46,7 @@ impl std::fmt::Debug for Image {
         match &*self.0 {
             ImageData::Pixels(pixels) => write!(f, "Image({}x{})", pixels.width(), pixels.height()),
             ImageData::Gl(name) => write!(f, "Image(GL texture {name})"),
+            ImageData::Layers(layers) => layers.fmt(f),
         }
     }
 }

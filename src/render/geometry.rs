@@ -20,6 +20,8 @@ pub(super) struct GpuBatch {
     vertices: Buffer,
     pub indices: Indices,
     pub primitive: Primitive,
+    /// As in `DrawOrder`.
+    pub starts: Vec<usize>,
     /// Reads every attribute from the batch.
     pub array: VertexArray,
     /// Leaves the deformed attributes to be pointed into the skin cache.
@@ -71,9 +73,11 @@ impl Geometry {
 impl GpuBatch {
     fn new(gl: &Gl, batch: &Arc<Batch>, uniform_bones: Option<usize>) -> Result<Self> {
         let mut packed = pack(batch);
+        // Palettes are split between whole triangles, so a batch that may need that stays a list.
+        let order = batch.draw_order(uniform_bones.is_none_or(|bones| batch.bones.len() <= bones / 2));
         let fits = [1, 2].map(|ages| match uniform_bones.map(|bones| bones / ages) {
             Some(capacity) if batch.bones.len() > capacity => {
-                let primitives = (batch.indices(), &batch.starts[..], batch.topology().corners());
+                let primitives = (&order.indices[..], &order.starts[..], batch.topology().corners());
                 let influences = (&batch.mesh.influences, batch.bones.clone());
                 Palettes::split(primitives, influences, capacity, &mut packed.table)
                     .map_or(UniformFit::Overflow, UniformFit::Split)
@@ -84,15 +88,16 @@ impl GpuBatch {
         let table_bytes = size_of_val(table.as_slice());
         let table = (!table.is_empty()).then(|| gl.table_texture(table)).transpose()?;
 
-        // The last 16-bit index is kept free to end strips.
-        let wide = batch.positions().len() > 0xffff;
+        let wide = batch.has_wide_indices();
         let narrow: Vec<u16> =
-            if wide { Vec::new() } else { batch.indices().iter().map(|&index| index as u16).collect() };
+            if wide { Vec::new() } else { order.indices.iter().map(|&index| index as u16).collect() };
         let index_bytes: &[u8] =
-            if wide { bytemuck::cast_slice(batch.indices()) } else { bytemuck::cast_slice(&narrow) };
+            if wide { bytemuck::cast_slice(&order.indices) } else { bytemuck::cast_slice(&narrow) };
         let vertex_bytes: &[u8] = bytemuck::cast_slice(&packed.vertices);
-        let (vertices, indices) =
-            (gl.static_buffer(vertex_bytes)?, Indices { buffer: gl.static_buffer(index_bytes)?, wide });
+        let (vertices, indices) = (
+            gl.static_buffer(vertex_bytes)?,
+            Indices { buffer: gl.static_buffer(index_bytes)?, wide, restarts: order.is_strips },
+        );
         Ok(Self {
             source: Arc::downgrade(batch),
             vertices,
@@ -100,6 +105,7 @@ impl GpuBatch {
             primitive: match batch.topology() {
                 Topology::Points => Primitive::Points,
                 Topology::Lines => Primitive::Lines,
+                Topology::Triangles if order.is_strips => Primitive::Strips,
                 Topology::Triangles => Primitive::Triangles,
             },
             array: vertex_array(gl, &packed, vertices, indices)?,
@@ -111,6 +117,7 @@ impl GpuBatch {
             skin_form: batch.skin_form,
             fits,
             bytes: vertex_bytes.len() + index_bytes.len() + table_bytes,
+            starts: order.starts,
         })
     }
 

@@ -127,6 +127,7 @@ impl Core {
             let group = Group::whole(instance, placement);
             let member = Member { place: sighting.place, placement: instance.mark.placement };
             if blended
+                || instance.model.0.has_mixed_batch
                 || !instance.hidden_parts().is_empty()
                 || instance.current_pose().is_some_and(|posed| posed.mirrors)
             {
@@ -188,6 +189,7 @@ impl Core {
             if group.section.is_some() || output == Output::Capture || !properties.is_blended() {
                 let variant =
                     Variant::new(output, &layout, self.geometry.get(gl, source)?, properties, group.cached);
+                let variant = if group.section.is_some() { variant.without_layers() } else { variant };
                 self.list.calls.push(Call {
                     variant,
                     layout,

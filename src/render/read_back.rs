@@ -5,6 +5,7 @@ use super::list::{Call, Group};
 use super::variant::Output;
 use super::{Core, Renderer};
 use crate::gl::{Buffer, Gl, Primitive};
+use crate::mesh::RESTART;
 use crate::{Batch, Deformed, InstanceId, Result, Scene};
 use bytemuck::{Zeroable, cast_slice_mut};
 use std::ops::Range;
@@ -32,10 +33,17 @@ impl Renderer {
             core.add_calls(gl, scene, Output::Capture, group, [instance.mark.placement].into_iter())?;
             core.write_addresses(gl)?;
             for call in core.list.calls.clone() {
-                let corners = core.capture_corners(gl, scene, &call)?;
+                let batch = &model.asset().batches[call.batch];
+                let mut order = batch.draw_order(core.geometry.get(gl, batch)?.indices.restarts);
+                order.indices.truncate(order.starts[batch.sections.len()]);
+                order.indices.retain(|&index| index != RESTART);
+                let corners = core.capture_corners(gl, scene, &call, order.indices.len())?;
                 let of_batch = &mut vertices[model.0.first_vertices[call.batch]..];
-                let indices = model.asset().batches[call.batch].indices();
-                indices.iter().zip(corners).for_each(|(&vertex, corner)| of_batch[vertex as usize] = corner);
+                order
+                    .indices
+                    .iter()
+                    .zip(corners)
+                    .for_each(|(&vertex, corner)| of_batch[vertex as usize] = corner);
             }
         }
         let ranges = model.0.first_vertices.windows(2);
@@ -49,8 +57,13 @@ impl Renderer {
 
 impl Core {
     /// Runs a call with each index as a point, so that it goes through the very feed that drawing does.
-    fn capture_corners(&mut self, gl: &Gl, scene: &Scene, call: &Call) -> Result<Vec<CachedVertex>> {
-        let count = scene.instances[call.place].model.asset().batches[call.batch].indices().len();
+    fn capture_corners(
+        &mut self,
+        gl: &Gl,
+        scene: &Scene,
+        call: &Call,
+        count: usize,
+    ) -> Result<Vec<CachedVertex>> {
         let buffer = gl.dynamic_buffer(count * VERTEX_BYTES)?;
         let captured = self.capture(gl, call, (buffer, 0..count), |core| {
             core.draw_call(gl, scene, call, Some(Primitive::Points))

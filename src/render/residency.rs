@@ -10,16 +10,19 @@ impl Renderer {
     /// Copies a model's meshes and images to the GPU now, instead of at their first draw.
     pub fn upload(&mut self, model: &Model) -> Result<()> {
         let _guard = self.gl.guard(self.core.config.restore_state);
-        model
-            .asset()
-            .batches
-            .iter()
-            .try_for_each(|batch| self.core.geometry.get(&self.gl, batch).map(drop))?;
-        model
-            .asset()
-            .materials
-            .iter()
-            .try_for_each(|material| self.core.textures.bind(&self.gl, material, [true; 5]))
+        let asset = model.asset();
+        for (batch, array) in asset.batches.iter().zip(&asset.arrays) {
+            self.core.geometry.get(&self.gl, batch)?;
+            for material in batch.layers.iter().map(|material| &asset.materials[material.index()]) {
+                self.core.textures.bind(
+                    &self.gl,
+                    material,
+                    array.as_ref().filter(|_| !model.0.has_mixed_batch),
+                    [true; 5],
+                )?;
+            }
+        }
+        Ok(())
     }
 
     /// Uploads a model and compiles the programs that `pass` needs for it now, instead of at its first draw.
@@ -34,7 +37,11 @@ impl Renderer {
                 batch.sections.iter().map(|section| &model.asset().materials[section.material.index()]);
             for material in materials.filter(|material| pass.draws(material)) {
                 let variant = Variant::new(output, &layout, core.geometry.get(gl, batch)?, material, cached);
-                core.programs.activate(gl, variant, Some(pass))?;
+                core.programs.activate(
+                    gl,
+                    if model.0.has_mixed_batch { variant.without_layers() } else { variant },
+                    Some(pass),
+                )?;
             }
         }
         Ok(())
@@ -48,8 +55,12 @@ impl Renderer {
             asset.batches.iter().any(|batch| Arc::as_ptr(batch) == source.as_ptr())
         });
         let maps = || asset.materials.iter().flat_map(|material| material.maps()).filter_map(|(map, _)| map);
-        let is_map =
-            |source: &Weak<ImageData>| maps().any(|map| Arc::as_ptr(&map.image.0) == source.as_ptr());
+        let is_map = |source: &Weak<ImageData>| {
+            maps()
+                .map(|map| &map.image)
+                .chain(asset.arrays.iter().flatten())
+                .any(|image| Arc::as_ptr(&image.0) == source.as_ptr())
+        };
         self.core.textures.release(&self.gl, is_map);
     }
 }

@@ -48,7 +48,8 @@ impl Core {
             if last_variant.replace(call.variant) != Some(call.variant) {
                 pass.apply_values(gl, program)?;
             }
-            self.textures.bind(gl, material, program.used_maps)?;
+            let array = asset.arrays[call.batch].as_ref().filter(|_| call.variant.has(Attribute::Layer));
+            self.textures.bind(gl, material, array, program.used_maps)?;
             gl.set_faces(!material.double_sided, call.group.mirrored ^ mirrored_view);
             self.draw_call(gl, scene, &call, None)?;
             if batch.topology() == Topology::Triangles {
@@ -72,7 +73,7 @@ impl Core {
         let capacity = self.geometry.uniform_bones;
         let program = self.programs.activate(gl, call.variant, None)?;
         let gpu = self.geometry.get(gl, batch)?;
-        let indices = batch.starts[call.sections.start]..batch.starts[call.sections.end];
+        let indices = gpu.starts[call.sections.start]..gpu.starts[call.sections.end];
 
         let stream = self.streams.get(call.layout.stream).texture(call.group.page as usize);
         stream.inspect(|&texture| gl.bind_texture(STREAM_UNIT, texture, None));

@@ -2,7 +2,7 @@
 
 use crate::gl::{Gl, SamplerObject, TextureObject};
 use crate::model::ImageData;
-use crate::{Filter, Material, Result, Sampler, Texture, TextureWrap};
+use crate::{Filter, Image, Material, Result, Sampler, TextureWrap};
 use foldhash::HashMap;
 use image::RgbaImage;
 use std::borrow::Cow;
@@ -25,13 +25,22 @@ pub(super) struct Textures {
 
 impl Textures {
     /// Binds the maps that `used` asks for to the units from 0 on, uploading them at first use.
-    pub fn bind(&mut self, gl: &Gl, material: &Material, used: [bool; 5]) -> Result<()> {
+    /// An `array` stands in for the base-colour image.
+    pub fn bind(
+        &mut self,
+        gl: &Gl,
+        material: &Material,
+        array: Option<&Image>,
+        used: [bool; 5],
+    ) -> Result<()> {
         // Uploading goes through unit 0, so that one is bound last.
         for (unit, (map, srgb)) in
             material.maps().into_iter().enumerate().rev().filter(|&(unit, _)| used[unit])
         {
             let (texture, sampler) = match (map, self.white) {
-                (Some(map), _) => self.get(gl, map, srgb)?,
+                (Some(map), _) => {
+                    self.get(gl, array.filter(|_| unit == 0).unwrap_or(&map.image), map.sampler, srgb)?
+                }
                 (None, Some(white)) => (white, None),
                 (None, None) => (*self.white.insert(gl.image_texture([1, 1], None, false, &[255; 4])?), None),
             };
@@ -40,17 +49,38 @@ impl Textures {
         Ok(())
     }
 
-    fn get(&mut self, gl: &Gl, map: &Texture, srgb: bool) -> Result<(TextureObject, Option<SamplerObject>)> {
-        let source = &map.image.0;
-        let pixels = match &**source {
+    fn get(
+        &mut self,
+        gl: &Gl,
+        Image(source): &Image,
+        sampler: Sampler,
+        srgb: bool,
+    ) -> Result<(TextureObject, Option<SamplerObject>)> {
+        let layers = match &**source {
             &ImageData::Gl(name) => return Ok((TextureObject { target: glow::TEXTURE_2D, name }, None)),
-            ImageData::Pixels(pixels) => pixels,
+            ImageData::Pixels(_) => None,
+            ImageData::Layers(layers) => Some(layers),
         };
         let image = match self.images.entry((Arc::as_ptr(source) as usize, srgb)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let pixels = shrunk_to(pixels, gl.capabilities.texture_size as u32);
-                let texture = gl.image_texture(pixels.dimensions().into(), None, srgb, &pixels)?;
+                let images =
+                    layers.map_or(vec![source], |layers| layers.iter().map(|layer| &layer.0).collect());
+                let shrunk = images.into_iter().filter_map(|image| match &**image {
+                    ImageData::Pixels(pixels) => Some(shrunk_to(pixels, gl.capabilities.texture_size as u32)),
+                    _ => None,
+                });
+                let shrunk: Vec<_> = shrunk.collect();
+                let pixels: Cow<[u8]> = match &shrunk[..] {
+                    [only] => only.as_raw().into(),
+                    all => Vec::from_iter(all.iter().map(|layer| layer.as_raw().as_slice())).concat().into(),
+                };
+                let texture = gl.image_texture(
+                    shrunk[0].dimensions().into(),
+                    layers.map(|_| shrunk.len() as u32),
+                    srgb,
+                    &pixels,
+                )?;
                 entry.insert(GpuImage {
                     source: Arc::downgrade(source),
                     texture,
@@ -58,9 +88,9 @@ impl Textures {
                 })
             }
         };
-        let sampler = match self.samplers.entry(map.sampler) {
+        let sampler = match self.samplers.entry(sampler) {
             Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => *entry.insert(gl.sampler(parameters(map.sampler))?),
+            Entry::Vacant(entry) => *entry.insert(gl.sampler(parameters(sampler))?),
         };
         Ok((image.texture, Some(sampler)))
     }

@@ -54,13 +54,14 @@ pub(super) struct Variant {
     blended: bool,
 }
 
-const ATTRIBUTE_MACROS: [(Attribute, &str); 10] = [
+const ATTRIBUTE_MACROS: [(Attribute, &str); 11] = [
     (Attribute::Normal, "RIGL_HAS_NORMAL"),
     (Attribute::Tangent, "RIGL_HAS_TANGENT"),
     (Attribute::Uv0, "RIGL_HAS_UV0"),
     (Attribute::Uv1, "RIGL_HAS_UV1"),
     (Attribute::Color, "RIGL_HAS_COLOR"),
     (Attribute::MorphSlice, "RIGL_MORPHS"),
+    (Attribute::Layer, "RIGL_LAYERED"),
     (Attribute::Host0, "RIGL_HAS_HOST0"),
     (Attribute::Host1, "RIGL_HAS_HOST1"),
     (Attribute::Host2, "RIGL_HAS_HOST2"),
@@ -109,6 +110,11 @@ impl Variant {
         let feed = if config.bones == BoneStorage::Uniform { Feed::Uniform } else { Feed::Stream };
         let attributes = plain.attributes | bits(&[Attribute::Bones, Attribute::Weights]);
         [plain, Self { feed, skin_form: SkinForm::Packed(4), attributes, ..plain }]
+    }
+
+    /// For one section, which samples its own material's image and not the batch's array.
+    pub fn without_layers(self) -> Self {
+        Self { attributes: self.attributes & !bits(&[Attribute::Layer]), ..self }
     }
 
     pub fn has(&self, attribute: Attribute) -> bool {

@@ -4,7 +4,7 @@ use super::{Instance, Posed};
 use crate::anim::{Constraint, Extractor, Goal, Layer, Mixer, Solver};
 use crate::error::ensure;
 use crate::model::Asset;
-use crate::{JointId, Key, MorphId, Pose, Result, Transform};
+use crate::{Faps, JointId, Key, MorphId, Pose, Result, Transform};
 use glam::{Affine3A, Mat4, Vec3};
 use std::cell::RefCell;
 use std::mem::discriminant;
@@ -98,6 +98,16 @@ impl Instance {
     pub fn clear_morph_weight(&mut self, morph: impl Key<MorphId>) -> Result<&mut Self> {
         let morph = self.model.morphs().find(morph)?;
         Ok(self.control(|controls| controls.morph_weights.retain(|entry| entry.0 != morph)))
+    }
+
+    /// Sets a frame of FAPs on a model that [has a face](crate::Model::with_face), as blend-shape weights
+    /// and as offsets of its head and eye joints. Nothing deforms until it is drawn or asked for.
+    pub fn set_faps(&mut self, faps: &Faps) -> Result<&mut Self> {
+        let (face, controls) = (self.model.face()?, self.controls.get_or_insert_default());
+        face.weights(faps).for_each(|(morph, weight)| put(&mut controls.morph_weights, morph, weight));
+        face.turns(faps)
+            .for_each(|(joint, turn)| put(&mut controls.offsets, joint, Transform::from_rotation(turn)));
+        Ok(self.pose_changed())
     }
 
     /// Sets a joint's local transform, whatever the clips say.

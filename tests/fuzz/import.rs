@@ -2,14 +2,16 @@
 
 #![no_main]
 
-use rigl::{LoadOptions, Model, Scene, glam::Mat4};
+use rigl::{FaceDefinition, FapAnimation, LoadOptions, Model, Scene, glam::Mat4};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut options = LoadOptions::default();
     let limits = &mut options.limits;
     (limits.decoded_bytes, limits.vertices, limits.indices, limits.objects) = (1 << 24, 50_000, 200_000, 20_000);
-    match Model::from_bytes("input", bytes, &options, |_| Ok(bytes.to_vec())) {
-        Err(error) => assert!(error.to_string().starts_with("input: ")),
+    _ = (FapAnimation::from_bytes("", bytes), FaceDefinition::from_bytes("", bytes));
+    let name = if bytes.starts_with(b"glTF") || bytes.starts_with(b"{") { "input.glb" } else { "input.obj" };
+    match Model::from_bytes(name, bytes, &options, |_| Ok(bytes.to_vec())) {
+        Err(error) => assert!(error.to_string().starts_with(name)),
         Ok(model) => {
             let mut scene = Scene::new();
             let id = scene.spawn(&model, Mat4::IDENTITY);

@@ -10,6 +10,8 @@ mod bone_paths;
 mod clips;
 mod culling;
 mod deformation;
+mod editors;
+mod faces;
 mod frames;
 mod gltf;
 mod host_shading;

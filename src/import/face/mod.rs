@@ -1,0 +1,14 @@
+//! MPEG-4 face files, as the Xface toolkit stores them.
+
+mod fap;
+mod fdp;
+
+use super::{Budget, Limits, source};
+use crate::Result;
+use crate::error::At;
+use std::path::Path;
+
+fn load<T>(path: &Path, parse: fn(&str, &[u8]) -> Result<T>) -> Result<T> {
+    let bytes = source::read_file(path, &mut Budget::new(&Limits::default())).at(path.display())?;
+    parse(&path.to_string_lossy(), &bytes)
+}

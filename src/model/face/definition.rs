@@ -1,0 +1,147 @@
+//! Where a face's feature points are, and how far their influence reaches.
+
+use glam::Vec3;
+use std::collections::BTreeMap;
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+/// A face's own distances, in model units. A FAP's unit is one of them divided by 1,024.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FaceUnits {
+    /// MNS0: from the mouth to the nose.
+    pub mouth_nose: f32,
+    /// MW0: the width of the mouth.
+    pub mouth_width: f32,
+    /// IRISD0: the diameter of the iris.
+    pub iris_diameter: f32,
+    /// ES0: from eye to eye.
+    pub eye_separation: f32,
+    /// ENS0: from the eyes to the nose.
+    pub eye_nose: f32,
+}
+
+/// Spreads a FAP over a feature point's region.
+pub trait InfluenceCalculator: Send + Sync {
+    /// One factor for each vertex of a region, given where each lies relative to the control vertex.
+    fn factors(&self, from_control: &[Vec3]) -> Vec<f32>;
+}
+
+/// `1 + cos(π d / d_max)`, with distances measured along the axes of this mask.
+struct RaisedCosine(Vec3);
+
+impl InfluenceCalculator for RaisedCosine {
+    fn factors(&self, from_control: &[Vec3]) -> Vec<f32> {
+        let distances = || from_control.iter().map(|offset| (offset * self.0).length());
+        let farthest = distances().fold(f32::MIN_POSITIVE, f32::max);
+        distances().map(|distance| 1.0 + (PI * distance / farthest).cos()).collect()
+    }
+}
+
+/// The source vertices that a feature point moves.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Region {
+    /// These.
+    Listed(Vec<u32>),
+    /// All of the part's within this distance of the control vertex.
+    Radius(f32),
+}
+
+/// How one FAP moves a feature point's region.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FapInfluence {
+    /// From 3 to 68.
+    pub fap: u8,
+    /// A name in [`FaceDefinition::calculators`].
+    pub calculator: String,
+    /// May be zero or negative.
+    pub weight: f32,
+    /// Its file and line, for messages.
+    pub(crate) origin: Option<String>,
+}
+
+/// A place on a face that FAPs move.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FeaturePoint {
+    /// Such as `8.3`. Names may repeat.
+    pub name: String,
+    /// The name of the part that it is on.
+    pub part: String,
+    /// A source vertex of that part.
+    pub control: u32,
+    /// What moves with it.
+    pub region: Region,
+    /// What moves it.
+    pub influences: Vec<FapInfluence>,
+    pub(crate) origin: Option<String>,
+}
+
+impl FeaturePoint {
+    /// A feature point that nothing moves yet.
+    pub fn new(name: &str, part: &str, control: u32, region: Region) -> Self {
+        Self { name: name.into(), part: part.into(), control, region, influences: Vec::new(), origin: None }
+    }
+
+    /// Adds an influence.
+    #[must_use]
+    pub fn with_influence(mut self, fap: u8, calculator: &str, weight: f32) -> Self {
+        self.influences.push(FapInfluence { fap, calculator: calculator.into(), weight, origin: None });
+        self
+    }
+}
+
+/// What turns when the head or an eye does.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum FaceBinding {
+    /// For the head, a joint named `head` or `Head`, or else a new joint that carries all static meshes.
+    /// For an eye, nothing.
+    #[default]
+    Default,
+    /// The joint of this name.
+    Joint(String),
+    /// A new joint in the middle of the static meshes whose part or material has one of these names.
+    Meshes(Vec<String>),
+}
+
+/// How FAPs move one model, for [`Model::with_face`](crate::Model::with_face).
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct FaceDefinition {
+    /// The face's distances.
+    pub units: FaceUnits,
+    /// The feature points.
+    pub points: Vec<FeaturePoint>,
+    /// What FAPs 48 to 50 turn.
+    pub head: FaceBinding,
+    /// What FAPs 23 to 26 turn: the face's left eye, then its right.
+    pub eyes: [FaceBinding; 2],
+    /// The blend shapes of visemes 1 to 14, by default `viseme_PP` to `viseme_U`. Missing ones are skipped.
+    pub visemes: [String; 14],
+    /// The blend shapes of expressions 1 to 6, by default `joy`, `sadness`, `anger`, `fear`, `disgust` and `surprise`.
+    pub expressions: [String; 6],
+    /// By name. At first: `RaisedCosInfluenceSph`, and `RaisedCosInfluenceWaveX`, `Y` and `Z`.
+    pub calculators: BTreeMap<String, Arc<dyn InfluenceCalculator>>,
+}
+
+impl FaceDefinition {
+    /// A face with no feature points yet.
+    pub fn new(units: FaceUnits) -> Self {
+        let calculator =
+            |(suffix, axes)| (format!("RaisedCosInfluence{suffix}"), Arc::new(RaisedCosine(axes)) as _);
+        let sounds = ["PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "I", "O", "U"];
+        Self {
+            units,
+            points: Vec::new(),
+            head: FaceBinding::Default,
+            eyes: Default::default(),
+            visemes: sounds.map(|sound| format!("viseme_{sound}")),
+            expressions: ["joy", "sadness", "anger", "fear", "disgust", "surprise"].map(String::from),
+            calculators: [("Sph", Vec3::ONE), ("WaveX", Vec3::X), ("WaveY", Vec3::Y), ("WaveZ", Vec3::Z)]
+                .map(calculator)
+                .into(),
+        }
+    }
+}
