@@ -41,7 +41,10 @@ fn bake(flags: Flags) -> Result<()> {
         scene.instance_mut(id)?.set_wrap(Wrap::Once).play(clip)?.seek(flags.time);
     }
     let (deformed, stats) = if flags.render.bones() == Bones::Cpu {
-        (scene.instance_mut(id)?.deformed()?.to_vec(), FrameStats::default())
+        (
+            scene.instance_mut(id)?.deformed_with(flags.render.config().normals)?.to_vec(),
+            FrameStats::default(),
+        )
     } else {
         let (stage, _) = Stage::headless([1, 1])?;
         let (mut renderer, name) = (stage.renderer(flags.render.config())?, flags.model.unwrap_or_default());

@@ -1,6 +1,9 @@
-// Blend shapes, then bones: the one deformation that every pass and read-back shares.
+// Blend shapes, then bones, then any effect: the one deformation that every pass and read-back shares.
 // The including file supplies the inputs, rigl_fetch, rigl_table and rigl_bone.
 #include "vertex.glsl"
+#ifdef RIGL_EFFECT
+#include "effect.glsl"
+#endif
 
 void rigl_morph(inout RiglVertex vertex, int record) {
 #ifdef RIGL_MORPHS
@@ -14,6 +17,7 @@ void rigl_morph(inout RiglVertex vertex, int record) {
 #endif
 }
 
+#if RIGL_INFLUENCES > 0
 // Three weights are stored, with their number in `w`; the heaviest is what remains.
 RiglVertex rigl_skin_packed(RiglVertex vertex, int age) {
     ivec4 bones = ivec4(rigl_in_bones);
@@ -31,14 +35,27 @@ RiglVertex rigl_skin_packed(RiglVertex vertex, int age) {
     return rigl_transform(vertex, skin, rigl_linear(skin));
 }
 
-// Each table texel of the vertex's slice holds a bone and its weight.
+#endif
+
+// The vertex's slice of the table holds each bone with its weight, and for accurate normals a second
+// texel with the weight's gradient: see src/mesh/gradients.rs.
 RiglVertex rigl_skin_listed(RiglVertex vertex, int age) {
-    mat3x4 skin = mat3x4(0.0);
+    mat3x4 skin = mat3x4(rigl_in_bones.x == rigl_in_bones.y ? 1.0 : 0.0);
+    mat3 sliding = mat3(0.0);
+    vec3 slopes = vec3(0.0);
     for (int texel = int(rigl_in_bones.x); texel < int(rigl_in_bones.y); texel++) {
         uvec4 influence = rigl_table(texel);
-        skin += rigl_bone(int(influence.x), age) * uintBitsToFloat(influence.y);
+        mat3x4 bone = rigl_bone(int(influence.x), age);
+        skin += bone * uintBitsToFloat(influence.y);
+#ifdef RIGL_ACCURATE
+        vec3 slope = uintBitsToFloat(rigl_table(++texel).xyz);
+        sliding += outerProduct(vec4(vertex.position, 1.0) * bone, slope);
+        slopes += slope;
+#endif
     }
-    return rigl_transform(vertex, skin, rigl_linear(skin));
+    // The slopes sum to zero but for rounding, which must not tilt the rest pose.
+    sliding -= outerProduct(vec4(vertex.position, 1.0) * skin, slopes);
+    return rigl_transform(vertex, skin, rigl_linear(skin) + sliding);
 }
 
 // The vertex in model space. `age` is 1 for the previous frame.
@@ -52,6 +69,9 @@ RiglVertex rigl_deform(int age) {
     vertex = rigl_skin_packed(vertex, age);
 #else
     vertex = rigl_transform(vertex, mat3x4(1.0), mat3(1.0));
+#endif
+#ifdef RIGL_EFFECT
+    vertex = rigl_apply_effect(vertex, record + 5);
 #endif
     return vertex;
 }

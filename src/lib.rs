@@ -57,12 +57,17 @@ pub use gl::Headless;
 pub use gl::{Capabilities, UploadMode};
 pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 pub use import::{Limits, LoadOptions};
-pub use mesh::{Batch, FaceMesh, Influences, Mesh, MorphTarget, Topology, VertexFormat};
+pub use mesh::{Batch, FaceMesh, Influences, Mesh, MorphTarget, Normals, Topology, VertexFormat};
 pub use model::{
     AlphaMode, Binding, BuildOptions, FaceBinding, FaceDefinition, FaceStyle, FaceUnits, FapAnimation,
     FapInfluence, Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model,
     ModelBuilder, Region, Sampler, SkinId, Texture, TextureWrap,
 };
-pub use render::{BoneStorage, Config, Frame, FrameStats, Pass, Renderer, Shading};
-pub use scene::{AnimationLayer, Deformed, Event, Instance, InstanceId, Lighting, PointLight, Scene, View};
+pub use render::{
+    BoneStorage, CachedVertices, Config, Frame, FrameStats, Pass, Renderer, Shading, SkinMethod,
+};
+pub use scene::{
+    AnimationLayer, Deformed, Effect, EffectInput, Event, Hit, Instance, InstanceId, Lighting, PointLight,
+    Scene, View,
+};
 pub use shader::{ExpandedShader, ShaderSource};

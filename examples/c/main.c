@@ -85,6 +85,9 @@ int main(int argc, char **argv) {
     draw(renderer, scene);
     CHECK(!is_green_at(0, -2));
 
+    RiglHandle lost = rigl_renderer_new(get_proc_address);
+    CHECK(rigl_renderer_abandon(lost) && !rigl_destroy(lost));
+
     square = rigl_spawn(scene, model);
     CHECK(rigl_destroy(model) && rigl_destroy(scene) && rigl_destroy(renderer));
     CHECK(!rigl_destroy(square) && !rigl_end_frame(renderer) && glGetError() == GL_NO_ERROR);

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use rigl::{BoneStorage, ClipId, Config, FrameStats, LoadOptions, Model, UploadMode};
+use rigl::{BoneStorage, ClipId, Config, FrameStats, LoadOptions, Model, Normals, SkinMethod, UploadMode};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -21,6 +21,18 @@ pub enum Upload {
     Subdata,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum NormalsChoice {
+    Standard,
+    Accurate,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SkinOnce {
+    Feedback,
+    Compute,
+}
+
 #[derive(Args, Clone)]
 pub struct RenderFlags {
     /// Where bones are stored [default: tbo, or uniform under the feature uniform-fallback]
@@ -29,6 +41,12 @@ pub struct RenderFlags {
     /// How bones reach the GPU
     #[arg(long, default_value = "ring")]
     pub upload: Upload,
+    /// How skinned normals are worked out
+    #[arg(long, default_value = "standard")]
+    pub normals: NormalsChoice,
+    /// Deform each character once into a cache, by this method
+    #[arg(long)]
+    pub skin_once: Option<SkinOnce>,
     /// Draw depth before shading
     #[arg(long)]
     pub prepass: bool,
@@ -62,6 +80,12 @@ impl RenderFlags {
             Upload::Orphan => UploadMode::Orphan,
             Upload::Subdata => UploadMode::SubData,
         };
+        config.normals =
+            if self.normals == NormalsChoice::Accurate { Normals::Accurate } else { Normals::Standard };
+        config.skin_once = self.skin_once.is_some();
+        config.skin_method = self
+            .skin_once
+            .map(|how| if how == SkinOnce::Compute { SkinMethod::Compute } else { SkinMethod::Feedback });
         config.depth_prepass = self.prepass;
         config
     }

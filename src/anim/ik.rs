@@ -76,7 +76,11 @@ impl Solver<'_> {
 
         // The law of cosines. Clamping the distance leaves the limb stretched out, or folded.
         let distance = start.distance(target).clamp((a - b).abs(), a + b).max(1e-6 * (a + b));
-        let along = (distance * distance + a * a - b * b) / (2.0 * distance);
+        let along = if distance > 1e-4 * (a + b) {
+            (distance * distance + a * a - b * b) / (2.0 * distance)
+        } else {
+            0.0
+        };
         let height = if distance < a + b { (a * a - along * along).max(0.0).sqrt() } else { 0.0 };
         let new_upper = ahead * along + side * height;
         self.aim(root, upper, new_upper);

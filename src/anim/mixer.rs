@@ -55,8 +55,12 @@ impl Mixer {
             match self.heads.iter_mut().rev().find(|head| head.clip == clip && !restart) {
                 Some(head) => head.weights[1] += weight,
                 None => {
-                    let from_end = self.wrap == Wrap::Once && self.speed < 0.0 && !self.matches_phase;
-                    let elapsed = f64::from(duration) * if from_end { 1.0 } else { phase };
+                    let laps = match self.wrap {
+                        Wrap::Once => f64::from(self.speed < 0.0),
+                        Wrap::Loop => phase.rem_euclid(1.0),
+                        Wrap::PingPong => phase.rem_euclid(2.0),
+                    };
+                    let elapsed = f64::from(duration) * laps;
                     self.heads.push(Playhead {
                         clip,
                         duration,
@@ -97,6 +101,15 @@ impl Mixer {
             .for_each(|head| (head.elapsed, head.wrap) = (head.time().into(), wrap));
     }
 
+    /// Moves clips that are to play once and backwards, and have not begun, to their ends. Returns whether any.
+    pub fn rewind(&mut self) -> bool {
+        let backwards = self.speed < 0.0;
+        let waiting = self
+            .wanted()
+            .filter(|head| backwards && head.wrap == Wrap::Once && head.is_fresh && head.elapsed == 0.0);
+        waiting.map(|head| head.elapsed = head.duration.into()).count() > 0
+    }
+
     pub fn seek(&mut self, seconds: f32) {
         let lead =
             self.lead().map(|head| head.duration).filter(|&duration| self.matches_phase && duration > 0.0);
@@ -109,26 +122,32 @@ impl Mixer {
     /// Where `seconds` of playing take a playhead; `None` if it stands still.
     #[inline]
     fn destination(&self, head: &Playhead, seconds: f64, cycle: Option<f64>) -> Option<f64> {
-        let step = seconds * f64::from(self.speed);
+        // A clip that is fading out stops when it is gone.
+        let lasts = if head.weights[1] > 0.0 { f64::INFINITY } else { self.fade[0].into() };
+        let step = seconds.clamp(-lasts, lasts) * f64::from(self.speed);
         let scaled = cycle.map_or(step, |cycle| step / cycle * f64::from(head.duration));
         (step != 0.0).then(|| head.wrap.limit(head.elapsed + scaled, head.duration))
     }
 
     /// Each playhead that `seconds` of playing move, with where it goes and its mean weight on the way.
     pub fn steps(&self, seconds: f64) -> impl Iterator<Item = (&Playhead, f64, f32)> {
-        let (cycle, length) = (self.shared_cycle(), seconds.abs() as f32);
+        let (cycle, length) = (self.shared_cycle(seconds), seconds.abs() as f32);
         let fading = length.min(self.fade[0]);
-        let left =
-            if fading > 0.0 { fading / length * (self.fade[0] - fading / 2.0) / self.fade[1] } else { 0.0 };
-        self.heads
-            .iter()
-            .filter_map(move |head| Some((head, self.destination(head, seconds, cycle)?, head.weight(left))))
+        let during = if fading > 0.0 { (self.fade[0] - fading / 2.0) / self.fade[1] } else { 0.0 };
+        let left = if fading > 0.0 { during * fading / length } else { 0.0 };
+        self.heads.iter().filter_map(move |head| {
+            Some((
+                head,
+                self.destination(head, seconds, cycle)?,
+                head.weight(if head.weights[1] > 0.0 { left } else { during }),
+            ))
+        })
     }
 
     /// Plays on, and returns whether the pose may have changed.
     #[inline]
     pub fn advance(&mut self, seconds: f64) -> bool {
-        let (mut moved, cycle) = (self.is_fading(), self.shared_cycle());
+        let (mut moved, cycle) = (self.is_fading(), self.shared_cycle(seconds));
         for index in 0..self.heads.len() {
             if let Some(elapsed) = self.destination(&self.heads[index], seconds, cycle) {
                 let head = &mut self.heads[index];
@@ -146,21 +165,31 @@ impl Mixer {
     /// The lead's clip and time after `seconds` more, without playing on.
     pub fn lead_after(&self, seconds: f64) -> Option<(ClipId, f32)> {
         let head = self.lead().filter(|head| head.weights[1] > 0.0 || seconds.abs() < self.fade[0].into())?;
-        let elapsed = self.destination(head, seconds, self.shared_cycle()).unwrap_or(head.elapsed);
+        let elapsed = self.destination(head, seconds, self.shared_cycle(seconds)).unwrap_or(head.elapsed);
         Some((head.clip, head.wrap.clip_time(elapsed, head.duration)))
     }
 
     /// Under phase matching, the seconds in which every clip goes round once: their weighted mean.
     #[inline]
-    fn shared_cycle(&self) -> Option<f64> {
+    fn shared_cycle(&self, seconds: f64) -> Option<f64> {
         if !self.matches_phase {
             return None;
         }
-        let sum = |of: fn(&Playhead) -> f32| {
-            self.heads.iter().map(|head| f64::from(self.weight(head) * of(head))).sum::<f64>()
+        let cycle_after = |passed: f64| {
+            let left =
+                if self.is_fading() { (self.fade[0] - passed as f32).max(0.0) / self.fade[1] } else { 0.0 };
+            let sum = |of: fn(&Playhead) -> f32| {
+                self.heads.iter().map(|head| f64::from(head.weight(left) * of(head))).sum::<f64>()
+            };
+            Some(sum(|head| head.duration) / sum(|head| f32::from(head.duration > 0.0)))
+                .filter(|&cycle| cycle > 0.0)
         };
-        Some(sum(|head| head.duration) / sum(|head| f32::from(head.duration > 0.0)))
-            .filter(|&cycle| cycle > 0.0)
+        // The mean changes steadily during a fade. Integrating it makes one long step equal many short ones.
+        let (length, fading) = (seconds.abs(), seconds.abs().min(self.fade[0].into()));
+        let (start, end) =
+            (cycle_after(0.0).or(cycle_after(fading))?, cycle_after(fading).or(cycle_after(0.0))?);
+        let during = if (end - start).abs() > 1e-6 * end { (end - start) / (end / start).ln() } else { end };
+        Some(if length > 0.0 { length / (fading / during + (length - fading) / end) } else { end })
     }
 
     /// The playhead, if one clip alone makes the pose.

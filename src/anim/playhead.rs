@@ -50,7 +50,12 @@ impl Playhead {
     /// Calls `passed` with the fraction of the way to `to` at each passing of the clip time `time`.
     /// The end of a step belongs to it; its start does only when the playhead is fresh.
     pub fn passings(&self, time: f32, to: f64, mut passed: impl FnMut(f32)) {
-        if self.is_fresh && self.time() == time {
+        // A loop's two ends are one point, from which it leaves by one of them.
+        let (arriving, leaving) = if to < self.elapsed { (0.0, self.duration) } else { (self.duration, 0.0) };
+        if self.is_fresh
+            && (self.time() == time
+                || (self.wrap == Wrap::Loop && (self.time(), time) == (arriving, leaving)))
+        {
             passed(0.0);
         }
         if self.duration == 0.0 || to == self.elapsed {

@@ -236,16 +236,19 @@ pub extern "C" fn rigl_end_frame(renderer: RiglHandle) -> bool {
     })
 }
 
+/// Frees a renderer whose context is lost, with no GL call.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_renderer_abandon(renderer: RiglHandle) -> bool {
+    boundary(|| registry::take_renderer(renderer).map(|_| true))
+}
+
 /// Destroys any handle. A scene takes its instances with it; a model lives on in its instances.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_destroy(handle: RiglHandle) -> bool {
     boundary(|| {
         match registry::find(handle).ok_or_else(|| registry::stale("one of rigl's"))? {
             Object::Instance(scene, id) => with_scene(scene, |scene| scene.despawn(id))?,
-            Object::Renderer => {
-                let owned = registry::RENDERERS.with_borrow_mut(|renderers| renderers.remove(&handle));
-                owned.ok_or_else(|| registry::stale("a renderer of this thread"))?.0.destroy();
-            }
+            Object::Renderer => registry::take_renderer(handle)?.destroy(),
             Object::Model(_) | Object::Scene(_) => {}
         }
         registry::unregister(handle);

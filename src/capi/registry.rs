@@ -92,3 +92,11 @@ pub(super) fn render(handle: u64, call: impl FnOnce(&mut Drawing) -> Result<()>)
         Ok(true)
     })
 }
+
+pub(super) fn take_renderer(handle: u64) -> Result<Renderer> {
+    let (renderer, _) = RENDERERS
+        .with_borrow_mut(|renderers| renderers.remove(&handle))
+        .ok_or_else(|| stale("a renderer of this thread"))?;
+    unregister(handle);
+    Ok(renderer)
+}

@@ -99,6 +99,9 @@ bool rigl_draw(RiglHandle renderer,
 // Ends a frame. Call it once after each frame's draws, so that their memory can be used again.
 bool rigl_end_frame(RiglHandle renderer);
 
+// Frees a renderer whose context is lost, with no GL call.
+bool rigl_renderer_abandon(RiglHandle renderer);
+
 // Destroys any handle. A scene takes its instances with it; a model lives on in its instances.
 bool rigl_destroy(RiglHandle handle);
 

@@ -23,6 +23,7 @@ pub struct Capabilities {
     /// `GL_MAX_TEXTURE_SIZE`.
     pub texture_size: usize,
     pub(crate) texture_units: usize,
+    pub(crate) storage_block_bytes: usize,
     pub(super) draw_buffers: u32,
     pub(super) clip_distances: u32,
     pub(super) blend_per_buffer: bool,
@@ -49,7 +50,7 @@ impl Capabilities {
         let has = |core, extension| version >= core || gl.supported_extensions().contains(extension);
         // EGL gives an address for any name, and other loaders may hold back what the version promises.
         let mut loaded = |name| !loader(name).is_null();
-        // SAFETY: each of these is a single value in GL 3.3.
+        // SAFETY: each name below has a single value in this version of GL.
         let limit = |name| unsafe { gl.get_parameter_i32(name) }.max(0) as usize;
         Self {
             // SAFETY: every context has this string.
@@ -61,6 +62,11 @@ impl Capabilities {
             vertex_uniform_components: limit(glow::MAX_VERTEX_UNIFORM_COMPONENTS),
             texture_size: limit(glow::MAX_TEXTURE_SIZE),
             texture_units: limit(glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS),
+            storage_block_bytes: if version >= (4, 3) {
+                limit(glow::MAX_SHADER_STORAGE_BLOCK_SIZE)
+            } else {
+                0
+            },
             draw_buffers: limit(glow::MAX_DRAW_BUFFERS) as u32,
             clip_distances: limit(glow::MAX_CLIP_DISTANCES) as u32,
             blend_per_buffer: version >= (4, 0)

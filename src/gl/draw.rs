@@ -154,5 +154,21 @@ impl Gl {
         draw();
         // SAFETY: takes no pointer.
         unsafe { self.raw.end_transform_feedback() };
+        self.put_back(Setting::DrawFramebuffer);
+    }
+
+    /// Runs at least `groups` groups of the compute program in use over three storage buffers. Whatever
+    /// reads them afterwards, in any way, sees the result.
+    pub fn dispatch(&self, buffers: [Buffer; 3], groups: u32) {
+        const WIDEST: u32 = 65_535;
+        assert!(self.capabilities.compute);
+        for (buffer, index) in buffers.into_iter().zip(0..) {
+            self.set(Setting::BufferRange(glow::SHADER_STORAGE_BUFFER, index), value([buffer.name()]));
+        }
+        // SAFETY: takes no pointer, and both functions were checked for above.
+        unsafe {
+            self.raw.dispatch_compute(groups.min(WIDEST), groups.div_ceil(WIDEST), 1);
+            self.raw.memory_barrier(glow::ALL_BARRIER_BITS);
+        }
     }
 }

@@ -18,28 +18,32 @@ pub(crate) enum UniformType {
 }
 
 pub(crate) struct Declared {
-    /// Without an array's `[0]`.
+    /// With its index, for an element of an array.
     pub name: String,
     pub location: Uniform,
     pub kind: UniformType,
-    pub length: usize,
+    /// The elements from this one to the end of its array.
+    length: usize,
+    /// The bits of its value after linking.
+    pub initial: [i32; 16],
 }
 
 fn classify(kind: u32) -> UniformType {
     use glow::*;
     let size = |kinds: [u32; 4]| kinds.iter().position(|&other| other == kind).map(|index| index + 1);
+    #[rustfmt::skip]
     let target = match kind {
+        SAMPLER_1D | SAMPLER_1D_SHADOW | INT_SAMPLER_1D | UNSIGNED_INT_SAMPLER_1D => Some(TEXTURE_1D),
+        SAMPLER_1D_ARRAY | SAMPLER_1D_ARRAY_SHADOW | INT_SAMPLER_1D_ARRAY | UNSIGNED_INT_SAMPLER_1D_ARRAY => Some(TEXTURE_1D_ARRAY),
         SAMPLER_2D | SAMPLER_2D_SHADOW | INT_SAMPLER_2D | UNSIGNED_INT_SAMPLER_2D => Some(TEXTURE_2D),
-        SAMPLER_2D_ARRAY | SAMPLER_2D_ARRAY_SHADOW | INT_SAMPLER_2D_ARRAY | UNSIGNED_INT_SAMPLER_2D_ARRAY => {
-            Some(TEXTURE_2D_ARRAY)
-        }
+        SAMPLER_2D_ARRAY | SAMPLER_2D_ARRAY_SHADOW | INT_SAMPLER_2D_ARRAY | UNSIGNED_INT_SAMPLER_2D_ARRAY => Some(TEXTURE_2D_ARRAY),
+        SAMPLER_2D_MULTISAMPLE | INT_SAMPLER_2D_MULTISAMPLE | UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE => Some(TEXTURE_2D_MULTISAMPLE),
+        SAMPLER_2D_MULTISAMPLE_ARRAY | INT_SAMPLER_2D_MULTISAMPLE_ARRAY | UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE_ARRAY => Some(TEXTURE_2D_MULTISAMPLE_ARRAY),
+        SAMPLER_2D_RECT | SAMPLER_2D_RECT_SHADOW | INT_SAMPLER_2D_RECT | UNSIGNED_INT_SAMPLER_2D_RECT => Some(TEXTURE_RECTANGLE),
         SAMPLER_3D | INT_SAMPLER_3D | UNSIGNED_INT_SAMPLER_3D => Some(TEXTURE_3D),
-        SAMPLER_CUBE | SAMPLER_CUBE_SHADOW => Some(TEXTURE_CUBE_MAP),
-        SAMPLER_CUBE_MAP_ARRAY | SAMPLER_CUBE_MAP_ARRAY_SHADOW => Some(TEXTURE_CUBE_MAP_ARRAY),
         SAMPLER_BUFFER | INT_SAMPLER_BUFFER | UNSIGNED_INT_SAMPLER_BUFFER => Some(TEXTURE_BUFFER),
-        SAMPLER_1D => Some(TEXTURE_1D),
-        SAMPLER_2D_RECT | SAMPLER_2D_RECT_SHADOW => Some(TEXTURE_RECTANGLE),
-        SAMPLER_2D_MULTISAMPLE => Some(TEXTURE_2D_MULTISAMPLE),
+        SAMPLER_CUBE | SAMPLER_CUBE_SHADOW | INT_SAMPLER_CUBE | UNSIGNED_INT_SAMPLER_CUBE => Some(TEXTURE_CUBE_MAP),
+        SAMPLER_CUBE_MAP_ARRAY | SAMPLER_CUBE_MAP_ARRAY_SHADOW | INT_SAMPLER_CUBE_MAP_ARRAY | UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY => Some(TEXTURE_CUBE_MAP_ARRAY),
         _ => None,
     };
     (target.map(UniformType::Sampler))
@@ -65,21 +69,62 @@ impl Declared {
 }
 
 impl Gl {
-    /// The uniforms that a program uses, outside blocks.
-    pub fn declared_uniforms(&self, program: Program) -> Vec<Declared> {
+    /// The uniforms outside blocks whose names `wanted` accepts, with arrays element by element.
+    pub fn declared_uniforms(&self, program: Program, wanted: impl Fn(&str) -> bool) -> Vec<Declared> {
         // SAFETY: the indices are below the program's count.
         let active: Vec<_> = unsafe {
             (0..self.raw.get_active_uniforms(program.0))
                 .filter_map(|index| self.raw.get_active_uniform(program.0, index))
                 .collect()
         };
-        let declare = |uniform: glow::ActiveUniform| Declared {
-            name: uniform.name.trim_end_matches("[0]").into(),
-            location: self.uniform(program, &uniform.name),
-            kind: classify(uniform.utype),
-            length: uniform.size as usize,
-        };
-        active.into_iter().map(declare).filter(|uniform| uniform.location.is_used()).collect()
+        let mut declared = Vec::new();
+        for uniform in active
+            .iter()
+            .filter(|uniform| wanted(&uniform.name) && classify(uniform.utype) != UniformType::Other)
+        {
+            for index in 0..uniform.size as usize {
+                let name = uniform
+                    .name
+                    .strip_suffix("[0]")
+                    .map_or(uniform.name.clone(), |array| format!("{array}[{index}]"));
+                let (location, kind, mut initial) =
+                    (self.uniform(program, &name), classify(uniform.utype), [0; 16]);
+                let Some(at) = &location.0 else { continue };
+                // SAFETY: no type that `classify` knows has more than 16 numbers.
+                unsafe {
+                    match kind {
+                        UniformType::Floats(_) | UniformType::Matrix(_) => {
+                            self.raw.get_uniform_f32(program.0, at, bytemuck::cast_slice_mut(&mut initial))
+                        }
+                        _ => self.raw.get_uniform_i32(program.0, at, &mut initial),
+                    }
+                }
+                declared.push(Declared {
+                    name,
+                    location,
+                    kind,
+                    length: uniform.size as usize - index,
+                    initial,
+                });
+            }
+        }
+        declared
+    }
+
+    /// Gives a uniform the value that it had after linking.
+    pub fn reset_declared(&self, uniform: &Declared) -> Result<()> {
+        match uniform.kind {
+            UniformType::Floats(size) => {
+                self.set_declared_floats(uniform, bytemuck::cast_slice(&uniform.initial[..size]))
+            }
+            UniformType::Matrix(side) => {
+                self.set_declared_floats(uniform, bytemuck::cast_slice(&uniform.initial[..side * side]))
+            }
+            UniformType::Ints(size) | UniformType::Uints(size) => {
+                self.set_declared_ints(uniform, &uniform.initial[..size])
+            }
+            _ => self.set_declared_ints(uniform, &uniform.initial[..1]),
+        }
     }
 
     pub fn set_declared_floats(&self, uniform: &Declared, values: &[f32]) -> Result<()> {

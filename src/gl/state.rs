@@ -84,6 +84,18 @@ impl Gl {
         }
     }
 
+    /// Gives a setting back its value from before the guard.
+    pub(super) fn put_back(&self, setting: Setting) {
+        let original = self
+            .journal
+            .borrow()
+            .originals
+            .iter()
+            .find(|(other, _)| *other == setting)
+            .map(|&(_, value)| value);
+        original.inspect(|&original| self.set(setting, original));
+    }
+
     /// Deleting an object unbinds it, and its name may be given out again.
     pub(super) fn forget_bindings(&self) {
         let mut journal = self.journal.borrow_mut();

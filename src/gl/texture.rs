@@ -138,6 +138,15 @@ impl Gl {
         Ok(texture)
     }
 
+    /// One of the host's textures, checked so that binding it is no GL error.
+    pub fn host_texture(&self, target: u32, name: u32) -> Result<TextureObject> {
+        // SAFETY: any name may be asked about.
+        let exists = std::num::NonZeroU32::new(name)
+            .is_none_or(|name| unsafe { self.raw.is_texture(glow::NativeTexture(name)) });
+        crate::error::ensure!(exists, "this context has no texture {name}");
+        Ok(TextureObject { target, name })
+    }
+
     pub fn delete_texture(&self, texture: TextureObject) {
         if let Some(name) = std::num::NonZeroU32::new(texture.name) {
             // SAFETY: takes no pointer.

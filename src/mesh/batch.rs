@@ -1,9 +1,12 @@
 //! Meshes merged into what one draw call shows.
 
+use super::Gradients;
+use super::cells::Cell;
 use super::{Mesh, Topology, VertexFormat};
 use crate::{Aabb, MaterialId, PartId};
 use glam::Vec3;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// A part's mesh with one material, on its way into a batch.
 #[derive(Clone, Debug)]
@@ -55,6 +58,8 @@ pub(crate) enum SkinForm {
     Packed(u8),
     /// A slice of a list of bones and weights.
     Listed,
+    /// The same with each weight's gradient.
+    Sloped,
 }
 
 /// Vertices and indices that are drawn together: those of one material and skin.
@@ -75,6 +80,9 @@ pub struct Batch {
     pub(crate) bones: Range<u32>,
     pub(crate) skin_form: SkinForm,
     pub(crate) format: VertexFormat,
+    /// These two are worked out when first needed.
+    pub(super) gradients: OnceLock<Option<Gradients>>,
+    pub(super) cells: OnceLock<Vec<Cell>>,
     pub(crate) sources: Vec<u32>,
     faces: Vec<u32>,
 }
@@ -114,11 +122,19 @@ impl Batch {
             bones,
             skin_form,
             format,
+            gradients: OnceLock::new(),
+            cells: OnceLock::new(),
             sources,
             faces,
         };
         batch.choose_skin_form();
         batch
+    }
+
+    /// The mesh, to change. What was worked out from it is forgotten.
+    pub(crate) fn edit(&mut self) -> &mut Mesh {
+        (self.gradients, self.cells) = Default::default();
+        &mut self.mesh
     }
 
     fn choose_skin_form(&mut self) {
@@ -143,7 +159,7 @@ impl Batch {
         let vertices = |section: &mut Section| {
             std::iter::repeat_n([(*section.anchor.get_or_insert(otherwise), 1.0)], section.vertices.len())
         };
-        self.mesh.influences = self.sections.iter_mut().flat_map(vertices).collect();
+        self.edit().influences = self.sections.iter_mut().flat_map(vertices).collect();
         self.choose_skin_form();
     }
 

@@ -1,8 +1,10 @@
 //! Vertex data: from what users and importers supply to what GL draws. No GL.
 
 mod batch;
+mod cells;
 mod draw_order;
 mod faces;
+mod gradients;
 mod influences;
 mod lists;
 mod morph;
@@ -19,13 +21,15 @@ pub(crate) use batch::{Piece, Section, SkinForm, Surface};
 pub(crate) use draw_order::RESTART;
 pub use faces::FaceMesh;
 pub(crate) use faces::Indexed;
+pub(crate) use gradients::Gradients;
+pub use gradients::Normals;
 pub use influences::Influences;
 pub(crate) use lists::Lists;
 pub use morph::MorphTarget;
 pub(crate) use neighbours::Neighbours;
 pub(crate) use optimize::cache_misses;
 pub use pack::VertexFormat;
-pub(crate) use pack::{Attribute, Encoding, Packed, pack};
+pub(crate) use pack::{Attribute, Encoding, Packed, pack, pack_for_compute};
 pub(crate) use palettes::Palettes;
 pub(crate) use select::Selector;
 pub use source::{Mesh, Topology};

@@ -1,7 +1,7 @@
 //! A batch's vertices as the GPU reads them. `glsl/attributes.glsl` and `glsl/deform.glsl` decode this.
 
 use super::influences::pack_influences;
-use super::{Batch, Section, SkinForm, morph};
+use super::{Batch, Normals, Section, SkinForm, morph};
 use glam::{Vec2, Vec3, Vec4};
 
 /// How precisely vertices are stored on the GPU. Positions are always floats.
@@ -73,7 +73,7 @@ pub(crate) struct Packed {
 /// One attribute's words for every vertex.
 struct Column(Attribute, Encoding, Vec<u32>);
 
-pub(crate) fn pack(batch: &Batch) -> Packed {
+pub(crate) fn pack(batch: &Batch, normals: Normals) -> Packed {
     let (mesh, compact) = (&batch.mesh, batch.format == VertexFormat::Compact);
     let mut packed = Packed::default();
     let mut columns = vec![
@@ -87,7 +87,15 @@ pub(crate) fn pack(batch: &Batch) -> Packed {
     let host = [Attribute::Host0, Attribute::Host1, Attribute::Host2, Attribute::Host3];
     columns
         .extend(host.into_iter().zip(&mesh.attributes).map(|(attribute, values)| floats(attribute, values)));
-    columns.extend(skin(batch, &mut packed.table));
+    match (batch.skin_form, batch.gradients(normals)) {
+        (SkinForm::None, _) => {}
+        (SkinForm::Packed(_), None) => columns.extend(packed_skin(batch)),
+        (_, gradients) => columns.push(listed_skin(
+            batch,
+            if gradients.is_some() { normals } else { Normals::Standard },
+            &mut packed.table,
+        )),
+    }
     columns.push(morphs(batch, &mut packed));
     let layer = |section: &Section| {
         vec![batch.layers.partition_point(|&layer| layer < section.material) as u32; section.vertices.len()]
@@ -140,29 +148,57 @@ fn fractions<T: bytemuck::Pod>(attribute: Attribute, values: &[T], compact: bool
     Column(attribute, Encoding::Unorm16(size_of::<T>() as u8 / 4), words)
 }
 
-fn skin(batch: &Batch, table: &mut Vec<[u32; 4]>) -> Vec<Column> {
-    let vertices = batch.mesh.influences.0.iter();
-    match batch.skin_form {
-        SkinForm::None => Vec::new(),
-        SkinForm::Packed(_) => {
-            let (bones, weights) =
-                vertices.map(|pairs| pack_influences(pairs, batch.bones.start).into()).unzip();
-            vec![
-                Column(Attribute::Bones, Encoding::Bytes4, bones),
-                Column(Attribute::Weights, Encoding::Rgb10A2, weights),
-            ]
+fn packed_skin(batch: &Batch) -> [Column; 2] {
+    let (bones, weights) =
+        batch.mesh.influences.0.iter().map(|pairs| pack_influences(pairs, batch.bones.start).into()).unzip();
+    [
+        Column(Attribute::Bones, Encoding::Bytes4, bones),
+        Column(Attribute::Weights, Encoding::Rgb10A2, weights),
+    ]
+}
+
+fn listed_skin(batch: &Batch, normals: Normals, table: &mut Vec<[u32; 4]>) -> Column {
+    let gradients = batch.gradients(normals);
+    let (influences, mut slopes) =
+        gradients.map_or((&batch.mesh.influences, [].iter()), |both| (&both.influences, both.slopes.iter()));
+    let slice = |vertex: usize| {
+        let start = table.len() as u32;
+        for &(bone, weight) in influences.of(vertex) {
+            table.push([bone - batch.bones.start, weight.to_bits(), 0, 0]);
+            table.extend(
+                (normals == Normals::Accurate)
+                    .then(|| texel(slopes.next().unwrap_or(&Vec3::ZERO).extend(0.0))),
+            );
         }
-        SkinForm::Listed => {
-            let slice = |pairs: &[(u32, f32)]| {
-                let start = table.len() as u32;
-                table.extend(
-                    pairs.iter().map(|&(bone, weight)| [bone - batch.bones.start, weight.to_bits(), 0, 0]),
-                );
-                [start, table.len() as u32]
-            };
-            vec![Column(Attribute::Bones, Encoding::Uints(2), vertices.flat_map(slice).collect())]
-        }
-    }
+        [start, table.len() as u32]
+    };
+    Column(Attribute::Bones, Encoding::Uints(2), (0..batch.positions().len()).flat_map(slice).collect())
+}
+
+fn texel(vector: Vec4) -> [u32; 4] {
+    vector.to_array().map(f32::to_bits)
+}
+
+/// One form for every batch, as `glsl/skin.comp` reads it: four texels a vertex, then the table. Also
+/// returns the morph stride.
+pub(crate) fn pack_for_compute(batch: &Batch, normals: Normals) -> (Vec<[u32; 4]>, usize) {
+    let (mesh, mut packed) = (&batch.mesh, Packed::default());
+    let (Column(.., bones), Column(.., morphs)) =
+        (listed_skin(batch, normals, &mut packed.table), morphs(batch, &mut packed));
+    let vertex = |vertex: usize| {
+        let (normal, tangent) =
+            (mesh.normals.get(vertex).unwrap_or(&Vec3::Z), mesh.tangents.get(vertex).copied());
+        let slices = std::array::from_fn(|word| {
+            [&bones, &morphs][word / 2].get(2 * vertex + word % 2).copied().unwrap_or(0)
+        });
+        [
+            texel(mesh.positions[vertex].extend(1.0)),
+            texel(normal.extend(0.0)),
+            texel(tangent.unwrap_or(Vec4::X + Vec4::W)),
+            slices,
+        ]
+    };
+    ((0..mesh.positions.len()).flat_map(vertex).chain(packed.table).collect(), packed.morph_stride)
 }
 
 /// Transposes the targets by vertex, so that a vertex reads only the offsets that move it.

@@ -34,7 +34,7 @@ impl Model {
             offsets.extend(seen.insert(source.twins[vertex as usize]).then_some((part, vertex, to - from)));
         }
         for (batch, target) in self.targets([(MorphId(0), offsets)]) {
-            let mesh = &mut Arc::make_mut(&mut asset.batches[batch]).mesh;
+            let mesh = Arc::make_mut(&mut asset.batches[batch]).edit();
             for (entry, &vertex) in target.vertices.iter().enumerate() {
                 let [position, turn, _] = target.offsets(entry);
                 mesh.positions[vertex as usize] += position;

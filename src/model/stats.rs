@@ -33,7 +33,8 @@ impl Model {
             ..MeshStats::default()
         };
         for batch in self.batches() {
-            let (vertex_bytes, count) = (pack(batch).stride * 4, batch.positions().len());
+            let (vertex_bytes, count) =
+                (pack(batch, crate::Normals::Standard).stride * 4, batch.positions().len());
             stats.batches += 1;
             stats.vertices += count;
             stats.triangles += batch.mesh.triangles().len();

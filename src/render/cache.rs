@@ -1,17 +1,16 @@
 //! The skin cache: one buffer of vertices that were deformed beforehand, for the static program to draw.
 
-use super::Core;
+use super::arena::Arena;
 use super::frame::is_gone;
 use crate::gl::{Buffer, Gl};
-use crate::{Deformed, Instance, Result};
+use crate::{Instance, Result};
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
-use glam::{Vec3, Vec4};
-use range_alloc::RangeAllocator;
+use glam::Vec3;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-/// What `glsl/capture.vert` writes, in model space.
+/// What `glsl/capture.vert` and `glsl/skin.comp` write, in model space.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct CachedVertex {
@@ -27,138 +26,86 @@ pub(super) const VERTEX_BYTES: usize = size_of::<CachedVertex>();
 struct Entry {
     instance: Weak<()>,
     vertices: Range<usize>,
-    /// The poses that the vertices hold: this frame's and the one before.
+    /// The shapes that the vertices hold: this frame's and the one before.
     versions: [u64; 2],
-    last_frame: u64,
-}
-
-struct Store {
-    buffer: Buffer,
-    free: RangeAllocator<usize>,
+    last_used: u64,
 }
 
 #[derive(Default)]
 pub(super) struct SkinCache {
-    store: Option<Store>,
+    arena: Arena<VERTEX_BYTES>,
     /// By the address of each instance's liveness token.
     entries: HashMap<usize, Entry>,
-    staging: Vec<CachedVertex>,
-    earlier: Vec<Deformed>,
+    /// Counts this renderer's frames.
+    frame: u64,
+    has_made_room: bool,
 }
 
 /// An instance's place in the cache.
-struct Lease {
-    first_vertex: usize,
-    is_stale: bool,
+#[derive(Clone, Copy)]
+pub(super) struct Lease {
+    pub first_vertex: u32,
+    pub is_stale: bool,
 }
 
 impl SkinCache {
     pub fn buffer(&self) -> Option<Buffer> {
-        self.store.as_ref().map(|store| store.buffer)
+        self.arena.buffer()
     }
 
     /// Frees the vertices of instances that are gone.
-    pub fn sweep(&mut self, gl: &Gl) {
+    pub fn begin_frame(&mut self, gl: &Gl) {
+        (self.frame, self.has_made_room) = (self.frame + 1, false);
         self.evict(|entry| is_gone(&entry.instance));
         if self.entries.is_empty() {
-            self.clear(gl);
+            self.arena.clear(gl);
         }
     }
 
     pub fn clear(&mut self, gl: &Gl) {
         self.entries.clear();
-        self.store.take().inspect(|store| gl.delete_buffer(store.buffer));
+        self.arena.clear(gl);
+    }
+
+    /// After a failure, no lease can be trusted to have been written.
+    pub fn invalidate(&mut self) {
+        self.entries.values_mut().for_each(|entry| entry.versions = [0; 2]);
     }
 
     fn evict(&mut self, unwanted: impl Fn(&Entry) -> bool) {
-        if let Some(store) = &mut self.store {
-            self.entries
-                .extract_if(|_, entry| unwanted(entry))
-                .for_each(|(_, entry)| store.free.free_range(entry.vertices));
-        }
+        self.entries
+            .extract_if(|_, entry| unwanted(entry))
+            .for_each(|(_, entry)| self.arena.free(entry.vertices));
     }
 
-    /// Finds room for an instance, whose vertices the caller must then write if they are stale.
-    fn lease(&mut self, gl: &Gl, instance: &mut Instance, frame: u64) -> Result<Lease> {
-        let count = instance.model.vertex_count();
-        let versions =
-            [instance.version, instance.previous().map_or(instance.version, |moment| moment.version)];
+    /// Finds room for an instance within `budget` bytes. The caller must write the vertices if they are stale.
+    pub fn lease(&mut self, gl: &Gl, instance: &mut Instance, budget: usize) -> Result<Option<Lease>> {
+        let (count, version) = (instance.model.vertex_count(), instance.shape_version());
+        let versions = [version, instance.previous().map_or(version, |moment| moment.shape_version)];
         let token = &instance.extras().alive;
         let key = Arc::as_ptr(token) as usize;
-        if self.entries.get(&key).is_some_and(|entry| entry.vertices.len() != count) {
-            self.evict(|entry| entry.instance.as_ptr() as usize == key);
-        }
         let mut entry = match self.entries.remove(&key) {
-            Some(entry) => entry,
-            None => Entry {
-                instance: Arc::downgrade(token),
-                vertices: self.allocate(gl, count)?,
-                versions: [0; 2],
-                last_frame: 0,
-            },
+            Some(entry) if entry.vertices.len() == count => entry,
+            outgrown => {
+                outgrown.into_iter().for_each(|entry| self.arena.free(entry.vertices));
+                let Some(vertices) = self.allocate(gl, count, budget)? else { return Ok(None) };
+                Entry { instance: Arc::downgrade(token), vertices, versions: [0; 2], last_used: 0 }
+            }
         };
-        let lease = Lease { first_vertex: entry.vertices.start, is_stale: entry.versions != versions };
-        (entry.versions, entry.last_frame) = (versions, frame);
+        let lease = Lease { first_vertex: entry.vertices.start as u32, is_stale: entry.versions != versions };
+        (entry.versions, entry.last_used) = (versions, self.frame);
         self.entries.insert(key, entry);
-        Ok(lease)
+        Ok(Some(lease))
     }
 
-    fn allocate(&mut self, gl: &Gl, count: usize) -> Result<Range<usize>> {
-        loop {
-            if let Some(range) = self.store.as_mut().and_then(|store| store.free.allocate_range(count).ok()) {
-                return Ok(range);
-            }
-            let old_size = self.store.as_ref().map_or(0, |store| store.free.initial_range().end);
-            let size = old_size + count.max(old_size / 2);
-            let buffer = gl.dynamic_buffer(size * VERTEX_BYTES)?;
-            match &mut self.store {
-                Some(store) => {
-                    gl.copy_buffer(store.buffer, buffer, old_size * VERTEX_BYTES);
-                    gl.delete_buffer(std::mem::replace(&mut store.buffer, buffer));
-                    store.free.grow_to(size);
-                }
-                None => self.store = Some(Store { buffer, free: RangeAllocator::new(0..size) }),
-            }
+    fn allocate(&mut self, gl: &Gl, count: usize, budget: usize) -> Result<Option<Range<usize>>> {
+        let found = if count == 0 { None } else { self.arena.allocate(gl, count, budget)? };
+        if count == 0 || found.is_some() || std::mem::replace(&mut self.has_made_room, true) {
+            return Ok(found);
         }
+        // What the last frame used stays, or a crowd larger than the cache would only take turns in it.
+        let frame = self.frame;
+        self.evict(|entry| entry.last_used + 1 < frame);
+        self.arena.allocate(gl, count, budget)
     }
-}
-
-impl Core {
-    /// Brings an instance's cached vertices up to date from the software deformer, and returns the first.
-    pub(super) fn deform_on_cpu(&mut self, gl: &Gl, instance: &mut Instance) -> Result<Option<u32>> {
-        if instance.model.vertex_count() == 0 {
-            return Ok(None);
-        }
-        instance.deformed()?;
-        let lease = self.cache.lease(gl, instance, self.frame)?;
-        if let Some(buffer) = self.cache.buffer().filter(|_| lease.is_stale) {
-            self.cache.staging.clear();
-            self.cache.staging.extend(instance.deformed()?.iter().flat_map(interleave));
-            if instance.previous().is_some() {
-                instance.deform_into(1, &mut self.cache.earlier)?;
-                let earlier = self.cache.earlier.iter().flat_map(|batch| &batch.positions);
-                self.cache
-                    .staging
-                    .iter_mut()
-                    .zip(earlier)
-                    .for_each(|(vertex, &position)| vertex.previous = position);
-            }
-            gl.write_buffer(
-                buffer,
-                lease.first_vertex * VERTEX_BYTES,
-                bytemuck::cast_slice(&self.cache.staging),
-            );
-            self.stats.skinned += 1;
-        }
-        Ok(Some(lease.first_vertex as u32))
-    }
-}
-
-fn interleave(batch: &Deformed) -> impl Iterator<Item = CachedVertex> {
-    batch.positions.iter().enumerate().map(|(vertex, &position)| CachedVertex {
-        position,
-        normal: batch.normals.get(vertex).copied().unwrap_or(Vec3::Z),
-        tangent: batch.tangents.get(vertex).copied().unwrap_or(Vec4::W + Vec4::X).into(),
-        previous: position,
-    })
 }

@@ -1,6 +1,6 @@
 //! A renderer's choices.
 
-use crate::UploadMode;
+use crate::{Normals, UploadMode};
 
 /// Where the vertex shader finds bones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +33,16 @@ pub enum Shading {
     Lambert,
 }
 
+/// How the GPU fills the skin cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SkinMethod {
+    /// Transform feedback, mesh by mesh.
+    Feedback,
+    /// One compute dispatch for all meshes. Needs GL 4.3.
+    Compute,
+}
+
 /// How a [`Renderer`](crate::Renderer) works. No choice here changes where a vertex lands.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -47,6 +57,14 @@ pub struct Config {
     pub shading: Shading,
     /// Whether [`Renderer::draw`](crate::Renderer::draw) lays down depth before it shades.
     pub depth_prepass: bool,
+    /// How skinned normals are worked out.
+    pub normals: Normals,
+    /// Whether instances are deformed once into the skin cache, for every pass to draw from.
+    pub skin_once: bool,
+    /// How that is done. `None`, the default, picks compute where the driver has it.
+    pub skin_method: Option<SkinMethod>,
+    /// The skin cache's largest size, 128 MiB by default. Instances beyond it are drawn directly.
+    pub skin_cache_bytes: usize,
     /// Whether GL state is read before each call and put back after it. On by default; a host that
     /// sets all its state before each of its own draws can turn it off.
     pub restore_state: bool,
@@ -60,6 +78,10 @@ impl Default for Config {
             ring_size: 3,
             shading: Shading::default(),
             depth_prepass: false,
+            normals: Normals::default(),
+            skin_once: false,
+            skin_method: None,
+            skin_cache_bytes: 128 << 20,
             restore_state: true,
         }
     }

@@ -25,6 +25,8 @@ pub struct FrameStats {
     pub texture_fallbacks: usize,
     /// Instances that were deformed into the skin cache.
     pub skinned: usize,
+    /// Compute dispatches that did so.
+    pub dispatches: usize,
     /// GL draw calls.
     pub draw_calls: usize,
     /// Triangles drawn, over all passes.
@@ -100,7 +102,8 @@ impl Core {
         self.geometry.release(gl, is_gone);
         self.textures.release(gl, is_gone);
         self.programs.release(gl, Linked::is_orphaned);
-        self.cache.sweep(gl);
+        self.cache.begin_frame(gl);
+        self.pool.release(gl, is_gone);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::gl::{Buffer, Format, Gl, Indices, Primitive, TextureObject, VertexArray};
 use crate::mesh::{Attribute, Encoding, Packed, Palettes, SkinForm, pack};
-use crate::{Batch, Result, Topology};
+use crate::{Batch, Normals, Result, Topology};
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Weak};
@@ -42,18 +42,19 @@ pub(super) struct Geometry {
     batches: HashMap<usize, GpuBatch>,
     /// How many bones the uniform array holds; `None` on the other paths.
     pub uniform_bones: Option<usize>,
+    normals: Normals,
 }
 
 impl Geometry {
-    pub fn new(uniform_bones: Option<usize>) -> Self {
-        Self { batches: HashMap::default(), uniform_bones }
+    pub fn new(uniform_bones: Option<usize>, normals: Normals) -> Self {
+        Self { batches: HashMap::default(), uniform_bones, normals }
     }
 
     /// A batch's GPU copy, uploaded if this is its first use.
     pub fn get(&mut self, gl: &Gl, batch: &Arc<Batch>) -> Result<&GpuBatch> {
         Ok(match self.batches.entry(Arc::as_ptr(batch) as usize) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(GpuBatch::new(gl, batch, self.uniform_bones)?),
+            Entry::Vacant(entry) => entry.insert(GpuBatch::new(gl, batch, self.uniform_bones, self.normals)?),
         })
     }
 
@@ -71,14 +72,17 @@ impl Geometry {
 }
 
 impl GpuBatch {
-    fn new(gl: &Gl, batch: &Arc<Batch>, uniform_bones: Option<usize>) -> Result<Self> {
-        let mut packed = pack(batch);
+    fn new(gl: &Gl, batch: &Arc<Batch>, uniform_bones: Option<usize>, normals: Normals) -> Result<Self> {
+        let (mut packed, gradients) = (pack(batch, normals), batch.gradients(normals));
         // Palettes are split between whole triangles, so a batch that may need that stays a list.
         let order = batch.draw_order(uniform_bones.is_none_or(|bones| batch.bones.len() <= bones / 2));
         let fits = [1, 2].map(|ages| match uniform_bones.map(|bones| bones / ages) {
             Some(capacity) if batch.bones.len() > capacity => {
                 let primitives = (&order.indices[..], &order.starts[..], batch.topology().corners());
-                let influences = (&batch.mesh.influences, batch.bones.clone());
+                let influences = (
+                    gradients.map_or(&batch.mesh.influences, |gradients| &gradients.influences),
+                    batch.bones.clone(),
+                );
                 Palettes::split(primitives, influences, capacity, &mut packed.table)
                     .map_or(UniformFit::Overflow, UniformFit::Split)
             }
@@ -114,7 +118,7 @@ impl GpuBatch {
             table,
             morph_stride: packed.morph_stride,
             attributes: packed.layout.iter().map(|&(attribute, ..)| 1 << attribute as u16).sum(),
-            skin_form: batch.skin_form,
+            skin_form: if gradients.is_some() { SkinForm::Sloped } else { batch.skin_form },
             fits,
             bytes: vertex_bytes.len() + index_bytes.len() + table_bytes,
             starts: order.starts,

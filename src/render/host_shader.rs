@@ -1,10 +1,10 @@
 //! Passes that use the host's fragment shader, with its uniforms and textures.
 
-use super::programs::Linked;
+use super::programs::{Hooks, Linked};
 use super::variant::Variant;
 use super::{Pass, Renderer};
 use crate::error::{At, ensure};
-use crate::gl::{Declared, Gl, TextureObject, UniformType};
+use crate::gl::{Declared, Gl, UniformType};
 use crate::{Error, Result, ShaderSource};
 use std::sync::Arc;
 
@@ -38,7 +38,7 @@ impl Renderer {
         };
         let _guard = self.gl.guard(self.core.config.restore_state);
         for variant in Variant::typical(&candidate, &self.core.config) {
-            self.core.programs.activate(&self.gl, variant, Some(&candidate))?;
+            self.core.programs.activate(&self.gl, variant, Hooks { pass: Some(&candidate), effect: None })?;
         }
         *pass = candidate;
         Ok(())
@@ -80,8 +80,10 @@ impl Pass {
     pub(super) fn apply_values(&self, gl: &Gl, program: &Linked) -> Result<()> {
         // Counted from the top, so that they stay clear of units that the host names.
         let mut free_units = (FIRST_HOST_UNIT..gl.capabilities.texture_units as i32).rev();
-        for uniform in &program.host_uniforms {
-            let value = self.values.iter().find(|(name, _)| *name == uniform.name).map(|(_, value)| value);
+        // Last element first, so that a value for a whole array is not undone. Passes may share a program.
+        for uniform in program.host_uniforms.iter().rev() {
+            let named = |name: &str| name == uniform.name || uniform.name.strip_suffix("[0]") == Some(name);
+            let value = self.values.iter().find(|(name, _)| named(name)).map(|(_, value)| value);
             apply(gl, uniform, value, &mut free_units).at(format_args!("uniform {:?}", uniform.name))?;
         }
         self.values.iter().try_for_each(|(name, value)| match *value {
@@ -108,15 +110,18 @@ fn apply(
         }
         (Some(HostValue::Floats(values)), _) => gl.set_declared_floats(uniform, values),
         (Some(HostValue::Ints(values)), _) => gl.set_declared_ints(uniform, values),
+        (None, UniformType::Sampler(_)) if uniform.initial[0] >= FIRST_HOST_UNIT => {
+            gl.reset_declared(uniform)
+        }
         // A sampler with no texture still needs a unit: on unit 0 its type could clash with rigl's.
         (Some(HostValue::Texture(_)) | None, UniformType::Sampler(target)) => {
             let name = if let Some(&HostValue::Texture(name)) = value { name } else { 0 };
             let unit =
                 free_units.next().ok_or_else(|| Error::invalid("there is no texture unit left for it"))?;
-            gl.bind_texture(unit as u32, TextureObject { target, name }, None);
-            gl.set_declared_ints(uniform, &[unit; 32][..uniform.length.min(32)])
+            gl.bind_texture(unit as u32, gl.host_texture(target, name)?, None);
+            gl.set_declared_ints(uniform, &[unit])
         }
         (Some(_), _) => Err(Error::invalid("it is neither a sampler nor a block")),
-        (None, _) => Ok(()),
+        (None, _) => gl.reset_declared(uniform),
     }
 }

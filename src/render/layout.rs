@@ -1,6 +1,7 @@
 //! Where an instance's data goes, and how it is laid out there.
 //!
-//! A record is three rows of the transform, the tint, the user data and the blend shapes' weights.
+//! A record is three rows of the transform, the tint, the user data, any effect's input, and the
+//! blend shapes' weights.
 //! A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
 
 use super::geometry::UniformFit;
@@ -10,6 +11,19 @@ use crate::model::rows;
 use crate::{Instance, Model, Result};
 
 const HEADER: usize = 5;
+
+const EFFECT: usize = 4;
+
+/// What an instance is uploaded for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Purpose {
+    /// To be deformed as it is drawn.
+    Direct,
+    /// To be deformed into the skin cache.
+    Skinning,
+    /// To be drawn from the cache, which needs no palette.
+    Cached,
+}
 
 /// Sizes are in texels.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +54,9 @@ impl Layout {
             .copy_from_slice(rows(before.map_or(&instance.world, |moment| &moment.world)).as_chunks().0);
         record[3] = instance.tint.into();
         record[4] = instance.user_data.into();
+        instance
+            .effect_input(age)
+            .inspect(|input| record[HEADER..HEADER + EFFECT].copy_from_slice(&input.texels()));
     }
 
     pub fn write_weights(&self, morph_weights: &[f32], record: &mut [Texel]) {
@@ -48,11 +65,17 @@ impl Layout {
 }
 
 impl Core {
-    /// The layout for instances of `model`; those that are already `deformed` need no palette.
-    pub(super) fn layout(&mut self, gl: &Gl, model: &Model, deformed: bool, ages: usize) -> Result<Layout> {
-        let palette = if deformed { 0 } else { 3 * model.asset().bones.len() };
-        let record = HEADER + model.morphs().len().div_ceil(4);
-        let uniform = self.config.bones == BoneStorage::Uniform;
+    pub(super) fn layout(
+        &mut self,
+        gl: &Gl,
+        (model, has_effect): (&Model, bool),
+        purpose: Purpose,
+        ages: usize,
+    ) -> Result<Layout> {
+        let palette = if purpose == Purpose::Cached { 0 } else { 3 * model.asset().bones.len() };
+        let morph_weights = HEADER + if has_effect { EFFECT } else { 0 };
+        let record = morph_weights + model.morphs().len().div_ceil(4);
+        let uniform = self.config.bones == BoneStorage::Uniform && purpose == Purpose::Direct;
         let mut palette_in_stream = !uniform;
         for batch in model.asset().batches.iter().filter(|_| uniform) {
             palette_in_stream |= matches!(self.geometry.get(gl, batch)?.fit(ages), UniformFit::Overflow);
@@ -67,12 +90,13 @@ impl Core {
         Ok(Layout {
             stream,
             record,
-            morph_weights: HEADER,
+            morph_weights,
             palette,
             ages,
             palette_in_stream,
             palette_on_cpu: uniform,
-            is_fallback: palette > 0
+            is_fallback: purpose == Purpose::Direct
+                && palette > 0
                 && palette_in_stream
                 && stream == StreamKind::Texture2d
                 && self.config.bones != BoneStorage::Texture,

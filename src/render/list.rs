@@ -1,7 +1,7 @@
 //! Culls again with the posed boxes, and groups what is left into instanced draws.
 
 use super::buckets::Buckets;
-use super::layout::Layout;
+use super::layout::{Layout, Purpose};
 use super::pass::PassKind;
 use super::upload::Placement;
 use super::variant::{Output, Variant};
@@ -14,12 +14,14 @@ use std::ops::Range;
 /// Instances with equal groups share their draws.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Group {
-    model: usize,
+    pub model: usize,
     pub page: u32,
-    pub cached: bool,
+    pub purpose: Purpose,
+    /// The address of the effect's GLSL, and whether there is an effect at all.
+    pub effect: Option<usize>,
     pub mirrored: bool,
     /// A batch and one of its sections, for instances whose sections cannot be drawn as one.
-    section: Option<(u32, u32)>,
+    pub section: Option<(u32, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +66,10 @@ impl Group {
         Self {
             model: instance.model.address(),
             page: placement.page,
-            cached: placement.cached.is_some(),
+            purpose: if placement.cached.is_some() { Purpose::Cached } else { Purpose::Direct },
+            effect: instance.effect().map(|applied| {
+                applied.effect.glsl.as_ref().map_or(0, |glsl| std::sync::Arc::as_ptr(glsl) as usize)
+            }),
             mirrored,
             section: None,
         }
@@ -120,7 +125,9 @@ impl Core {
         for sighting in &self.uploads.sightings {
             let instance = &scene.instances[sighting.place as usize];
             let placement = &mut self.uploads.placements[instance.mark.placement as usize];
-            if !(sighting.inside || frustum.sees(&placement.bounds, &instance.world)) {
+            if !(sighting.inside
+                || frustum.sees(&placement.bounds.padded(instance.margin()), &instance.world))
+            {
                 continue;
             }
             self.stats.visible += usize::from(!std::mem::replace(&mut placement.shown, true));
@@ -179,16 +186,22 @@ impl Core {
         self.list.placements.extend(placements);
         let instances = first..self.list.placements.len();
         let model = &scene.instances[place].model;
-        let (asset, layout) = (model.asset(), self.layout(gl, model, group.cached, scene.ages())?);
+        let (asset, layout) =
+            (model.asset(), self.layout(gl, (model, group.effect.is_some()), group.purpose, scene.ages())?);
         let one = |index: u32| index as usize..index as usize + 1;
         for batch in group.section.map_or(0..asset.batches.len(), |(batch, _)| one(batch)) {
             let source = &asset.batches[batch];
             let sections = group.section.map_or(0..source.sections.len(), |(_, section)| one(section));
             let material = source.sections[sections.start].material;
             let properties = &asset.materials[material.index()];
-            if group.section.is_some() || output == Output::Capture || !properties.is_blended() {
-                let variant =
-                    Variant::new(output, &layout, self.geometry.get(gl, source)?, properties, group.cached);
+            if group.section.is_some() || matches!(output, Output::Capture(_)) || !properties.is_blended() {
+                let variant = Variant::new(
+                    output,
+                    &layout,
+                    self.geometry.get(gl, source)?,
+                    properties,
+                    (group.purpose, group.effect),
+                );
                 let variant = if group.section.is_some() { variant.without_layers() } else { variant };
                 self.list.calls.push(Call {
                     variant,

@@ -1,7 +1,9 @@
 //! Draws scenes: passes, bone storage, draw lists and the skin cache.
 
+mod arena;
 mod buckets;
 mod cache;
+mod compute;
 mod config;
 mod frame;
 mod geometry;
@@ -12,15 +14,17 @@ mod pass;
 mod programs;
 mod read_back;
 mod residency;
+mod skin;
 mod submit;
 mod textures;
 mod uniforms;
 mod upload;
 mod variant;
 
-pub use config::{BoneStorage, Config, Shading};
+pub use config::{BoneStorage, Config, Shading, SkinMethod};
 pub use frame::{Frame, FrameStats};
 pub use pass::Pass;
+pub use skin::CachedVertices;
 
 use crate::error::ensure;
 use crate::gl::{Gl, IdleTarget, Ring};
@@ -47,6 +51,8 @@ struct Core {
     textures: textures::Textures,
     programs: programs::Programs,
     cache: cache::SkinCache,
+    skinning: skin::Skinning,
+    pool: compute::Pool,
     idle_target: Option<IdleTarget>,
     /// These two are unique among all renderers and frames.
     id: u64,
@@ -65,7 +71,7 @@ impl Renderer {
     #[expect(unsafe_code, reason = "the one place where the host vouches for its context")]
     pub unsafe fn new(
         mut get_proc_address: impl FnMut(&CStr) -> *const c_void,
-        config: Config,
+        mut config: Config,
     ) -> Result<Self> {
         // SAFETY: this function's contract is the same.
         let gl = unsafe { Gl::new(&mut get_proc_address) }?;
@@ -74,16 +80,22 @@ impl Renderer {
             "`Config::ring_size` is {}, and must be 1 to 64",
             config.ring_size
         );
+        let best = if gl.capabilities.compute { SkinMethod::Compute } else { SkinMethod::Feedback };
+        if *config.skin_method.get_or_insert(best) == SkinMethod::Compute && !gl.capabilities.compute {
+            return Err(gl.capabilities.lacks("compute skinning", "OpenGL 4.3"));
+        }
         let uniform_bones = (config.bones == BoneStorage::Uniform).then(|| uniforms::bone_capacity(&gl));
         let core = Core {
             ring: Ring::new(&gl, config.upload, config.ring_size)?,
             streams: upload::Streams::new(&gl, config.upload),
             uploads: Default::default(),
             list: Default::default(),
-            geometry: geometry::Geometry::new(uniform_bones),
+            geometry: geometry::Geometry::new(uniform_bones, config.normals),
             textures: Default::default(),
             programs: programs::Programs::new(uniform_bones),
             cache: Default::default(),
+            skinning: Default::default(),
+            pool: Default::default(),
             idle_target: None,
             id: frame::unique_id(),
             frame: 0,
@@ -132,6 +144,7 @@ impl Renderer {
         core.textures.destroy(&gl);
         core.programs.release(&gl, |_| true);
         core.cache.clear(&gl);
+        core.pool.release(&gl, |_| true);
         core.streams.destroy(&gl);
         core.ring.destroy(&gl);
         core.idle_target.into_iter().for_each(|target| gl.delete_idle_target(target));

@@ -5,7 +5,7 @@ use super::frame::is_gone;
 use super::host_shader::HostShader;
 use super::variant::{Output, Variant};
 use crate::gl::{Declared, Gl, Program, Stage, Uniform};
-use crate::{Result, ShaderSource};
+use crate::{Instance, Result, ShaderSource};
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
 use std::ffi::CStr;
@@ -37,9 +37,23 @@ pub(super) struct Linked {
     pub used_maps: [bool; 5],
     pub host_uniforms: Vec<Declared>,
     shader: Option<Weak<HostShader>>,
+    effect: Option<Weak<ShaderSource>>,
     /// The pass, and the material within it, that the uniforms were last set for.
     pub set_for: (u64, usize),
     pub last_addressing: Option<[i32; 8]>,
+}
+
+/// The host's code that a program may be made from.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Hooks<'a> {
+    pub pass: Option<&'a Pass>,
+    pub effect: Option<&'a Arc<ShaderSource>>,
+}
+
+impl<'a> Hooks<'a> {
+    pub fn of(pass: Option<&'a Pass>, instance: &'a Instance) -> Self {
+        Self { pass, effect: instance.effect().and_then(|applied| applied.effect.glsl.as_ref()) }
+    }
 }
 
 pub(super) struct Programs {
@@ -53,17 +67,31 @@ impl Programs {
     }
 
     /// A variant's program, compiled if this is its first use, and put in use.
-    pub fn activate(&mut self, gl: &Gl, variant: Variant, pass: Option<&Pass>) -> Result<&mut Linked> {
+    pub fn activate(
+        &mut self,
+        gl: &Gl,
+        variant: Variant,
+        Hooks { pass, effect }: Hooks,
+    ) -> Result<&mut Linked> {
         let linked = match self.linked.entry(variant) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 let shader = pass.and_then(|pass| pass.shader.as_ref());
-                let mut sources = vec![(glow::VERTEX_SHADER, variant.vertex_source(self.uniform_bones))];
+                let effect = effect.filter(|_| variant.has_effect());
+                let stage = if variant.output == Output::Compute {
+                    glow::COMPUTE_SHADER
+                } else {
+                    glow::VERTEX_SHADER
+                };
+                let mut sources =
+                    vec![(stage, variant.vertex_source(self.uniform_bones, effect.map(Arc::as_ref)))];
                 let fragment = variant.fragment_source(shader.map(|shader| &shader.source));
                 sources.extend(fragment.map(|source| (glow::FRAGMENT_SHADER, source)));
-                let captured: &[_] = if variant.output == Output::Capture { &CAPTURED } else { &[] };
+                let captured: &[_] =
+                    if matches!(variant.output, Output::Capture(_)) { &CAPTURED } else { &[] };
                 entry.insert(Linked {
                     shader: shader.map(Arc::downgrade),
+                    effect: effect.map(Arc::downgrade),
                     ..Linked::new(gl, &sources, captured)?
                 })
             }
@@ -80,9 +108,9 @@ impl Programs {
 }
 
 impl Linked {
-    /// Whether the host has dropped the shader that this was made from.
+    /// Whether the host has dropped the shader or the effect that this was made from.
     pub fn is_orphaned(&self) -> bool {
-        self.shader.as_ref().is_some_and(is_gone)
+        self.shader.as_ref().is_some_and(is_gone) || self.effect.as_ref().is_some_and(is_gone)
     }
 
     pub fn new(gl: &Gl, sources: &[(u32, ShaderSource)], captured: &[&CStr]) -> Result<Self> {
@@ -105,12 +133,9 @@ impl Linked {
             addressing: gl.uniform(program, "rigl_addressing"),
             palettes: gl.uniform(program, "rigl_palettes"),
             used_maps: std::array::from_fn(|map| samplers[map].is_used()),
-            host_uniforms: gl
-                .declared_uniforms(program)
-                .into_iter()
-                .filter(|uniform| !uniform.name.starts_with("rigl_"))
-                .collect(),
+            host_uniforms: gl.declared_uniforms(program, |name| !name.starts_with("rigl_")),
             shader: None,
+            effect: None,
             set_for: (0, 0),
             last_addressing: None,
         })

@@ -2,9 +2,11 @@
 
 use super::cache::{CachedVertex, VERTEX_BYTES};
 use super::list::{Call, Group};
+use super::programs::Hooks;
+use super::submit::Sweep;
 use super::variant::Output;
 use super::{Core, Renderer};
-use crate::gl::{Buffer, Gl, Primitive};
+use crate::gl::{Buffer, Gl};
 use crate::mesh::RESTART;
 use crate::{Batch, Deformed, InstanceId, Result, Scene};
 use bytemuck::{Zeroable, cast_slice_mut};
@@ -14,14 +16,15 @@ impl Renderer {
     /// The vertices of each of an instance's [batches](crate::Model::batches), as this renderer
     /// deforms them for drawing. It is a frame of its own, and waits for the GPU.
     pub fn read_back(&mut self, scene: &mut Scene, id: InstanceId) -> Result<Vec<Deformed>> {
-        let model = scene.instance_mut(id)?.model.clone();
-        let place = scene.place(id)?;
+        let place = scene.wake(id)?;
+        let model = scene.instances[place].model.clone();
         scene.refresh();
         let frame = self.frame();
         frame.core.begun.clone()?;
         let (gl, core) = (frame.gl, &mut *frame.core);
         let _guard = gl.guard(core.config.restore_state);
-        let placement = core.upload_one(gl, scene, place)?;
+        core.upload_these(gl, scene, &[place], false)?;
+        let placement = core.uploads.placements[scene.instances[place].mark.placement as usize];
 
         let mut vertices = vec![CachedVertex::zeroed(); model.vertex_count()];
         if let Some((first, cache)) = placement.cached.zip(core.cache.buffer()) {
@@ -30,7 +33,7 @@ impl Renderer {
             let instance = &scene.instances[place];
             core.list.clear();
             let group = (Group::whole(instance, &placement), place);
-            core.add_calls(gl, scene, Output::Capture, group, [instance.mark.placement].into_iter())?;
+            core.add_calls(gl, scene, Output::Capture(1), group, [instance.mark.placement].into_iter())?;
             core.write_addresses(gl)?;
             for call in core.list.calls.clone() {
                 let batch = &model.asset().batches[call.batch];
@@ -56,7 +59,6 @@ impl Renderer {
 }
 
 impl Core {
-    /// Runs a call with each index as a point, so that it goes through the very feed that drawing does.
     fn capture_corners(
         &mut self,
         gl: &Gl,
@@ -65,28 +67,27 @@ impl Core {
         count: usize,
     ) -> Result<Vec<CachedVertex>> {
         let buffer = gl.dynamic_buffer(count * VERTEX_BYTES)?;
-        let captured = self.capture(gl, call, (buffer, 0..count), |core| {
-            core.draw_call(gl, scene, call, Some(Primitive::Points))
-        });
+        let captured = self.capture(gl, scene, call, (buffer, 0..count), Sweep::Corners);
         let mut corners = vec![CachedVertex::zeroed(); count];
         gl.read_buffer(buffer, 0, cast_slice_mut(&mut corners));
         gl.delete_buffer(buffer);
         captured.map(|()| corners)
     }
 
-    /// Records the points that `draw` makes with a call's program into some vertices of a buffer.
+    /// Records a call's points into some vertices of a buffer.
     pub(super) fn capture(
         &mut self,
         gl: &Gl,
+        scene: &Scene,
         call: &Call,
         (buffer, vertices): (Buffer, Range<usize>),
-        draw: impl FnOnce(&mut Self) -> Result<()>,
+        sweep: Sweep,
     ) -> Result<()> {
-        self.programs.activate(gl, call.variant, None)?;
+        self.programs.activate(gl, call.variant, Hooks::of(None, &scene.instances[call.place]))?;
         let target = self.idle_target.take().map_or_else(|| gl.idle_target(), Ok)?;
         let mut drawn = Ok(());
         gl.capture(&target, buffer, vertices.start * VERTEX_BYTES..vertices.end * VERTEX_BYTES, || {
-            drawn = draw(self)
+            drawn = self.draw_call(gl, scene, call, sweep)
         });
         self.idle_target = Some(target);
         drawn

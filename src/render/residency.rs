@@ -1,9 +1,11 @@
 //! Moves models to and from the GPU at times of the host's choosing.
 
+use super::layout::Purpose;
+use super::programs::Hooks;
 use super::variant::{Output, Variant};
-use super::{BoneStorage, Pass, Renderer};
+use super::{BoneStorage, Pass, Renderer, SkinMethod};
 use crate::model::ImageData;
-use crate::{Model, Result};
+use crate::{Batch, Model, Result};
 use std::sync::{Arc, Weak};
 
 impl Renderer {
@@ -25,23 +27,45 @@ impl Renderer {
         Ok(())
     }
 
-    /// Uploads a model and compiles the programs that `pass` needs for it now, instead of at its first draw.
+    /// Uploads a model and compiles the programs that `pass` needs for it now, instead of at its first
+    /// draw. An effect's programs are still compiled when it is first drawn.
     pub fn warm_up(&mut self, model: &Model, pass: &Pass) -> Result<()> {
         self.upload(model)?;
         let Self { gl, core } = self;
         let _guard = gl.guard(core.config.restore_state);
-        let (output, cached) = (Output::of(pass, &core.config), core.config.bones == BoneStorage::Cpu);
-        let layout = core.layout(gl, model, cached, pass.ages())?;
-        for batch in &model.asset().batches {
-            let materials =
-                batch.sections.iter().map(|section| &model.asset().materials[section.material.index()]);
-            for material in materials.filter(|material| pass.draws(material)) {
-                let variant = Variant::new(output, &layout, core.geometry.get(gl, batch)?, material, cached);
-                core.programs.activate(
-                    gl,
-                    if model.0.has_mixed_batch { variant.without_layers() } else { variant },
-                    Some(pass),
-                )?;
+        let shading = Output::of(pass, &core.config);
+        let steps = match (core.config.bones, core.config.skin_once) {
+            (BoneStorage::Cpu, _) => vec![(shading, Purpose::Cached)],
+            (_, true) => vec![
+                (shading, Purpose::Direct),
+                (shading, Purpose::Cached),
+                (Output::Capture(pass.ages()), Purpose::Skinning),
+            ],
+            _ => vec![(shading, Purpose::Direct)],
+        };
+        for (output, purpose) in steps {
+            let layout = core.layout(gl, (model, false), purpose, pass.ages())?;
+            let computes =
+                purpose == Purpose::Skinning && core.config.skin_method == Some(SkinMethod::Compute);
+            let hooks = Hooks { pass: Some(pass).filter(|_| output == shading), effect: None };
+            for batch in &model.asset().batches {
+                let materials =
+                    batch.layers.iter().map(|material| &model.asset().materials[material.index()]);
+                for material in materials.filter(|material| pass.draws(material)) {
+                    let variant = Variant::new(
+                        output,
+                        &layout,
+                        core.geometry.get(gl, batch)?,
+                        material,
+                        (purpose, None),
+                    );
+                    let variant = if model.0.has_mixed_batch { variant.without_layers() } else { variant };
+                    core.programs.activate(
+                        gl,
+                        if computes { variant.for_compute(core.config.normals) } else { variant },
+                        hooks,
+                    )?;
+                }
             }
         }
         Ok(())
@@ -51,9 +75,10 @@ impl Renderer {
     /// copy goes at the first frame after the model's last clone and instance do.
     pub fn release(&mut self, model: &Model) {
         let asset = model.asset();
-        self.core.geometry.release(&self.gl, |source| {
-            asset.batches.iter().any(|batch| Arc::as_ptr(batch) == source.as_ptr())
-        });
+        let is_batch =
+            |source: &Weak<Batch>| asset.batches.iter().any(|batch| Arc::as_ptr(batch) == source.as_ptr());
+        self.core.geometry.release(&self.gl, is_batch);
+        self.core.pool.release(&self.gl, is_batch);
         let maps = || asset.materials.iter().flat_map(|material| material.maps()).filter_map(|(map, _)| map);
         let is_map = |source: &Weak<ImageData>| {
             maps()

@@ -3,7 +3,7 @@
 use super::cache::{CachedVertex, VERTEX_BYTES};
 use super::geometry::UniformFit;
 use super::list::Call;
-use super::programs::{Linked, STREAM_UNIT, TABLE_UNIT};
+use super::programs::{Hooks, Linked, STREAM_UNIT, TABLE_UNIT};
 use super::uniforms::{Addressing, light_uniforms, material_uniforms, view_uniforms};
 use super::variant::Feed;
 use super::{Core, Pass};
@@ -22,6 +22,15 @@ const CACHED_ATTRIBUTES: [(Attribute, u8, usize); 4] = [
     (Attribute::Previous, 3, offset_of!(CachedVertex, previous)),
 ];
 
+/// What of a batch a draw call runs over.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sweep {
+    Primitives,
+    /// Each index as a point, which goes through the very feed that drawing does.
+    Corners,
+    Vertices,
+}
+
 impl Core {
     pub(super) fn submit(&mut self, gl: &Gl, scene: &Scene, view: &View, pass: &Pass) -> Result<()> {
         let (view_values, light_values) = (view_uniforms(view), light_uniforms(&scene.lighting, view)?);
@@ -34,7 +43,11 @@ impl Core {
             let (batch, material) = (&asset.batches[call.batch], &asset.materials[call.material.index()]);
             let lit = batch.topology() == Topology::Triangles || call.variant.has(Attribute::Normal);
 
-            let program = self.programs.activate(gl, call.variant, Some(pass))?;
+            let program = self.programs.activate(
+                gl,
+                call.variant,
+                Hooks::of(Some(pass), &scene.instances[call.place]),
+            )?;
             let wanted = (self.list.serial, std::ptr::from_ref(material) as usize + usize::from(lit));
             let had = std::mem::replace(&mut program.set_for, wanted);
             if had.0 != wanted.0 {
@@ -51,7 +64,7 @@ impl Core {
             let array = asset.arrays[call.batch].as_ref().filter(|_| call.variant.has(Attribute::Layer));
             self.textures.bind(gl, material, array, program.used_maps)?;
             gl.set_faces(!material.double_sided, call.group.mirrored ^ mirrored_view);
-            self.draw_call(gl, scene, &call, None)?;
+            self.draw_call(gl, scene, &call, Sweep::Primitives)?;
             if batch.topology() == Topology::Triangles {
                 let indices = batch.starts[call.sections.end] - batch.starts[call.sections.start];
                 self.stats.triangles += indices / 3 * call.instances.len();
@@ -60,25 +73,19 @@ impl Core {
         Ok(())
     }
 
-    /// Feeds a call's bones and draws it, as `primitive` if one is given. Its program is linked already.
-    pub(super) fn draw_call(
-        &mut self,
-        gl: &Gl,
-        scene: &Scene,
-        call: &Call,
-        primitive: Option<Primitive>,
-    ) -> Result<()> {
+    /// Feeds a call's bones and draws it. Its program is linked already.
+    pub(super) fn draw_call(&mut self, gl: &Gl, scene: &Scene, call: &Call, sweep: Sweep) -> Result<()> {
         let model = &scene.instances[call.place].model;
         let batch = &model.asset().batches[call.batch];
         let capacity = self.geometry.uniform_bones;
-        let program = self.programs.activate(gl, call.variant, None)?;
+        let program = self.programs.activate(gl, call.variant, Hooks::default())?;
         let gpu = self.geometry.get(gl, batch)?;
         let indices = gpu.starts[call.sections.start]..gpu.starts[call.sections.end];
 
         let stream = self.streams.get(call.layout.stream).texture(call.group.page as usize);
         stream.inspect(|&texture| gl.bind_texture(STREAM_UNIT, texture, None));
         gpu.table.inspect(|&(texture, _)| gl.bind_texture(TABLE_UNIT, texture, None));
-        gl.bind_vertex_array(if call.group.cached { gpu.cached_array } else { gpu.array });
+        gl.bind_vertex_array(if call.variant.feed == Feed::Cache { gpu.cached_array } else { gpu.array });
         let addressing = Addressing {
             first_bone: batch.bones.start as i32,
             morph_weights: call.layout.morph_weights as i32,
@@ -99,8 +106,12 @@ impl Core {
                     start + instances.start * size,
                     size,
                 );
-                gl.draw(primitive.unwrap_or(gpu.primitive), gpu.indices, indices, instances.len());
-                stats.draw_calls += 1;
+                match sweep {
+                    Sweep::Primitives => gl.draw(gpu.primitive, gpu.indices, indices, instances.len()),
+                    Sweep::Corners => gl.draw(Primitive::Points, gpu.indices, indices, 1),
+                    Sweep::Vertices => gl.draw_in_order(Primitive::Points, batch.positions().len()),
+                }
+                stats.draw_calls += usize::from(sweep == Sweep::Primitives);
             }
         };
         let placement = |instance: usize| &uploads.placements[list.placements[instance] as usize];

@@ -57,7 +57,7 @@ impl Textures {
         srgb: bool,
     ) -> Result<(TextureObject, Option<SamplerObject>)> {
         let layers = match &**source {
-            &ImageData::Gl(name) => return Ok((TextureObject { target: glow::TEXTURE_2D, name }, None)),
+            &ImageData::Gl(name) => return Ok((gl.host_texture(glow::TEXTURE_2D, name)?, None)),
             ImageData::Pixels(_) => None,
             ImageData::Layers(layers) => Some(layers),
         };

@@ -1,9 +1,9 @@
 //! Poses the instances that survive the first cull, straight into this frame's streams.
 
 use super::buckets::Buckets;
-use super::layout::Layout;
+use super::layout::{Layout, Purpose};
 use super::pass::PassKind;
-use super::{BoneStorage, Core, FrameStats, Pass};
+use super::{Core, FrameStats, Pass};
 use crate::gl::{Gl, Ring, Span, Stream, StreamKind, Texel};
 use crate::model::{Rows, WideScratch, rows};
 use crate::scene::{Frustum, Mark, Sighting};
@@ -58,7 +58,8 @@ struct UploadKey {
     model: usize,
     /// The clip, for instances that are posed in bulk.
     bulk: Option<ClipId>,
-    deformed: bool,
+    has_effect: bool,
+    purpose: Purpose,
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +102,7 @@ impl Core {
     ) -> Result<()> {
         scene.scan(frustum, &mut self.uploads.sightings);
         self.uploads.pending.clear();
+        self.skinning.stale.clear();
         let mut kept = 0;
         for index in 0..self.uploads.sightings.len() {
             let sighting = self.uploads.sightings[index];
@@ -109,33 +111,54 @@ impl Core {
             if if pass.kind == PassKind::Blended { model.has_blended } else { model.has_opaque } {
                 self.uploads.sightings[kept] = sighting;
                 kept += 1;
-                self.enqueue(gl, instance, sighting.place)?;
+                self.enqueue(gl, instance, sighting.place, false).inspect_err(|_| self.cache.invalidate())?;
             }
         }
         self.uploads.sightings.truncate(kept);
         self.write_pending(gl, scene)
     }
 
-    /// Uploads one instance, seen or not.
-    pub(super) fn upload_one(&mut self, gl: &Gl, scene: &mut Scene, place: usize) -> Result<Placement> {
+    /// Uploads the instances at `places`, seen or not; through the skin cache if `cached`.
+    pub(super) fn upload_these(
+        &mut self,
+        gl: &Gl,
+        scene: &mut Scene,
+        places: &[usize],
+        cached: bool,
+    ) -> Result<()> {
         self.uploads.pending.clear();
-        self.enqueue(gl, &mut scene.instances[place], place as u32)?;
-        self.write_pending(gl, scene)?;
-        Ok(self.uploads.placements[scene.instances[place].mark.placement as usize])
+        self.skinning.stale.clear();
+        for &place in places {
+            self.enqueue(gl, &mut scene.instances[place], place as u32, cached)
+                .inspect_err(|_| self.cache.invalidate())?;
+        }
+        self.write_pending(gl, scene)
     }
 
     #[inline]
-    fn enqueue(&mut self, gl: &Gl, instance: &mut Instance, place: u32) -> Result<()> {
-        if instance.mark.frame == self.frame {
+    fn enqueue(&mut self, gl: &Gl, instance: &mut Instance, place: u32, must_cache: bool) -> Result<()> {
+        let needs_pose = instance.current_pose().is_none();
+        instance.update_effect();
+        let placement = || &self.uploads.placements[instance.mark.placement as usize];
+        if instance.mark.frame == self.frame && (!must_cache || placement().cached.is_some()) {
             return Ok(());
         }
-        self.stats.posed += usize::from(instance.current_pose().is_none());
-        let cached = match self.config.bones {
-            BoneStorage::Cpu => self.deform_on_cpu(gl, instance)?,
-            _ => None,
-        };
+        self.stats.posed += usize::from(needs_pose);
+        let lease = self.lease(gl, instance, must_cache)?;
+        let purpose =
+            lease.map_or(
+                Purpose::Direct,
+                |lease| if lease.is_stale { Purpose::Skinning } else { Purpose::Cached },
+            );
+        self.skinning.stale.extend((purpose == Purpose::Skinning).then_some(place));
         let (bulk, times) = instance.bulk_pose().unzip();
-        let key = UploadKey { model: instance.model.address(), bulk, deformed: cached.is_some() };
+        let key = UploadKey {
+            model: instance.model.address(),
+            bulk,
+            has_effect: instance.effect().is_some(),
+            purpose,
+        };
+        let cached = lease.map(|lease| lease.first_vertex);
         self.uploads.pending.push(key, Pending { place, times: times.unwrap_or_default(), cached });
         Ok(())
     }
@@ -143,8 +166,12 @@ impl Core {
     fn write_pending(&mut self, gl: &Gl, scene: &mut Scene) -> Result<()> {
         let pending = std::mem::take(&mut self.uploads.pending);
         let written = pending.iter().try_for_each(|(key, mut rest)| {
-            let layout =
-                self.layout(gl, &scene.instances[rest[0].place as usize].model, key.deformed, scene.ages())?;
+            let layout = self.layout(
+                gl,
+                (&scene.instances[rest[0].place as usize].model, key.has_effect),
+                key.purpose,
+                scene.ages(),
+            )?;
             let stream = self.streams.get(layout.stream);
             while !rest.is_empty() {
                 let span = stream.reserve(gl, rest.len(), layout.stream_texels())?;
@@ -158,7 +185,7 @@ impl Core {
             Ok(())
         });
         self.uploads.pending = pending;
-        written
+        written.and_then(|()| self.skin_stale(gl, scene)).inspect_err(|_| self.cache.invalidate())
     }
 }
 

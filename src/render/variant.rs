@@ -1,12 +1,12 @@
 //! Which program a draw needs, and its source.
 
 use super::geometry::{GpuBatch, UniformFit};
-use super::layout::Layout;
+use super::layout::{Layout, Purpose};
 use super::pass::PassKind;
 use super::{BoneStorage, Config, Pass, Shading};
 use crate::gl::StreamKind;
 use crate::mesh::{Attribute, SkinForm};
-use crate::{AlphaMode, Material, ShaderSource};
+use crate::{AlphaMode, Material, Normals, ShaderSource};
 use std::sync::Arc;
 
 /// What a program writes.
@@ -16,8 +16,10 @@ pub(super) enum Output {
     Shaded(Shading),
     /// The host's shader, by address, and how many frames' poses it reads.
     Host(usize, usize),
-    /// Deformed vertices, through transform feedback.
-    Capture,
+    /// Deformed vertices, through transform feedback, from this many frames' poses.
+    Capture(usize),
+    /// The same from a compute shader.
+    Compute,
 }
 
 impl Output {
@@ -52,6 +54,8 @@ pub(super) struct Variant {
     attributes: u16,
     masked: bool,
     blended: bool,
+    /// The address of the effect's GLSL.
+    effect: Option<usize>,
 }
 
 const ATTRIBUTE_MACROS: [(Attribute, &str); 11] = [
@@ -69,8 +73,15 @@ const ATTRIBUTE_MACROS: [(Attribute, &str); 11] = [
 ];
 
 impl Variant {
-    pub fn new(output: Output, layout: &Layout, batch: &GpuBatch, material: &Material, cached: bool) -> Self {
-        let ages = if let Output::Host(_, ages) = output { ages } else { 1 };
+    pub fn new(
+        output: Output,
+        layout: &Layout,
+        batch: &GpuBatch,
+        material: &Material,
+        (purpose, effect): (Purpose, Option<usize>),
+    ) -> Self {
+        let cached = purpose == Purpose::Cached;
+        let ages = if let Output::Host(_, ages) | Output::Capture(ages) = output { ages } else { 1 };
         let feed = match batch.fit(ages) {
             _ if cached => Feed::Cache,
             UniformFit::Whole if layout.palette_on_cpu && batch.skin_form != SkinForm::None => Feed::Uniform,
@@ -78,7 +89,7 @@ impl Variant {
             _ => Feed::Stream,
         };
         let deforming = bits(&[Attribute::Bones, Attribute::Weights, Attribute::MorphSlice]);
-        let shades = output != Output::Capture;
+        let shades = !matches!(output, Output::Capture(_));
         Self {
             output,
             feed,
@@ -88,6 +99,7 @@ impl Variant {
             attributes: batch.attributes & !if cached { deforming } else { 0 },
             masked: shades && matches!(material.alpha_mode, AlphaMode::Mask(_)),
             blended: shades && material.is_blended(),
+            effect: effect.filter(|_| !cached),
         }
     }
 
@@ -106,6 +118,7 @@ impl Variant {
             attributes: bits(&[Attribute::Position, Attribute::Normal, Attribute::Uv0]),
             masked: false,
             blended: pass.kind == PassKind::Blended,
+            effect: None,
         };
         let feed = if config.bones == BoneStorage::Uniform { Feed::Uniform } else { Feed::Stream };
         let attributes = plain.attributes | bits(&[Attribute::Bones, Attribute::Weights]);
@@ -117,14 +130,30 @@ impl Variant {
         Self { attributes: self.attributes & !bits(&[Attribute::Layer]), ..self }
     }
 
+    /// The compute program that does what this capture does, for any batch.
+    pub fn for_compute(self, normals: Normals) -> Self {
+        let skin_form = if normals == Normals::Accurate { SkinForm::Sloped } else { SkinForm::Listed };
+        Self { output: Output::Compute, skin_form, attributes: bits(&[Attribute::MorphSlice]), ..self }
+    }
+
+    pub fn has_effect(&self) -> bool {
+        self.effect.is_some()
+    }
+
     pub fn has(&self, attribute: Attribute) -> bool {
         self.attributes >> attribute as u16 & 1 == 1
     }
 
-    pub fn vertex_source(&self, uniform_bones: usize) -> ShaderSource {
+    pub fn vertex_source(&self, uniform_bones: usize, effect: Option<&ShaderSource>) -> ShaderSource {
         let main = match self.output {
-            Output::Capture => "rigl/capture.vert",
-            _ if self.skin_form != SkinForm::None || self.has(Attribute::MorphSlice) => "rigl/rigged.vert",
+            Output::Capture(_) => "rigl/capture.vert",
+            Output::Compute => "rigl/skin.comp",
+            _ if self.skin_form != SkinForm::None
+                || self.effect.is_some()
+                || self.has(Attribute::MorphSlice) =>
+            {
+                "rigl/rigged.vert"
+            }
             _ => "rigl/static.vert",
         };
         let stream = if self.stream == StreamKind::TextureBuffer {
@@ -140,6 +169,10 @@ impl Variant {
         let source = ShaderSource::embedded(main)
             .with_alias("rigl/stream.glsl", stream)
             .with_alias("rigl/bones.glsl", bones);
+        let source = match effect {
+            Some(effect) => source.with_library("rigl/host_effect.glsl", effect),
+            None => source.with_file("rigl/effect.glsl", ""),
+        };
         let influences = if let SkinForm::Packed(count) = self.skin_form { count } else { 0 };
         self.define(source)
             .with_define("RIGL_INFLUENCES", influences)
@@ -149,7 +182,7 @@ impl Variant {
 
     pub fn fragment_source(&self, host: Option<&ShaderSource>) -> Option<ShaderSource> {
         let source = || host.cloned().unwrap_or_else(|| ShaderSource::embedded("rigl/shade.frag"));
-        (self.output != Output::Capture).then(|| self.define(source()))
+        (!matches!(self.output, Output::Capture(_) | Output::Compute)).then(|| self.define(source()))
     }
 
     fn define(&self, source: ShaderSource) -> ShaderSource {
@@ -158,7 +191,9 @@ impl Variant {
             (self.output == Output::Shaded(Shading::Lambert), "RIGL_LAMBERT"),
             (self.feed == Feed::SplitUniform, "RIGL_SPLIT"),
             (self.feed == Feed::Cache, "RIGL_CACHED"),
-            (self.skin_form == SkinForm::Listed, "RIGL_LISTED"),
+            (self.skin_form >= SkinForm::Listed, "RIGL_LISTED"),
+            (self.skin_form == SkinForm::Sloped, "RIGL_ACCURATE"),
+            (self.effect.is_some(), "RIGL_EFFECT"),
             (self.masked, "RIGL_MASKED"),
             (self.blended, "RIGL_BLENDED"),
         ];

@@ -26,6 +26,7 @@ impl Scene {
             ancestors.all(|ancestor| ancestor != place),
             "an instance cannot be attached to itself, or to what it carries"
         );
+        self.instances[parent_place].extras().carries = true;
         let instance = self.touch(place);
         let local = Affine3A::from_mat4(instance.transform());
         if instance
@@ -46,6 +47,14 @@ impl Scene {
         Ok(())
     }
 
+    pub(super) fn detach_children(&mut self, parent: InstanceId) -> Result<()> {
+        let attached =
+            self.attached.iter().filter_map(|&key| Some(&self.instances[*self.places.get(key)? as usize]));
+        let children =
+            attached.filter(|child| child.attachment().is_some_and(|attachment| attachment.parent == parent));
+        Vec::from_iter(children.map(|child| child.id)).into_iter().try_for_each(|child| self.detach(child))
+    }
+
     /// The place of the instance that carries the one at `place`.
     fn carrier(&self, place: usize) -> Option<usize> {
         Some(*self.places.get(self.instances[place].attachment()?.parent.key)? as usize)
@@ -56,13 +65,14 @@ impl Scene {
         while let Some(carrier) = self.carrier(place) {
             self.chain.push((carrier, std::mem::replace(&mut place, carrier)));
         }
-        // The topmost is attached only if its parent is gone.
-        self.instances[place].extras.as_mut().map(|extras| extras.attachment.take());
         while let Some((carrier, place)) = self.chain.pop() {
             let Some(attachment) = self.instances[place].attachment() else { continue };
             let parent = &mut self.instances[carrier];
             parent.catch_up(self.clock.now());
             let anchor = parent.world * parent.pose_now().joints[attachment.joint.index()];
+            if self.keeps_history && parent.previous().is_none() {
+                self.instances[place].reset_motion();
+            }
             if anchor != attachment.anchor {
                 let child = self.touch(place);
                 child.extras().attachment = Some(Attachment { anchor, ..attachment });

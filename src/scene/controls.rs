@@ -215,8 +215,10 @@ impl Instance {
             constraints
                 .retain(|old| old.joint != new.joint || discriminant(&old.goal) != discriminant(&new.goal));
             // Parents first, so that a hand reaches from where the turned chest has put its shoulder.
-            let order =
-                |constraint: &Constraint| (constraint.joint, matches!(constraint.goal, Goal::LookAt { .. }));
+            let order = |constraint: &Constraint| match constraint.goal {
+                Goal::TwoBone { root, .. } => (root, 0),
+                Goal::LookAt { .. } => (constraint.joint, 1),
+            };
             if new.weight > 0.0 {
                 constraints.insert(constraints.partition_point(|old| order(old) < order(&new)), new);
             }

@@ -2,12 +2,13 @@
 
 use super::attach::Attachment;
 use super::controls::Controls;
+use super::effect::Applied;
 use super::motion::History;
 use super::reports::Reports;
 use super::{Clock, Deformed, InstanceId, Posed};
 use crate::anim::Mixer;
 use crate::error::ensure;
-use crate::{Key, Model, PartId, Result};
+use crate::{Key, Model, Normals, PartId, Result};
 use glam::{Affine3A, Mat4, Vec4};
 use std::sync::Arc;
 
@@ -47,7 +48,12 @@ pub(crate) struct Mark {
 #[derive(Default)]
 pub(crate) struct Extras {
     pub(super) deformed: Vec<Deformed>,
-    pub(super) deformed_version: u64,
+    pub(super) deformed_for: (u64, Normals),
+    pub(super) effect: Option<Box<Applied>>,
+    pub(super) effect_version: u64,
+    /// Whether anything was ever attached to it.
+    pub(super) carries: bool,
+    skins_once: bool,
     pub(super) history: Option<Box<History>>,
     pub(super) reports: Reports,
     pub(super) attachment: Option<Attachment>,
@@ -95,8 +101,11 @@ impl Instance {
         let keeps_all =
             old.clips.len() <= new.clips.len() && old.skeleton.morphs.len() <= new.skeleton.morphs.len();
         ensure!(keeps_all, "the new model lacks clips or blend shapes of the old one");
+        if old.skeleton.morphs.len() != new.skeleton.morphs.len() {
+            self.reset_motion();
+        }
         self.model = model.clone();
-        Ok(self.reset_motion().pose_changed())
+        Ok(self.pose_changed())
     }
 
     /// From model space to the world, or to the joint that the instance is attached to.
@@ -112,6 +121,17 @@ impl Instance {
         }
         let has_targets = self.controls.as_ref().is_some_and(|controls| !controls.constraints.is_empty());
         if has_targets { self.pose_changed() } else { self.record_changed() }
+    }
+
+    /// Sets whether this instance goes through the skin cache even when [`Config::skin_once`](crate::Config::skin_once) is off.
+    pub fn set_skin_once(&mut self, skins_once: bool) -> &mut Self {
+        self.extras().skins_once = skins_once;
+        self
+    }
+
+    #[inline]
+    pub(crate) fn skins_once(&self) -> bool {
+        self.extras.as_ref().is_some_and(|extras| extras.skins_once)
     }
 
     /// Shows or hides a part.

@@ -46,12 +46,14 @@ impl AnimationLayer<'_> {
     /// As [`Instance::set_speed`].
     pub fn set_speed(&mut self, speed: f32) -> &mut Self {
         self.layer.mixer.speed = finite_or_zero(speed);
+        self.layer.mixer.rewind();
         self
     }
 
     /// As [`Instance::set_wrap`].
     pub fn set_wrap(&mut self, wrap: Wrap) -> &mut Self {
         self.layer.mixer.set_wrap(wrap);
+        self.layer.mixer.rewind();
         self
     }
 
@@ -59,6 +61,16 @@ impl AnimationLayer<'_> {
     pub fn seek(&mut self, seconds: f32) -> &mut Self {
         self.layer.mixer.seek(finite_or_zero(seconds));
         self
+    }
+
+    /// As [`Instance::clip`].
+    pub fn clip(&self) -> Option<ClipId> {
+        Some(self.layer.mixer.lead_after(0.0)?.0)
+    }
+
+    /// As [`Instance::time`].
+    pub fn time(&self) -> f32 {
+        self.layer.mixer.lead_after(0.0).map_or(0.0, |(_, time)| time)
     }
 
     /// Sets how much the layer counts: from 0 to 1, the default. An additive layer may go beyond both.

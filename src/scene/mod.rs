@@ -5,10 +5,12 @@ mod clock;
 mod controls;
 mod cull;
 mod deform;
+mod effect;
 mod instance;
 mod layer;
 mod lighting;
 mod motion;
+mod pick;
 mod playback;
 mod posed;
 mod reports;
@@ -16,10 +18,12 @@ mod view;
 
 pub(crate) use cull::{Frustum, Sighting};
 pub use deform::Deformed;
+pub use effect::{Effect, EffectInput};
 pub use instance::Instance;
 pub(crate) use instance::Mark;
 pub use layer::AnimationLayer;
 pub use lighting::{Lighting, PointLight};
+pub use pick::Hit;
 pub(crate) use posed::Posed;
 pub use reports::Event;
 pub use view::View;
@@ -104,6 +108,9 @@ impl Scene {
     /// Removes an instance.
     pub fn despawn(&mut self, id: InstanceId) -> Result<()> {
         let place = self.place(id)?;
+        if self.instances[place].extras.as_ref().is_some_and(|extras| extras.carries) {
+            self.detach_children(id)?;
+        }
         self.places.remove(id.key);
         self.instances.swap_remove(place);
         self.spheres.clear(self.instances.len());
@@ -125,9 +132,16 @@ impl Scene {
 
     /// An instance, to change or to ask for its pose.
     pub fn instance_mut(&mut self, id: InstanceId) -> Result<&mut Instance> {
+        let place = self.wake(id)?;
+        Ok(&mut self.instances[place])
+    }
+
+    /// Brings an instance up to date with the clock and its carrier, and returns its place.
+    pub(crate) fn wake(&mut self, id: InstanceId) -> Result<usize> {
         let place = self.place(id)?;
         self.follow(place);
-        Ok(self.touch(place))
+        self.touch(place);
+        Ok(place)
     }
 
     /// Every instance, in no fixed order.
@@ -149,7 +163,7 @@ impl Scene {
         self.report();
     }
 
-    pub(crate) fn place(&self, id: InstanceId) -> Result<usize> {
+    fn place(&self, id: InstanceId) -> Result<usize> {
         match self.places.get(id.key) {
             Some(&place) if id.scene == self.id => Ok(place as usize),
             _ => Err(Error::new(

@@ -1,6 +1,6 @@
 //! What each instance looked like one frame ago, for motion vectors.
 
-use super::{Instance, Posed, Scene};
+use super::{EffectInput, Instance, Posed, Scene};
 use crate::ClipId;
 use glam::Affine3A;
 
@@ -8,7 +8,9 @@ use glam::Affine3A;
 #[derive(Default)]
 pub(crate) struct Moment {
     pub world: Affine3A,
-    pub version: u64,
+    version: u64,
+    pub shape_version: u64,
+    effect: Option<EffectInput>,
     /// The clip and time, for a pose that need not be worked out unless the instance comes into view.
     pub solo: Option<(ClipId, f32)>,
     pose: Posed,
@@ -52,20 +54,25 @@ impl Scene {
 }
 
 impl Instance {
-    /// Forgets the previous frame, so that a teleport or a cut leaves no motion vectors.
+    /// Forgets the previous frame, so that a teleport or a cut leaves no motion vectors and jolts no spring.
     pub fn reset_motion(&mut self) -> &mut Self {
-        self.extras.as_mut().map(|extras| extras.history.take());
+        if let Some(extras) = &mut self.extras {
+            extras.history = None;
+            extras.effect.iter_mut().for_each(|applied| applied.spring = None);
+        }
         self.record_changed()
     }
 
     fn remember(&mut self) {
-        let known = self.extras().history.take();
+        self.update_effect();
+        let known = self.extras().history.take().filter(|history| history.0[0].world.is_finite());
         let is_first = known.is_none();
         let mut history = known.unwrap_or_default();
         for _ in 0..1 + usize::from(is_first) {
             history.0.swap(0, 1);
             let moment = &mut history.0[0];
             (moment.world, moment.version, moment.solo) = (self.world, self.version, self.solo());
+            (moment.shape_version, moment.effect) = (self.shape_version(), self.effect_input(0));
             if moment.solo.is_none() {
                 moment.pose.copy_deformation(self.pose_now());
             }
@@ -75,6 +82,16 @@ impl Instance {
 
     pub(crate) fn previous(&self) -> Option<&Moment> {
         Some(&self.extras.as_ref()?.history.as_ref()?.0[1])
+    }
+
+    /// The effect's input in this frame (age 0) or the one before (age 1).
+    pub(crate) fn effect_input(&self, age: usize) -> Option<EffectInput> {
+        let now = self.effect()?.input;
+        Some(
+            self.previous()
+                .filter(|_| age > 0)
+                .map_or(now, |moment| moment.effect.unwrap_or(EffectInput { margin: 0.0, ..now })),
+        )
     }
 
     /// The pose of this frame (age 0) or of the one before (age 1).

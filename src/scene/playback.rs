@@ -41,14 +41,14 @@ impl Instance {
     /// A speed that is not finite pauses.
     pub fn set_speed(&mut self, speed: f32) -> &mut Self {
         self.mixer.speed = finite_or_zero(speed);
-        self
+        if self.mixer.rewind() { self.pose_changed() } else { self }
     }
 
     /// Sets what happens at the ends of the clips that play now, and of later ones. A clip played
     /// [once](Wrap::Once) at a negative speed starts from its end.
     pub fn set_wrap(&mut self, wrap: Wrap) -> &mut Self {
         self.mixer.set_wrap(wrap);
-        self
+        if self.mixer.rewind() { self.pose_changed() } else { self }
     }
 
     /// Jumps to a time in the clip, in seconds, passing no event and making no root motion.

@@ -41,7 +41,8 @@ impl Instance {
 
     /// A model-space box that holds the current pose: the one that culling uses.
     pub fn bounds(&mut self) -> Aabb {
-        self.pose_now().bounds
+        let margin = self.margin();
+        self.pose_now().bounds.padded(margin)
     }
 
     /// A model-space box that holds the instance for as long as it plays on unchanged, if one is known
@@ -52,7 +53,7 @@ impl Instance {
         if self.is_controlled() || (clip.is_none() && !self.mixer.heads.is_empty()) {
             None
         } else {
-            self.model.solo_bounds(clip)
+            Some(self.model.solo_bounds(clip)?.padded(self.margin()))
         }
     }
 

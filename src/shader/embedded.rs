@@ -17,6 +17,7 @@ files! {
     "bones_uniform.glsl"
     "capture.vert"
     "deform.glsl"
+    "effect.glsl"
     "lighting.glsl"
     "material.glsl"
     "math.glsl"
@@ -24,6 +25,8 @@ files! {
     "place.glsl"
     "rigged.vert"
     "shade.frag"
+    "skin.comp"
+    "soft.glsl"
     "static.vert"
     "stream_buffer.glsl"
     "stream_texture.glsl"
@@ -32,4 +35,5 @@ files! {
     "varyings.glsl"
     "vertex.glsl"
     "view.glsl"
+    "wind.glsl"
 }

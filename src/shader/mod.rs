@@ -45,6 +45,13 @@ impl ShaderSource {
         self.with_file(name, &format!("#include \"{file}\""))
     }
 
+    /// Takes in the files and defines of `other`, with `name` standing for its main file.
+    pub(crate) fn with_library(mut self, name: &str, other: &Self) -> Self {
+        self.files.extend(other.files.clone());
+        self.defines.extend(other.defines.clone());
+        self.with_alias(name, &other.main)
+    }
+
     /// Adds `#define name value` after the `#version` line.
     #[must_use]
     pub fn with_define(mut self, name: &str, value: impl std::fmt::Display) -> Self {

@@ -226,3 +226,49 @@ fn a_big_rigs_motion_is_the_same_on_the_split_uniform_path() {
     };
     picture(BoneStorage::Uniform).assert_like(&picture(BoneStorage::Cpu));
 }
+
+#[test]
+fn any_sampler_type_array_elements_and_defaults_work_and_clones_keep_apart() {
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&slider()));
+    let mut renderer = gpu.renderer(Config::default());
+    let declarations =
+        "uniform sampler1DArray odd; uniform sampler2D maps[2]; uniform float k[2] = float[2](0.0, 1.0);";
+    let color =
+        "rigl_base_color() * vec4(texture(odd, vec2(0)).r + k[0], k[1], texture(maps[1], vec2(0)).b, 1)";
+    let original = pass_of(&mut renderer, &shader(declarations, color));
+    let mut clone = original.clone();
+    clone.set_floats("k[1]", &[0.0]).set_texture("maps[1]", host_texture(&gpu, BLUE));
+    for (pass, expected) in [(&clone, BLUE), (&original, GREEN)] {
+        assert_eq!(
+            gpu.capture(|| renderer.frame().draw(&mut scene, &front(), pass).unwrap()).at(0.0, 0.0),
+            expected
+        );
+    }
+    assert_fails(
+        renderer.frame().draw(&mut scene, &front(), clone.set_texture("maps", 999)),
+        ErrorKind::Invalid,
+        &["no texture 999"],
+    );
+}
+
+#[test]
+fn motion_starts_afresh_after_nan_and_with_a_teleported_parent_but_not_after_a_repaint() -> Result<()> {
+    let (gpu, (mut scene, parent)) = (Gpu::new(), scene_of(&slider()));
+    let (mut renderer, child) = (gpu.renderer(Config::default()), scene.spawn(&slider(), at(0.0, 2.0, 0.0)));
+    let pass = motion_pass(&mut renderer);
+    scene.set_motion_history(true);
+    scene.attach(child, parent, 0)?;
+    let mut after = |change: fn(&mut Instance), x: f32| {
+        change(scene.instance_mut(parent).unwrap());
+        let picture = gpu.capture(|| renderer.frame().draw(&mut scene, &front(), &pass).unwrap());
+        [0.0, 2.0].map(|y| picture.at(x, y)[0])
+    };
+    after(|parent| _ = parent.set_transform(Mat4::NAN), 0.0);
+    assert_eq!(after(|parent| _ = parent.set_transform(Mat4::IDENTITY), 0.0), [100; 2]);
+    assert_eq!(after(|parent| _ = parent.set_transform(at(2.0, 0.0, 0.0)).reset_motion(), 2.0), [100; 2]);
+    assert_eq!(
+        after(|parent| _ = parent.set_transform(at(3.0, 0.0, 0.0)).set_model(&slider()), 3.0),
+        [110; 2]
+    );
+    Ok(())
+}

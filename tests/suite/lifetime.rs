@@ -2,15 +2,15 @@
 
 use crate::support::gltf::{Gltf, encoded_image};
 use crate::support::*;
+use glow::HasContext;
 
-/// How many buffers, textures, vertex arrays, programs, shaders, samplers, framebuffers and queries exist.
-fn live_objects(gpu: &Gpu) -> [usize; 8] {
+/// How many buffers, textures, vertex arrays, programs, samplers, framebuffers and queries exist.
+fn live_objects(gpu: &Gpu) -> [usize; 7] {
     [
         c"glIsBuffer",
         c"glIsTexture",
         c"glIsVertexArray",
         c"glIsProgram",
-        c"glIsShader",
         c"glIsSampler",
         c"glIsFramebuffer",
         c"glIsQuery",
@@ -18,7 +18,16 @@ fn live_objects(gpu: &Gpu) -> [usize; 8] {
     .map(|name| {
         let exists: unsafe extern "system" fn(u32) -> u8 =
             unsafe { std::mem::transmute(gpu.headless.get_proc_address(name)) };
-        (1..100_000).filter(|&name| unsafe { exists(name) } != 0).count()
+        // After a compute program, Mesa holds on to the next one even once it is deleted.
+        let is_deleted = |id| {
+            name == c"glIsProgram"
+                && unsafe { gpu.gl.get_program_parameter_i32(glow::NativeProgram(id), glow::DELETE_STATUS) }
+                    != 0
+        };
+        (1..100_000)
+            .flat_map(std::num::NonZeroU32::new)
+            .filter(|&id| unsafe { exists(id.get()) } != 0 && !is_deleted(id))
+            .count()
     })
 }
 

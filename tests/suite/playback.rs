@@ -229,3 +229,49 @@ fn wrong_names_list_the_near_matches_and_handles_reach_repeats() -> Result<()> {
     assert_eq!((twice.clips().find("run")?.index(), second.index(), twice.duration(second)?), (1, 6, 3.0));
     Ok(())
 }
+
+#[test]
+fn one_long_step_through_a_fade_equals_many_short_ones() -> Result<()> {
+    let run = |steps: usize| -> Result<(String, f32)> {
+        let mut puppet = Puppet::new();
+        puppet
+            .get()
+            .set_phase_matching(true)
+            .set_event_reporting(true)
+            .play("walk")?
+            .cross_fade("run", 1.0)?;
+        Ok((
+            (0..steps).map(|_| puppet.events_after(5.0 / steps as f32)).collect::<String>().replace(' ', ""),
+            puppet.get().time(),
+        ))
+    };
+    // The cycle grows from 1 s to 3 s, so the fade is ln(3) / 2 laps.
+    let expected = (3.0 * 3f32.ln() / 2.0 + 4.0) % 3.0;
+    for (events, time) in [run(1)?, run(500)?] {
+        assert!(
+            events.starts_with("start") && !events.contains("end") && (time - expected).abs() < 1e-3,
+            "{events} {time}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn clips_start_at_the_right_end_whatever_the_order_of_calls() -> Result<()> {
+    let mut puppet = Puppet::new();
+    puppet
+        .get()
+        .set_phase_matching(true)
+        .set_event_reporting(true)
+        .play("run")?
+        .seek(10.0)
+        .set_wrap(Wrap::Once)
+        .play("run")?
+        .blend(&[("walk", 1.0)])?;
+    assert_eq!(puppet.events_after(0.1), "start");
+    puppet.get().play("walk")?.set_speed(-1.0);
+    puppet.assert_after(0.25, "root", Vec3::X * 0.75);
+    puppet.get().set_wrap(Wrap::Loop).play("walk")?;
+    assert_eq!(puppet.events_after(0.1), "start end");
+    Ok(())
+}

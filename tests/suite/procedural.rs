@@ -192,3 +192,14 @@ fn driving_a_rig_allocates_nothing_in_a_steady_frame() {
     };
     assert_eq!(allocations::in_steady_frames(|index| frame(index).unwrap()), 0);
 }
+
+#[test]
+fn an_attachment_stays_where_its_parent_last_was() -> Result<()> {
+    let Puppet(mut scene, parent) = Puppet::new();
+    let hat = scene.spawn(&slider(), Mat4::IDENTITY);
+    scene.attach(hat, parent, "hand")?;
+    scene.instance_mut(parent)?.set_transform(at(50.0, 0.0, 0.0));
+    scene.despawn(parent)?;
+    assert_eq!(scene.instance(hat)?.transform(), at(52.0, 0.0, 0.0));
+    Ok(())
+}

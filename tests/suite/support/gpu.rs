@@ -27,9 +27,15 @@ pub fn on(bones: BoneStorage) -> Config {
     config(|config| config.bones = bones)
 }
 
+pub const METHODS: [SkinMethod; 2] = [SkinMethod::Feedback, SkinMethod::Compute];
+
+pub fn skinning_once(method: SkinMethod) -> Config {
+    config(|config| (config.skin_once, config.skin_method) = (true, Some(method)))
+}
+
 /// Each way in which vertices can be deformed.
 pub fn every_path() -> Vec<Config> {
-    PATHS.map(on).into()
+    PATHS.map(on).into_iter().chain(METHODS.map(skinning_once)).collect()
 }
 
 /// Looks along -z at x and y from -4 to 4, so that a unit is 8 pixels.
