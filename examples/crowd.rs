@@ -7,7 +7,7 @@ use common::camera::Orbit;
 use common::flags::{self, ModelFlags, RenderFlags};
 use common::stage::{BACKGROUND, STEP, Show, Stage, StageFlags};
 use rigl::glam::{Mat4, Vec3, vec3};
-use rigl::{Aabb, ClipId, Model, Renderer, Scene, Shading};
+use rigl::{Aabb, ClipId, Lod, Model, RayonPool, Renderer, Scene, Shading};
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -35,6 +35,15 @@ struct Flags {
     /// Where the camera stands
     #[arg(long, default_value = "all")]
     view: Viewpoint,
+    /// Simplify characters for as long as their error stays under this
+    #[arg(long, value_name = "PIXELS", value_parser = flags::positive)]
+    lod: Option<f32>,
+    /// Draw the same meshes frozen in the first pose, through the static program
+    #[arg(long = "static")]
+    frozen: bool,
+    /// How many threads pose
+    #[arg(long, default_value = "1", value_parser = clap::value_parser!(u8).range(1..))]
+    threads: u8,
     /// Time frames without a window, and print one JSON line
     #[arg(long, conflicts_with = "screenshot")]
     bench: bool,
@@ -55,6 +64,7 @@ struct Crowd {
     camera: Orbit,
     /// The side of the grid, in world units.
     extent: f32,
+    lod: Option<f32>,
     advance_time: Duration,
 }
 
@@ -81,6 +91,11 @@ impl Crowd {
             Aabb::from_points(first_pose.deformed()?.iter().flat_map(|batch| &batch.positions).copied())
                 .diagonal();
         let size = if size > 0.0 { size } else { 1.0 };
+        let (model, clip) = if flags.frozen {
+            (&first_pose.freeze(flags.load.options().build)?, None)
+        } else {
+            (model, clip)
+        };
         scene.despawn(probe)?;
 
         let side = f64::from(flags.count).sqrt().ceil() as u32;
@@ -104,8 +119,13 @@ impl Crowd {
             Viewpoint::Inside => Orbit::new(Vec3::Y * size, Vec3::NEG_Z * extent / 4.0),
         };
         let mut config = flags.render.config();
-        config.shading = Shading::Lambert;
-        Ok(Self { scene, renderer: stage.renderer(config)?, camera, extent, advance_time: Duration::ZERO })
+        (config.shading, config.gpu_timing) = (Shading::Lambert, flags.bench);
+        let mut renderer = stage.renderer(config)?;
+        if flags.threads > 1 {
+            rayon::ThreadPoolBuilder::new().num_threads(flags.threads.into()).build_global()?;
+            renderer.set_job_pool(Some(Box::new(RayonPool)));
+        }
+        Ok(Self { scene, renderer, camera, extent, lod: flags.lod, advance_time: Duration::ZERO })
     }
 }
 
@@ -116,7 +136,8 @@ impl Show for Crowd {
         let started = Instant::now();
         self.scene.advance(seconds);
         self.advance_time = started.elapsed();
-        let view = self.camera.view_between(stage.aspect(), 0.01 * self.extent, 4.0 * self.extent);
+        let mut view = self.camera.view_between(stage.aspect(), 0.01 * self.extent, 4.0 * self.extent);
+        view.lod = self.lod.map(|pixels| Lod::new(&view, stage.size[1], pixels));
         stage.clear(BACKGROUND);
         Ok(self.renderer.draw(&mut self.scene, &view)?)
     }
@@ -130,7 +151,7 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
     let (stage, headless) = Stage::headless(flags.stage.size)?;
     let mut crowd = open(&stage)?;
     crowd.scene.advance(flags.stage.time);
-    let (mut frame_times, mut cpu_times, mut stalls) = (Vec::new(), Vec::new(), 0);
+    let (mut frame_times, mut cpu_times, mut gpu_times, mut stalls) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for frame in 0..flags.frames.saturating_add(WARM_UP_FRAMES) {
         let started = Instant::now();
         crowd.frame(&stage, STEP)?;
@@ -138,6 +159,7 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
         if frame >= WARM_UP_FRAMES {
             frame_times.push(started.elapsed());
             cpu_times.push(crowd.advance_time + crowd.renderer.stats().cpu_time);
+            gpu_times.extend(crowd.renderer.stats().gpu_time);
             stalls += crowd.renderer.stats().stalls;
         }
     }
@@ -145,6 +167,7 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
     let report = json!({
         "frame_ms": median_ms(frame_times),
         "cpu_ms": median_ms(cpu_times),
+        "gpu_ms": median_ms(gpu_times),
         "count": flags.count,
         "visible": stats.visible,
         "draw_calls": stats.draw_calls,

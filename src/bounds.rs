@@ -75,3 +75,9 @@ impl Aabb {
         Self { min: (center - half).into(), max: (center + half).into() }
     }
 }
+
+/// How much a transform magnifies along its most stretched axis.
+#[inline]
+pub(crate) fn stretch(Affine3A { matrix3: axes, .. }: &Affine3A) -> f32 {
+    axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared()).sqrt()
+}

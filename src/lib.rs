@@ -63,11 +63,13 @@ pub use model::{
     FapInfluence, Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model,
     ModelBuilder, Region, Sampler, SkinId, Texture, TextureWrap,
 };
+#[cfg(feature = "rayon")]
+pub use render::RayonPool;
 pub use render::{
-    BoneStorage, CachedVertices, Config, Frame, FrameStats, Pass, Renderer, Shading, SkinMethod,
+    BoneStorage, CachedVertices, Config, Frame, FrameStats, JobPool, Pass, Renderer, Shading, SkinMethod,
 };
 pub use scene::{
-    AnimationLayer, Deformed, Effect, EffectInput, Event, Hit, Instance, InstanceId, Lighting, PointLight,
-    Scene, View,
+    AnimationLayer, Deformed, Effect, EffectInput, Event, Hit, Instance, InstanceId, Lighting, Lod,
+    PointLight, Scene, View,
 };
 pub use shader::{ExpandedShader, ShaderSource};

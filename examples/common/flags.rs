@@ -136,6 +136,10 @@ pub fn seconds(text: &str) -> Result<f32> {
     text.parse().ok().filter(|seconds: &f32| seconds.is_finite()).context("expected a number of seconds")
 }
 
+pub fn positive(text: &str) -> Result<f32> {
+    seconds(text).ok().filter(|&number| number > 0.0).context("expected a number above 0")
+}
+
 pub fn size(text: &str) -> Result<[u32; 2]> {
     let side = |side: &str| side.parse().ok().filter(|&side| side > 0);
     text.split_once(['x', 'X'])

@@ -90,9 +90,7 @@ pub fn build() -> Result<Model> {
         for part in ["mouth", "upper lip", "lower lip"] {
             add(part, vec3(0.3 * x, -0.44, 0.9), 0.3, "WaveX", &[6 + right, 12 + right], |_| true);
         }
-        add(&format!("{side} lid"), vec3(0.33 * x, 0.3, 1.02), 1.0, "WaveZ", &[19 + right], |at| {
-            at.y < 0.351
-        });
+        add(&format!("{side} lid"), vec3(0.33 * x, 0.3, 1.02), 1.0, "Sph", &[19 + right], |at| at.y < 0.351);
         add(&format!("{side} brow"), vec3(0.18 * x, 0.53, 0.9), 1.0, "WaveX", &[31 + right], |_| true);
     }
     model.with_face(&face)

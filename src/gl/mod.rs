@@ -15,6 +15,7 @@ mod setting;
 mod state;
 mod stream;
 mod texture;
+mod timer;
 
 pub(crate) use buffer::Buffer;
 pub use capabilities::Capabilities;
@@ -28,6 +29,7 @@ pub use ring::UploadMode;
 pub(crate) use state::Raster;
 pub(crate) use stream::{Span, Stream, StreamKind, Texel};
 pub(crate) use texture::{SamplerObject, TextureObject};
+pub(crate) use timer::Timer;
 
 use crate::{Error, ErrorKind, Result};
 use std::cell::RefCell;

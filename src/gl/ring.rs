@@ -39,18 +39,20 @@ impl Ring {
         Ok(Self { fences: vec![None; slots], slot: 0, open: false })
     }
 
-    /// Moves to the next slot, once the GPU has done with it. Returns whether that meant waiting.
+    /// Takes a slot that the GPU has done with. Returns whether that meant waiting.
+    ///
+    /// The ring turns only while the GPU is behind, so a GPU that keeps up costs one slot's memory.
     pub fn acquire(&mut self, gl: &Gl) -> Result<bool> {
-        if self.fences.is_empty() {
-            return Ok(false);
-        }
-        let next = (self.slot + 1) % self.fences.len();
+        let Some(&current) = self.fences.get(self.slot) else { return Ok(false) };
+        // SAFETY: each fence is live until it is deleted below.
+        let poll = |fence, nanoseconds| unsafe {
+            gl.raw.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds)
+        };
+        let is_busy = current.is_some_and(|fence| poll(fence, 0) == glow::TIMEOUT_EXPIRED);
+        let next = (self.slot + usize::from(is_busy)) % self.fences.len();
         let mut stalled = false;
         if let Some(fence) = self.fences[next] {
-            // SAFETY: the fence is live until it is deleted below.
-            let wait = |nanoseconds| unsafe {
-                gl.raw.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds)
-            };
+            let wait = |nanoseconds| poll(fence, nanoseconds);
             let mut status = wait(0);
             stalled = status == glow::TIMEOUT_EXPIRED;
             for _ in 0..PATIENCE {

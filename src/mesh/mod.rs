@@ -13,6 +13,7 @@ mod optimize;
 mod pack;
 mod palettes;
 mod select;
+mod simplify;
 mod source;
 mod tangents;
 
@@ -32,4 +33,5 @@ pub use pack::VertexFormat;
 pub(crate) use pack::{Attribute, Encoding, Packed, pack, pack_for_compute};
 pub(crate) use palettes::Palettes;
 pub(crate) use select::Selector;
+pub(crate) use simplify::Simplifier;
 pub use source::{Mesh, Topology};

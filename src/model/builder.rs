@@ -27,7 +27,7 @@ pub enum Binding {
 }
 
 /// How meshes become batches.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BuildOptions {
     /// The precision of vertices on the GPU.
@@ -37,6 +37,19 @@ pub struct BuildOptions {
     /// Whether materials that differ only in a same-sized base-colour image share a batch, through a
     /// texture array. Off by default.
     pub texture_arrays: bool,
+    /// Whether levels of detail are generated. On by default; they take most of the building time.
+    pub levels_of_detail: bool,
+}
+
+impl Default for BuildOptions {
+    fn default() -> Self {
+        Self {
+            vertex_format: VertexFormat::default(),
+            strips: false,
+            texture_arrays: false,
+            levels_of_detail: true,
+        }
+    }
 }
 
 /// Collects the contents of a [`Model`]. Names may repeat or be empty.

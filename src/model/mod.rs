@@ -7,6 +7,7 @@ mod clip_bounds;
 mod derive;
 mod face;
 mod faces;
+mod levels;
 mod material;
 mod reshape;
 mod rig;
@@ -25,7 +26,7 @@ pub(crate) use rig::{Bone, Rig};
 pub use stats::MeshStats;
 pub(crate) use texture::ImageData;
 pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
-pub(crate) use wide::{Rows, WideScratch, rows};
+pub(crate) use wide::{Rows, rows};
 
 use crate::anim::{Clip, Skeleton};
 use crate::mesh::Section;
@@ -47,6 +48,8 @@ pub(crate) struct Asset {
     pub batches: Vec<Arc<Batch>>,
     /// For each batch with several materials, their base-colour images as one.
     pub arrays: Vec<Option<Image>>,
+    /// The model-space error of each level of detail after the first.
+    pub level_errors: Vec<f32>,
     pub face: Option<face::FaceRig>,
     pub clips: Vec<Arc<Clip>>,
     pub clip_names: Names<ClipId>,
@@ -149,14 +152,8 @@ impl Model {
     }
 
     /// Poses one clip at many times, and hands each palette with its box to `emit` in order.
-    pub(crate) fn pose_many(
-        &self,
-        clip: ClipId,
-        times: &[f32],
-        scratch: &mut WideScratch,
-        emit: &mut dyn FnMut(&[Rows], Aabb),
-    ) {
-        self.plan(clip).pose(&self.asset().clips[clip.index()], times, scratch, emit);
+    pub(crate) fn pose_many(&self, clip: ClipId, times: &[f32], emit: &mut dyn FnMut(&[Rows], Aabb)) {
+        self.plan(clip).pose(&self.asset().clips[clip.index()], times, emit);
     }
 
     pub(crate) fn vertex_count(&self) -> usize {

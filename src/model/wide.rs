@@ -51,11 +51,15 @@ pub(crate) struct Plan {
 
 /// Working memory, kept between frames.
 #[derive(Default)]
-pub(crate) struct WideScratch {
+struct WideScratch {
     columns: Vec<Lanes>,
     steps: Vec<Rows<Lanes>>,
     bones: Vec<Lanes>,
     palettes: Vec<f32>,
+}
+
+thread_local! {
+    static SCRATCH: std::cell::RefCell<WideScratch> = std::cell::RefCell::default();
 }
 
 impl Plan {
@@ -120,7 +124,11 @@ impl Plan {
     }
 
     /// Poses `clip` at each of `times`, and hands each palette with its box to `emit` in order.
-    pub fn pose(
+    pub fn pose(&self, clip: &Clip, times: &[f32], emit: &mut dyn FnMut(&[Rows], Aabb)) {
+        SCRATCH.with_borrow_mut(|scratch| self.pose_in(clip, times, scratch, emit));
+    }
+
+    fn pose_in(
         &self,
         clip: &Clip,
         times: &[f32],

@@ -65,6 +65,8 @@ pub struct Config {
     pub skin_method: Option<SkinMethod>,
     /// The skin cache's largest size, 128 MiB by default. Instances beyond it are drawn directly.
     pub skin_cache_bytes: usize,
+    /// Whether timer queries fill in [`FrameStats::gpu_time`](crate::FrameStats::gpu_time).
+    pub gpu_timing: bool,
     /// Whether GL state is read before each call and put back after it. On by default; a host that
     /// sets all its state before each of its own draws can turn it off.
     pub restore_state: bool,
@@ -82,6 +84,7 @@ impl Default for Config {
             skin_once: false,
             skin_method: None,
             skin_cache_bytes: 128 << 20,
+            gpu_timing: false,
             restore_state: true,
         }
     }

@@ -37,6 +37,9 @@ pub struct FrameStats {
     pub stalls: usize,
     /// Time spent culling, posing, uploading and listing: all but the draw calls.
     pub cpu_time: Duration,
+    /// Under [`Config::gpu_timing`](crate::Config::gpu_timing), the GPU's time for the draws of the latest
+    /// earlier frame that it has finished.
+    pub gpu_time: Option<Duration>,
 }
 
 /// A frame in progress. An instance is posed and uploaded once in it, unless it is changed between
@@ -76,11 +79,17 @@ impl Frame<'_> {
             return Ok(());
         }
         let _guard = gl.guard(core.config.restore_state);
-        let frustum = Frustum::new(view);
-        core.upload_visible(gl, scene, (view, &frustum), pass)?;
-        core.list_draws(gl, scene, (view, &frustum), pass)?;
-        core.stats.cpu_time += started.elapsed();
-        core.submit(gl, scene, view, pass)
+        let mut timer = std::mem::take(&mut core.timer);
+        let (frustum, frame, is_timed) = (Frustum::new(view), core.frame, core.config.gpu_timing);
+        let mut work = || {
+            core.upload_visible(gl, scene, (view, &frustum), pass)?;
+            core.list_draws(gl, scene, (view, &frustum), pass)?;
+            core.stats.cpu_time += started.elapsed();
+            core.submit(gl, scene, view, pass)
+        };
+        let drawn = if is_timed { timer.measure(gl, frame, work) } else { work() };
+        core.timer = timer;
+        drawn
     }
 }
 
@@ -97,6 +106,10 @@ impl Core {
         // In case the last frame was leaked instead of dropped.
         self.ring.release(gl);
         self.stats = FrameStats { stalls: self.ring.acquire(gl)?.into(), ..FrameStats::default() };
+        if self.config.gpu_timing {
+            let _guard = gl.guard(self.config.restore_state);
+            self.stats.gpu_time = self.timer.collect(gl);
+        }
         self.streams.begin_frame(&self.ring);
         self.uploads.begin_frame();
         self.geometry.release(gl, is_gone);

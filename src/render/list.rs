@@ -20,6 +20,7 @@ pub(super) struct Group {
     /// The address of the effect's GLSL, and whether there is an effect at all.
     pub effect: Option<usize>,
     pub mirrored: bool,
+    pub level: u8,
     /// A batch and one of its sections, for instances whose sections cannot be drawn as one.
     pub section: Option<(u32, u32)>,
 }
@@ -71,6 +72,7 @@ impl Group {
                 applied.effect.glsl.as_ref().map_or(0, |glsl| std::sync::Arc::as_ptr(glsl) as usize)
             }),
             mirrored,
+            level: 0,
             section: None,
         }
     }
@@ -116,14 +118,14 @@ impl Core {
     pub(super) fn list_draws(
         &mut self,
         gl: &Gl,
-        scene: &Scene,
+        scene: &mut Scene,
         (view, frustum): (&View, &Frustum),
         pass: &Pass,
     ) -> Result<()> {
         self.list.clear();
         let blended = pass.kind == PassKind::Blended;
         for sighting in &self.uploads.sightings {
-            let instance = &scene.instances[sighting.place as usize];
+            let instance = &mut scene.instances[sighting.place as usize];
             let placement = &mut self.uploads.placements[instance.mark.placement as usize];
             if !(sighting.inside
                 || frustum.sees(&placement.bounds.padded(instance.margin()), &instance.world))
@@ -131,7 +133,9 @@ impl Core {
                 continue;
             }
             self.stats.visible += usize::from(!std::mem::replace(&mut placement.shown, true));
-            let group = Group::whole(instance, placement);
+            let level =
+                view.lod.as_ref().map_or(0, |lod| instance.choose_level(lod, &placement.bounds, self.frame));
+            let group = Group { level, ..Group::whole(instance, placement) };
             let member = Member { place: sighting.place, placement: instance.mark.placement };
             if blended
                 || instance.model.0.has_mixed_batch

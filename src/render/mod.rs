@@ -8,6 +8,7 @@ mod config;
 mod frame;
 mod geometry;
 mod host_shader;
+mod jobs;
 mod layout;
 mod list;
 mod pass;
@@ -23,11 +24,14 @@ mod variant;
 
 pub use config::{BoneStorage, Config, Shading, SkinMethod};
 pub use frame::{Frame, FrameStats};
+pub use jobs::JobPool;
+#[cfg(feature = "rayon")]
+pub use jobs::RayonPool;
 pub use pass::Pass;
 pub use skin::CachedVertices;
 
 use crate::error::ensure;
-use crate::gl::{Gl, IdleTarget, Ring};
+use crate::gl::{Gl, IdleTarget, Ring, Timer};
 use crate::{Capabilities, Result, Scene, View};
 use std::ffi::{CStr, c_void};
 
@@ -44,6 +48,7 @@ pub struct Renderer {
 struct Core {
     config: Config,
     ring: Ring,
+    timer: Timer,
     streams: upload::Streams,
     uploads: upload::Uploads,
     list: list::DrawList,
@@ -88,6 +93,7 @@ impl Renderer {
         let core = Core {
             ring: Ring::new(&gl, config.upload, config.ring_size)?,
             streams: upload::Streams::new(&gl, config.upload),
+            timer: Timer::default(),
             uploads: Default::default(),
             list: Default::default(),
             geometry: geometry::Geometry::new(uniform_bones, config.normals),
@@ -146,6 +152,7 @@ impl Renderer {
         core.cache.clear(&gl);
         core.pool.release(&gl, |_| true);
         core.streams.destroy(&gl);
+        core.timer.destroy(&gl);
         core.ring.destroy(&gl);
         core.idle_target.into_iter().for_each(|target| gl.delete_idle_target(target));
     }

@@ -66,7 +66,8 @@ impl Core {
             gl.set_faces(!material.double_sided, call.group.mirrored ^ mirrored_view);
             self.draw_call(gl, scene, &call, Sweep::Primitives)?;
             if batch.topology() == Topology::Triangles {
-                let indices = batch.starts[call.sections.end] - batch.starts[call.sections.start];
+                let (_, starts) = batch.level(call.group.level.into());
+                let indices = starts[call.sections.end] - starts[call.sections.start];
                 self.stats.triangles += indices / 3 * call.instances.len();
             }
         }
@@ -80,7 +81,8 @@ impl Core {
         let capacity = self.geometry.uniform_bones;
         let program = self.programs.activate(gl, call.variant, Hooks::default())?;
         let gpu = self.geometry.get(gl, batch)?;
-        let indices = gpu.starts[call.sections.start]..gpu.starts[call.sections.end];
+        let starts = &gpu.starts[usize::from(call.group.level) * batch.sections.len()..];
+        let indices = starts[call.sections.start]..starts[call.sections.end];
 
         let stream = self.streams.get(call.layout.stream).texture(call.group.page as usize);
         stream.inspect(|&texture| gl.bind_texture(STREAM_UNIT, texture, None));

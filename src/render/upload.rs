@@ -3,11 +3,14 @@
 use super::buckets::Buckets;
 use super::layout::{Layout, Purpose};
 use super::pass::PassKind;
-use super::{Core, FrameStats, Pass};
+use super::{Core, FrameStats, JobPool, Pass};
 use crate::gl::{Gl, Ring, Span, Stream, StreamKind, Texel};
-use crate::model::{Rows, WideScratch, rows};
+use crate::model::{Rows, rows};
 use crate::scene::{Frustum, Mark, Sighting};
 use crate::{Aabb, ClipId, Instance, Result, Scene, UploadMode, View};
+
+/// Instances that one job poses at a time.
+const JOB_SIZE: usize = 256;
 
 pub(super) struct Streams([Stream; 3]);
 
@@ -81,7 +84,7 @@ pub(super) struct Uploads {
     pub staging: Vec<Texel>,
     pending: Buckets<UploadKey, Pending>,
     times: Vec<f32>,
-    scratch: WideScratch,
+    pub pool: Option<Box<dyn JobPool>>,
 }
 
 impl Uploads {
@@ -246,14 +249,31 @@ impl Chunk<'_> {
         if let Some(clip) = self.bulk {
             uploads.times.clear();
             uploads.times.extend(self.pending.iter().flat_map(|pending| &pending.times[..layout.ages]));
-            let (model, mut index) = (&scene.instances[self.pending[0].place as usize].model, 0);
-            model.pose_many(clip, &uploads.times, &mut uploads.scratch, &mut |palette, bounds| {
-                palettes[index * bones..][..bones].copy_from_slice(&palette[..bones]);
-                if index % layout.ages == 0 {
-                    uploads.placements[first_placement + index / layout.ages].bounds = bounds;
+            let (model, ages) = (&scene.instances[self.pending[0].place as usize].model, layout.ages);
+            let palettes = palettes
+                .chunks_mut((JOB_SIZE * ages * bones).max(1))
+                .chain(std::iter::repeat_with(Default::default));
+            let placements = uploads.placements[first_placement..].chunks_mut(JOB_SIZE);
+            let jobs =
+                std::sync::Mutex::new(uploads.times.chunks(JOB_SIZE * ages).zip(placements).zip(palettes));
+            let work = || {
+                while let Some(((times, placements), palettes)) =
+                    jobs.lock().ok().and_then(|mut jobs| jobs.next())
+                {
+                    let mut index = 0;
+                    model.pose_many(clip, times, &mut |palette, bounds| {
+                        palettes[index * bones..][..bones].copy_from_slice(&palette[..bones]);
+                        // With two ages, every other pose is the previous frame's.
+                        if ages == 1 || index % 2 == 0 {
+                            placements[index >> (ages - 1)].bounds = bounds;
+                        }
+                        index += 1;
+                    });
                 }
-                index += 1;
-            });
+            };
+            uploads.pool.as_ref().filter(|_| span.count > JOB_SIZE).inspect(|pool| pool.run(&work));
+            // Takes whatever a pool has left undone.
+            work();
         }
         if layout.palette_on_cpu && layout.palette_in_stream {
             in_stream.copy_from_slice(&uploads.palettes[first_on_cpu..]);

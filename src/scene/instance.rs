@@ -28,6 +28,7 @@ pub struct Instance {
     /// Counts the changes to the pose.
     pub(crate) version: u64,
     pub(crate) mark: Mark,
+    pub(super) level: super::lod::Level,
     pub(super) touched: bool,
     /// Kept only for instances that need more of their pose than a palette.
     pub(super) posed: Option<Box<Posed>>,
@@ -77,6 +78,7 @@ impl Instance {
             clock,
             version: 1,
             mark: Mark::default(),
+            level: Default::default(),
             touched: false,
             posed: None,
             extras: None,

@@ -24,6 +24,8 @@ pub struct View {
     /// The `view` and `projection` of the previous frame, for motion vectors; `None` for a still camera.
     /// Give both projections the same jitter, or it shows as motion.
     pub previous: Option<(Mat4, Mat4)>,
+    /// How much detail may be dropped; `None`, the default, draws everything.
+    pub lod: Option<super::Lod>,
 }
 
 impl View {
@@ -38,6 +40,7 @@ impl View {
             layers: u32::MAX,
             linear_output: false,
             previous: None,
+            lod: None,
         }
     }
 

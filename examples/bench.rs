@@ -1,0 +1,278 @@
+//! Times the parts of rigl, each against its alternative in the same run.
+
+mod common;
+
+use anyhow::{Context, Result};
+use common::stage::{STEP, Stage};
+use rigl::glam::{Mat4, Vec3, vec3};
+use rigl::*;
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::time::Instant;
+
+/// Prints a Markdown table of timings. Each is the median of several runs.
+#[derive(clap::Parser)]
+#[command(name = "bench")]
+struct Flags {
+    /// A character with two clips or more [default: a built-in one]
+    model: Option<PathBuf>,
+    /// How many instances the drawing rows use
+    #[arg(long, default_value = "100")]
+    count: u32,
+}
+
+/// Milliseconds.
+fn median(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    let mut timed = || {
+        let started = Instant::now();
+        work().map(|()| started.elapsed().as_secs_f64() * 1e3)
+    };
+    let mut times = (0..runs).map(|_| timed()).collect::<Result<Vec<_>>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(times[runs / 2])
+}
+
+fn row(what: &str, unit: &str, a: f64, b: f64) {
+    println!("| {what} | {unit} | {a:.2} | {b:.2} | {:.2} |", a / b);
+}
+
+struct Bench {
+    flags: Flags,
+    stage: Stage,
+    context: std::rc::Rc<Headless>,
+}
+
+fn main() -> std::process::ExitCode {
+    common::main(|flags: Flags| {
+        let (stage, context) = Stage::headless([1280, 720])?;
+        let bench = Bench { flags, stage, context };
+        println!("| A against B | Unit | A | B | A / B |\n|---|---|---|---|---|");
+        bench.building()?;
+        bench.sampling()?;
+        bench.posing()?;
+        bench.drawing()
+    })
+}
+
+impl Bench {
+    fn load(&self, change: impl FnOnce(&mut BuildOptions)) -> Result<Model> {
+        let mut options = LoadOptions::default();
+        change(&mut options.build);
+        Ok(self.flags.model.as_ref().map_or_else(
+            || common::character::build(options.build.clone()),
+            |path| Model::load_with(path, &options),
+        )?)
+    }
+
+    fn building(&self) -> Result<()> {
+        let load = |levels| median(3, || self.load(|options| options.levels_of_detail = levels).map(drop));
+        row("Loading with levels of detail, without", "ms", load(true)?, load(false)?);
+        let build = |side| median(1, || sheet(side, 0, 1, false).map(drop));
+        row("Building 1,000,000 faces, 100,000", "ms", build(1000)?, build(316)?);
+        Ok(())
+    }
+
+    fn sampling(&self) -> Result<()> {
+        let search = |keys: usize| {
+            let (mut builder, mut clip, mut pose) =
+                (ModelBuilder::new(), ClipBuilder::new(), Pose::default());
+            let (times, values): (Vec<_>, Vec<_>) =
+                (0..keys).map(|key| (key as f32 / keys as f32, Vec3::X * key as f32)).unzip();
+            clip.translate(
+                builder.add_joint("", None, Transform::IDENTITY)?,
+                Interpolation::Linear,
+                &times,
+                &values,
+            );
+            builder.add_clip("", clip)?;
+            let model = builder.build();
+            median(5, || {
+                Ok((0..1_000_000u32).try_for_each(|i| {
+                    model.sample(0, (i.wrapping_mul(2_654_435_761) >> 8) as f32 / 16_777_216.0, &mut pose)
+                })?)
+            })
+        };
+        row("A sample at a random time among 10,000 keys, among 10", "ns", search(10_000)?, search(10)?);
+
+        let face = sheet(150, 50, 1, false)?;
+        let deform = |active: usize| {
+            let (mut scene, _) = grid(&face, 1)?;
+            let id = scene.instances().next().context("no instance")?.id();
+            median(9, || {
+                let instance = scene.instance_mut(id)?;
+                (0..50).try_for_each(|shape| {
+                    instance.set_morph_weight(shape, f32::from(shape < active)).map(drop)
+                })?;
+                Ok(_ = black_box(instance.deformed()?))
+            })
+        };
+        row(
+            "The software deformer on 22,801 vertices with 50 blend shapes active, 1",
+            "ms",
+            deform(50)?,
+            deform(1)?,
+        );
+        Ok(())
+    }
+
+    fn posing(&self) -> Result<()> {
+        let model = self.load(|_| {})?;
+        let (mut scene, _) = grid(&model, 1)?;
+        let id = scene.instances().next().context("no instance")?.id();
+        let mut posed = |then: fn(&mut Instance) -> rigl::Result<Aabb>| {
+            median(9, || {
+                Ok((0..1000).try_for_each(|step| {
+                    then(scene.instance_mut(id)?.seek(step as f32 * 1e-3)).map(|bounds| _ = black_box(bounds))
+                })?)
+            })
+        };
+        let from_vertices = posed(|one| {
+            Ok(Aabb::from_points(one.deformed()?.iter().flat_map(|batch| &batch.positions).copied()))
+        })?;
+        row(
+            "Posing and bounding by the software deformer, by joint boxes",
+            "µs",
+            from_vertices,
+            posed(|one| Ok(one.bounds()))?,
+        );
+
+        // Only the CPU's share is timed, so the coarsest level keeps the run short.
+        let cpu = |blends: bool, slow: bool| {
+            let ((mut scene, mut view), mut renderer) =
+                (grid(&model, 2000)?, self.stage.renderer(Config::default())?);
+            for id in Vec::from_iter(scene.instances().map(Instance::id)).into_iter().filter(|_| blends) {
+                scene.instance_mut(id)?.blend(&[(0, 1.0), (1, 1.0)])?;
+            }
+            view.lod =
+                Some(Lod::new(&view, 720, 99.0).with_slow_updates(if slow { 99.0 } else { 0.0 }, 4.0 * STEP));
+            let mut times = Vec::new();
+            for _ in 0..9 {
+                scene.advance(STEP);
+                renderer.draw(&mut scene, &view)?;
+                self.context.finish();
+                times.push(renderer.stats().cpu_time);
+            }
+            renderer.destroy();
+            times.sort();
+            anyhow::Ok(times[4].as_secs_f64() * 1e9 / 2000.0 / model.joints().len() as f64)
+        };
+        let blended = cpu(true, false)?;
+        row(
+            "A frame's CPU side for a two-clip blend, for one clip",
+            "ns a joint",
+            blended,
+            cpu(false, false)?,
+        );
+        row("That blend updated every frame, every fourth", "ns a joint", blended, cpu(true, true)?);
+        Ok(())
+    }
+
+    /// A frame of one shaded pass after `passes - 1` depth passes.
+    fn frame_ms(&self, model: &Model, passes: usize, change: impl FnOnce(&mut Config)) -> Result<f64> {
+        let mut config = Config::default();
+        config.shading = Shading::Lambert;
+        change(&mut config);
+        let ((mut scene, view), mut renderer) =
+            (grid(model, self.flags.count)?, self.stage.renderer(config)?);
+        let time = median(7, || {
+            scene.advance(STEP);
+            self.context.clear([0.0; 4]);
+            let mut frame = renderer.frame();
+            (1..=passes).try_for_each(|pass| {
+                frame.draw(&mut scene, &view, &if pass < passes { Pass::depth() } else { Pass::opaque() })
+            })?;
+            self.context.finish();
+            Ok(())
+        });
+        renderer.destroy();
+        time
+    }
+
+    fn drawing(&self) -> Result<()> {
+        let (model, plainly) = (self.load(|_| {})?, |model: &Model| self.frame_ms(model, 1, |_| {}));
+        let plain = plainly(&model)?;
+        row(
+            "Float vertices and weights, packed",
+            "ms",
+            plainly(&self.load(|options| options.vertex_format = VertexFormat::Float)?)?,
+            plain,
+        );
+        row("Strips, lists", "ms", plainly(&self.load(|options| options.strips = true)?)?, plain);
+        row(
+            "A texture array, 16 batches",
+            "ms",
+            plainly(&sheet(32, 0, 16, true)?)?,
+            plainly(&sheet(32, 0, 16, false)?)?,
+        );
+        row(
+            "50 blend shapes active on the GPU, none",
+            "ms",
+            plainly(&sheet(50, 50, 1, false)?)?,
+            plainly(&sheet(50, 0, 1, false)?)?,
+        );
+        row(
+            "Accurate normals, standard",
+            "ms",
+            self.frame_ms(&model, 1, |config| config.normals = Normals::Accurate)?,
+            plain,
+        );
+        let has_compute = self.stage.renderer(Config::default())?.capabilities().compute;
+        for passes in [1, 2, 5] {
+            let direct = self.frame_ms(&model, passes, |_| {})?;
+            for method in
+                [SkinMethod::Feedback, SkinMethod::Compute].into_iter().take(1 + usize::from(has_compute))
+            {
+                let cached = self.frame_ms(&model, passes, |config| {
+                    (config.skin_once, config.skin_method) = (true, Some(method))
+                })?;
+                row(&format!("Skinned once by {method:?}, directly; passes: {passes}"), "ms", cached, direct);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Instances at different times, and a view of them all.
+fn grid(model: &Model, count: u32) -> Result<(Scene, View)> {
+    let (mut scene, side, size) = (Scene::new(), count.isqrt() + 1, model.bounds().diagonal());
+    for index in 0..count {
+        let id = scene.spawn(
+            model,
+            Mat4::from_translation(vec3((index % side) as f32, 0.0, (index / side) as f32) * size),
+        );
+        if !model.clips().is_empty() {
+            scene.instance_mut(id)?.play(0)?.seek(index as f32 * 0.37);
+        }
+    }
+    let middle = vec3(0.5, 0.0, 0.5) * side as f32 * size;
+    Ok((scene, common::camera::Orbit::new(middle + vec3(0.0, 1.6, 2.2) * middle.x, middle).view(16.0 / 9.0)))
+}
+
+/// A wavy square of quads, with blend shapes that each move a fifth of it, in stripes of different textures.
+fn sheet(side: u32, shapes: u32, textures: u32, texture_arrays: bool) -> Result<Model> {
+    let mut options = BuildOptions::default();
+    (options.texture_arrays, options.levels_of_detail) = (texture_arrays, false);
+    let (mut builder, row) = (ModelBuilder::with_options(options), side + 1);
+    let mut mesh = FaceMesh::new(
+        (0..row * row)
+            .map(|index| vec3((index % row) as f32, (index / row) as f32, (index as f32).sin()))
+            .collect(),
+    );
+    (0..side * side)
+        .for_each(|cell| mesh.add_face(&[0, 1, row + 1, row].map(|corner| cell + cell / side + corner), 1));
+    for shape in 0..shapes {
+        mesh.morphs.push(MorphTarget::new(
+            builder.add_morph("", 0.02)?,
+            (shape % 5..row * row).step_by(5).map(|vertex| (vertex, Vec3::Z)),
+        ));
+    }
+    let (part, material) = (builder.add_part(""), builder.add_material("", Material::default())?);
+    let images =
+        (0..textures).map(|_| Image::from_rgba(16, 16, vec![255; 1024])).collect::<rigl::Result<Vec<_>>>()?;
+    let styles = Vec::from_iter(
+        (0..side * side)
+            .map(|cell| (material, images[(cell / side * textures / side) as usize].clone()).into()),
+    );
+    builder.add_faces(part, Binding::Static, &styles, mesh)?;
+    Ok(builder.build())
+}

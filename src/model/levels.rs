@@ -1,0 +1,42 @@
+//! Chooses a model's levels of detail. All its batches change level together.
+
+use super::{Asset, Bone, Rig};
+use crate::mesh::Simplifier;
+use glam::Vec3;
+use std::sync::Arc;
+
+/// The errors to try, as the model's diagonal divided by these.
+const STEPS: [f32; 12] = [1024.0, 512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 23.0, 16.0, 11.0, 8.0];
+
+pub(super) fn generate(asset: &mut Asset) {
+    let (size, mut palette) = (Rig::new(asset).rest_bounds(asset).diagonal(), Vec::new());
+    Bone::fill_palette(&asset.bones, &asset.skeleton.rest_in_model_space(), &mut palette);
+    let origin =
+        |bone: &Bone| Some(bone.inverse_bind.inverse().translation.into()).filter(|at: &Vec3| at.is_finite());
+    let joints: Vec<Vec3> = asset.bones.iter().map(|bone| origin(bone).unwrap_or_default()).collect();
+    let mut simplifiers: Vec<_> =
+        asset.batches.iter().map(|batch| Simplifier::for_sections(batch, &joints)).collect();
+
+    let mut levels = vec![Vec::new(); asset.batches.len()];
+    let mut last_count: usize = asset.batches.iter().map(|batch| batch.indices().len()).sum();
+    for error in STEPS.map(|divisor| size / divisor) {
+        let mut level = Vec::new();
+        for (batch, simplifiers) in asset.batches.iter().zip(&mut simplifiers) {
+            let (mut indices, mut starts) = (Vec::new(), vec![0]);
+            for (section, simplifier) in batch.sections.iter().zip(simplifiers) {
+                let scale =
+                    section.anchor.map_or(1.0, |bone| crate::bounds::stretch(&palette[bone as usize]));
+                indices.extend(simplifier.step(if scale > 0.0 { error / scale } else { 0.0 }));
+                starts.push(indices.len());
+            }
+            level.push((indices, starts));
+        }
+        let count: usize = level.iter().map(|(indices, _)| indices.len()).sum();
+        if count < last_count * 4 / 5 {
+            last_count = count;
+            asset.level_errors.push(error);
+            levels.iter_mut().zip(level).for_each(|(all, one)| all.push(one));
+        }
+    }
+    asset.batches.iter_mut().zip(levels).for_each(|(batch, levels)| Arc::make_mut(batch).coarser = levels);
+}

@@ -1,0 +1,40 @@
+//! Turns a pose into a static model.
+
+use super::Instance;
+use crate::mesh::Selector;
+use crate::{Binding, BuildOptions, Deformed, Influences, Mesh, Model, ModelBuilder, Result};
+
+impl Instance {
+    /// A model of this instance as it is posed now, with no joints or clips: a statue, which costs no skinning.
+    pub fn freeze(&mut self, options: BuildOptions) -> Result<Model> {
+        let (deformed, mut builder) = (self.deformed()?.to_vec(), ModelBuilder::with_options(options));
+        let (palette, model) = (self.pose_now().palette.clone(), &self.model);
+        model
+            .materials()
+            .iter()
+            .try_for_each(|(id, name)| builder.add_material(name, model.material(id)?.clone()).map(drop))?;
+        model.parts().iter().for_each(|(_, name)| _ = builder.add_part(name));
+        for (batch, Deformed { positions, normals, tangents }) in model.batches().zip(deformed) {
+            let posed = Mesh {
+                positions,
+                normals,
+                tangents,
+                influences: Influences::default(),
+                morphs: Vec::new(),
+                ..batch.mesh.clone()
+            };
+            let mut selector = Selector::new(&posed);
+            for (section, range) in batch.sections.iter().zip(batch.starts.windows(2)) {
+                let (mut mesh, _) =
+                    selector.select(posed.indices[range[0]..range[1]].to_vec(), posed.topology);
+                if section.anchor.is_some_and(|bone| palette[bone as usize].matrix3.determinant() < 0.0) {
+                    mesh.indices.reverse();
+                }
+                if !self.hidden_parts().contains(&section.part) {
+                    builder.add_mesh(section.part, Binding::Static, section.material, mesh)?;
+                }
+            }
+        }
+        Ok(builder.build())
+    }
+}

@@ -1,0 +1,105 @@
+//! Chooses each instance's level of detail by its error on the screen.
+
+use super::{Instance, View};
+use crate::Aabb;
+use crate::bounds::stretch;
+use glam::Vec3;
+
+/// A coarser level is taken only once its error is this share of what is allowed.
+const HYSTERESIS: f32 = 0.85;
+
+/// How a view trades detail for speed. Give a shadow view the camera's, and both draw the same triangles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lod {
+    eye: Vec3,
+    /// `None` for an orthographic camera.
+    forward: Option<Vec3>,
+    pixels_per_unit: f32,
+    error: f32,
+    /// Instances under this many pixels across update once in this many seconds.
+    slow_updates: Option<(f32, f32)>,
+}
+
+/// An instance's level, and the one that it had before this frame.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Level {
+    frame: u32,
+    before: u8,
+    now: u8,
+}
+
+impl Lod {
+    /// Allows an error of `pixels` as `camera` sees it in a viewport `height` pixels high.
+    pub fn new(camera: &View, height: u32, pixels: f32) -> Self {
+        let (pixels_per_unit, forward) =
+            (camera.projection.y_axis.y.abs() * height as f32 / 2.0, -camera.backward());
+        let pixels_per_unit = pixels_per_unit
+            * if camera.is_orthographic() { camera.view.row(1).truncate().length() } else { 1.0 };
+        Self {
+            eye: camera.eye(),
+            forward: (!camera.is_orthographic()).then_some(forward),
+            pixels_per_unit,
+            error: pixels,
+            slow_updates: None,
+        }
+    }
+
+    /// Also poses instances under `pixels` across only once in `seconds`, in turns. One-clip instances
+    /// that are posed in bulk are left exact, since that is cheaper than keeping their poses.
+    #[must_use]
+    pub fn with_slow_updates(self, pixels: f32, seconds: f32) -> Self {
+        Self { slow_updates: Some((pixels, seconds)), ..self }
+    }
+
+    /// The pixels that one model unit covers at the nearest point of `bounds`.
+    #[inline]
+    fn magnification(&self, instance: &Instance, bounds: &Aabb) -> f32 {
+        let (scale, offset) =
+            (stretch(&instance.world), instance.world.transform_point3(bounds.center()) - self.eye);
+        // Beside and behind the camera, where depth means nothing, the distance stands in for it.
+        let depth = |forward: Vec3| {
+            offset.dot(forward).max(0.5 * offset.length()) - scale * bounds.half_extent().length()
+        };
+        self.pixels_per_unit * scale / self.forward.map_or(1.0, depth).max(0.0)
+    }
+
+    /// Whether an instance should keep its pose instead of catching up with `now`.
+    #[inline]
+    pub(super) fn holds(&self, instance: &Instance, place: u32, now: f64) -> bool {
+        let Some((pixels, seconds)) = self.slow_updates else { return false };
+        let (bounds, turn) = (instance.model.bounds(), |time: f64| {
+            (time / f64::from(seconds) + f64::from(place % 16) / 16.0).floor()
+        });
+        let is_bulk = instance.solo().is_some() && instance.model.poses_in_bulk();
+        !is_bulk
+            && turn(now) == turn(instance.synced)
+            && self.magnification(instance, &bounds) * bounds.diagonal() < pixels
+    }
+}
+
+impl Instance {
+    /// The level to draw, given the posed `bounds`. Within a frame, the same `lod` always gives the same.
+    #[inline]
+    pub(crate) fn choose_level(&mut self, lod: &Lod, bounds: &Aabb, frame: u64) -> u8 {
+        let (errors, allowed) =
+            (&self.model.asset().level_errors, lod.error / lod.magnification(self, bounds));
+        let [at_least, at_most] = [HYSTERESIS, 1.0]
+            .map(|share| errors.iter().filter(|&&error| error <= allowed * share).count() as u8);
+        let is_first = self.level.frame != frame as u32;
+        // With no past to be true to, an instance starts at the coarsest that is allowed.
+        let before = if self.level.frame == 0 {
+            at_most
+        } else if is_first {
+            self.level.now
+        } else {
+            self.level.before
+        };
+        let chosen = before.clamp(at_least, at_most);
+        self.level = Level {
+            frame: frame as u32,
+            before,
+            now: if is_first { chosen } else { chosen.min(self.level.now) },
+        };
+        chosen
+    }
+}
