@@ -34,7 +34,7 @@ fn main() -> std::process::ExitCode {
 }
 
 fn bake(flags: Flags) -> Result<()> {
-    let (model, clip) = flags.load.load(flags.model.as_deref())?;
+    let (model, clip) = ModelFlags { levels_of_detail: false, ..flags.load }.load(flags.model.as_deref())?;
     let mut scene = Scene::new();
     let id = scene.spawn(&model, Mat4::IDENTITY);
     if let Some(clip) = clip {

@@ -5,7 +5,7 @@ mod common;
 use anyhow::Result;
 use common::camera::Orbit;
 use common::flags::{self, ModelFlags, RenderFlags};
-use common::stage::{BACKGROUND, STEP, Show, Stage, StageFlags};
+use common::stage::{BACKGROUND, STEP, Show, Stage, StageFlags, with_progress};
 use rigl::glam::{Mat4, Vec3, vec3};
 use rigl::{Aabb, ClipId, Lod, Model, RayonPool, Renderer, Scene, Shading};
 use serde_json::json;
@@ -23,7 +23,7 @@ enum Viewpoint {
     Inside,
 }
 
-/// Draws a grid of characters, each at its own time and speed.
+/// Draws a grid of characters, each at its own time and speed. The mouse turns the camera, and W, A, S, D, Q and E fly it.
 #[derive(clap::Parser)]
 #[command(name = "crowd")]
 struct Flags {
@@ -66,6 +66,7 @@ struct Crowd {
     extent: f32,
     lod: Option<f32>,
     advance_time: Duration,
+    last_frame: Instant,
 }
 
 fn main() -> std::process::ExitCode {
@@ -125,7 +126,15 @@ impl Crowd {
             rayon::ThreadPoolBuilder::new().num_threads(flags.threads.into()).build_global()?;
             renderer.set_job_pool(Some(Box::new(RayonPool)));
         }
-        Ok(Self { scene, renderer, camera, extent, lod: flags.lod, advance_time: Duration::ZERO })
+        Ok(Self {
+            scene,
+            renderer,
+            camera,
+            extent,
+            lod: flags.lod,
+            advance_time: Duration::ZERO,
+            last_frame: Instant::now(),
+        })
     }
 }
 
@@ -139,11 +148,18 @@ impl Show for Crowd {
         let mut view = self.camera.view_between(stage.aspect(), 0.01 * self.extent, 4.0 * self.extent);
         view.lod = self.lod.map(|pixels| Lod::new(&view, stage.size[1], pixels));
         stage.clear(BACKGROUND);
-        Ok(self.renderer.draw(&mut self.scene, &view)?)
+        self.renderer.draw(&mut self.scene, &view)?;
+        if let Some(window) = &stage.window {
+            let (visible, count) = (self.renderer.stats().visible, self.scene.instances().len());
+            let frame_time = started - std::mem::replace(&mut self.last_frame, started);
+            window.set_title(&format!("rigl crowd: {visible} of {count} in view, {frame_time:.1?} a frame"));
+        }
+        Ok(())
     }
 
     fn event(&mut self, stage: &Stage, event: &WindowEvent) {
         self.camera.event(stage, event);
+        self.camera.fly(event);
     }
 }
 
@@ -152,7 +168,7 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
     let mut crowd = open(&stage)?;
     crowd.scene.advance(flags.stage.time);
     let (mut frame_times, mut cpu_times, mut gpu_times, mut stalls) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    for frame in 0..flags.frames.saturating_add(WARM_UP_FRAMES) {
+    for frame in with_progress(flags.frames.saturating_add(WARM_UP_FRAMES)) {
         let started = Instant::now();
         crowd.frame(&stage, STEP)?;
         headless.finish();

@@ -56,7 +56,7 @@ pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 pub use gl::Headless;
 pub use gl::{Capabilities, UploadMode};
 pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
-pub use import::{Limits, LoadOptions};
+pub use import::{Limits, LoadOptions, LoadProgress};
 pub use mesh::{Batch, FaceMesh, Influences, Mesh, MorphTarget, Normals, Topology, VertexFormat};
 pub use model::{
     AlphaMode, Binding, BuildOptions, FaceBinding, FaceDefinition, FaceStyle, FaceUnits, FapAnimation,
@@ -69,7 +69,15 @@ pub use render::{
     BoneStorage, CachedVertices, Config, Frame, FrameStats, JobPool, Pass, Renderer, Shading, SkinMethod,
 };
 pub use scene::{
-    AnimationLayer, Deformed, Effect, EffectInput, Event, Hit, Instance, InstanceId, Lighting, Lod,
+    AnimationLayer, Deformed, Effect, EffectInput, Event, Hit, Instance, InstanceId, Lighting, Lod, Overlay,
     PointLight, Scene, View,
 };
 pub use shader::{ExpandedShader, ShaderSource};
+
+/// Compiles the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/animation.md")]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/meshes.md")]
+struct Manual;

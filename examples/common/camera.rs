@@ -5,6 +5,7 @@ use rigl::glam::camera::rh::{proj::opengl::perspective, view::look_at_mat4};
 use rigl::glam::{Quat, Vec2, Vec3};
 use rigl::{Aabb, View};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::KeyCode;
 
 pub const FIELD_OF_VIEW: f32 = std::f32::consts::FRAC_PI_4;
 
@@ -65,6 +66,17 @@ impl Orbit {
             look_at_mat4(self.eye(), self.target, Vec3::Y),
             perspective(FIELD_OF_VIEW, aspect, near, far),
         )
+    }
+
+    /// W, A, S and D fly the camera, and Q and E lower and raise it.
+    pub fn fly(&mut self, event: &WindowEvent) {
+        if let WindowEvent::KeyboardInput { event, .. } = event {
+            let keys =
+                [KeyCode::KeyD, KeyCode::KeyA, KeyCode::KeyE, KeyCode::KeyQ, KeyCode::KeyS, KeyCode::KeyW];
+            let key = keys.iter().position(|&key| event.physical_key == key && event.state.is_pressed());
+            let direction = key.map_or(Vec3::ZERO, |key| Vec3::AXES[key / 2] * [1.0, -1.0][key % 2]);
+            self.target += self.rotation() * direction * 0.03 * self.distance;
+        }
     }
 
     /// The left button orbits, any other pans, and the wheel zooms.

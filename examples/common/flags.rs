@@ -33,7 +33,7 @@ pub enum SkinOnce {
     Compute,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, PartialEq)]
 pub struct RenderFlags {
     /// Where bones are stored [default: tbo, or uniform under the feature uniform-fallback]
     #[arg(long)]
@@ -104,12 +104,16 @@ pub struct ModelFlags {
     /// Also read buffers and images from anywhere under this folder
     #[arg(long, value_name = "FOLDER")]
     pub root: Option<PathBuf>,
+    /// Off in programs that will draw at full detail, since levels take most of the loading time.
+    #[arg(skip = true)]
+    pub levels_of_detail: bool,
 }
 
 impl ModelFlags {
     pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.root.clone_from(&self.root);
+        options.build.levels_of_detail = self.levels_of_detail;
         options
     }
 

@@ -34,6 +34,9 @@ pub trait Show {
     /// Moves on by `seconds` and draws.
     fn frame(&mut self, stage: &Stage, seconds: f32) -> Result<()>;
 
+    /// Called once, when there is a window.
+    fn attach(&mut self, _stage: &Stage, _events: &winit::event_loop::ActiveEventLoop) {}
+
     /// Reacts to the window.
     fn event(&mut self, _stage: &Stage, _event: &WindowEvent) {}
 }
@@ -89,14 +92,23 @@ impl StageFlags {
         let open = |stage: &Stage| {
             let mut show = open(stage)?;
             show.frame(stage, 0.0)?;
-            for step in 0..(self.time / STEP - 1e-3).ceil() as u32 {
+            for step in with_progress((self.time / STEP - 1e-3).ceil() as u32) {
                 show.frame(stage, STEP.min(self.time - step as f32 * STEP))?;
             }
             Ok(show)
         };
         let Some(path) = &self.screenshot else { return window::run(title, self.size, open) };
-        let (stage, headless) = Stage::headless(self.size)?;
+        // The headless target has one sample a pixel, so smooth edges come from a larger picture.
+        let factor = if S::SAMPLES > 1 && self.size.iter().all(|&side| side <= 2048) { 2 } else { 1 };
+        let (stage, headless) = Stage::headless(self.size.map(|side| side * factor))?;
         open(&stage)?;
-        output::write_png(path, self.size, &headless.read_pixels())
+        let drawn = image::RgbaImage::from_raw(stage.size[0], stage.size[1], headless.read_pixels())
+            .unwrap_or_default();
+        output::write_png(path, self.size, &image::imageops::thumbnail(&drawn, self.size[0], self.size[1]))
     }
+}
+
+/// Counts to `frames`, with a progress bar if standard error is a terminal.
+pub fn with_progress(frames: u32) -> impl Iterator<Item = u32> {
+    indicatif::ProgressBar::new(frames.into()).wrap_iter(0..frames)
 }

@@ -86,7 +86,9 @@ impl<S: Show> Running<S> {
         let loader = Box::new(move |name: &_| display.get_proc_address(name));
         let stage = Stage::new(loader, window.inner_size().into(), Some(window.clone()));
         window.request_redraw();
-        Ok(Self { show: open(&stage)?, stage, context, surface, window, last_frame: Instant::now() })
+        let mut show = open(&stage)?;
+        show.attach(&stage, events);
+        Ok(Self { show, stage, context, surface, window, last_frame: Instant::now() })
     }
 
     fn redraw(&mut self) -> Result<()> {

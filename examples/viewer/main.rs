@@ -1,23 +1,42 @@
-//! Shows one model.
+//! Shows one model, with what it takes to see why it looks wrong.
 
 #[path = "../common/mod.rs"]
 mod common;
+mod loading;
+mod panel;
+mod session;
 
-use anyhow::Result;
-use common::camera::Orbit;
+use anyhow::{Context, Result};
 use common::flags::{ModelFlags, RenderFlags};
 use common::stage::{BACKGROUND, Show, Stage, StageFlags};
-use rigl::glam::Mat4;
-use rigl::{Renderer, Scene};
+use egui_glow::EguiGlow;
+use glow::HasContext;
+use loading::Loading;
+use panel::Panel;
+use rigl::{Lod, Pass, Renderer};
+use session::{OverlayChoice, Session};
 use std::path::PathBuf;
+use std::sync::Arc;
 use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::{Key, NamedKey};
 
-/// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom.
+/// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
+/// F frames the model, and dropping a file on the window opens it.
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
 struct Flags {
     /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
     model: Option<PathBuf>,
+    /// Draw this on top; may be repeated
+    #[arg(long, value_name = "NAME")]
+    overlay: Vec<OverlayChoice>,
+    /// The joint whose weights the overlay shows
+    #[arg(long, value_name = "NAME")]
+    joint: Option<String>,
+    /// Simplify the model for as long as its error stays under this
+    #[arg(long, value_name = "PIXELS", value_parser = common::flags::positive)]
+    lod: Option<f32>,
     #[command(flatten)]
     load: ModelFlags,
     #[command(flatten)]
@@ -27,38 +46,130 @@ struct Flags {
 }
 
 struct Viewer {
-    scene: Scene,
+    session: Session,
     renderer: Renderer,
-    camera: Orbit,
+    panel: Panel,
+    load: ModelFlags,
+    loading: Option<Loading>,
+    egui: Option<EguiGlow>,
 }
 
 fn main() -> std::process::ExitCode {
     common::main(|flags: Flags| {
         let (model, clip) = flags.load.load(flags.model.as_deref())?;
-        let mut scene = Scene::new();
-        let id = scene.spawn(&model, Mat4::IDENTITY);
-        if let Some(clip) = clip.or(model.clips().find(0).ok()) {
-            scene.instance_mut(id)?.play(clip)?.seek(flags.stage.time);
-        }
-        let bounds = scene.instance_mut(id)?.bounds();
+        let mut session = Session::new(&model, flags.model.as_deref(), clip, flags.stage.time)?;
+        session.joint = flags
+            .joint
+            .map(|name| model.joints().find(&name))
+            .transpose()
+            .context("--joint")?
+            .or(session.joint);
         StageFlags { time: 0.0, ..flags.stage }.run("rigl viewer", |stage| {
-            Ok(Viewer {
-                scene,
-                renderer: stage.renderer(flags.render.config())?,
-                camera: Orbit::framing(bounds, stage.aspect()),
-            })
+            let renderer = stage.renderer(flags.render.config())?;
+            let panel = Panel::new(flags.render, flags.overlay, flags.lod);
+            session.frame_model(stage.aspect());
+            Ok(Viewer { session, renderer, panel, load: flags.load, loading: None, egui: None })
         })
     })
 }
 
-impl Show for Viewer {
-    fn frame(&mut self, stage: &Stage, seconds: f32) -> Result<()> {
-        self.scene.advance(seconds);
+impl Viewer {
+    /// Carries out what the panel asked for. A failure leaves the model and the renderer as they were.
+    fn update(&mut self, stage: &Stage) -> Result<()> {
+        if let Some(path) = self.panel.wanted_file.take() {
+            self.loading = Some(Loading::start(path, self.load.options()));
+        }
+        if let Some(loading) = self.loading.take_if(|loading| loading.is_done()) {
+            let (path, model) = loading.finish()?;
+            (self.session, self.panel.error) = (Session::new(&model, Some(&path), None, 0.0)?, None);
+            self.session.frame_model(self.panel.aspect(stage));
+        }
+        if self.panel.render != self.panel.applied {
+            let wanted = std::mem::replace(&mut self.panel.render, self.panel.applied.clone());
+            std::mem::replace(&mut self.renderer, stage.renderer(wanted.config())?).destroy();
+            (self.panel.render, self.panel.applied) = (wanted.clone(), wanted);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, stage: &Stage) -> rigl::Result<()> {
+        let (Session { scene, ground, camera, joint, .. }, left) =
+            (&mut self.session, self.panel.width_in_pixels(stage));
         stage.clear(BACKGROUND);
-        Ok(self.renderer.draw(&mut self.scene, &self.camera.view(stage.aspect()))?)
+        // SAFETY: the stage's context is current.
+        unsafe { stage.gl.viewport(left as i32, 0, (stage.size[0] - left) as i32, stage.size[1] as i32) };
+        let mut view = camera.view(self.panel.aspect(stage));
+        view.lod = self.panel.lod.map(|pixels| Lod::new(&view, stage.size[1], pixels));
+        let mut frame = self.renderer.frame();
+        if self.panel.shows_grid {
+            frame.draw(ground, &view, &Pass::opaque())?;
+        }
+        let passes =
+            self.panel.applied.prepass.then(Pass::depth).into_iter().chain([Pass::opaque(), Pass::blended()]);
+        passes.into_iter().try_for_each(|pass| frame.draw(scene, &view, &pass))?;
+        self.panel
+            .overlays
+            .iter()
+            .filter_map(|choice| choice.overlay(*joint))
+            .try_for_each(|overlay| frame.draw_overlay(scene, &view, overlay))
+    }
+}
+
+impl Show for Viewer {
+    fn attach(&mut self, stage: &Stage, events: &ActiveEventLoop) {
+        // SAFETY: the stage's context is current. egui has its own version of glow, over the same context.
+        let gl = unsafe { egui_glow::glow::Context::from_loader_function_cstr(&stage.loader) };
+        self.egui = Some(EguiGlow::new(
+            events,
+            Arc::new(gl),
+            None,
+            stage.window.as_ref().map(|window| window.scale_factor() as f32),
+            true,
+        ));
+    }
+
+    fn frame(&mut self, stage: &Stage, seconds: f32) -> Result<()> {
+        if let Err(error) = self.update(stage) {
+            self.panel.error = Some(format!("{error:#}"));
+        }
+        self.session.scene.advance(if self.session.is_playing { seconds } else { 0.0 });
+        let drawn = self.draw(stage);
+        let Some((egui, window)) = self.egui.as_mut().zip(stage.window.as_deref()) else { return Ok(drawn?) };
+        self.panel.record(seconds, self.renderer.stats());
+        let mut shown = Ok(());
+        egui.run(window, |ui| shown = self.panel.show(ui, &mut self.session, self.loading.as_ref()));
+        egui.paint(window);
+        // SAFETY: the stage's context is current. rigl inherits the scissor test, and so does clearing.
+        unsafe { stage.gl.disable(glow::SCISSOR_TEST) };
+        if let Err(error) = drawn.and(shown) {
+            self.panel.error = Some(error.to_string());
+        }
+        Ok(())
     }
 
     fn event(&mut self, stage: &Stage, event: &WindowEvent) {
-        self.camera.event(stage, event);
+        let Some((egui, window)) = self.egui.as_mut().zip(stage.window.as_deref()) else { return };
+        let is_release = matches!(event, WindowEvent::MouseInput { state, .. } if !state.is_pressed());
+        if egui.on_window_event(window, event).consumed && !is_release {
+            return;
+        }
+        self.session.camera.event(stage, event);
+        match event {
+            WindowEvent::DroppedFile(path) => self.panel.wanted_file = Some(path.clone()),
+            WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => {
+                match event.logical_key.as_ref() {
+                    Key::Named(NamedKey::Space) => self.session.is_playing ^= true,
+                    Key::Character("f") => self.session.frame_model(self.panel.aspect(stage)),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        self.egui.iter_mut().for_each(EguiGlow::destroy);
     }
 }

@@ -173,9 +173,10 @@ pub unsafe extern "C" fn rigl_instance_set_pose(
         rotation: Quat::from_array(joint.rotation),
         scale: Vec3::from(joint.scale),
     };
-    // SAFETY: the header's rule for arrays.
     change(instance, |instance| {
-        instance.set_local_pose(&Vec::from_iter(unsafe { slice(pose, count) }?.iter().map(convert)))
+        // SAFETY: the header's rule for arrays.
+        let joints = unsafe { slice(pose, count) }?;
+        instance.set_local_pose(&Vec::from_iter(joints.iter().map(convert)))
     })
 }
 

@@ -61,7 +61,7 @@ impl Declared {
     fn expect(&self, found: usize, each: usize) -> Result<()> {
         let most = each * self.length;
         ensure!(
-            found > 0 && found % each == 0 && found <= most,
+            found > 0 && found.is_multiple_of(each) && found <= most,
             "it takes up to {most} numbers in groups of {each}, and was given {found}"
         );
         Ok(())

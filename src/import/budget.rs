@@ -1,6 +1,8 @@
 //! Limits, checked before anything is allocated.
 
 use crate::{Error, ErrorKind, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The sizes past which a file is refused with [`ErrorKind::Limit`].
 #[derive(Clone, Debug)]
@@ -30,17 +32,29 @@ impl Default for Limits {
     }
 }
 
+/// How far a load has come, for another thread to show. Clones share one count.
+#[derive(Clone, Debug, Default)]
+pub struct LoadProgress(Arc<AtomicUsize>);
+
+impl LoadProgress {
+    /// The bytes read and decoded so far. The total is not known beforehand.
+    pub fn bytes(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
 /// What is left of one limit.
 pub(super) struct Allowance {
     name: &'static str,
     limit: usize,
     pub left: usize,
+    progress: Option<LoadProgress>,
 }
 
 impl Allowance {
     /// Spends `count` items of `size` each.
     pub fn spend(&mut self, count: usize, size: usize) -> Result<()> {
-        let Self { name, limit, left } = self;
+        let Self { name, limit, left, progress } = self;
         *left = left.checked_sub(count.saturating_mul(size)).ok_or_else(|| {
             let needed = (*limit - *left).saturating_add(count.saturating_mul(size));
             Error::new(
@@ -48,6 +62,7 @@ impl Allowance {
                 format_args!("{needed} is past the limit of {limit} in `Limits::{name}`"),
             )
         })?;
+        progress.as_ref().inspect(|progress| progress.0.store(*limit - *left, Ordering::Relaxed));
         Ok(())
     }
 }
@@ -61,10 +76,13 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(limits: &Limits) -> Self {
-        let allow = |name, limit| Allowance { name, limit, left: limit };
+    pub fn new(super::LoadOptions { limits, progress, .. }: &super::LoadOptions) -> Self {
+        let allow = |name, limit| Allowance { name, limit, left: limit, progress: None };
         Self {
-            bytes: allow("decoded_bytes", limits.decoded_bytes),
+            bytes: Allowance {
+                progress: Some(progress.clone()),
+                ..allow("decoded_bytes", limits.decoded_bytes)
+            },
             vertices: allow("vertices", limits.vertices.min(u32::MAX as usize)),
             indices: allow("indices", limits.indices.min(u32::MAX as usize)),
             objects: allow("objects", limits.objects),

@@ -8,7 +8,7 @@ mod mtl;
 mod obj;
 mod source;
 
-pub use budget::Limits;
+pub use budget::{Limits, LoadProgress};
 
 use crate::error::At;
 use crate::{BuildOptions, Model, ModelBuilder, Result};
@@ -28,6 +28,8 @@ pub struct LoadOptions {
     pub limits: Limits,
     /// How meshes become batches.
     pub build: BuildOptions,
+    /// Keep a clone of this to watch the load.
+    pub progress: LoadProgress,
 }
 
 /// What every reader works with.
@@ -47,7 +49,7 @@ impl Model {
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
         let path = path.as_ref();
         let load = || {
-            let mut budget = Budget::new(&options.limits);
+            let mut budget = Budget::new(options);
             let bytes = source::read_file(path, &mut budget)?;
             import(
                 &path.to_string_lossy(),
@@ -70,7 +72,7 @@ impl Model {
         options: &LoadOptions,
         mut resolve: impl FnMut(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
-        import(name, bytes, Source::Resolver(&mut resolve), Budget::new(&options.limits), options).at(name)
+        import(name, bytes, Source::Resolver(&mut resolve), Budget::new(options), options).at(name)
     }
 }
 

@@ -79,8 +79,10 @@ impl Library {
             "ns" => material.roughness = (2.0 / (nth(0)? + 2.0)).powf(0.25),
             "pr" => material.roughness = nth(0)?,
             "pm" => material.metallic = nth(0)?,
-            "d" => {
-                material.base_color.w = nth(0)?.min(1.0);
+            // Exporters disagree on which way `Tr` runs, so it counts only where `d` says nothing and it hides not all.
+            "tr" if material.base_color.w < 1.0 || nth(0)? >= 1.0 => {}
+            "d" | "tr" => {
+                material.base_color.w = if keyword == "d" { nth(0)?.min(1.0) } else { 1.0 - nth(0)? };
                 material.alpha_mode =
                     if material.base_color.w < 1.0 { AlphaMode::Blend } else { material.alpha_mode };
             }

@@ -4,6 +4,7 @@ use super::Import;
 use super::mtl::Library;
 use super::source::{number, statements, text};
 use crate::error::{At, ensure};
+use crate::mesh::polygon_normal;
 use crate::{Binding, Error, FaceMesh, FaceStyle, Result, WarningKind};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
@@ -30,6 +31,7 @@ struct Obj {
     group_places: HashMap<String, usize>,
     library: Library,
     /// What the next face gets.
+    object: String,
     group: String,
     smoothing: u32,
     material: usize,
@@ -51,12 +53,14 @@ pub(super) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
         );
     }
     let materials = obj.library.materials(import)?;
+    obj.smooth_across_groups();
     for group in &obj.groups {
         let styles: Vec<FaceStyle> = group.faces.iter().map(|face| materials[face.2].into()).collect();
-        let part = import.builder.add_part(&group.name);
+        let (part, (mesh, numbers)) = (import.builder.add_part(&group.name), obj.face_mesh(group));
+        import.builder.set_file_numbers(part, numbers);
         import
             .builder
-            .add_faces(part, Binding::Static, &styles, obj.face_mesh(group))
+            .add_faces(part, Binding::Static, &styles, mesh)
             .at(format_args!("group {:?}", group.name))?;
     }
     Ok(())
@@ -106,7 +110,10 @@ impl Obj {
             "vt" => self.uvs.push(shading(1).map(|uv| Vec2::new(uv.x, 1.0 - uv.y))?),
             "vn" => self.normals.push(shading(3)?),
             "f" => self.face(rest, import)?,
-            "o" | "g" => self.group = rest.into(),
+            "o" => (self.object, self.group) = (rest.into(), rest.into()),
+            "g" if self.object.is_empty() => self.group = rest.into(),
+            "g" if rest == "default" || rest == self.object => self.group.clone_from(&self.object),
+            "g" => self.group = format!("{}/{rest}", self.object),
             "s" => {
                 self.smoothing =
                     words(rest).next().map_or(0, |word| word.parse().unwrap_or((word == "on").into()))
@@ -148,8 +155,29 @@ impl Obj {
         import.budget.indices.spend(count - 2, 3)
     }
 
+    /// Gives smooth corners that have no normal one from the whole file, which no single group can.
+    fn smooth_across_groups(&mut self) {
+        let mut numbers = HashMap::default();
+        let several = self.groups.len() > 1;
+        for Group { corners, faces, .. } in self.groups.iter_mut().filter(|_| several) {
+            let mut rest = &mut corners[..];
+            for &(count, smoothing, _) in faces.iter() {
+                let face = rest.split_off_mut(..count).unwrap_or_default();
+                let normal = polygon_normal(&Vec::from_iter(
+                    face.iter().map(|corner| self.positions[corner.0 as usize]),
+                ));
+                for corner in face.iter_mut().filter(|corner| smoothing != 0 && corner.2.is_none()) {
+                    let number = *numbers.entry((corner.0, smoothing)).or_insert(self.normals.len());
+                    self.normals.resize(self.normals.len().max(number + 1), Vec3::ZERO);
+                    self.normals[number] += normal;
+                    corner.2 = Some(number as u32);
+                }
+            }
+        }
+    }
+
     /// A file's only group keeps all the vertices under their numbers; one of several has those it uses.
-    fn face_mesh(&self, group: &Group) -> FaceMesh {
+    fn face_mesh(&self, group: &Group) -> (FaceMesh, Vec<u32>) {
         let mut used: Vec<u32> = match self.groups.len() {
             1 => (0..self.positions.len() as u32).collect(),
             _ => group.corners.iter().map(|corner| corner.0).collect(),
@@ -169,7 +197,7 @@ impl Obj {
         mesh.uvs[0] = column(&group.corners, Vec2::ZERO, |corner| Some(self.uvs[corner.1? as usize]));
         mesh.normals = column(&group.corners, Vec3::ZERO, |corner| Some(self.normals[corner.2? as usize]));
         mesh.colors = column(&group.corners, Vec4::ONE, |corner| self.colors.get(corner.0 as usize).copied());
-        mesh
+        (mesh, used)
     }
 }
 

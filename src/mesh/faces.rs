@@ -108,7 +108,7 @@ impl FaceMesh {
 }
 
 /// As long as twice the polygon's area.
-fn polygon_normal(corners: &[Vec3]) -> Vec3 {
+pub(crate) fn polygon_normal(corners: &[Vec3]) -> Vec3 {
     corners[1..].windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum()
 }
 

@@ -21,7 +21,7 @@ pub use batch::Batch;
 pub(crate) use batch::{Piece, Section, SkinForm, Surface};
 pub(crate) use draw_order::RESTART;
 pub use faces::FaceMesh;
-pub(crate) use faces::Indexed;
+pub(crate) use faces::{Indexed, polygon_normal};
 pub(crate) use gradients::Gradients;
 pub use gradients::Normals;
 pub use influences::Influences;

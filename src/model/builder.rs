@@ -197,6 +197,10 @@ impl ModelBuilder {
         Model::new(batching::finish(self)).with_clips_prepared()
     }
 
+    pub(crate) fn set_file_numbers(&mut self, part: PartId, numbers: Vec<u32>) {
+        Arc::make_mut(&mut self.asset.parts[part.index()]).file_numbers = numbers;
+    }
+
     pub(crate) fn warn(&mut self, kind: WarningKind, message: impl std::fmt::Display) {
         self.asset.warnings.push(Warning::new(kind, message));
     }

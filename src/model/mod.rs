@@ -67,6 +67,8 @@ pub(crate) struct Part {
     pub face_count: u32,
     pub positions: Vec<glam::Vec3>,
     pub corners: usize,
+    /// For a group of an OBJ file, each source vertex's number in that file.
+    pub file_numbers: Vec<u32>,
 }
 
 /// An asset with what is worked out from it for drawing.

@@ -4,7 +4,7 @@ use super::{Asset, Model};
 use crate::error::ensure;
 use crate::mesh::{Lists, Neighbours};
 use crate::{Key, Mesh, MorphId, MorphTarget, PartId, Result};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -30,8 +30,13 @@ impl Model {
                 source.positions.len()
             );
             ensure!(to.is_finite(), "the new position of vertex {vertex} is not finite");
-            let from = std::mem::replace(&mut source.positions[vertex as usize], to);
-            offsets.extend(seen.insert(source.twins[vertex as usize]).then_some((part, vertex, to - from)));
+            if seen.insert(source.twins[vertex as usize]) {
+                offsets.push((
+                    part,
+                    vertex,
+                    to - std::mem::replace(&mut source.positions[vertex as usize], to),
+                ));
+            }
         }
         for (batch, target) in self.targets([(MorphId(0), offsets)]) {
             let mesh = Arc::make_mut(&mut asset.batches[batch]).edit();
@@ -45,30 +50,36 @@ impl Model {
     }
 
     /// This model with one more blend shape, which at weight 1 gives the shape of `other`. Both must have
-    /// the same parts and vertex order, as a sculpt and its base do.
+    /// the same vertex order, as a sculpt and its base do.
     pub fn with_shape(&self, name: &str, other: &Self) -> Result<Self> {
-        let counts =
-            |model: &Self| Vec::from_iter(model.asset().parts.iter().map(|part| part.positions.len()));
-        ensure!(
-            counts(self) == counts(other),
-            "shape {name:?} has {:?} vertices in its parts, and the model {:?}",
-            counts(other),
-            counts(self)
-        );
-        let mut offsets = Offsets::new();
-        for (((part, _), base), shape) in
-            self.parts().iter().zip(&self.asset().parts).zip(&other.asset().parts)
-        {
-            let differences =
-                base.positions.iter().zip(&shape.positions).map(|(base, shape)| shape - base).zip(0..);
-            let moved = differences
-                .filter(|&(offset, vertex)| offset != Vec3::ZERO && base.twins[vertex as usize] == vertex);
-            offsets.extend(moved.map(|(offset, vertex)| (part, vertex, offset)));
+        let ((count, _), (other_count, shape)) = (self.file_positions(), other.file_positions());
+        ensure!(count == other_count, "shape {name:?} has {other_count} vertices, and the model {count}");
+        let (mut offsets, mut first) = (Offsets::new(), 0);
+        for ((part, _), base) in self.parts().iter().zip(&self.asset().parts) {
+            for (vertex, &at) in
+                (0u32..).zip(&base.positions).filter(|&(vertex, _)| base.twins[vertex as usize] == vertex)
+            {
+                let moved = shape.get(base.file_numbers.get(vertex as usize).unwrap_or(&(first + vertex)));
+                offsets.extend(moved.filter(|&&to| to != at).map(|to| (part, vertex, to - at)));
+            }
+            first += base.positions.len() as u32;
         }
         let mut asset = self.asset().clone();
         let morph = asset.skeleton.add_morph(name, 0.0);
         self.add_targets(&mut asset, [(morph, offsets)]);
         Ok(Self::new(asset))
+    }
+
+    /// How many source vertices there are, and where each is: by its number in an OBJ file, or else
+    /// counting through the parts.
+    fn file_positions(&self) -> (u32, HashMap<u32, Vec3>) {
+        let (mut positions, mut first) = (HashMap::default(), 0);
+        for part in &self.asset().parts {
+            positions
+                .extend(part.file_numbers.iter().copied().chain(first..).zip(part.positions.iter().copied()));
+            first += part.positions.len() as u32;
+        }
+        (positions.keys().max().map_or(0, |last| last + 1), positions)
     }
 
     /// Adds blend shapes to `asset`, a copy of this model's.

@@ -11,6 +11,7 @@ mod host_shader;
 mod jobs;
 mod layout;
 mod list;
+mod overlay;
 mod pass;
 mod programs;
 mod read_back;
@@ -58,6 +59,7 @@ struct Core {
     cache: cache::SkinCache,
     skinning: skin::Skinning,
     pool: compute::Pool,
+    overlays: overlay::Overlays,
     idle_target: Option<IdleTarget>,
     /// These two are unique among all renderers and frames.
     id: u64,
@@ -102,6 +104,7 @@ impl Renderer {
             cache: Default::default(),
             skinning: Default::default(),
             pool: Default::default(),
+            overlays: Default::default(),
             idle_target: None,
             id: frame::unique_id(),
             frame: 0,
@@ -153,6 +156,7 @@ impl Renderer {
         core.pool.release(&gl, |_| true);
         core.streams.destroy(&gl);
         core.timer.destroy(&gl);
+        core.overlays.destroy(&gl);
         core.ring.destroy(&gl);
         core.idle_target.into_iter().for_each(|target| gl.delete_idle_target(target));
     }

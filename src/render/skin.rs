@@ -45,7 +45,9 @@ impl Frame<'_> {
     pub fn skin(&mut self, scene: &mut Scene, instances: &[InstanceId]) -> Result<()> {
         self.core.begun.clone()?;
         let places = instances.iter().map(|&id| scene.wake(id));
-        let places = places.collect::<Result<smallvec::SmallVec<[usize; 16]>>>()?;
+        let mut places = places.collect::<Result<smallvec::SmallVec<[usize; 16]>>>()?;
+        places.sort_unstable();
+        places.dedup();
         scene.refresh();
         scene.note_frame(self.core.id, self.core.frame);
         let _guard = self.gl.guard(self.core.config.restore_state);

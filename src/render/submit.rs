@@ -95,6 +95,7 @@ impl Core {
             table_shift: gpu.table.map_or(0, |(_, shift)| shift as i32),
             record_size: call.layout.record as i32,
             palette_size: call.layout.palette as i32,
+            label: call.batch as i32 & 0xffff | i32::from(call.group.level) << 16,
             ..Addressing::default()
         };
         let (list, uploads, stats) = (&self.list, &mut self.uploads, &mut self.stats);

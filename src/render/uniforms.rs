@@ -29,7 +29,8 @@ pub(super) struct Addressing {
     pub record_size: i32,
     pub palette_size: i32,
     pub slots: i32,
-    pub unused: i32,
+    /// The batch, and above 16 bits the level of detail, for `glsl/overlay.frag`.
+    pub label: i32,
 }
 
 /// See `glsl/view.glsl`.

@@ -74,14 +74,21 @@ impl Controls {
     }
 }
 
-fn put<Id: Ord + Copy, T>(list: &mut Vec<(Id, T)>, id: Id, value: T) {
+/// Returns whether that changed anything.
+fn put<Id: Ord + Copy, T: PartialEq + Copy>(list: &mut Vec<(Id, T)>, id: Id, value: T) -> bool {
     match list.binary_search_by_key(&id, |entry| entry.0) {
-        Ok(place) => list[place].1 = value,
+        Ok(place) => return std::mem::replace(&mut list[place].1, value) != value,
         Err(place) => list.insert(place, (id, value)),
     }
+    true
 }
 
 impl Instance {
+    /// Setting what is already set is no change, and costs no new pose.
+    fn update(&mut self, change: impl FnOnce(&mut Controls) -> bool) -> &mut Self {
+        if change(self.controls.get_or_insert_default()) { self.pose_changed() } else { self }
+    }
+
     pub(super) fn control(&mut self, change: impl FnOnce(&mut Controls)) -> &mut Self {
         change(self.controls.get_or_insert_default());
         self.pose_changed()
@@ -91,7 +98,7 @@ impl Instance {
     pub fn set_morph_weight(&mut self, morph: impl Key<MorphId>, weight: f32) -> Result<&mut Self> {
         let morph = self.model.morphs().find(morph)?;
         ensure!(weight.is_finite(), "the weight of blend shape {} is not finite", morph.index());
-        Ok(self.control(|controls| put(&mut controls.morph_weights, morph, weight)))
+        Ok(self.update(|controls| put(&mut controls.morph_weights, morph, weight)))
     }
 
     /// Gives a blend shape back to the clips.
@@ -104,23 +111,28 @@ impl Instance {
     /// and as offsets of its head and eye joints. Nothing deforms until it is drawn or asked for.
     pub fn set_faps(&mut self, faps: &Faps) -> Result<&mut Self> {
         let (face, controls) = (self.model.face()?, self.controls.get_or_insert_default());
-        face.weights(faps).for_each(|(morph, weight)| put(&mut controls.morph_weights, morph, weight));
-        face.turns(faps)
-            .for_each(|(joint, turn)| put(&mut controls.offsets, joint, Transform::from_rotation(turn)));
-        Ok(self.pose_changed())
+        let weights = face
+            .weights(faps)
+            .filter(|&(morph, weight)| put(&mut controls.morph_weights, morph, weight))
+            .count();
+        let turns = face
+            .turns(faps)
+            .filter(|&(joint, turn)| put(&mut controls.offsets, joint, Transform::from_rotation(turn)))
+            .count();
+        Ok(self.update(|_| weights + turns > 0))
     }
 
     /// Sets a joint's local transform, whatever the clips say.
     pub fn set_joint(&mut self, joint: impl Key<JointId>, local: Transform) -> Result<&mut Self> {
         let (joint, local) = (self.model.joints().find(joint)?, local.checked()?);
-        Ok(self.control(|controls| put(&mut controls.replaced, joint, local)))
+        Ok(self.update(|controls| put(&mut controls.replaced, joint, local)))
     }
 
     /// Sets an offset on top of a joint's local transform: it turns and scales in the joint's own
     /// space, and shifts in its parent's.
     pub fn offset_joint(&mut self, joint: impl Key<JointId>, offset: Transform) -> Result<&mut Self> {
         let (joint, offset) = (self.model.joints().find(joint)?, offset.checked()?);
-        Ok(self.control(|controls| put(&mut controls.offsets, joint, offset)))
+        Ok(self.update(|controls| put(&mut controls.offsets, joint, offset)))
     }
 
     /// Takes away a joint's transform, offset and IK.

@@ -118,10 +118,12 @@ pub(crate) struct Applied {
     pub effect: Effect,
     pub input: EffectInput,
     anchor: Option<JointId>,
-    pub(super) spring: Option<Spring>,
+    /// Before the latest step and after it. The step is taken again if the anchor moves at the same time.
+    pub(super) spring: Option<[Spring; 2]>,
 }
 
 /// A mass that follows the anchor, in world space.
+#[derive(Clone, Copy)]
 pub(super) struct Spring {
     time: f64,
     anchor: Vec3,
@@ -233,7 +235,9 @@ impl Instance {
         let mut lag = Vec3::ZERO;
         if let Some(hertz) = applied.effect.spring {
             let in_world = self.world.transform_point3(anchor);
-            let spring = applied.spring.get_or_insert(Spring::at_rest(in_world, self.synced));
+            let [before, spring] = applied.spring.get_or_insert([Spring::at_rest(in_world, self.synced); 2]);
+            *before = if spring.time == self.synced { *before } else { *spring };
+            *spring = *before;
             spring.follow(
                 in_world,
                 self.synced,

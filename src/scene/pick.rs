@@ -72,7 +72,15 @@ impl Scene {
         );
         self.refresh();
         let (direction, mut nearest) = (direction.normalize(), None::<Hit>);
-        for instance in self.instances.iter_mut().filter(|instance| instance.layers & layers != 0) {
+        // What cannot be deformed here comes last, so that it is an error only if nothing hides it.
+        let is_glsl_only =
+            |instance: &Instance| instance.effect().is_some_and(|applied| applied.effect.function.is_none());
+        let count = self.instances.len();
+        for (last, place) in (0..2 * count).map(|turn| (turn >= count, turn % count)) {
+            let instance = &mut self.instances[place];
+            if instance.layers & layers == 0 || is_glsl_only(instance) != last {
+                continue;
+            }
             let (to_model, reach) =
                 (instance.world.inverse(), nearest.as_ref().map_or(f32::INFINITY, |hit| hit.distance));
             let ray = Ray {

@@ -70,7 +70,7 @@ fn vertices_are_compact_and_indices_are_16_bits_where_they_fit() {
 #[test]
 fn blend_shapes_cost_memory_only_for_the_vertices_that_move() {
     let with_shapes = |count: u32| {
-        let (mut builder, mut mesh) = (ModelBuilder::new(), loose_grid(20));
+        let (mut builder, mut mesh) = (ModelBuilder::with_options(full_detail()), loose_grid(20));
         for shape in 0..count {
             let offsets = (0..2400).map(|vertex| {
                 (vertex, if mesh.positions[vertex as usize].x == shape as f32 { Vec3::Z } else { Vec3::ZERO })

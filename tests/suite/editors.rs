@@ -167,7 +167,7 @@ fn moved_vertices_and_added_shapes_keep_the_indices_and_turn_the_normals() -> Re
     crate::deformation::assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
     scene.instance_mut(id)?.set_model(&shaped)?.set_morph_weight("tilt", 1.0)?;
     crate::deformation::assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
-    assert_fails(flat.with_shape("box", &build(cube(0), 6)?), ErrorKind::Invalid, &["[8]", "[4]"]);
+    assert_fails(flat.with_shape("box", &build(cube(0), 6)?), ErrorKind::Invalid, &["8 vertices", "model 4"]);
     assert_fails(flat.with_moved_vertices(0, &[(4, Vec3::ZERO)]), ErrorKind::Invalid, &["no vertex 4"]);
     Ok(())
 }
@@ -225,4 +225,22 @@ fn a_damaged_obj_names_its_line() {
         )
     };
     assert!((0..2000).filter(|_| crate::bad_input::survives("mutant.obj", &mutant())).count() > 100);
+}
+
+#[test]
+fn obj_groups_keep_file_numbers_smoothing_and_objects_apart() -> Result<()> {
+    let load = |z: f32, faces: &str| {
+        load_bytes("a.obj", format!("v 0 0 0\nv 1 0 {z}\nv 0 1 0\nv -1 0 {z}\ns 1\n{faces}").as_bytes())
+    };
+    let roof = load(-1.0, "o left\ng tiles\nf 1 2 3\no right\ng tiles\nf 1 3 4")?;
+    assert_eq!(Vec::from_iter(roof.parts().iter().map(|part| part.1)), ["left/tiles", "right/tiles"]);
+    assert_near(normals(&roof)[0], Vec3::Z, 1e-6);
+    let (mut scene, id) = scene_of(&roof.with_shape("flat", &load(0.0, "g b\nf 1 3 4\ng a\nf 1 2 3")?)?);
+    scene.instance_mut(id)?.set_morph_weight("flat", 1.0)?;
+    assert_eq!(positions(&mut scene, id), [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::ZERO, Vec3::Y, Vec3::NEG_X]);
+    assert_eq!(
+        roof.with_moved_vertices(0, &[(0, Vec3::Z), (0, Vec3::ONE)])?.source_positions(0)?[0],
+        Vec3::ONE
+    );
+    Ok(())
 }

@@ -89,6 +89,7 @@ fn the_shipped_effects_agree_on_gpu_and_cpu_and_the_soft_one_lags_and_settles() 
     scene.instance_mut(id)?.set_effect(&Effect::soft(2.0), Vec4::W * 900.0)?.deformed()?;
     let lags = Vec::from_iter((1..400).map(|step| {
         scene.advance(0.02);
+        scene.pick(vec3(0.1 * step as f32, 0.0, 1.0), Vec3::NEG_Z, 1).unwrap();
         scene.instance_mut(id).unwrap().set_transform(at(0.1 * step.min(150) as f32, 0.0, 0.0));
         positions(&mut scene, id)[2].x - 0.5
     }));
@@ -116,6 +117,9 @@ fn a_ray_finds_the_nearest_posed_triangle() -> Result<()> {
     );
     assert_near(hit.point + Vec3::Z * hit.distance, vec3(-2.5, 2.0, 5.0), 1e-4);
     assert_eq!((pick(-2.5, 2), pick(99.0, 1), behind.distance), (None, None, 6.0));
+    let hidden = scene.spawn(&slider(), at(-2.5, 2.0, -20.0));
+    scene.instance_mut(hidden)?.set_effect(&drift(1.0), Vec4::ZERO)?;
+    assert_fails(scene.pick(vec3(-2.5, 2.0, -9.0), Vec3::NEG_Z, 1), ErrorKind::Unsupported, &["only GLSL"]);
     scene.instance_mut(id)?.set_part_visible("palm", false)?;
     assert_eq!(scene.pick(vec3(-2.5, 2.0, 5.0), Vec3::NEG_Z, 1)?.unwrap().instance, wall);
     Ok(())

@@ -162,6 +162,7 @@ fn do_everything(gpu: &Gpu, config: Config) {
     renderer.warm_up(&slider(), &Pass::opaque()).unwrap();
     renderer.read_back(&mut scene, id).unwrap();
     renderer.draw(&mut scene, &front()).unwrap();
+    renderer.frame().draw_overlay(&mut scene, &front(), Overlay::Bounds).unwrap();
     renderer.destroy();
 }
 

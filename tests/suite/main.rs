@@ -21,6 +21,7 @@ mod legacy_drivers;
 mod levels_of_detail;
 mod lifetime;
 mod materials;
+mod overlays;
 mod playback;
 mod preprocessor;
 mod procedural;

@@ -55,6 +55,7 @@ fn only_a_change_of_shape_skins_again() {
             [after(&|one| _ = one.seek(2.0), -1.0), after(&|one| _ = one.set_morph_weight(0, 5.0), 2.0)],
             [1, 1]
         );
+        assert_eq!(after(&|one| _ = one.set_morph_weight(0, 5.0), 2.0), 0);
         let soft = Effect::soft(1.0);
         assert_eq!([0, 1].map(|_| after(&|one| _ = one.set_effect(&soft, Vec4::ONE), 2.0)), [1, 0]);
     }
@@ -88,7 +89,7 @@ fn the_host_reads_an_off_screen_instance_from_the_buffer() -> Result<()> {
         scene.instance_mut(id)?.play(0)?.seek(0.7);
         let mut frame = renderer.frame();
         assert_eq!(frame.cached_vertices(&scene, id), None);
-        frame.skin(&mut scene, &[first, id])?;
+        frame.skin(&mut scene, &[id, first, id])?;
         let place = frame.cached_vertices(&scene, id).unwrap();
         let mut floats = vec![0f32; place.count * place.stride / 4];
         unsafe {

@@ -163,6 +163,10 @@ impl Model {
         let at_rest =
             |Bone { joint, inverse_bind }| asset.skeleton.rest_in_model_space()[joint.index()] * inverse_bind;
         let to_model = anchor.map_or(Affine3A::IDENTITY, |bone| at_rest(asset.bones[bone as usize]));
+        ensure!(
+            !matches!(point.region, Region::Radius(radius) if radius < 0.0 || radius.is_nan()),
+            "its radius must be 0 or more"
+        );
         let count = source.positions.len() as u32;
         let listed = if let Region::Listed(vertices) = &point.region { &vertices[..] } else { &[] };
         for vertex in listed.iter().chain([&point.control]) {

@@ -24,6 +24,15 @@ pub(super) fn bind(asset: &mut Asset, face: &FaceDefinition) -> Result<[Option<J
                 named_head.or_else(|| carry(asset, &is_static, (name, None), &|_, _| true))
             }
             FaceBinding::Meshes(names) => {
+                let is_known = |name: &&String| {
+                    asset.part_names.get(name).is_some() || asset.material_names.get(name).is_some()
+                };
+                if let Some(unknown) = names.iter().find(|name| !is_known(name)) {
+                    return Err(Error::new(
+                        ErrorKind::NotFound,
+                        format_args!("the {name}: no part or material is named {unknown:?}"),
+                    ));
+                }
                 let picks = |asset: &Asset, section: &Section| {
                     let own =
                         [asset.part_names.name(section.part), asset.material_names.name(section.material)];

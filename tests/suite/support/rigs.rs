@@ -32,9 +32,15 @@ pub fn add(
     part
 }
 
+pub fn full_detail() -> BuildOptions {
+    let mut options = BuildOptions::default();
+    options.levels_of_detail = false;
+    options
+}
+
 /// Static meshes.
 pub fn still(meshes: impl IntoIterator<Item = (Material, Mesh)>) -> Model {
-    let mut builder = ModelBuilder::new();
+    let mut builder = ModelBuilder::with_options(full_detail());
     meshes
         .into_iter()
         .for_each(|(material, mesh)| _ = add(&mut builder, "", Binding::Static, material, mesh));
@@ -94,7 +100,7 @@ impl Soup {
     pub const SMALL: Self = Self { joints: 12, influences: 4, morphs: 0, triangles: 40 };
 
     pub fn build(self, seed: u64) -> Model {
-        self.build_with(seed, BuildOptions::default())
+        self.build_with(seed, full_detail())
     }
 
     pub fn build_with(self, seed: u64, options: BuildOptions) -> Model {

@@ -1,0 +1,117 @@
+//! The open model, with its ground and its camera.
+
+use crate::common::camera::Orbit;
+use rigl::glam::{Mat4, Vec3, vec3, vec4};
+use rigl::{
+    Aabb, Binding, ClipId, InstanceId, JointId, Material, Mesh, Model, ModelBuilder, Overlay, Result, Scene,
+    Topology,
+};
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum OverlayChoice {
+    Batches,
+    Lod,
+    Weights,
+    Normals,
+    Bounds,
+    JointBoxes,
+    Skeleton,
+}
+
+impl OverlayChoice {
+    pub fn overlay(self, joint: Option<JointId>) -> Option<Overlay> {
+        Some(match self {
+            Self::Batches => Overlay::Batches,
+            Self::Lod => Overlay::Levels,
+            Self::Weights => Overlay::Weights(joint?),
+            Self::Normals => Overlay::Normals,
+            Self::Bounds => Overlay::Bounds,
+            Self::JointBoxes => Overlay::JointBoxes,
+            Self::Skeleton => Overlay::Skeleton,
+        })
+    }
+}
+
+pub struct Session {
+    pub title: String,
+    pub model: Model,
+    pub scene: Scene,
+    pub id: InstanceId,
+    pub ground: Scene,
+    pub camera: Orbit,
+    pub is_playing: bool,
+    pub speed: f32,
+    pub joint: Option<JointId>,
+    /// How many ancestors each joint has.
+    pub depths: Vec<usize>,
+}
+
+impl Session {
+    /// Plays `clip`, or the first, from `time`.
+    pub fn new(model: &Model, path: Option<&Path>, clip: Option<ClipId>, time: f32) -> Result<Self> {
+        let (mut scene, mut ground, mut depths) = (Scene::new(), Scene::new(), Vec::new());
+        let id = scene.spawn(model, Mat4::IDENTITY);
+        if let Some(clip) = clip.or(model.clips().find(0).ok()) {
+            scene.instance_mut(id)?.play(clip)?.seek(time);
+        }
+        for (joint, _) in model.joints().iter() {
+            depths.push(model.parent(joint)?.map_or(0, |parent| depths[parent.index()] + 1));
+        }
+        let (title, joint) = (
+            path.and_then(Path::file_name)
+                .map_or("built-in character".into(), |name| name.to_string_lossy().into()),
+            model.joints().find(model.joints().len() / 2).ok(),
+        );
+        let bounds = extent(&mut scene, id);
+        if !bounds.is_empty() {
+            // Lines are a power of ten apart, so the grid also tells the model's scale.
+            let spacing = 10f32.powf((bounds.diagonal() / 2.0).log10().floor());
+            let middle = ((bounds.center() / spacing).round() * spacing).with_y(bounds.min.y);
+            ground.spawn(
+                &grid((1.5 * bounds.diagonal() / spacing) as i32)?,
+                Mat4::from_translation(middle) * Mat4::from_scale(Vec3::splat(spacing)),
+            );
+        }
+        Ok(Self {
+            title,
+            model: model.clone(),
+            scene,
+            id,
+            ground,
+            camera: Orbit::framing(bounds, 1.0),
+            is_playing: true,
+            speed: 1.0,
+            joint,
+            depths,
+        })
+    }
+
+    pub fn frame_model(&mut self, aspect: f32) {
+        self.camera = Orbit::framing(extent(&mut self.scene, self.id), aspect);
+    }
+}
+
+/// The exact box of the current pose.
+fn extent(scene: &mut Scene, id: InstanceId) -> Aabb {
+    let batches = scene.instance_mut(id).and_then(|instance| instance.deformed()).unwrap_or_default();
+    Aabb::from_points(batches.iter().flat_map(|batch| &batch.positions).copied())
+}
+
+fn grid(reach: i32) -> Result<Model> {
+    let (mut builder, mut mesh, end) = (ModelBuilder::new(), Mesh::default(), reach as f32);
+    for line in -reach..=reach {
+        let (at, shade) = (line as f32, if line % 10 == 0 { 0.16 } else { 0.06 });
+        mesh.positions.extend([
+            vec3(at, 0.0, -end),
+            vec3(at, 0.0, end),
+            vec3(-end, 0.0, at),
+            vec3(end, 0.0, at),
+        ]);
+        mesh.colors.extend([vec4(shade, shade * 1.1, shade * 1.3, 1.0); 4]);
+    }
+    (mesh.topology, mesh.indices) = (Topology::Lines, (0..mesh.positions.len() as u32).collect());
+    let (part, material) = (builder.add_part("grid"), builder.add_material("", Material::default())?);
+    builder.add_mesh(part, Binding::Static, material, mesh)?;
+    Ok(builder.build())
+}

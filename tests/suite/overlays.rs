@@ -1,0 +1,49 @@
+//! Overlays.
+
+use crate::playback::Puppet;
+use crate::support::*;
+
+fn overlaid(scene: &mut Scene, overlay: Overlay) -> Picture {
+    let gpu = Gpu::new();
+    gpu.capture(|| gpu.renderer(Config::default()).frame().draw_overlay(scene, &front(), overlay).unwrap())
+}
+
+#[test]
+fn lines_show_the_skeleton_the_boxes_and_the_normals() -> Result<()> {
+    let Puppet(mut scene, id) = Puppet::new();
+    scene.instance_mut(id)?.play("bend")?.seek(1.0).set_transform(at(0.06, 0.06, 0.0));
+    let skeleton = overlaid(&mut scene, Overlay::Skeleton);
+    assert!(skeleton.at(0.06, 0.5) != BLACK && skeleton.at(-0.5, 1.06) != BLACK && skeleton.covered() <= 17);
+    for overlay in [Overlay::JointBoxes, Overlay::Bounds] {
+        let picture = overlaid(&mut scene, overlay);
+        assert!(
+            picture.at(-1.44, 1.0) != BLACK
+                && picture.at(-1.0, 1.56) != BLACK
+                && picture.at(-1.0, 1.0) == BLACK,
+            "{overlay:?}"
+        );
+    }
+    let (mut scene, id) = scene_of(&slider());
+    scene.instance_mut(id)?.set_transform(
+        at(0.0, 0.06, 0.0) * Mat4::from_rotation_y(FRAC_PI_2) * Mat4::from_scale(vec3(1.0, 1.0, 100.0)),
+    );
+    assert_color(overlaid(&mut scene, Overlay::Normals).at(1.0, 0.56), [128, 128, 255]);
+    Ok(())
+}
+
+#[test]
+fn colours_show_weights_batches_and_levels() -> Result<()> {
+    let Puppet(mut scene, id) = Puppet::new();
+    let joints = scene.instance(id)?.model().joints().clone();
+    for (joint, color) in [("hand", RED), ("root", BLUE)] {
+        assert_eq!(overlaid(&mut scene, Overlay::Weights(joints.find(joint)?)).at(2.0, 0.0), color);
+    }
+    let (mut scene, _) = scene_of(&still([-2.0, 2.0].map(|x| (unlit(WHITE), quad(Vec3::X * x, 1.0)))));
+    let [batches, levels] = [Overlay::Batches, Overlay::Levels].map(|overlay| overlaid(&mut scene, overlay));
+    assert!(
+        batches.at(-2.0, 0.0) != batches.at(2.0, 0.0)
+            && levels.at(-2.0, 0.0) == levels.at(2.0, 0.0)
+            && levels.covered() == 512
+    );
+    Ok(())
+}
