@@ -10,7 +10,7 @@ use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::Instant;
 
-/// Prints a Markdown table of timings. Each is the median of several runs.
+/// Prints a Markdown table of timings. Each is the fastest of several runs.
 #[derive(clap::Parser)]
 #[command(name = "bench")]
 struct Flags {
@@ -21,15 +21,12 @@ struct Flags {
     count: u32,
 }
 
-/// Milliseconds.
-fn median(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
-    let mut timed = || {
+/// The fastest run in milliseconds, since other work on the machine only ever adds time.
+fn fastest(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    (0..runs).try_fold(f64::INFINITY, |best, _| {
         let started = Instant::now();
-        work().map(|()| started.elapsed().as_secs_f64() * 1e3)
-    };
-    let mut times = (0..runs).map(|_| timed()).collect::<Result<Vec<_>>>()?;
-    times.sort_by(f64::total_cmp);
-    Ok(times[runs / 2])
+        work().map(|()| best.min(started.elapsed().as_secs_f64() * 1e3))
+    })
 }
 
 fn row(what: &str, unit: &str, a: f64, b: f64) {
@@ -65,10 +62,10 @@ impl Bench {
     }
 
     fn building(&self) -> Result<()> {
-        let load = |levels| median(3, || self.load(|options| options.levels_of_detail = levels).map(drop));
+        let load = |levels| fastest(3, || self.load(|options| options.levels_of_detail = levels).map(drop));
         row("Loading with levels of detail, without", "ms", load(true)?, load(false)?);
-        let build = |side| median(1, || sheet(side, 0, 1, false).map(drop));
-        row("Building 1,000,000 faces, 100,000", "ms", build(1000)?, build(316)?);
+        let build = |side| fastest(3, || sheet(side, 0, 1, false).map(drop));
+        row("Building 1,000,000 faces, 500,000", "ms", build(1000)?, build(707)?);
         Ok(())
     }
 
@@ -86,7 +83,7 @@ impl Bench {
             );
             builder.add_clip("", clip)?;
             let model = builder.build();
-            median(5, || {
+            fastest(5, || {
                 Ok((0..1_000_000u32).try_for_each(|i| {
                     model.sample(0, (i.wrapping_mul(2_654_435_761) >> 8) as f32 / 16_777_216.0, &mut pose)
                 })?)
@@ -96,12 +93,14 @@ impl Bench {
 
         let face = sheet(150, 50, 1, false)?;
         let deform = |active: usize| {
-            let (mut scene, _) = grid(&face, 1)?;
+            let (mut scene, _) = grid(&face, 1, 0)?;
             let id = scene.instances().next().context("no instance")?.id();
-            median(9, || {
+            let mut weight = 0.0;
+            fastest(9, || {
                 let instance = scene.instance_mut(id)?;
+                weight += 0.1;
                 (0..50).try_for_each(|shape| {
-                    instance.set_morph_weight(shape, f32::from(shape < active)).map(drop)
+                    instance.set_morph_weight(shape, weight * f32::from(shape < active)).map(drop)
                 })?;
                 Ok(_ = black_box(instance.deformed()?))
             })
@@ -117,10 +116,10 @@ impl Bench {
 
     fn posing(&self) -> Result<()> {
         let model = self.load(|_| {})?;
-        let (mut scene, _) = grid(&model, 1)?;
+        let (mut scene, _) = grid(&model, 1, 0)?;
         let id = scene.instances().next().context("no instance")?.id();
         let mut posed = |then: fn(&mut Instance) -> rigl::Result<Aabb>| {
-            median(9, || {
+            fastest(9, || {
                 Ok((0..1000).try_for_each(|step| {
                     then(scene.instance_mut(id)?.seek(step as f32 * 1e-3)).map(|bounds| _ = black_box(bounds))
                 })?)
@@ -136,35 +135,42 @@ impl Bench {
             posed(|one| Ok(one.bounds()))?,
         );
 
-        // Only the CPU's share is timed, so the coarsest level keeps the run short.
-        let cpu = |blends: bool, slow: bool| {
-            let ((mut scene, mut view), mut renderer) =
-                (grid(&model, 2000)?, self.stage.renderer(Config::default())?);
+        let per_joint = |blends: bool, slow: bool| {
+            let (mut scene, view) = grid(&model, 2000, 0)?;
             for id in Vec::from_iter(scene.instances().map(Instance::id)).into_iter().filter(|_| blends) {
                 scene.instance_mut(id)?.blend(&[(0, 1.0), (1, 1.0)])?;
             }
-            view.lod =
-                Some(Lod::new(&view, 720, 99.0).with_slow_updates(if slow { 99.0 } else { 0.0 }, 4.0 * STEP));
-            let mut times = Vec::new();
-            for _ in 0..9 {
-                scene.advance(STEP);
-                renderer.draw(&mut scene, &view)?;
-                self.context.finish();
-                times.push(renderer.stats().cpu_time);
-            }
-            renderer.destroy();
-            times.sort();
-            anyhow::Ok(times[4].as_secs_f64() * 1e9 / 2000.0 / model.joints().len() as f64)
+            anyhow::Ok(self.cpu_ms((scene, view), slow)? * 1e6 / 2000.0 / model.joints().len() as f64)
         };
-        let blended = cpu(true, false)?;
+        let blended = per_joint(true, false)?;
         row(
             "A frame's CPU side for a two-clip blend, for one clip",
             "ns a joint",
             blended,
-            cpu(false, false)?,
+            per_joint(false, false)?,
         );
-        row("That blend updated every frame, every fourth", "ns a joint", blended, cpu(true, true)?);
+        row("That blend updated every frame, every fourth", "ns a joint", blended, per_joint(true, true)?);
+        let among = |hidden| self.cpu_ms(grid(&model, 10_000, hidden)?, false);
+        row("The CPU side for 10,000 in view, scattered among 1,000,000, alone", "ms", among(99)?, among(0)?);
         Ok(())
+    }
+
+    /// Only the CPU's share is timed, so the coarsest level keeps the run short.
+    fn cpu_ms(&self, (mut scene, mut view): (Scene, View), slow: bool) -> Result<f64> {
+        let (mut renderer, mut times) = (self.stage.renderer(Config::default())?, Vec::new());
+        view.lod =
+            Some(Lod::new(&view, 720, 99.0).with_slow_updates(if slow { 99.0 } else { 0.0 }, 4.0 * STEP));
+        for _ in 0..13 {
+            let started = Instant::now();
+            scene.advance(STEP);
+            let advancing = started.elapsed();
+            renderer.draw(&mut scene, &view)?;
+            self.context.finish();
+            times.push(advancing + renderer.stats().cpu_time);
+        }
+        renderer.destroy();
+        times.sort();
+        Ok(times[0].as_secs_f64() * 1e3)
     }
 
     /// A frame of one shaded pass after `passes - 1` depth passes.
@@ -173,8 +179,8 @@ impl Bench {
         config.shading = Shading::Lambert;
         change(&mut config);
         let ((mut scene, view), mut renderer) =
-            (grid(model, self.flags.count)?, self.stage.renderer(config)?);
-        let time = median(7, || {
+            (grid(model, self.flags.count, 0)?, self.stage.renderer(config)?);
+        let time = fastest(15, || {
             scene.advance(STEP);
             self.context.clear([0.0; 4]);
             let mut frame = renderer.frame();
@@ -232,14 +238,12 @@ impl Bench {
     }
 }
 
-/// Instances at different times, and a view of them all.
-fn grid(model: &Model, count: u32) -> Result<(Scene, View)> {
+/// Instances at different times and a view of them all, with `hidden` more out of sight after each.
+fn grid(model: &Model, count: u32, hidden: u32) -> Result<(Scene, View)> {
     let (mut scene, side, size) = (Scene::new(), count.isqrt() + 1, model.bounds().diagonal());
-    for index in 0..count {
-        let id = scene.spawn(
-            model,
-            Mat4::from_translation(vec3((index % side) as f32, 0.0, (index / side) as f32) * size),
-        );
+    for (index, copy) in (0..count).flat_map(|index| (0..=hidden).map(move |copy| (index, copy))) {
+        let cell = vec3((index % side) as f32, 0.0, (index / side + 9 * side * copy) as f32);
+        let id = scene.spawn(model, Mat4::from_translation(cell * size));
         if !model.clips().is_empty() {
             scene.instance_mut(id)?.play(0)?.seek(index as f32 * 0.37);
         }

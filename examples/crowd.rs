@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use winit::event::WindowEvent;
 
 const WARM_UP_FRAMES: u32 = 10;
+const TIMER_FRAMES: u32 = 4;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Viewpoint {
@@ -120,7 +121,7 @@ impl Crowd {
             Viewpoint::Inside => Orbit::new(Vec3::Y * size, Vec3::NEG_Z * extent / 4.0),
         };
         let mut config = flags.render.config();
-        (config.shading, config.gpu_timing) = (Shading::Lambert, flags.bench);
+        config.shading = Shading::Lambert;
         let mut renderer = stage.renderer(config)?;
         if flags.threads > 1 {
             rayon::ThreadPoolBuilder::new().num_threads(flags.threads.into()).build_global()?;
@@ -167,7 +168,7 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
     let (stage, headless) = Stage::headless(flags.stage.size)?;
     let mut crowd = open(&stage)?;
     crowd.scene.advance(flags.stage.time);
-    let (mut frame_times, mut cpu_times, mut gpu_times, mut stalls) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let (mut frame_times, mut cpu_times, mut stalls) = (Vec::new(), Vec::new(), 0);
     for frame in with_progress(flags.frames.saturating_add(WARM_UP_FRAMES)) {
         let started = Instant::now();
         crowd.frame(&stage, STEP)?;
@@ -175,11 +176,20 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
         if frame >= WARM_UP_FRAMES {
             frame_times.push(started.elapsed());
             cpu_times.push(crowd.advance_time + crowd.renderer.stats().cpu_time);
-            gpu_times.extend(crowd.renderer.stats().gpu_time);
             stalls += crowd.renderer.stats().stalls;
         }
     }
-    let stats = crowd.renderer.stats();
+    let (stats, peak_rss_mb) = (&crowd.renderer.stats().clone(), peak_rss_mb());
+    // Timer queries have a cost of their own, so they get frames of their own.
+    let mut config = crowd.renderer.config().clone();
+    config.gpu_timing = true;
+    std::mem::replace(&mut crowd.renderer, stage.renderer(config)?).destroy();
+    let mut gpu_times = Vec::new();
+    for _ in 0..TIMER_FRAMES {
+        crowd.frame(&stage, STEP)?;
+        headless.finish();
+        gpu_times.extend(crowd.renderer.stats().gpu_time);
+    }
     let report = json!({
         "frame_ms": median_ms(frame_times),
         "cpu_ms": median_ms(cpu_times),
@@ -192,7 +202,7 @@ fn bench(flags: &Flags, open: impl FnOnce(&Stage) -> Result<Crowd>) -> Result<()
         "bones": flags.render.bones_in_use(stats),
         "upload": flags::spelling(&flags.render.upload),
         "renderer": crowd.renderer.capabilities().renderer,
-        "peak_rss_mb": peak_rss_mb(),
+        "peak_rss_mb": peak_rss_mb,
     });
     println!("{report}");
     Ok(())

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
 /// In points.
-const WIDTH: f32 = 310.0;
+const WIDTH: f32 = 340.0;
 const GRAPH_FRAMES: usize = 120;
 
 pub struct Panel {
