@@ -31,7 +31,7 @@ struct Flags {
     /// Draw this on top; may be repeated
     #[arg(long, value_name = "NAME")]
     overlay: Vec<OverlayChoice>,
-    /// The joint whose weights the overlay shows
+    /// The joint whose weights the overlay shows [default: the middle one]
     #[arg(long, value_name = "NAME")]
     joint: Option<String>,
     /// Simplify the model for as long as its error stays under this
@@ -83,6 +83,7 @@ impl Viewer {
             let (path, model) = loading.finish()?;
             (self.session, self.panel.error) = (Session::new(&model, Some(&path), None, 0.0)?, None);
             self.session.frame_model(self.panel.aspect(stage));
+            self.panel.path.clear();
         }
         if self.panel.render != self.panel.applied {
             let wanted = std::mem::replace(&mut self.panel.render, self.panel.applied.clone());

@@ -23,7 +23,7 @@ pub struct Panel {
     pub shows_grid: bool,
     pub wanted_file: Option<PathBuf>,
     pub error: Option<String>,
-    path: String,
+    pub path: String,
     search: String,
     fade: f32,
     frame_times: VecDeque<f32>,
@@ -82,7 +82,7 @@ impl Panel {
                     .for_each(|warning| _ = ui.label(warning.to_string()))
             });
             section(ui, "Overlays", true, |ui| self.overlays(ui));
-            section(ui, "Renderer", true, |ui| self.switches(ui));
+            section(ui, "Renderer", false, |ui| self.switches(ui));
             section(ui, "Statistics", true, |ui| self.statistics(ui));
             section(ui, "Clips", true, |ui| self.clips(ui, session)).transpose()?;
             section(ui, "Blend shapes", false, |ui| shapes(ui, session)).transpose()?;
@@ -98,7 +98,7 @@ impl Panel {
             TextEdit::singleline(&mut self.path).hint_text("Drop a file, or type a path and press Enter"),
         );
         if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
-            self.wanted_file = Some(std::mem::take(&mut self.path).trim().into());
+            self.wanted_file = Some(self.path.trim().into());
         }
         if let Some(Loading { path, progress, .. }) = loading {
             ui.horizontal(|ui| {
@@ -127,7 +127,10 @@ impl Panel {
             *is_playing ^= ui.button(if *is_playing { "Pause" } else { "Play" }).clicked();
             if ui
                 .add(
-                    Slider::new(&mut time, 0.0..=duration).suffix(" s").clamping(egui::SliderClamping::Edits),
+                    Slider::new(&mut time, 0.0..=duration)
+                        .fixed_decimals(2)
+                        .suffix(" s")
+                        .clamping(egui::SliderClamping::Edits),
                 )
                 .changed()
             {

@@ -23,7 +23,7 @@ impl OverlayChoice {
     pub fn overlay(self, joint: Option<JointId>) -> Option<Overlay> {
         Some(match self {
             Self::Batches => Overlay::Batches,
-            Self::Lod => Overlay::Levels,
+            Self::Lod => Overlay::Lod,
             Self::Weights => Overlay::Weights(joint?),
             Self::Normals => Overlay::Normals,
             Self::Bounds => Overlay::Bounds,
@@ -87,8 +87,19 @@ impl Session {
         })
     }
 
+    /// Frames the current pose and the rest of its clip.
     pub fn frame_model(&mut self, aspect: f32) {
-        self.camera = Orbit::framing(extent(&mut self.scene, self.id), aspect);
+        let (mut probe, now) = (Scene::new(), extent(&mut self.scene, self.id));
+        let (id, mut corners) = (probe.spawn(&self.model, Mat4::IDENTITY), vec![now.min, now.max]);
+        if let Some(clip) = self.scene.instance(self.id).ok().and_then(|instance| instance.clip()) {
+            for step in 0..=8 {
+                let time = self.model.duration(clip).unwrap_or(0.0) * step as f32 / 8.0;
+                _ = probe.instance_mut(id).and_then(|instance| Ok(instance.play(clip)?.seek(time)));
+                let then = extent(&mut probe, id);
+                corners.extend([then.min, then.max]);
+            }
+        }
+        self.camera = Orbit::framing(Aabb::from_points(corners), aspect);
     }
 }
 

@@ -56,7 +56,9 @@ impl Transform {
     pub(crate) fn decompose(matrix: Mat4) -> (Self, Option<Quat>) {
         let mut axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.truncate());
         let inner = orthogonalize(&mut axes);
-        let units = axes.map(|axis| axis.try_normalize());
+        // A turn can leave a collapsed axis as rounding noise, whose direction means nothing.
+        let noise = inner.map_or(0.0, |_| 1e-6 * axes.iter().map(|axis| axis.length()).fold(0.0, f32::max));
+        let units = axes.map(|axis| axis.try_normalize().filter(|_| axis.length() > noise));
         // Axes scaled to zero have no direction; any that completes the basis will do.
         let [x, y, z] = match units {
             [Some(x), Some(y), _] => [x, y, x.cross(y)],
@@ -65,8 +67,11 @@ impl Transform {
             [None, None, None] => Vec3::AXES,
             _ => {
                 let known = units.iter().position(Option::is_some).unwrap_or(0);
-                let arc = Quat::from_rotation_arc(Vec3::AXES[known], axes[known].normalize());
-                Vec3::AXES.map(|axis| arc * axis)
+                let (along, across) =
+                    (axes[known].normalize(), axes[known].normalize().any_orthonormal_vector());
+                let mut basis = [along, across, along.cross(across)];
+                basis.rotate_right(known);
+                basis
             }
         };
         let transform = Self {

@@ -59,8 +59,8 @@ impl Frame<'_> {
     /// Draws an overlay for every instance in view, after the scene itself. Normals and weights use the
     /// software deformer.
     pub fn draw_overlay(&mut self, scene: &mut Scene, view: &View, overlay: Overlay) -> Result<()> {
-        if let Overlay::Batches | Overlay::Levels = overlay {
-            let which = usize::from(overlay == Overlay::Levels);
+        if let Overlay::Batches | Overlay::Lod = overlay {
+            let which = usize::from(overlay == Overlay::Lod);
             let source =
                 || ShaderSource::embedded("rigl/overlay.frag").with_define("RIGL_LABEL_SHIFT", 16 * which);
             let shader = self.core.overlays.false_colors[which]

@@ -21,7 +21,7 @@ pub enum Overlay {
     /// A colour for each batch of a model.
     Batches,
     /// A colour for each level of detail.
-    Levels,
+    Lod,
 }
 
 /// A world-space position and a colour.
@@ -83,11 +83,18 @@ impl Instance {
                             .iter()
                             .filter(|pair| model.asset().bones[pair.0 as usize].joint == joint);
                         let heat = 2.0 * own.map(|pair| pair.1).sum::<f32>() - 1.0;
-                        add(deformed.positions[vertex], [heat.max(0.0), 1.0 - heat.abs(), (-heat).max(0.0)]);
+                        // Darker where the surface turns sideways, so that limbs stay apart.
+                        let light =
+                            deformed.normals.get(vertex).map_or(1.0, |normal| 0.45 + 0.55 * normal.z.abs());
+                        add(
+                            deformed.positions[vertex],
+                            [heat.max(0.0), 1.0 - heat.abs(), (-heat).max(0.0)]
+                                .map(|channel| channel * light),
+                        );
                     }
                 }
             }
-            Overlay::Batches | Overlay::Levels => {}
+            Overlay::Batches | Overlay::Lod => {}
         }
         Ok(())
     }

@@ -170,3 +170,16 @@ fn a_ray_deforms_only_what_it_may_hit() -> Result<()> {
     assert_eq!(CALLS.load(Ordering::Relaxed), 3);
     Ok(())
 }
+
+#[test]
+fn an_effect_of_the_hosts_can_have_a_spring_and_no_time_and_can_be_taken_away() -> Result<()> {
+    let effect = Effect::from_fn(|at, _, input| at + input.lag + Vec3::Y * input.time, 9.0);
+    let (mut scene, id) = scene_of(&slider());
+    scene.instance_mut(id)?.set_effect(&effect.without_time().with_spring(1.0), Vec4::ZERO)?.deformed()?;
+    scene.advance(10.0);
+    scene.instance_mut(id)?.set_transform(at(10.0, 0.0, 0.0));
+    assert_near(positions(&mut scene, id)[2], vec3(0.5 - 0.3 / PI, 0.5, 0.0), 1e-4);
+    scene.instance_mut(id)?.clear_effect();
+    assert_eq!(positions(&mut scene, id)[2], vec3(0.5, 0.5, 0.0));
+    Ok(())
+}

@@ -159,3 +159,12 @@ fn damaged_face_files_name_their_line() {
     assert_fails(apply(&"<a>".repeat(100_000)), ErrorKind::Invalid, &["nest"]);
     assert_fails(strip().with_fap_clip("", &FapAnimation::default()), ErrorKind::Invalid, &["no face"]);
 }
+
+#[test]
+fn visemes_and_expressions_set_from_code_select_named_shapes() -> Result<()> {
+    let ((mut scene, id), mut faps) = (scene_of(&strip().with_face(&fdp("")?)?), Faps::default());
+    faps.set_visemes(14, 0, 63.0)?.set_expressions([(1, 63.0), (3, 31.5)])?;
+    assert_eq!(scene.instance_mut(id)?.set_faps(&faps)?.pose().morph_weights, [0.0, 1.0, 0.5]);
+    assert_fails(faps.set_visemes(15, 0, 0.0), ErrorKind::Invalid, &["0 to 14"]);
+    Ok(())
+}

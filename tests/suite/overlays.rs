@@ -39,7 +39,7 @@ fn colours_show_weights_batches_and_levels() -> Result<()> {
         assert_eq!(overlaid(&mut scene, Overlay::Weights(joints.find(joint)?)).at(2.0, 0.0), color);
     }
     let (mut scene, _) = scene_of(&still([-2.0, 2.0].map(|x| (unlit(WHITE), quad(Vec3::X * x, 1.0)))));
-    let [batches, levels] = [Overlay::Batches, Overlay::Levels].map(|overlay| overlaid(&mut scene, overlay));
+    let [batches, levels] = [Overlay::Batches, Overlay::Lod].map(|overlay| overlaid(&mut scene, overlay));
     assert!(
         batches.at(-2.0, 0.0) != batches.at(2.0, 0.0)
             && levels.at(-2.0, 0.0) == levels.at(2.0, 0.0)
