@@ -89,7 +89,8 @@ fn orthogonalize(axes: &mut [Vec3; 3]) -> Option<Quat> {
     for (a, b, around) in [(0, 1, Vec3::Z), (1, 2, Vec3::X), (2, 0, Vec3::Y)].repeat(8) {
         let (u, v) = (axes[a], axes[b]);
         if u.dot(v).abs() > 2e-5 * u.length() * v.length() {
-            let angle = 0.5 * (2.0 * u.dot(v)).atan2(u.length_squared() - v.length_squared());
+            // The smaller of the two angles: the larger swaps the axes, and one pair may never get its turn.
+            let angle = 0.5 * (2.0 * u.dot(v) / (u.length_squared() - v.length_squared())).atan();
             let (sin, cos) = angle.sin_cos();
             (axes[a], axes[b]) = (u * cos + v * sin, v * cos - u * sin);
             turn = Some(turn.unwrap_or(Quat::IDENTITY) * Quat::from_axis_angle(around, angle));
