@@ -36,7 +36,12 @@ fn ten_thousand_cycles_leave_no_object_and_no_memory() {
     let (gpu, mut file) = (Gpu::new(), Gltf::skinned());
     file.textured(&encoded_image(RED, 1, image::ImageFormat::Png));
     let (at_start, bytes, mut scene) = (live_objects(&gpu), file.glb(), Scene::new());
-    let mut renderers: Vec<_> = every_path().into_iter().map(|config| gpu.renderer(config)).collect();
+    // A larger ring takes its further slots whenever the GPU happens to be behind.
+    let one_slot = |mut config: Config| {
+        config.ring_size = 1;
+        gpu.renderer(config)
+    };
+    let mut renderers: Vec<_> = every_path().into_iter().map(one_slot).collect();
     let mut cycles = |count: usize| {
         for cycle in 0..count {
             let (id, renderer) = (
