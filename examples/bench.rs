@@ -33,6 +33,14 @@ fn row(what: &str, unit: &str, a: f64, b: f64) {
     println!("| {what} | {unit} | {a:.2} | {b:.2} | {:.2} |", a / b);
 }
 
+/// What may shorten the CPU's side of a frame.
+#[derive(Clone, Copy, PartialEq)]
+enum Aid {
+    None,
+    SlowUpdates,
+    Threads,
+}
+
 struct Bench {
     flags: Flags,
     stage: Stage,
@@ -135,31 +143,40 @@ impl Bench {
             posed(|one| Ok(one.bounds()))?,
         );
 
-        let per_joint = |blends: bool, slow: bool| {
+        let per_joint = |blends: bool, aid: Aid| {
             let (mut scene, view) = grid(&model, 2000, 0)?;
             for id in Vec::from_iter(scene.instances().map(Instance::id)).into_iter().filter(|_| blends) {
                 scene.instance_mut(id)?.blend(&[(0, 1.0), (1, 1.0)])?;
             }
-            anyhow::Ok(self.cpu_ms((scene, view), slow)? * 1e6 / 2000.0 / model.joints().len() as f64)
+            anyhow::Ok(self.cpu_ms((scene, view), aid)? * 1e6 / 2000.0 / model.joints().len() as f64)
         };
-        let blended = per_joint(true, false)?;
+        let blended = per_joint(true, Aid::None)?;
         row(
             "A frame's CPU side for a two-clip blend, for one clip",
             "ns a joint",
             blended,
-            per_joint(false, false)?,
+            per_joint(false, Aid::None)?,
         );
-        row("That blend updated every frame, every fourth", "ns a joint", blended, per_joint(true, true)?);
-        let among = |hidden| self.cpu_ms(grid(&model, 10_000, hidden)?, false);
+        row(
+            "That blend updated every frame, every fourth",
+            "ns a joint",
+            blended,
+            per_joint(true, Aid::SlowUpdates)?,
+        );
+        row("That blend on one thread, on every core", "ns a joint", blended, per_joint(true, Aid::Threads)?);
+        let among = |hidden| self.cpu_ms(grid(&model, 10_000, hidden)?, Aid::None);
         row("The CPU side for 10,000 in view, scattered among 1,000,000, alone", "ms", among(99)?, among(0)?);
         Ok(())
     }
 
     /// Only the CPU's share is timed, so the coarsest level keeps the run short.
-    fn cpu_ms(&self, (mut scene, mut view): (Scene, View), slow: bool) -> Result<f64> {
+    fn cpu_ms(&self, (mut scene, mut view): (Scene, View), aid: Aid) -> Result<f64> {
         let (mut renderer, mut times) = (self.stage.renderer(Config::default())?, Vec::new());
-        view.lod =
-            Some(Lod::new(&view, 720, 99.0).with_slow_updates(if slow { 99.0 } else { 0.0 }, 4.0 * STEP));
+        renderer.set_job_pool((aid == Aid::Threads).then(|| Box::new(RayonPool) as _));
+        view.lod = Some(
+            Lod::new(&view, 720, 99.0)
+                .with_slow_updates(if aid == Aid::SlowUpdates { 99.0 } else { 0.0 }, 4.0 * STEP),
+        );
         for _ in 0..13 {
             let started = Instant::now();
             scene.advance(STEP);

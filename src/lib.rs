@@ -18,8 +18,8 @@
 //!
 //! 1. [`Scene::advance`] moves the clock, and poses nothing (`scene`).
 //! 2. Instances are culled by a box that holds their whole clip (`scene::cull`).
-//! 3. The survivors are posed, once however many views and passes ask (`model::wide`, `scene::posed`).
-//! 4. Their palettes and records go into this frame's slot of a fenced ring (`render::upload`).
+//! 3. The survivors are posed, once however many views and passes ask (`model::bulk`, `scene::posed`).
+//! 4. Their palettes and records go into this frame's slot of a fenced ring (`render::chunk`).
 //! 5. They are culled again by their posed joint boxes, and grouped (`render::list`).
 //! 6. Each batch is one instanced draw (`render::submit`).
 //!

@@ -78,7 +78,8 @@ impl Curves {
                 (rows, [1.0 - arrival, arrival, span * u * v * v, -span * u * u * v])
             }
         };
-        Taps { rows: rows.map(|row| row * self.width), weights }
+        let [a, b, c, d] = rows;
+        Taps { rows: [a * self.width, b * self.width, c * self.width, d * self.width], weights }
     }
 
     /// Four floats from `column` on; those past the track's width belong to its neighbours.

@@ -15,7 +15,7 @@ mod transform;
 pub(crate) use blend::Layer;
 pub(crate) use clip::Clip;
 pub use clip::ClipBuilder;
-pub(crate) use curves::Curves;
+pub(crate) use curves::{Curves, Taps};
 pub(crate) use ik::{Constraint, Goal, Solver};
 pub(crate) use mixer::Mixer;
 pub(crate) use playhead::Playhead;

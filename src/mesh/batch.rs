@@ -2,9 +2,9 @@
 
 use super::Gradients;
 use super::cells::Cell;
-use super::{Mesh, Topology, VertexFormat};
+use super::{Level, Mesh, Topology, VertexFormat};
 use crate::{Aabb, MaterialId, PartId};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -50,6 +50,13 @@ pub(crate) struct Section {
     pub is_regular: bool,
 }
 
+impl Section {
+    /// Where a pose puts the section as a whole.
+    pub fn placement(&self, palette: &[Affine3A]) -> Affine3A {
+        self.anchor.and_then(|bone| palette.get(bone as usize)).copied().unwrap_or_default()
+    }
+}
+
 /// How a batch's vertices name their bones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum SkinForm {
@@ -70,8 +77,8 @@ pub struct Batch {
     pub(crate) sections: Vec<Section>,
     /// Where each section's indices begin, and where the last ends.
     pub(crate) starts: Vec<usize>,
-    /// Simplified indices over the same vertices, with their starts, from fine to coarse.
-    pub(crate) coarser: Vec<(Vec<u32>, Vec<usize>)>,
+    /// The levels of detail after the first, from fine to coarse.
+    pub(crate) coarser: Vec<Level>,
     /// The sections' distinct materials, in order: more than one only under a texture array.
     pub(crate) layers: Vec<MaterialId>,
     pub(crate) strips: bool,
@@ -170,14 +177,18 @@ impl Batch {
     /// The indices of a level of detail and where each section's begin. 0 is full detail.
     pub(crate) fn level(&self, level: usize) -> (&[u32], &[usize]) {
         match self.coarser[..level.min(self.coarser.len())].last() {
-            Some((indices, starts)) => (indices, starts),
+            Some(level) => (&level.indices, &level.starts),
             None => (&self.mesh.indices, &self.starts),
         }
     }
 
     /// The last 16-bit index is kept free to end strips.
     pub(crate) fn has_wide_indices(&self) -> bool {
-        self.positions().len() > 0xffff
+        self.positions().len() + self.coarser.iter().map(|level| level.offsets.len()).sum::<usize>() > 0xffff
+    }
+
+    pub(crate) fn section_of(&self, vertex: usize) -> Option<&Section> {
+        self.sections.get(self.sections.partition_point(|section| section.vertices.end <= vertex))
     }
 
     /// The rest positions, after welding.
@@ -197,8 +208,7 @@ impl Batch {
 
     /// The part that a vertex belongs to, and its number among the vertices given for that part.
     pub fn source_vertex(&self, vertex: usize) -> Option<(PartId, u32)> {
-        let section = self.sections.partition_point(|section| section.vertices.end <= vertex);
-        Some((self.sections.get(section)?.part, self.sources[vertex]))
+        Some((self.section_of(vertex)?.part, self.sources[vertex]))
     }
 
     /// The part that a triangle, line or point belongs to, and its number among the faces given for

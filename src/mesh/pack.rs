@@ -70,6 +70,26 @@ pub(crate) struct Packed {
     pub morph_stride: usize,
 }
 
+impl Packed {
+    /// Adds a vertex that is like another but for its position and, if it has one, its normal.
+    pub(super) fn push_copy(&mut self, vertex: usize, position: Vec3, normal: Option<Vec3>) {
+        let copy = self.vertices.len();
+        self.vertices.extend_from_within(vertex * self.stride..(vertex + 1) * self.stride);
+        for &(attribute, encoding, word) in &self.layout {
+            let Column(.., words) = match attribute {
+                Attribute::Position => floats(attribute, &[position]),
+                Attribute::Normal => directions(
+                    attribute,
+                    normal.iter().map(|normal| normal.extend(1.0)),
+                    encoding == Encoding::Rgb10A2,
+                ),
+                _ => continue,
+            };
+            self.vertices[copy + word..][..words.len()].copy_from_slice(&words);
+        }
+    }
+}
+
 /// One attribute's words for every vertex.
 struct Column(Attribute, Encoding, Vec<u32>);
 

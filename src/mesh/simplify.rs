@@ -1,4 +1,4 @@
-//! Levels of detail: fewer triangles over the same vertices (Garland and Heckbert, 1997, by way of meshoptimizer).
+//! Fewer triangles over the same vertices (Garland and Heckbert, 1997, by way of meshoptimizer).
 
 use super::optimize::{bits, cache_order, first_equal};
 use super::{Batch, Topology};

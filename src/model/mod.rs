@@ -3,17 +3,20 @@
 mod arrays;
 mod batching;
 mod builder;
+mod bulk;
 mod clip_bounds;
 mod derive;
 mod face;
 mod faces;
+mod lanes;
 mod levels;
 mod material;
+mod plan;
 mod reshape;
 mod rig;
+mod silhouette;
 mod stats;
 mod texture;
-mod wide;
 
 pub use builder::{Binding, BuildOptions, ModelBuilder, SkinId};
 pub use face::{
@@ -22,11 +25,10 @@ pub use face::{
 };
 pub use faces::FaceStyle;
 pub use material::{AlphaMode, Material};
-pub(crate) use rig::{Bone, Rig};
+pub(crate) use rig::{Bone, Rig, Rows, rows};
 pub use stats::MeshStats;
 pub(crate) use texture::ImageData;
 pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
-pub(crate) use wide::{Rows, rows};
 
 use crate::anim::{Clip, Skeleton};
 use crate::mesh::Section;
@@ -48,8 +50,7 @@ pub(crate) struct Asset {
     pub batches: Vec<Arc<Batch>>,
     /// For each batch with several materials, their base-colour images as one.
     pub arrays: Vec<Option<Image>>,
-    /// The model-space error of each level of detail after the first.
-    pub level_errors: Vec<f32>,
+    pub levels: levels::Levels,
     pub face: Option<face::FaceRig>,
     pub clips: Vec<Arc<Clip>>,
     pub clip_names: Names<ClipId>,
@@ -77,7 +78,7 @@ pub(crate) struct Prepared {
     pub rig: Rig,
     pub rest_bounds: Aabb,
     clip_bounds: Vec<OnceLock<Option<Aabb>>>,
-    plans: Vec<OnceLock<wide::Plan>>,
+    plans: Vec<OnceLock<Option<plan::Plan>>>,
     /// Where each batch begins among all the model's vertices, and where the last ends.
     pub first_vertices: Vec<usize>,
     pub has_opaque: bool,
@@ -85,7 +86,7 @@ pub(crate) struct Prepared {
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
     pub has_mixed_batch: bool,
     /// Whether the rest pose or a clip turns a joint inside out.
-    pub may_mirror: bool,
+    may_mirror: bool,
 }
 
 impl Model {
@@ -143,19 +144,12 @@ impl Model {
         *self.0.clip_bounds[clip.index()].get_or_init(|| clip_bounds::enclose(&self.0, clip))
     }
 
-    fn plan(&self, clip: ClipId) -> &wide::Plan {
-        let plan = || wide::Plan::new(self.asset(), &self.0.rig, &self.asset().clips[clip.index()]);
-        self.0.plans[clip.index()].get_or_init(plan)
-    }
-
-    /// Whether a one-clip pose is needed for nothing but its palette and box, as [`pose_many`](Self::pose_many) gives them.
-    pub(crate) fn poses_in_bulk(&self) -> bool {
-        self.morphs().is_empty() && !self.0.has_blended && !self.0.may_mirror
-    }
-
-    /// Poses one clip at many times, and hands each palette with its box to `emit` in order.
-    pub(crate) fn pose_many(&self, clip: ClipId, times: &[f32], emit: &mut dyn FnMut(&[Rows], Aabb)) {
-        self.plan(clip).pose(&self.asset().clips[clip.index()], times, emit);
+    /// How to pose a clip in bulk, if its pose is needed for nothing but its palette and its box.
+    #[inline]
+    pub(crate) fn plan(&self, clip: ClipId) -> Option<&plan::Plan> {
+        let Prepared { asset, rig, plans, has_blended, may_mirror, .. } = &*self.0;
+        let plan = || plan::Plan::new(asset, rig, &asset.clips[clip.index()]);
+        plans[clip.index()].get_or_init(|| (!has_blended && !may_mirror).then(plan)?).as_ref()
     }
 
     pub(crate) fn vertex_count(&self) -> usize {

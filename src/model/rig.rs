@@ -4,7 +4,16 @@ use super::Asset;
 use crate::anim::Target;
 use crate::{Aabb, JointId};
 use foldhash::HashMap;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat4, Vec3};
+
+/// The top three rows of an affine matrix: what a shader reads as a bone.
+pub(crate) type Rows<T = f32> = [[T; 4]; 3];
+
+#[inline]
+pub(crate) fn rows(matrix: &Affine3A) -> Rows {
+    let transposed = Mat4::from(*matrix).transpose();
+    [transposed.x_axis.into(), transposed.y_axis.into(), transposed.z_axis.into()]
+}
 
 /// One matrix of a model's palette. Only joints that carry vertices have bones.
 #[derive(Clone, Copy, Debug)]

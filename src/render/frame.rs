@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 pub struct FrameStats {
     /// Instances that some draw showed.
     pub visible: usize,
-    /// Instances that were posed for upload.
+    /// Instances that were posed, to be culled or uploaded.
     pub posed: usize,
     /// Instances that were uploaded.
     pub uploaded: usize,

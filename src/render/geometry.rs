@@ -75,7 +75,7 @@ impl GpuBatch {
     fn new(gl: &Gl, batch: &Arc<Batch>, uniform_bones: Option<usize>, normals: Normals) -> Result<Self> {
         let (mut packed, gradients) = (pack(batch, normals), batch.gradients(normals));
         // Palettes are split between whole triangles, so a batch that may need that stays a list.
-        let order = batch.draw_order(uniform_bones.is_none_or(|bones| batch.bones.len() <= bones / 2));
+        let mut order = batch.draw_order(uniform_bones.is_none_or(|bones| batch.bones.len() <= bones / 2));
         let fits = [1, 2].map(|ages| match uniform_bones.map(|bones| bones / ages) {
             Some(capacity) if batch.bones.len() > capacity => {
                 let primitives = (&order.indices[..], &order.starts[..], batch.topology().corners());
@@ -88,6 +88,7 @@ impl GpuBatch {
             }
             _ => UniformFit::Whole,
         });
+        batch.add_moved_vertices(&mut packed, &mut order);
         let table = std::mem::take(&mut packed.table);
         let table_bytes = size_of_val(table.as_slice());
         let table = (!table.is_empty()).then(|| gl.table_texture(table)).transpose()?;

@@ -1,6 +1,11 @@
 //! Posing on the host's threads. rigl starts none of its own.
 
 use super::Renderer;
+use crate::Instance;
+use std::sync::Mutex;
+
+/// Instances that one job poses one by one.
+const JOB_SIZE: usize = 16;
 
 /// A thread pool that a [`Renderer`] may pose crowds on.
 pub trait JobPool {
@@ -26,8 +31,33 @@ impl JobPool for RayonPool {
 }
 
 impl Renderer {
-    /// Poses one-clip crowds on `pool` from now on; `None` goes back to the calling thread.
+    /// Poses instances on `pool` from now on; `None` goes back to the calling thread.
     pub fn set_job_pool(&mut self, pool: Option<Box<dyn JobPool>>) {
         self.core.uploads.pool = pool;
     }
+}
+
+/// Does every job, on `pool` if there is more than one.
+pub(super) fn share<Job>(
+    pool: Option<&dyn JobPool>,
+    jobs: impl ExactSizeIterator<Item = Job> + Send,
+    work: impl Fn(Job) + Sync,
+) {
+    let (pool, jobs) = (pool.filter(|_| jobs.len() > 1), Mutex::new(jobs));
+    let work_through = || std::iter::from_fn(|| jobs.lock().ok()?.next()).for_each(&work);
+    pool.inspect(|pool| pool.run(&work_through));
+    // Takes whatever a pool has left undone.
+    work_through();
+}
+
+/// Works out and keeps the poses of the instances at `places`, which ascend.
+pub(super) fn pose_each(pool: Option<&dyn JobPool>, mut instances: &mut [Instance], places: &[u32]) {
+    let mut taken = 0;
+    let jobs = places.chunks(JOB_SIZE).map(|places| {
+        let first = std::mem::replace(&mut taken, places[places.len() - 1] as usize + 1);
+        (places, first, instances.split_off_mut(..taken - first).unwrap_or_default())
+    });
+    share(pool, jobs, |(places, first, instances)| {
+        places.iter().for_each(|&place| _ = instances[place as usize - first].pose_now());
+    });
 }

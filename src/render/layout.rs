@@ -50,8 +50,7 @@ impl Layout {
     #[inline]
     pub fn write_header(&self, instance: &Instance, age: usize, record: &mut [Texel]) {
         let before = instance.previous().filter(|_| age > 0);
-        record[..3]
-            .copy_from_slice(rows(before.map_or(&instance.world, |moment| &moment.world)).as_chunks().0);
+        record[..3].copy_from_slice(&rows(before.map_or(&instance.world, |moment| &moment.world)));
         record[3] = instance.tint.into();
         record[4] = instance.user_data.into();
         instance

@@ -9,6 +9,7 @@ use super::{Core, Pass};
 use crate::gl::{Buffer, Gl, StreamKind, Texel};
 use crate::scene::Frustum;
 use crate::{Error, ErrorKind, Instance, MaterialId, Result, Scene, View};
+use glam::Vec3;
 use std::ops::Range;
 
 /// Instances with equal groups share their draws.
@@ -29,6 +30,8 @@ pub(super) struct Group {
 struct Member {
     place: u32,
     placement: u32,
+    /// Along the view, from the eye.
+    depth: f32,
 }
 
 /// One batch, or one section of it, for some instances.
@@ -87,8 +90,33 @@ impl DrawList {
         self.serial += 1;
     }
 
+    /// Lists instances in the order given, and returns where they are.
+    pub fn add(&mut self, placements: impl IntoIterator<Item = u32>) -> Range<usize> {
+        let first = self.placements.len();
+        self.placements.extend(placements);
+        first..self.placements.len()
+    }
+
+    /// The same roughly from front to back, so that the depth test spares the shading of what is hidden.
+    /// It is a counting sort into four bands for each doubling of the depth.
+    fn add_nearest_first(&mut self, members: &[Member]) -> Range<usize> {
+        const BANDS: usize = 64;
+        let level = |member: &Member| member.depth.max(f32::MIN_POSITIVE).to_bits() as usize >> 21;
+        let farthest = members.iter().map(level).max().unwrap_or(0);
+        let band = |member: &Member| (level(member) + BANDS - 1).saturating_sub(farthest);
+        let (listed, mut ends) = (self.add(members.iter().map(|_| 0)), [0; BANDS]);
+        members.iter().for_each(|member| ends[band(member)] += 1);
+        (1..BANDS).for_each(|band| ends[band] += ends[band - 1]);
+        for member in members.iter().rev() {
+            ends[band(member)] -= 1;
+            self.placements[listed.start + ends[band(member)]] = member.placement;
+        }
+        listed
+    }
+
     /// Lists an instance section by section, each with its own winding and, if blended, its own depth.
-    fn add_sections(&mut self, instance: &Instance, whole: Group, member: Member, blended: Option<&View>) {
+    /// `blended` is the direction towards the eye.
+    fn add_sections(&mut self, instance: &Instance, whole: Group, member: Member, blended: Option<Vec3>) {
         let asset = instance.model.asset();
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
             for (section, index) in batch.sections.iter().zip(0..) {
@@ -96,19 +124,15 @@ impl DrawList {
                 if is_hidden || asset.materials[section.material.index()].is_blended() != blended.is_some() {
                     continue;
                 }
-                let anchor = section
-                    .anchor
-                    .zip(instance.current_pose())
-                    .map(|(bone, posed)| posed.palette[bone as usize]);
-                let anchor = anchor.unwrap_or_default();
+                let anchor = section.placement(instance.current_pose().map_or(&[], |posed| &posed.palette));
                 let mirrored = whole.mirrored ^ (anchor.matrix3.determinant() < 0.0);
                 let group = Group { mirrored, section: Some((batch_index, index)), ..whole };
-                let Some(view) = blended else {
+                let Some(backward) = blended else {
                     self.groups.push(group, member);
                     continue;
                 };
                 let center = instance.world.transform_point3(anchor.transform_point3(section.center));
-                self.blended.push((center.dot(view.backward()), self.blended.len(), group, member));
+                self.blended.push((center.dot(backward), self.blended.len(), group, member));
             }
         }
     }
@@ -123,9 +147,12 @@ impl Core {
         pass: &Pass,
     ) -> Result<()> {
         self.list.clear();
-        let blended = pass.kind == PassKind::Blended;
+        let (blended, eye, backward) = (pass.kind == PassKind::Blended, view.eye(), view.backward());
         for sighting in &self.uploads.sightings {
             let instance = &mut scene.instances[sighting.place as usize];
+            if instance.mark.frame != self.frame {
+                continue;
+            }
             let placement = &mut self.uploads.placements[instance.mark.placement as usize];
             if !(sighting.inside
                 || frustum.sees(&placement.bounds.padded(instance.margin()), &instance.world))
@@ -135,14 +162,16 @@ impl Core {
             self.stats.visible += usize::from(!std::mem::replace(&mut placement.shown, true));
             let level =
                 view.lod.as_ref().map_or(0, |lod| instance.choose_level(lod, &placement.bounds, self.frame));
+            let level = placement.cached.map_or(level, |_| level.min(instance.model.asset().levels.unmoved));
             let group = Group { level, ..Group::whole(instance, placement) };
-            let member = Member { place: sighting.place, placement: instance.mark.placement };
+            let depth = backward.dot(eye - Vec3::from(instance.world.translation));
+            let member = Member { place: sighting.place, placement: instance.mark.placement, depth };
             if blended
                 || instance.model.0.has_mixed_batch
                 || !instance.hidden_parts().is_empty()
                 || instance.current_pose().is_some_and(|posed| posed.mirrors)
             {
-                self.list.add_sections(instance, group, member, blended.then_some(view));
+                self.list.add_sections(instance, group, member, blended.then_some(backward));
             } else {
                 self.list.groups.push(group, member);
             }
@@ -156,22 +185,17 @@ impl Core {
         let (groups, mut blended) =
             (std::mem::take(&mut self.list.groups), std::mem::take(&mut self.list.blended));
         for (group, members) in groups.iter() {
-            let placements = members.iter().map(|member| member.placement);
-            self.add_calls(gl, scene, output, (group, members[0].place as usize), placements)?;
+            let instances = self.list.add_nearest_first(members);
+            self.add_calls(gl, scene, output, (group, members[0].place as usize), instances)?;
         }
-        self.list
-            .calls
-            .sort_unstable_by_key(|call| (call.variant, call.instances.start, call.material, call.batch));
+        self.list.calls.sort_unstable_by_key(|call| {
+            (call.variant, call.group.level, call.instances.start, call.material, call.batch)
+        });
         blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         for run in blended.chunk_by(|a, b| a.2 == b.2) {
             let (_, _, group, first) = run[0];
-            self.add_calls(
-                gl,
-                scene,
-                output,
-                (group, first.place as usize),
-                run.iter().map(|item| item.3.placement),
-            )?;
+            let instances = self.list.add(run.iter().map(|item| item.3.placement));
+            self.add_calls(gl, scene, output, (group, first.place as usize), instances)?;
         }
         (self.list.groups, self.list.blended) = (groups, blended);
         Ok(())
@@ -184,11 +208,8 @@ impl Core {
         scene: &Scene,
         output: Output,
         (group, place): (Group, usize),
-        placements: impl Iterator<Item = u32>,
+        instances: Range<usize>,
     ) -> Result<()> {
-        let first = self.list.placements.len();
-        self.list.placements.extend(placements);
-        let instances = first..self.list.placements.len();
         let model = &scene.instances[place].model;
         let (asset, layout) =
             (model.asset(), self.layout(gl, (model, group.effect.is_some()), group.purpose, scene.ages())?);

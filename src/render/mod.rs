@@ -3,6 +3,7 @@
 mod arena;
 mod buckets;
 mod cache;
+mod chunk;
 mod compute;
 mod config;
 mod frame;

@@ -75,7 +75,9 @@ impl Frame<'_> {
         scene.scan(&frustum, &mut core.uploads.sightings);
         core.overlays.vertices.clear();
         for &sighting in &core.uploads.sightings {
-            if let Some(instance) = scene.confirm(sighting, view, &frustum) {
+            if let Some(instance) = scene.confirm(sighting, view, &frustum)
+                && instance.is_seen(&frustum)
+            {
                 instance.sketch(overlay, core.config.normals, &mut core.overlays.vertices)?;
             }
         }

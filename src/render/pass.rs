@@ -2,7 +2,7 @@
 
 use super::host_shader::{HostShader, HostValue};
 use crate::gl::Raster;
-use crate::{Material, View};
+use crate::{Material, Model, View};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,10 @@ impl Pass {
 
     pub(super) fn draws(&self, material: &Material) -> bool {
         material.is_blended() == (self.kind == PassKind::Blended)
+    }
+
+    pub(super) fn draws_any(&self, model: &Model) -> bool {
+        if self.kind == PassKind::Blended { model.0.has_blended } else { model.0.has_opaque }
     }
 
     /// How many frames' poses the pass reads.

@@ -33,7 +33,8 @@ impl Renderer {
             let instance = &scene.instances[place];
             core.list.clear();
             let group = (Group::whole(instance, &placement), place);
-            core.add_calls(gl, scene, Output::Capture(1), group, [instance.mark.placement].into_iter())?;
+            let instances = core.list.add([instance.mark.placement]);
+            core.add_calls(gl, scene, Output::Capture(1), group, instances)?;
             core.write_addresses(gl)?;
             for call in core.list.calls.clone() {
                 let batch = &model.asset().batches[call.batch];

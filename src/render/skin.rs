@@ -144,13 +144,8 @@ impl Core {
                 purpose: Purpose::Skinning,
                 ..Group::whole(&scene.instances[place], &self.uploads.placements[placement as usize])
             };
-            self.add_calls(
-                gl,
-                scene,
-                Output::Capture(scene.ages()),
-                (group, place),
-                [placement].into_iter(),
-            )?;
+            let instances = self.list.add([placement]);
+            self.add_calls(gl, scene, Output::Capture(scene.ages()), (group, place), instances)?;
         }
         if self.config.skin_method == Some(SkinMethod::Compute) {
             return self.dispatch(gl, scene, cache);

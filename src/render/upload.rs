@@ -1,16 +1,13 @@
-//! Poses the instances that survive the first cull, straight into this frame's streams.
+//! Decides which instances a draw must upload, and finds room for them in this frame's streams.
 
 use super::buckets::Buckets;
-use super::layout::{Layout, Purpose};
-use super::pass::PassKind;
-use super::{Core, FrameStats, JobPool, Pass};
-use crate::gl::{Gl, Ring, Span, Stream, StreamKind, Texel};
-use crate::model::{Rows, rows};
-use crate::scene::{Frustum, Mark, Sighting};
+use super::chunk::{Chunk, Pending};
+use super::jobs::pose_each;
+use super::layout::Purpose;
+use super::{Core, JobPool, Pass};
+use crate::gl::{Gl, Ring, Stream, StreamKind, Texel};
+use crate::scene::{Frustum, Sighting};
 use crate::{Aabb, ClipId, Instance, Result, Scene, UploadMode, View};
-
-/// Instances that one job poses at a time.
-const JOB_SIZE: usize = 256;
 
 pub(super) struct Streams([Stream; 3]);
 
@@ -65,14 +62,6 @@ struct UploadKey {
     purpose: Purpose,
 }
 
-#[derive(Clone, Copy)]
-struct Pending {
-    place: u32,
-    /// In this frame and the one before.
-    times: [f32; 2],
-    cached: Option<u32>,
-}
-
 #[derive(Default)]
 pub(super) struct Uploads {
     /// The instances that the current draw may show.
@@ -82,8 +71,11 @@ pub(super) struct Uploads {
     pub palettes: Vec<Texel>,
     /// Those of one draw call.
     pub staging: Vec<Texel>,
+    /// The places of the candidates that need a pose of their own.
+    unposed: Vec<u32>,
     pending: Buckets<UploadKey, Pending>,
-    times: Vec<f32>,
+    /// Those of one chunk that is posed in bulk.
+    pub times: Vec<f32>,
     pub pool: Option<Box<dyn JobPool>>,
 }
 
@@ -95,7 +87,7 @@ impl Uploads {
 }
 
 impl Core {
-    /// Culls, and leaves in `uploads.sightings` the survivors, each with a placement.
+    /// Culls, and leaves in `uploads.sightings` the candidates. Those that survive get a placement.
     pub(super) fn upload_visible(
         &mut self,
         gl: &Gl,
@@ -106,18 +98,33 @@ impl Core {
         scene.scan(frustum, &mut self.uploads.sightings);
         self.uploads.pending.clear();
         self.skinning.stale.clear();
+        self.uploads.unposed.clear();
         let mut kept = 0;
         for index in 0..self.uploads.sightings.len() {
             let sighting = self.uploads.sightings[index];
             let Some(instance) = scene.confirm(sighting, view, frustum) else { continue };
-            let model = &instance.model.0;
-            if if pass.kind == PassKind::Blended { model.has_blended } else { model.has_opaque } {
-                self.uploads.sightings[kept] = sighting;
-                kept += 1;
-                self.enqueue(gl, instance, sighting.place, false).inspect_err(|_| self.cache.invalidate())?;
+            if !pass.draws_any(&instance.model) {
+                continue;
+            }
+            self.uploads.sightings[kept] = sighting;
+            kept += 1;
+            let bulk = instance.bulk_pose();
+            if bulk.is_some() || instance.mark.frame == self.frame {
+                self.enqueue(gl, instance, (sighting.place, bulk), false)?;
+            } else {
+                self.stats.posed += usize::from(instance.current_pose().is_none());
+                self.uploads.unposed.push(sighting.place);
             }
         }
         self.uploads.sightings.truncate(kept);
+        pose_each(self.uploads.pool.as_deref(), &mut scene.instances, &self.uploads.unposed);
+        for index in 0..self.uploads.unposed.len() {
+            let place = self.uploads.unposed[index];
+            let instance = &mut scene.instances[place as usize];
+            if instance.is_seen(frustum) {
+                self.enqueue(gl, instance, (place, None), false)?;
+            }
+        }
         self.write_pending(gl, scene)
     }
 
@@ -132,14 +139,20 @@ impl Core {
         self.uploads.pending.clear();
         self.skinning.stale.clear();
         for &place in places {
-            self.enqueue(gl, &mut scene.instances[place], place as u32, cached)
-                .inspect_err(|_| self.cache.invalidate())?;
+            let bulk = scene.instances[place].bulk_pose();
+            self.enqueue(gl, &mut scene.instances[place], (place as u32, bulk), cached)?;
         }
         self.write_pending(gl, scene)
     }
 
     #[inline]
-    fn enqueue(&mut self, gl: &Gl, instance: &mut Instance, place: u32, must_cache: bool) -> Result<()> {
+    fn enqueue(
+        &mut self,
+        gl: &Gl,
+        instance: &mut Instance,
+        (place, bulk): (u32, Option<(ClipId, [f32; 2])>),
+        must_cache: bool,
+    ) -> Result<()> {
         let needs_pose = instance.current_pose().is_none();
         instance.update_effect();
         let placement = || &self.uploads.placements[instance.mark.placement as usize];
@@ -147,14 +160,15 @@ impl Core {
             return Ok(());
         }
         self.stats.posed += usize::from(needs_pose);
-        let lease = self.lease(gl, instance, must_cache)?;
+        let lease = self.lease(gl, instance, must_cache).inspect_err(|_| self.cache.invalidate())?;
         let purpose =
             lease.map_or(
                 Purpose::Direct,
                 |lease| if lease.is_stale { Purpose::Skinning } else { Purpose::Cached },
             );
         self.skinning.stale.extend((purpose == Purpose::Skinning).then_some(place));
-        let (bulk, times) = instance.bulk_pose().unzip();
+        // An effect or the software deformer may have posed it meanwhile.
+        let (bulk, times) = bulk.filter(|_| instance.current_pose().is_none()).unzip();
         let key = UploadKey {
             model: instance.model.address(),
             bulk,
@@ -189,96 +203,5 @@ impl Core {
         });
         self.uploads.pending = pending;
         written.and_then(|()| self.skin_stale(gl, scene)).inspect_err(|_| self.cache.invalidate())
-    }
-}
-
-/// Instances that share one span of a stream: all their records, then all their palettes.
-struct Chunk<'a> {
-    layout: Layout,
-    span: Span,
-    bulk: Option<ClipId>,
-    pending: &'a [Pending],
-    frame: u64,
-}
-
-impl Chunk<'_> {
-    fn write(&self, scene: &mut Scene, uploads: &mut Uploads, stats: &mut FrameStats, texels: &mut [Texel]) {
-        let Self { layout, span, .. } = self;
-        let (record_size, palette_size, bones) =
-            (layout.ages * layout.record, layout.ages * layout.palette, layout.palette / 3);
-        let (records, in_stream) = texels.split_at_mut(span.count * record_size);
-        let (first_placement, first_on_cpu) = (uploads.placements.len(), uploads.palettes.len());
-        if layout.palette_on_cpu {
-            uploads.palettes.resize(first_on_cpu + span.count * palette_size, Texel::default());
-        }
-        let palettes =
-            if layout.palette_on_cpu { &mut uploads.palettes[first_on_cpu..] } else { &mut *in_stream };
-        let palettes: &mut [Rows] = bytemuck::cast_slice_mut(palettes);
-
-        for (index, pending) in self.pending.iter().enumerate() {
-            let instance = &mut scene.instances[pending.place as usize];
-            for age in 0..layout.ages {
-                let slot = index * layout.ages + age;
-                let record = &mut records[slot * layout.record..][..layout.record];
-                layout.write_header(instance, age, record);
-                if self.bulk.is_none() {
-                    let posed = instance.pose_at(age);
-                    layout.write_weights(&posed.locals.morph_weights, record);
-                    palettes[slot * bones..][..bones]
-                        .iter_mut()
-                        .zip(&posed.palette)
-                        .for_each(|(out, bone)| *out = rows(bone));
-                }
-            }
-            let bounds = instance.current_pose().map_or(Aabb::EMPTY, |posed| posed.bounds);
-            instance.mark = Mark {
-                frame: self.frame,
-                placement: uploads.placements.len() as u32,
-                version: instance.version,
-            };
-            uploads.placements.push(Placement {
-                page: span.page as u32,
-                record: (span.start + index * record_size) as u32,
-                palette: (span.start + span.count * record_size + index * palette_size) as u32,
-                cpu_palette: (first_on_cpu + index * palette_size) as u32,
-                cached: pending.cached,
-                bounds,
-                shown: false,
-            });
-        }
-        if let Some(clip) = self.bulk {
-            uploads.times.clear();
-            uploads.times.extend(self.pending.iter().flat_map(|pending| &pending.times[..layout.ages]));
-            let (model, ages) = (&scene.instances[self.pending[0].place as usize].model, layout.ages);
-            let palettes = palettes
-                .chunks_mut((JOB_SIZE * ages * bones).max(1))
-                .chain(std::iter::repeat_with(Default::default));
-            let placements = uploads.placements[first_placement..].chunks_mut(JOB_SIZE);
-            let jobs =
-                std::sync::Mutex::new(uploads.times.chunks(JOB_SIZE * ages).zip(placements).zip(palettes));
-            let work = || {
-                while let Some(((times, placements), palettes)) =
-                    jobs.lock().ok().and_then(|mut jobs| jobs.next())
-                {
-                    let mut index = 0;
-                    model.pose_many(clip, times, &mut |palette, bounds| {
-                        palettes[index * bones..][..bones].copy_from_slice(&palette[..bones]);
-                        // With two ages, every other pose is the previous frame's.
-                        if ages == 1 || index % 2 == 0 {
-                            placements[index >> (ages - 1)].bounds = bounds;
-                        }
-                        index += 1;
-                    });
-                }
-            };
-            uploads.pool.as_ref().filter(|_| span.count > JOB_SIZE).inspect(|pool| pool.run(&work));
-            // Takes whatever a pool has left undone.
-            work();
-        }
-        if layout.palette_on_cpu && layout.palette_in_stream {
-            in_stream.copy_from_slice(&uploads.palettes[first_on_cpu..]);
-        }
-        stats.uploaded += span.count;
-        stats.texture_fallbacks += if layout.is_fallback { span.count } else { 0 };
     }
 }

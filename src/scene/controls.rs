@@ -6,7 +6,7 @@ use crate::error::ensure;
 use crate::model::Asset;
 use crate::{Faps, JointId, Key, MorphId, Pose, Result, Transform};
 use glam::{Affine3A, Mat4, Vec3};
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::mem::discriminant;
 
 thread_local! {
@@ -70,7 +70,8 @@ impl Controls {
             .for_each(|(joint, offset)| locals[joint.index()] = locals[joint.index()].offset_by(offset));
         asset.skeleton.to_model_space(locals, joints);
         let mut solver = Solver { skeleton: &asset.skeleton, locals, joints };
-        self.constraints.iter().for_each(|constraint| solver.apply(constraint, &world.inverse()));
+        let to_model = LazyCell::new(|| world.inverse());
+        self.constraints.iter().for_each(|constraint| solver.apply(constraint, &to_model));
     }
 }
 

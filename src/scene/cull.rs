@@ -103,7 +103,7 @@ impl Scene {
         dispatch!(Level::new(), simd => self.spheres.scan(simd, frustum, found));
     }
 
-    /// The instance of a sighting, caught up with the clock, if its layers and its box agree that it may be seen.
+    /// The instance of a sighting, caught up with the clock, if its layers and its lasting box agree that it may be seen.
     #[inline]
     pub(crate) fn confirm(
         &mut self,
@@ -123,11 +123,19 @@ impl Scene {
             self.spheres.set(sighting.place as usize, instance);
         }
         if !sighting.inside {
-            let bounds = instance.lasting_bounds().unwrap_or_else(|| instance.bounds());
-            if !(instance.world.is_finite() && frustum.sees(&bounds, &instance.world)) {
+            let is_seen =
+                instance.lasting_bounds().is_none_or(|bounds| frustum.sees(&bounds, &instance.world));
+            if !(instance.world.is_finite() && is_seen) {
                 return None;
             }
         }
         Some(instance)
+    }
+}
+
+impl Instance {
+    /// Whether the view may see the current pose, which this works out.
+    pub(crate) fn is_seen(&mut self, frustum: &Frustum) -> bool {
+        frustum.sees(&self.bounds(), &self.world)
     }
 }

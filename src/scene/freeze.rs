@@ -27,7 +27,7 @@ impl Instance {
             for (section, range) in batch.sections.iter().zip(batch.starts.windows(2)) {
                 let (mut mesh, _) =
                     selector.select(posed.indices[range[0]..range[1]].to_vec(), posed.topology);
-                if section.anchor.is_some_and(|bone| palette[bone as usize].matrix3.determinant() < 0.0) {
+                if section.placement(&palette).matrix3.determinant() < 0.0 {
                     mesh.indices.reverse();
                 }
                 if !self.hidden_parts().contains(&section.part) {

@@ -70,7 +70,7 @@ impl Lod {
         let (bounds, turn) = (instance.model.bounds(), |time: f64| {
             (time / f64::from(seconds) + f64::from(place % 16) / 16.0).floor()
         });
-        let is_bulk = instance.solo().is_some() && instance.model.poses_in_bulk();
+        let is_bulk = instance.solo().is_some_and(|(clip, _)| instance.model.plan(clip).is_some());
         !is_bulk
             && turn(now) == turn(instance.synced)
             && self.magnification(instance, &bounds) * bounds.diagonal() < pixels
@@ -82,7 +82,7 @@ impl Instance {
     #[inline]
     pub(crate) fn choose_level(&mut self, lod: &Lod, bounds: &Aabb, frame: u64) -> u8 {
         let (errors, allowed) =
-            (&self.model.asset().level_errors, lod.error / lod.magnification(self, bounds));
+            (&self.model.asset().levels.errors, lod.error / lod.magnification(self, bounds));
         let [at_least, at_most] = [HYSTERESIS, 1.0]
             .map(|share| errors.iter().filter(|&&error| error <= allowed * share).count() as u8);
         let is_first = self.level.frame != frame as u32;

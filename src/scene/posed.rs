@@ -62,9 +62,8 @@ impl Instance {
     /// One that has not changed since its last upload keeps a pose instead, and is not posed again.
     #[inline]
     pub(crate) fn bulk_pose(&self) -> Option<(ClipId, [f32; 2])> {
-        let in_bulk =
-            self.model.poses_in_bulk() && self.mark.version != self.version && self.current_pose().is_none();
-        let (clip, time) = self.solo().filter(|_| in_bulk)?;
+        let in_bulk = self.mark.version != self.version && self.current_pose().is_none();
+        let (clip, time) = self.solo().filter(|&(clip, _)| in_bulk && self.model.plan(clip).is_some())?;
         let (earlier_clip, earlier) = self.previous().map_or(Some((clip, time)), |moment| moment.solo)?;
         (earlier_clip == clip).then_some((clip, [time, earlier]))
     }

@@ -87,3 +87,53 @@ fn a_frozen_model_looks_like_its_pose() {
     assert!(statue.joints().is_empty());
     gpu.portrait(&statue).assert_like(&gpu.picture(Config::default(), &mut scene));
 }
+
+/// Thin round legs, which are what simplifying wears away.
+fn stool(options: BuildOptions) -> Model {
+    let (mut builder, mut mesh) = (ModelBuilder::with_options(options), FaceMesh::default());
+    for leg in 0..6 {
+        let turn = Quat::from_rotation_y(leg as f32) * Quat::from_rotation_x(0.4 * leg as f32 + 0.3);
+        let first = mesh.positions.len() as u32;
+        for (ring, side) in (0..17 * 16).map(|index| (index / 16, index % 16)) {
+            let (along, around) = (ring as f32 / 16.0, Vec2::from_angle(side as f32 * PI / 8.0));
+            mesh.positions.push(turn * (around * 0.09 * (along * PI).sin().abs().sqrt()).extend(0.2 + along));
+            let corners = [(0, 0), (0, 1), (1, 1), (1, 0)];
+            if ring < 16 {
+                mesh.add_face(&corners.map(|(up, on)| first + 16 * (ring + up) + (side + on) % 16), 1);
+            }
+        }
+    }
+    mesh.influences = mesh.positions.iter().map(|_| [(0, 1.0)]).collect();
+    let joint = builder.add_joint("", None, Transform::IDENTITY).unwrap();
+    let (skin, part) = (builder.add_skin(&[joint]).unwrap(), builder.add_part(""));
+    let material = builder.add_material("", Material::from_color(vec4(0.8, 0.4, 0.1, 1.0))).unwrap();
+    builder.add_faces(part, Binding::Skin(skin), &vec![material.into(); 6 * 256], mesh).unwrap();
+    builder.build()
+}
+
+#[test]
+fn a_far_crowd_keeps_its_coverage_and_colour() {
+    let (gpu, mut strips) = (Gpu::new(), BuildOptions::default());
+    strips.strips = true;
+    let (lists, strips) = (stool(BuildOptions::default()), stool(strips));
+    for (config, model) in every_path().into_iter().zip([&lists, &strips].into_iter().cycle()) {
+        let (mut renderer, mut scene, rng) =
+            (gpu.renderer(config), Scene::new(), &mut fastrand::Rng::with_seed(8));
+        for cell in 0..121 {
+            let place = vec3((cell % 11) as f32 - 5.0, (cell / 11) as f32 - 5.0, 0.0) * 0.7;
+            scene.spawn(
+                model,
+                Mat4::from_scale_rotation_translation(Vec3::splat(0.35), random_turn(rng), place),
+            );
+        }
+        let [full, far] = [front(), simplified(0.5)].map(|view| {
+            let picture = gpu.draw(&mut renderer, &mut scene, &view);
+            let red: f32 = picture.0.chunks(4).map(|pixel| f32::from(pixel[0])).sum();
+            vec3(picture.covered() as f32, red / picture.covered() as f32, renderer.stats().triangles as f32)
+        });
+        let (ratios, config) = (far / full, renderer.config());
+        assert!(ratios.truncate().abs_diff_eq(Vec2::ONE, 0.08), "{far} against {full} with {config:?}");
+        let is_cached = config.skin_once || config.bones == BoneStorage::Cpu;
+        assert!(is_cached || ratios.z < 0.1, "{far} against {full} with {config:?}");
+    }
+}

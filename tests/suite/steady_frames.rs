@@ -35,11 +35,59 @@ fn any_job_pool_poses_the_same_crowd() {
         }
     }
     let (gpu, model) = (Gpu::new(), Soup::SMALL.build(30));
-    let expected = gpu.picture(Config::default(), &mut crowd(&model, 1500));
+    let mixed = || {
+        let mut scene = crowd(&model, 1500);
+        for id in Vec::from_iter(scene.instances().map(Instance::id).step_by(7)) {
+            scene.instance_mut(id).unwrap().blend(&[(0, 1.0), (1, 2.0)]).unwrap();
+        }
+        scene
+    };
+    let expected = gpu.picture(Config::default(), &mut mixed());
     for pool in [Box::new(Threads(3)) as Box<dyn JobPool>, Box::new(Threads(0)), Box::new(RayonPool)] {
         let mut renderer = gpu.renderer(Config::default());
         renderer.set_job_pool(Some(pool));
-        assert!(gpu.draw(&mut renderer, &mut crowd(&model, 1500), &front()) == expected);
+        assert!(gpu.draw(&mut renderer, &mut mixed(), &front()) == expected);
+        assert_eq!(renderer.stats().posed, 1500);
     }
-    assert_eq!(RUNS.load(Ordering::Relaxed), 4, "one run for each of two clips, on each of two pools");
+    assert_eq!(
+        RUNS.load(Ordering::Relaxed),
+        6,
+        "a run for each of two clips and one for the blends, on two pools"
+    );
+}
+
+#[test]
+fn blend_shapes_that_a_clip_holds_still_are_drawn_and_bounded_in_bulk() {
+    let (mut builder, mut mesh, mut clip) = (ModelBuilder::new(), quad(Vec3::ZERO, 0.5), ClipBuilder::new());
+    let joint = builder.add_joint("", None, Transform::IDENTITY).unwrap();
+    let morphs = [0.5, 0.0].map(|rest_weight| builder.add_morph("", rest_weight).unwrap());
+    for (morph, offset) in morphs.into_iter().zip([Vec3::Y * 4.0, Vec3::X * -10.0]) {
+        mesh.morphs.push(MorphTarget::new(morph, (0..4).map(|vertex| (vertex, offset))));
+    }
+    add(&mut builder, "", Binding::Joint(joint), unlit(WHITE), mesh);
+    clip.translate(joint, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X * 20.0]);
+    clip.morph(morphs[1], Interpolation::Linear, &[0.0, 1.0], &[1.0, 1.0]);
+    builder.add_clip("", clip).unwrap();
+    let (gpu, model) = (Gpu::new(), builder.build());
+    for config in every_path() {
+        let picture = gpu.picture(config, &mut scene_at(&model, 0.55).0);
+        assert_eq!((picture.at(1.0, 2.0), picture.covered()), (WHITE, 64));
+    }
+}
+
+#[test]
+fn opaque_instances_are_drawn_from_front_to_back() {
+    use glow::HasContext;
+    let (gpu, mut scene, model) = (Gpu::new(), Scene::new(), slider());
+    for z in [-8.0, 0.0, 8.0, 5.0, -4.0] {
+        scene.spawn(&model, at(0.0, 0.0, z));
+    }
+    let shaded = unsafe {
+        let query = gpu.gl.create_query().unwrap();
+        gpu.gl.begin_query(glow::SAMPLES_PASSED, query);
+        gpu.picture(Config::default(), &mut scene);
+        gpu.gl.end_query(glow::SAMPLES_PASSED);
+        gpu.gl.get_query_parameter_u32(query, glow::QUERY_RESULT)
+    };
+    assert_eq!(shaded, 64, "only the nearest square passes the depth test");
 }

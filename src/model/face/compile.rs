@@ -57,8 +57,9 @@ impl Model {
     /// moves vertices becomes a blend shape named `FAP 3` and so on.
     pub fn with_face(&self, face: &FaceDefinition) -> Result<Self> {
         let (mut asset, mut shapes) = (self.asset().clone(), BTreeMap::<u8, Offsets>::new());
+        let rest = asset.skeleton.rest_in_model_space();
         for point in &face.points {
-            self.spread(face, point, &mut shapes)?;
+            self.spread(face, point, &rest, &mut shapes)?;
         }
         let mut rig = FaceRig {
             shapes: shapes
@@ -113,6 +114,7 @@ impl Model {
         &self,
         face: &FaceDefinition,
         point: &FeaturePoint,
+        rest: &[Affine3A],
         shapes: &mut BTreeMap<u8, Offsets>,
     ) -> Result<()> {
         let place = |origin: &Option<String>| {
@@ -122,7 +124,7 @@ impl Model {
                 point.name
             )
         };
-        let (part, to_model, region, from_control) = self.region(point).at(place(&point.origin))?;
+        let (part, to_model, region, from_control) = self.region(point, rest).at(place(&point.origin))?;
         let to_mesh = to_model.matrix3.inverse();
         for influence in &point.influences {
             let mut add = || {
@@ -155,13 +157,16 @@ impl Model {
 
     /// A point's part, that part's place at rest, and the region's distinct vertices with where each
     /// lies from the control vertex in model space.
-    fn region(&self, point: &FeaturePoint) -> Result<(PartId, Affine3A, Vec<u32>, Vec<Vec3>)> {
+    fn region(
+        &self,
+        point: &FeaturePoint,
+        rest: &[Affine3A],
+    ) -> Result<(PartId, Affine3A, Vec<u32>, Vec<Vec3>)> {
         let (asset, part) = (self.asset(), self.parts().find(&point.part)?);
         let (source, mut sections) =
             (&asset.parts[part.index()], self.batches().flat_map(|batch| &batch.sections));
         let anchor = sections.find(|section| section.part == part).and_then(|section| section.anchor);
-        let at_rest =
-            |Bone { joint, inverse_bind }| asset.skeleton.rest_in_model_space()[joint.index()] * inverse_bind;
+        let at_rest = |Bone { joint, inverse_bind }| rest[joint.index()] * inverse_bind;
         let to_model = anchor.map_or(Affine3A::IDENTITY, |bone| at_rest(asset.bones[bone as usize]));
         ensure!(
             !matches!(point.region, Region::Radius(radius) if radius < 0.0 || radius.is_nan()),

@@ -1,0 +1,81 @@
+//! A batch at one level of detail, and the vertices that the level has moved.
+
+use super::optimize::bits;
+use super::source::area_normal;
+use super::{Batch, DrawOrder, Packed, RESTART};
+use foldhash::HashMap;
+use glam::Vec3;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Level {
+    /// Over the batch's vertices.
+    pub indices: Vec<u32>,
+    /// Where each section's indices begin, and where the last ends.
+    pub starts: Vec<usize>,
+    /// Empty, or an offset for every vertex that the level uses, in vertex order.
+    pub offsets: Vec<(u32, Vec3)>,
+}
+
+impl Level {
+    /// For each vertex of a triangle list, the direction in which moving it grows the surface fastest. It
+    /// is 1 long at a tip, and 0 where the surface is flat. Vertices at one place get the same.
+    pub fn outward(&self, positions: &[Vec3]) -> Vec<(u32, Vec3)> {
+        let place = |vertex: u32| positions[vertex as usize].to_array().map(bits);
+        let mut sums = HashMap::<[u32; 3], (Vec3, f32)>::default();
+        for &[a, b, c] in self.indices.as_chunks().0 {
+            for corners in [[a, b, c], [b, c, a], [c, a, b]] {
+                let [tip, from, to] = corners.map(|vertex| positions[vertex as usize]);
+                let away = (tip - from).reject_from(to - from).normalize_or_zero();
+                let (pull, perimeter) = sums.entry(place(corners[0])).or_default();
+                *pull += away * from.distance(to);
+                *perimeter += from.distance(to);
+            }
+        }
+        let direction = |(pull, perimeter): (Vec3, f32)| pull / perimeter.max(f32::MIN_POSITIVE);
+        let used = BTreeSet::from_iter(self.indices.iter().copied());
+        used.into_iter().map(|vertex| (vertex, direction(sums[&place(vertex)]))).collect()
+    }
+
+    /// A vertex's place among the offsets.
+    pub fn entry(&self, vertex: u32) -> usize {
+        self.offsets.partition_point(|moved| moved.0 < vertex)
+    }
+}
+
+impl Batch {
+    /// Adds each level's moved vertices after the batch's own, and points that level's indices at them.
+    pub(crate) fn add_moved_vertices(&self, packed: &mut Packed, order: &mut DrawOrder) {
+        let level_starts = Vec::from_iter(order.starts.iter().copied().step_by(self.sections.len()));
+        let levels = self.coarser.iter().zip(level_starts.windows(2).skip(1));
+        let full_detail = LazyCell::new(|| self.surface_normals(self.indices()));
+        for (level, range) in levels.filter(|(level, _)| !level.offsets.is_empty()) {
+            let (first, simplified) =
+                (packed.vertices.len() / packed.stride, self.surface_normals(&level.indices));
+            for &(vertex, offset) in &level.offsets {
+                // Turning the stored normal as the surface has turned keeps what an artist did to it.
+                let turn = |normal| {
+                    normal + simplified[&vertex] - full_detail.get(&vertex).unwrap_or(&simplified[&vertex])
+                };
+                let normal =
+                    self.mesh.normals.get(vertex as usize).map(|&normal| turn(normal).normalize_or(normal));
+                packed.push_copy(vertex as usize, self.positions()[vertex as usize] + offset, normal);
+            }
+            for index in order.indices[range[0]..range[1]].iter_mut().filter(|index| **index != RESTART) {
+                *index = (first + level.entry(*index)) as u32;
+            }
+        }
+    }
+
+    /// The mean normal of the triangles around each vertex that they use.
+    fn surface_normals(&self, indices: &[u32]) -> HashMap<u32, Vec3> {
+        let mut normals = HashMap::<u32, Vec3>::default();
+        for &triangle in indices.as_chunks().0 {
+            let normal = area_normal(self.positions(), triangle);
+            triangle.into_iter().for_each(|vertex| *normals.entry(vertex).or_default() += normal);
+        }
+        normals.values_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        normals
+    }
+}
