@@ -2,6 +2,7 @@
 
 use super::Renderer;
 use crate::Instance;
+use crate::scene::Sighting;
 use std::sync::Mutex;
 
 /// Instances that one job poses one by one.
@@ -43,21 +44,22 @@ pub(super) fn share<Job>(
     jobs: impl ExactSizeIterator<Item = Job> + Send,
     work: impl Fn(Job) + Sync,
 ) {
-    let (pool, jobs) = (pool.filter(|_| jobs.len() > 1), Mutex::new(jobs));
+    let Some(pool) = pool.filter(|_| jobs.len() > 1) else { return jobs.for_each(work) };
+    let jobs = Mutex::new(jobs);
     let work_through = || std::iter::from_fn(|| jobs.lock().ok()?.next()).for_each(&work);
-    pool.inspect(|pool| pool.run(&work_through));
+    pool.run(&work_through);
     // Takes whatever a pool has left undone.
     work_through();
 }
 
-/// Works out and keeps the poses of the instances at `places`, which ascend.
-pub(super) fn pose_each(pool: Option<&dyn JobPool>, mut instances: &mut [Instance], places: &[u32]) {
+/// Works out and keeps the poses of some instances, which come in the order of their places.
+pub(super) fn pose_each(pool: Option<&dyn JobPool>, mut instances: &mut [Instance], wanted: &[Sighting]) {
     let mut taken = 0;
-    let jobs = places.chunks(JOB_SIZE).map(|places| {
-        let first = std::mem::replace(&mut taken, places[places.len() - 1] as usize + 1);
-        (places, first, instances.split_off_mut(..taken - first).unwrap_or_default())
+    let jobs = wanted.chunks(JOB_SIZE).map(|wanted| {
+        let first = std::mem::replace(&mut taken, wanted[wanted.len() - 1].place as usize + 1);
+        (wanted, first, instances.split_off_mut(..taken - first).unwrap_or_default())
     });
-    share(pool, jobs, |(places, first, instances)| {
-        places.iter().for_each(|&place| _ = instances[place as usize - first].pose_now());
+    share(pool, jobs, |(wanted, first, instances)| {
+        wanted.iter().for_each(|sighting| _ = instances[sighting.place as usize - first].pose_now());
     });
 }

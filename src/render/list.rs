@@ -162,6 +162,7 @@ impl Core {
             self.stats.visible += usize::from(!std::mem::replace(&mut placement.shown, true));
             let level =
                 view.lod.as_ref().map_or(0, |lod| instance.choose_level(lod, &placement.bounds, self.frame));
+            // The cache has none of the vertices that coarser levels have moved.
             let level = placement.cached.map_or(level, |_| level.min(instance.model.asset().levels.unmoved));
             let group = Group { level, ..Group::whole(instance, placement) };
             let depth = backward.dot(eye - Vec3::from(instance.world.translation));

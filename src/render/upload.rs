@@ -71,8 +71,8 @@ pub(super) struct Uploads {
     pub palettes: Vec<Texel>,
     /// Those of one draw call.
     pub staging: Vec<Texel>,
-    /// The places of the candidates that need a pose of their own.
-    unposed: Vec<u32>,
+    /// Those that need a pose of their own.
+    unposed: Vec<Sighting>,
     pending: Buckets<UploadKey, Pending>,
     /// Those of one chunk that is posed in bulk.
     pub times: Vec<f32>,
@@ -113,15 +113,15 @@ impl Core {
                 self.enqueue(gl, instance, (sighting.place, bulk), false)?;
             } else {
                 self.stats.posed += usize::from(instance.current_pose().is_none());
-                self.uploads.unposed.push(sighting.place);
+                self.uploads.unposed.push(sighting);
             }
         }
         self.uploads.sightings.truncate(kept);
         pose_each(self.uploads.pool.as_deref(), &mut scene.instances, &self.uploads.unposed);
         for index in 0..self.uploads.unposed.len() {
-            let place = self.uploads.unposed[index];
+            let Sighting { place, inside } = self.uploads.unposed[index];
             let instance = &mut scene.instances[place as usize];
-            if instance.is_seen(frustum) {
+            if inside || instance.is_seen(frustum) {
                 self.enqueue(gl, instance, (place, None), false)?;
             }
         }
