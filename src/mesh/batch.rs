@@ -187,10 +187,6 @@ impl Batch {
         self.positions().len() + self.coarser.iter().map(|level| level.offsets.len()).sum::<usize>() > 0xffff
     }
 
-    pub(crate) fn section_of(&self, vertex: usize) -> Option<&Section> {
-        self.sections.get(self.sections.partition_point(|section| section.vertices.end <= vertex))
-    }
-
     /// The rest positions, after welding.
     pub fn positions(&self) -> &[Vec3] {
         &self.mesh.positions
@@ -208,7 +204,8 @@ impl Batch {
 
     /// The part that a vertex belongs to, and its number among the vertices given for that part.
     pub fn source_vertex(&self, vertex: usize) -> Option<(PartId, u32)> {
-        Some((self.section_of(vertex)?.part, self.sources[vertex]))
+        let section = self.sections.partition_point(|section| section.vertices.end <= vertex);
+        Some((self.sections.get(section)?.part, self.sources[vertex]))
     }
 
     /// The part that a triangle, line or point belongs to, and its number among the faces given for

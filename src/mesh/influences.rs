@@ -3,6 +3,7 @@
 use super::lists::Lists;
 use crate::Result;
 use crate::error::ensure;
+use glam::Affine3A;
 
 /// Packed weights are whole multiples of one part in this many.
 const WEIGHT_STEPS: u32 = 1023;
@@ -36,6 +37,19 @@ impl Influences {
     #[inline]
     pub(crate) fn of(&self, vertex: usize) -> &[(u32, f32)] {
         if self.is_empty() { &[] } else { self.0.get(vertex) }
+    }
+
+    /// A vertex's skinning matrix.
+    #[inline]
+    pub(crate) fn blend(&self, vertex: usize, palette: &[Affine3A]) -> Affine3A {
+        let empty = if self.is_empty() { Affine3A::IDENTITY } else { Affine3A::ZERO };
+        self.of(vertex).iter().fold(empty, |sum, &(bone, weight)| {
+            let bone = &palette[bone as usize];
+            Affine3A {
+                matrix3: sum.matrix3 + bone.matrix3 * weight,
+                translation: sum.translation + bone.translation * weight,
+            }
+        })
     }
 
     pub(super) fn gather(&self, vertices: &[u32]) -> Self {

@@ -1,6 +1,5 @@
 //! A batch at one level of detail, and the vertices that the level has moved.
 
-use super::optimize::bits;
 use super::source::area_normal;
 use super::{Batch, DrawOrder, Packed, RESTART};
 use foldhash::HashMap;
@@ -19,27 +18,13 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    /// For each vertex of a triangle list, the direction in which moving it grows the surface fastest. It
-    /// is 1 long at a tip, and 0 where the surface is flat. Vertices at one place get the same.
-    pub fn outward(&self, positions: &[Vec3]) -> Vec<(u32, Vec3)> {
-        let place = |vertex: u32| positions[vertex as usize].to_array().map(bits);
-        let mut sums = HashMap::<[u32; 3], (Vec3, f32)>::default();
-        for &[a, b, c] in self.indices.as_chunks().0 {
-            for corners in [[a, b, c], [b, c, a], [c, a, b]] {
-                let [tip, from, to] = corners.map(|vertex| positions[vertex as usize]);
-                let away = (tip - from).reject_from(to - from).normalize_or_zero();
-                let (pull, perimeter) = sums.entry(place(corners[0])).or_default();
-                *pull += away * from.distance(to);
-                *perimeter += from.distance(to);
-            }
-        }
-        let direction = |(pull, perimeter): (Vec3, f32)| pull / perimeter.max(f32::MIN_POSITIVE);
+    pub(super) fn set_offsets(&mut self, offset: impl Fn(u32) -> Vec3) {
         let used = BTreeSet::from_iter(self.indices.iter().copied());
-        used.into_iter().map(|vertex| (vertex, direction(sums[&place(vertex)]))).collect()
+        self.offsets = used.into_iter().map(|vertex| (vertex, offset(vertex))).collect();
     }
 
     /// A vertex's place among the offsets.
-    pub fn entry(&self, vertex: u32) -> usize {
+    fn entry(&self, vertex: u32) -> usize {
         self.offsets.partition_point(|moved| moved.0 < vertex)
     }
 }

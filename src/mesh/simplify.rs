@@ -1,8 +1,9 @@
 //! Fewer triangles over the same vertices (Garland and Heckbert, 1997, by way of meshoptimizer).
 
-use super::optimize::{bits, cache_order, first_equal};
-use super::{Batch, Topology};
+use super::Whole;
+use super::optimize::{bits, first_equal};
 use crate::Aabb;
+use crate::bounds::stretch;
 use glam::Vec3;
 use optimesh::simplifier::{
     self as meshopt, Attributes, SimplifyTarget, VertexData, simplify_with_attributes,
@@ -12,108 +13,94 @@ use optimesh::simplifier::{
 /// colour (3): how much a difference counts against the same difference in position.
 const WEIGHTS: [f32; 10] = [0.5, 0.5, 0.5, 1.0, 0.01, 0.01, 0.01, 0.05, 0.05, 0.05];
 
-/// Sections with fewer indices are left as they are.
+/// A surface with fewer indices is left as it is.
 const FEWEST_INDICES: usize = 48;
 
-/// Simplifies one section step by step.
+/// Simplifies a surface step by step.
 pub(crate) struct Simplifier<'a> {
-    first_vertex: u32,
     positions: &'a [Vec3],
     attributes: Vec<[f32; 10]>,
     locks: Vec<u8>,
     /// What each step starts from, and its error.
     source: (Vec<u32>, f32),
-    is_worthwhile: bool,
 }
 
 impl<'a> Simplifier<'a> {
-    /// `joints` has each bone's origin in the space of the rest vertices.
-    pub fn for_sections(batch: &'a Batch, joints: &[Vec3]) -> Vec<Self> {
-        let (mesh, mut reach) = (&batch.mesh, vec![0f32; batch.positions().len()]);
-        for (&vertex, offset) in
-            mesh.morphs.iter().flat_map(|target| target.vertices.iter().zip(&target.positions))
-        {
-            reach[vertex as usize] = reach[vertex as usize].max(offset.length());
-        }
-        let section = |(section, range): (&super::Section, &[usize])| {
-            let (vertices, first_vertex) = (section.vertices.clone(), section.vertices.start as u32);
-            let positions = &mesh.positions[vertices.clone()];
-            let extent = 2.0 * Aabb::from_points(positions.iter().copied()).half_extent().max_element();
-            let attributes = vertices.clone().map(|vertex| {
-                let carried: Vec3 = mesh
-                    .influences
-                    .of(vertex)
-                    .iter()
-                    .map(|&(bone, weight)| (joints[bone as usize] - section.center) * weight)
-                    .sum();
-                let (Vec3 { x, y, z }, normal) =
-                    (carried / extent, mesh.normals.get(vertex).unwrap_or(&Vec3::ZERO));
+    /// `origins` has each bone's joint in model space. `None` if simplifying would be of no use, or not safe.
+    pub fn new(whole: &'a Whole, origins: &[Vec3]) -> Option<Self> {
+        let positions = &whole.mesh.positions;
+        let bounds = Aabb::from_points(positions.iter().copied());
+        let extent = 2.0 * bounds.half_extent().max_element();
+        let (mut attributes, mut surfaces) = (Vec::<[f32; 10]>::new(), Vec::new());
+        for mesh in whole.batches.iter().map(|batch| &batch.mesh) {
+            let first = attributes.len();
+            for vertex in 0..mesh.positions.len() {
+                let pull = |&(bone, weight): &(u32, f32)| (origins[bone as usize] - bounds.center()) * weight;
+                let Vec3 { x, y, z } = mesh.influences.of(vertex).iter().map(pull).sum::<Vec3>() / extent;
+                let normal = mesh.normals.get(vertex).copied().unwrap_or_default();
                 let color = mesh.colors.get(vertex).copied().unwrap_or_default();
-                [x, y, z, reach[vertex] / extent, normal.x, normal.y, normal.z, color.x, color.y, color.z]
-            });
-            // Hard edges may melt, but a UV seam must not, or a triangle would span two islands.
-            let twins = first_equal(positions.iter().map(|position| position.to_array().map(bits)));
-            let uv = |vertex: usize| mesh.uvs.each_ref().map(|uvs| uvs.get(vertices.start + vertex));
-            let lock = |(vertex, &twin): (usize, &u32)| {
-                if uv(vertex) == uv(twin as usize) { 0 } else { meshopt::SIMPLIFY_VERTEX_PROTECT }
-            };
-            let indices: Vec<u32> =
-                mesh.indices[range[0]..range[1]].iter().map(|index| index - first_vertex).collect();
-            let attributes: Vec<_> = attributes.collect();
-            let is_sound = section.is_regular
-                && extent < 1e15
-                && attributes.as_flattened().iter().all(|value| value.abs() < 1e6);
-            let is_worthwhile =
-                is_sound && mesh.topology == Topology::Triangles && indices.len() >= FEWEST_INDICES;
-            Self {
-                first_vertex,
-                positions,
-                attributes,
-                locks: twins.iter().enumerate().map(lock).collect(),
-                source: (indices, 0.0),
-                is_worthwhile,
+                attributes.push([x, y, z, 0.0, normal.x, normal.y, normal.z, color.x, color.y, color.z]);
+                surfaces
+                    .push((whole.sections[first + vertex], mesh.uvs.each_ref().map(|uvs| uvs.get(vertex))));
             }
+            for (&vertex, offset) in
+                mesh.morphs.iter().flat_map(|target| target.vertices.iter().zip(&target.positions))
+            {
+                let scale = stretch(&mesh.influences.blend(vertex as usize, whole.palette));
+                let reach = &mut attributes[first + vertex as usize][3];
+                *reach = reach.max(offset.length() * scale / extent);
+            }
+        }
+        // Hard edges may melt, but no border of a UV island or a section, or a triangle would span two.
+        let twins = first_equal(positions.iter().map(|position| position.to_array().map(bits)));
+        let lock = |(surface, twin): (&_, u32)| {
+            if *surface == surfaces[twin as usize] { 0 } else { meshopt::SIMPLIFY_VERTEX_PROTECT }
         };
-        batch.sections.iter().zip(batch.starts.windows(2)).map(section).collect()
+        let locks = surfaces.iter().zip(twins).map(lock).collect();
+        let is_sound = (1e-15..1e15).contains(&extent)
+            && positions.iter().all(|position| position.is_finite())
+            && attributes.as_flattened().iter().all(|value| value.abs() < 1e6);
+        (is_sound && whole.mesh.indices.len() >= FEWEST_INDICES && !whole.mesh.has_hubs()).then(|| Self {
+            positions,
+            attributes,
+            locks,
+            source: (whole.mesh.indices.clone(), 0.0),
+        })
     }
 
-    /// The batch's indices for this section, within `error` of the original. Errors must grow from call to call.
+    /// Indices within `error` of the original. Errors must grow from call to call.
     pub fn step(&mut self, error: f32) -> Vec<u32> {
         let (source, spent) = &self.source;
+        let vertices = VertexData {
+            positions: bytemuck::cast_slice(self.positions),
+            count: self.positions.len(),
+            stride: size_of::<Vec3>(),
+        };
+        let attributes = Attributes {
+            data: self.attributes.as_flattened(),
+            stride: size_of_val(&WEIGHTS),
+            weights: &WEIGHTS,
+            count: WEIGHTS.len(),
+        };
+        let target = SimplifyTarget {
+            target_index_count: FEWEST_INDICES / 4,
+            target_error: (error - spent).max(0.0),
+            options: meshopt::SIMPLIFY_ERROR_ABSOLUTE | meshopt::SIMPLIFY_PERMISSIVE,
+        };
         let mut indices = source.clone();
-        if self.is_worthwhile && error > *spent {
-            let count = self.positions.len();
-            let vertices = VertexData {
-                positions: bytemuck::cast_slice(self.positions),
-                count,
-                stride: size_of::<Vec3>(),
-            };
-            let attributes = Attributes {
-                data: self.attributes.as_flattened(),
-                stride: size_of_val(&WEIGHTS),
-                weights: &WEIGHTS,
-                count: WEIGHTS.len(),
-            };
-            let options = meshopt::SIMPLIFY_ERROR_ABSOLUTE | meshopt::SIMPLIFY_PERMISSIVE;
-            let target = SimplifyTarget {
-                target_index_count: FEWEST_INDICES / 4,
-                target_error: error - spent,
-                options,
-            };
-            let (length, added) = simplify_with_attributes(
-                &mut indices,
-                source,
-                &vertices,
-                &attributes,
-                Some(&self.locks),
-                &target,
-            );
-            indices = cache_order(&indices[..length], count);
-            // Going on from a much smaller mesh keeps the total time close to that of one step.
-            if 2 * length < source.len() && source.len() > 6000 {
-                self.source = (indices.clone(), spent + added);
-            }
+        let (length, added) = simplify_with_attributes(
+            &mut indices,
+            source,
+            &vertices,
+            &attributes,
+            Some(&self.locks),
+            &target,
+        );
+        indices.truncate(length);
+        // Going on from a much smaller mesh keeps the total time close to that of one step.
+        if 2 * length < source.len() && source.len() > 6000 {
+            self.source = (indices.clone(), spent + added);
         }
-        indices.into_iter().map(|index| index + self.first_vertex).collect()
+        indices
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn finish(builder: ModelBuilder) -> Asset {
         .map(|pieces| Arc::new(Batch::new(pieces, options.vertex_format, options.strips)))
         .collect();
     if options.levels_of_detail {
-        super::levels::generate(&mut asset);
+        asset.generate_levels();
     }
     asset.arrays = asset.batches.iter().map(|batch| arrays::array_for(&asset, batch)).collect();
     asset

@@ -1,9 +1,10 @@
 //! Chooses a model's levels of detail. All its batches change level together.
 
-use super::{Asset, Bone, Rig, silhouette};
+use super::{Asset, Bone, Rig};
+use crate::MorphTarget;
 use crate::bounds::stretch;
-use crate::mesh::{Level, Simplifier};
-use glam::Vec3;
+use crate::mesh::{Silhouette, Simplifier, Whole};
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
 /// The errors to try, as the model's diagonal divided by these.
@@ -16,43 +17,61 @@ pub(crate) struct Levels {
     pub errors: Vec<f32>,
     /// How many come before the first that moves vertices. The skin cache has the vertices of these alone.
     pub unmoved: u8,
+    /// What the errors include for blend shapes that were added after the levels were made.
+    for_later_morphs: f32,
 }
 
-pub(super) fn generate(asset: &mut Asset) {
-    let (size, mut palette) = (Rig::new(asset).rest_bounds(asset).diagonal(), Vec::new());
-    Bone::fill_palette(&asset.bones, &asset.skeleton.rest_in_model_space(), &mut palette);
-    let origin =
-        |bone: &Bone| Some(bone.inverse_bind.inverse().translation.into()).filter(|at: &Vec3| at.is_finite());
-    let joints: Vec<Vec3> = asset.bones.iter().map(|bone| origin(bone).unwrap_or_default()).collect();
-    let mut simplifiers: Vec<_> =
-        asset.batches.iter().map(|batch| Simplifier::for_sections(batch, &joints)).collect();
-    let outline = silhouette::Outline::new(&asset.batches, &palette);
+impl Asset {
+    pub(super) fn generate_levels(&mut self) {
+        let (size, palette) = (Rig::new(self).rest_bounds(self).diagonal(), self.rest_palette());
+        let (rest, joints) =
+            (self.skeleton.rest_in_model_space(), Vec::from_iter(self.bones.iter().map(|bone| bone.joint)));
+        let origins =
+            Vec::<Vec3>::from_iter(joints.iter().map(|joint| rest[joint.index()].translation.into()));
+        let whole = Whole::new(&self.batches, &palette, &joints);
+        let Some(mut simplifier) = Simplifier::new(&whole, &origins) else { return };
+        let silhouette = Silhouette::new(&whole.mesh.positions, &whole.mesh.indices);
 
-    let (mut levels, mut by_batch) = (Levels::default(), vec![Vec::new(); asset.batches.len()]);
-    let mut last_count: usize = asset.batches.iter().map(|batch| batch.indices().len()).sum();
-    for error in STEPS.map(|divisor| size / divisor) {
-        let mut level = Vec::new();
-        for (batch, simplifiers) in asset.batches.iter().zip(&mut simplifiers) {
-            let (mut indices, mut starts) = (Vec::new(), vec![0]);
-            for (section, simplifier) in batch.sections.iter().zip(simplifiers) {
-                let scale = stretch(&section.placement(&palette));
-                indices.extend(simplifier.step(if scale > 0.0 { error / scale } else { 0.0 }));
-                starts.push(indices.len());
+        let (mut by_batch, mut last_count) = (vec![Vec::new(); self.batches.len()], whole.mesh.indices.len());
+        for error in STEPS.map(|divisor| size / divisor) {
+            let indices = simplifier.step(error);
+            if indices.len() < last_count * 4 / 5 {
+                let Some(offsets) = silhouette.restore(&indices, error) else { break };
+                let Levels { errors, unmoved, .. } = &mut self.levels;
+                *unmoved += u8::from(offsets.is_empty() && usize::from(*unmoved) == errors.len());
+                errors.push(error);
+                by_batch.iter_mut().zip(whole.split(&indices, &offsets)).for_each(|(all, one)| all.push(one));
+                last_count = indices.len();
             }
-            level.push(Level { indices, starts, offsets: Vec::new() });
         }
-        let count: usize = level.iter().map(|level| level.indices.len()).sum();
-        if count < last_count * 4 / 5 {
-            last_count = count;
-            if !outline.restore(&mut level, error) {
-                break;
-            }
-            let is_moved = level.iter().any(|level| !level.offsets.is_empty());
-            levels.unmoved += u8::from(!is_moved && usize::from(levels.unmoved) == levels.errors.len());
-            levels.errors.push(error);
-            by_batch.iter_mut().zip(level).for_each(|(all, one)| all.push(one));
-        }
+        self.batches
+            .iter_mut()
+            .zip(by_batch)
+            .for_each(|(batch, levels)| Arc::make_mut(batch).coarser = levels);
     }
-    asset.levels = levels;
-    asset.batches.iter_mut().zip(by_batch).for_each(|(batch, levels)| Arc::make_mut(batch).coarser = levels);
+
+    /// Raises the errors for vertices that move as `targets` say, each for a batch. The levels know nothing
+    /// of that, and making them again would cost as much as a load. Moves add up, and blend shapes do not.
+    pub(super) fn allow_for(&mut self, targets: &[(usize, MorphTarget)], are_morphs: bool) {
+        let (palette, mut farthest) = (self.rest_palette(), 0f32);
+        for (batch, target) in targets {
+            for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
+                let skin = self.batches[*batch].mesh.influences.blend(vertex as usize, &palette);
+                farthest = farthest.max(offset.length() * stretch(&skin));
+            }
+        }
+        // A vertex that a level has dropped may go one way, and those that it has kept the other.
+        let mut growth = 2.0 * farthest;
+        if are_morphs {
+            growth = (growth - self.levels.for_later_morphs).max(0.0);
+            self.levels.for_later_morphs += growth;
+        }
+        self.levels.errors.iter_mut().for_each(|error| *error += growth);
+    }
+
+    pub(super) fn rest_palette(&self) -> Vec<Affine3A> {
+        let mut palette = Vec::new();
+        Bone::fill_palette(&self.bones, &self.skeleton.rest_in_model_space(), &mut palette);
+        palette
+    }
 }

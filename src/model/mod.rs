@@ -14,7 +14,6 @@ mod material;
 mod plan;
 mod reshape;
 mod rig;
-mod silhouette;
 mod stats;
 mod texture;
 

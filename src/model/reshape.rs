@@ -38,7 +38,9 @@ impl Model {
                 ));
             }
         }
-        for (batch, target) in self.targets([(MorphId(0), offsets)]) {
+        let targets = self.targets([(MorphId(0), offsets)]);
+        asset.allow_for(&targets, false);
+        for (batch, target) in targets {
             let mesh = Arc::make_mut(&mut asset.batches[batch]).edit();
             for (entry, &vertex) in target.vertices.iter().enumerate() {
                 let [position, turn, _] = target.offsets(entry);
@@ -88,7 +90,9 @@ impl Model {
         asset: &mut Asset,
         shapes: impl IntoIterator<Item = (MorphId, Offsets)>,
     ) {
-        for (batch, target) in self.targets(shapes) {
+        let targets = self.targets(shapes);
+        asset.allow_for(&targets, true);
+        for (batch, target) in targets {
             Arc::make_mut(&mut asset.batches[batch]).mesh.morphs.push(target);
         }
     }

@@ -71,9 +71,7 @@ impl Rig {
     }
 
     pub(super) fn rest_bounds(&self, asset: &Asset) -> Aabb {
-        let (mut palette, mut boxes) = Default::default();
-        Bone::fill_palette(&asset.bones, &asset.skeleton.rest_in_model_space(), &mut palette);
-        self.bounds(&palette, &asset.skeleton.rest.morph_weights, &mut boxes)
+        self.bounds(&asset.rest_palette(), &asset.skeleton.rest.morph_weights, &mut Vec::new())
     }
 
     /// A model-space box around one pose. Leaves each bone's unposed box in `boxes`.

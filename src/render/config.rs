@@ -43,7 +43,7 @@ pub enum SkinMethod {
     Compute,
 }
 
-/// How a [`Renderer`](crate::Renderer) works. No choice here changes where a vertex lands.
+/// How a [`Renderer`](crate::Renderer) works. At full detail, no choice here changes where a vertex lands.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Config {

@@ -116,7 +116,9 @@ impl Scene {
             return None;
         }
         let was_fading = instance.mixer.is_fading();
-        if !view.lod.as_ref().is_some_and(|lod| lod.holds(instance, sighting.place, self.clock.now())) {
+        if view.lod.as_ref().is_some_and(|lod| lod.holds(instance, sighting.place, self.clock.now())) {
+            instance.hold_pose(self.clock.now());
+        } else {
             instance.catch_up(self.clock.now());
         }
         if was_fading && !instance.mixer.is_fading() {

@@ -126,7 +126,7 @@ impl<'a> Deformer<'a> {
 
     #[inline]
     pub fn deform(&self, index: usize, vertex: Vertex) -> Vertex {
-        let skin = blend(self.mesh.influences.of(index), self.palette);
+        let skin = self.mesh.influences.blend(index, self.palette);
         let (rest, mut surface) = (Vec3A::from(vertex.0), skin.matrix3);
         if let Some(Gradients { influences, slopes }) = self.gradients {
             for (&(bone, _), slope) in influences.of(index).iter().zip(&slopes[influences.0.range(index)]) {
@@ -158,18 +158,6 @@ fn transform((position, normal, tangent): Vertex, affine: &Affine3A, surface: &M
             (surface * tangent.truncate()).normalize_or(tangent.truncate()).extend(tangent.w * handedness)
         }),
     )
-}
-
-#[inline]
-fn blend(influences: &[(u32, f32)], palette: &[Affine3A]) -> Affine3A {
-    let empty = if influences.is_empty() { Affine3A::IDENTITY } else { Affine3A::ZERO };
-    influences.iter().fold(empty, |sum, &(bone, weight)| {
-        let bone = &palette[bone as usize];
-        Affine3A {
-            matrix3: sum.matrix3 + bone.matrix3 * weight,
-            translation: sum.translation + bone.translation * weight,
-        }
-    })
 }
 
 /// The inverse transpose times the determinant, which stays finite at zero scale.

@@ -28,7 +28,9 @@ pub struct Instance {
     /// Counts the changes to the pose.
     pub(crate) version: u64,
     pub(crate) mark: Mark,
-    pub(super) level: super::lod::Level,
+    pub(super) levels: super::lod::RecentLevels,
+    /// Whether `posed` passes for current although it is not, under slow updates.
+    pub(super) is_held: bool,
     pub(super) touched: bool,
     /// Kept only for instances that need more of their pose than a palette.
     pub(super) posed: Option<Box<Posed>>,
@@ -78,7 +80,8 @@ impl Instance {
             clock,
             version: 1,
             mark: Mark::default(),
-            level: Default::default(),
+            levels: Default::default(),
+            is_held: false,
             touched: false,
             posed: None,
             extras: None,
@@ -106,7 +109,7 @@ impl Instance {
         if old.skeleton.morphs.len() != new.skeleton.morphs.len() {
             self.reset_motion();
         }
-        self.model = model.clone();
+        (self.model, self.posed) = (model.clone(), None);
         Ok(self.pose_changed())
     }
 

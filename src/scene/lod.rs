@@ -20,12 +20,12 @@ pub struct Lod {
     slow_updates: Option<(f32, f32)>,
 }
 
-/// An instance's level, and the one that it had before this frame.
+/// The levels at which an instance was drawn, a bit for each, in its latest frames from the newest on.
+/// Several are kept since each of several views may have its own level, and its own frames.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Level {
+pub(super) struct RecentLevels {
     frame: u32,
-    before: u8,
-    now: u8,
+    used: [u16; 6],
 }
 
 impl Lod {
@@ -44,11 +44,12 @@ impl Lod {
         }
     }
 
-    /// Also poses instances under `pixels` across only once in `seconds`, in turns. One-clip instances
+    /// Also poses instances under `pixels` across only once in `seconds`, in turns; 0 seconds is
+    /// every frame. Asking an instance for its pose still gives the exact one. One-clip instances
     /// that are posed in bulk are left exact, since that is cheaper than keeping their poses.
     #[must_use]
     pub fn with_slow_updates(self, pixels: f32, seconds: f32) -> Self {
-        Self { slow_updates: Some((pixels, seconds)), ..self }
+        Self { slow_updates: (seconds > 0.0).then_some((pixels, seconds)), ..self }
     }
 
     /// The pixels that one model unit covers at the nearest point of `bounds`.
@@ -66,13 +67,17 @@ impl Lod {
     /// Whether an instance should keep its pose instead of catching up with `now`.
     #[inline]
     pub(super) fn holds(&self, instance: &Instance, place: u32, now: f64) -> bool {
-        let Some((pixels, seconds)) = self.slow_updates else { return false };
+        let Some(((pixels, seconds), posed)) = self.slow_updates.zip(instance.posed.as_deref()) else {
+            return false;
+        };
+        // While the clock stands still, no later turn would come to show a change.
+        let is_paused = instance.current_pose().is_none() && posed.held_at == now;
         let (bounds, turn) = (instance.model.bounds(), |time: f64| {
             (time / f64::from(seconds) + f64::from(place % 16) / 16.0).floor()
         });
         let is_bulk = instance.solo().is_some_and(|(clip, _)| instance.model.plan(clip).is_some());
-        !is_bulk
-            && turn(now) == turn(instance.synced)
+        !(is_bulk || is_paused)
+            && turn(now) == turn(posed.made_at)
             && self.magnification(instance, &bounds) * bounds.diagonal() < pixels
     }
 }
@@ -84,22 +89,25 @@ impl Instance {
         let (errors, allowed) =
             (&self.model.asset().levels.errors, lod.error / lod.magnification(self, bounds));
         let [at_least, at_most] = [HYSTERESIS, 1.0]
-            .map(|share| errors.iter().filter(|&&error| error <= allowed * share).count() as u8);
-        let is_first = self.level.frame != frame as u32;
-        // With no past to be true to, an instance starts at the coarsest that is allowed.
-        let before = if self.level.frame == 0 {
-            at_most
-        } else if is_first {
-            self.level.now
-        } else {
-            self.level.before
-        };
-        let chosen = before.clamp(at_least, at_most);
-        self.level = Level {
-            frame: frame as u32,
-            before,
-            now: if is_first { chosen } else { chosen.min(self.level.now) },
-        };
-        chosen
+            .map(|share| errors.iter().filter(|&&error| error <= allowed * share).count() as u32);
+        let RecentLevels { frame: newest, used } = &mut self.levels;
+        if std::mem::replace(newest, frame as u32) != frame as u32 {
+            used.rotate_right(1);
+            used[0] = 0;
+        }
+        let acceptable = (2 << at_most) - (1 << at_least);
+        // With no level to stay at, one that comes from finer levels stops at the first that will do.
+        let fresh = if used[1] != 0 && used[1] < 1 << at_least { at_least } else { at_most };
+        let chosen = used[1..].iter().find_map(|used| (used & acceptable).checked_ilog2()).unwrap_or(fresh);
+        used[0] |= 1 << chosen;
+        chosen as u8
+    }
+
+    /// Lets the kept pose pass for current until the instance next catches up.
+    pub(super) fn hold_pose(&mut self, now: f64) {
+        if let Some(posed) = &mut self.posed {
+            self.is_held |= std::mem::replace(&mut posed.version, self.version) != self.version;
+            posed.held_at = now;
+        }
     }
 }

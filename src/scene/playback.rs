@@ -70,6 +70,9 @@ impl Instance {
     /// Plays on to the scene time `now`.
     #[inline]
     pub(super) fn catch_up(&mut self, now: f64) {
+        if std::mem::take(&mut self.is_held) {
+            self.pose_changed();
+        }
         let seconds = now - std::mem::replace(&mut self.synced, now);
         if seconds == 0.0 {
             return;

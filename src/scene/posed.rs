@@ -7,7 +7,10 @@ use crate::{Aabb, ClipId, JointId, Key, Model, Pose, Result};
 use glam::{Affine3A, Mat4};
 
 pub(crate) struct Posed {
-    version: u64,
+    pub(super) version: u64,
+    /// The scene times at which it was worked out, and last drawn in place of a newer one.
+    pub(super) made_at: f64,
+    pub(super) held_at: f64,
     pub locals: Pose,
     /// Every joint in model space.
     pub joints: Vec<Affine3A>,
@@ -22,7 +25,17 @@ pub(crate) struct Posed {
 impl Default for Posed {
     fn default() -> Self {
         let (locals, joints, palette, boxes) = Default::default();
-        Self { version: 0, locals, joints, palette, boxes, bounds: Aabb::EMPTY, mirrors: false }
+        Self {
+            version: 0,
+            made_at: 0.0,
+            held_at: 0.0,
+            locals,
+            joints,
+            palette,
+            boxes,
+            bounds: Aabb::EMPTY,
+            mirrors: false,
+        }
     }
 }
 
@@ -88,6 +101,7 @@ impl Instance {
     pub(crate) fn pose_now(&mut self) -> &Posed {
         let posed = self.posed.get_or_insert_default();
         if std::mem::replace(&mut posed.version, self.version) != self.version {
+            (posed.made_at, posed.held_at) = (self.synced, self.synced);
             let none = Controls::default();
             self.controls.as_deref().unwrap_or(&none).evaluate(
                 &self.mixer,

@@ -137,3 +137,93 @@ fn a_far_crowd_keeps_its_coverage_and_colour() {
         assert!(is_cached || ratios.z < 0.1, "{far} against {full} with {config:?}");
     }
 }
+
+#[test]
+fn slow_updates_hold_instances_that_are_changed_in_every_frame_but_answer_exactly() {
+    let (gpu, mut scene) = (Gpu::new(), crowd(&morphing_slider(), 16));
+    let (mut renderer, mut view) = (gpu.renderer(Config::default()), simplified(0.5));
+    let ids = Vec::from_iter(scene.instances().map(Instance::id));
+    let mut posed = |scene: &mut Scene, step: f32, seconds: f32| {
+        scene.advance(step);
+        for &id in &ids {
+            scene.instance_mut(id).unwrap().blend(&[(0, 1.0)]).unwrap().set_tint(Vec4::ONE);
+        }
+        view.lod = view.lod.map(|lod| lod.with_slow_updates(100.0, seconds));
+        renderer.draw(scene, &view).unwrap();
+        renderer.stats().posed
+    };
+    assert_eq!([0.0625; 4].map(|step| posed(&mut scene, step, 0.25)), [16, 4, 4, 4]);
+    assert_eq!(posed(&mut scene, 0.0, 0.25), 16, "changes show while the clock stands still");
+    assert_eq!([0.0625; 2].map(|step| posed(&mut scene, step, 0.0)), [16, 16]);
+    assert_eq!(posed(&mut scene, 0.0625, 0.25), 4);
+    for &id in &ids {
+        let instance = scene.instance_mut(id).unwrap();
+        assert!((instance.time() - instance.pose().morph_weights[0]).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn a_nearer_view_does_not_upset_the_hysteresis_of_another() {
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&stool(BuildOptions::default())));
+    let (mut renderer, size) =
+        (gpu.renderer(Config::default()), scene.instances().next().unwrap().model().bounds().diagonal());
+    // Either side of where the level with an error of a 64th of the diagonal begins.
+    let mut triangles = |pixels: f32| {
+        renderer.draw(&mut scene, &simplified(pixels)).unwrap();
+        renderer.stats().triangles
+    };
+    let (near, threshold) = (0.001, size / 64.0 * 8.0);
+    let (finer, coarser) = (triangles(threshold * 0.99), triangles(threshold * 1.2));
+    assert!(coarser < finer);
+    for (share, expected) in [(1.01, coarser), (0.99, finer), (1.01, finer), (0.99, finer), (1.01, finer)] {
+        assert_eq!([triangles(near), triangles(threshold * share)][1], expected, "at {share}");
+    }
+}
+
+#[test]
+fn edits_after_the_levels_were_made_stay_within_the_error() {
+    let (gpu, flat) = (Gpu::new(), sheet());
+    let bend = |(vertex, at): (u32, &Vec3)| (vertex, *at + Vec3::Y * (at.x * 1.5).cos());
+    let moves = Vec::from_iter((0..).zip(flat.source_positions(0).unwrap()).map(bend));
+    let bent = flat.with_moved_vertices(0, &moves).unwrap();
+    let (mut morphed, id) = scene_of(&flat.with_shape("bent", &bent).unwrap());
+    morphed.instance_mut(id).unwrap().set_morph_weight("bent", 1.0).unwrap();
+    for mut scene in [scene_of(&bent).0, morphed] {
+        let mut renderer = gpu.renderer(Config::default());
+        gpu.draw(&mut renderer, &mut scene, &simplified(0.2)).assert_like(&gpu.portrait(&bent));
+        gpu.draw(&mut renderer, &mut scene, &simplified(30.0));
+        assert!(renderer.stats().triangles < 300);
+    }
+}
+
+#[test]
+fn no_crack_opens_between_materials() {
+    let (mut builder, mut mesh, mut styles) = (ModelBuilder::new(), FaceMesh::default(), Vec::new());
+    let materials = [RED, GREEN, BLUE].map(|color| builder.add_material("", unlit(color)).unwrap());
+    for (ring, side) in (0..33 * 64).map(|index| (index / 64, index % 64)) {
+        let (up, around) =
+            (Vec2::from_angle(ring as f32 * PI / 32.0), Vec2::from_angle(side as f32 * PI / 32.0));
+        mesh.positions.push((around * up.y).extend(-up.x) * 3.8);
+        if ring < 32 {
+            mesh.add_face(
+                &[(0, 0), (0, 1), (1, 1), (1, 0)].map(|(up, on)| 64 * (ring + up) + (side + on) % 64),
+                1,
+            );
+            styles.push(materials[ring as usize / 3 % 3].into());
+        }
+    }
+    let part = builder.add_part("");
+    builder.add_faces(part, Binding::Static, &styles, mesh).unwrap();
+    let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&builder.build()));
+    let mut renderer = gpu.renderer(Config::default());
+    for pixels in [0.5, 1.0, 2.0, 4.0] {
+        scene.instance_mut(id).unwrap().set_transform(Mat4::from_rotation_x(pixels * 0.2));
+        let picture = gpu.draw(&mut renderer, &mut scene, &simplified(pixels));
+        assert!(renderer.stats().triangles < 2000, "{:?}", renderer.stats());
+        let middle = (0..40 * 40).map(|index| vec2((index % 40) as f32, (index / 40) as f32) / 8.0 - 2.45);
+        assert!(
+            middle.filter(|at| at.length() < 3.0).all(|at| picture.at(at.x, at.y) != BLACK),
+            "at {pixels} pixels"
+        );
+    }
+}
