@@ -93,7 +93,11 @@ impl Bench {
             let model = builder.build();
             fastest(5, || {
                 Ok((0..1_000_000u32).try_for_each(|i| {
-                    model.sample(0, (i.wrapping_mul(2_654_435_761) >> 8) as f32 / 16_777_216.0, &mut pose)
+                    model.sample_clip(
+                        0,
+                        (i.wrapping_mul(2_654_435_761) >> 8) as f32 / 16_777_216.0,
+                        &mut pose,
+                    )
                 })?)
             })
         };
@@ -172,7 +176,7 @@ impl Bench {
     /// Only the CPU's share is timed, so the coarsest level keeps the run short.
     fn cpu_ms(&self, (mut scene, mut view): (Scene, View), aid: Aid) -> Result<f64> {
         let (mut renderer, mut times) = (self.stage.renderer(Config::default())?, Vec::new());
-        renderer.set_job_pool((aid == Aid::Threads).then(|| Box::new(RayonPool) as _));
+        renderer.set_job_pool((aid == Aid::Threads).then(|| Box::new(RayonPool::default()) as _));
         view.lod = Some(
             Lod::new(&view, 720, 99.0)
                 .with_slow_updates(if aid == Aid::SlowUpdates { 99.0 } else { 0.0 }, 4.0 * STEP),
@@ -274,13 +278,14 @@ fn sheet(side: u32, shapes: u32, textures: u32, texture_arrays: bool) -> Result<
     let mut options = BuildOptions::default();
     (options.texture_arrays, options.levels_of_detail) = (texture_arrays, false);
     let (mut builder, row) = (ModelBuilder::with_options(options), side + 1);
-    let mut mesh = FaceMesh::new(
+    let mut mesh = PolygonMesh::new(
         (0..row * row)
             .map(|index| vec3((index % row) as f32, (index / row) as f32, (index as f32).sin()))
             .collect(),
     );
-    (0..side * side)
-        .for_each(|cell| mesh.add_face(&[0, 1, row + 1, row].map(|corner| cell + cell / side + corner), 1));
+    (0..side * side).for_each(|cell| {
+        mesh.add_polygon(&[0, 1, row + 1, row].map(|corner| cell + cell / side + corner), 1)
+    });
     for shape in 0..shapes {
         mesh.morphs.push(MorphTarget::new(
             builder.add_morph("", 0.02)?,
@@ -294,6 +299,6 @@ fn sheet(side: u32, shapes: u32, textures: u32, texture_arrays: bool) -> Result<
         (0..side * side)
             .map(|cell| (material, images[(cell / side * textures / side) as usize].clone()).into()),
     );
-    builder.add_faces(part, Binding::Static, &styles, mesh)?;
+    builder.add_polygons(part, Binding::Static, &styles, mesh)?;
     Ok(builder.build())
 }

@@ -39,7 +39,7 @@ impl Blend {
         let mut scene = Scene::new();
         let person = scene.spawn(&common::character::build(Default::default())?, Mat4::IDENTITY);
         let instance = scene.instance_mut(person)?.set_phase_matching(true);
-        instance.animation_layer(0).mask_branch("upper_arm.L", 1.0)?.play("wave")?;
+        instance.animation_layer(0).set_branch_mask("upper_arm.L", 1.0)?.play("wave")?;
 
         let stick = painted(capsule(vec2(0.014, -0.08), vec2(0.014, 0.36), 1), 0xe8d8b8);
         let sweet = placed(

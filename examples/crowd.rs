@@ -111,7 +111,7 @@ impl Crowd {
                     .instance_mut(id)?
                     .play(clip)?
                     .set_speed(0.5 + spread(0.618034))
-                    .seek(spread(0.754878) * model.duration(clip)?);
+                    .seek(spread(0.754878) * model.clip_duration(clip)?);
             }
         }
 
@@ -125,7 +125,7 @@ impl Crowd {
         let mut renderer = stage.renderer(config)?;
         if flags.threads > 1 {
             rayon::ThreadPoolBuilder::new().num_threads(flags.threads.into()).build_global()?;
-            renderer.set_job_pool(Some(Box::new(RayonPool)));
+            renderer.set_job_pool(Some(Box::new(RayonPool::default())));
         }
         Ok(Self {
             scene,

@@ -72,7 +72,7 @@ impl Effects {
         let (mut scene, column, at) = (Scene::new(), column()?, |x: f32| Mat4::from_translation(Vec3::X * x));
         for (x, layer) in [(-2.3, 1), (-1.1, 2)] {
             let id = scene.spawn(&column, at(x));
-            scene.instance_mut(id)?.play("squeeze")?.set_layers(layer);
+            scene.instance_mut(id)?.play("squeeze")?.set_layer_mask(layer);
         }
         for (index, x) in [0.0, 0.18, 0.36].into_iter().enumerate() {
             let reed = scene.spawn(
@@ -92,7 +92,7 @@ impl Effects {
             &static_model([painted(ellipsoid(Vec3::ZERO, Vec3::splat(0.05), 8), 0xffe14d)])?,
             Mat4::IDENTITY,
         );
-        scene.instance_mut(marker)?.set_layers(0);
+        scene.instance_mut(marker)?.set_layer_mask(0);
 
         let renderer = |normals| stage.renderer(RenderFlags { normals, ..flags.render.clone() }.config());
         let renderers = [renderer(NormalsChoice::Standard)?, renderer(NormalsChoice::Accurate)?];
@@ -110,12 +110,12 @@ impl Effects {
         let (view, size) = (self.camera.view(stage.aspect()), Vec2::from(stage.size.map(|side| side as f32)));
         let on_screen = (self.camera.cursor / size * 2.0 - 1.0) * vec2(1.0, -1.0);
         let through = (view.projection * view.view).inverse().project_point3(on_screen.extend(0.5));
-        self.scene.instance_mut(self.marker)?.set_layers(0);
+        self.scene.instance_mut(self.marker)?.set_layer_mask(0);
         if let Some(hit) = self.scene.pick(self.camera.eye(), through - self.camera.eye(), u32::MAX)? {
             println!("{hit:?}");
             self.scene
                 .instance_mut(self.marker)?
-                .set_layers(1)
+                .set_layer_mask(1)
                 .set_transform(Mat4::from_translation(hit.point));
         }
         Ok(())
@@ -133,7 +133,7 @@ impl Show for Effects {
         stage.clear(BACKGROUND);
         let mut view = self.camera.view(stage.aspect());
         for (renderer, layer) in self.renderers.iter_mut().zip([1, 2]) {
-            view.layers = layer;
+            view.layer_mask = layer;
             renderer.draw(&mut self.scene, &view)?;
         }
         Ok(())

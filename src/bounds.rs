@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 /// An axis-aligned box. It is empty when `min` exceeds `max`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Aabb {
     /// The lowest corner.
     pub min: Vec3,
@@ -14,6 +15,11 @@ pub struct Aabb {
 impl Aabb {
     /// The box that holds nothing.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The box between two corners.
+    pub const fn new(min: Vec3, max: Vec3) -> Self {
+        Self { min, max }
+    }
 
     /// The smallest box around `points`.
     pub fn from_points(points: impl IntoIterator<Item = Vec3>) -> Self {

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub(crate) mod sealed {
+    #[derive(Debug)]
     pub enum Query<'a> {
         Name(&'a str),
         Index(usize),

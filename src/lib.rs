@@ -27,7 +27,13 @@
 //!
 //! Axes are right-handed with +y up, times are in seconds, angles in radians, and colours linear.
 //! *Local* is relative to a joint's parent, *model space* is before the instance's transform, and
-//! *world space* after it.
+//! *world space* after it. A *morph* is a blend shape; a *face* is a human one, and a mesh has *polygons*.
+//!
+//! A call names what it acts on first, and gives durations and weights last. `set_` changes a value in place,
+//! `with_` returns a changed copy, and `add_` fills a builder. Every failure is an [`Error`]; a setter that
+//! cannot fail says what it makes of a number that is not finite.
+//!
+//! Structs and enums may grow. Start a struct from `default()` or `new`, and then set its fields.
 
 #![deny(unsafe_code)]
 
@@ -36,6 +42,7 @@ mod bounds;
 #[cfg(feature = "capi")]
 #[expect(unsafe_code)]
 mod capi;
+mod debug;
 mod error;
 #[expect(unsafe_code)]
 mod gl;
@@ -57,11 +64,11 @@ pub use gl::Headless;
 pub use gl::{Capabilities, UploadMode};
 pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 pub use import::{Limits, LoadOptions, LoadProgress};
-pub use mesh::{Batch, FaceMesh, Influences, Mesh, MorphTarget, Normals, Topology, VertexFormat};
+pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
-    AlphaMode, Binding, BuildOptions, FaceBinding, FaceDefinition, FaceStyle, FaceUnits, FapAnimation,
-    FapInfluence, Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model,
-    ModelBuilder, Region, Sampler, SkinId, Texture, TextureWrap,
+    AlphaMode, Binding, BuildOptions, FaceBinding, FaceDefinition, FaceUnits, FapAnimation, FapInfluence,
+    Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model, ModelBuilder,
+    PolygonStyle, Region, Sampler, SkinId, Texture, TextureWrap,
 };
 #[cfg(feature = "rayon")]
 pub use render::RayonPool;

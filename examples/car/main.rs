@@ -112,16 +112,10 @@ impl Drive {
 
         let car = self.scene.instance_mut(self.car)?.set_transform(placement);
         let tilt = Quat::from_euler(EulerRot::XYZ, motion.attitude.y, 0.0, motion.attitude.z);
-        car.set_joint(
-            self.rig.body,
-            Transform { translation: Vec3::Y * motion.attitude.x, ..Transform::from_rotation(tilt) },
-        )?;
+        car.set_joint(self.rig.body, Transform::new(Vec3::Y * motion.attitude.x, tilt, Vec3::ONE))?;
         for ((&[hub, wheel], place), height) in self.rig.corners.iter().zip(WHEELS).zip(heights) {
             let steered = Quat::from_rotation_y(if place.z > 0.0 { motion.steering } else { 0.0 });
-            car.offset_joint(
-                hub,
-                Transform { translation: Vec3::Y * height, ..Transform::from_rotation(steered) },
-            )?;
+            car.set_joint_offset(hub, Transform::new(Vec3::Y * height, steered, Vec3::ONE))?;
             car.set_joint(wheel, Transform::from_rotation(Quat::from_rotation_x(motion.spin)))?;
         }
         self.camera.target = placement.transform_point3(Vec3::Y * 0.9);

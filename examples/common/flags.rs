@@ -117,12 +117,18 @@ impl ModelFlags {
         options
     }
 
-    /// Loads the model, or builds the default character, and finds `--clip` in it. Prints the warnings.
+    /// Loads the model, or builds the default character, and inspects it.
     pub fn load(&self, path: Option<&Path>) -> Result<(Model, Option<ClipId>)> {
         let model = match path {
             Some(path) => Model::load_with(path, &self.options())?,
             None => super::character::build(self.options().build)?,
         };
+        let clip = self.inspect(&model, path)?;
+        Ok((model, clip))
+    }
+
+    /// Prints a loaded model's warnings, and finds `--clip` in it.
+    pub fn inspect(&self, model: &Model, path: Option<&Path>) -> Result<Option<ClipId>> {
         let name = path.map_or("the built-in character".into(), Path::to_string_lossy);
         model.warnings().iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
         let find = |clip: &String| {
@@ -131,8 +137,7 @@ impl ModelFlags {
                 .find(clip)
                 .or_else(|error| model.clips().find(clip.parse::<usize>().or(Err(error))?))
         };
-        let clip = self.clip.as_ref().map(find).transpose().context(name.into_owned())?;
-        Ok((model, clip))
+        self.clip.as_ref().map(find).transpose().context(name.into_owned())
     }
 }
 

@@ -57,13 +57,10 @@ fn meshes() -> Result<Model> {
 
 pub fn build() -> Result<Model> {
     let model = meshes()?;
-    let mut face = FaceDefinition::new(FaceUnits {
-        mouth_nose: 0.3,
-        mouth_width: 0.55,
-        iris_diameter: 0.3,
-        eye_separation: 0.66,
-        eye_nose: 0.35,
-    });
+    let mut units = FaceUnits::default();
+    (units.mouth_nose, units.mouth_width, units.iris_diameter) = (0.3, 0.55, 0.3);
+    (units.eye_separation, units.eye_nose) = (0.66, 0.35);
+    let mut face = FaceDefinition::new(units);
     face.eyes =
         SIDES.map(|(side, _)| FaceBinding::Meshes(vec![format!("{side} white"), format!("{side} iris")]));
     // The control vertex is the part's nearest to a place. With a weight of one half, it moves by exactly the FAP.

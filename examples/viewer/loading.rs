@@ -3,27 +3,31 @@
 use anyhow::{Result, anyhow};
 use rigl::{LoadOptions, LoadProgress, Model};
 use std::path::PathBuf;
-use std::thread::JoinHandle;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
 
 pub struct Loading {
     pub path: PathBuf,
     pub progress: LoadProgress,
-    thread: JoinHandle<rigl::Result<Model>>,
+    outcome: Receiver<rigl::Result<Model>>,
 }
 
 impl Loading {
     pub fn start(path: PathBuf, options: LoadOptions) -> Self {
-        let (progress, file) = (options.progress.clone(), path.clone());
-        Self { path, progress, thread: std::thread::spawn(move || Model::load_with(file, &options)) }
+        let (progress, file, (sender, outcome)) = (options.progress.clone(), path.clone(), channel());
+        // Sending fails only if another file has been asked for meanwhile.
+        std::thread::spawn(move || _ = sender.send(Model::load_with(file, &options)));
+        Self { path, progress, outcome }
     }
 
-    pub fn is_done(&self) -> bool {
-        self.thread.is_finished()
-    }
-
-    pub fn finish(self) -> Result<(PathBuf, Model)> {
-        let model =
-            self.thread.join().map_err(|_| anyhow!("{}: the loader panicked", self.path.display()))??;
-        Ok((self.path, model))
+    /// The outcome, if it comes within `patience`.
+    pub fn wait(&self, patience: Duration) -> Option<Result<Model>> {
+        match self.outcome.recv_timeout(patience) {
+            Ok(loaded) => Some(loaded.map_err(Into::into)),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => {
+                Some(Err(anyhow!("{}: the loader panicked", self.path.display())))
+            }
+        }
     }
 }

@@ -13,10 +13,11 @@ use egui_glow::EguiGlow;
 use glow::HasContext;
 use loading::Loading;
 use panel::Panel;
-use rigl::{Lod, Pass, Renderer};
+use rigl::{Lod, Model, ModelBuilder, Pass, Renderer};
 use session::{OverlayChoice, Session};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
@@ -45,45 +46,71 @@ struct Flags {
     stage: StageFlags,
 }
 
+/// The window opens without a model that takes longer than this to load, and shows its progress.
+const PATIENCE: Duration = Duration::from_millis(300);
+
 struct Viewer {
+    flags: Flags,
     session: Session,
     renderer: Renderer,
     panel: Panel,
-    load: ModelFlags,
+    /// The file on the command line, whose failure ends the program.
+    first: Option<Loading>,
+    /// A file that was asked for in the window.
     loading: Option<Loading>,
     egui: Option<EguiGlow>,
 }
 
 fn main() -> std::process::ExitCode {
     common::main(|flags: Flags| {
-        let (model, clip) = flags.load.load(flags.model.as_deref())?;
-        let mut session = Session::new(&model, flags.model.as_deref(), clip, flags.stage.time)?;
-        session.joint = flags
-            .joint
-            .map(|name| model.joints().find(&name))
-            .transpose()
-            .context("--joint")?
-            .or(session.joint);
-        StageFlags { time: 0.0, ..flags.stage }.run("rigl viewer", |stage| {
+        let mut first = flags.model.clone().map(|path| Loading::start(path, flags.load.options()));
+        let patience = if flags.stage.screenshot.is_some() { Duration::MAX } else { PATIENCE };
+        let mut session = match first.as_ref().map(|loading| loading.wait(patience)) {
+            None => flags.open(&common::character::build(flags.load.options().build)?)?,
+            Some(None) => Session::new(&ModelBuilder::new().build(), flags.model.as_deref(), None, 0.0)?,
+            Some(Some(loaded)) => {
+                first = None;
+                flags.open(&loaded?)?
+            }
+        };
+        StageFlags { time: 0.0, ..flags.stage.clone() }.run("rigl viewer", |stage| {
             let renderer = stage.renderer(flags.render.config())?;
-            let panel = Panel::new(flags.render, flags.overlay, flags.lod);
-            session.frame_model(stage.aspect());
-            Ok(Viewer { session, renderer, panel, load: flags.load, loading: None, egui: None })
+            let panel = Panel::new(flags.render.clone(), &flags.overlay, flags.lod);
+            session.frame_model(panel.aspect(stage));
+            Ok(Viewer { flags, session, renderer, panel, first, loading: None, egui: None })
         })
     })
 }
 
+impl Flags {
+    /// Sets up the first model as the command line says.
+    fn open(&self, model: &Model) -> Result<Session> {
+        let clip = self.load.inspect(model, self.model.as_deref())?;
+        let mut session = Session::new(model, self.model.as_deref(), clip, self.stage.time)?;
+        if let Some(name) = &self.joint {
+            session.joint = Some(model.joints().find(name).context("--joint")?);
+        } else if self.overlay.contains(&OverlayChoice::Weights) {
+            eprintln!("{}; --joint chooses another", session.weights_caption());
+        }
+        Ok(session)
+    }
+}
+
 impl Viewer {
+    fn replace_session(&mut self, stage: &Stage, session: Session) {
+        (self.session, self.panel.error) = (session, None);
+        self.session.frame_model(self.panel.aspect(stage));
+        self.panel.path.clear();
+    }
+
     /// Carries out what the panel asked for. A failure leaves the model and the renderer as they were.
     fn update(&mut self, stage: &Stage) -> Result<()> {
         if let Some(path) = self.panel.wanted_file.take() {
-            self.loading = Some(Loading::start(path, self.load.options()));
+            (self.first, self.loading) = (None, Some(Loading::start(path, self.flags.load.options())));
         }
-        if let Some(loading) = self.loading.take_if(|loading| loading.is_done()) {
-            let (path, model) = loading.finish()?;
-            (self.session, self.panel.error) = (Session::new(&model, Some(&path), None, 0.0)?, None);
-            self.session.frame_model(self.panel.aspect(stage));
-            self.panel.path.clear();
+        if let Some(loaded) = self.loading.as_ref().and_then(|loading| loading.wait(Duration::ZERO)) {
+            let path = self.loading.take().map(|loading| loading.path);
+            self.replace_session(stage, Session::new(&loaded?, path.as_deref(), None, 0.0)?);
         }
         if self.panel.render != self.panel.applied {
             let wanted = std::mem::replace(&mut self.panel.render, self.panel.applied.clone());
@@ -130,6 +157,10 @@ impl Show for Viewer {
     }
 
     fn frame(&mut self, stage: &Stage, seconds: f32) -> Result<()> {
+        if let Some(loaded) = self.first.as_ref().and_then(|loading| loading.wait(Duration::ZERO)) {
+            self.first = None;
+            self.replace_session(stage, self.flags.open(&loaded?)?);
+        }
         if let Err(error) = self.update(stage) {
             self.panel.error = Some(format!("{error:#}"));
         }
@@ -138,7 +169,9 @@ impl Show for Viewer {
         let Some((egui, window)) = self.egui.as_mut().zip(stage.window.as_deref()) else { return Ok(drawn?) };
         self.panel.record(seconds, self.renderer.stats());
         let mut shown = Ok(());
-        egui.run(window, |ui| shown = self.panel.show(ui, &mut self.session, self.loading.as_ref()));
+        egui.run(window, |ui| {
+            shown = self.panel.show(ui, &mut self.session, self.first.as_ref().or(self.loading.as_ref()))
+        });
         egui.paint(window);
         // SAFETY: the stage's context is current. rigl inherits the scissor test, and so does clearing.
         unsafe { stage.gl.disable(glow::SCISSOR_TEST) };

@@ -3,7 +3,7 @@
 use crate::common::flags::{RenderFlags, SkinOnce, spelling};
 use crate::common::stage::Stage;
 use crate::loading::Loading;
-use crate::session::{OverlayChoice, Session};
+use crate::session::{OverlayChoice, Session, label};
 use clap::ValueEnum;
 use egui::{CollapsingHeader, Color32, ScrollArea, Slider, TextEdit, Ui};
 use rigl::{FrameStats, Result};
@@ -26,18 +26,20 @@ pub struct Panel {
     pub path: String,
     search: String,
     fade: f32,
+    /// egui's own zoom, on top of the display's scale.
+    zoom: f32,
     frame_times: VecDeque<f32>,
     stats: FrameStats,
 }
 
 impl Panel {
-    pub fn new(mut render: RenderFlags, overlays: Vec<OverlayChoice>, lod: Option<f32>) -> Self {
+    pub fn new(mut render: RenderFlags, overlays: &[OverlayChoice], lod: Option<f32>) -> Self {
         render.bones = Some(render.bones());
         let (wanted_file, error, path, search, frame_times, stats) = Default::default();
         Self {
             applied: render.clone(),
             render,
-            overlays: overlays.into_iter().collect(),
+            overlays: overlays.iter().copied().collect(),
             lod,
             shows_grid: true,
             wanted_file,
@@ -45,16 +47,16 @@ impl Panel {
             path,
             search,
             fade: 0.25,
+            zoom: 1.0,
             frame_times,
             stats,
         }
     }
 
     pub fn width_in_pixels(&self, stage: &Stage) -> u32 {
-        stage
-            .window
-            .as_ref()
-            .map_or(0, |window| ((WIDTH * window.scale_factor() as f32) as u32).min(stage.size[0] - 1))
+        stage.window.as_ref().map_or(0, |window| {
+            ((WIDTH * self.zoom * window.scale_factor() as f32) as u32).min(stage.size[0] - 1)
+        })
     }
 
     /// Of what is left for the model.
@@ -69,6 +71,7 @@ impl Panel {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, loading: Option<&Loading>) -> Result<()> {
+        self.zoom = ui.ctx().zoom_factor();
         let contents = |ui: &mut Ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
             self.file(ui, session, loading);
@@ -81,7 +84,7 @@ impl Panel {
                     .take(200)
                     .for_each(|warning| _ = ui.label(warning.to_string()))
             });
-            section(ui, "Overlays", true, |ui| self.overlays(ui));
+            section(ui, "Overlays", true, |ui| self.overlays(ui, session));
             section(ui, "Renderer", false, |ui| self.switches(ui));
             section(ui, "Statistics", true, |ui| self.statistics(ui));
             section(ui, "Clips", true, |ui| self.clips(ui, session)).transpose()?;
@@ -122,7 +125,7 @@ impl Panel {
     ) -> Result<()> {
         let instance = scene.instance_mut(*id)?;
         let (mut time, duration) =
-            (instance.time(), instance.clip().map_or(Ok(0.0), |clip| model.duration(clip))?);
+            (instance.time(), instance.clip().map_or(Ok(0.0), |clip| model.clip_duration(clip))?);
         ui.horizontal(|ui| {
             *is_playing ^= ui.button(if *is_playing { "Pause" } else { "Play" }).clicked();
             if ui
@@ -166,7 +169,7 @@ impl Panel {
         })
     }
 
-    fn overlays(&mut self, ui: &mut Ui) {
+    fn overlays(&mut self, ui: &mut Ui, session: &Session) {
         ui.horizontal_wrapped(|ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             ui.toggle_value(&mut self.shows_grid, "grid");
@@ -178,6 +181,9 @@ impl Panel {
                 }
             }
         });
+        if self.overlays.contains(&OverlayChoice::Weights) {
+            ui.label(session.weights_caption());
+        }
     }
 
     fn switches(&mut self, ui: &mut Ui) {
@@ -202,12 +208,15 @@ impl Panel {
     }
 
     fn statistics(&self, ui: &mut Ui) {
-        let FrameStats { triangles, draw_calls, stalls, cpu_time, .. } = self.stats;
+        let FrameStats { triangles, draw_calls, stalls, cpu_time, uploaded_bytes, .. } = self.stats;
         let (mean, worst) = (
             self.frame_times.iter().sum::<f32>() / self.frame_times.len() as f32,
             self.frame_times.iter().fold(20.0, |a, &b| b.max(a)),
         );
-        ui.label(format!("{mean:.1} ms a frame, {:.2} ms of it preparing\n{triangles} triangles, {draw_calls} draws, {stalls} stalls", cpu_time.as_secs_f32() * 1e3));
+        ui.label(format!("{mean:.1} ms a frame, {:.2} ms of it preparing", cpu_time.as_secs_f32() * 1e3));
+        ui.label(format!(
+            "{triangles} triangles in {draw_calls} draws\n{uploaded_bytes} bytes uploaded, {stalls} stalls"
+        ));
         let (area, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 32.0), egui::Sense::hover());
         let point = |(age, time): (usize, &f32)| {
             area.right_bottom() - egui::vec2(age as f32 / GRAPH_FRAMES as f32, time / worst) * area.size()
@@ -234,10 +243,6 @@ fn shapes(ui: &mut Ui, session: &mut Session) -> Result<()> {
             .text(label(name, morph.index()));
         if ui.add(slider).changed() { instance.set_morph_weight(morph, weight).map(drop) } else { Ok(()) }
     })
-}
-
-fn label(name: &str, index: usize) -> String {
-    if name.is_empty() { format!("#{index}") } else { name.into() }
 }
 
 fn section<T>(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui) -> T) -> Option<T> {

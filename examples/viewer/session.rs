@@ -56,7 +56,7 @@ impl Session {
             scene.instance_mut(id)?.play(clip)?.seek(time);
         }
         for (joint, _) in model.joints().iter() {
-            depths.push(model.parent(joint)?.map_or(0, |parent| depths[parent.index()] + 1));
+            depths.push(model.joint_parent(joint)?.map_or(0, |parent| depths[parent.index()] + 1));
         }
         let (title, joint) = (
             path.and_then(Path::file_name)
@@ -87,13 +87,20 @@ impl Session {
         })
     }
 
+    /// Says what the weights overlay shows.
+    pub fn weights_caption(&self) -> String {
+        let named =
+            self.joint.and_then(|joint| Some(label(self.model.joints().name(joint).ok()?, joint.index())));
+        named.map_or("The model has no joints".into(), |name| format!("Weights of joint {name}"))
+    }
+
     /// Frames the current pose and the rest of its clip.
     pub fn frame_model(&mut self, aspect: f32) {
         let (mut probe, now) = (Scene::new(), extent(&mut self.scene, self.id));
         let (id, mut corners) = (probe.spawn(&self.model, Mat4::IDENTITY), vec![now.min, now.max]);
         if let Some(clip) = self.scene.instance(self.id).ok().and_then(|instance| instance.clip()) {
             for step in 0..=8 {
-                let time = self.model.duration(clip).unwrap_or(0.0) * step as f32 / 8.0;
+                let time = self.model.clip_duration(clip).unwrap_or(0.0) * step as f32 / 8.0;
                 _ = probe.instance_mut(id).and_then(|instance| Ok(instance.play(clip)?.seek(time)));
                 let then = extent(&mut probe, id);
                 corners.extend([then.min, then.max]);
@@ -101,6 +108,10 @@ impl Session {
         }
         self.camera = Orbit::framing(Aabb::from_points(corners), aspect);
     }
+}
+
+pub fn label(name: &str, index: usize) -> String {
+    if name.is_empty() { format!("#{index}") } else { name.into() }
 }
 
 /// The exact box of the current pose.

@@ -30,26 +30,44 @@ impl ClipBuilder {
     pub fn translate(
         &mut self,
         joint: JointId,
-        how: Interpolation,
+        interpolation: Interpolation,
         times: &[f32],
         keys: &[Vec3],
     ) -> &mut Self {
-        self.track(Target::Translation(joint), how, times, keys.iter().map(|key| key.extend(0.0)))
+        self.track(Target::Translation(joint), interpolation, times, keys.iter().map(|key| key.extend(0.0)))
     }
 
     /// Animates a joint's rotation.
-    pub fn rotate(&mut self, joint: JointId, how: Interpolation, times: &[f32], keys: &[Quat]) -> &mut Self {
-        self.track(Target::Rotation(joint), how, times, keys.iter().map(|&key| key.into()))
+    pub fn rotate(
+        &mut self,
+        joint: JointId,
+        interpolation: Interpolation,
+        times: &[f32],
+        keys: &[Quat],
+    ) -> &mut Self {
+        self.track(Target::Rotation(joint), interpolation, times, keys.iter().map(|&key| key.into()))
     }
 
     /// Animates a joint's scale.
-    pub fn scale(&mut self, joint: JointId, how: Interpolation, times: &[f32], keys: &[Vec3]) -> &mut Self {
-        self.track(Target::Scale(joint), how, times, keys.iter().map(|key| key.extend(0.0)))
+    pub fn scale(
+        &mut self,
+        joint: JointId,
+        interpolation: Interpolation,
+        times: &[f32],
+        keys: &[Vec3],
+    ) -> &mut Self {
+        self.track(Target::Scale(joint), interpolation, times, keys.iter().map(|key| key.extend(0.0)))
     }
 
     /// Animates a blend shape's weight.
-    pub fn morph(&mut self, morph: MorphId, how: Interpolation, times: &[f32], keys: &[f32]) -> &mut Self {
-        self.track(Target::Morph(morph), how, times, keys.iter().map(|&key| Vec4::X * key))
+    pub fn morph(
+        &mut self,
+        morph: MorphId,
+        interpolation: Interpolation,
+        times: &[f32],
+        keys: &[f32],
+    ) -> &mut Self {
+        self.track(Target::Morph(morph), interpolation, times, keys.iter().map(|&key| Vec4::X * key))
     }
 
     /// Names a moment, which [`Scene::events`](crate::Scene::events) reports when playback passes it.

@@ -4,6 +4,7 @@ use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
 
 /// A joint's place relative to its parent: scaled, then rotated, then translated.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Transform {
     /// In the parent's units.
     pub translation: Vec3,
@@ -23,6 +24,11 @@ impl Transform {
     /// Changes nothing.
     pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
+    /// A transform from its three parts.
+    pub const fn new(translation: Vec3, rotation: Quat, scale: Vec3) -> Self {
+        Self { translation, rotation, scale }
+    }
+
     /// A translation alone.
     pub const fn from_translation(translation: Vec3) -> Self {
         Self { translation, ..Self::IDENTITY }
@@ -31,6 +37,11 @@ impl Transform {
     /// A rotation alone.
     pub const fn from_rotation(rotation: Quat) -> Self {
         Self { rotation, ..Self::IDENTITY }
+    }
+
+    /// A scale alone.
+    pub const fn from_scale(scale: Vec3) -> Self {
+        Self { scale, ..Self::IDENTITY }
     }
 
     /// The same transform as a matrix.

@@ -31,6 +31,7 @@ pub const RIGL_VIEW_LINEAR_OUTPUT: u32 = 8;
 
 /// A joint relative to its parent.
 #[repr(C)]
+#[derive(Debug)]
 pub struct RiglTransform {
     translation: [f32; 3],
     /// A unit quaternion: x, y, z, w.

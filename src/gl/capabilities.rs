@@ -18,10 +18,8 @@ pub struct Capabilities {
     pub compute: bool,
     /// `GL_MAX_TEXTURE_BUFFER_SIZE`.
     pub texture_buffer_texels: usize,
-    /// `GL_MAX_VERTEX_UNIFORM_COMPONENTS`.
-    pub vertex_uniform_components: usize,
-    /// `GL_MAX_TEXTURE_SIZE`.
-    pub texture_size: usize,
+    pub(crate) vertex_uniform_components: usize,
+    pub(crate) texture_size: usize,
     pub(crate) texture_units: usize,
     pub(crate) storage_block_bytes: usize,
     pub(super) draw_buffers: u32,

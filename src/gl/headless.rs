@@ -59,7 +59,8 @@ impl Headless {
     }
 
     /// Clears the bound framebuffer's colour to `rgba`, and its depth.
-    pub fn clear(&self, [red, green, blue, alpha]: [f32; 4]) {
+    pub fn clear(&self, rgba: [f32; 4]) {
+        let [red, green, blue, alpha] = rgba;
         // SAFETY: takes no pointer.
         unsafe {
             self.gl.clear_color(red, green, blue, alpha);

@@ -53,11 +53,9 @@ impl Timer {
     }
 
     pub fn destroy(self, gl: &Gl) {
-        // SAFETY: takes no pointer.
-        self.pending
-            .into_iter()
-            .map(|stamp| stamp.1)
-            .chain(self.spare)
-            .for_each(|query| unsafe { gl.raw.delete_query(query) });
+        for query in self.pending.into_iter().map(|stamp| stamp.1).chain(self.spare) {
+            // SAFETY: takes no pointer.
+            unsafe { gl.raw.delete_query(query) };
+        }
     }
 }

@@ -5,7 +5,7 @@ use super::mtl::Library;
 use super::source::{number, statements, text};
 use crate::error::{At, ensure};
 use crate::mesh::polygon_normal;
-use crate::{Binding, Error, FaceMesh, FaceStyle, Result, WarningKind};
+use crate::{Binding, Error, PolygonMesh, PolygonStyle, Result, WarningKind};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
@@ -55,12 +55,12 @@ pub(super) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
     let materials = obj.library.materials(import)?;
     obj.smooth_across_groups();
     for group in &obj.groups {
-        let styles: Vec<FaceStyle> = group.faces.iter().map(|face| materials[face.2].into()).collect();
-        let (part, (mesh, numbers)) = (import.builder.add_part(&group.name), obj.face_mesh(group));
+        let styles: Vec<PolygonStyle> = group.faces.iter().map(|face| materials[face.2].into()).collect();
+        let (part, (mesh, numbers)) = (import.builder.add_part(&group.name), obj.polygon_mesh(group));
         import.builder.set_file_numbers(part, numbers);
         import
             .builder
-            .add_faces(part, Binding::Static, &styles, mesh)
+            .add_polygons(part, Binding::Static, &styles, mesh)
             .at(format_args!("group {:?}", group.name))?;
     }
     Ok(())
@@ -177,14 +177,14 @@ impl Obj {
     }
 
     /// A file's only group keeps all the vertices under their numbers; one of several has those it uses.
-    fn face_mesh(&self, group: &Group) -> (FaceMesh, Vec<u32>) {
+    fn polygon_mesh(&self, group: &Group) -> (PolygonMesh, Vec<u32>) {
         let mut used: Vec<u32> = match self.groups.len() {
             1 => (0..self.positions.len() as u32).collect(),
             _ => group.corners.iter().map(|corner| corner.0).collect(),
         };
         used.sort_unstable();
         used.dedup();
-        let mut mesh = FaceMesh::new(used.iter().map(|&vertex| self.positions[vertex as usize]).collect());
+        let mut mesh = PolygonMesh::new(used.iter().map(|&vertex| self.positions[vertex as usize]).collect());
         let vertices: Vec<u32> = group
             .corners
             .iter()
@@ -192,7 +192,7 @@ impl Obj {
             .collect();
         let mut rest = &vertices[..];
         for &(count, smoothing, _) in &group.faces {
-            mesh.add_face(rest.split_off(..count).unwrap_or_default(), smoothing);
+            mesh.add_polygon(rest.split_off(..count).unwrap_or_default(), smoothing);
         }
         mesh.uvs[0] = column(&group.corners, Vec2::ZERO, |corner| Some(self.uvs[corner.1? as usize]));
         mesh.normals = column(&group.corners, Vec3::ZERO, |corner| Some(self.normals[corner.2? as usize]));

@@ -210,7 +210,7 @@ impl Batch {
 
     /// The part that a triangle, line or point belongs to, and its number among the faces given for
     /// that part.
-    pub fn source_face(&self, primitive: usize) -> Option<(PartId, u32)> {
+    pub fn source_polygon(&self, primitive: usize) -> Option<(PartId, u32)> {
         let face = *self.faces.get(primitive)?;
         let section = self.starts.partition_point(|&start| start <= primitive * self.topology().corners());
         Some((self.sections[section - 1].part, face))

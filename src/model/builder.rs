@@ -95,11 +95,11 @@ impl ModelBuilder {
     pub fn add_skin(&mut self, joints: &[JointId]) -> Result<SkinId> {
         let rest = |joint| Ok(self.rest_joints[self.asset.skeleton.joints.find(joint)?.index()]);
         let bind = |&joint: &JointId| rest(joint).map(|rest| (joint, rest.inverse().into()));
-        self.add_bound_skin(&joints.iter().map(bind).collect::<Result<Vec<_>>>()?)
+        self.add_skin_with_inverse_binds(&joints.iter().map(bind).collect::<Result<Vec<_>>>()?)
     }
 
     /// Adds a skin whose joints each come with an inverse bind matrix.
-    pub fn add_bound_skin(&mut self, joints: &[(JointId, Mat4)]) -> Result<SkinId> {
+    pub fn add_skin_with_inverse_binds(&mut self, joints: &[(JointId, Mat4)]) -> Result<SkinId> {
         let bone = |(index, &(joint, inverse_bind)): (usize, &(JointId, Mat4))| {
             ensure!(inverse_bind.is_finite(), "inverse bind matrix {index} is not finite");
             Ok(Bone {

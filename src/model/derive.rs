@@ -42,16 +42,16 @@ impl Model {
 
     /// This model with one material replaced. Instances switch to it with
     /// [`Instance::set_model`](crate::Instance::set_model).
-    pub fn with_material(&self, which: impl Key<MaterialId>, material: Material) -> Result<Self> {
+    pub fn with_material(&self, key: impl Key<MaterialId>, material: Material) -> Result<Self> {
         material.validate()?;
         let mut asset = self.asset().clone();
-        let which = self.materials().find(which)?;
-        asset.materials[which.index()] = material;
+        let id = self.materials().find(key)?;
+        asset.materials[id.index()] = material;
         asset
             .batches
             .iter()
             .zip(&mut asset.arrays)
-            .filter(|(batch, _)| batch.layers.contains(&which))
+            .filter(|(batch, _)| batch.layers.contains(&id))
             .for_each(|(_, array)| *array = None);
         Ok(Self::new(asset))
     }

@@ -7,11 +7,11 @@ mod bulk;
 mod clip_bounds;
 mod derive;
 mod face;
-mod faces;
 mod lanes;
 mod levels;
 mod material;
 mod plan;
+mod polygons;
 mod reshape;
 mod rig;
 mod stats;
@@ -22,8 +22,8 @@ pub use face::{
     FaceBinding, FaceDefinition, FaceUnits, FapAnimation, FapInfluence, Faps, FeaturePoint,
     InfluenceCalculator, Region,
 };
-pub use faces::FaceStyle;
 pub use material::{AlphaMode, Material};
+pub use polygons::PolygonStyle;
 pub(crate) use rig::{Bone, Rig, Rows, rows};
 pub use stats::MeshStats;
 pub(crate) use texture::ImageData;
@@ -181,12 +181,12 @@ impl Model {
     }
 
     /// A joint's parent; `None` for a root.
-    pub fn parent(&self, joint: impl Key<JointId>) -> Result<Option<JointId>> {
+    pub fn joint_parent(&self, joint: impl Key<JointId>) -> Result<Option<JointId>> {
         Ok(self.asset().skeleton.parents[self.joints().find(joint)?.index()])
     }
 
     /// The time of a clip's last key, in seconds.
-    pub fn duration(&self, clip: impl Key<ClipId>) -> Result<f32> {
+    pub fn clip_duration(&self, clip: impl Key<ClipId>) -> Result<f32> {
         Ok(self.asset().clips[self.clips().find(clip)?.index()].duration)
     }
 
@@ -201,7 +201,7 @@ impl Model {
     }
 
     /// Samples a clip into `pose`, with no scene. `time` is clamped to the clip.
-    pub fn sample(&self, clip: impl Key<ClipId>, time: f32, pose: &mut Pose) -> Result<()> {
+    pub fn sample_clip(&self, clip: impl Key<ClipId>, time: f32, pose: &mut Pose) -> Result<()> {
         let clip = &self.asset().clips[self.clips().find(clip)?.index()];
         pose.clone_from(self.rest_pose());
         clip.sample(time.clamp(0.0, clip.duration), pose);

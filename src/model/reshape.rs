@@ -53,7 +53,7 @@ impl Model {
 
     /// This model with one more blend shape, which at weight 1 gives the shape of `other`. Both must have
     /// the same vertex order, as a sculpt and its base do.
-    pub fn with_shape(&self, name: &str, other: &Self) -> Result<Self> {
+    pub fn with_morph_from(&self, name: &str, other: &Self) -> Result<Self> {
         let ((count, _), (other_count, shape)) = (self.file_positions(), other.file_positions());
         ensure!(count == other_count, "shape {name:?} has {other_count} vertices, and the model {count}");
         let (mut offsets, mut first) = (Offsets::new(), 0);

@@ -2,7 +2,7 @@
 
 use super::Core;
 use super::arena::Arena;
-use super::list::Call;
+use super::calls::Call;
 use super::programs::{Hooks, STREAM_UNIT};
 use crate::gl::{Buffer, Gl};
 use crate::mesh::pack_for_compute;

@@ -18,6 +18,7 @@ pub trait JobPool {
 /// Rayon's current pool.
 #[cfg(feature = "rayon")]
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct RayonPool;
 
 #[cfg(feature = "rayon")]

@@ -3,6 +3,7 @@
 mod arena;
 mod buckets;
 mod cache;
+mod calls;
 mod chunk;
 mod compute;
 mod config;

@@ -1,7 +1,8 @@
 //! Reads an instance's deformed vertices back from the GPU.
 
 use super::cache::{CachedVertex, VERTEX_BYTES};
-use super::list::{Call, Group};
+use super::calls::Call;
+use super::list::Group;
 use super::programs::Hooks;
 use super::submit::Sweep;
 use super::variant::Output;

@@ -1,6 +1,7 @@
 //! Fills the skin cache: by transform feedback, by compute, or from the software deformer.
 
 use super::cache::{CachedVertex, Lease, VERTEX_BYTES};
+use super::calls::Call;
 use super::layout::Purpose;
 use super::list::Group;
 use super::submit::Sweep;
@@ -42,9 +43,9 @@ pub(super) struct Skinning {
 
 impl Frame<'_> {
     /// Brings instances' cached vertices up to date, seen or not, and with the barriers for any later use.
-    pub fn skin(&mut self, scene: &mut Scene, instances: &[InstanceId]) -> Result<()> {
+    pub fn skin(&mut self, scene: &mut Scene, ids: &[InstanceId]) -> Result<()> {
         self.core.begun.clone()?;
-        let places = instances.iter().map(|&id| scene.wake(id));
+        let places = ids.iter().map(|&id| scene.wake(id));
         let mut places = places.collect::<Result<smallvec::SmallVec<[usize; 16]>>>()?;
         places.sort_unstable();
         places.dedup();
@@ -57,14 +58,13 @@ impl Frame<'_> {
             self.cached_vertices(scene, id).is_none()
                 && scene.instance(id).is_ok_and(|i| i.model.vertex_count() > 0)
         };
-        if instances.iter().any(is_missing) { Err(Error::new(ErrorKind::Limit, cause)) } else { Ok(()) }
+        if ids.iter().any(is_missing) { Err(Error::new(ErrorKind::Limit, cause)) } else { Ok(()) }
     }
 
     /// Where an instance's vertices are, if this frame has skinned it or drawn it from the cache. The
     /// answer holds until the renderer next draws or skins.
-    pub fn cached_vertices(&self, scene: &Scene, instance: InstanceId) -> Option<CachedVertices> {
-        let instance =
-            scene.instance(instance).ok().filter(|instance| instance.mark.frame == self.core.frame)?;
+    pub fn cached_vertices(&self, scene: &Scene, id: InstanceId) -> Option<CachedVertices> {
+        let instance = scene.instance(id).ok().filter(|instance| instance.mark.frame == self.core.frame)?;
         Some(CachedVertices {
             buffer: self.core.cache.buffer()?.name(),
             offset: self.core.uploads.placements[instance.mark.placement as usize].cached? as usize
@@ -160,7 +160,7 @@ impl Core {
     }
 
     /// Where the batch of a call's one instance is in the cache.
-    pub(super) fn cached_range(&self, scene: &Scene, call: &super::list::Call) -> std::ops::Range<usize> {
+    pub(super) fn cached_range(&self, scene: &Scene, call: &Call) -> std::ops::Range<usize> {
         let instance = &scene.instances[call.place];
         let (first, batches) = (
             self.uploads.placements[instance.mark.placement as usize].cached,

@@ -1,8 +1,8 @@
 //! Issues the draw list to GL.
 
 use super::cache::{CachedVertex, VERTEX_BYTES};
+use super::calls::Call;
 use super::geometry::UniformFit;
-use super::list::Call;
 use super::programs::{Hooks, Linked, STREAM_UNIT, TABLE_UNIT};
 use super::uniforms::{Addressing, light_uniforms, material_uniforms, view_uniforms};
 use super::variant::Feed;

@@ -103,7 +103,7 @@ impl Scene {
         dispatch!(Level::new(), simd => self.spheres.scan(simd, frustum, found));
     }
 
-    /// The instance of a sighting, caught up with the clock, if its layers and its lasting box agree that it may be seen.
+    /// The instance of a sighting, caught up with the clock, if its layer mask and its lasting box agree that it may be seen.
     #[inline]
     pub(crate) fn confirm(
         &mut self,
@@ -112,7 +112,7 @@ impl Scene {
         frustum: &Frustum,
     ) -> Option<&mut Instance> {
         let instance = &mut self.instances[sighting.place as usize];
-        if instance.layers & view.layers == 0 {
+        if instance.layer_mask & view.layer_mask == 0 {
             return None;
         }
         let was_fading = instance.mixer.is_fading();

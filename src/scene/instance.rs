@@ -19,7 +19,7 @@ pub struct Instance {
     pub(crate) world: Affine3A,
     pub(crate) tint: Vec4,
     pub(crate) user_data: Vec4,
-    pub(super) layers: u32,
+    pub(super) layer_mask: u32,
     pub(super) mixer: Mixer,
     pub(super) controls: Option<Box<Controls>>,
     pub(super) clock: Arc<Clock>,
@@ -73,7 +73,7 @@ impl Instance {
             world: Affine3A::from_mat4(transform),
             tint: Vec4::ONE,
             user_data: Vec4::ZERO,
-            layers: 1,
+            layer_mask: 1,
             mixer: Mixer::default(),
             controls: None,
             synced: clock.now(),
@@ -173,10 +173,10 @@ impl Instance {
         self.record_changed()
     }
 
-    /// Sets the bits of which one must be in [`View::layers`](crate::View::layers) for the instance
+    /// Sets the bits of which one must be in [`View::layer_mask`](crate::View::layer_mask) for the instance
     /// to be drawn. 1 by default; 0 hides it.
-    pub fn set_layers(&mut self, layers: u32) -> &mut Self {
-        self.layers = layers;
+    pub fn set_layer_mask(&mut self, layer_mask: u32) -> &mut Self {
+        self.layer_mask = layer_mask;
         self
     }
 
@@ -192,11 +192,5 @@ impl Instance {
     pub(super) fn pose_changed(&mut self) -> &mut Self {
         self.version += 1;
         self.record_changed()
-    }
-}
-
-impl std::fmt::Debug for Instance {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Instance").field("id", &self.id).field("model", &self.model).finish_non_exhaustive()
     }
 }

@@ -87,7 +87,7 @@ impl AnimationLayer<'_> {
 
     /// Sets the layer's weight, from 0 to 1, for a joint and all below it. Once this has been called,
     /// joints that no call has covered are left out. Blend shapes are not masked.
-    pub fn mask_branch(&mut self, joint: impl Key<JointId>, weight: f32) -> Result<&mut Self> {
+    pub fn set_branch_mask(&mut self, joint: impl Key<JointId>, weight: f32) -> Result<&mut Self> {
         let (branch, skeleton) = (self.model.joints().find(joint)?, &self.model.asset().skeleton);
         let mask = &mut self.layer.mask;
         mask.resize(skeleton.parents.len(), 0.0);

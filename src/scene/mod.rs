@@ -7,6 +7,7 @@ mod cull;
 mod deform;
 mod effect;
 mod freeze;
+mod ik;
 mod instance;
 mod layer;
 mod lighting;
@@ -17,6 +18,7 @@ mod pick;
 mod playback;
 mod posed;
 mod reports;
+mod spring;
 mod view;
 
 pub(crate) use cull::{Frustum, Sighting};

@@ -1,6 +1,7 @@
 //! The lines and triangles that show a rig's insides.
 
 use super::Instance;
+use crate::mesh::area_normal;
 use crate::{Aabb, JointId, Normals, Result};
 use glam::{Affine3A, Vec3, Vec4};
 
@@ -74,23 +75,24 @@ impl Instance {
             }
             Overlay::Weights(joint) => {
                 for (batch, deformed) in model.batches().zip(self.deformed_with(normals)?) {
-                    for vertex in batch.mesh.triangles().as_flattened().iter().map(|&vertex| vertex as usize)
-                    {
-                        let own = batch
-                            .mesh
-                            .influences
-                            .of(vertex)
-                            .iter()
-                            .filter(|pair| model.asset().bones[pair.0 as usize].joint == joint);
-                        let heat = 2.0 * own.map(|pair| pair.1).sum::<f32>() - 1.0;
-                        // Darker where the surface turns sideways, so that limbs stay apart.
-                        let light =
-                            deformed.normals.get(vertex).map_or(1.0, |normal| 0.45 + 0.55 * normal.z.abs());
-                        add(
-                            deformed.positions[vertex],
-                            [heat.max(0.0), 1.0 - heat.abs(), (-heat).max(0.0)]
-                                .map(|channel| channel * light),
-                        );
+                    for &triangle in batch.mesh.triangles() {
+                        let flat = area_normal(&deformed.positions, triangle).normalize_or_zero();
+                        for vertex in triangle.map(|vertex| vertex as usize) {
+                            let is_own =
+                                |pair: &&(u32, f32)| model.asset().bones[pair.0 as usize].joint == joint;
+                            let weight = batch
+                                .mesh
+                                .influences
+                                .of(vertex)
+                                .iter()
+                                .filter(is_own)
+                                .map(|pair| pair.1)
+                                .sum();
+                            add(
+                                deformed.positions[vertex],
+                                heat(weight, *deformed.normals.get(vertex).unwrap_or(&flat)),
+                            );
+                        }
                     }
                 }
             }
@@ -98,6 +100,12 @@ impl Instance {
         }
         Ok(())
     }
+}
+
+/// A weight's colour, darker where the surface turns sideways, so that limbs stay apart.
+fn heat(weight: f32, normal: Vec3) -> [f32; 3] {
+    let (warmth, light) = (2.0 * weight - 1.0, 0.35 + 0.65 * normal.z.abs());
+    [warmth.max(0.0), 1.0 - warmth.abs(), (-warmth).max(0.0)].map(|channel| channel * light)
 }
 
 /// Both ends of a box's twelve edges.

@@ -16,7 +16,7 @@ pub struct Hit {
     pub part: PartId,
     /// Its batch, among [`Model::batches`](crate::Model::batches).
     pub batch: usize,
-    /// Its place in that batch, which [`Batch::source_face`] takes back to the source.
+    /// Its place in that batch, which [`Batch::source_polygon`] takes back to the source.
     pub triangle: usize,
     /// In world space.
     pub point: Vec3,
@@ -63,9 +63,9 @@ impl Ray {
 }
 
 impl Scene {
-    /// The nearest visible triangle that a world-space ray meets, from either side, among instances on
-    /// `layers`. Boxes are tested first, and only what the ray may hit is posed and deformed.
-    pub fn pick(&mut self, origin: Vec3, direction: Vec3, layers: u32) -> Result<Option<Hit>> {
+    /// The nearest visible triangle that a world-space ray meets, from either side, among instances that
+    /// share a bit with `layer_mask`. Boxes are tested first, and only what the ray may hit is posed and deformed.
+    pub fn pick(&mut self, origin: Vec3, direction: Vec3, layer_mask: u32) -> Result<Option<Hit>> {
         ensure!(
             origin.is_finite() && direction.try_normalize().is_some(),
             "a ray needs a finite origin and a direction"
@@ -78,7 +78,7 @@ impl Scene {
         let count = self.instances.len();
         for (last, place) in (0..2 * count).map(|turn| (turn >= count, turn % count)) {
             let instance = &mut self.instances[place];
-            if instance.layers & layers == 0 || is_glsl_only(instance) != last {
+            if instance.layer_mask & layer_mask == 0 || is_glsl_only(instance) != last {
                 continue;
             }
             let (to_model, reach) =

@@ -95,7 +95,7 @@ pub(super) fn cross_fade(
 ) -> Result<()> {
     let clip = model.clips().find(clip)?;
     mixer.fade_out(seconds);
-    mixer.aim([(clip, model.duration(clip)?, 1.0)].into_iter(), true);
+    mixer.aim([(clip, model.clip_duration(clip)?, 1.0)].into_iter(), true);
     Ok(())
 }
 
@@ -110,7 +110,7 @@ pub(super) fn blend<Clip: Key<ClipId> + Copy>(
         "blend weights must be finite, and 0 or more"
     );
     let resolve = |&(clip, weight): &(Clip, f32)| {
-        Ok((model.clips().find(clip)?, model.duration(clip)?, weight / total))
+        Ok((model.clips().find(clip)?, model.clip_duration(clip)?, weight / total))
     };
     clips.iter().try_for_each(|clip| -> Result<()> { resolve(clip).map(drop) })?;
     mixer.aim(clips.iter().filter(|&&(_, weight)| weight > 0.0).flat_map(resolve), false);

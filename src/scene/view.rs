@@ -16,8 +16,9 @@ pub struct View {
     pub reversed_depth: bool,
     /// Turn this off for a shadow map: casters before the near plane are then drawn, clamped to it.
     pub near_plane_culls: bool,
-    /// Only instances on one of these [layers](crate::Instance::set_layers) are drawn. All by default.
-    pub layers: u32,
+    /// Only instances whose [own mask](crate::Instance::set_layer_mask) shares a bit with this are drawn. All
+    /// bits by default.
+    pub layer_mask: u32,
     /// Whether to write linear colour, with `GL_FRAMEBUFFER_SRGB` on, for a float or sRGB target. By
     /// default the shader encodes sRGB itself, which is right for a plain 8-bit target.
     pub linear_output: bool,
@@ -37,7 +38,7 @@ impl View {
             zero_to_one_depth: false,
             reversed_depth: false,
             near_plane_culls: true,
-            layers: u32::MAX,
+            layer_mask: u32::MAX,
             linear_output: false,
             previous: None,
             lod: None,

@@ -22,7 +22,7 @@ fn identical_vertices_are_welded_and_triangles_ordered_for_the_cache() {
     let misses = optimesh::indexanalyzer::analyze_vertex_cache(batch.indices(), 31 * 31, 16, 0, 0).acmr;
     assert!(misses < 0.8, "{misses} misses a triangle");
     for (triangle, corners) in batch.indices().chunks(3).enumerate() {
-        let face = batch.source_face(triangle).unwrap().1 as usize;
+        let face = batch.source_polygon(triangle).unwrap().1 as usize;
         assert!(
             corners
                 .iter()

@@ -20,7 +20,7 @@ pub fn assert_conservative(
         let outermost = expected.iter().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap();
         let keyhole = camera::rh::proj::opengl::orthographic(-1e-3, 1e-3, -1e-3, 1e-3, -1e-3, 1e-3);
         let mut view = View::new(Mat4::from_translation(-world.transform_point3(*outermost)), keyhole);
-        view.layers = 1;
+        view.layer_mask = 1;
         renderer.frame().draw(scene, &view, &Pass::depth()).unwrap();
         assert_eq!(renderer.stats().visible, 1, "culled although {outermost} is in view");
     }
@@ -72,7 +72,7 @@ fn what_is_culled_is_not_posed() {
     // In view; reaches the view later in its clip; never does; and on no layer.
     for (x, layers) in [(0.0, 1), (-6.0, 1), (50.0, 1), (0.0, 0)] {
         let id = scene.spawn(&model, at(x, 0.0, 0.0));
-        scene.instance_mut(id).unwrap().play(0).unwrap().set_layers(layers);
+        scene.instance_mut(id).unwrap().play(0).unwrap().set_layer_mask(layers);
     }
     let mut renderer = gpu.renderer(Config::default());
     let mut frame = |step| {

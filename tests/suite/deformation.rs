@@ -26,7 +26,7 @@ fn skinned_triangle(poses: &[Transform], weights: &[f32]) -> Model {
     let mut mesh = Mesh::new(gltf::TRIANGLE.into(), vec![0, 1, 2]);
     mesh.normals = vec![vec3(1.0, 1.0, 0.0); 3];
     mesh.influences = (0..3).map(|_| (0..).zip(weights.iter().copied())).collect();
-    let skin = builder.add_bound_skin(&joints).unwrap();
+    let skin = builder.add_skin_with_inverse_binds(&joints).unwrap();
     add(&mut builder, "", Binding::Skin(skin), unlit(WHITE), mesh);
     builder.build()
 }
@@ -38,8 +38,7 @@ fn normals_follow_the_inverse_transpose_under_uneven_mirrored_and_zero_scale() {
         (vec3(-2.0, 1.0, 1.0), vec3(-1.0, 2.0, 0.0)),
         (Vec3::ZERO, vec3(1.0, 1.0, 0.0)),
     ] {
-        let (mut scene, id) =
-            scene_of(&skinned_triangle(&[Transform { scale, ..Transform::IDENTITY }], &[1.0]));
+        let (mut scene, id) = scene_of(&skinned_triangle(&[Transform::from_scale(scale)], &[1.0]));
         assert_deforms_to(
             &mut scene,
             id,
@@ -132,7 +131,8 @@ fn two_primitives_on_different_joints_both_draw_when_one_has_a_morph() {
     let joints = [-2.0, 2.0].map(|x| {
         (builder.add_joint("", None, Transform::from_translation(Vec3::X * x)).unwrap(), Mat4::IDENTITY)
     });
-    let (skin, morph) = (builder.add_bound_skin(&joints).unwrap(), builder.add_morph("", 1.0).unwrap());
+    let (skin, morph) =
+        (builder.add_skin_with_inverse_binds(&joints).unwrap(), builder.add_morph("", 1.0).unwrap());
     for (joint, color) in [(0, RED), (1, GREEN)] {
         let mut mesh = quad(Vec3::ZERO, 0.5);
         mesh.influences = (0..4).map(|_| [(joint, 1.0)]).collect();

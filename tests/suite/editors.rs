@@ -6,20 +6,20 @@ use crate::support::*;
 const CUBE: [[u32; 4]; 6] =
     [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
 
-fn cube(smoothing: u32) -> FaceMesh {
-    let mut mesh = FaceMesh::new(
+fn cube(smoothing: u32) -> PolygonMesh {
+    let mut mesh = PolygonMesh::new(
         (0..8)
             .map(|bits| vec3((bits & 1) as f32, (bits >> 1 & 1) as f32, (bits >> 2) as f32) * 2.0 - 1.0)
             .collect(),
     );
-    CUBE.iter().for_each(|face| mesh.add_face(face, smoothing));
+    CUBE.iter().for_each(|face| mesh.add_polygon(face, smoothing));
     mesh
 }
 
-fn build(mesh: FaceMesh, faces: usize) -> Result<Model> {
+fn build(mesh: PolygonMesh, faces: usize) -> Result<Model> {
     let mut builder = ModelBuilder::new();
     let (part, material) = (builder.add_part("part"), builder.add_material("", unlit(WHITE))?);
-    builder.add_faces(part, Binding::Static, &vec![material.into(); faces], mesh)?;
+    builder.add_polygons(part, Binding::Static, &vec![material.into(); faces], mesh)?;
     Ok(builder.build())
 }
 
@@ -43,8 +43,8 @@ fn a_vertex_is_split_only_where_its_corners_differ() -> Result<()> {
         .iter()
         .zip(smooth.source_positions(0)?)
         .for_each(|(&normal, at)| assert_near(normal, at.normalize(), 1e-6));
-    let mut capped = FaceMesh::new(cube(0).positions);
-    CUBE.iter().zip([0, 1, 1, 1, 1, 1]).for_each(|(face, group)| capped.add_face(face, group));
+    let mut capped = PolygonMesh::new(cube(0).positions);
+    CUBE.iter().zip([0, 1, 1, 1, 1, 1]).for_each(|(face, group)| capped.add_polygon(face, group));
     assert_eq!(build(capped, 6)?.mesh_stats().vertices, 12);
     Ok(())
 }
@@ -62,8 +62,8 @@ fn concave_polygons_are_covered_exactly_and_face_the_same_way() -> Result<()> {
             .collect();
         let area = |a: Vec3, b: Vec3, c: Vec3| (b - a).cross(c - a).dot(turn * Vec3::Z) / 2.0;
         let expected: f32 = (0..corners).map(|i| area(Vec3::ZERO, star[i], star[(i + 1) % corners])).sum();
-        let mut mesh = FaceMesh::new(star);
-        mesh.add_face(&Vec::from_iter(0..corners as u32), 0);
+        let mut mesh = PolygonMesh::new(star);
+        mesh.add_polygon(&Vec::from_iter(0..corners as u32), 0);
         let model = build(mesh, 1)?;
         let batch = model.batches().next().unwrap();
         let areas: Vec<f32> = batch
@@ -93,8 +93,8 @@ fn rigged_cube(options: BuildOptions) -> Result<Model> {
     let styles = [0, 1, 2, 3, 4, 5].map(|face| {
         if face == 2 { materials[1].into() } else { (materials[0], images[face / 5].clone()).into() }
     });
-    let (part, skin) = (builder.add_part("cube"), builder.add_bound_skin(&joints)?);
-    builder.add_faces(part, Binding::Skin(skin), &styles, mesh)?;
+    let (part, skin) = (builder.add_part("cube"), builder.add_skin_with_inverse_binds(&joints)?);
+    builder.add_polygons(part, Binding::Skin(skin), &styles, mesh)?;
     Ok(builder.build())
 }
 
@@ -105,8 +105,10 @@ fn weights_shapes_and_the_way_back_survive_grouping() -> Result<()> {
     let (mut scene, id) = scene_of(&model);
     for (batch, deformed) in model.batches().zip(scene.instance_mut(id)?.deformed()?) {
         for (corner, &vertex) in batch.indices().iter().enumerate() {
-            let (source, face) =
-                (batch.source_vertex(vertex as usize).unwrap().1, batch.source_face(corner / 3).unwrap().1);
+            let (source, face) = (
+                batch.source_vertex(vertex as usize).unwrap().1,
+                batch.source_polygon(corner / 3).unwrap().1,
+            );
             let moved = Vec3::Y * (source >> 1 & 1) as f32 + Vec3::X * f32::from(source == 7);
             assert!(CUBE[face as usize].contains(&source));
             assert_eq!(
@@ -150,9 +152,10 @@ fn strips_texture_arrays_and_float_vertices_give_the_same_picture() -> Result<()
 #[test]
 fn moved_vertices_and_added_shapes_keep_the_indices_and_turn_the_normals() -> Result<()> {
     let sheet = |tilt: f32| {
-        let mut mesh =
-            FaceMesh::new(quad(Vec3::ZERO, 1.0).positions.iter().map(|at| at.with_z(at.x * tilt)).collect());
-        mesh.add_face(&[0, 1, 2, 3], 1);
+        let mut mesh = PolygonMesh::new(
+            quad(Vec3::ZERO, 1.0).positions.iter().map(|at| at.with_z(at.x * tilt)).collect(),
+        );
+        mesh.add_polygon(&[0, 1, 2, 3], 1);
         build(mesh, 1)
     };
     let (flat, tilted) = (sheet(0.0)?, sheet(1.0)?);
@@ -161,13 +164,17 @@ fn moved_vertices_and_added_shapes_keep_the_indices_and_turn_the_normals() -> Re
         &Vec::from_iter((0..).zip(tilted.source_positions(0)?.iter().copied())),
     )?;
     assert_eq!(moved.batches().next().unwrap().indices(), flat.batches().next().unwrap().indices());
-    let (shaped, slope) = (flat.with_shape("tilt", &tilted)?, [vec3(-1.0, 0.0, 1.0).normalize(); 4]);
+    let (shaped, slope) = (flat.with_morph_from("tilt", &tilted)?, [vec3(-1.0, 0.0, 1.0).normalize(); 4]);
     let (mut scene, id) = scene_of(&flat);
     scene.instance_mut(id)?.set_model(&moved)?;
     crate::deformation::assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
     scene.instance_mut(id)?.set_model(&shaped)?.set_morph_weight("tilt", 1.0)?;
     crate::deformation::assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
-    assert_fails(flat.with_shape("box", &build(cube(0), 6)?), ErrorKind::Invalid, &["8 vertices", "model 4"]);
+    assert_fails(
+        flat.with_morph_from("box", &build(cube(0), 6)?),
+        ErrorKind::Invalid,
+        &["8 vertices", "model 4"],
+    );
     assert_fails(flat.with_moved_vertices(0, &[(4, Vec3::ZERO)]), ErrorKind::Invalid, &["no vertex 4"]);
     Ok(())
 }
@@ -235,7 +242,7 @@ fn obj_groups_keep_file_numbers_smoothing_and_objects_apart() -> Result<()> {
     let roof = load(-1.0, "o left\ng tiles\nf 1 2 3\no right\ng tiles\nf 1 3 4")?;
     assert_eq!(Vec::from_iter(roof.parts().iter().map(|part| part.1)), ["left/tiles", "right/tiles"]);
     assert_near(normals(&roof)[0], Vec3::Z, 1e-6);
-    let (mut scene, id) = scene_of(&roof.with_shape("flat", &load(0.0, "g b\nf 1 3 4\ng a\nf 1 2 3")?)?);
+    let (mut scene, id) = scene_of(&roof.with_morph_from("flat", &load(0.0, "g b\nf 1 3 4\ng a\nf 1 2 3")?)?);
     scene.instance_mut(id)?.set_morph_weight("flat", 1.0)?;
     assert_eq!(positions(&mut scene, id), [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::ZERO, Vec3::Y, Vec3::NEG_X]);
     assert_eq!(

@@ -120,7 +120,7 @@ fn a_fap_file_plays_as_a_clip_with_visemes_and_expressions() -> Result<()> {
         .with_face(&fdp(&point("radius='0'>", 16, "Sph", 1.0))?)?
         .with_fap_clip("talk", &FapAnimation::from_bytes("a.fap", text.as_bytes())?)?;
     let (mut scene, id) = scene_at(&model, 1.0);
-    assert_eq!(model.duration("talk")?, 2.0);
+    assert_eq!(model.clip_duration("talk")?, 2.0);
     assert_deforms_to(
         &mut scene,
         id,

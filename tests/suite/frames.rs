@@ -80,10 +80,10 @@ fn every_depth_convention_culls_and_orders_correctly() {
 #[test]
 fn a_shadow_view_keeps_casters_before_its_near_plane_and_layers_filter() {
     let (gpu, (mut scene, id), mut view) = (Gpu::new(), scene_of(&slider()), front());
-    scene.instance_mut(id).unwrap().set_transform(at(0.0, 0.0, 50.0)).set_layers(0b110);
+    scene.instance_mut(id).unwrap().set_transform(at(0.0, 0.0, 50.0)).set_layer_mask(0b110);
     let mut renderer = gpu.renderer(Config::default());
     for (near_plane_culls, layers, covered) in [(true, 0b010, 0), (false, 0b010, 64), (false, 0b001, 0)] {
-        (view.near_plane_culls, view.layers) = (near_plane_culls, layers);
+        (view.near_plane_culls, view.layer_mask) = (near_plane_culls, layers);
         assert_eq!(gpu.draw(&mut renderer, &mut scene, &view).covered(), covered);
     }
 }

@@ -287,7 +287,7 @@ fn primitives_that_share_their_vertices_read_them_once() {
     let model = Model::from_bytes("", &file.glb(), &options, |_| unreachable!()).unwrap();
     let batch = model.batches().next().unwrap();
     assert_eq!(
-        (batch.positions().len(), batch.source_vertex(299).unwrap().1, batch.source_face(99).unwrap().1),
+        (batch.positions().len(), batch.source_vertex(299).unwrap().1, batch.source_polygon(99).unwrap().1),
         (300, 2999, 99)
     );
 }

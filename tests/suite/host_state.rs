@@ -175,6 +175,7 @@ fn random_host_state_changes_no_pixel_and_is_left_as_it_was() {
         let expected = gpu.capture(|| do_everything(&gpu, config.clone()));
         let found = gpu.capture(|| {
             scramble(&gpu.gl, &mut Rng::with_seed(seed as u64));
+            // SAFETY: this is the function's prototype.
             let restart_index: unsafe extern "system" fn(u32) =
                 unsafe { std::mem::transmute(gpu.headless.get_proc_address(c"glPrimitiveRestartIndex")) };
             unsafe { restart_index([2, u32::MAX][seed % 2]) };

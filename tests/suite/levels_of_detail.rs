@@ -5,7 +5,7 @@ use crate::support::*;
 /// A sheet whose halves are red and green through a UV seam. Its clip folds the top quarter sideways.
 fn sheet() -> Model {
     let (mut builder, mut mesh, mut clip, mut material) =
-        (ModelBuilder::new(), FaceMesh::default(), ClipBuilder::new(), unlit(WHITE));
+        (ModelBuilder::new(), PolygonMesh::default(), ClipBuilder::new(), unlit(WHITE));
     let joints =
         [0.0, 1.0].map(|y| builder.add_joint("", None, Transform::from_translation(Vec3::Y * y)).unwrap());
     mesh.positions = (0..33 * 33)
@@ -13,7 +13,7 @@ fn sheet() -> Model {
         .collect();
     mesh.influences = mesh.positions.iter().map(|at| [(u32::from(at.y > 1.0), 1.0)]).collect();
     for (row, column) in (0..32 * 32).map(|cell| (cell / 32, cell % 32)) {
-        mesh.add_face(&[0, 1, 34, 33].map(|corner| 33 * row + column + corner), 1);
+        mesh.add_polygon(&[0, 1, 34, 33].map(|corner| 33 * row + column + corner), 1);
         mesh.uvs[0].extend([vec2(if column < 16 { 0.25 } else { 0.75 }, 0.5); 4]);
     }
     material.base_color_map =
@@ -23,7 +23,7 @@ fn sheet() -> Model {
         builder.add_part(""),
         builder.add_material("", material).unwrap(),
     );
-    builder.add_faces(part, Binding::Skin(skin), &vec![material.into(); 1024], mesh).unwrap();
+    builder.add_polygons(part, Binding::Skin(skin), &vec![material.into(); 1024], mesh).unwrap();
     clip.translate(joints[1], Interpolation::Linear, &[0.0, 1.0], &[Vec3::Y, Vec3::ONE]);
     builder.add_clip("", clip).unwrap();
     builder.build()
@@ -90,7 +90,7 @@ fn a_frozen_model_looks_like_its_pose() {
 
 /// Thin round legs, which are what simplifying wears away.
 fn stool(options: BuildOptions) -> Model {
-    let (mut builder, mut mesh) = (ModelBuilder::with_options(options), FaceMesh::default());
+    let (mut builder, mut mesh) = (ModelBuilder::with_options(options), PolygonMesh::default());
     for leg in 0..6 {
         let turn = Quat::from_rotation_y(leg as f32) * Quat::from_rotation_x(0.4 * leg as f32 + 0.3);
         let first = mesh.positions.len() as u32;
@@ -99,7 +99,7 @@ fn stool(options: BuildOptions) -> Model {
             mesh.positions.push(turn * (around * 0.09 * (along * PI).sin().abs().sqrt()).extend(0.2 + along));
             let corners = [(0, 0), (0, 1), (1, 1), (1, 0)];
             if ring < 16 {
-                mesh.add_face(&corners.map(|(up, on)| first + 16 * (ring + up) + (side + on) % 16), 1);
+                mesh.add_polygon(&corners.map(|(up, on)| first + 16 * (ring + up) + (side + on) % 16), 1);
             }
         }
     }
@@ -107,7 +107,7 @@ fn stool(options: BuildOptions) -> Model {
     let joint = builder.add_joint("", None, Transform::IDENTITY).unwrap();
     let (skin, part) = (builder.add_skin(&[joint]).unwrap(), builder.add_part(""));
     let material = builder.add_material("", Material::from_color(vec4(0.8, 0.4, 0.1, 1.0))).unwrap();
-    builder.add_faces(part, Binding::Skin(skin), &vec![material.into(); 6 * 256], mesh).unwrap();
+    builder.add_polygons(part, Binding::Skin(skin), &vec![material.into(); 6 * 256], mesh).unwrap();
     builder.build()
 }
 
@@ -186,7 +186,7 @@ fn edits_after_the_levels_were_made_stay_within_the_error() {
     let bend = |(vertex, at): (u32, &Vec3)| (vertex, *at + Vec3::Y * (at.x * 1.5).cos());
     let moves = Vec::from_iter((0..).zip(flat.source_positions(0).unwrap()).map(bend));
     let bent = flat.with_moved_vertices(0, &moves).unwrap();
-    let (mut morphed, id) = scene_of(&flat.with_shape("bent", &bent).unwrap());
+    let (mut morphed, id) = scene_of(&flat.with_morph_from("bent", &bent).unwrap());
     morphed.instance_mut(id).unwrap().set_morph_weight("bent", 1.0).unwrap();
     for mut scene in [scene_of(&bent).0, morphed] {
         let mut renderer = gpu.renderer(Config::default());
@@ -198,14 +198,14 @@ fn edits_after_the_levels_were_made_stay_within_the_error() {
 
 #[test]
 fn no_crack_opens_between_materials() {
-    let (mut builder, mut mesh, mut styles) = (ModelBuilder::new(), FaceMesh::default(), Vec::new());
+    let (mut builder, mut mesh, mut styles) = (ModelBuilder::new(), PolygonMesh::default(), Vec::new());
     let materials = [RED, GREEN, BLUE].map(|color| builder.add_material("", unlit(color)).unwrap());
     for (ring, side) in (0..33 * 64).map(|index| (index / 64, index % 64)) {
         let (up, around) =
             (Vec2::from_angle(ring as f32 * PI / 32.0), Vec2::from_angle(side as f32 * PI / 32.0));
         mesh.positions.push((around * up.y).extend(-up.x) * 3.8);
         if ring < 32 {
-            mesh.add_face(
+            mesh.add_polygon(
                 &[(0, 0), (0, 1), (1, 1), (1, 0)].map(|(up, on)| 64 * (ring + up) + (side + on) % 64),
                 1,
             );
@@ -213,7 +213,7 @@ fn no_crack_opens_between_materials() {
         }
     }
     let part = builder.add_part("");
-    builder.add_faces(part, Binding::Static, &styles, mesh).unwrap();
+    builder.add_polygons(part, Binding::Static, &styles, mesh).unwrap();
     let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&builder.build()));
     let mut renderer = gpu.renderer(Config::default());
     for pixels in [0.5, 1.0, 2.0, 4.0] {

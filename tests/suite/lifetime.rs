@@ -16,6 +16,7 @@ fn live_objects(gpu: &Gpu) -> [usize; 7] {
         c"glIsQuery",
     ]
     .map(|name| {
+        // SAFETY: all these functions have this prototype.
         let exists: unsafe extern "system" fn(u32) -> u8 =
             unsafe { std::mem::transmute(gpu.headless.get_proc_address(name)) };
         // After a compute program, Mesa holds on to the next one even once it is deleted.

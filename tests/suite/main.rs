@@ -1,6 +1,9 @@
 //! The tests, by behaviour. They share one binary so that they link once.
 
-#![expect(clippy::undocumented_unsafe_blocks, reason = "each is a GL call on the current context of a `Gpu`")]
+#![expect(
+    clippy::undocumented_unsafe_blocks,
+    reason = "one without a comment is a GL call on the current context of a `Gpu`"
+)]
 
 mod support;
 

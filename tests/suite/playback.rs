@@ -58,6 +58,8 @@ impl Puppet {
 
     fn events_after(&mut self, seconds: f32) -> String {
         self.0.advance(seconds);
+        let fractions = || self.0.events().iter().map(|event| event.fraction);
+        assert!(fractions().is_sorted() && fractions().all(|fraction| (0.0..=1.0).contains(&fraction)));
         Vec::from_iter(self.0.events().iter().map(|event| &*event.name)).join(" ")
     }
 }
@@ -118,7 +120,7 @@ fn blending_a_rotation_with_its_negation_changes_nothing() -> Result<()> {
 #[test]
 fn a_masked_layer_changes_only_its_branch_and_what_it_animates() -> Result<()> {
     let mut puppet = Puppet::new();
-    puppet.get().play("run")?.animation_layer(0).mask_branch("elbow", 1.0)?.play("bend")?;
+    puppet.get().play("run")?.animation_layer(0).set_branch_mask("elbow", 1.0)?.play("bend")?;
     puppet.assert_after(1.0, "hand", vec3(1.0, 1.0, 2.0));
     puppet.get().animation_layer(0).set_weight(1.0 / 3.0);
     puppet.assert_after(0.0, "hand", vec3(1.0 + 0.75f32.sqrt(), 0.5, 2.0));
@@ -141,7 +143,7 @@ fn an_additive_layer_adds_its_difference_and_nothing_at_weight_zero() -> Result<
 #[test]
 fn events_come_once_each_across_loop_ends_long_steps_and_reverse_play() -> Result<()> {
     let mut puppet = Puppet::new();
-    puppet.get().play("walk")?.set_event_reporting(true).set_layers(0);
+    puppet.get().play("walk")?.set_event_reporting(true).set_layer_mask(0);
     assert_eq!([0.25, 0.0, 0.5].map(|step| puppet.events_after(step)), ["start step", "", ""]);
     let long = puppet.events_after(2.125);
     assert_eq!(["start", "step", "end"].map(|name| long.matches(name).count()), [2; 3]);
@@ -201,7 +203,7 @@ fn root_motion_leaves_the_pose_and_adds_up_across_laps_and_in_reverse() -> Resul
 #[test]
 fn clips_sample_into_the_callers_pose_and_apply_to_other_models_by_name() -> Result<()> {
     let mut pose = Pose::default();
-    arm().sample("run", 1.5, &mut pose)?;
+    arm().sample_clip("run", 1.5, &mut pose)?;
     assert_eq!(
         Vec::from_iter(pose.joints.iter().map(|joint| joint.translation)),
         [Vec3::Z * 3.0, Vec3::X, Vec3::X]
@@ -226,7 +228,10 @@ fn wrong_names_list_the_near_matches_and_handles_reach_repeats() -> Result<()> {
     assert_fails(Puppet::new().get().play(9), ErrorKind::NotFound, &["no clip 9", "has 5"]);
     let twice = arm().with_clips_from(&arm()).0;
     let second = twice.clips().iter().filter(|&(_, name)| name == "run").last().unwrap().0;
-    assert_eq!((twice.clips().find("run")?.index(), second.index(), twice.duration(second)?), (1, 6, 3.0));
+    assert_eq!(
+        (twice.clips().find("run")?.index(), second.index(), twice.clip_duration(second)?),
+        (1, 6, 3.0)
+    );
     Ok(())
 }
 

@@ -9,7 +9,7 @@ const ARM: [&str; 3] = ["root", "elbow", "hand"];
 #[test]
 fn joints_are_set_or_offset_with_or_without_a_clip() -> Result<()> {
     let (mut puppet, quarter) = (Puppet::new(), Transform::from_rotation(Quat::from_rotation_z(FRAC_PI_2)));
-    puppet.get().offset_joint("elbow", quarter)?;
+    puppet.get().set_joint_offset("elbow", quarter)?;
     puppet.assert_after(0.0, "hand", vec3(1.0, 1.0, 0.0));
     puppet.get().play("bend")?.set_joint("root", Transform::from_translation(Vec3::Z))?;
     puppet.assert_after(1.0, "hand", Vec3::Z);
@@ -87,7 +87,7 @@ fn attachments_follow_in_chains_even_from_a_hidden_parent() -> Result<()> {
         (scene.spawn(&prop(GREEN)?, at(0.0, 1.0, 0.0)), scene.spawn(&prop(RED)?, at(1.0, 0.0, 0.0)));
     scene.attach(gem, hat, "root")?;
     scene.attach(hat, parent, "elbow")?;
-    scene.instance_mut(parent)?.play("bend")?.set_layers(0);
+    scene.instance_mut(parent)?.play("bend")?.set_layer_mask(0);
     scene.advance(1.0);
     let seen = |scene: &mut Scene| [1.0, 0.0].map(|y| gpu.picture(Config::default(), scene).at(-1.0, y));
     assert_eq!(seen(&mut scene), [RED, GREEN]);
@@ -129,18 +129,24 @@ fn culling_stays_conservative_under_blends_overrides_ik_and_attachments() -> Res
         let model = Soup { joints: 6, influences: 3, morphs: 2, triangles: 2 }.build(seed);
         let (mut scene, id) = scene_at(&model, rng.f32());
         let carrier = scene.spawn(&arm(), at(40.0, 0.0, 0.0));
-        scene.instance_mut(carrier)?.play("turn")?.set_layers(0);
+        scene.instance_mut(carrier)?.play("turn")?.set_layer_mask(0);
         // A frame first, so that the plain clip's bound is already in place.
         renderer.draw(&mut scene, &front())?;
         let (instance, far) = (scene.instance_mut(id)?, random_vector(rng) * 9.0);
         let chain = model.joints().iter().find_map(|(tip, _)| {
-            Some([model.parent(model.parent(tip).ok()??).ok()??, model.parent(tip).ok()??, tip])
+            Some([
+                model.joint_parent(model.joint_parent(tip).ok()??).ok()??,
+                model.joint_parent(tip).ok()??,
+                tip,
+            ])
         });
         match (seed % 7, chain) {
             (0, _) => _ = instance.cross_fade(1, 0.6)?,
             (1, _) => _ = instance.animation_layer(0).set_additive(true).set_weight(3.0).play(1)?,
             (2, _) => {
-                _ = instance.offset_joint(0, Transform::from_translation(far))?.set_morph_weight(0, 7.0)?
+                _ = instance
+                    .set_joint_offset(0, Transform::from_translation(far))?
+                    .set_morph_weight(0, 7.0)?
             }
             (3, Some(chain)) => _ = instance.set_two_bone_ik(chain, far, Vec3::Y, 1.0)?,
             (4, _) => _ = instance.set_root_motion(0, RootMotion::TranslationAndYaw)?,
@@ -179,9 +185,9 @@ fn driving_a_rig_allocates_nothing_in_a_steady_frame() {
             0.5,
         )?;
         instance
-            .offset_joint("hand", Transform::IDENTITY)?
+            .set_joint_offset("hand", Transform::IDENTITY)?
             .animation_layer(0)
-            .mask_branch("elbow", 1.0)?
+            .set_branch_mask("elbow", 1.0)?
             .blend(&[("bend", 1.0)])?;
         scene.advance(0.1);
         assert!(

@@ -43,7 +43,9 @@ fn any_job_pool_poses_the_same_crowd() {
         scene
     };
     let expected = gpu.picture(Config::default(), &mut mixed());
-    for pool in [Box::new(Threads(3)) as Box<dyn JobPool>, Box::new(Threads(0)), Box::new(RayonPool)] {
+    for pool in
+        [Box::new(Threads(3)) as Box<dyn JobPool>, Box::new(Threads(0)), Box::new(RayonPool::default())]
+    {
         let mut renderer = gpu.renderer(Config::default());
         renderer.set_job_pool(Some(pool));
         assert!(gpu.draw(&mut renderer, &mut mixed(), &front()) == expected);

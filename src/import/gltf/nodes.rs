@@ -112,7 +112,7 @@ impl Reader<'_, '_> {
             );
             let joints = skin.joints.iter().zip(inverse_binds);
             let joints = joints.map(|(node, matrix)| Ok((item(nodes, node.value(), "nodes")?.joint, matrix)));
-            self.import.builder.add_bound_skin(&joints.collect::<Result<Vec<_>>>()?)
+            self.import.builder.add_skin_with_inverse_binds(&joints.collect::<Result<Vec<_>>>()?)
         };
         read().at(format_args!("skins[{index}]"))
     }

@@ -6,7 +6,9 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 /// A face's own distances, in model units. A FAP's unit is one of them divided by 1,024.
+/// Start from the default, in which all are 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct FaceUnits {
     /// MNS0: from the mouth to the nose.
     pub mouth_nose: f32,

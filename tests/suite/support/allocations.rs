@@ -13,6 +13,7 @@ thread_local! {
     pub static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
 }
 
+// SAFETY: every call goes on to the system allocator unchanged, and counting allocates nothing.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);

@@ -109,11 +109,7 @@ impl Soup {
         let mut joints: Vec<JointId> = Vec::new();
         for index in 0..self.joints {
             let parent = (index > 0).then(|| joints[rng.usize(..index)]);
-            let rest = Transform {
-                translation: random_vector(rng) * 0.3,
-                rotation: random_turn(rng),
-                scale: Vec3::ONE,
-            };
+            let rest = Transform::new(random_vector(rng) * 0.3, random_turn(rng), Vec3::ONE);
             joints.push(builder.add_joint(&format!("joint {index}"), parent, rest).unwrap());
         }
         let morphs: Vec<_> = (0..self.morphs)

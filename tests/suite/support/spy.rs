@@ -62,6 +62,7 @@ impl Gpu {
         let real = |name| self.headless.get_proc_address(name);
         VERSION.set(version);
         SHADERS.take();
+        // SAFETY: each type is its function's prototype, and the stand-ins have the same.
         unsafe {
             use std::mem::transmute;
             REAL.set(Some((

@@ -3,54 +3,54 @@
 use super::{Binding, ModelBuilder};
 use crate::error::{At, ensure};
 use crate::mesh::{Indexed, Piece, Selector};
-use crate::{FaceMesh, Image, MaterialId, Mesh, PartId, Result, Texture, Topology};
+use crate::{Image, MaterialId, Mesh, PartId, PolygonMesh, Result, Texture, Topology};
 use std::collections::BTreeMap;
 
-/// What one face of a [`FaceMesh`] is drawn with.
+/// What one polygon of a [`PolygonMesh`] is drawn with.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct FaceStyle {
+pub struct PolygonStyle {
     /// The material.
     pub material: MaterialId,
     /// An image in place of the material's base-colour image.
-    pub texture: Option<Image>,
+    pub image: Option<Image>,
 }
 
-impl From<MaterialId> for FaceStyle {
+impl From<MaterialId> for PolygonStyle {
     fn from(material: MaterialId) -> Self {
-        Self { material, texture: None }
+        Self { material, image: None }
     }
 }
 
-impl From<(MaterialId, Image)> for FaceStyle {
-    fn from((material, texture): (MaterialId, Image)) -> Self {
-        Self { material, texture: Some(texture) }
+impl From<(MaterialId, Image)> for PolygonStyle {
+    fn from((material, image): (MaterialId, Image)) -> Self {
+        Self { material, image: Some(image) }
     }
 }
 
 impl ModelBuilder {
-    /// Adds polygons to a part, with one style for each face. A vertex is split only where its corners
+    /// Adds polygons to a part, with one style for each. A vertex is split only where its corners
     /// differ, and [`Batch`](crate::Batch) keeps the way back to the source vertices and faces.
-    pub fn add_faces(
+    pub fn add_polygons(
         &mut self,
         part: PartId,
         binding: Binding,
-        styles: &[FaceStyle],
-        mut faces: FaceMesh,
+        styles: &[PolygonStyle],
+        mut mesh: PolygonMesh,
     ) -> Result<()> {
         ensure!(
-            styles.len() == faces.faces.len(),
+            styles.len() == mesh.faces.len(),
             "{} faces come with {} styles",
-            faces.faces.len(),
+            mesh.faces.len(),
             styles.len()
         );
         let materials = styles.iter().map(|style| self.material_for(style)).collect::<Result<Vec<_>>>()?;
-        let mut vertices = Mesh::new(std::mem::take(&mut faces.positions), Vec::new());
+        let mut vertices = Mesh::new(std::mem::take(&mut mesh.positions), Vec::new());
         (vertices.influences, vertices.morphs) =
-            (std::mem::take(&mut faces.influences), std::mem::take(&mut faces.morphs));
+            (std::mem::take(&mut mesh.influences), std::mem::take(&mut mesh.morphs));
         self.prepare(part, binding, &mut vertices)?;
-        let corners = faces.faces.items.len();
-        let Indexed { mesh, sources, faces } = faces.index(&vertices)?;
+        let corners = mesh.faces.items.len();
+        let Indexed { mesh, sources, faces } = mesh.index(&vertices)?;
         let unwelded = Vec::from_iter(0..vertices.positions.len() as u32);
         let (first_vertex, first_face) =
             self.number(part, &vertices.positions, &unwelded, [styles.len(), corners]);
@@ -71,9 +71,9 @@ impl ModelBuilder {
     }
 
     /// The style's material, or a copy of it with the style's texture, made once.
-    fn material_for(&mut self, style: &FaceStyle) -> Result<MaterialId> {
+    fn material_for(&mut self, style: &PolygonStyle) -> Result<MaterialId> {
         let name = self.asset.material_names.name(style.material).at("a face's style")?;
-        let Some(image) = &style.texture else { return Ok(style.material) };
+        let Some(image) = &style.image else { return Ok(style.material) };
         let key = (style.material, std::sync::Arc::as_ptr(&image.0) as usize);
         if let Some(&made) = self.retextured.get(&key) {
             return Ok(made);

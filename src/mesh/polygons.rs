@@ -18,7 +18,7 @@ const MOST_CORNERS: usize = 10_000;
 /// for every corner.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct FaceMesh {
+pub struct PolygonMesh {
     /// For each source vertex.
     pub positions: Vec<Vec3>,
     /// For each source vertex; needed when the mesh is bound to a skin.
@@ -47,7 +47,7 @@ pub(crate) struct Indexed {
     pub faces: Vec<u32>,
 }
 
-impl FaceMesh {
+impl PolygonMesh {
     /// Vertices with no faces yet.
     pub fn new(positions: Vec<Vec3>) -> Self {
         Self { positions, ..Self::default() }
@@ -55,7 +55,7 @@ impl FaceMesh {
 
     /// Adds a triangle, a quad or any simple polygon, counter-clockwise from the front. Faces with the
     /// same `smoothing_group` share their generated normals; 0 is flat.
-    pub fn add_face(&mut self, vertices: &[u32], smoothing_group: u32) {
+    pub fn add_polygon(&mut self, vertices: &[u32], smoothing_group: u32) {
         self.faces.push(vertices.iter().copied());
         self.smoothing.push(smoothing_group);
     }
