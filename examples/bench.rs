@@ -4,7 +4,7 @@ mod common;
 
 use anyhow::{Context, Result};
 use common::stage::{STEP, Stage};
-use rigl::glam::{Mat4, Vec3, vec3};
+use rigl::glam::{Mat4, Vec3, Vec4, vec3};
 use rigl::*;
 use std::hint::black_box;
 use std::path::PathBuf;
@@ -73,7 +73,7 @@ impl Bench {
         let load = |levels| fastest(3, || self.load(|options| options.levels_of_detail = levels).map(drop));
         row("Loading with levels of detail, without", "ms", load(true)?, load(false)?);
         let build = |side| fastest(3, || sheet(side, 0, 1, false).map(drop));
-        row("Building 1,000,000 faces, 500,000", "ms", build(1000)?, build(707)?);
+        row("Building 1,000,000 polygons, 500,000", "ms", build(1000)?, build(707)?);
         Ok(())
     }
 
@@ -83,7 +83,7 @@ impl Bench {
                 (ModelBuilder::new(), ClipBuilder::new(), Pose::default());
             let (times, values): (Vec<_>, Vec<_>) =
                 (0..keys).map(|key| (key as f32 / keys as f32, Vec3::X * key as f32)).unzip();
-            clip.translate(
+            clip.add_translation(
                 builder.add_joint("", None, Transform::IDENTITY)?,
                 Interpolation::Linear,
                 &times,
@@ -149,8 +149,8 @@ impl Bench {
 
         let per_joint = |blends: bool, aid: Aid| {
             let (mut scene, view) = grid(&model, 2000, 0)?;
-            for id in Vec::from_iter(scene.instances().map(Instance::id)).into_iter().filter(|_| blends) {
-                scene.instance_mut(id)?.blend(&[(0, 1.0), (1, 1.0)])?;
+            for instance in scene.instances_mut().filter(|_| blends) {
+                instance.blend(&[(0, 1.0), (1, 1.0)])?;
             }
             anyhow::Ok(self.cpu_ms((scene, view), aid)? * 1e6 / 2000.0 / model.joints().len() as f64)
         };
@@ -203,7 +203,7 @@ impl Bench {
             (grid(model, self.flags.count, 0)?, self.stage.renderer(config)?);
         let time = fastest(15, || {
             scene.advance(STEP);
-            self.context.clear([0.0; 4]);
+            self.context.clear(Vec4::ZERO);
             let mut frame = renderer.frame();
             (1..=passes).try_for_each(|pass| {
                 frame.draw(&mut scene, &view, &if pass < passes { Pass::depth() } else { Pass::opaque() })

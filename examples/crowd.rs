@@ -24,7 +24,8 @@ enum Viewpoint {
     Inside,
 }
 
-/// Draws a grid of characters, each at its own time and speed. The mouse turns the camera, and W, A, S, D, Q and E fly it.
+/// Draws a grid of characters, each at its own time and speed. The mouse turns the camera, and W, A, S, D, Q
+/// and E fly it.
 #[derive(clap::Parser)]
 #[command(name = "crowd")]
 struct Flags {

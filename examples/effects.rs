@@ -14,7 +14,8 @@ use rigl::{
 };
 use winit::event::{ElementState, MouseButton, WindowEvent};
 
-/// From the left: standard normals, accurate normals, wind and a soft surface. A click marks the picked point.
+/// From the left: standard normals, accurate normals, wind and a soft surface. A click marks the picked
+/// point.
 #[derive(clap::Parser)]
 #[command(name = "effects")]
 struct Flags {
@@ -56,13 +57,18 @@ fn column() -> rigl::Result<Model> {
         (builder.add_skin(&[base, top])?, builder.add_part("column"), builder.add_material("", material)?);
     builder.add_mesh(part, Binding::Skin(skin), material, mesh)?;
     let times = [0.0, 1.0, 3.0, 4.0];
-    clip.scale(
+    clip.add_scale(
         top,
         Interpolation::Linear,
         &times,
         &[1.0, 0.35, 0.35, 1.0].map(|width| vec3(width, 1.0, width)),
     );
-    clip.translate(top, Interpolation::Linear, &times, &[0.0, 0.25, -0.25, 0.0].map(|x| vec3(x, 1.7, 0.0)));
+    clip.add_translation(
+        top,
+        Interpolation::Linear,
+        &times,
+        &[0.0, 0.25, -0.25, 0.0].map(|x| vec3(x, 1.7, 0.0)),
+    );
     builder.add_clip("squeeze", clip)?;
     Ok(builder.build())
 }

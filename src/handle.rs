@@ -26,6 +26,9 @@ pub(crate) mod sealed {
 /// Picks a joint, clip, blend shape, part or material: a name, an index or a handle.
 ///
 /// A repeated name picks its first bearer; handles and indices reach the others, and the unnamed.
+///
+/// A handle is a typed index. It holds in the models derived from its own; any other model reads it as
+/// that index, and refuses it only if it is out of range.
 pub trait Key<Id>: Queryable {}
 
 impl Queryable for &str {

@@ -29,9 +29,10 @@
 //! *Local* is relative to a joint's parent, *model space* is before the instance's transform, and
 //! *world space* after it. A *morph* is a blend shape; a *face* is a human one, and a mesh has *polygons*.
 //!
-//! A call names what it acts on first, and gives durations and weights last. `set_` changes a value in place,
-//! `with_` returns a changed copy, and `add_` fills a builder. Every failure is an [`Error`]; a setter that
-//! cannot fail says what it makes of a number that is not finite.
+//! A call names what it acts on first, and gives durations and weights last. `set_` changes a value in
+//! place, `with_` on a value returns a changed copy, and `add_` fills a builder. Every failure is an
+//! [`Error`]. In playback, a time, a speed or a layer's weight that is not finite counts as 0, and a weight
+//! that runs from 0 to 1 is held to that range.
 //!
 //! Structs and enums may grow. Start a struct from `default()` or `new`, and then set its fields.
 

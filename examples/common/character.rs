@@ -133,12 +133,12 @@ impl Cycle {
         let (times, keys) = self.keys(|phase| angles(phase).into());
         let keys: Vec<Quat> =
             keys.iter().map(|&(x, y, z)| Quat::from_euler(EulerRot::XYZ, x, y, z)).collect();
-        self.clip.rotate(joint, Interpolation::Linear, &times, &keys);
+        self.clip.add_rotation(joint, Interpolation::Linear, &times, &keys);
     }
 
     fn bob(&mut self, (hips, _): Link, height: impl Fn(f32) -> f32) {
         let (times, keys) = self.keys(|phase| HIPS + Vec3::Y * height(phase));
-        self.clip.translate(hips, Interpolation::Linear, &times, &keys);
+        self.clip.add_translation(hips, Interpolation::Linear, &times, &keys);
     }
 }
 

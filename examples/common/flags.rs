@@ -132,13 +132,19 @@ impl ModelFlags {
         let name = path.map_or("the built-in character".into(), Path::to_string_lossy);
         model.warnings().iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
         let find = |clip: &String| {
-            model
-                .clips()
-                .find(clip)
-                .or_else(|error| model.clips().find(clip.parse::<usize>().or(Err(error))?))
+            by_name_or_index(clip, |name| model.clips().find(name), |index| model.clips().find(index))
         };
         self.clip.as_ref().map(find).transpose().context(name.into_owned())
     }
+}
+
+/// What `text` names or, failing that, numbers as `3` or `#3`.
+pub fn by_name_or_index<Id>(
+    text: &str,
+    named: impl Fn(&str) -> rigl::Result<Id>,
+    numbered: impl Fn(usize) -> rigl::Result<Id>,
+) -> rigl::Result<Id> {
+    named(text).or_else(|error| numbered(text.trim_start_matches('#').parse().or(Err(error))?))
 }
 
 pub fn seconds(text: &str) -> Result<f32> {

@@ -37,6 +37,11 @@ pub trait Show {
     /// Called once, when there is a window.
     fn attach(&mut self, _stage: &Stage, _events: &winit::event_loop::ActiveEventLoop) {}
 
+    /// Whether keys are text for now, so that Escape must not close the window.
+    fn is_typing(&self) -> bool {
+        false
+    }
+
     /// Reacts to the window.
     fn event(&mut self, _stage: &Stage, _event: &WindowEvent) {}
 }

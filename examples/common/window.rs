@@ -113,7 +113,12 @@ impl<S: Show, Open: FnOnce(&Stage) -> Result<S>> ApplicationHandler for App<'_, 
         running.show.event(&running.stage, &event);
         match event {
             WindowEvent::CloseRequested => events.exit(),
-            WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape => {
+            WindowEvent::KeyboardInput { event, .. }
+                if event.logical_key == NamedKey::Escape
+                    && event.state.is_pressed()
+                    && !event.repeat
+                    && !running.show.is_typing() =>
+            {
                 events.exit()
             }
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {

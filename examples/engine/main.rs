@@ -89,7 +89,8 @@ impl Show for Engine {
             self.scene.instance_mut(id)?.set_transform(around * Mat4::from_translation(Vec3::NEG_X * 1.7));
         }
         let camera = self.camera.view(stage.aspect());
-        // The sun's volume fits the floor in view. The giant is before its near plane, and casts all the same.
+        // The sun's volume fits the floor in view. The giant is before its near plane, and casts all the
+        // same.
         let mut sun = View::new(
             look_at_mat4(TO_SUN, Vec3::ZERO, Vec3::Y),
             orthographic(-6.0, 6.0, -6.0, 6.0, -4.0, 12.0),

@@ -63,7 +63,8 @@ pub fn build() -> Result<Model> {
     let mut face = FaceDefinition::new(units);
     face.eyes =
         SIDES.map(|(side, _)| FaceBinding::Meshes(vec![format!("{side} white"), format!("{side} iris")]));
-    // The control vertex is the part's nearest to a place. With a weight of one half, it moves by exactly the FAP.
+    // The control vertex is the part's nearest to a place. With a weight of one half, it moves by exactly the
+    // FAP.
     let mut add =
         |part: &str, near: Vec3, radius: f32, calculator: &str, faps: &[u8], keeps: fn(Vec3) -> bool| {
             let vertices = || (0u32..).zip(model.source_positions(part).unwrap_or_default().iter().copied());

@@ -2,12 +2,13 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod joints;
 mod loading;
 mod panel;
 mod session;
 
 use anyhow::{Context, Result};
-use common::flags::{ModelFlags, RenderFlags};
+use common::flags::{ModelFlags, RenderFlags, by_name_or_index};
 use common::stage::{BACKGROUND, Show, Stage, StageFlags};
 use egui_glow::EguiGlow;
 use glow::HasContext;
@@ -23,7 +24,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
 
 /// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
-/// F frames the model, and dropping a file on the window opens it.
+/// F frames the model, Escape quits, and dropping a file on the window opens it.
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
 struct Flags {
@@ -33,7 +34,7 @@ struct Flags {
     #[arg(long, value_name = "NAME")]
     overlay: Vec<OverlayChoice>,
     /// The joint whose weights the overlay shows [default: the middle one]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME|INDEX")]
     joint: Option<String>,
     /// Simplify the model for as long as its error stays under this
     #[arg(long, value_name = "PIXELS", value_parser = common::flags::positive)]
@@ -88,7 +89,9 @@ impl Flags {
         let clip = self.load.inspect(model, self.model.as_deref())?;
         let mut session = Session::new(model, self.model.as_deref(), clip, self.stage.time)?;
         if let Some(name) = &self.joint {
-            session.joint = Some(model.joints().find(name).context("--joint")?);
+            let joint =
+                by_name_or_index(name, |name| model.joints().find(name), |index| model.joints().find(index));
+            session.joint = Some(joint.context("--joint")?);
         } else if self.overlay.contains(&OverlayChoice::Weights) {
             eprintln!("{}; --joint chooses another", session.weights_caption());
         }
@@ -127,7 +130,8 @@ impl Viewer {
         // SAFETY: the stage's context is current.
         unsafe { stage.gl.viewport(left as i32, 0, (stage.size[0] - left) as i32, stage.size[1] as i32) };
         let mut view = camera.view(self.panel.aspect(stage));
-        view.lod = self.panel.lod.map(|pixels| Lod::new(&view, stage.size[1], pixels));
+        let lod = self.panel.lod.filter(|_| !self.panel.overlays.contains(&OverlayChoice::Weights));
+        view.lod = lod.map(|pixels| Lod::new(&view, stage.size[1], pixels));
         let mut frame = self.renderer.frame();
         if self.panel.shows_grid {
             frame.draw(ground, &view, &Pass::opaque())?;
@@ -167,7 +171,7 @@ impl Show for Viewer {
         self.session.scene.advance(if self.session.is_playing { seconds } else { 0.0 });
         let drawn = self.draw(stage);
         let Some((egui, window)) = self.egui.as_mut().zip(stage.window.as_deref()) else { return Ok(drawn?) };
-        self.panel.record(seconds, self.renderer.stats());
+        self.panel.record(self.renderer.stats());
         let mut shown = Ok(());
         egui.run(window, |ui| {
             shown = self.panel.show(ui, &mut self.session, self.first.as_ref().or(self.loading.as_ref()))
@@ -179,6 +183,10 @@ impl Show for Viewer {
             self.panel.error = Some(error.to_string());
         }
         Ok(())
+    }
+
+    fn is_typing(&self) -> bool {
+        self.egui.as_ref().is_some_and(|egui| egui.egui_ctx.egui_wants_keyboard_input())
     }
 
     fn event(&mut self, stage: &Stage, event: &WindowEvent) {

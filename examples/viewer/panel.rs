@@ -9,6 +9,7 @@ use egui::{CollapsingHeader, Color32, ScrollArea, Slider, TextEdit, Ui};
 use rigl::{FrameStats, Result};
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
+use std::time::Instant;
 
 /// In points.
 const WIDTH: f32 = 340.0;
@@ -29,6 +30,7 @@ pub struct Panel {
     /// egui's own zoom, on top of the display's scale.
     zoom: f32,
     frame_times: VecDeque<f32>,
+    last_frame: Instant,
     stats: FrameStats,
 }
 
@@ -48,6 +50,7 @@ impl Panel {
             search,
             fade: 0.25,
             zoom: 1.0,
+            last_frame: Instant::now(),
             frame_times,
             stats,
         }
@@ -64,7 +67,8 @@ impl Panel {
         (stage.size[0] - self.width_in_pixels(stage)) as f32 / stage.size[1] as f32
     }
 
-    pub fn record(&mut self, seconds: f32, stats: &FrameStats) {
+    pub fn record(&mut self, stats: &FrameStats) {
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
         self.frame_times.truncate(GRAPH_FRAMES - 1);
         self.frame_times.push_front(seconds * 1e3);
         self.stats = stats.clone();
@@ -151,7 +155,7 @@ impl Panel {
         }
         let matches =
             Vec::from_iter(model.clips().iter().filter(|(_, name)| name.to_lowercase().contains(&search)));
-        list(ui, "clips", &matches, |ui, &(clip, name)| {
+        list(ui, "clips", 8, &matches, |ui, &(clip, name)| {
             let is_chosen =
                 ui.selectable_label(instance.clip() == Some(clip), label(name, clip.index())).clicked();
             if is_chosen { instance.cross_fade(clip, fade).map(drop) } else { Ok(()) }
@@ -159,20 +163,16 @@ impl Panel {
     }
 
     fn joints(&mut self, ui: &mut Ui, session: &mut Session) -> Result<()> {
-        list(ui, "joints", &Vec::from_iter(session.model.joints().iter()), |ui, &(joint, name)| {
-            let indented = "  ".repeat(session.depths[joint.index()].min(24)) + &label(name, joint.index());
-            if ui.selectable_label(session.joint == Some(joint), indented).clicked() {
-                session.joint = Some(joint);
-                self.overlays.insert(OverlayChoice::Weights);
-            }
-            Ok(())
-        })
+        if session.joints.show(ui, &mut session.joint)? {
+            self.overlays.insert(OverlayChoice::Weights);
+        }
+        Ok(())
     }
 
     fn overlays(&mut self, ui: &mut Ui, session: &Session) {
         ui.horizontal_wrapped(|ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            ui.toggle_value(&mut self.shows_grid, "grid");
+            ui.toggle_value(&mut self.shows_grid, format!("grid of {}", session.grid_spacing));
             for &choice in OverlayChoice::value_variants() {
                 if ui.selectable_label(self.overlays.contains(&choice), spelling(&choice)).clicked()
                     && !self.overlays.remove(&choice)
@@ -182,7 +182,7 @@ impl Panel {
             }
         });
         if self.overlays.contains(&OverlayChoice::Weights) {
-            ui.label(session.weights_caption());
+            ui.label(session.weights_caption() + if self.lod.is_some() { ", at full detail" } else { "" });
         }
     }
 
@@ -229,14 +229,16 @@ impl Panel {
 
 fn shapes(ui: &mut Ui, session: &mut Session) -> Result<()> {
     let instance = session.scene.instance_mut(session.id)?;
-    if ui.button("Give back to the clips").clicked() {
+    if session.model.morphs().is_empty() {
+        ui.weak("The model has none");
+    } else if ui.button("Give back to the clips").clicked() {
         session
             .model
             .morphs()
             .iter()
             .try_for_each(|(morph, _)| instance.clear_morph_weight(morph).map(drop))?;
     }
-    list(ui, "shapes", &Vec::from_iter(session.model.morphs().iter()), |ui, &(morph, name)| {
+    list(ui, "shapes", 8, &Vec::from_iter(session.model.morphs().iter()), |ui, &(morph, name)| {
         let mut weight = instance.pose().morph_weights[morph.index()];
         let slider = Slider::new(&mut weight, -1.0..=2.0)
             .clamping(egui::SliderClamping::Never)
@@ -250,16 +252,18 @@ fn section<T>(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mu
 }
 
 /// A scrolling list that lays out only the rows in sight.
-fn list<T>(
+pub fn list<T>(
     ui: &mut Ui,
     name: &str,
+    rows_in_sight: u8,
     items: &[T],
     mut row: impl FnMut(&mut Ui, &T) -> Result<()>,
 ) -> Result<()> {
+    let height = f32::from(rows_in_sight) * (ui.spacing().interact_size.y + ui.spacing().item_spacing.y);
     let area = ScrollArea::vertical()
         .id_salt(name)
-        .max_height(170.0)
-        .min_scrolled_height(170.0)
+        .max_height(height)
+        .min_scrolled_height(height)
         .auto_shrink([false, true]);
     let rows = |ui: &mut Ui, range: std::ops::Range<usize>| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);

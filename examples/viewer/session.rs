@@ -1,6 +1,7 @@
 //! The open model, with its ground and its camera.
 
 use crate::common::camera::Orbit;
+use crate::joints::JointTree;
 use rigl::glam::{Mat4, Vec3, vec3, vec4};
 use rigl::{
     Aabb, Binding, ClipId, InstanceId, JointId, Material, Mesh, Model, ModelBuilder, Overlay, Result, Scene,
@@ -43,30 +44,27 @@ pub struct Session {
     pub is_playing: bool,
     pub speed: f32,
     pub joint: Option<JointId>,
-    /// How many ancestors each joint has.
-    pub depths: Vec<usize>,
+    pub joints: JointTree,
+    /// In the model's units.
+    pub grid_spacing: f32,
 }
 
 impl Session {
     /// Plays `clip`, or the first, from `time`.
     pub fn new(model: &Model, path: Option<&Path>, clip: Option<ClipId>, time: f32) -> Result<Self> {
-        let (mut scene, mut ground, mut depths) = (Scene::new(), Scene::new(), Vec::new());
+        let (mut scene, mut ground, joints) = (Scene::new(), Scene::new(), JointTree::new(model)?);
         let id = scene.spawn(model, Mat4::IDENTITY);
         if let Some(clip) = clip.or(model.clips().find(0).ok()) {
             scene.instance_mut(id)?.play(clip)?.seek(time);
         }
-        for (joint, _) in model.joints().iter() {
-            depths.push(model.joint_parent(joint)?.map_or(0, |parent| depths[parent.index()] + 1));
-        }
-        let (title, joint) = (
-            path.and_then(Path::file_name)
-                .map_or("built-in character".into(), |name| name.to_string_lossy().into()),
-            model.joints().find(model.joints().len() / 2).ok(),
-        );
+        let title = path
+            .and_then(Path::file_name)
+            .map_or("built-in character".into(), |name| name.to_string_lossy().into());
         let bounds = extent(&mut scene, id);
-        if !bounds.is_empty() {
-            // Lines are a power of ten apart, so the grid also tells the model's scale.
-            let spacing = 10f32.powf((bounds.diagonal() / 2.0).log10().floor());
+        // Lines are a power of ten apart.
+        let spacing = Some(10f64.powf((f64::from(bounds.diagonal()) / 2.0).log10().floor()) as f32)
+            .filter(|spacing| spacing.is_normal());
+        if let Some(spacing) = spacing {
             let middle = ((bounds.center() / spacing).round() * spacing).with_y(bounds.min.y);
             ground.spawn(
                 &grid((1.5 * bounds.diagonal() / spacing) as i32)?,
@@ -82,16 +80,20 @@ impl Session {
             camera: Orbit::framing(bounds, 1.0),
             is_playing: true,
             speed: 1.0,
-            joint,
-            depths,
+            joint: joints.typical(),
+            joints,
+            grid_spacing: spacing.unwrap_or(1.0),
         })
     }
 
     /// Says what the weights overlay shows.
     pub fn weights_caption(&self) -> String {
-        let named =
-            self.joint.and_then(|joint| Some(label(self.model.joints().name(joint).ok()?, joint.index())));
-        named.map_or("The model has no joints".into(), |name| format!("Weights of joint {name}"))
+        let Some(joint) = self.joint else { return "No joint has weights".into() };
+        let name = label(self.model.joints().name(joint).unwrap_or(""), joint.index());
+        match self.model.joint_has_weights(joint) {
+            Ok(true) => format!("Weights of joint {name}"),
+            _ => format!("Joint {name} has no weights"),
+        }
     }
 
     /// Frames the current pose and the rest of its clip.

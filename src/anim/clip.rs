@@ -27,7 +27,7 @@ impl ClipBuilder {
     }
 
     /// Animates a joint's translation.
-    pub fn translate(
+    pub fn add_translation(
         &mut self,
         joint: JointId,
         interpolation: Interpolation,
@@ -38,7 +38,7 @@ impl ClipBuilder {
     }
 
     /// Animates a joint's rotation.
-    pub fn rotate(
+    pub fn add_rotation(
         &mut self,
         joint: JointId,
         interpolation: Interpolation,
@@ -49,7 +49,7 @@ impl ClipBuilder {
     }
 
     /// Animates a joint's scale.
-    pub fn scale(
+    pub fn add_scale(
         &mut self,
         joint: JointId,
         interpolation: Interpolation,
@@ -60,7 +60,7 @@ impl ClipBuilder {
     }
 
     /// Animates a blend shape's weight.
-    pub fn morph(
+    pub fn add_morph_weight(
         &mut self,
         morph: MorphId,
         interpolation: Interpolation,
@@ -71,7 +71,7 @@ impl ClipBuilder {
     }
 
     /// Names a moment, which [`Scene::events`](crate::Scene::events) reports when playback passes it.
-    pub fn event(&mut self, time: f32, name: &str) -> &mut Self {
+    pub fn add_event(&mut self, time: f32, name: &str) -> &mut Self {
         self.events.push((time, name.into()));
         self.duration = self.duration.max(if time.is_finite() { time } else { 0.0 });
         self

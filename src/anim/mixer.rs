@@ -36,7 +36,8 @@ impl Mixer {
         head.weight(if self.is_fading() { self.fade[0] / self.fade[1] } else { 0.0 })
     }
 
-    /// Starts a fade from the weights as they are now, towards nothing until [`aim`](Self::aim) says otherwise.
+    /// Starts a fade from the weights as they are now, towards nothing until [`aim`](Self::aim) says
+    /// otherwise.
     pub fn fade_out(&mut self, seconds: f32) {
         for index in 0..self.heads.len() {
             self.heads[index].weights = [self.weight(&self.heads[index]), 0.0];
@@ -101,7 +102,8 @@ impl Mixer {
             .for_each(|head| (head.elapsed, head.wrap) = (head.time().into(), wrap));
     }
 
-    /// Moves clips that are to play once and backwards, and have not begun, to their ends. Returns whether any.
+    /// Moves clips that are to play once and backwards, and have not begun, to their ends. Returns whether
+    /// any.
     pub fn rewind(&mut self) -> bool {
         let backwards = self.speed < 0.0;
         let waiting = self

@@ -4,7 +4,8 @@ use super::Transform;
 use crate::{JointId, MorphId, Names};
 use glam::Affine3A;
 
-/// Everything that a clip can move. Get one of the right size from [`Model::rest_pose`](crate::Model::rest_pose).
+/// Everything that a clip can move. Get one of the right size from
+/// [`Model::rest_pose`](crate::Model::rest_pose).
 #[derive(Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {

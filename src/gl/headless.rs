@@ -59,8 +59,8 @@ impl Headless {
     }
 
     /// Clears the bound framebuffer's colour to `rgba`, and its depth.
-    pub fn clear(&self, rgba: [f32; 4]) {
-        let [red, green, blue, alpha] = rgba;
+    pub fn clear(&self, rgba: glam::Vec4) {
+        let [red, green, blue, alpha] = rgba.to_array();
         // SAFETY: takes no pointer.
         unsafe {
             self.gl.clear_color(red, green, blue, alpha);

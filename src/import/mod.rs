@@ -66,6 +66,7 @@ impl Model {
     ///
     /// `resolve` supplies the files that the model names. It is given decoded paths with `/` between
     /// folders, relative to the model; they may contain `..`, and `resolve` decides what that reaches.
+    /// Its errors are [`std::io::Error`]s.
     pub fn from_bytes(
         name: &str,
         bytes: &[u8],

@@ -79,7 +79,8 @@ impl Library {
             "ns" => material.roughness = (2.0 / (nth(0)? + 2.0)).powf(0.25),
             "pr" => material.roughness = nth(0)?,
             "pm" => material.metallic = nth(0)?,
-            // Exporters disagree on which way `Tr` runs, so it counts only where `d` says nothing and it hides not all.
+            // Exporters disagree on which way `Tr` runs, so it counts only where `d` says nothing and it
+            // hides not all.
             "tr" if material.base_color.w < 1.0 || nth(0)? >= 1.0 => {}
             "d" | "tr" => {
                 material.base_color.w = if keyword == "d" { nth(0)?.min(1.0) } else { 1.0 - nth(0)? };
@@ -88,7 +89,8 @@ impl Library {
             }
             "map_d" => material.alpha_mode = AlphaMode::Blend,
             "map_kd" => {
-                // Maya writes a black colour beside a map, and other tools a grey one; none means it as a factor.
+                // Maya writes a black colour beside a map, and other tools a grey one; none means it as a
+                // factor.
                 material.base_color_map = self.texture(rest, folder, import)?;
                 material
                     .base_color_map

@@ -67,6 +67,11 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// Numbered from 1. Old Macintosh tools end them with a carriage return alone.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim))
+}
+
 pub(super) fn number<T: std::str::FromStr>(word: &str) -> Result<T> {
     word.parse().map_err(|_| {
         Error::invalid(format_args!(
@@ -78,7 +83,7 @@ pub(super) fn number<T: std::str::FromStr>(word: &str) -> Result<T> {
 
 /// The statements of an OBJ or MTL file: line number, keyword and the rest. A backslash continues a line.
 pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, &str, Cow<'_, str>)> {
-    let mut lines = (1..).zip(text.lines().map(str::trim));
+    let mut lines = lines(text);
     std::iter::from_fn(move || {
         let (number, line) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with('#'))?;
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));

@@ -16,7 +16,7 @@ pub(crate) struct Piece {
     pub mesh: Mesh,
     /// Each vertex's number in the part's source data.
     pub sources: Vec<u32>,
-    /// Each primitive's face number in the part's source data.
+    /// Each primitive's polygon number in the part's source data.
     pub faces: Vec<u32>,
     /// False for meshes that [have hubs](Mesh::has_hubs).
     pub is_regular: bool,
@@ -160,7 +160,8 @@ impl Batch {
         };
     }
 
-    /// Binds some sections of a rigid or static batch to `bone`, and any that are still static to `otherwise`.
+    /// Binds some sections of a rigid or static batch to `bone`, and any that are still static to
+    /// `otherwise`.
     pub(crate) fn carry(&mut self, sections: impl Iterator<Item = usize>, bone: u32, otherwise: u32) {
         sections.for_each(|section| self.sections[section].anchor = Some(bone));
         let vertices = |section: &mut Section| {
@@ -208,11 +209,11 @@ impl Batch {
         Some((self.sections.get(section)?.part, self.sources[vertex]))
     }
 
-    /// The part that a triangle, line or point belongs to, and its number among the faces given for
-    /// that part.
-    pub fn source_polygon(&self, primitive: usize) -> Option<(PartId, u32)> {
-        let face = *self.faces.get(primitive)?;
-        let section = self.starts.partition_point(|&start| start <= primitive * self.topology().corners());
+    /// The part that the triangle, line or point at `index` belongs to, and its number among the polygons
+    /// given for that part.
+    pub fn source_polygon(&self, index: usize) -> Option<(PartId, u32)> {
+        let face = *self.faces.get(index)?;
+        let section = self.starts.partition_point(|&start| start <= index * self.topology().corners());
         Some((self.sections[section - 1].part, face))
     }
 }

@@ -12,9 +12,9 @@ use glam::{Vec2, Vec3, Vec4};
 /// Ear clipping is quadratic at worst.
 const MOST_CORNERS: usize = 10_000;
 
-/// Polygons over shared vertices, with attributes for each corner of each face.
+/// Polygons over shared vertices, with attributes for each corner of each polygon.
 ///
-/// Corners count on from one face to the next. Each corner attribute is either empty or has one value
+/// Corners count on from one polygon to the next. Each corner attribute is either empty or has one value
 /// for every corner.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -33,27 +33,27 @@ pub struct PolygonMesh {
     pub colors: Vec<Vec4>,
     /// For each corner: the host's own values, as in [`Mesh::attributes`].
     pub attributes: [Vec<Vec4>; 4],
-    /// Each face's source vertices.
+    /// Each polygon's source vertices.
     pub(crate) faces: Lists<u32>,
     pub(crate) smoothing: Vec<u32>,
 }
 
-/// A face mesh with one vertex for each distinct corner.
+/// A polygon mesh with one vertex for each distinct corner.
 pub(crate) struct Indexed {
     pub mesh: Mesh,
     /// Each vertex's source vertex.
     pub sources: Vec<u32>,
-    /// Each triangle's face.
+    /// Each triangle's polygon.
     pub faces: Vec<u32>,
 }
 
 impl PolygonMesh {
-    /// Vertices with no faces yet.
+    /// Vertices with no polygons yet.
     pub fn new(positions: Vec<Vec3>) -> Self {
         Self { positions, ..Self::default() }
     }
 
-    /// Adds a triangle, a quad or any simple polygon, counter-clockwise from the front. Faces with the
+    /// Adds a triangle, a quad or any simple polygon, counter-clockwise from the front. Polygons with the
     /// same `smoothing_group` share their generated normals; 0 is flat.
     pub fn add_polygon(&mut self, vertices: &[u32], smoothing_group: u32) {
         self.faces.push(vertices.iter().copied());

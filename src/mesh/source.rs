@@ -117,7 +117,8 @@ impl Mesh {
         Ok(())
     }
 
-    /// Repairs what only affects shading, as exporters leave it on degenerate faces. Returns whether there was any.
+    /// Repairs what only affects shading, as exporters leave it on degenerate faces. Returns whether there
+    /// was any.
     pub(crate) fn zero_what_is_not_finite(&mut self) -> bool {
         use bytemuck::cast_slice_mut as floats;
         let [uv0, uv1] = &mut self.uvs;

@@ -61,7 +61,7 @@ pub struct ModelBuilder {
     rest_joints: Vec<Affine3A>,
     pub(super) skins: Vec<Vec<Bone>>,
     pub(super) pieces: Vec<(Binding, Piece)>,
-    /// Materials made for faces with their own texture, by the image's address.
+    /// Materials made for polygons with their own texture, by the image's address.
     pub(super) retextured: foldhash::HashMap<(MaterialId, usize), MaterialId>,
 }
 
@@ -132,7 +132,7 @@ impl ModelBuilder {
     }
 
     /// Adds a mesh to a part, welding its identical vertices. A part numbers its source vertices and
-    /// faces on from one mesh to the next.
+    /// polygons on from one mesh to the next.
     pub fn add_mesh(
         &mut self,
         part: PartId,
@@ -145,7 +145,8 @@ impl ModelBuilder {
         self.add_surfaces(part, &[binding], mesh, &[surface], &mut |_, _| Ok(()))
     }
 
-    /// Adds surfaces that share their vertices, once for each binding. `charge` sees each copy before it is made.
+    /// Adds surfaces that share their vertices, once for each binding. `charge` sees each copy before it is
+    /// made.
     pub(crate) fn add_surfaces(
         &mut self,
         part: PartId,
@@ -229,7 +230,7 @@ impl ModelBuilder {
         Ok(())
     }
 
-    /// Counts source vertices and faces into a part, and returns the first number of each.
+    /// Counts source vertices and polygons into a part, and returns the first number of each.
     pub(super) fn number(
         &mut self,
         part: PartId,

@@ -17,7 +17,7 @@ impl Model {
 
     /// This model with the clips of `other` after its own, applied to joints and blend shapes of the
     /// same names. Also returns the animated names that matched nothing, sorted; `#3` is unnamed joint 3.
-    pub fn with_clips_from(&self, other: &Self) -> (Self, Vec<String>) {
+    pub fn with_clips_from(&self, other: &Self) -> Result<(Self, Vec<String>)> {
         let (joints, morphs) =
             (other.joints().matches_in(self.joints()), other.morphs().matches_in(self.morphs()));
         let mut unmatched = BTreeSet::new();
@@ -37,7 +37,7 @@ impl Model {
             asset.clips.push(Arc::new(clip.retargeted(&mut rename)));
             asset.clip_names.push(name);
         }
-        (Self::new(asset).with_clips_prepared(), unmatched.into_iter().collect())
+        Ok((Self::new(asset).with_clips_prepared(), unmatched.into_iter().collect()))
     }
 
     /// This model with one material replaced. Instances switch to it with

@@ -80,6 +80,8 @@ pub(crate) struct Prepared {
     plans: Vec<OnceLock<Option<plan::Plan>>>,
     /// Where each batch begins among all the model's vertices, and where the last ends.
     pub first_vertices: Vec<usize>,
+    /// For each joint.
+    has_weights: Vec<bool>,
     pub has_opaque: bool,
     pub has_blended: bool,
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
@@ -97,7 +99,14 @@ impl Model {
         for (index, batch) in asset.batches.iter().enumerate() {
             first_vertices.push(first_vertices[index] + batch.positions().len());
         }
+        let mut has_weights = vec![false; asset.skeleton.joints.len()];
+        asset
+            .bones
+            .iter()
+            .zip(&rig.boxes)
+            .for_each(|(bone, moved)| has_weights[bone.joint.index()] |= !moved.is_empty());
         Self(Arc::new(Prepared {
+            has_weights,
             rest_bounds: rig.rest_bounds(&asset),
             clip_bounds: vec![OnceLock::new(); asset.clips.len()],
             plans: asset.clips.iter().map(|_| OnceLock::new()).collect(),
@@ -183,6 +192,11 @@ impl Model {
     /// A joint's parent; `None` for a root.
     pub fn joint_parent(&self, joint: impl Key<JointId>) -> Result<Option<JointId>> {
         Ok(self.asset().skeleton.parents[self.joints().find(joint)?.index()])
+    }
+
+    /// Whether any vertex follows a joint itself, and not only the joints below it.
+    pub fn joint_has_weights(&self, joint: impl Key<JointId>) -> Result<bool> {
+        Ok(self.0.has_weights[self.joints().find(joint)?.index()])
     }
 
     /// The time of a clip's last key, in seconds.

@@ -1,4 +1,4 @@
-//! Adds face-centric meshes to a builder, grouped by material and then by texture.
+//! Adds polygon-centric meshes to a builder, grouped by material and then by texture.
 
 use super::{Binding, ModelBuilder};
 use crate::error::{At, ensure};
@@ -30,7 +30,7 @@ impl From<(MaterialId, Image)> for PolygonStyle {
 
 impl ModelBuilder {
     /// Adds polygons to a part, with one style for each. A vertex is split only where its corners
-    /// differ, and [`Batch`](crate::Batch) keeps the way back to the source vertices and faces.
+    /// differ, and [`Batch`](crate::Batch) keeps the way back to the source vertices and polygons.
     pub fn add_polygons(
         &mut self,
         part: PartId,

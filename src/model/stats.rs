@@ -7,7 +7,7 @@ use crate::mesh::{cache_misses, pack};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MeshStats {
-    /// Face corners, or indices, that were given to the builder.
+    /// Polygon corners, or indices, that were given to the builder.
     pub corners: usize,
     /// Vertices that came out.
     pub vertices: usize,

@@ -78,7 +78,8 @@ impl SkinCache {
             .for_each(|(_, entry)| self.arena.free(entry.vertices));
     }
 
-    /// Finds room for an instance within `budget` bytes. The caller must write the vertices if they are stale.
+    /// Finds room for an instance within `budget` bytes. The caller must write the vertices if they are
+    /// stale.
     pub fn lease(&mut self, gl: &Gl, instance: &mut Instance, budget: usize) -> Result<Option<Lease>> {
         let (count, version) = (instance.model.vertex_count(), instance.shape_version());
         let versions = [version, instance.previous().map_or(version, |moment| moment.shape_version)];

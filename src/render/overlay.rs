@@ -5,7 +5,7 @@ use super::programs::Linked;
 use super::uniforms::view_uniforms;
 use super::{Frame, Pass};
 use crate::gl::{Format, Gl, Primitive, Raster, VertexArray};
-use crate::scene::{Frustum, SketchVertex};
+use crate::scene::{Frustum, Sketch, SketchVertex};
 use crate::{Overlay, Result, Scene, ShaderSource, View};
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ pub(super) struct Overlays {
     /// By batch, and by level.
     false_colors: [Option<Arc<HostShader>>; 2],
     sketcher: Option<(Linked, VertexArray)>,
-    vertices: Vec<SketchVertex>,
+    triangles: Vec<SketchVertex>,
+    lines: Vec<SketchVertex>,
 }
 
 impl Overlays {
@@ -26,6 +27,10 @@ impl Overlays {
     }
 
     fn draw_sketch(&mut self, gl: &Gl, view: &View, primitive: Primitive) -> Result<()> {
+        let vertices = if primitive == Primitive::Lines { &self.lines } else { &self.triangles };
+        if vertices.is_empty() {
+            return Ok(());
+        }
         let stages = || {
             [(glow::VERTEX_SHADER, "rigl/sketch.vert"), (glow::FRAGMENT_SHADER, "rigl/sketch.frag")]
                 .map(|(stage, file)| (stage, ShaderSource::embedded(file)))
@@ -34,7 +39,7 @@ impl Overlays {
             Some(sketcher) => sketcher,
             none => none.insert((Linked::new(gl, &stages(), &[])?, gl.vertex_array(None)?)),
         };
-        let buffer = gl.static_buffer(bytemuck::cast_slice(&self.vertices))?;
+        let buffer = gl.static_buffer(bytemuck::cast_slice(vertices))?;
         gl.use_program(linked.program);
         gl.set_vectors(linked.view, bytemuck::cast_slice(&view_uniforms(view)));
         gl.bind_vertex_array(*array);
@@ -49,7 +54,7 @@ impl Overlays {
             );
         }
         gl.set_faces(false, false);
-        gl.draw_in_order(primitive, self.vertices.len());
+        gl.draw_in_order(primitive, vertices.len());
         gl.delete_buffer(buffer);
         Ok(())
     }
@@ -73,12 +78,15 @@ impl Frame<'_> {
         let (core, frustum) = (&mut *self.core, Frustum::new(view));
         scene.refresh();
         scene.scan(&frustum, &mut core.uploads.sightings);
-        core.overlays.vertices.clear();
+        let Overlays { triangles, lines, .. } = &mut core.overlays;
+        triangles.clear();
+        lines.clear();
+        let mut sketch = Sketch { triangles, lines, backward: view.backward(), normals: core.config.normals };
         for &sighting in &core.uploads.sightings {
             if let Some(instance) = scene.confirm(sighting, view, &frustum)
                 && instance.is_seen(&frustum)
             {
-                instance.sketch(overlay, core.config.normals, &mut core.overlays.vertices)?;
+                sketch.add(instance, overlay)?;
             }
         }
         let _guard = self.gl.guard(core.config.restore_state);
@@ -91,10 +99,7 @@ impl Frame<'_> {
             depth_bias: [nearer, 8.0 * nearer],
             ..Pass::opaque().raster(view)
         });
-        core.overlays.draw_sketch(
-            self.gl,
-            view,
-            if is_surface { Primitive::Triangles } else { Primitive::Lines },
-        )
+        core.overlays.draw_sketch(self.gl, view, Primitive::Triangles)?;
+        core.overlays.draw_sketch(self.gl, view, Primitive::Lines)
     }
 }

@@ -79,7 +79,8 @@ impl Frame<'_> {
 }
 
 impl Core {
-    /// Decides whether an instance goes through the cache. A lease that is still stale is for the GPU to fill.
+    /// Decides whether an instance goes through the cache. A lease that is still stale is for the GPU to
+    /// fill.
     #[inline]
     pub(super) fn lease(&mut self, gl: &Gl, instance: &mut Instance, forced: bool) -> Result<Option<Lease>> {
         let effect = instance.effect().map(|applied| &applied.effect);

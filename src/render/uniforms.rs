@@ -36,10 +36,12 @@ pub(super) struct Addressing {
 /// See `glsl/view.glsl`.
 pub(super) fn view_uniforms(view: &View) -> [Vec4; 10] {
     let eye = view.eye();
-    let clip = |(view, projection): (Mat4, Mat4)| projection * (view * Mat4::from_translation(eye));
-    let now = clip((view.view, view.projection));
+    let clip = |view: Mat4, projection: Mat4| projection * (view * Mat4::from_translation(eye));
+    let now = clip(view.view, view.projection);
+    let before =
+        clip(view.previous_view.unwrap_or(view.view), view.previous_projection.unwrap_or(view.projection));
     let mut vectors = [Vec4::ZERO; 10];
-    vectors[..8].copy_from_slice(bytemuck::cast_slice(&[now, view.previous.map_or(now, clip)]));
+    vectors[..8].copy_from_slice(bytemuck::cast_slice(&[now, before]));
     vectors[8] = eye.extend(view.linear_output.into());
     vectors[9] = view.backward().extend(view.is_orthographic().into());
     vectors

@@ -103,7 +103,8 @@ impl Scene {
         dispatch!(Level::new(), simd => self.spheres.scan(simd, frustum, found));
     }
 
-    /// The instance of a sighting, caught up with the clock, if its layer mask and its lasting box agree that it may be seen.
+    /// The instance of a sighting, caught up with the clock, if its layer mask and its lasting box agree that
+    /// it may be seen.
     #[inline]
     pub(crate) fn confirm(
         &mut self,

@@ -5,7 +5,8 @@ use crate::mesh::Selector;
 use crate::{Binding, BuildOptions, Deformed, Influences, Mesh, Model, ModelBuilder, Result};
 
 impl Instance {
-    /// A model of this instance as it is posed now, with no joints or clips: a statue, which costs no skinning.
+    /// A model of this instance as it is posed now, with no joints or clips: a statue, which costs no
+    /// skinning.
     pub fn freeze(&mut self, options: BuildOptions) -> Result<Model> {
         let (deformed, mut builder) = (self.deformed()?.to_vec(), ModelBuilder::with_options(options));
         let (palette, model) = (self.pose_now().palette.clone(), &self.model);

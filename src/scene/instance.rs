@@ -128,7 +128,8 @@ impl Instance {
         if has_targets { self.pose_changed() } else { self.record_changed() }
     }
 
-    /// Sets whether this instance goes through the skin cache even when [`Config::skin_once`](crate::Config::skin_once) is off.
+    /// Sets whether this instance goes through the skin cache even when
+    /// [`Config::skin_once`](crate::Config::skin_once) is off.
     pub fn set_skin_once(&mut self, skins_once: bool) -> &mut Self {
         self.extras().skins_once = skins_once;
         self

@@ -30,7 +30,7 @@ pub use layer::AnimationLayer;
 pub use lighting::{Lighting, PointLight};
 pub use lod::Lod;
 pub use overlay::Overlay;
-pub(crate) use overlay::SketchVertex;
+pub(crate) use overlay::{Sketch, SketchVertex};
 pub use pick::Hit;
 pub(crate) use posed::Posed;
 pub use reports::Event;
@@ -105,7 +105,8 @@ impl Scene {
         }
     }
 
-    /// Adds an instance of `model` in its rest pose. `transform` takes model space to the world, and is affine.
+    /// Adds an instance of `model` in its rest pose. `transform` takes model space to the world, and is
+    /// affine.
     pub fn spawn(&mut self, model: &Model, transform: Mat4) -> InstanceId {
         let id = InstanceId { key: self.places.insert(self.instances.len() as u32), scene: self.id };
         self.instances.push(Instance::new(id, model.clone(), transform, self.clock.clone()));
@@ -155,6 +156,14 @@ impl Scene {
     /// Every instance, in no fixed order.
     pub fn instances(&self) -> impl ExactSizeIterator<Item = &Instance> {
         self.instances.iter()
+    }
+
+    /// Every instance, to change, in no fixed order. Each is then looked at again before the next draw, so
+    /// use [`instance_mut`](Self::instance_mut) where most stay as they are.
+    pub fn instances_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Instance> {
+        self.follow_all();
+        (0..self.instances.len()).for_each(|place| _ = self.touch(place));
+        self.instances.iter_mut()
     }
 
     /// Moves every clock on by `seconds`, which may be negative; a step that is not finite is ignored.

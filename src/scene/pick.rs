@@ -64,7 +64,8 @@ impl Ray {
 
 impl Scene {
     /// The nearest visible triangle that a world-space ray meets, from either side, among instances that
-    /// share a bit with `layer_mask`. Boxes are tested first, and only what the ray may hit is posed and deformed.
+    /// share a bit with `layer_mask`. Boxes are tested first, and only what the ray may hit is posed and
+    /// deformed.
     pub fn pick(&mut self, origin: Vec3, direction: Vec3, layer_mask: u32) -> Result<Option<Hit>> {
         ensure!(
             origin.is_finite() && direction.try_normalize().is_some(),

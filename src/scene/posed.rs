@@ -70,7 +70,8 @@ impl Instance {
         }
     }
 
-    /// The clip, and its times in this frame and the one before, if the instance is best posed along with others that play that clip.
+    /// The clip, and its times in this frame and the one before, if the instance is best posed along with
+    /// others that play that clip.
     ///
     /// One that has not changed since its last upload keeps a pose instead, and is not posed again.
     #[inline]

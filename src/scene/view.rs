@@ -22,9 +22,10 @@ pub struct View {
     /// Whether to write linear colour, with `GL_FRAMEBUFFER_SRGB` on, for a float or sRGB target. By
     /// default the shader encodes sRGB itself, which is right for a plain 8-bit target.
     pub linear_output: bool,
-    /// The `view` and `projection` of the previous frame, for motion vectors; `None` for a still camera.
-    /// Give both projections the same jitter, or it shows as motion.
-    pub previous: Option<(Mat4, Mat4)>,
+    /// The previous frame's `view`, for motion vectors; `None` if it is the same.
+    pub previous_view: Option<Mat4>,
+    /// Likewise its `projection`. Give both the same jitter, or that shows as motion.
+    pub previous_projection: Option<Mat4>,
     /// How much detail may be dropped; `None`, the default, draws everything.
     pub lod: Option<super::Lod>,
 }
@@ -40,7 +41,8 @@ impl View {
             near_plane_culls: true,
             layer_mask: u32::MAX,
             linear_output: false,
-            previous: None,
+            previous_view: None,
+            previous_projection: None,
             lod: None,
         }
     }

@@ -116,7 +116,7 @@ fn a_joint_that_turns_inside_out_flips_its_mesh() {
     for (how, end, keys) in
         [(Interpolation::Step, 1.0, &stepped[..]), (Interpolation::Cubic, 2.0, &overshooting)]
     {
-        let model = animated_square(|clip, root| _ = clip.scale(root, how, &[0.0, end], keys));
+        let model = animated_square(|clip, root| _ = clip.add_scale(root, how, &[0.0, end], keys));
         for time in [0.0, 1.0] {
             assert_eq!(
                 gpu.picture(Config::default(), &mut scene_at(&model, time).0).covered(),

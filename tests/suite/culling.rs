@@ -59,7 +59,7 @@ fn a_spike_between_samples_is_inside_the_clip_bound() {
     let times = [0.0, 50.0, 50.001, 50.002, 100.0];
     let keys = [0.0, 0.0, 40.0, 0.0, 0.0].map(|x| Vec3::X * x);
     let (mut scene, id) = scene_at(
-        &animated_square(|clip, root| _ = clip.translate(root, Interpolation::Linear, &times, &keys)),
+        &animated_square(|clip, root| _ = clip.add_translation(root, Interpolation::Linear, &times, &keys)),
         50.001,
     );
     scene.instance_mut(id).unwrap().set_transform(at(-40.0, 0.0, 0.0));
@@ -102,10 +102,10 @@ fn a_joint_or_a_morph_carries_the_mesh_into_view_in_colour_and_depth_passes() {
         (builder.add_morph("far", 0.0).unwrap(), quad(Vec3::ZERO, 0.5), ClipBuilder::new());
     mesh.morphs.push(MorphTarget::new(morph, (0..4).map(|vertex| (vertex, Vec3::NEG_X * 10.0))));
     add(&mut builder, "", Binding::Static, unlit(WHITE), mesh);
-    clip.morph(morph, Interpolation::Linear, &[0.0, 1.0], &[0.0, -3.0]);
+    clip.add_morph_weight(morph, Interpolation::Linear, &[0.0, 1.0], &[0.0, -3.0]);
     builder.add_clip("", clip).unwrap();
     let by_joint = animated_square(|clip, root| {
-        _ = clip.translate(root, Interpolation::Step, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X * 30.0])
+        _ = clip.add_translation(root, Interpolation::Step, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X * 30.0])
     });
     let gpu = Gpu::new();
     for model in [builder.build(), by_joint] {
@@ -126,4 +126,16 @@ fn despawning_leaves_the_others_where_they_were() {
     scene.despawn(ids[2]).unwrap();
     let picture = gpu.picture(Config::default(), &mut scene);
     assert_eq!([-2.0, 0.0, 2.0].map(|x| picture.at(x, 0.0)), [WHITE, BLACK, WHITE]);
+}
+
+#[test]
+fn changes_to_all_instances_at_once_reach_their_clocks_and_their_culling() {
+    let (gpu, (mut scene, id)) = (Gpu::new(), scene_at(&slider(), 0.0));
+    scene.instance_mut(id).unwrap().set_transform(at(100.0, 0.0, 0.0));
+    assert_eq!(gpu.picture(Config::default(), &mut scene).covered(), 0);
+    scene.advance(2.0);
+    for instance in scene.instances_mut() {
+        instance.set_transform(Mat4::IDENTITY).set_speed(0.0);
+    }
+    assert_eq!(gpu.picture(Config::default(), &mut scene).at(2.0, 0.0), WHITE);
 }

@@ -251,3 +251,15 @@ fn obj_groups_keep_file_numbers_smoothing_and_objects_apart() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn text_files_take_any_line_ending() -> Result<()> {
+    for end in ["\n", "\r\n", "\r"] {
+        let obj = ["# a triangle", "v 0 0 0", "v 1 0 0", "v 0 1 0", "f 1 2 3"].join(end);
+        assert_eq!(load_bytes("a.obj", obj.as_bytes())?.source_positions(0)?, [Vec3::ZERO, Vec3::X, Vec3::Y]);
+        assert_fails(load_bytes("a.obj", (obj + "9").as_bytes()), ErrorKind::Invalid, &["line 5", "39"]);
+        let fap = ["# one frame", "2.1 a 25 1", &"0 ".repeat(68), "50"].join(end);
+        assert_eq!(FapAnimation::from_bytes("a.fap", fap.as_bytes())?.frames, [(2.0, Faps::default())]);
+    }
+    Ok(())
+}

@@ -208,7 +208,7 @@ fn motion_vectors_follow_clips_morphs_transforms_and_the_camera() {
         assert_eq!(motion_at(&mut scene, &view, 2.0), [5, 80], "back in view");
         scene.instance_mut(id).unwrap().set_transform(at(-3.0, 0.0, 0.0)).seek(0.0).reset_motion();
         assert_eq!(motion_at(&mut scene, &view, -3.0), [0, 0], "teleported");
-        view.previous = Some((at(2.0, 0.0, 0.0) * view.view, view.projection));
+        view.previous_view = Some(at(2.0, 0.0, 0.0) * view.view);
         assert_eq!(motion_at(&mut scene, &view, -3.0), [-20, 0], "camera moved");
     }
 }

@@ -13,7 +13,7 @@ fn assert_draws_beyond_the_texture_buffer(gpu: &Gpu, renderer: &mut Renderer) {
     add(&mut builder, "", Binding::Skin(skin), unlit(WHITE), mesh);
     let mut clip = ClipBuilder::new();
     joints.iter().for_each(|&joint| {
-        _ = clip.translate(joint, Interpolation::Linear, &[0.0, 8.0], &[Vec3::ZERO, Vec3::X * 8.0])
+        _ = clip.add_translation(joint, Interpolation::Linear, &[0.0, 8.0], &[Vec3::ZERO, Vec3::X * 8.0])
     });
     builder.add_clip("", clip).unwrap();
     let (model, mut scene) = (builder.build(), Scene::new());

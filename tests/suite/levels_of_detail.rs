@@ -24,7 +24,7 @@ fn sheet() -> Model {
         builder.add_material("", material).unwrap(),
     );
     builder.add_polygons(part, Binding::Skin(skin), &vec![material.into(); 1024], mesh).unwrap();
-    clip.translate(joints[1], Interpolation::Linear, &[0.0, 1.0], &[Vec3::Y, Vec3::ONE]);
+    clip.add_translation(joints[1], Interpolation::Linear, &[0.0, 1.0], &[Vec3::Y, Vec3::ONE]);
     builder.add_clip("", clip).unwrap();
     builder.build()
 }

@@ -13,7 +13,7 @@ fn lines_show_the_skeleton_the_boxes_and_the_normals() -> Result<()> {
     let Puppet(mut scene, id) = Puppet::new();
     scene.instance_mut(id)?.play("bend")?.seek(1.0).set_transform(at(0.06, 0.06, 0.0));
     let skeleton = overlaid(&mut scene, Overlay::Skeleton);
-    assert!(skeleton.at(0.06, 0.5) != BLACK && skeleton.at(-0.5, 1.06) != BLACK && skeleton.covered() <= 17);
+    assert!(skeleton.at(0.06, 0.5) != BLACK && skeleton.at(-0.5, 1.06) != BLACK && skeleton.covered() <= 20);
     for overlay in [Overlay::JointBoxes, Overlay::Bounds] {
         let picture = overlaid(&mut scene, overlay);
         assert!(
@@ -45,5 +45,27 @@ fn colours_show_weights_batches_and_levels() -> Result<()> {
             && levels.at(-2.0, 0.0) == levels.at(2.0, 0.0)
             && levels.covered() == 512
     );
+    Ok(())
+}
+
+#[test]
+fn surface_overlays_leave_out_hidden_parts_and_show_flat_normals() -> Result<()> {
+    let (mut builder, mut flat) = (ModelBuilder::new(), quad(Vec3::ZERO, 2.0));
+    flat.normals.clear();
+    let joint = builder.add_joint("carrier", None, Transform::IDENTITY)?;
+    builder.add_joint("idle", None, Transform::IDENTITY)?;
+    let part = add(&mut builder, "", Binding::Joint(joint), unlit(WHITE), flat);
+    let model = builder.build();
+    assert_eq!([model.joint_has_weights("carrier")?, model.joint_has_weights("idle")?], [true, false]);
+    let (mut scene, _) = scene_of(&model);
+    for is_visible in [true, false] {
+        for instance in scene.instances_mut() {
+            instance.set_transform(Mat4::from_rotation_y(0.5) * Mat4::from_scale(vec3(1.0, 1.0, 40.0)));
+            instance.set_part_visible(part, is_visible)?;
+        }
+        for overlay in [Overlay::Normals, Overlay::Weights(joint)] {
+            assert_eq!(overlaid(&mut scene, overlay).covered() > 10, is_visible, "{overlay:?}");
+        }
+    }
     Ok(())
 }

@@ -17,20 +17,20 @@ pub fn arm() -> Model {
     add(&mut builder, "palm", Binding::Joint(hand), unlit(WHITE), quad(Vec3::ZERO, 0.5));
     let (second, quarter) = (&[0.0, 1.0], Quat::from_rotation_z(FRAC_PI_2));
     let mut clips: [ClipBuilder; 5] = Default::default();
-    clips[0].translate(root, Linear, second, &[Vec3::ZERO, Vec3::X]).morph(
+    clips[0].add_translation(root, Linear, second, &[Vec3::ZERO, Vec3::X]).add_morph_weight(
         smile,
         Linear,
         second,
         &[0.0, 1.0],
     );
-    clips[0].event(0.0, "start").event(0.25, "step").event(1.0, "end");
-    clips[1].translate(root, Linear, &[0.0, 3.0], &[Vec3::ZERO, Vec3::Z * 6.0]);
+    clips[0].add_event(0.0, "start").add_event(0.25, "step").add_event(1.0, "end");
+    clips[1].add_translation(root, Linear, &[0.0, 3.0], &[Vec3::ZERO, Vec3::Z * 6.0]);
     for joint in [root, elbow] {
-        clips[2].rotate(joint, Linear, second, &[Quat::IDENTITY, quarter]);
-        clips[3].rotate(joint, Interpolation::Cubic, &[0.0], &[-quarter; 3]);
+        clips[2].add_rotation(joint, Linear, second, &[Quat::IDENTITY, quarter]);
+        clips[3].add_rotation(joint, Interpolation::Cubic, &[0.0], &[-quarter; 3]);
     }
-    clips[4].translate(root, Linear, second, &[Vec3::ZERO, vec3(0.0, 5.0, 1.0)]);
-    clips[4].rotate(root, Linear, second, &[Quat::IDENTITY, Quat::from_rotation_y(FRAC_PI_2)]);
+    clips[4].add_translation(root, Linear, second, &[Vec3::ZERO, vec3(0.0, 5.0, 1.0)]);
+    clips[4].add_rotation(root, Linear, second, &[Quat::IDENTITY, Quat::from_rotation_y(FRAC_PI_2)]);
     ["walk", "run", "bend", "flipped", "turn"]
         .into_iter()
         .zip(clips)
@@ -209,7 +209,7 @@ fn clips_sample_into_the_callers_pose_and_apply_to_other_models_by_name() -> Res
         [Vec3::Z * 3.0, Vec3::X, Vec3::X]
     );
 
-    let (model, unmatched) = slider().with_clips_from(&arm());
+    let (model, unmatched) = slider().with_clips_from(&arm())?;
     assert_eq!(unmatched, ["elbow", "smile"]);
     let (mut scene, id) = scene_of(&model);
     scene.instance_mut(id)?.play("walk")?.seek(1.0);
@@ -226,7 +226,7 @@ fn wrong_names_list_the_near_matches_and_handles_reach_repeats() -> Result<()> {
     );
     assert_fails(Puppet::new().get().joint_transform("elbo"), ErrorKind::NotFound, &["[\"elbow\""]);
     assert_fails(Puppet::new().get().play(9), ErrorKind::NotFound, &["no clip 9", "has 5"]);
-    let twice = arm().with_clips_from(&arm()).0;
+    let twice = arm().with_clips_from(&arm())?.0;
     let second = twice.clips().iter().filter(|&(_, name)| name == "run").last().unwrap().0;
     assert_eq!(
         (twice.clips().find("run")?.index(), second.index(), twice.clip_duration(second)?),

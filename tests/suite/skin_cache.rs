@@ -126,7 +126,7 @@ fn ramp() -> Model {
     mesh.influences = mesh.positions.iter().map(|at| [(0, 1.0 - at.x), (1, 1.0 + at.x)]).collect();
     let skin = builder.add_skin(&joints).unwrap();
     add(&mut builder, "", Binding::Skin(skin), unlit(WHITE), mesh);
-    clip.translate(joints[1], Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::Z * 2.0]);
+    clip.add_translation(joints[1], Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::Z * 2.0]);
     builder.add_clip("", clip).unwrap();
     builder.build()
 }

@@ -37,8 +37,8 @@ fn any_job_pool_poses_the_same_crowd() {
     let (gpu, model) = (Gpu::new(), Soup::SMALL.build(30));
     let mixed = || {
         let mut scene = crowd(&model, 1500);
-        for id in Vec::from_iter(scene.instances().map(Instance::id).step_by(7)) {
-            scene.instance_mut(id).unwrap().blend(&[(0, 1.0), (1, 2.0)]).unwrap();
+        for instance in scene.instances_mut().step_by(7) {
+            instance.blend(&[(0, 1.0), (1, 2.0)]).unwrap();
         }
         scene
     };
@@ -67,8 +67,8 @@ fn blend_shapes_that_a_clip_holds_still_are_drawn_and_bounded_in_bulk() {
         mesh.morphs.push(MorphTarget::new(morph, (0..4).map(|vertex| (vertex, offset))));
     }
     add(&mut builder, "", Binding::Joint(joint), unlit(WHITE), mesh);
-    clip.translate(joint, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X * 20.0]);
-    clip.morph(morphs[1], Interpolation::Linear, &[0.0, 1.0], &[1.0, 1.0]);
+    clip.add_translation(joint, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X * 20.0]);
+    clip.add_morph_weight(morphs[1], Interpolation::Linear, &[0.0, 1.0], &[1.0, 1.0]);
     builder.add_clip("", clip).unwrap();
     let (gpu, model) = (Gpu::new(), builder.build());
     for config in every_path() {

@@ -1,7 +1,7 @@
 //! .fap: a header line, then for each frame 68 flags, the frame's number and the flagged values.
 
 use crate::error::{At, ensure};
-use crate::import::source::{number, text};
+use crate::import::source::{lines, number, text};
 use crate::{Error, FapAnimation, Faps, Result};
 use std::path::Path;
 
@@ -20,9 +20,7 @@ impl FapAnimation {
     /// Reads a .fap file from memory. `name` stands for it in messages.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         let text = text(bytes);
-        let mut lines = (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| !line.trim_start().starts_with('#') && !line.trim().is_empty());
+        let mut lines = lines(&text).filter(|(_, line)| !line.starts_with('#') && !line.is_empty());
         let (line, header) = lines.next().ok_or_else(|| Error::invalid("the file is empty").at(name))?;
         let words = lines.flat_map(|(line, text)| {
             text.split('#').take(1).flat_map(str::split_whitespace).map(move |word| (line, word))

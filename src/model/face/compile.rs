@@ -95,8 +95,12 @@ impl Model {
         }
         let (mut clip, times) =
             (ClipBuilder::new(), Vec::from_iter(animation.frames.iter().map(|frame| frame.0)));
-        weights.iter().for_each(|(&morph, keys)| _ = clip.morph(morph, Interpolation::Linear, &times, keys));
-        turns.iter().for_each(|(&joint, keys)| _ = clip.rotate(joint, Interpolation::Linear, &times, keys));
+        weights
+            .iter()
+            .for_each(|(&morph, keys)| _ = clip.add_morph_weight(morph, Interpolation::Linear, &times, keys));
+        turns
+            .iter()
+            .for_each(|(&joint, keys)| _ = clip.add_rotation(joint, Interpolation::Linear, &times, keys));
         asset.clips.push(Arc::new(clip.bake(&asset.skeleton)?));
         asset.clip_names.push(name);
         Ok(Self::new(asset))

@@ -122,7 +122,8 @@ pub struct FaceDefinition {
     pub eyes: [FaceBinding; 2],
     /// The blend shapes of visemes 1 to 14, by default `viseme_PP` to `viseme_U`. Missing ones are skipped.
     pub visemes: [String; 14],
-    /// The blend shapes of expressions 1 to 6, by default `joy`, `sadness`, `anger`, `fear`, `disgust` and `surprise`.
+    /// The blend shapes of expressions 1 to 6, by default `joy`, `sadness`, `anger`, `fear`, `disgust` and
+    /// `surprise`.
     pub expressions: [String; 6],
     /// By name. At first: `RaisedCosInfluenceSph`, and `RaisedCosInfluenceWaveX`, `Y` and `Z`.
     pub calculators: BTreeMap<String, Arc<dyn InfluenceCalculator>>,

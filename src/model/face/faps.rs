@@ -35,7 +35,8 @@ impl Faps {
         Ok(self)
     }
 
-    /// Sets FAP 1: two visemes from 0 (none) to 14, and a `blend` from 0 (all the second) to 63 (all the first).
+    /// Sets FAP 1: two visemes from 0 (none) to 14, and a `blend` from 0 (all the second) to 63 (all the
+    /// first).
     pub fn set_visemes(&mut self, first: u8, second: u8, blend: f32) -> Result<&mut Self> {
         ensure!(
             first.max(second) <= 14 && (0.0..=63.0).contains(&blend),

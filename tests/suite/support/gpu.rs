@@ -62,7 +62,7 @@ impl Gpu {
 
     #[track_caller]
     pub fn capture(&self, draw: impl FnOnce()) -> Picture {
-        self.headless.clear([0.0; 4]);
+        self.headless.clear(Vec4::ZERO);
         draw();
         self.assert_no_error();
         Picture(self.headless.read_pixels())

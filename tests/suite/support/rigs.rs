@@ -64,7 +64,7 @@ pub fn animated_square(animate: impl FnOnce(&mut ClipBuilder, JointId)) -> Model
 /// The square slides from x = 0 to x = 3 in three seconds.
 pub fn slider() -> Model {
     animated_square(|clip, root| {
-        _ = clip.translate(root, Interpolation::Linear, &[0.0, 3.0], &[Vec3::ZERO, Vec3::X * 3.0])
+        _ = clip.add_translation(root, Interpolation::Linear, &[0.0, 3.0], &[Vec3::ZERO, Vec3::X * 3.0])
     })
 }
 
@@ -74,7 +74,7 @@ pub fn morphing_slider() -> Model {
     let morph = builder.add_morph("slide", 0.0).unwrap();
     mesh.morphs.push(MorphTarget::new(morph, (0..4).map(|vertex| (vertex, Vec3::X))));
     add(&mut builder, "square", Binding::Static, unlit(WHITE), mesh);
-    clip.morph(morph, Interpolation::Linear, &[0.0, 3.0], &[0.0, 3.0]);
+    clip.add_morph_weight(morph, Interpolation::Linear, &[0.0, 3.0], &[0.0, 3.0]);
     builder.add_clip("move", clip).unwrap();
     builder.build()
 }
@@ -165,20 +165,30 @@ fn random_clip(rng: &mut Rng, joints: &[JointId], morphs: &[MorphId]) -> ClipBui
     for &joint in joints {
         if rng.u8(..4) > 0 {
             let (how, times, values) = keys(rng);
-            clip.rotate(joint, how, &times, &Vec::from_iter(values.map(|_| random_turn(rng))));
+            clip.add_rotation(joint, how, &times, &Vec::from_iter(values.map(|_| random_turn(rng))));
         }
         if rng.u8(..3) == 0 {
             let (how, times, values) = keys(rng);
-            clip.translate(joint, how, &times, &Vec::from_iter(values.map(|_| random_vector(rng) * 0.5)));
+            clip.add_translation(
+                joint,
+                how,
+                &times,
+                &Vec::from_iter(values.map(|_| random_vector(rng) * 0.5)),
+            );
         }
         if rng.u8(..4) == 0 {
             let (how, times, values) = keys(rng);
-            clip.scale(joint, how, &times, &Vec::from_iter(values.map(|_| random_vector(rng) * 0.3 + 1.0)));
+            clip.add_scale(
+                joint,
+                how,
+                &times,
+                &Vec::from_iter(values.map(|_| random_vector(rng) * 0.3 + 1.0)),
+            );
         }
     }
     for &morph in morphs {
         let (how, times, values) = keys(rng);
-        clip.morph(morph, how, &times, &Vec::from_iter(values.map(|_| rng.f32() * 3.0 - 1.0)));
+        clip.add_morph_weight(morph, how, &times, &Vec::from_iter(values.map(|_| rng.f32() * 3.0 - 1.0)));
     }
     clip
 }
