@@ -56,7 +56,7 @@ fn bake(flags: Flags) -> Result<()> {
     output::write_file(&flags.out, |file| write_obj(file, &model, &deformed))?;
 
     let bounds = scene.instance_mut(id)?.bounds();
-    let bounds = if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::ZERO) } else { bounds };
+    let bounds = if bounds.is_empty() { Aabb::from_points([Vec3::ZERO]) } else { bounds };
     let triangles =
         |batch: &Batch| if batch.topology() == Topology::Triangles { batch.indices().len() / 3 } else { 0 };
     let report = json!({

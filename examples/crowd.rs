@@ -68,7 +68,6 @@ struct Crowd {
     extent: f32,
     lod: Option<f32>,
     advance_time: Duration,
-    last_frame: Instant,
 }
 
 fn main() -> std::process::ExitCode {
@@ -128,15 +127,7 @@ impl Crowd {
             rayon::ThreadPoolBuilder::new().num_threads(flags.threads.into()).build_global()?;
             renderer.set_job_pool(Some(Box::new(RayonPool::default())));
         }
-        Ok(Self {
-            scene,
-            renderer,
-            camera,
-            extent,
-            lod: flags.lod,
-            advance_time: Duration::ZERO,
-            last_frame: Instant::now(),
-        })
+        Ok(Self { scene, renderer, camera, extent, lod: flags.lod, advance_time: Duration::ZERO })
     }
 }
 
@@ -153,7 +144,7 @@ impl Show for Crowd {
         self.renderer.draw(&mut self.scene, &view)?;
         if let Some(window) = &stage.window {
             let (visible, count) = (self.renderer.stats().visible, self.scene.instances().len());
-            let frame_time = started - std::mem::replace(&mut self.last_frame, started);
+            let frame_time = stage.frame_time;
             window.set_title(&format!("rigl crowd: {visible} of {count} in view, {frame_time:.1?} a frame"));
         }
         Ok(())

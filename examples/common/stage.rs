@@ -7,6 +7,7 @@ use rigl::{Config, Headless, Renderer};
 use std::ffi::{CStr, c_void};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Duration;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -55,13 +56,16 @@ pub struct Stage {
     pub size: [u32; 2],
     pub window: Option<Rc<Window>>,
     pub loader: Loader,
+    /// The real time from the window's last frame to this one. The step that a show gets is capped.
+    pub frame_time: Duration,
 }
 
 impl Stage {
     /// `loader` must belong to a context that stays current for as long as the program draws.
     pub(super) fn new(loader: Loader, size: [u32; 2], window: Option<Rc<Window>>) -> Self {
         // SAFETY: both callers have just made their context current.
-        Self { gl: unsafe { glow::Context::from_loader_function_cstr(&loader) }, size, window, loader }
+        let gl = unsafe { glow::Context::from_loader_function_cstr(&loader) };
+        Self { gl, size, window, loader, frame_time: Duration::ZERO }
     }
 
     pub fn headless(size: [u32; 2]) -> Result<(Self, Rc<Headless>)> {

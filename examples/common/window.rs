@@ -92,8 +92,8 @@ impl<S: Show> Running<S> {
     }
 
     fn redraw(&mut self) -> Result<()> {
-        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
-        self.show.frame(&self.stage, seconds.min(0.25))?;
+        self.stage.frame_time = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        self.show.frame(&self.stage, self.stage.frame_time.as_secs_f32().min(0.25))?;
         self.surface.swap_buffers(&self.context)?;
         self.window.request_redraw();
         Ok(())

@@ -171,7 +171,7 @@ impl Show for Viewer {
         self.session.scene.advance(if self.session.is_playing { seconds } else { 0.0 });
         let drawn = self.draw(stage);
         let Some((egui, window)) = self.egui.as_mut().zip(stage.window.as_deref()) else { return Ok(drawn?) };
-        self.panel.record(self.renderer.stats());
+        self.panel.record(stage.frame_time, self.renderer.stats());
         let mut shown = Ok(());
         egui.run(window, |ui| {
             shown = self.panel.show(ui, &mut self.session, self.first.as_ref().or(self.loading.as_ref()))

@@ -9,7 +9,7 @@ use egui::{CollapsingHeader, Color32, ScrollArea, Slider, TextEdit, Ui};
 use rigl::{FrameStats, Result};
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::Duration;
 
 /// In points.
 const WIDTH: f32 = 340.0;
@@ -30,7 +30,6 @@ pub struct Panel {
     /// egui's own zoom, on top of the display's scale.
     zoom: f32,
     frame_times: VecDeque<f32>,
-    last_frame: Instant,
     stats: FrameStats,
 }
 
@@ -50,7 +49,7 @@ impl Panel {
             search,
             fade: 0.25,
             zoom: 1.0,
-            last_frame: Instant::now(),
+
             frame_times,
             stats,
         }
@@ -67,10 +66,9 @@ impl Panel {
         (stage.size[0] - self.width_in_pixels(stage)) as f32 / stage.size[1] as f32
     }
 
-    pub fn record(&mut self, stats: &FrameStats) {
-        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
+    pub fn record(&mut self, frame_time: Duration, stats: &FrameStats) {
         self.frame_times.truncate(GRAPH_FRAMES - 1);
-        self.frame_times.push_front(seconds * 1e3);
+        self.frame_times.push_front(frame_time.as_secs_f32() * 1e3);
         self.stats = stats.clone();
     }
 

@@ -78,6 +78,7 @@ impl Curves {
                 (rows, [1.0 - arrival, arrival, span * u * v * v, -span * u * u * v])
             }
         };
+        // Not `map`, which is left as a call in the SIMD sampler.
         let [a, b, c, d] = rows;
         Taps { rows: [a * self.width, b * self.width, c * self.width, d * self.width], weights }
     }

@@ -39,11 +39,6 @@ impl Transform {
         Self { rotation, ..Self::IDENTITY }
     }
 
-    /// A scale alone.
-    pub const fn from_scale(scale: Vec3) -> Self {
-        Self { scale, ..Self::IDENTITY }
-    }
-
     /// The same transform as a matrix.
     pub fn to_mat4(&self) -> Mat4 {
         self.to_affine().into()

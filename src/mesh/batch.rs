@@ -171,6 +171,11 @@ impl Batch {
         self.choose_skin_form();
     }
 
+    /// Each section with its indices at full detail.
+    pub(crate) fn section_indices(&self) -> impl Iterator<Item = (&Section, &[u32])> {
+        self.sections.iter().zip(self.starts.windows(2).map(|range| &self.mesh.indices[range[0]..range[1]]))
+    }
+
     pub(crate) fn level_count(&self) -> usize {
         1 + self.coarser.len()
     }

@@ -1,8 +1,7 @@
 //! A batch at one level of detail, and the vertices that the level has moved.
 
-use super::source::area_normal;
+use super::source::normal_sums;
 use super::{Batch, DrawOrder, Packed, RESTART};
-use foldhash::HashMap;
 use glam::Vec3;
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -34,33 +33,24 @@ impl Batch {
     pub(crate) fn add_moved_vertices(&self, packed: &mut Packed, order: &mut DrawOrder) {
         let level_starts = Vec::from_iter(order.starts.iter().copied().step_by(self.sections.len()));
         let levels = self.coarser.iter().zip(level_starts.windows(2).skip(1));
-        let full_detail = LazyCell::new(|| self.surface_normals(self.indices()));
+        let sums_of = |indices: &[u32]| normal_sums(self.positions(), indices.as_chunks().0);
+        let full_detail = LazyCell::new(|| sums_of(self.indices()));
         for (level, range) in levels.filter(|(level, _)| !level.offsets.is_empty()) {
             let (first, simplified) =
-                (packed.vertices.len() / packed.stride, self.surface_normals(&level.indices));
+                (packed.vertices.len() / packed.stride, LazyCell::new(|| sums_of(&level.indices)));
             for &(vertex, offset) in &level.offsets {
+                let vertex = vertex as usize;
                 // Turning the stored normal as the surface has turned keeps what an artist did to it.
-                let turn = |normal| {
-                    normal + simplified[&vertex] - full_detail.get(&vertex).unwrap_or(&simplified[&vertex])
-                };
-                let normal =
-                    self.mesh.normals.get(vertex as usize).map(|&normal| turn(normal).normalize_or(normal));
-                packed.push_copy(vertex as usize, self.positions()[vertex as usize] + offset, normal);
+                let turned = self.mesh.normals.get(vertex).map(|&normal| {
+                    let [before, after] =
+                        [full_detail[vertex], simplified[vertex]].map(Vec3::normalize_or_zero);
+                    (normal + after - before).normalize_or(normal)
+                });
+                packed.push_copy(vertex, self.positions()[vertex] + offset, turned);
             }
             for index in order.indices[range[0]..range[1]].iter_mut().filter(|index| **index != RESTART) {
                 *index = (first + level.entry(*index)) as u32;
             }
         }
-    }
-
-    /// The mean normal of the triangles around each vertex that they use.
-    fn surface_normals(&self, indices: &[u32]) -> HashMap<u32, Vec3> {
-        let mut normals = HashMap::<u32, Vec3>::default();
-        for &triangle in indices.as_chunks().0 {
-            let normal = area_normal(self.positions(), triangle);
-            triangle.into_iter().for_each(|vertex| *normals.entry(vertex).or_default() += normal);
-        }
-        normals.values_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-        normals
     }
 }

@@ -1,7 +1,7 @@
 //! Welding and ordering for the vertex cache.
 
 use super::lists::Lists;
-use super::source::{area_normal, gather};
+use super::source::{gather, normal_sums};
 use super::{Mesh, Piece, Selector, Topology, morph};
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
@@ -45,11 +45,7 @@ impl Mesh {
     /// Makes normals unit length; those of zero length take the direction of their faces.
     pub(crate) fn repair_normals(&mut self) {
         if self.normals.iter().any(|normal| normal.try_normalize().is_none()) {
-            let mut sums = vec![Vec3::ZERO; self.positions.len()];
-            for &triangle in self.triangles() {
-                let normal = area_normal(&self.positions, triangle);
-                triangle.iter().for_each(|&vertex| sums[vertex as usize] += normal);
-            }
+            let sums = normal_sums(&self.positions, self.triangles());
             for (normal, sum) in self.normals.iter_mut().zip(sums) {
                 *normal = normal.normalize_or(sum.normalize_or(Vec3::Y));
             }

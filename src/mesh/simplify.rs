@@ -33,22 +33,22 @@ impl<'a> Simplifier<'a> {
         let extent = 2.0 * bounds.half_extent().max_element();
         let (mut attributes, mut surfaces) = (Vec::<[f32; 10]>::new(), Vec::new());
         for mesh in whole.batches.iter().map(|batch| &batch.mesh) {
-            let first = attributes.len();
-            for vertex in 0..mesh.positions.len() {
+            let (first, mut farthest) = (attributes.len(), vec![0f32; mesh.positions.len()]);
+            for (&vertex, offset) in
+                mesh.morphs.iter().flat_map(|target| target.vertices.iter().zip(&target.positions))
+            {
+                farthest[vertex as usize] = farthest[vertex as usize].max(offset.length());
+            }
+            for (vertex, farthest) in farthest.into_iter().enumerate() {
+                let scale = || stretch(&mesh.influences.blend(vertex, whole.palette));
+                let reach = if farthest > 0.0 { farthest * scale() / extent } else { 0.0 };
                 let pull = |&(bone, weight): &(u32, f32)| (origins[bone as usize] - bounds.center()) * weight;
                 let Vec3 { x, y, z } = mesh.influences.of(vertex).iter().map(pull).sum::<Vec3>() / extent;
                 let normal = mesh.normals.get(vertex).copied().unwrap_or_default();
                 let color = mesh.colors.get(vertex).copied().unwrap_or_default();
-                attributes.push([x, y, z, 0.0, normal.x, normal.y, normal.z, color.x, color.y, color.z]);
+                attributes.push([x, y, z, reach, normal.x, normal.y, normal.z, color.x, color.y, color.z]);
                 surfaces
                     .push((whole.sections[first + vertex], mesh.uvs.each_ref().map(|uvs| uvs.get(vertex))));
-            }
-            for (&vertex, offset) in
-                mesh.morphs.iter().flat_map(|target| target.vertices.iter().zip(&target.positions))
-            {
-                let scale = stretch(&mesh.influences.blend(vertex as usize, whole.palette));
-                let reach = &mut attributes[first + vertex as usize][3];
-                *reach = reach.max(offset.length() * scale / extent);
             }
         }
         // Hard edges may melt, but no border of a UV island or a section, or a triangle would span two.

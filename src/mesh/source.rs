@@ -160,6 +160,16 @@ pub(super) fn gather<T: Copy>(values: &[T], picks: &[u32]) -> Vec<T> {
     if values.is_empty() { Vec::new() } else { picks.iter().map(|&pick| values[pick as usize]).collect() }
 }
 
+/// For each vertex, the sum of the area normals of the triangles around it.
+pub(super) fn normal_sums(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; positions.len()];
+    for &triangle in triangles {
+        let normal = area_normal(positions, triangle);
+        triangle.iter().for_each(|&vertex| sums[vertex as usize] += normal);
+    }
+    sums
+}
+
 /// A triangle's normal, as long as twice its area.
 pub(crate) fn area_normal(positions: &[Vec3], triangle: [u32; 3]) -> Vec3 {
     let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);

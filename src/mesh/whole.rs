@@ -34,12 +34,13 @@ impl<'a> Whole<'a> {
                     .positions
                     .push(batch.mesh.influences.blend(vertex, palette).transform_point3(position));
             }
-            for (section, range) in batch.sections.iter().zip(batch.starts.windows(2)) {
+            for (section, indices) in batch.section_indices() {
                 // What is scaled to nothing at rest may grow in a clip.
                 let is_sound = section.is_regular && section.placement(palette).matrix3.inverse().is_finite();
                 let is_included = is_sound && batch.topology() == Topology::Triangles;
-                let indices = batch.indices()[range[0]..range[1]].iter().filter(|_| is_included);
-                whole.mesh.indices.extend(indices.map(|index| first + index));
+                if is_included {
+                    whole.mesh.indices.extend(indices.iter().map(|index| first + index));
+                }
                 whole.sections.resize(first as usize + section.vertices.end, whole.is_included.len() as u32);
                 whole.is_included.push(is_included);
             }
@@ -65,10 +66,10 @@ impl<'a> Whole<'a> {
         let mut first = 0;
         let level = |batch: &Arc<Batch>| {
             let mut level = Level { indices: Vec::new(), starts: vec![0], offsets: Vec::new() };
-            for (Section { vertices, .. }, range) in batch.sections.iter().zip(batch.starts.windows(2)) {
+            for (Section { vertices, .. }, full_detail) in batch.section_indices() {
                 match simplified.next().flatten() {
                     Some(indices) => level.indices.extend(reordered(&indices, first, vertices)),
-                    None => level.indices.extend(&batch.indices()[range[0]..range[1]]),
+                    None => level.indices.extend(full_detail),
                 }
                 level.starts.push(level.indices.len());
             }

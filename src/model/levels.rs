@@ -1,10 +1,10 @@
 //! Chooses a model's levels of detail. All its batches change level together.
 
-use super::{Asset, Bone, Rig};
+use super::{Asset, Rig};
 use crate::MorphTarget;
 use crate::bounds::stretch;
 use crate::mesh::{Silhouette, Simplifier, Whole};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use std::sync::Arc;
 
 /// The errors to try, as the model's diagonal divided by these.
@@ -67,11 +67,5 @@ impl Asset {
             self.levels.for_later_morphs += growth;
         }
         self.levels.errors.iter_mut().for_each(|error| *error += growth);
-    }
-
-    pub(super) fn rest_palette(&self) -> Vec<Affine3A> {
-        let mut palette = Vec::new();
-        Bone::fill_palette(&self.bones, &self.skeleton.rest_in_model_space(), &mut palette);
-        palette
     }
 }

@@ -89,6 +89,14 @@ impl Bone {
     }
 }
 
+impl Asset {
+    pub(super) fn rest_palette(&self) -> Vec<Affine3A> {
+        let mut palette = Vec::new();
+        Bone::fill_palette(&self.bones, &self.skeleton.rest_in_model_space(), &mut palette);
+        palette
+    }
+}
+
 pub(super) fn may_mirror(asset: &Asset) -> bool {
     let negative = |scale: Vec3| scale.min_element() < 0.0;
     let mut animated = false;

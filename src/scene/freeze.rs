@@ -25,9 +25,8 @@ impl Instance {
                 ..batch.mesh.clone()
             };
             let mut selector = Selector::new(&posed);
-            for (section, range) in batch.sections.iter().zip(batch.starts.windows(2)) {
-                let (mut mesh, _) =
-                    selector.select(posed.indices[range[0]..range[1]].to_vec(), posed.topology);
+            for (section, indices) in batch.section_indices() {
+                let (mut mesh, _) = selector.select(indices.to_vec(), posed.topology);
                 if section.placement(&palette).matrix3.determinant() < 0.0 {
                     mesh.indices.reverse();
                 }

@@ -3,7 +3,7 @@
 use super::{Deformed, Instance};
 use crate::bounds::stretch;
 use crate::mesh::{Section, area_normal};
-use crate::{Aabb, JointId, Normals, Result};
+use crate::{Aabb, JointId, Normals, Result, Topology};
 use glam::{Affine3A, Vec3, Vec4};
 
 /// A picture of what rigl knows, for [`Frame::draw_overlay`](crate::Frame::draw_overlay).
@@ -70,10 +70,11 @@ impl Sketch<'_> {
             Overlay::Normals | Overlay::Weights(_) => {
                 let hidden = instance.hidden_parts().to_vec();
                 for (batch, deformed) in model.batches().zip(instance.deformed_with(self.normals)?) {
-                    let shown = batch.sections.iter().zip(batch.starts.windows(2));
-                    for (section, range) in shown.filter(|(section, _)| !hidden.contains(&section.part)) {
+                    for (section, indices) in
+                        batch.section_indices().filter(|(section, _)| !hidden.contains(&section.part))
+                    {
                         let triangles =
-                            batch.mesh.triangles().get(range[0] / 3..range[1] / 3).unwrap_or_default();
+                            if batch.topology() == Topology::Triangles { indices.as_chunks().0 } else { &[] };
                         if let Overlay::Weights(joint) = overlay {
                             let is_own = |bone: u32| model.asset().bones[bone as usize].joint == joint;
                             self.heat_map((deformed, triangles), &world, |vertex| {

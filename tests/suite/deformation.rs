@@ -38,7 +38,8 @@ fn normals_follow_the_inverse_transpose_under_uneven_mirrored_and_zero_scale() {
         (vec3(-2.0, 1.0, 1.0), vec3(-1.0, 2.0, 0.0)),
         (Vec3::ZERO, vec3(1.0, 1.0, 0.0)),
     ] {
-        let (mut scene, id) = scene_of(&skinned_triangle(&[Transform::from_scale(scale)], &[1.0]));
+        let (mut scene, id) =
+            scene_of(&skinned_triangle(&[Transform::new(Vec3::ZERO, Quat::IDENTITY, scale)], &[1.0]));
         assert_deforms_to(
             &mut scene,
             id,

@@ -3,8 +3,8 @@
 use super::faps::{AU, displacement};
 use super::{FaceDefinition, FapAnimation, Faps, FeaturePoint, Region};
 use crate::error::{At, ensure};
+use crate::model::Model;
 use crate::model::reshape::Offsets;
-use crate::model::{Bone, Model};
 use crate::{ClipBuilder, Error, ErrorKind, Interpolation, JointId, MorphId, PartId, Result};
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 use std::collections::BTreeMap;
@@ -57,9 +57,9 @@ impl Model {
     /// moves vertices becomes a blend shape named `FAP 3` and so on.
     pub fn with_face(&self, face: &FaceDefinition) -> Result<Self> {
         let (mut asset, mut shapes) = (self.asset().clone(), BTreeMap::<u8, Offsets>::new());
-        let rest = asset.skeleton.rest_in_model_space();
+        let palette = asset.rest_palette();
         for point in &face.points {
-            self.spread(face, point, &rest, &mut shapes)?;
+            self.spread(face, point, &palette, &mut shapes)?;
         }
         let mut rig = FaceRig {
             shapes: shapes
@@ -118,7 +118,7 @@ impl Model {
         &self,
         face: &FaceDefinition,
         point: &FeaturePoint,
-        rest: &[Affine3A],
+        palette: &[Affine3A],
         shapes: &mut BTreeMap<u8, Offsets>,
     ) -> Result<()> {
         let place = |origin: &Option<String>| {
@@ -128,7 +128,7 @@ impl Model {
                 point.name
             )
         };
-        let (part, to_model, region, from_control) = self.region(point, rest).at(place(&point.origin))?;
+        let (part, to_model, region, from_control) = self.region(point, palette).at(place(&point.origin))?;
         let to_mesh = to_model.matrix3.inverse();
         for influence in &point.influences {
             let mut add = || {
@@ -164,14 +164,13 @@ impl Model {
     fn region(
         &self,
         point: &FeaturePoint,
-        rest: &[Affine3A],
+        palette: &[Affine3A],
     ) -> Result<(PartId, Affine3A, Vec<u32>, Vec<Vec3>)> {
         let (asset, part) = (self.asset(), self.parts().find(&point.part)?);
         let (source, mut sections) =
             (&asset.parts[part.index()], self.batches().flat_map(|batch| &batch.sections));
-        let anchor = sections.find(|section| section.part == part).and_then(|section| section.anchor);
-        let at_rest = |Bone { joint, inverse_bind }| rest[joint.index()] * inverse_bind;
-        let to_model = anchor.map_or(Affine3A::IDENTITY, |bone| at_rest(asset.bones[bone as usize]));
+        let section = sections.find(|section| section.part == part);
+        let to_model = section.map_or(Affine3A::IDENTITY, |section| section.placement(palette));
         ensure!(
             !matches!(point.region, Region::Radius(radius) if radius < 0.0 || radius.is_nan()),
             "its radius must be 0 or more"
