@@ -44,6 +44,7 @@ mod bounds;
 #[expect(unsafe_code)]
 mod capi;
 mod debug;
+mod deform;
 mod error;
 #[expect(unsafe_code)]
 mod gl;
@@ -51,14 +52,17 @@ mod handle;
 mod import;
 mod mesh;
 mod model;
+mod pose;
 mod render;
 mod scene;
 mod shader;
+mod visibility;
 
 pub use glam;
 
 pub use anim::{ClipBuilder, Interpolation, Pose, RootMotion, Transform, Wrap};
 pub use bounds::Aabb;
+pub use deform::{Deformed, Effect, EffectInput, Hit};
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 #[cfg(feature = "headless")]
 pub use gl::Headless;
@@ -71,16 +75,15 @@ pub use model::{
     Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model, ModelBuilder,
     PolygonStyle, Region, Sampler, SkinId, Texture, TextureWrap,
 };
+pub use pose::JobPool;
 #[cfg(feature = "rayon")]
-pub use render::RayonPool;
+pub use pose::RayonPool;
 pub use render::{
-    BoneStorage, CachedVertices, Config, Frame, FrameStats, JobPool, Pass, Renderer, Shading, SkinMethod,
+    BoneStorage, CachedVertices, Config, Frame, FrameStats, Overlay, Pass, Renderer, Shading, SkinMethod,
 };
-pub use scene::{
-    AnimationLayer, Deformed, Effect, EffectInput, Event, Hit, Instance, InstanceId, Lighting, Lod, Overlay,
-    PointLight, Scene, View,
-};
+pub use scene::{AnimationLayer, Event, Instance, InstanceId, Lighting, PointLight, Scene};
 pub use shader::{ExpandedShader, ShaderSource};
+pub use visibility::{Lod, View};
 
 /// Compiles the manual's examples as tests.
 #[cfg(doctest)]

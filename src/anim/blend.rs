@@ -1,6 +1,9 @@
 //! Mixing poses, and layers that do so.
 
-use super::{Clip, Mixer, Pose, Transform};
+use super::clip::Clip;
+use super::mixer::Mixer;
+use super::skeleton::Pose;
+use super::transform::Transform;
 use glam::{Quat, Vec3};
 use std::sync::Arc;
 
@@ -42,7 +45,7 @@ fn masked(share: f32, mask: &[f32]) -> impl Iterator<Item = f32> {
 
 impl Pose {
     /// Moves `share` of the way to `other`.
-    pub(super) fn blend(&mut self, other: &Self, share: f32, mask: &[f32]) {
+    pub(crate) fn blend(&mut self, other: &Self, share: f32, mask: &[f32]) {
         for ((joint, other), share) in self.joints.iter_mut().zip(&other.joints).zip(masked(share, mask)) {
             if share > 0.0 && joint != other {
                 *joint = joint.lerp(other, share);

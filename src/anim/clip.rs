@@ -1,9 +1,11 @@
 //! Animations: authored as tracks, baked once into [`Curves`].
 
-use super::{Curves, Interpolation, Pose, Skeleton, Target, Track};
-use super::{Transform, unit_rotation};
-use crate::error::{At, ensure};
-use crate::{JointId, MorphId, Result};
+use super::curves::Curves;
+use super::skeleton::{Pose, Skeleton};
+use super::track::{Interpolation, Target, Track, unit_rotation};
+use super::transform::Transform;
+use crate::error::{At, Result, ensure};
+use crate::handle::{JointId, MorphId};
 use foldhash::{HashMap, HashSet};
 use glam::{Quat, Vec3, Vec4};
 use std::sync::Arc;

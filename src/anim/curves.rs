@@ -1,7 +1,7 @@
 //! Tracks that share their key times, baked into rows so that one search serves them all.
 
 use super::timeline::Timeline;
-use super::{Interpolation, Target, Track};
+use super::track::{Interpolation, Target, Track};
 use glam::Vec4;
 
 /// Floats after the last row, so that a vector load may start at any column.

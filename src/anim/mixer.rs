@@ -1,7 +1,9 @@
 //! Plays clips: one, a weighted blend, or a fade from one such state to another.
 
-use super::{Clip, Playhead, Pose, Wrap};
-use crate::ClipId;
+use super::clip::Clip;
+use super::playhead::{Playhead, Wrap};
+use super::skeleton::Pose;
+use crate::handle::ClipId;
 use smallvec::SmallVec;
 use std::sync::Arc;
 

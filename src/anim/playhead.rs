@@ -1,6 +1,6 @@
 //! A position in a clip.
 
-use crate::ClipId;
+use crate::handle::ClipId;
 
 /// What playback does at either end of a clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,10 @@
 //! Takes a root joint's travel over the ground out of the pose, and hands it to the host.
 
-use super::{Clip, Playhead, Pose, Skeleton, Transform, Wrap};
-use crate::JointId;
+use super::clip::Clip;
+use super::playhead::{Playhead, Wrap};
+use super::skeleton::{Pose, Skeleton};
+use super::transform::Transform;
+use crate::handle::JointId;
 use glam::{Affine3A, Quat, Vec3};
 
 /// Which of a root joint's motion is taken out of the pose.

@@ -1,7 +1,7 @@
 //! The joint hierarchy and its poses.
 
-use super::Transform;
-use crate::{JointId, MorphId, Names};
+use super::transform::Transform;
+use crate::handle::{JointId, MorphId, Names};
 use glam::Affine3A;
 
 /// Everything that a clip can move. Get one of the right size from

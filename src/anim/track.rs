@@ -1,8 +1,8 @@
 //! The keys of one animated property, as authored.
 
-use super::Pose;
-use crate::error::ensure;
-use crate::{JointId, MorphId, Result};
+use super::skeleton::Pose;
+use crate::error::{Result, ensure};
+use crate::handle::{JointId, MorphId};
 use glam::{Quat, Vec4};
 
 /// The widest angle between neighbouring quaternions. Up to here a normalised straight line stays

@@ -1,5 +1,6 @@
 //! Translation, rotation and scale.
 
+use super::track::unit_rotation;
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
 
 /// A joint's place relative to its parent: scaled, then rotated, then translated.
@@ -55,7 +56,7 @@ impl Transform {
     /// With a unit rotation, if it is finite.
     pub(crate) fn checked(self) -> crate::Result<Self> {
         crate::error::ensure!(self.is_finite(), "the transform is not finite");
-        Ok(Self { rotation: super::unit_rotation(self.rotation.into()), ..self })
+        Ok(Self { rotation: unit_rotation(self.rotation.into()), ..self })
     }
 
     /// Splits any affine matrix into a transform and, where it shears, a rotation to apply first.

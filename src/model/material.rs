@@ -1,8 +1,7 @@
 //! Metallic-roughness materials, as in glTF.
 
-use super::Texture;
-use crate::Result;
-use crate::error::ensure;
+use super::texture::Texture;
+use crate::error::{Result, ensure};
 use glam::{Vec3, Vec4};
 
 /// What the base colour's alpha does.

@@ -1,6 +1,6 @@
 //! What indexing, packing and ordering gained.
 
-use super::Model;
+use super::prepared::Model;
 use crate::mesh::{cache_misses, pack};
 
 /// Totals over a model's batches, at full detail.

@@ -1,7 +1,6 @@
 //! Images, and how materials sample them.
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use glam::Affine2;
 use std::sync::Arc;
 

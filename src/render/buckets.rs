@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use std::hash::Hash;
 
-pub(super) struct Buckets<Key, Item> {
+pub(crate) struct Buckets<Key, Item> {
     places: HashMap<Key, usize>,
     keys: Vec<Key>,
     /// Longer than `keys` after a busier frame, to keep the memory.

@@ -1,6 +1,7 @@
 //! A renderer's choices.
 
-use crate::{Normals, UploadMode};
+use crate::gl::UploadMode;
+use crate::mesh::Normals;
 
 /// Where the vertex shader finds bones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,12 +1,12 @@
 //! One frame: any number of draws that share their poses and uploads.
 
-use super::pass::PassKind;
-use super::programs::Linked;
-use super::{Core, Pass, Renderer};
-use crate::error::ensure;
+use super::pass::{Pass, PassKind};
+use super::programs::linked::Linked;
+use super::renderer::{Core, Renderer};
+use crate::error::{Result, ensure};
 use crate::gl::Gl;
-use crate::scene::Frustum;
-use crate::{Result, Scene, View};
+use crate::scene::Scene;
+use crate::visibility::{Frustum, View};
 use std::sync::Weak;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -46,8 +46,8 @@ pub struct FrameStats {
 /// A frame in progress. An instance is posed and uploaded once in it, unless it is changed between
 /// draws. Dropping the frame ends it.
 pub struct Frame<'a> {
-    pub(super) gl: &'a Gl,
-    pub(super) core: &'a mut Core,
+    pub(crate) gl: &'a Gl,
+    pub(crate) core: &'a mut Core,
 }
 
 impl Renderer {
@@ -122,11 +122,11 @@ impl Core {
     }
 }
 
-pub(super) fn is_gone<T>(source: &Weak<T>) -> bool {
+pub(crate) fn is_gone<T>(source: &Weak<T>) -> bool {
     source.strong_count() == 0
 }
 
-pub(super) fn unique_id() -> u64 {
+pub(crate) fn unique_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }

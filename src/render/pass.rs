@@ -1,12 +1,13 @@
 //! What a draw draws, and how.
 
-use super::host_shader::{HostShader, HostValue};
+use super::programs::host_shader::{HostShader, HostValue};
 use crate::gl::Raster;
-use crate::{Material, Model, View};
+use crate::model::{Material, Model};
+use crate::visibility::View;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum PassKind {
+pub(crate) enum PassKind {
     Depth,
     Opaque,
     Blended,
@@ -15,10 +16,10 @@ pub(super) enum PassKind {
 /// One way of drawing a scene, for [`Frame::draw`](crate::Frame::draw).
 #[derive(Clone, Debug)]
 pub struct Pass {
-    pub(super) kind: PassKind,
-    pub(super) depth_bias: [f32; 2],
-    pub(super) shader: Option<Arc<HostShader>>,
-    pub(super) values: Vec<(String, HostValue)>,
+    pub(crate) kind: PassKind,
+    pub(crate) depth_bias: [f32; 2],
+    pub(crate) shader: Option<Arc<HostShader>>,
+    pub(crate) values: Vec<(String, HostValue)>,
 }
 
 impl Pass {
@@ -47,20 +48,20 @@ impl Pass {
         self
     }
 
-    pub(super) fn draws(&self, material: &Material) -> bool {
+    pub(crate) fn draws(&self, material: &Material) -> bool {
         material.is_blended() == (self.kind == PassKind::Blended)
     }
 
-    pub(super) fn draws_any(&self, model: &Model) -> bool {
+    pub(crate) fn draws_any(&self, model: &Model) -> bool {
         if self.kind == PassKind::Blended { model.0.has_blended } else { model.0.has_opaque }
     }
 
     /// How many frames' poses the pass reads.
-    pub(super) fn ages(&self) -> usize {
+    pub(crate) fn ages(&self) -> usize {
         1 + usize::from(self.shader.as_ref().is_some_and(|shader| shader.uses_motion))
     }
 
-    pub(super) fn raster(&self, view: &View) -> Raster {
+    pub(crate) fn raster(&self, view: &View) -> Raster {
         Raster {
             writes_color: self.kind != PassKind::Depth,
             writes_depth: self.kind != PassKind::Blended,

@@ -1,15 +1,17 @@
 //! Reads an instance's deformed vertices back from the GPU.
 
-use super::cache::{CachedVertex, VERTEX_BYTES};
-use super::calls::Call;
-use super::list::Group;
-use super::programs::Hooks;
-use super::submit::Sweep;
-use super::variant::Output;
-use super::{Core, Renderer};
+use super::draw::calls::Call;
+use super::draw::list::Group;
+use super::draw::submit::Sweep;
+use super::programs::linked::Hooks;
+use super::programs::variant::Output;
+use super::renderer::{Core, Renderer};
+use super::skin_cache::cache::{CachedVertex, VERTEX_BYTES};
+use crate::deform::Deformed;
+use crate::error::Result;
 use crate::gl::{Buffer, Gl};
-use crate::mesh::RESTART;
-use crate::{Batch, Deformed, InstanceId, Result, Scene};
+use crate::mesh::{Batch, RESTART};
+use crate::scene::{InstanceId, Scene};
 use bytemuck::{Zeroable, cast_slice_mut};
 use std::ops::Range;
 
@@ -77,7 +79,7 @@ impl Core {
     }
 
     /// Records a call's points into some vertices of a buffer.
-    pub(super) fn capture(
+    pub(crate) fn capture(
         &mut self,
         gl: &Gl,
         scene: &Scene,

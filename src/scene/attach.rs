@@ -1,12 +1,12 @@
 //! Instances that ride on other instances' joints.
 
-use super::{InstanceId, Scene};
-use crate::error::ensure;
-use crate::{JointId, Key, Result};
+use super::store::{InstanceId, Scene};
+use crate::error::{Result, ensure};
+use crate::handle::{JointId, Key};
 use glam::Affine3A;
 
 #[derive(Clone, Copy)]
-pub(super) struct Attachment {
+pub(crate) struct Attachment {
     parent: InstanceId,
     joint: JointId,
     /// The joint in world space, when it was last looked at.
@@ -47,7 +47,7 @@ impl Scene {
         Ok(())
     }
 
-    pub(super) fn detach_children(&mut self, parent: InstanceId) -> Result<()> {
+    pub(crate) fn detach_children(&mut self, parent: InstanceId) -> Result<()> {
         let attached =
             self.attached.iter().filter_map(|&key| Some(&self.instances[*self.places.get(key)? as usize]));
         let children =
@@ -61,7 +61,7 @@ impl Scene {
     }
 
     /// Brings the world transform of an attached instance up to date, from its topmost carrier down.
-    pub(super) fn follow(&mut self, mut place: usize) {
+    pub(crate) fn follow(&mut self, mut place: usize) {
         while let Some(carrier) = self.carrier(place) {
             self.chain.push((carrier, std::mem::replace(&mut place, carrier)));
         }
@@ -81,7 +81,7 @@ impl Scene {
         }
     }
 
-    pub(super) fn follow_all(&mut self) {
+    pub(crate) fn follow_all(&mut self) {
         let mut attached = std::mem::take(&mut self.attached);
         attached.retain(|&key| {
             let Some(&place) = self.places.get(key) else { return false };

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// Seconds as `f64` bits. Only the scene writes it, under `&mut`; it is atomic so that instances can share
 /// it.
 #[derive(Debug, Default)]
-pub(super) struct Clock(AtomicU64);
+pub(crate) struct Clock(AtomicU64);
 
 impl Clock {
     pub fn now(&self) -> f64 {

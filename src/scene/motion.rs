@@ -1,7 +1,10 @@
 //! What each instance looked like one frame ago, for motion vectors.
 
-use super::{EffectInput, Instance, Posed, Scene};
-use crate::ClipId;
+use super::instance::posed::Posed;
+use super::instance::state::Instance;
+use super::store::Scene;
+use crate::deform::EffectInput;
+use crate::handle::ClipId;
 use glam::Affine3A;
 
 /// An instance as one frame drew it.

@@ -1,8 +1,10 @@
 //! Events and root motion, which `advance` works out for the instances that ask, seen or not.
 
-use super::{Instance, InstanceId, Scene};
-use crate::anim::{Extractor, Playhead, Stride};
-use crate::{ClipId, JointId, Key, Result, RootMotion, Transform};
+use super::instance::state::Instance;
+use super::store::{InstanceId, Scene};
+use crate::anim::{Extractor, Playhead, RootMotion, Stride, Transform};
+use crate::error::Result;
+use crate::handle::{ClipId, JointId, Key};
 use std::sync::Arc;
 
 /// A named moment of a clip that playback has passed.
@@ -22,7 +24,7 @@ pub struct Event {
 }
 
 #[derive(Default)]
-pub(super) struct Reports {
+pub(crate) struct Reports {
     events: bool,
     root_motion: Transform,
     /// Whether the scene has the instance on its list.
@@ -35,7 +37,7 @@ impl Scene {
         &self.events
     }
 
-    pub(super) fn report(&mut self) {
+    pub(crate) fn report(&mut self) {
         self.reporting.retain(|&key| {
             let Some(&place) = self.places.get(key) else { return false };
             let instance = &mut self.instances[place as usize];
@@ -66,7 +68,7 @@ impl Instance {
         self.extras.as_ref().map_or(Transform::IDENTITY, |extras| extras.reports.root_motion)
     }
 
-    pub(super) fn has_reports(&self) -> bool {
+    pub(crate) fn has_reports(&self) -> bool {
         self.extras.as_ref().is_some_and(|extras| extras.reports.events)
             || self.controls.as_ref().is_some_and(|controls| controls.root.is_some())
     }

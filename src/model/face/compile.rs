@@ -1,11 +1,12 @@
 //! Compiles feature points into sparse blend shapes, so that they need no path of their own.
 
-use super::faps::{AU, displacement};
-use super::{FaceDefinition, FapAnimation, Faps, FeaturePoint, Region};
-use crate::error::{At, ensure};
-use crate::model::Model;
-use crate::model::reshape::Offsets;
-use crate::{ClipBuilder, Error, ErrorKind, Interpolation, JointId, MorphId, PartId, Result};
+use super::definition::{FaceDefinition, FeaturePoint, Region};
+use super::faps::{AU, FapAnimation, Faps, displacement};
+use crate::anim::{ClipBuilder, Interpolation};
+use crate::error::{At, Error, ErrorKind, Result, ensure};
+use crate::handle::{JointId, MorphId, PartId};
+use crate::model::edit::vertices::Offsets;
+use crate::model::prepared::Model;
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 use std::collections::BTreeMap;
 use std::sync::Arc;

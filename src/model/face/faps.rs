@@ -1,21 +1,20 @@
 //! The 68 facial animation parameters, and what each one means.
 
-use super::FaceUnits;
-use crate::Result;
-use crate::error::ensure;
+use super::definition::FaceUnits;
+use crate::error::{Result, ensure};
 use glam::Vec3;
 
 /// The angle unit, in radians.
-pub(super) const AU: f32 = 1e-5;
+pub(crate) const AU: f32 = 1e-5;
 
 /// One frame of the 68 FAPs. They are numbered from 1, and all start at 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Faps {
     /// By number; the first three are unused.
-    pub(super) values: [f32; 69],
+    pub(crate) values: [f32; 69],
     /// Two visemes and two expressions, each by its number and with its weight.
-    pub(super) visemes: [(u8, f32); 2],
-    pub(super) expressions: [(u8, f32); 2],
+    pub(crate) visemes: [(u8, f32); 2],
+    pub(crate) expressions: [(u8, f32); 2],
 }
 
 impl Default for Faps {
@@ -66,7 +65,7 @@ pub struct FapAnimation {
 
 /// How one unit of a FAP moves a vertex that lies `from_control` away from its feature point.
 /// +x is the face's left, +y up and +z forward. Head and eye rotations move no vertex.
-pub(super) fn displacement(fap: u8, units: &FaceUnits, from_control: Vec3) -> Vec3 {
+pub(crate) fn displacement(fap: u8, units: &FaceUnits, from_control: Vec3) -> Vec3 {
     let (distance, direction) = match fap {
         3 | 4 | 8 | 9 | 51 | 55 | 56 => (units.mouth_nose, Vec3::NEG_Y),
         5 | 10..=13 | 18 | 44 | 46 | 52 | 57..=60 => (units.mouth_nose, Vec3::Y),

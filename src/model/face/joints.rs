@@ -1,14 +1,17 @@
 //! Finds the joints of a head and its eyes, or makes them for meshes that have none.
 
-use super::{FaceBinding, FaceDefinition};
+use super::definition::{FaceBinding, FaceDefinition};
+use crate::anim::Transform;
+use crate::bounds::{Aabb, Bone};
+use crate::error::{Error, ErrorKind, Result};
+use crate::handle::JointId;
 use crate::mesh::Section;
-use crate::model::{Asset, Bone};
-use crate::{Aabb, Error, ErrorKind, JointId, Result, Transform};
+use crate::model::asset::Asset;
 use glam::Affine3A;
 use std::sync::Arc;
 
 /// The head, the left eye and the right eye.
-pub(super) fn bind(asset: &mut Asset, face: &FaceDefinition) -> Result<[Option<JointId>; 3]> {
+pub(crate) fn bind(asset: &mut Asset, face: &FaceDefinition) -> Result<[Option<JointId>; 3]> {
     let mut joints = [None; 3];
     let is_static: Vec<bool> = asset.batches.iter().map(|batch| batch.mesh.influences.is_empty()).collect();
     let named_head = ["head", "Head"].into_iter().find_map(|name| asset.skeleton.joints.get(name));

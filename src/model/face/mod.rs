@@ -1,12 +1,6 @@
 //! MPEG-4 faces: feature points that facial animation parameters (FAPs) move.
 
-mod compile;
-mod definition;
-mod faps;
-mod joints;
-
-pub(crate) use compile::FaceRig;
-pub use definition::{
-    FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, InfluenceCalculator, Region,
-};
-pub use faps::{FapAnimation, Faps};
+pub(crate) mod compile;
+pub(crate) mod definition;
+pub(crate) mod faps;
+pub(crate) mod joints;

@@ -1,0 +1,4 @@
+//! Models made from other models.
+
+pub(crate) mod clips_and_materials;
+pub(crate) mod vertices;

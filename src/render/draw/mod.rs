@@ -1,0 +1,5 @@
+//! The list and submit stages: from uploaded instances to GL draw calls.
+
+pub(crate) mod calls;
+pub(crate) mod list;
+pub(crate) mod submit;

@@ -1,0 +1,4 @@
+//! Pictures of a rig's insides, drawn over the scene.
+
+pub(crate) mod draw;
+pub(crate) mod sketch;

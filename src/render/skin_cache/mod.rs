@@ -1,0 +1,6 @@
+//! Vertices that are deformed once and drawn by every pass.
+
+pub(crate) mod arena;
+pub(crate) mod cache;
+pub(crate) mod compute;
+pub(crate) mod skin;

@@ -1,0 +1,108 @@
+//! Clips that play on top of an instance's own.
+
+use super::playback::{blend, cross_fade, finite_or_zero};
+use super::state::Instance;
+use crate::anim::{Layer, Wrap};
+use crate::error::Result;
+use crate::handle::{ClipId, JointId, Key};
+use crate::model::Model;
+
+/// One animation layer of an [`Instance`]. It changes only what its clips animate.
+pub struct AnimationLayer<'a> {
+    layer: &'a mut Layer,
+    model: &'a Model,
+}
+
+impl Instance {
+    /// An animation layer, empty at first. Layers apply over the instance's own clips in index order.
+    pub fn animation_layer(&mut self, index: u8) -> AnimationLayer<'_> {
+        self.pose_changed();
+        let layers = &mut self.controls.get_or_insert_default().layers;
+        layers.resize_with(layers.len().max(usize::from(index) + 1), Layer::default);
+        AnimationLayer { layer: &mut layers[usize::from(index)], model: &self.model }
+    }
+}
+
+impl AnimationLayer<'_> {
+    /// As [`Instance::play`].
+    pub fn play(&mut self, clip: impl Key<ClipId>) -> Result<&mut Self> {
+        self.cross_fade(clip, 0.0)
+    }
+
+    /// As [`Instance::cross_fade`]; an empty layer fades in.
+    pub fn cross_fade(&mut self, clip: impl Key<ClipId>, seconds: f32) -> Result<&mut Self> {
+        cross_fade(&mut self.layer.mixer, self.model, clip, seconds).map(|()| self)
+    }
+
+    /// Fades until the layer is empty. 0 seconds cuts.
+    pub fn fade_out(&mut self, seconds: f32) -> &mut Self {
+        self.layer.mixer.fade_out(seconds);
+        self
+    }
+
+    /// As [`Instance::blend`].
+    pub fn blend<Clip: Key<ClipId> + Copy>(&mut self, clips: &[(Clip, f32)]) -> Result<&mut Self> {
+        blend(&mut self.layer.mixer, self.model, clips).map(|()| self)
+    }
+
+    /// As [`Instance::set_speed`].
+    pub fn set_speed(&mut self, speed: f32) -> &mut Self {
+        self.layer.mixer.speed = finite_or_zero(speed);
+        self.layer.mixer.rewind();
+        self
+    }
+
+    /// As [`Instance::set_wrap`].
+    pub fn set_wrap(&mut self, wrap: Wrap) -> &mut Self {
+        self.layer.mixer.set_wrap(wrap);
+        self.layer.mixer.rewind();
+        self
+    }
+
+    /// As [`Instance::seek`].
+    pub fn seek(&mut self, seconds: f32) -> &mut Self {
+        self.layer.mixer.seek(finite_or_zero(seconds));
+        self
+    }
+
+    /// As [`Instance::clip`].
+    pub fn clip(&self) -> Option<ClipId> {
+        Some(self.layer.mixer.lead_after(0.0)?.0)
+    }
+
+    /// As [`Instance::time`].
+    pub fn time(&self) -> f32 {
+        self.layer.mixer.lead_after(0.0).map_or(0.0, |(_, time)| time)
+    }
+
+    /// Sets how much the layer counts: from 0 to 1, the default. An additive layer may go beyond both.
+    pub fn set_weight(&mut self, weight: f32) -> &mut Self {
+        self.layer.weight = finite_or_zero(weight);
+        self
+    }
+
+    /// Sets whether the layer adds its clips' difference from their first frame, instead of replacing.
+    pub fn set_additive(&mut self, additive: bool) -> &mut Self {
+        self.layer.is_additive = additive;
+        self
+    }
+
+    /// Sets the layer's weight, from 0 to 1, for a joint and all below it. Once this has been called,
+    /// joints that no call has covered are left out. Blend shapes are not masked.
+    pub fn set_branch_mask(&mut self, joint: impl Key<JointId>, weight: f32) -> Result<&mut Self> {
+        let (branch, skeleton) = (self.model.joints().find(joint)?, &self.model.asset().skeleton);
+        let mask = &mut self.layer.mask;
+        mask.resize(skeleton.parents.len(), 0.0);
+        // No weight is negative, so that marks the branch while one parents-first sweep finds it.
+        mask[branch.index()] = -1.0;
+        for (joint, parent) in skeleton.parents.iter().enumerate() {
+            if parent.is_some_and(|parent| mask[parent.index()] < 0.0) {
+                mask[joint] = -1.0;
+            }
+        }
+        mask.iter_mut()
+            .filter(|marked| **marked < 0.0)
+            .for_each(|marked| *marked = finite_or_zero(weight).clamp(0.0, 1.0));
+        Ok(self)
+    }
+}

@@ -1,0 +1,74 @@
+//! A camera, and the conventions of what it draws into.
+
+use super::lod::Lod;
+use glam::{Mat4, Vec3};
+
+/// What a draw looks through. Perspective, infinite and orthographic projections all work.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// From the world to the camera.
+    pub view: Mat4,
+    /// From the camera to clip space.
+    pub projection: Mat4,
+    /// Whether clip depth runs from 0 to 1 instead of GL's -1 to 1. The host calls `glClipControl`.
+    pub zero_to_one_depth: bool,
+    /// Whether near things have the greater depth.
+    pub reversed_depth: bool,
+    /// Turn this off for a shadow map: casters before the near plane are then drawn, clamped to it.
+    pub near_plane_culls: bool,
+    /// Only instances whose [own mask](crate::Instance::set_layer_mask) shares a bit with this are drawn. All
+    /// bits by default.
+    pub layer_mask: u32,
+    /// Whether to write linear colour, with `GL_FRAMEBUFFER_SRGB` on, for a float or sRGB target. By
+    /// default the shader encodes sRGB itself, which is right for a plain 8-bit target.
+    pub linear_output: bool,
+    /// The previous frame's `view`, for motion vectors; `None` if it is the same.
+    pub previous_view: Option<Mat4>,
+    /// Likewise its `projection`. Give both the same jitter, or that shows as motion.
+    pub previous_projection: Option<Mat4>,
+    /// How much detail may be dropped; `None`, the default, draws everything.
+    pub lod: Option<Lod>,
+}
+
+impl View {
+    /// A view with GL's usual conventions.
+    pub fn new(view: Mat4, projection: Mat4) -> Self {
+        Self {
+            view,
+            projection,
+            zero_to_one_depth: false,
+            reversed_depth: false,
+            near_plane_culls: true,
+            layer_mask: u32::MAX,
+            linear_output: false,
+            previous_view: None,
+            previous_projection: None,
+            lod: None,
+        }
+    }
+
+    pub(crate) fn eye(&self) -> Vec3 {
+        self.view.inverse().w_axis.truncate()
+    }
+
+    /// The world-space direction in which things get nearer, in the middle of the picture.
+    pub(crate) fn backward(&self) -> Vec3 {
+        let clip = self.projection * self.view;
+        let away = if self.is_orthographic() {
+            clip.row(2) * if self.reversed_depth { -1.0 } else { 1.0 }
+        } else {
+            clip.row(3)
+        };
+        -away.truncate().normalize_or_zero()
+    }
+
+    pub(crate) fn is_orthographic(&self) -> bool {
+        self.projection.row(3).truncate() == Vec3::ZERO
+    }
+
+    /// Whether the picture is a mirror image, as in a reflection or with y flipped.
+    pub(crate) fn is_mirrored(&self) -> bool {
+        (self.view.determinant() < 0.0) ^ (self.projection.determinant() > 0.0) ^ self.reversed_depth
+    }
+}
