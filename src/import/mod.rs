@@ -4,7 +4,6 @@ mod budget;
 mod face;
 mod gltf;
 mod images;
-mod mtl;
 mod obj;
 mod source;
 

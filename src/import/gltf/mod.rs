@@ -1,19 +1,15 @@
 //! glTF 2.0. The `gltf` crate serves as the schema alone: every index and range is checked here.
 
-mod accessors;
 mod animations;
-mod buffers;
+mod data;
 mod document;
-mod draco;
-mod materials;
-mod meshes;
-mod meshopt;
+mod material;
+mod mesh;
 mod nodes;
-mod primitives;
 
 use super::Import;
 use crate::{Error, Result, WarningKind};
-use buffers::Buffers;
+use data::buffers::Buffers;
 use document::Document;
 
 /// What the parts of the reader share.

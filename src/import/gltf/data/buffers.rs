@@ -1,13 +1,14 @@
 //! Buffers and buffer views, each loaded when first needed.
 
-use super::document::extension;
-use super::{Document, Reader, item, meshopt, size};
+use super::meshopt;
 use crate::error::At;
 use crate::import::Import;
+use crate::import::gltf::document::extension;
+use crate::import::gltf::{Document, Reader, item, size};
 use crate::{Error, Result};
 use std::borrow::Cow;
 
-pub(super) struct Buffers<'a> {
+pub(in crate::import::gltf) struct Buffers<'a> {
     buffers: Vec<Option<Cow<'a, [u8]>>>,
     decompressed_views: Vec<Option<Vec<u8>>>,
 }
@@ -65,7 +66,7 @@ impl<'a> Buffers<'a> {
 
 impl Reader<'_, '_> {
     /// A copy of a view's bytes, for decoders that need the reader meanwhile.
-    pub(super) fn copy_view(&mut self, index: usize) -> Result<Vec<u8>> {
+    pub(in crate::import::gltf) fn copy_view(&mut self, index: usize) -> Result<Vec<u8>> {
         let bytes = self.buffers.view(index, self.document, self.import)?;
         self.import.budget.bytes.spend(bytes.len(), 1)?;
         Ok(bytes.to_vec())
@@ -73,7 +74,7 @@ impl Reader<'_, '_> {
 }
 
 /// The contents of a data URI or of a file beside the model.
-pub(super) fn read_uri(uri: &str, import: &mut Import) -> Result<Vec<u8>> {
+pub(in crate::import::gltf) fn read_uri(uri: &str, import: &mut Import) -> Result<Vec<u8>> {
     if let Ok(data) = data_url::DataUrl::process(uri) {
         import.budget.bytes.spend(uri.len(), 1)?;
         return Ok(data.decode_to_vec().map_err(Error::invalid).at("data URI")?.0);

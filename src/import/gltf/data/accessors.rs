@@ -1,13 +1,13 @@
 //! Accessors of any component type and layout, as floats or integers.
 
-use super::{Reader, item, known, size};
 use crate::Result;
 use crate::error::{At, ensure};
+use crate::import::gltf::{Reader, item, known, size};
 use gltf::json::Accessor;
 use gltf::json::accessor::{ComponentType, Type};
 
 /// What an accessor's components are read as.
-pub(super) trait Scalar: bytemuck::Pod {
+pub(in crate::import::gltf) trait Scalar: bytemuck::Pod {
     fn convert(value: f64) -> Self;
 }
 
@@ -26,7 +26,7 @@ impl Scalar for u32 {
 
 /// How the elements of an accessor are stored.
 #[derive(Clone, Copy)]
-pub(super) struct Element {
+pub(in crate::import::gltf) struct Element {
     pub component: ComponentType,
     pub normalized: bool,
     pub width: usize,
@@ -62,7 +62,7 @@ impl Element {
 }
 
 /// An accessor's components, element after element.
-pub(super) struct Values<T> {
+pub(in crate::import::gltf) struct Values<T> {
     pub width: usize,
     pub scalars: Vec<T>,
 }
@@ -77,16 +77,16 @@ impl<T: Scalar> Values<T> {
 }
 
 impl Reader<'_, '_> {
-    pub(super) fn accessor_count(&self, index: usize) -> Result<usize> {
+    pub(in crate::import::gltf) fn accessor_count(&self, index: usize) -> Result<usize> {
         Ok(size(item(&self.document.root.accessors, index, "accessors")?.count))
     }
 
     /// An accessor's float elements, each a `V`.
-    pub(super) fn floats<V: bytemuck::Pod>(&mut self, index: usize) -> Result<Vec<V>> {
+    pub(in crate::import::gltf) fn floats<V: bytemuck::Pod>(&mut self, index: usize) -> Result<Vec<V>> {
         self.values::<f32>(index)?.typed().at(format_args!("accessors[{index}]"))
     }
 
-    pub(super) fn values<T: Scalar>(&mut self, index: usize) -> Result<Values<T>> {
+    pub(in crate::import::gltf) fn values<T: Scalar>(&mut self, index: usize) -> Result<Values<T>> {
         let accessor = item(&self.document.root.accessors, index, "accessors")?;
         let mut read = || {
             let (element, count) = (Element::of(accessor)?, size(accessor.count));
@@ -109,7 +109,7 @@ impl Reader<'_, '_> {
     }
 
     /// An accessor's non-zero vectors with their places, at a cost that follows what the file stores.
-    pub(super) fn offsets(&mut self, index: usize) -> Result<Vec<(u32, glam::Vec3)>> {
+    pub(in crate::import::gltf) fn offsets(&mut self, index: usize) -> Result<Vec<(u32, glam::Vec3)>> {
         let accessor = item(&self.document.root.accessors, index, "accessors")?;
         let moves = |&(_, offset): &(u32, glam::Vec3)| offset != glam::Vec3::ZERO;
         if accessor.buffer_view.is_some() {

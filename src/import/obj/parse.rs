@@ -1,9 +1,9 @@
 //! Wavefront OBJ. The crates for it renumber vertices and report no lines, and both matter here.
 
-use super::Import;
 use super::mtl::Library;
-use super::source::{number, statements, text};
 use crate::error::{At, ensure};
+use crate::import::Import;
+use crate::import::source::{number, statements, text};
 use crate::mesh::polygon_normal;
 use crate::{Binding, Error, PolygonMesh, PolygonStyle, Result, WarningKind};
 use foldhash::HashMap;
@@ -38,7 +38,7 @@ struct Obj {
     skipped: usize,
 }
 
-pub(super) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
+pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
     // Parsed and indexed, a face takes about this many times its text.
     import.budget.bytes.spend(bytes.len(), 8)?;
     let mut obj = Obj::default();

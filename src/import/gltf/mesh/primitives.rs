@@ -1,11 +1,11 @@
 //! The vertices, indices and morph targets of one primitive.
 
-use super::accessors::Values;
-use super::document::{extension, parse};
 use super::draco::Decompressed;
-use super::materials::UvSets;
-use super::{Reader, known};
 use crate::error::{At, ensure};
+use crate::import::gltf::data::accessors::Values;
+use crate::import::gltf::document::{extension, parse};
+use crate::import::gltf::material::properties::UvSets;
+use crate::import::gltf::{Reader, known};
 use crate::mesh::Surface;
 use crate::{Influences, Mesh, MorphId, MorphTarget, Result, Topology};
 use crate::{MaterialId, WarningKind};

@@ -1,9 +1,9 @@
 //! Materials, textures and images, each read when first used.
 
-use super::buffers::read_uri;
-use super::document::{ABSENT, extension, parse};
-use super::{Reader, item, known};
 use crate::error::{At, ensure};
+use crate::import::gltf::data::buffers::read_uri;
+use crate::import::gltf::document::{ABSENT, extension, parse};
+use crate::import::gltf::{Reader, item, known};
 use crate::import::images;
 use crate::{
     AlphaMode, Error, ErrorKind, Filter, Image, Material, MaterialId, Result, Sampler, Texture, TextureWrap,
@@ -19,10 +19,10 @@ use serde_json::Value;
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
 /// The file's UV set in each of a mesh's two, where a map uses one.
-pub(super) type UvSets = [Option<usize>; 2];
+pub(in crate::import::gltf) type UvSets = [Option<usize>; 2];
 
 #[derive(Default)]
-pub(super) struct Materials {
+pub(in crate::import::gltf) struct Materials {
     made: HashMap<Option<usize>, (MaterialId, UvSets)>,
     images: HashMap<usize, Option<Image>>,
 }
@@ -54,7 +54,7 @@ struct SpecularGlossiness {
 
 impl Reader<'_, '_> {
     /// A material, and which of a mesh's UV sets it reads as its two.
-    pub(super) fn material(
+    pub(in crate::import::gltf) fn material(
         &mut self,
         index: Option<usize>,
         cache: &mut Materials,

@@ -1,8 +1,8 @@
 //! The material libraries of an OBJ file. Whatever is wrong with them is a warning.
 
-use super::source::{number, statements, text};
-use super::{Import, images};
 use crate::error::At;
+use crate::import::source::{number, statements, text};
+use crate::import::{Import, images};
 use crate::{AlphaMode, ErrorKind, Image, Material, MaterialId, Result, Texture, TextureWrap, WarningKind};
 use foldhash::{HashMap, HashSet};
 use glam::{Affine2, Vec2, Vec3, Vec4};

@@ -1,17 +1,17 @@
 //! The meshes on a scene's nodes: parts and blend shapes.
 
-use super::materials::Materials;
-use super::nodes::Node;
 use super::primitives::Primitive;
-use super::{Reader, item};
 use crate::error::At;
 use crate::import::Import;
+use crate::import::gltf::material::properties::Materials;
+use crate::import::gltf::nodes::Node;
+use crate::import::gltf::{Reader, item};
 use crate::mesh::{Selector, Surface};
 use crate::{Binding, MorphId, Result, SkinId};
 use foldhash::HashMap;
 
 impl Reader<'_, '_> {
-    pub(super) fn meshes(&mut self, nodes: &mut [Node]) -> Result<()> {
+    pub(in crate::import::gltf) fn meshes(&mut self, nodes: &mut [Node]) -> Result<()> {
         let mut materials = Materials::default();
         let mut skins = HashMap::default();
         for index in self.scene_nodes()? {

@@ -1,8 +1,8 @@
 //! Primitives compressed with Draco.
 
-use super::Reader;
-use super::accessors::Values;
 use crate::Result;
+use crate::import::gltf::Reader;
+use crate::import::gltf::data::accessors::Values;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -43,9 +43,9 @@ impl Reader<'_, '_> {
         from: &Compressed,
         accessors: &BTreeMap<String, usize>,
     ) -> Result<Decompressed> {
-        use super::accessors::Element;
         use crate::Error;
         use crate::error::At;
+        use crate::import::gltf::data::accessors::Element;
         use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointIndex};
 
         let bytes = self.copy_view(from.buffer_view)?;
@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
             let damaged =
                 || Error::invalid(format_args!("Draco attribute {id} does not hold the {name} it should"));
             let attribute = mesh.attribute_by_unique_id(id).ok_or_else(damaged)?;
-            let accessor = super::item(&self.document.root.accessors, accessor, "accessors")?;
+            let accessor = crate::import::gltf::item(&self.document.root.accessors, accessor, "accessors")?;
             let component = component_type(attribute.data_type()).ok_or_else(damaged)?;
             let element = Element {
                 component,

@@ -1,0 +1,5 @@
+//! Binary data: from buffers to typed values.
+
+pub(super) mod accessors;
+pub(super) mod buffers;
+mod meshopt;

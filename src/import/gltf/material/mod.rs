@@ -1,0 +1,3 @@
+//! Materials and their textures.
+
+pub(super) mod properties;

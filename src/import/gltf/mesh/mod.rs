@@ -1,0 +1,5 @@
+//! The meshes on the nodes of a scene.
+
+mod draco;
+mod parts;
+mod primitives;
