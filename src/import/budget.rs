@@ -1,92 +1,72 @@
-//! Limits, checked before anything is allocated.
+//! Counts a load against its limits, before anything is allocated.
 
-use crate::{Error, ErrorKind, Result};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use super::options::{LoadOptions, LoadProgress};
+use crate::error::{Error, ErrorKind, Result};
 
-/// The sizes past which a file is refused with [`ErrorKind::Limit`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Limits {
-    /// All bytes read and decoded: files, attributes, keys and pixels. 2 GiB by default.
-    pub decoded_bytes: usize,
-    /// An image's width and height. 16,384 by default.
-    pub image_size: u32,
-    /// Vertices, counting each use of a mesh. 20 million by default.
-    pub vertices: usize,
-    /// Indices, counting each use of a mesh. 120 million by default.
-    pub indices: usize,
-    /// Nodes, meshes, tracks and blend shapes together, counting each use. 2 million by default.
-    pub objects: usize,
-}
+/// Vertices and indices are numbered in 32 bits, whatever the limits allow.
+const MAX_ELEMENTS: usize = u32::MAX as usize;
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            decoded_bytes: 2 << 30,
-            image_size: 16_384,
-            vertices: 20_000_000,
-            indices: 120_000_000,
-            objects: 2_000_000,
-        }
-    }
-}
-
-/// How far a load has come, for another thread to show. Clones share one count.
-#[derive(Clone, Debug, Default)]
-pub struct LoadProgress(Arc<AtomicUsize>);
-
-impl LoadProgress {
-    /// The bytes read and decoded so far. The total is not known beforehand.
-    pub fn bytes(&self) -> usize {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-/// What is left of one limit.
-pub(super) struct Allowance {
-    name: &'static str,
-    limit: usize,
-    pub left: usize,
-    progress: Option<LoadProgress>,
-}
-
-impl Allowance {
-    /// Spends `count` items of `size` each.
-    pub fn spend(&mut self, count: usize, size: usize) -> Result<()> {
-        let Self { name, limit, left, progress } = self;
-        *left = left.checked_sub(count.saturating_mul(size)).ok_or_else(|| {
-            let needed = (*limit - *left).saturating_add(count.saturating_mul(size));
-            Error::new(
-                ErrorKind::Limit,
-                format_args!("{needed} is past the limit of {limit} in `Limits::{name}`"),
-            )
-        })?;
-        progress.as_ref().inspect(|progress| progress.0.store(*limit - *left, Ordering::Relaxed));
-        Ok(())
-    }
-}
-
+/// What a load may still use of each limit.
 pub(super) struct Budget {
     pub bytes: Allowance,
     pub vertices: Allowance,
     pub indices: Allowance,
     pub objects: Allowance,
+    /// The largest width or height of any one image.
     pub image_size: u32,
 }
 
 impl Budget {
-    pub fn new(super::LoadOptions { limits, progress, .. }: &super::LoadOptions) -> Self {
-        let allow = |name, limit| Allowance { name, limit, left: limit, progress: None };
+    pub fn new(options: &LoadOptions) -> Self {
+        let limits = &options.limits;
+        let mut bytes = Allowance::new("decoded_bytes", limits.decoded_bytes);
+        bytes.progress = Some(options.progress.clone());
+
         Self {
-            bytes: Allowance {
-                progress: Some(progress.clone()),
-                ..allow("decoded_bytes", limits.decoded_bytes)
-            },
-            vertices: allow("vertices", limits.vertices.min(u32::MAX as usize)),
-            indices: allow("indices", limits.indices.min(u32::MAX as usize)),
-            objects: allow("objects", limits.objects),
+            bytes,
+            vertices: Allowance::new("vertices", limits.vertices.min(MAX_ELEMENTS)),
+            indices: Allowance::new("indices", limits.indices.min(MAX_ELEMENTS)),
+            objects: Allowance::new("objects", limits.objects),
             image_size: limits.image_size,
         }
+    }
+}
+
+/// One limit, and how much of it is spent.
+pub(super) struct Allowance {
+    /// The field of `Limits` that an error names.
+    name: &'static str,
+    limit: usize,
+    spent: usize,
+    progress: Option<LoadProgress>,
+}
+
+impl Allowance {
+    fn new(name: &'static str, limit: usize) -> Self {
+        Self { name, limit, spent: 0, progress: None }
+    }
+
+    pub fn remaining(&self) -> usize {
+        self.limit - self.spent
+    }
+
+    /// Spends `amount`. If less remains, fails and spends nothing.
+    pub fn spend(&mut self, amount: usize) -> Result<()> {
+        if amount > self.remaining() {
+            let needed = self.spent.saturating_add(amount);
+            let cause = format!("{needed} is past the limit of {} in `Limits::{}`", self.limit, self.name);
+            return Err(Error::new(ErrorKind::Limit, cause));
+        }
+
+        self.spent += amount;
+        if let Some(progress) = &self.progress {
+            progress.set_bytes(self.spent);
+        }
+        Ok(())
+    }
+
+    /// Spends `count` items of `size` each. The product may be too large for a `usize`.
+    pub fn spend_each(&mut self, count: usize, size: usize) -> Result<()> {
+        self.spend(count.saturating_mul(size))
     }
 }

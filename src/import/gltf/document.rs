@@ -1,11 +1,12 @@
-//! The GLB container and the JSON in it.
+//! The JSON of a glTF file, and the extensions that it asks for.
 
-use crate::error::{At, ensure};
-use crate::import::{Budget, source};
-use crate::{Error, ErrorKind, Result};
+use super::schema::deserialize;
+use crate::error::{At, Error, ErrorKind, Result, ensure};
+use crate::import::budget::Budget;
+use crate::import::text;
 use gltf::json::Root;
-use serde::Deserialize;
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 const KNOWN_EXTENSIONS: [&str; 10] = [
     "EXT_mesh_gpu_instancing",
@@ -20,12 +21,22 @@ const KNOWN_EXTENSIONS: [&str; 10] = [
     "KHR_texture_transform",
 ];
 
+/// How the names of cosmetic extensions start. Without these, the geometry and its motion are still as
+/// authored.
+const COSMETIC_EXTENSION_PREFIXES: [&str; 6] =
+    ["KHR_animation_pointer", "KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
+
+/// The arrays whose objects [`remove_unused`] cleans.
+const CLEANED_ARRAYS: [&str; 7] =
+    ["accessors", "bufferViews", "images", "meshes", "nodes", "skins", "textures"];
+
 /// Stands in for an index that glTF lets a file leave out but the schema crate requires.
-pub(super) const ABSENT: usize = u32::MAX as usize;
+pub(super) const ABSENT_INDEX: usize = u32::MAX as usize;
 
 /// Roughly the memory that one JSON value takes once parsed, in both forms.
 const BYTES_PER_VALUE: usize = 128;
 
+/// The JSON in two forms: typed by the schema, and untyped.
 pub(super) struct Document {
     pub root: Root,
     /// Extensions and extras are read from here: the crate's features for them change its types for
@@ -33,127 +44,109 @@ pub(super) struct Document {
     pub raw: Value,
 }
 
-/// Returns the JSON and, for a GLB that has one, the binary chunk.
-pub(super) fn split_container(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    ensure!(!bytes.is_empty(), "the file is empty");
-    if !bytes.starts_with(b"glTF") {
-        return Ok((bytes, None));
-    }
-    let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
-    let (Some(version), Some(length)) = (word(bytes, 4), word(bytes, 8)) else {
-        return Err(Error::invalid("GLB header: the file ends inside it"));
-    };
-    ensure!(version == 2, "GLB header: the version is {version}, and only 2 is read");
-    ensure!(length >= 20, "GLB header: a length of {length} bytes leaves no room for the JSON");
-    ensure!(length <= bytes.len(), "GLB header: the file is cut short, at {} of {length} bytes", bytes.len());
-    let (mut json, mut binary, mut rest) = (None, None, &bytes[12..length]);
-    while let Some((header, body)) = rest.split_first_chunk::<8>() {
-        let size = word(header, 0).unwrap_or(0);
-        ensure!(
-            size <= body.len(),
-            "GLB chunk at byte {}: its {size} bytes run past the end",
-            length - rest.len()
-        );
-        match &header[4..] {
-            b"JSON" => json = json.or(Some(&body[..size])),
-            b"BIN\0" => binary = binary.or(Some(&body[..size])),
-            _ => {}
-        }
-        rest = &body[size..];
-    }
-    Ok((json.ok_or_else(|| Error::invalid("the GLB has no JSON chunk"))?, binary))
-}
-
 impl Document {
     pub fn parse(json: &[u8], budget: &mut Budget) -> Result<Self> {
-        let values = json.iter().filter(|byte| matches!(byte, b',' | b':' | b'[')).count();
-        budget.bytes.spend(values, BYTES_PER_VALUE).at("JSON")?;
-        // Some exporters pad the chunk with zeros instead of spaces.
-        let parsed = serde_json::from_str(source::text(json).trim_end_matches('\0'));
-        let mut raw: Value = parsed.map_err(Error::invalid).at("neither a GLB nor valid glTF JSON")?;
+        let value_estimate = json.iter().filter(|byte| matches!(byte, b',' | b':' | b'[')).count();
+        budget.bytes.spend_each(value_estimate, BYTES_PER_VALUE).at("JSON")?;
+
+        let mut raw = parse_json(json).at("neither a GLB nor valid glTF JSON")?;
         let version = raw["asset"]["version"].as_str().unwrap_or("missing");
         ensure!(version.starts_with("2."), "asset.version is {version}, and only glTF 2 is read");
-        drop_unused(&mut raw);
-        for scene in elements(raw.get_mut("scenes")) {
-            fill(Some(scene), "nodes", json!([]));
-        }
-        for texture in elements(raw.get_mut("textures")) {
-            fill(Some(texture), "source", json!(ABSENT));
-        }
-        for channel in elements(raw.get_mut("animations")).flat_map(|clip| elements(clip.get_mut("channels")))
-        {
-            fill(channel.get_mut("target"), "node", json!(ABSENT));
-        }
-        Ok(Self { root: parse(&raw)?, raw })
+
+        remove_unused(&mut raw);
+        fill_optional_properties(&mut raw);
+        let root = deserialize(&raw)?;
+        Ok(Self { root, raw })
     }
 
-    /// The extensions that will be ignored. One that the geometry needs is an error.
-    pub fn unknown_extensions(&self) -> Result<std::collections::BTreeSet<&String>> {
-        let unknown = |name: &&String| !KNOWN_EXTENSIONS.contains(&name.as_str());
-        // Without these, the geometry and its motion are still as authored.
-        let cosmetic = [
-            "KHR_animation_pointer",
-            "KHR_lights_",
-            "KHR_materials_",
-            "KHR_texture_",
-            "EXT_lights_",
-            "EXT_texture_",
-        ];
-        let essential =
-            |name: &&String| unknown(name) && !cosmetic.iter().any(|prefix| name.starts_with(prefix));
-        if let Some(name) = self.root.extensions_required.iter().find(essential) {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                format_args!("extensionsRequired: {name:?} is not supported"),
-            ));
+    /// Fails if the file requires an unknown extension that its geometry may need.
+    pub fn check_required_extensions(&self) -> Result<()> {
+        for name in &self.root.extensions_required {
+            if !is_known(name) && !is_cosmetic(name) {
+                let cause = format!("extensionsRequired: {name:?} is not supported");
+                return Err(Error::new(ErrorKind::Unsupported, cause));
+            }
         }
-        Ok(self.root.extensions_used.iter().chain(&self.root.extensions_required).filter(unknown).collect())
+        Ok(())
+    }
+
+    /// The extensions that the file names and the reader ignores.
+    pub fn unknown_extensions(&self) -> BTreeSet<&String> {
+        let named = self.root.extensions_used.iter().chain(&self.root.extensions_required);
+        named.filter(|name| !is_known(name)).collect()
     }
 }
 
-/// Reads `value` as a `T`, with the path to any fault in the error.
-pub(super) fn parse<'a, T: Deserialize<'a>>(value: &'a Value) -> Result<T> {
-    serde_path_to_error::deserialize(value).map_err(Error::invalid)
+fn is_known(extension: &str) -> bool {
+    KNOWN_EXTENSIONS.contains(&extension)
 }
 
-/// An object's extension, if it has it.
-pub(super) fn extension<'a, T: Deserialize<'a>>(object: &'a Value, name: &str) -> Result<Option<T>> {
-    parse(&object["extensions"][name]).at(name)
+fn is_cosmetic(extension: &str) -> bool {
+    COSMETIC_EXTENSION_PREFIXES.iter().any(|prefix| extension.starts_with(prefix))
+}
+
+fn parse_json(json: &[u8]) -> Result<Value> {
+    let text = text::decode(json);
+    // Some exporters pad the chunk with zeros instead of spaces.
+    serde_json::from_str(text.trim_end_matches('\0')).map_err(Error::invalid)
 }
 
 /// Takes out what rigl never reads, and the -1 that old VRM exporters write for "none", so that
 /// neither can fail the schema.
-fn drop_unused(root: &mut Value) {
-    root.as_object_mut().map(|root| root.remove("cameras"));
+fn remove_unused(root: &mut Value) {
+    let Some(root) = root.as_object_mut() else { return };
+    root.remove("cameras");
+
     let mut pending = Vec::new();
-    for (name, items) in root.as_object_mut().into_iter().flatten() {
-        if matches!(
-            name.as_str(),
-            "accessors" | "bufferViews" | "images" | "meshes" | "nodes" | "skins" | "textures"
-        ) {
-            pending.push(items);
+    for (name, array) in root {
+        if CLEANED_ARRAYS.contains(&name.as_str()) {
+            pending.push(array);
         }
     }
+
     while let Some(value) = pending.pop() {
         match value {
             Value::Array(items) => pending.extend(items.iter_mut().filter(|item| item.is_object())),
-            Value::Object(fields) => {
-                fields.retain(|name, field| {
-                    field.as_i64() != Some(-1) && !matches!(name.as_str(), "camera" | "skeleton")
-                });
-                pending.extend(fields.values_mut());
+            Value::Object(properties) => {
+                properties.retain(|name, value| !is_unused(name, value));
+                pending.extend(properties.values_mut());
             }
             _ => {}
         }
     }
 }
 
-fn elements(array: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
-    array.and_then(Value::as_array_mut).into_iter().flatten()
+fn is_unused(property: &str, value: &Value) -> bool {
+    matches!(property, "camera" | "skeleton") || value.as_i64() == Some(-1)
 }
 
-fn fill(object: Option<&mut Value>, key: &str, default: Value) {
-    if let Some(object) = object.and_then(Value::as_object_mut) {
-        object.entry(key).or_insert(default);
+/// Adds the properties that glTF lets a file leave out but the schema crate requires.
+fn fill_optional_properties(root: &mut Value) {
+    for scene in array_items(root, "scenes") {
+        insert_if_missing(scene, "nodes", json!([]));
+    }
+    for texture in array_items(root, "textures") {
+        insert_if_missing(texture, "source", json!(ABSENT_INDEX));
+    }
+    for animation in array_items(root, "animations") {
+        for channel in array_items(animation, "channels") {
+            if let Some(target) = channel.get_mut("target") {
+                insert_if_missing(target, "node", json!(ABSENT_INDEX));
+            }
+        }
+    }
+}
+
+/// The items of an object's array; none if the property is missing or is no array.
+fn array_items<'a>(object: &'a mut Value, property: &str) -> &'a mut [Value] {
+    match object.get_mut(property) {
+        Some(Value::Array(items)) => items,
+        _ => &mut [],
+    }
+}
+
+fn insert_if_missing(object: &mut Value, property: &str, default: Value) {
+    if let Some(object) = object.as_object_mut() {
+        object.entry(property).or_insert(default);
     }
 }

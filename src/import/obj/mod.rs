@@ -1,6 +1,12 @@
 //! Wavefront OBJ, and its MTL material libraries.
+//!
+//! The crates for OBJ renumber vertices and report no lines, and both matter here.
 
+mod geometry;
 mod mtl;
 mod parse;
+mod read;
+mod statements;
+mod textures;
 
-pub(super) use parse::read;
+pub(super) use read::read;

@@ -1,220 +1,216 @@
-//! Wavefront OBJ. The crates for it renumber vertices and report no lines, and both matter here.
+//! Parses the statements of an OBJ file.
 
+use super::geometry::{Corner, Face, Geometry, Group, NO_SMOOTHING};
 use super::mtl::Library;
-use crate::error::{At, ensure};
-use crate::import::Import;
-use crate::import::source::{number, statements, text};
-use crate::mesh::polygon_normal;
-use crate::{Binding, Error, PolygonMesh, PolygonStyle, Result, WarningKind};
+use super::statements::{Statement, statements};
+use crate::error::{At, Result, ensure};
+use crate::import::budget::Budget;
+use crate::import::context::Import;
+use crate::import::text::{excerpt, parse_number, words};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
-/// A position, with a UV and a normal if it has them.
-type Corner = (u32, Option<u32>, Option<u32>);
+/// OBJ's name for the group of faces that name none.
+const DEFAULT_GROUP: &str = "default";
 
+/// The most numbers that are read from a statement: a position and a colour.
+const MAX_NUMBERS: usize = 6;
+
+/// Vertex colours are stored for display, and this power makes them linear.
+const COLOR_GAMMA: f32 = 2.2;
+
+/// How many characters of a bad keyword an error quotes.
+const QUOTED_KEYWORD_CHARS: usize = 20;
+
+/// The contents of an OBJ file.
 #[derive(Default)]
-struct Group {
-    name: String,
-    corners: Vec<Corner>,
-    /// Each face's corner count, smoothing group and material.
-    faces: Vec<(usize, u32, usize)>,
+pub(super) struct Obj {
+    pub geometry: Geometry,
+    pub library: Library,
+    /// How many points, lines, curves and surfaces were left out.
+    pub skipped_elements: usize,
 }
 
+pub(super) fn parse(text: &str, import: &mut Import) -> Result<Obj> {
+    let mut parser = Parser::default();
+    for Statement { line, keyword, arguments } in statements(text) {
+        parser.apply(keyword, &arguments, import).at(format_args!("line {line}"))?;
+    }
+    Ok(parser.obj)
+}
+
+/// The file so far, and the state that its next face takes on.
 #[derive(Default)]
-struct Obj {
-    positions: Vec<Vec3>,
-    /// Empty unless some vertex has one.
-    colors: Vec<Vec4>,
-    uvs: Vec<Vec2>,
-    normals: Vec<Vec3>,
-    groups: Vec<Group>,
-    group_places: HashMap<String, usize>,
-    library: Library,
-    /// What the next face gets.
-    object: String,
-    group: String,
-    smoothing: u32,
+struct Parser {
+    obj: Obj,
+    /// The index in the geometry of each group that has a face, by name.
+    group_indices: HashMap<String, usize>,
+    object_name: String,
+    group_name: String,
+    smoothing_group: u32,
     material: usize,
-    skipped: usize,
 }
 
-pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
-    // Parsed and indexed, a face takes about this many times its text.
-    import.budget.bytes.spend(bytes.len(), 8)?;
-    let mut obj = Obj::default();
-    for (line, keyword, rest) in statements(&text(bytes)) {
-        obj.statement(keyword, &rest, import).at(format_args!("line {line}"))?;
+impl Parser {
+    fn apply(&mut self, keyword: &str, arguments: &str, import: &mut Import) -> Result<()> {
+        match keyword {
+            "v" => self.add_vertex(arguments, &mut import.budget)?,
+            "vt" => self.obj.geometry.uvs.push(parse_uv(arguments)?),
+            "vn" => self.obj.geometry.normals.push(parse_normal(arguments)?),
+            "f" => self.add_face(arguments, &mut import.budget)?,
+            "o" => self.start_object(arguments),
+            "g" => self.start_group(arguments),
+            "s" => self.smoothing_group = parse_smoothing_group(arguments),
+            "usemtl" => self.material = self.obj.library.use_material(arguments),
+            "mtllib" => self.obj.library.read_files(arguments, import)?,
+            "p" | "l" | "curv" | "surf" => self.obj.skipped_elements += 1,
+            _ => check_unknown_keyword(keyword)?,
+        }
+        Ok(())
     }
-    ensure!(!obj.groups.is_empty(), "it has no faces");
-    if obj.skipped > 0 {
-        import.builder.warn(
-            WarningKind::Ignored,
-            format_args!("{} points, lines, curves or surfaces are left out", obj.skipped),
-        );
+
+    fn add_vertex(&mut self, arguments: &str, budget: &mut Budget) -> Result<()> {
+        budget.vertices.spend(1)?;
+        let Numbers { values, count } = Numbers::parse(arguments, 3)?;
+        ensure!(values.iter().all(|value| value.is_finite()), "the vertex is not finite");
+
+        let [x, y, z, red, green, blue] = values;
+        let geometry = &mut self.obj.geometry;
+        let has_color = count == MAX_NUMBERS;
+        if has_color {
+            let linear = Vec3::new(red, green, blue).max(Vec3::ZERO).powf(COLOR_GAMMA);
+            // Earlier vertices that have no colour are white.
+            geometry.colors.resize(geometry.positions.len(), Vec4::ONE);
+            geometry.colors.push(linear.extend(1.0));
+        }
+        geometry.positions.push(Vec3::new(x, y, z));
+        Ok(())
     }
-    let materials = obj.library.materials(import)?;
-    obj.smooth_across_groups();
-    for group in &obj.groups {
-        let styles: Vec<PolygonStyle> = group.faces.iter().map(|face| materials[face.2].into()).collect();
-        let (part, (mesh, numbers)) = (import.builder.add_part(&group.name), obj.polygon_mesh(group));
-        import.builder.set_file_numbers(part, numbers);
-        import
-            .builder
-            .add_polygons(part, Binding::Static, &styles, mesh)
-            .at(format_args!("group {:?}", group.name))?;
+
+    fn start_object(&mut self, name: &str) {
+        self.object_name = name.into();
+        self.group_name = name.into();
     }
-    Ok(())
+
+    /// A group is named `object/group` where it has a name of its own inside an object.
+    fn start_group(&mut self, name: &str) {
+        self.group_name = if self.object_name.is_empty() {
+            name.into()
+        } else if name == DEFAULT_GROUP || name == self.object_name {
+            self.object_name.clone()
+        } else {
+            format!("{}/{name}", self.object_name)
+        };
+    }
+
+    fn add_face(&mut self, arguments: &str, budget: &mut Budget) -> Result<()> {
+        let group = self.find_or_add_group(budget)?;
+        let geometry = &mut self.obj.geometry;
+
+        let mut corner_count = 0;
+        for word in words(arguments) {
+            let corner = parse_corner(word, geometry)?;
+            geometry.groups[group].corners.push(corner);
+            corner_count += 1;
+        }
+        ensure!(corner_count >= 3, "a face needs 3 corners, and this one has {corner_count}");
+
+        let face = Face { corner_count, smoothing_group: self.smoothing_group, material: self.material };
+        geometry.groups[group].faces.push(face);
+
+        let triangle_count = corner_count - 2;
+        budget.indices.spend_each(triangle_count, 3)
+    }
+
+    /// The index of the current group. A group is added with its first face, so none is empty.
+    fn find_or_add_group(&mut self, budget: &mut Budget) -> Result<usize> {
+        if let Some(&index) = self.group_indices.get(&self.group_name) {
+            return Ok(index);
+        }
+        budget.objects.spend(1)?;
+
+        let groups = &mut self.obj.geometry.groups;
+        let index = groups.len();
+        let name = if self.group_name.is_empty() { DEFAULT_GROUP } else { &self.group_name };
+        groups.push(Group { name: name.into(), corners: Vec::new(), faces: Vec::new() });
+        self.group_indices.insert(self.group_name.clone(), index);
+        Ok(index)
+    }
 }
 
-/// The numbers of a statement: at least `least` of them, and zeros after those given.
-fn floats(rest: &str, least: usize) -> Result<([f32; 6], usize)> {
-    let (mut values, mut count) = ([0.0f32; 6], 0);
-    for (value, word) in values.iter_mut().zip(words(rest)) {
-        (*value, count) = (number(word)?, count + 1);
+/// The numbers of a statement.
+struct Numbers {
+    /// The first `count` are from the file, and the rest are zero.
+    values: [f32; MAX_NUMBERS],
+    count: usize,
+}
+
+impl Numbers {
+    fn parse(arguments: &str, required: usize) -> Result<Self> {
+        let mut values = [0.0; MAX_NUMBERS];
+        let mut count = 0;
+        for word in words(arguments).take(MAX_NUMBERS) {
+            values[count] = parse_number(word)?;
+            count += 1;
+        }
+        ensure!(count >= required, "expected {required} numbers, and found {count}");
+        Ok(Self { values, count })
     }
-    ensure!(count >= least, "expected {least} numbers, and found {count}");
-    Ok((values, count))
+
+    /// The first three numbers, or zero if one is not finite: exporters write NaN for the normals and UVs of
+    /// degenerate faces.
+    fn finite_vector(&self) -> Vec3 {
+        let vector = Vec3::from_slice(&self.values);
+        if vector.is_finite() { vector } else { Vec3::ZERO }
+    }
 }
 
-fn words(rest: &str) -> impl Iterator<Item = &str> {
-    rest.split('#').take(1).flat_map(str::split_whitespace)
+fn parse_uv(arguments: &str) -> Result<Vec2> {
+    let uv = Numbers::parse(arguments, 1)?.finite_vector();
+    // The file's v runs up, and the mesh's down.
+    Ok(Vec2::new(uv.x, 1.0 - uv.y))
 }
 
-/// Indices count from 1, or back from the end.
-fn index(word: &str, count: usize, kind: &str) -> Result<u32> {
-    let given: i64 = number(word)?;
+fn parse_normal(arguments: &str) -> Result<Vec3> {
+    Ok(Numbers::parse(arguments, 3)?.finite_vector())
+}
+
+fn parse_smoothing_group(arguments: &str) -> u32 {
+    match words(arguments).next() {
+        Some("on") => 1,
+        Some(word) => word.parse().unwrap_or(NO_SMOOTHING),
+        None => NO_SMOOTHING,
+    }
+}
+
+/// Parses `position/uv/normal`, where the last two may be empty or missing.
+fn parse_corner(word: &str, geometry: &Geometry) -> Result<Corner> {
+    let mut fields = word.split('/');
+    let position = parse_index(fields.next().unwrap_or(""), geometry.positions.len(), "vertex")?;
+    let uv = parse_optional_index(fields.next(), geometry.uvs.len(), "UV")?;
+    let normal = parse_optional_index(fields.next(), geometry.normals.len(), "normal")?;
+    Ok(Corner { position, uv, normal })
+}
+
+fn parse_optional_index(field: Option<&str>, count: usize, kind: &str) -> Result<Option<u32>> {
+    match field {
+        None | Some("") => Ok(None),
+        Some(field) => parse_index(field, count, kind).map(Some),
+    }
+}
+
+/// An index from 0 into a list of `count` items. The file counts from 1, or back from the end.
+fn parse_index(field: &str, count: usize, kind: &str) -> Result<u32> {
+    let given: i64 = parse_number(field)?;
     let index = if given < 0 { count as i64 + given } else { given - 1 };
     ensure!((0..count as i64).contains(&index), "there is no {kind} {given}: {count} have come so far");
     Ok(index as u32)
 }
 
-impl Obj {
-    fn statement(&mut self, keyword: &str, rest: &str, import: &mut Import) -> Result<()> {
-        // Exporters write NaN for the normals and UVs of degenerate faces.
-        let shading = |least| {
-            floats(rest, least).map(|(values, _)| {
-                Some(Vec3::from_slice(&values)).filter(|v| v.is_finite()).unwrap_or_default()
-            })
-        };
-        match keyword {
-            "v" => {
-                import.budget.vertices.spend(1, 1)?;
-                let (values, count) = floats(rest, 3)?;
-                ensure!(values.iter().all(|value| value.is_finite()), "the vertex is not finite");
-                self.positions.push(Vec3::from_slice(&values));
-                if count == 6 {
-                    self.colors.resize(self.positions.len() - 1, Vec4::ONE);
-                    self.colors.push(Vec3::from_slice(&values[3..]).max(Vec3::ZERO).powf(2.2).extend(1.0));
-                }
-            }
-            "vt" => self.uvs.push(shading(1).map(|uv| Vec2::new(uv.x, 1.0 - uv.y))?),
-            "vn" => self.normals.push(shading(3)?),
-            "f" => self.face(rest, import)?,
-            "o" => (self.object, self.group) = (rest.into(), rest.into()),
-            "g" if self.object.is_empty() => self.group = rest.into(),
-            "g" if rest == "default" || rest == self.object => self.group.clone_from(&self.object),
-            "g" => self.group = format!("{}/{rest}", self.object),
-            "s" => {
-                self.smoothing =
-                    words(rest).next().map_or(0, |word| word.parse().unwrap_or((word == "on").into()))
-            }
-            "usemtl" => self.material = self.library.number(rest),
-            "mtllib" => self.library.read(rest, import)?,
-            "p" | "l" | "curv" | "surf" => self.skipped += 1,
-            _ => ensure_keyword(keyword)?,
-        }
-        Ok(())
-    }
-
-    fn face(&mut self, rest: &str, import: &mut Import) -> Result<()> {
-        if !self.group_places.contains_key(&self.group) {
-            import.budget.objects.spend(1, 1)?;
-            self.group_places.insert(self.group.clone(), self.groups.len());
-            self.groups.push(Group {
-                name: if self.group.is_empty() { "default".into() } else { self.group.clone() },
-                ..Group::default()
-            });
-        }
-        let group = &mut self.groups[self.group_places[&self.group]];
-        let first = group.corners.len();
-        for word in words(rest) {
-            let mut parts = word.split('/');
-            let position = index(parts.next().unwrap_or(""), self.positions.len(), "vertex")?;
-            let mut optional = |count, kind| {
-                parts.next().filter(|part| !part.is_empty()).map(|part| index(part, count, kind)).transpose()
-            };
-            group.corners.push((
-                position,
-                optional(self.uvs.len(), "UV")?,
-                optional(self.normals.len(), "normal")?,
-            ));
-        }
-        let count = group.corners.len() - first;
-        ensure!(count >= 3, "a face needs 3 corners, and this one has {count}");
-        group.faces.push((count, self.smoothing, self.material));
-        import.budget.indices.spend(count - 2, 3)
-    }
-
-    /// Gives smooth corners that have no normal one from the whole file, which no single group can.
-    fn smooth_across_groups(&mut self) {
-        let mut numbers = HashMap::default();
-        let several = self.groups.len() > 1;
-        for Group { corners, faces, .. } in self.groups.iter_mut().filter(|_| several) {
-            let mut rest = &mut corners[..];
-            for &(count, smoothing, _) in faces.iter() {
-                let face = rest.split_off_mut(..count).unwrap_or_default();
-                let normal = polygon_normal(&Vec::from_iter(
-                    face.iter().map(|corner| self.positions[corner.0 as usize]),
-                ));
-                for corner in face.iter_mut().filter(|corner| smoothing != 0 && corner.2.is_none()) {
-                    let number = *numbers.entry((corner.0, smoothing)).or_insert(self.normals.len());
-                    self.normals.resize(self.normals.len().max(number + 1), Vec3::ZERO);
-                    self.normals[number] += normal;
-                    corner.2 = Some(number as u32);
-                }
-            }
-        }
-    }
-
-    /// A file's only group keeps all the vertices under their numbers; one of several has those it uses.
-    fn polygon_mesh(&self, group: &Group) -> (PolygonMesh, Vec<u32>) {
-        let mut used: Vec<u32> = match self.groups.len() {
-            1 => (0..self.positions.len() as u32).collect(),
-            _ => group.corners.iter().map(|corner| corner.0).collect(),
-        };
-        used.sort_unstable();
-        used.dedup();
-        let mut mesh = PolygonMesh::new(used.iter().map(|&vertex| self.positions[vertex as usize]).collect());
-        let vertices: Vec<u32> = group
-            .corners
-            .iter()
-            .map(|corner| used.partition_point(|&vertex| vertex < corner.0) as u32)
-            .collect();
-        let mut rest = &vertices[..];
-        for &(count, smoothing, _) in &group.faces {
-            mesh.add_polygon(rest.split_off(..count).unwrap_or_default(), smoothing);
-        }
-        mesh.uvs[0] = column(&group.corners, Vec2::ZERO, |corner| Some(self.uvs[corner.1? as usize]));
-        mesh.normals = column(&group.corners, Vec3::ZERO, |corner| Some(self.normals[corner.2? as usize]));
-        mesh.colors = column(&group.corners, Vec4::ONE, |corner| self.colors.get(corner.0 as usize).copied());
-        (mesh, used)
-    }
-}
-
-/// A value for every corner, or none if no corner has one.
-fn column<T: Copy>(corners: &[Corner], missing: T, value: impl Fn(&Corner) -> Option<T>) -> Vec<T> {
-    let present = if corners.iter().any(|corner| value(corner).is_some()) { corners } else { &[] };
-    present.iter().map(|corner| value(corner).unwrap_or(missing)).collect()
-}
-
-/// Unknown statements are skipped, but what is no statement at all means damage.
-fn ensure_keyword(keyword: &str) -> Result<()> {
+/// Unknown statements are skipped, but a keyword that is no word at all means that the file is damaged.
+fn check_unknown_keyword(keyword: &str) -> Result<()> {
     let is_word = keyword.starts_with(|c: char| c.is_ascii_alphabetic())
         && keyword.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    is_word.then_some(()).ok_or_else(|| {
-        Error::invalid(format_args!(
-            "{:?} is not an OBJ statement",
-            String::from_iter(keyword.chars().take(20))
-        ))
-    })
+    ensure!(is_word, "{:?} is not an OBJ statement", excerpt(keyword, QUOTED_KEYWORD_CHARS));
+    Ok(())
 }

@@ -1,14 +1,19 @@
 //! Buffer views compressed with meshoptimizer.
 
-use crate::error::ensure;
-use crate::import::Budget;
-use crate::{Error, Result};
+use crate::error::{Error, Result, ensure};
+use crate::import::budget::Budget;
+use crate::import::gltf::schema::extension;
 use bytemuck::cast_slice_mut;
 use optimesh::indexcodec::{decode_index_buffer, decode_index_sequence};
 use optimesh::vertexcodec::decode_vertex_buffer;
 use optimesh::vertexfilter as filter;
 use serde::Deserialize;
+use serde_json::Value;
 
+/// The widest vertex that the codec handles, in bytes.
+const MAX_VERTEX_STRIDE: usize = 256;
+
+/// A buffer view's meshopt extension: where the compressed bytes lie, and what they decode to.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Compressed {
@@ -23,15 +28,36 @@ pub(super) struct Compressed {
 }
 
 impl Compressed {
+    /// The extension of a buffer view, under either of its names.
+    pub fn of(view: &Value) -> Result<Option<Self>> {
+        let ext = extension(view, "EXT_meshopt_compression")?;
+        let khr = extension(view, "KHR_meshopt_compression")?;
+        Ok(ext.or(khr))
+    }
+
     pub fn decode(&self, source: &[u8], budget: &mut Budget) -> Result<Vec<u8>> {
-        let (count, stride, mode) = (self.count, self.byte_stride, self.mode.as_str());
-        budget.bytes.spend(count, stride)?;
-        // Words, so that the filters can see the bytes as wider integers.
-        let mut words = vec![0u32; (count * stride).div_ceil(4)];
-        let bytes: &mut [u8] = &mut cast_slice_mut(&mut words)[..count * stride];
-        ensure!(mode != "TRIANGLES" || count % 3 == 0, "{count} compressed indices are not whole triangles");
-        let intact = match (mode, stride) {
-            ("ATTRIBUTES", 4..=256) if stride % 4 == 0 => {
+        budget.bytes.spend_each(self.count, self.byte_stride)?;
+        let length = self.count * self.byte_stride;
+
+        // Allocated as words, so that the bytes are aligned for use as wider integers.
+        let mut words = vec![0u32; length.div_ceil(size_of::<u32>())];
+        let bytes: &mut [u8] = &mut cast_slice_mut(&mut words)[..length];
+
+        self.decompress(source, bytes)?;
+        self.apply_filter(bytes)?;
+        Ok(bytes.to_vec())
+    }
+
+    fn decompress(&self, source: &[u8], bytes: &mut [u8]) -> Result<()> {
+        let count = self.count;
+        let stride = self.byte_stride;
+        let mode = self.mode.as_str();
+        if mode == "TRIANGLES" {
+            ensure!(count.is_multiple_of(3), "{count} compressed indices are not whole triangles");
+        }
+
+        let is_intact = match (mode, stride) {
+            ("ATTRIBUTES", 4..=MAX_VERTEX_STRIDE) if stride.is_multiple_of(4) => {
                 decode_vertex_buffer(bytes, count, stride, source).is_ok()
             }
             ("TRIANGLES", 2) => decode_index_buffer::<u16>(cast_slice_mut(bytes), source).is_ok(),
@@ -39,13 +65,18 @@ impl Compressed {
             ("INDICES", 2) => decode_index_sequence::<u16>(cast_slice_mut(bytes), source).is_ok(),
             ("INDICES", 4) => decode_index_sequence::<u32>(cast_slice_mut(bytes), source).is_ok(),
             _ => {
-                return Err(Error::invalid(format_args!(
-                    "meshopt has no mode {mode:?} with a stride of {stride}"
-                )));
+                let cause = format!("meshopt has no mode {mode:?} with a stride of {stride}");
+                return Err(Error::invalid(cause));
             }
         };
-        ensure!(intact, "the meshopt data is damaged");
-        match (self.filter.as_deref().unwrap_or("NONE"), stride) {
+        ensure!(is_intact, "the meshopt data is damaged");
+        Ok(())
+    }
+
+    fn apply_filter(&self, bytes: &mut [u8]) -> Result<()> {
+        let name = self.filter.as_deref().unwrap_or("NONE");
+        let stride = self.byte_stride;
+        match (name, stride) {
             ("NONE", _) => {}
             ("OCTAHEDRAL", 4) => filter::decode_filter_oct8(cast_slice_mut(bytes)),
             ("OCTAHEDRAL", 8) => filter::decode_filter_oct16(cast_slice_mut(bytes)),
@@ -53,12 +84,11 @@ impl Compressed {
             ("EXPONENTIAL", 4..) => filter::decode_filter_exp(cast_slice_mut(bytes)),
             ("COLOR", 4) => filter::decode_filter_color8(bytes),
             ("COLOR", 8) => filter::decode_filter_color16(cast_slice_mut(bytes)),
-            (name, _) => {
-                return Err(Error::invalid(format_args!(
-                    "meshopt has no filter {name:?} with a stride of {stride}"
-                )));
+            _ => {
+                let cause = format!("meshopt has no filter {name:?} with a stride of {stride}");
+                return Err(Error::invalid(cause));
             }
         }
-        Ok(bytes.to_vec())
+        Ok(())
     }
 }

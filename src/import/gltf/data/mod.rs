@@ -1,5 +1,6 @@
-//! Binary data: from buffers to typed values.
+//! Binary data: from buffers, through views and accessors, to typed values.
 
 pub(super) mod accessors;
 pub(super) mod buffers;
+pub(super) mod elements;
 mod meshopt;

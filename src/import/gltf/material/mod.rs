@@ -1,3 +1,5 @@
-//! Materials and their textures.
+//! Materials, textures and images, each read when first used.
 
-pub(super) mod properties;
+mod properties;
+mod textures;
+mod uv_sets;

@@ -1,86 +1,110 @@
-//! The meshes on a scene's nodes: parts and blend shapes.
+//! Adds the mesh of each node in the scene to the model, as one part.
 
 use super::primitives::Primitive;
-use crate::error::At;
-use crate::import::Import;
-use crate::import::gltf::material::properties::Materials;
-use crate::import::gltf::nodes::Node;
-use crate::import::gltf::{Reader, item};
-use crate::mesh::{Selector, Surface};
-use crate::{Binding, MorphId, Result, SkinId};
-use foldhash::HashMap;
+use super::vertices::Vertices;
+use crate::error::{At, Result};
+use crate::handle::{MorphId, PartId};
+use crate::import::gltf::nodes::scene_nodes;
+use crate::import::gltf::reader::Reader;
+use crate::import::gltf::schema::item;
+use crate::mesh::{Mesh, Selector, Surface};
+use crate::model::{Binding, SkinId};
+
+/// The part that a node's primitives are added to, and what moves them.
+struct Part {
+    id: PartId,
+    morphs: Vec<MorphId>,
+    skin: Option<SkinId>,
+    /// For vertices that are not skinned: the joint of each copy of the mesh.
+    rigid_bindings: Vec<Binding>,
+}
 
 impl Reader<'_, '_> {
-    pub(in crate::import::gltf) fn meshes(&mut self, nodes: &mut [Node]) -> Result<()> {
-        let mut materials = Materials::default();
-        let mut skins = HashMap::default();
-        for index in self.scene_nodes()? {
-            self.node_mesh(index, nodes, &mut materials, &mut skins).at(format_args!("nodes[{index}]"))?;
+    pub fn add_meshes(&mut self) -> Result<()> {
+        for index in scene_nodes(&self.document.root)? {
+            if let Some(mesh) = self.document.root.nodes[index].mesh {
+                self.add_node_mesh(index, mesh.value()).at(format_args!("nodes[{index}]"))?;
+            }
         }
         Ok(())
     }
 
-    fn node_mesh(
-        &mut self,
-        index: usize,
-        nodes: &mut [Node],
-        materials: &mut Materials,
-        skins: &mut HashMap<usize, SkinId>,
-    ) -> Result<()> {
-        let node = &self.document.root.nodes[index];
-        let Some(mesh_index) = node.mesh.map(|mesh| mesh.value()) else { return Ok(()) };
+    fn add_node_mesh(&mut self, node_index: usize, mesh_index: usize) -> Result<()> {
+        let part = self.add_part(node_index, mesh_index)?;
+        let primitives = self.read_primitives(mesh_index)?;
+        for group in primitives.chunk_by(Primitive::shares_vertices_with) {
+            self.add_primitives(group, &part)?;
+        }
+
+        self.nodes[node_index].morphs = part.morphs;
+        Ok(())
+    }
+
+    /// Adds an empty part for a node's mesh, with the blend shapes, skin and joints that it needs.
+    fn add_part(&mut self, node_index: usize, mesh_index: usize) -> Result<Part> {
+        let node = &self.document.root.nodes[node_index];
         let mesh = item(&self.document.root.meshes, mesh_index, "meshes")?;
-        let name = node.name.as_deref().or(mesh.name.as_deref()).unwrap_or("");
-        nodes[index].morphs = self.morphs(node, mesh_index)?;
-        let skin = match node.skin.map(|skin| skin.value()) {
-            Some(skin) if skins.contains_key(&skin) => Some(skins[&skin]),
-            Some(skin) => Some(*skins.entry(skin).or_insert(self.skin(skin, nodes)?)),
+
+        let morphs = self.add_morphs(node, mesh_index)?;
+        let skin = match node.skin {
+            Some(skin) => Some(self.skin(skin.value())?),
             None => None,
         };
-        let carriers = self.carriers(index, nodes[index].joint)?;
-        let part = self.import.builder.add_part(name);
-        self.import.budget.objects.spend(mesh.primitives.len(), carriers.len().max(1))?;
-        self.import.budget.bytes.spend(name.len(), 1)?;
-        let rigid: Vec<_> = carriers.into_iter().map(Binding::Joint).collect();
+        let joints = self.mesh_joints(node_index)?;
 
-        let mut primitives = Vec::new();
-        for (number, typed) in mesh.primitives.iter().enumerate() {
-            let place = format!("meshes[{mesh_index}].primitives[{number}]");
-            let (material, uv_sets) =
-                self.material(typed.material.map(|m| m.value()), materials).at(&place)?;
-            let raw = &self.document.raw["meshes"][mesh_index]["primitives"][number];
-            primitives.push(Primitive { typed, raw, place, material, uv_sets });
-        }
-        for sharing in primitives.chunk_by(Primitive::shares_vertices_with) {
-            let (vertices, surfaces) = self.primitives(sharing, &nodes[index].morphs, skin.is_some())?;
-            let skinned = skin.filter(|_| !vertices.influences.is_empty()).map(|skin| [Binding::Skin(skin)]);
-            let bindings = skinned.as_ref().map_or(&rigid[..], |skin| skin);
-            let Import { budget, builder, .. } = &mut *self.import;
-            budget.vertices.spend(vertices.positions.len(), bindings.len().saturating_sub(1))?;
-            let mut charge = |selector: &Selector, surface: &Surface| {
-                budget.indices.spend(surface.indices.len(), 1)?;
-                budget.bytes.spend(selector.bytes(&surface.indices), 1)
-            };
-            builder.add_surfaces(part, bindings, vertices, &surfaces, &mut charge).at(&sharing[0].place)?;
-        }
-        Ok(())
+        let name = node.name.as_deref().or(mesh.name.as_deref()).unwrap_or("");
+        self.import.budget.objects.spend_each(mesh.primitives.len(), joints.len().max(1))?;
+        self.import.budget.bytes.spend(name.len())?;
+
+        let id = self.import.builder.add_part(name);
+        let rigid_bindings = joints.into_iter().map(Binding::Joint).collect();
+        Ok(Part { id, morphs, skin, rigid_bindings })
     }
 
-    /// Gives a node its own blend shapes, since it has its own weights.
-    fn morphs(&mut self, node: &gltf::json::Node, mesh_index: usize) -> Result<Vec<MorphId>> {
-        let (mesh, raw) = (&self.document.root.meshes[mesh_index], &self.document.raw["meshes"][mesh_index]);
-        let count =
-            mesh.primitives.iter().map(|primitive| primitive.targets.as_ref().map_or(0, Vec::len)).max();
-        let count = count.unwrap_or(0);
-        self.import.budget.objects.spend(count, 1)?;
-        let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
-        // Blender puts the names on the mesh, and VRM tools on its primitives.
-        let names = [raw, &raw["primitives"][0]].map(|owner| &owner["extras"]["targetNames"]);
-        let morph = |index: usize| {
-            let name = names.iter().find_map(|names| names[index].as_str()).unwrap_or("");
-            self.import.budget.bytes.spend(name.len(), 1)?;
-            self.import.builder.add_morph(name, weights.get(index).copied().unwrap_or(0.0))
+    /// Adds a group of primitives that share their vertices.
+    fn add_primitives(&mut self, group: &[Primitive], part: &Part) -> Result<()> {
+        let first = &group[0];
+        let vertices = self.read_vertices(first, &part.morphs, part.skin).at(&first.location)?;
+        let Some(Vertices { mesh, mut draco_indices }) = vertices else {
+            self.warn_ignored(first, "it has no POSITION, and is left out");
+            return Ok(());
         };
-        (0..count).map(morph).collect()
+
+        let mut surfaces = Vec::new();
+        for primitive in group {
+            if lacks_uv_set(primitive, &mesh) {
+                self.warn_ignored(primitive, "it lacks a UV set that its material's maps use");
+            }
+            let decompressed = draco_indices.take();
+            let surface =
+                self.read_surface(primitive, decompressed, mesh.positions.len()).at(&primitive.location)?;
+            surfaces.push(surface);
+        }
+
+        self.add_surfaces(part, mesh, &surfaces, &first.location)
     }
+
+    fn add_surfaces(&mut self, part: &Part, mesh: Mesh, surfaces: &[Surface], location: &str) -> Result<()> {
+        let bindings = match part.skin {
+            Some(skin) if !mesh.influences.is_empty() => &[Binding::Skin(skin)],
+            _ => part.rigid_bindings.as_slice(),
+        };
+
+        // The first copy's vertices were counted when they were read.
+        let budget = &mut self.import.budget;
+        let further_copies = bindings.len().saturating_sub(1);
+        budget.vertices.spend_each(further_copies, mesh.positions.len())?;
+
+        let mut charge = |selector: &Selector, surface: &Surface| {
+            budget.indices.spend(surface.indices.len())?;
+            budget.bytes.spend(selector.bytes(&surface.indices))
+        };
+        self.import.builder.add_surfaces(part.id, bindings, mesh, surfaces, &mut charge).at(location)
+    }
+}
+
+/// Whether the primitive's material has a map whose UVs the mesh lacks.
+fn lacks_uv_set(primitive: &Primitive, mesh: &Mesh) -> bool {
+    let mut slots = primitive.material.uv_sets.iter().zip(&mesh.uvs);
+    slots.any(|(needed_set, uvs)| needed_set.is_some() && uvs.is_empty())
 }

@@ -1,0 +1,127 @@
+//! A node's blend shapes, and the morph targets that they drive.
+
+use super::primitives::Primitive;
+use crate::error::{At, Result, ensure};
+use crate::handle::MorphId;
+use crate::import::gltf::data::accessors::VertexOffset;
+use crate::import::gltf::reader::Reader;
+use crate::mesh::MorphTarget;
+use glam::Vec3;
+use gltf::json::{self, Accessor, Index};
+use serde_json::Value;
+
+impl Reader<'_, '_> {
+    /// Gives a node its own blend shapes, since it has its own weights. Its mesh must exist.
+    pub(super) fn add_morphs(&mut self, node: &json::Node, mesh_index: usize) -> Result<Vec<MorphId>> {
+        let mesh = &self.document.root.meshes[mesh_index];
+        let raw_mesh = &self.document.raw["meshes"][mesh_index];
+
+        let count = mesh.primitives.iter().map(|primitive| targets_of(primitive).len()).max().unwrap_or(0);
+        self.import.budget.objects.spend(count)?;
+
+        let rest_weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        let mut morphs = Vec::with_capacity(count);
+        for index in 0..count {
+            let name = target_name(raw_mesh, index).unwrap_or("");
+            self.import.budget.bytes.spend(name.len())?;
+
+            let rest_weight = rest_weights.get(index).copied().unwrap_or(0.0);
+            let morph = self.import.builder.add_morph(name, rest_weight)?;
+            morphs.push(morph);
+        }
+        Ok(morphs)
+    }
+
+    /// Those of a primitive's targets that move a vertex.
+    pub(super) fn read_morph_targets(
+        &mut self,
+        primitive: &Primitive,
+        morphs: &[MorphId],
+        vertex_count: usize,
+    ) -> Result<Vec<MorphTarget>> {
+        let mut targets = Vec::new();
+        for (index, (typed, &morph)) in targets_of(primitive.typed).iter().zip(morphs).enumerate() {
+            let target =
+                self.read_morph_target(typed, morph, vertex_count).at(format_args!("targets[{index}]"))?;
+            if !target.vertices.is_empty() {
+                targets.push(target);
+            }
+        }
+
+        if morphs_colors_or_uvs(primitive.raw) {
+            self.warn_ignored(primitive, "its morph targets' colours and UVs are not applied");
+        }
+        Ok(targets)
+    }
+
+    fn read_morph_target(
+        &mut self,
+        typed: &json::mesh::MorphTarget,
+        morph: MorphId,
+        vertex_count: usize,
+    ) -> Result<MorphTarget> {
+        self.import.budget.objects.spend(1)?;
+        let positions = self.read_target_attribute(typed.positions, vertex_count)?;
+        let normals = self.read_target_attribute(typed.normals, vertex_count)?;
+        let tangents = self.read_target_attribute(typed.tangents, vertex_count)?;
+
+        let all_offsets = positions.iter().chain(&normals).chain(&tangents);
+        let mut vertices: Vec<u32> = all_offsets.map(|entry| entry.vertex).collect();
+        vertices.sort();
+        vertices.dedup();
+
+        let mut target = MorphTarget::new(morph, []);
+        target.positions = offsets_for(&vertices, &positions);
+        target.normals = offsets_for(&vertices, &normals);
+        target.tangents = offsets_for(&vertices, &tangents);
+        target.vertices = vertices;
+        Ok(target)
+    }
+
+    fn read_target_attribute(
+        &mut self,
+        accessor: Option<Index<Accessor>>,
+        vertex_count: usize,
+    ) -> Result<Vec<VertexOffset>> {
+        let Some(accessor) = accessor else { return Ok(Vec::new()) };
+        let index = accessor.value();
+
+        let found = self.accessor_count(index)?;
+        ensure!(
+            found == vertex_count,
+            "{vertex_count} positions come with {found} offsets in accessors[{index}]"
+        );
+        self.read_offsets(index)
+    }
+}
+
+fn targets_of(primitive: &json::mesh::Primitive) -> &[json::mesh::MorphTarget] {
+    primitive.targets.as_deref().unwrap_or_default()
+}
+
+/// Blender puts the names on the mesh, and VRM tools on its primitives.
+fn target_name(raw_mesh: &Value, index: usize) -> Option<&str> {
+    let on_mesh = &raw_mesh["extras"]["targetNames"][index];
+    let on_primitive = &raw_mesh["primitives"][0]["extras"]["targetNames"][index];
+    on_mesh.as_str().or(on_primitive.as_str())
+}
+
+fn morphs_colors_or_uvs(raw_primitive: &Value) -> bool {
+    let Some(targets) = raw_primitive["targets"].as_array() else { return false };
+    let mut attributes = targets.iter().filter_map(Value::as_object).flat_map(|target| target.keys());
+    attributes.any(|name| name.starts_with("COLOR") || name.starts_with("TEXCOORD"))
+}
+
+/// One offset for each of the sorted `vertices`, zero where `entries` has none. Empty if `entries` is.
+fn offsets_for(vertices: &[u32], entries: &[VertexOffset]) -> Vec<Vec3> {
+    if entries.is_empty() {
+        return Vec::new();
+    }
+
+    let mut offsets = vec![Vec3::ZERO; vertices.len()];
+    for entry in entries {
+        let index = vertices.partition_point(|&vertex| vertex < entry.vertex);
+        offsets[index] = entry.offset;
+    }
+    offsets
+}

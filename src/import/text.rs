@@ -1,0 +1,56 @@
+//! Lines, words and numbers, for the formats that are text.
+
+use crate::error::{Error, Result};
+use std::borrow::Cow;
+use std::str::FromStr;
+
+/// How many characters of a bad number an error quotes.
+const QUOTED_NUMBER_CHARS: usize = 30;
+
+/// A line without the space around it.
+pub(super) struct Line<'a> {
+    /// Counts from 1.
+    pub number: usize,
+    pub text: &'a str,
+}
+
+impl Line<'_> {
+    pub fn is_blank_or_comment(&self) -> bool {
+        self.text.is_empty() || self.text.starts_with('#')
+    }
+}
+
+/// Decodes UTF-8, or the encoding that a byte-order mark announces.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(bytes);
+    text
+}
+
+/// Splits text into lines. Old Macintosh tools end a line with a carriage return alone.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    lines.zip(1..).map(|(line, number)| Line { number, text: line.trim() })
+}
+
+/// The words of a line before its first `#`.
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
+    let before_comment = line.split_once('#').map_or(line, |(before, _)| before);
+    before_comment.split_whitespace()
+}
+
+/// Like [`words`], but only a `#` at the start of a word begins a comment.
+pub(super) fn words_allowing_hash(line: &str) -> impl Iterator<Item = &str> {
+    line.split_whitespace().take_while(|word| !word.starts_with('#'))
+}
+
+pub(super) fn parse_number<T: FromStr>(word: &str) -> Result<T> {
+    word.parse().map_err(|_| {
+        let quoted = excerpt(word, QUOTED_NUMBER_CHARS);
+        Error::invalid(format_args!("{quoted:?} is not a number that fits here"))
+    })
+}
+
+/// The start of a word, to quote in an error. In a damaged file, a word can be of any length.
+pub(super) fn excerpt(word: &str, max_chars: usize) -> String {
+    word.chars().take(max_chars).collect()
+}
