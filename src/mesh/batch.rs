@@ -1,7 +1,7 @@
 //! Meshes merged into what one draw call shows.
 
 use super::Gradients;
-use super::cells::Cell;
+use super::clusters::Cell;
 use super::{Level, Mesh, Topology, VertexFormat};
 use crate::{Aabb, MaterialId, PartId};
 use glam::{Affine3A, Vec3};

@@ -3,7 +3,7 @@
 //! A skinned point is `Σ wᵢ Mᵢ p`, so its Jacobian is `Σ wᵢ Aᵢ + Σ (Mᵢ p) ∇wᵢᵀ` (Tarini, Panozzo and
 //! Sorkine-Hornung, 2014). Standard skinning leaves the second sum out.
 
-use super::neighbours::points;
+use super::process::morph_normals::points;
 use super::{Batch, Influences, Lists, Mesh};
 use glam::Vec3;
 

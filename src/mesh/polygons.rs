@@ -1,8 +1,8 @@
 //! Face-centric data, as modelling tools keep it, turned into indexed triangles.
 
+use super::indexed::gather;
 use super::lists::Lists;
-use super::optimize::{bits, first_equal};
-use super::source::gather;
+use super::process::weld::{bits, first_equal};
 use super::{Influences, Mesh, MorphTarget, Selector};
 use crate::Result;
 use crate::error::ensure;

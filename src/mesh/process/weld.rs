@@ -1,8 +1,8 @@
 //! Welding and ordering for the vertex cache.
 
-use super::lists::Lists;
-use super::source::{gather, normal_sums};
-use super::{Mesh, Piece, Selector, Topology, morph};
+use crate::mesh::indexed::{gather, normal_sums};
+use crate::mesh::lists::Lists;
+use crate::mesh::{Mesh, Piece, Selector, Topology, morph};
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 use optimesh::indexanalyzer::analyze_vertex_cache;
@@ -89,7 +89,7 @@ pub(crate) fn cache_misses(mesh: &Mesh) -> usize {
         as usize
 }
 
-pub(super) fn cache_order(indices: &[u32], vertex_count: usize) -> Vec<u32> {
+pub(crate) fn cache_order(indices: &[u32], vertex_count: usize) -> Vec<u32> {
     let mut ordered = vec![0; indices.len()];
     optimize_vertex_cache(&mut ordered, indices, vertex_count);
     ordered

@@ -1,20 +1,20 @@
 //! All of a model's batches as one surface at rest. Simplifying that opens no crack between materials.
 
-use super::optimize::{bits, cache_order, first_equal};
-use super::{Batch, Level, Mesh, Section, Topology};
 use crate::JointId;
+use crate::mesh::process::weld::{bits, cache_order, first_equal};
+use crate::mesh::{Batch, Level, Mesh, Section, Topology};
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) struct Whole<'a> {
-    pub(super) batches: &'a [Arc<Batch>],
-    pub(super) palette: &'a [Affine3A],
+    pub(crate) batches: &'a [Arc<Batch>],
+    pub(crate) palette: &'a [Affine3A],
     /// Every batch's vertices in model space, and the triangles that may be simplified.
     pub mesh: Mesh,
     /// Each vertex's section, counting through the batches.
-    pub(super) sections: Vec<u32>,
+    pub(crate) sections: Vec<u32>,
     /// For each section, whether `mesh` has its triangles.
     is_included: Vec<bool>,
 }

@@ -1,8 +1,8 @@
 //! Cuts smaller meshes out of one, each at a cost that follows its own size.
 
-use super::lists::Lists;
-use super::source::gather;
-use super::{Mesh, Topology, morph};
+use crate::mesh::indexed::gather;
+use crate::mesh::lists::Lists;
+use crate::mesh::{Mesh, Topology, morph};
 
 pub(crate) struct Selector<'a> {
     mesh: &'a Mesh,

@@ -1,9 +1,9 @@
 //! Fewer triangles over the same vertices (Garland and Heckbert, 1997, by way of meshoptimizer).
 
-use super::Whole;
-use super::optimize::{bits, first_equal};
 use crate::Aabb;
 use crate::bounds::stretch;
+use crate::mesh::Whole;
+use crate::mesh::process::weld::{bits, first_equal};
 use glam::Vec3;
 use optimesh::simplifier::{
     self as meshopt, Attributes, SimplifyTarget, VertexData, simplify_with_attributes,

@@ -1,8 +1,8 @@
 //! MikkTSpace tangents.
 
-use super::optimize::{bits, first_equal};
-use super::source::gather;
-use super::{Mesh, Piece, Selector};
+use crate::mesh::indexed::gather;
+use crate::mesh::process::weld::{bits, first_equal};
+use crate::mesh::{Mesh, Piece, Selector};
 use bevy_mikktspace::{Geometry, TangentSpace, generate_tangents};
 use glam::Vec4;
 

@@ -1,6 +1,6 @@
 //! A batch's index buffer: every level of detail, section by section, as lists or as strips.
 
-use super::{Batch, Topology};
+use crate::mesh::{Batch, Topology};
 use optimesh::stripifier::{stripify, stripify_bound};
 use optimesh::vcacheoptimizer::optimize_vertex_cache_strip;
 

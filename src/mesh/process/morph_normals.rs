@@ -1,9 +1,9 @@
 //! Makes normals follow when some vertices move.
 
-use super::lists::Lists;
-use super::optimize::{bits, first_equal};
-use super::source::area_normal;
-use super::{Mesh, MorphTarget};
+use crate::mesh::indexed::area_normal;
+use crate::mesh::lists::Lists;
+use crate::mesh::process::weld::{bits, first_equal};
+use crate::mesh::{Mesh, MorphTarget};
 use foldhash::HashMap;
 use glam::Vec3;
 
@@ -19,7 +19,7 @@ pub(crate) struct Neighbours<'a> {
 }
 
 /// For each vertex, the first with its position and normal.
-pub(super) fn points(mesh: &Mesh) -> Vec<u32> {
+pub(crate) fn points(mesh: &Mesh) -> Vec<u32> {
     let key = |(vertex, position): (usize, &Vec3)| {
         [position, mesh.normals.get(vertex).unwrap_or(&Vec3::ZERO)].map(|v| v.to_array().map(bits))
     };
@@ -88,7 +88,7 @@ impl<'a> Neighbours<'a> {
 
 impl Mesh {
     /// Gives normal offsets to the blend shapes that have none.
-    pub(super) fn derive_morph_normals(&mut self) {
+    pub(crate) fn derive_morph_normals(&mut self) {
         if !self.normals.is_empty() && !self.morphs.is_empty() {
             let neighbours = Neighbours::new(self);
             let derive = |target: &MorphTarget| {

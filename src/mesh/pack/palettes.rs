@@ -2,7 +2,7 @@
 //!
 //! Vertices are not duplicated: each run has a small table that takes a bone to its palette slot.
 
-use super::Influences;
+use crate::mesh::Influences;
 use std::ops::Range;
 
 /// Primitives that are drawn with one palette.

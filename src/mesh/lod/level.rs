@@ -1,7 +1,7 @@
 //! A batch at one level of detail, and the vertices that the level has moved.
 
-use super::source::normal_sums;
-use super::{Batch, DrawOrder, Packed, RESTART};
+use crate::mesh::indexed::normal_sums;
+use crate::mesh::{Batch, DrawOrder, Packed, RESTART};
 use glam::Vec3;
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -17,7 +17,7 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    pub(super) fn set_offsets(&mut self, offset: impl Fn(u32) -> Vec3) {
+    pub(crate) fn set_offsets(&mut self, offset: impl Fn(u32) -> Vec3) {
         let used = BTreeSet::from_iter(self.indices.iter().copied());
         self.offsets = used.into_iter().map(|vertex| (vertex, offset(vertex))).collect();
     }

@@ -3,9 +3,9 @@
 //! Simplifying cuts corners, so limbs grow thin. No one character shows it, since the error is under a
 //! pixel, but a far crowd fades. Moving the remaining vertices outwards makes up for it.
 
-use super::optimize::bits;
-use super::source::gather;
 use crate::Aabb;
+use crate::mesh::indexed::gather;
+use crate::mesh::process::weld::bits;
 use foldhash::HashMap;
 use glam::{EulerRot, Mat3, Vec3};
 use optimesh::rasterizer::analyze_coverage;

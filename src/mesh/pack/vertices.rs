@@ -1,7 +1,7 @@
 //! A batch's vertices as the GPU reads them. `glsl/attributes.glsl` and `glsl/deform.glsl` decode this.
 
-use super::influences::pack_influences;
-use super::{Batch, Normals, Section, SkinForm, morph};
+use crate::mesh::influences::pack_influences;
+use crate::mesh::{Batch, Normals, Section, SkinForm, morph};
 use glam::{Vec2, Vec3, Vec4};
 
 /// How precisely vertices are stored on the GPU. Positions are always floats.
@@ -72,7 +72,7 @@ pub(crate) struct Packed {
 
 impl Packed {
     /// Adds a vertex that is like another but for its position and, if it has one, its normal.
-    pub(super) fn push_copy(&mut self, vertex: usize, position: Vec3, normal: Option<Vec3>) {
+    pub(crate) fn push_copy(&mut self, vertex: usize, position: Vec3, normal: Option<Vec3>) {
         let copy = self.vertices.len();
         self.vertices.extend_from_within(vertex * self.stride..(vertex + 1) * self.stride);
         for &(attribute, encoding, word) in &self.layout {
@@ -226,7 +226,7 @@ fn morphs(batch: &Batch, packed: &mut Packed) -> Column {
     let mesh = &batch.mesh;
     let mut slices = Vec::new();
     if !mesh.morphs.is_empty() {
-        let needed = |target: &super::MorphTarget| {
+        let needed = |target: &crate::mesh::MorphTarget| {
             if !target.tangents.is_empty() && !mesh.tangents.is_empty() {
                 3
             } else if !target.normals.is_empty() && !mesh.normals.is_empty() {

@@ -1,0 +1,6 @@
+//! Levels of detail: simplifying a model's surface, and keeping its silhouette.
+
+pub(super) mod level;
+pub(super) mod rest_surface;
+pub(super) mod silhouette;
+pub(super) mod simplify;
