@@ -1,41 +1,34 @@
 //! Triangles grouped by bone, so that a ray can be tested against joint boxes first.
 
-use super::Batch;
+use super::indexed::Mesh;
 use std::collections::BTreeMap;
 
-/// Triangles of one section that have the same strongest bone.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Cell {
+/// Triangles of one section whose first corners have the same heaviest bone.
+#[derive(Clone, Debug)]
+pub(crate) struct TriangleCluster {
     pub section: usize,
-    /// Every bone that moves them. The triangles lie within the merged boxes of these.
+    /// Every bone that moves the triangles, which lie within the merged boxes of these bones.
     pub bones: Vec<u32>,
     pub triangles: Vec<u32>,
 }
 
-impl Batch {
-    pub(crate) fn cells(&self) -> &[Cell] {
-        self.cells.get_or_init(|| {
-            let mut cells = BTreeMap::<_, Cell>::new();
-            for (triangle, index) in self.mesh.triangles().iter().zip(0..) {
-                let section = self.starts.partition_point(|&start| start <= 3 * index as usize) - 1;
-                let bones = || {
-                    triangle
-                        .iter()
-                        .flat_map(|&vertex| self.mesh.influences.of(vertex as usize))
-                        .map(|pair| pair.0)
-                };
-                let cell = cells
-                    .entry((section, bones().next()))
-                    .or_insert_with(|| Cell { section, ..Cell::default() });
-                cell.bones.extend(bones());
-                cell.triangles.push(index);
-            }
-            for cell in cells.values_mut() {
-                cell.bones.sort_unstable();
-                cell.bones.dedup();
-                cell.bones.shrink_to_fit();
-            }
-            cells.into_values().collect()
-        })
+/// Clusters a batch's mesh. `section_starts` has the first index of each section.
+pub(super) fn cluster_by_bone(mesh: &Mesh, section_starts: &[usize]) -> Vec<TriangleCluster> {
+    let mut clusters = BTreeMap::new();
+    for (triangle, corners) in mesh.triangles().iter().enumerate() {
+        let section = section_starts.partition_point(|&start| start <= 3 * triangle) - 1;
+        let heaviest_bone = mesh.influences.bones_of(corners).next();
+
+        let new_cluster = || TriangleCluster { section, bones: Vec::new(), triangles: Vec::new() };
+        let cluster = clusters.entry((section, heaviest_bone)).or_insert_with(new_cluster);
+        cluster.bones.extend(mesh.influences.bones_of(corners));
+        cluster.triangles.push(triangle as u32);
     }
+
+    for cluster in clusters.values_mut() {
+        cluster.bones.sort_unstable();
+        cluster.bones.dedup();
+        cluster.bones.shrink_to_fit();
+    }
+    clusters.into_values().collect()
 }

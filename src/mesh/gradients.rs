@@ -3,9 +3,18 @@
 //! A skinned point is `Σ wᵢ Mᵢ p`, so its Jacobian is `Σ wᵢ Aᵢ + Σ (Mᵢ p) ∇wᵢᵀ` (Tarini, Panozzo and
 //! Sorkine-Hornung, 2014). Standard skinning leaves the second sum out.
 
-use super::process::morph_normals::points;
-use super::{Batch, Influences, Lists, Mesh};
+use super::indexed::Mesh;
+use super::influences::Influences;
+use super::lists::Lists;
+use super::process::weld::surface_points;
 use glam::Vec3;
+
+/// A fan with less area across its normal than this, relative to its squared edges, has no gradient.
+const MIN_RELATIVE_AREA: f32 = 1e-3;
+
+/// A squared sum below this, relative to the fan's squared edges, is the rounding that a constant weight
+/// leaves.
+const ROUNDING_NOISE: f32 = 1e-10;
 
 /// How skinned normals and tangents are worked out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,73 +27,87 @@ pub enum Normals {
     Accurate,
 }
 
+/// The weight gradients of a mesh.
 #[derive(Clone, Debug)]
 pub(crate) struct Gradients {
     /// A vertex's own influences, and at weight 0 the bones that move only its neighbours.
     pub influences: Influences,
-    /// One for each item of `influences`, in the vertex's tangent plane.
+    /// One gradient for each item of `influences`, in the vertex's tangent plane.
     pub slopes: Vec<Vec3>,
 }
 
-impl Batch {
-    /// The weight gradients, if `normals` asks for them and any is not zero.
-    pub(crate) fn gradients(&self, normals: Normals) -> Option<&Gradients> {
-        let applies = normals == Normals::Accurate && self.bones.len() > 1 && !self.mesh.normals.is_empty();
-        applies.then(|| self.gradients.get_or_init(|| Gradients::new(&self.mesh)).as_ref()).flatten()
-    }
+struct BoneGradient {
+    bone: u32,
+    gradient: Vec3,
 }
 
 impl Gradients {
-    fn new(mesh: &Mesh) -> Option<Self> {
-        let points = points(mesh);
-        let fans = mesh.triangles().iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
-        let fans = Lists::group(points.len(), fans.map(|corners| (points[corners[0] as usize], corners)));
-        let mut of_points = Lists::default();
-        for (point, fan) in fans.iter().enumerate() {
-            of_points.push(slopes(mesh, fan, mesh.normals[point]));
+    /// `None` if every gradient is zero. The mesh must have normals.
+    pub(super) fn new(mesh: &Mesh) -> Option<Self> {
+        let points = surface_points(mesh);
+        let mut by_point = Lists::default();
+        for (fan, &normal) in triangle_fans(mesh, &points).iter().zip(&mesh.normals) {
+            by_point.push(fan_gradients(mesh, fan, normal));
         }
-        let mut result = Self { influences: Influences::default(), slopes: Vec::new() };
+        if by_point.items.is_empty() {
+            return None;
+        }
+
+        let mut gradients = Self { influences: Influences::default(), slopes: Vec::new() };
         for (vertex, &point) in points.iter().enumerate() {
-            let (own, slopes) = (mesh.influences.of(vertex), of_points.get(point as usize));
-            let slope = |bone: u32| {
-                slopes
-                    .binary_search_by_key(&bone, |slope| slope.0)
-                    .map_or(Vec3::ZERO, |found| slopes[found].1)
-            };
-            let others = slopes
-                .iter()
-                .filter(|slope| own.iter().all(|pair| pair.0 != slope.0))
-                .map(|slope| (slope.0, 0.0));
-            result.influences.push(own.iter().copied().chain(others));
-            result.slopes.extend(result.influences.of(vertex).iter().map(|pair| slope(pair.0)));
+            gradients.push_vertex(mesh.influences.of(vertex), by_point.get(point as usize));
         }
-        (!of_points.items.is_empty()).then_some(result)
+        Some(gradients)
+    }
+
+    /// Adds the next vertex, given its own influences and the gradients at its point, sorted by bone.
+    fn push_vertex(&mut self, own: &[(u32, f32)], gradients: &[BoneGradient]) {
+        for &(bone, _) in own {
+            let found = gradients.binary_search_by_key(&bone, |entry| entry.bone);
+            self.slopes.push(found.map_or(Vec3::ZERO, |index| gradients[index].gradient));
+        }
+
+        let of_neighbours = gradients.iter().filter(|entry| own.iter().all(|&(bone, _)| bone != entry.bone));
+        self.slopes.extend(of_neighbours.clone().map(|entry| entry.gradient));
+
+        let weightless = of_neighbours.map(|entry| (entry.bone, 0.0));
+        self.influences.push(own.iter().copied().chain(weightless));
     }
 }
 
-/// Each bone's mean gradient over a fan of triangles, by bone. Areas are divided out once for the whole
-/// fan, so a degenerate triangle does no harm.
-fn slopes(mesh: &Mesh, fan: &[[u32; 3]], normal: Vec3) -> Vec<(u32, Vec3)> {
-    let (mut terms, mut area, mut extent) = (Vec::new(), 0.0, 0.0);
+/// The triangles around each point, each rotated to begin at that point.
+fn triangle_fans(mesh: &Mesh, points: &[u32]) -> Lists<[u32; 3]> {
+    let rotations = mesh.triangles().iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
+    let by_point = rotations.map(|corners @ [first, ..]| (points[first as usize], corners));
+    Lists::group(points.len(), by_point)
+}
+
+/// Each bone's mean gradient over a fan of triangles, sorted by bone. Areas are divided out once for the
+/// entire fan, so a degenerate triangle does no harm.
+fn fan_gradients(mesh: &Mesh, fan: &[[u32; 3]], normal: Vec3) -> Vec<BoneGradient> {
+    let mut terms = Vec::new();
+    let mut area = 0.0;
+    let mut squared_edges = 0.0;
     for corners in fan {
         let [a, b, c] = corners.map(|vertex| mesh.positions[vertex as usize]);
         area += (b - a).cross(c - a).dot(normal);
-        extent += (b - a).length_squared() + (c - a).length_squared();
-        for (&vertex, opposite) in corners.iter().zip([c - b, a - c, b - a]) {
-            terms.extend(
-                mesh.influences
-                    .of(vertex as usize)
-                    .iter()
-                    .map(|&(bone, weight)| (bone, normal.cross(opposite) * weight)),
-            );
+        squared_edges += (b - a).length_squared() + (c - a).length_squared();
+
+        for (&vertex, opposite_edge) in corners.iter().zip([c - b, a - c, b - a]) {
+            for &(bone, weight) in mesh.influences.of(vertex as usize) {
+                terms.push(BoneGradient { bone, gradient: normal.cross(opposite_edge) * weight });
+            }
         }
     }
-    terms.sort_by_key(|term| term.0);
-    let sums = terms
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|terms| (terms[0].0, terms.iter().map(|term| term.1).sum::<Vec3>()));
-    // A fan with no area across its normal has no gradient, and a constant weight leaves only rounding.
-    let is_real =
-        |&(_, sum): &(u32, Vec3)| f32::abs(area) > 1e-3 * extent && sum.length_squared() > 1e-10 * extent;
-    sums.filter(is_real).map(|(bone, sum)| (bone, sum / area)).collect()
+    terms.sort_by_key(|term| term.bone);
+
+    let has_area = f32::abs(area) > MIN_RELATIVE_AREA * squared_edges;
+    let mut gradients = Vec::new();
+    for same_bone in terms.chunk_by(|a, b| a.bone == b.bone) {
+        let sum: Vec3 = same_bone.iter().map(|term| term.gradient).sum();
+        if has_area && sum.length_squared() > ROUNDING_NOISE * squared_edges {
+            gradients.push(BoneGradient { bone: same_bone[0].bone, gradient: sum / area });
+        }
+    }
+    gradients
 }

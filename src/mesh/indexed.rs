@@ -1,9 +1,12 @@
 //! Indexed vertex data.
 
-use super::{Influences, MorphTarget};
-use crate::Result;
-use crate::error::{At, ensure};
+use super::influences::Influences;
+use super::morph::MorphTarget;
+use crate::error::{At, Error, Result, ensure};
 use glam::{Vec2, Vec3, Vec4};
+
+/// How many attributes a mesh can have, apart from influences and blend shapes.
+const ATTRIBUTE_COUNT: usize = 10;
 
 /// What a mesh's indices describe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,17 +23,20 @@ pub enum Topology {
 
 impl Topology {
     pub(crate) fn validate(self, indices: &[u32], vertex_count: usize) -> Result<()> {
-        let (count, corners) = (indices.len(), self.corners());
-        ensure!(count % corners == 0, "{count} indices are not a multiple of {corners}");
-        for (place, &index) in indices.iter().enumerate() {
+        let count = indices.len();
+        let corners = self.corners();
+        ensure!(count.is_multiple_of(corners), "{count} indices are not a multiple of {corners}");
+
+        for (position, &index) in indices.iter().enumerate() {
             ensure!(
                 (index as usize) < vertex_count,
-                "index {place} is {index}, but there are {vertex_count} vertices"
+                "index {position} is {index}, but there are {vertex_count} vertices"
             );
         }
         Ok(())
     }
 
+    /// How many indices make one primitive.
     pub(crate) fn corners(self) -> usize {
         match self {
             Self::Points => 1,
@@ -66,112 +72,143 @@ pub struct Mesh {
     pub topology: Topology,
 }
 
-/// One attribute of a mesh, seen as floats.
-pub(super) struct Column<'a> {
-    name: &'static str,
-    pub width: usize,
-    pub floats: &'a [f32],
-}
-
 impl Mesh {
     /// Triangles with no other attribute.
     pub fn new(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
         Self { positions, indices, ..Self::default() }
     }
 
-    pub(super) fn columns(&self) -> [Column<'_>; 10] {
-        fn column<'a, T: bytemuck::Pod>(name: &'static str, values: &'a [T]) -> Column<'a> {
-            Column { name, width: size_of::<T>() / 4, floats: bytemuck::cast_slice(values) }
-        }
+    /// The indices in threes. Empty for points and lines.
+    pub(crate) fn triangles(&self) -> &[[u32; 3]] {
+        if self.topology == Topology::Triangles { as_triangles(&self.indices) } else { &[] }
+    }
+
+    /// Every attribute, present or not, beginning with the positions.
+    pub(super) fn float_attributes(&self) -> [FloatAttribute<'_>; ATTRIBUTE_COUNT] {
         [
-            column("position", &self.positions),
-            column("normal", &self.normals),
-            column("tangent", &self.tangents),
-            column("UV", &self.uvs[0]),
-            column("second UV", &self.uvs[1]),
-            column("colour", &self.colors),
-            column("attribute 0", &self.attributes[0]),
-            column("attribute 1", &self.attributes[1]),
-            column("attribute 2", &self.attributes[2]),
-            column("attribute 3", &self.attributes[3]),
+            FloatAttribute::new("position", &self.positions),
+            FloatAttribute::new("normal", &self.normals),
+            FloatAttribute::new("tangent", &self.tangents),
+            FloatAttribute::new("UV", &self.uvs[0]),
+            FloatAttribute::new("second UV", &self.uvs[1]),
+            FloatAttribute::new("colour", &self.colors),
+            FloatAttribute::new("attribute 0", &self.attributes[0]),
+            FloatAttribute::new("attribute 1", &self.attributes[1]),
+            FloatAttribute::new("attribute 2", &self.attributes[2]),
+            FloatAttribute::new("attribute 3", &self.attributes[3]),
         ]
     }
 
     /// Which attributes are present; meshes that agree can share a batch.
-    pub(crate) fn layout(&self) -> [bool; 10] {
-        self.columns().map(|column| !column.floats.is_empty())
+    pub(crate) fn layout(&self) -> [bool; ATTRIBUTE_COUNT] {
+        self.float_attributes().map(|attribute| !attribute.floats.is_empty())
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        let count = self.positions.len();
-        for Column { name, width, floats } in self.columns() {
-            let found = floats.len() / width;
-            ensure!(found == 0 || found == count, "{count} positions come with {found} {name} values");
-            let bad = floats.iter().position(|float| !float.is_finite());
-            ensure!(bad.is_none(), "the {name} of vertex {} is not finite", bad.unwrap_or(0) / width);
+        let vertex_count = self.positions.len();
+        for attribute in self.float_attributes() {
+            attribute.validate(vertex_count)?;
         }
-        self.topology.validate(&self.indices, count)?;
+        self.topology.validate(&self.indices, vertex_count)?;
         for (index, target) in self.morphs.iter().enumerate() {
-            target.validate(count).at(format_args!("morph target {index}"))?;
+            target.validate(vertex_count).at(format_args!("morph target {index}"))?;
         }
         Ok(())
     }
 
-    /// Repairs what only affects shading, as exporters leave it on degenerate faces. Returns whether there
-    /// was any.
+    /// Zeroes NaNs and infinities, which exporters leave on degenerate faces, in the attributes that only
+    /// affect shading. Returns whether there were any.
     pub(crate) fn zero_what_is_not_finite(&mut self) -> bool {
-        use bytemuck::cast_slice_mut as floats;
         let [uv0, uv1] = &mut self.uvs;
-        let columns: [&mut [f32]; 5] = [
-            floats(&mut self.normals),
-            floats(&mut self.tangents),
-            floats(uv0),
-            floats(uv1),
-            floats(&mut self.colors),
+        let shading_attributes: [&mut [f32]; 5] = [
+            bytemuck::cast_slice_mut(&mut self.normals),
+            bytemuck::cast_slice_mut(&mut self.tangents),
+            bytemuck::cast_slice_mut(uv0),
+            bytemuck::cast_slice_mut(uv1),
+            bytemuck::cast_slice_mut(&mut self.colors),
         ];
-        columns.into_iter().flatten().filter(|float| !float.is_finite()).map(|float| *float = 0.0).count() > 0
+
+        let mut repaired = false;
+        for float in shading_attributes.into_iter().flatten() {
+            if !float.is_finite() {
+                *float = 0.0;
+                repaired = true;
+            }
+        }
+        repaired
     }
 
     /// Adds a mesh of the same layout.
     pub(super) fn append(&mut self, other: Self) {
-        let base = self.positions.len() as u32;
+        let first_vertex = self.positions.len() as u32;
+
         self.positions.extend(other.positions);
         self.normals.extend(other.normals);
         self.tangents.extend(other.tangents);
         self.colors.extend(other.colors);
-        self.uvs.iter_mut().zip(other.uvs).for_each(|(own, other)| own.extend(other));
-        self.attributes.iter_mut().zip(other.attributes).for_each(|(own, other)| own.extend(other));
+        for (own, added) in self.uvs.iter_mut().zip(other.uvs) {
+            own.extend(added);
+        }
+        for (own, added) in self.attributes.iter_mut().zip(other.attributes) {
+            own.extend(added);
+        }
         self.influences.append(&other.influences);
-        self.indices.extend(other.indices.iter().map(|index| index + base));
+
         for mut target in other.morphs {
-            target.vertices.iter_mut().for_each(|vertex| *vertex += base);
+            for vertex in &mut target.vertices {
+                *vertex += first_vertex;
+            }
             self.morphs.push(target);
         }
+
+        self.indices.extend(other.indices.iter().map(|index| first_vertex + index));
         self.topology = other.topology;
     }
+}
 
-    pub(crate) fn triangles(&self) -> &[[u32; 3]] {
-        if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
+/// One attribute of a mesh, seen as floats.
+pub(super) struct FloatAttribute<'a> {
+    name: &'static str,
+    components: usize,
+    floats: &'a [f32],
+}
+
+impl<'a> FloatAttribute<'a> {
+    fn new<T: bytemuck::Pod>(name: &'static str, values: &'a [T]) -> Self {
+        Self { name, components: size_of::<T>() / size_of::<f32>(), floats: bytemuck::cast_slice(values) }
+    }
+
+    /// One vertex's components, or none if the attribute is absent.
+    pub fn of(&self, vertex: usize) -> &'a [f32] {
+        if self.floats.is_empty() { &[] } else { &self.floats[vertex * self.components..][..self.components] }
+    }
+
+    fn validate(&self, vertex_count: usize) -> Result<()> {
+        let name = self.name;
+        let found = self.floats.len() / self.components;
+        ensure!(
+            found == 0 || found == vertex_count,
+            "{vertex_count} positions come with {found} {name} values"
+        );
+
+        if let Some(index) = self.floats.iter().position(|float| !float.is_finite()) {
+            let vertex = index / self.components;
+            return Err(Error::invalid(format_args!("the {name} of vertex {vertex} is not finite")));
+        }
+        Ok(())
     }
 }
 
-/// The listed values of an attribute, or none if the attribute is absent.
-pub(super) fn gather<T: Copy>(values: &[T], picks: &[u32]) -> Vec<T> {
-    if values.is_empty() { Vec::new() } else { picks.iter().map(|&pick| values[pick as usize]).collect() }
+/// A triangle list's indices in threes.
+pub(super) fn as_triangles(indices: &[u32]) -> &[[u32; 3]] {
+    let (triangles, _) = indices.as_chunks();
+    triangles
 }
 
-/// For each vertex, the sum of the area normals of the triangles around it.
-pub(super) fn normal_sums(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
-    let mut sums = vec![Vec3::ZERO; positions.len()];
-    for &triangle in triangles {
-        let normal = area_normal(positions, triangle);
-        triangle.iter().for_each(|&vertex| sums[vertex as usize] += normal);
+/// An attribute's values at `indices`, or none if the attribute is absent.
+pub(super) fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    if values.is_empty() {
+        return Vec::new();
     }
-    sums
-}
-
-/// A triangle's normal, as long as twice its area.
-pub(crate) fn area_normal(positions: &[Vec3], triangle: [u32; 3]) -> Vec3 {
-    let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
-    (b - a).cross(c - a)
+    indices.iter().map(|&index| values[index as usize]).collect()
 }

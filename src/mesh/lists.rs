@@ -1,8 +1,12 @@
 //! Many short lists in two flat vectors.
 
+use std::ops::Range;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Lists<T> {
+    /// Where each list ends in `items`.
     ends: Vec<u32>,
+    /// The items of all lists, one list after another.
     pub items: Vec<T>,
 }
 
@@ -13,6 +17,7 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T> Lists<T> {
+    /// How many lists there are.
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -22,8 +27,9 @@ impl<T> Lists<T> {
         self.ends.push(self.items.len() as u32);
     }
 
+    /// Where a list lies in `items`.
     #[inline]
-    pub fn range(&self, list: usize) -> std::ops::Range<usize> {
+    pub fn range(&self, list: usize) -> Range<usize> {
         let start = if list == 0 { 0 } else { self.ends[list - 1] };
         start as usize..self.ends[list] as usize
     }
@@ -41,17 +47,26 @@ impl<T> Lists<T> {
 impl<T: Copy + Default> Lists<T> {
     /// Sorts `(list, item)` pairs into `count` lists in linear time, keeping their order.
     pub fn group(count: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let mut ends = vec![0u32; count];
-        pairs.clone().for_each(|(list, _)| ends[list as usize] += 1);
-        let mut total = 0;
-        for end in &mut ends {
-            total += std::mem::replace(end, total);
+        let mut cursors = vec![0u32; count];
+        for (list, _) in pairs.clone() {
+            cursors[list as usize] += 1;
         }
+
+        // Turn each list's length into its start.
+        let mut total = 0;
+        for cursor in &mut cursors {
+            let length = *cursor;
+            *cursor = total;
+            total += length;
+        }
+
+        // Filling a list leaves its cursor at its end.
         let mut items = vec![T::default(); total as usize];
         for (list, item) in pairs {
-            items[ends[list as usize] as usize] = item;
-            ends[list as usize] += 1;
+            let cursor = &mut cursors[list as usize];
+            items[*cursor as usize] = item;
+            *cursor += 1;
         }
-        Self { ends, items }
+        Self { ends: cursors, items }
     }
 }

@@ -1,8 +1,8 @@
 //! Blend shapes, kept sparse by target.
 
 use super::lists::Lists;
-use crate::error::ensure;
-use crate::{MorphId, Result};
+use crate::error::{Result, ensure};
+use crate::handle::MorphId;
 use glam::Vec3;
 
 /// How one blend shape moves some of a mesh's vertices, before skinning.
@@ -23,6 +23,20 @@ pub struct MorphTarget {
     pub tangents: Vec<Vec3>,
 }
 
+/// How a blend shape moves one vertex.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct MorphOffset {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub tangent: Vec3,
+}
+
+impl MorphOffset {
+    pub fn to_array(self) -> [Vec3; 3] {
+        [self.position, self.normal, self.tangent]
+    }
+}
+
 impl MorphTarget {
     /// A target from `(vertex, position offset)` pairs.
     pub fn new(morph: MorphId, offsets: impl IntoIterator<Item = (u32, Vec3)>) -> Self {
@@ -31,11 +45,13 @@ impl MorphTarget {
     }
 
     pub(super) fn validate(&self, vertex_count: usize) -> Result<()> {
+        let needed = self.vertices.len();
         for offsets in [&self.positions, &self.normals, &self.tangents] {
-            let (found, needed) = (offsets.len(), self.vertices.len());
+            let found = offsets.len();
             ensure!(found == 0 || found == needed, "{needed} vertices come with {found} offsets");
             ensure!(offsets.iter().all(|offset| offset.is_finite()), "an offset is not finite");
         }
+
         for &vertex in &self.vertices {
             ensure!(
                 (vertex as usize) < vertex_count,
@@ -45,40 +61,63 @@ impl MorphTarget {
         Ok(())
     }
 
-    /// The position, normal and tangent offsets of the `entry`th moved vertex.
+    /// How `vertices[entry]` moves. An absent list of offsets counts as zero.
     #[inline]
-    pub(crate) fn offsets(&self, entry: usize) -> [Vec3; 3] {
-        [&self.positions, &self.normals, &self.tangents]
-            .map(|offsets| offsets.get(entry).copied().unwrap_or_default())
+    pub(crate) fn offset(&self, entry: usize) -> MorphOffset {
+        let or_zero = |offsets: &[Vec3]| offsets.get(entry).copied().unwrap_or_default();
+        MorphOffset {
+            position: or_zero(&self.positions),
+            normal: or_zero(&self.normals),
+            tangent: or_zero(&self.tangents),
+        }
+    }
+
+    /// Moves `vertex` as `other` moves its `vertices[entry]`.
+    fn push_entry(&mut self, vertex: u32, other: &Self, entry: usize) {
+        self.vertices.push(vertex);
+        if let Some(&offset) = other.positions.get(entry) {
+            self.positions.push(offset);
+        }
+        if let Some(&offset) = other.normals.get(entry) {
+            self.normals.push(offset);
+        }
+        if let Some(&offset) = other.tangents.get(entry) {
+            self.tangents.push(offset);
+        }
     }
 }
 
-/// For each vertex, the `(target, entry)` pairs that move it.
-pub(super) fn by_vertex(targets: &[MorphTarget], vertex_count: usize) -> Lists<(u32, u32)> {
-    let pairs = targets.iter().zip(0..).flat_map(|(target, index)| {
-        let entries = target.vertices.iter().zip(0..);
-        let moving = entries.filter(|&(_, entry)| target.offsets(entry as usize) != [Vec3::ZERO; 3]);
-        moving.map(move |(&vertex, entry)| (vertex, (index, entry)))
-    });
-    Lists::group(vertex_count, pairs)
+/// Locates one offset among a mesh's targets.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MorphEntry {
+    pub target: u32,
+    /// An index into that target's lists.
+    pub entry: u32,
 }
 
-/// The targets of a mesh made of the listed `vertices`, given the `moves` of [`by_vertex`].
-pub(super) fn gather(
+/// Transposes `targets`: for each vertex, the entries that move it. Offsets of zero are left out.
+pub(super) fn entries_by_vertex(targets: &[MorphTarget], vertex_count: usize) -> Lists<MorphEntry> {
+    let entries = targets.iter().zip(0..).flat_map(|(target, index)| {
+        let all = target.vertices.iter().zip(0..);
+        let moving = all.filter(|&(_, entry)| target.offset(entry as usize) != MorphOffset::default());
+        moving.map(move |(&vertex, entry)| (vertex, MorphEntry { target: index, entry }))
+    });
+    Lists::group(vertex_count, entries)
+}
+
+/// The targets of a mesh made of the listed `vertices`. `entries` comes from [`entries_by_vertex`].
+pub(super) fn gather_targets(
     targets: &[MorphTarget],
-    moves: &Lists<(u32, u32)>,
+    entries: &Lists<MorphEntry>,
     vertices: &[u32],
 ) -> Vec<MorphTarget> {
     let mut gathered: Vec<_> = targets.iter().map(|target| MorphTarget::new(target.morph, [])).collect();
-    for (&old, new) in vertices.iter().zip(0..) {
-        for &(target, entry) in moves.get(old as usize) {
-            let (from, to) = (&targets[target as usize], &mut gathered[target as usize]);
-            to.vertices.push(new);
-            to.positions.extend(from.positions.get(entry as usize));
-            to.normals.extend(from.normals.get(entry as usize));
-            to.tangents.extend(from.tangents.get(entry as usize));
+    for (&old_vertex, new_vertex) in vertices.iter().zip(0..) {
+        for &MorphEntry { target, entry } in entries.get(old_vertex as usize) {
+            gathered[target as usize].push_entry(new_vertex, &targets[target as usize], entry as usize);
         }
     }
+
     gathered.retain(|target| !target.vertices.is_empty());
     gathered
 }

@@ -1,16 +1,23 @@
 //! Face-centric data, as modelling tools keep it, turned into indexed triangles.
 
-use super::indexed::gather;
+use super::indexed::{Mesh, gather};
+use super::influences::Influences;
 use super::lists::Lists;
-use super::process::weld::{bits, first_equal};
-use super::{Influences, Mesh, MorphTarget, Selector};
-use crate::Result;
-use crate::error::ensure;
+use super::morph::MorphTarget;
+use super::process::normals::polygon_normal;
+use super::process::select::Selector;
+use super::process::triangulate::Triangulator;
+use super::process::weld::{first_equal, float_key};
+use crate::error::{At, Result, ensure};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
+use std::mem::take;
 
-/// Ear clipping is quadratic at worst.
-const MOST_CORNERS: usize = 10_000;
+/// The most corners of one polygon. Ear clipping is quadratic at worst.
+const MAX_CORNERS: usize = 10_000;
+
+/// The smoothing group of polygons that share no normals.
+const FLAT: u32 = 0;
 
 /// Polygons over shared vertices, with attributes for each corner of each polygon.
 ///
@@ -35,7 +42,8 @@ pub struct PolygonMesh {
     pub attributes: [Vec<Vec4>; 4],
     /// Each polygon's source vertices.
     pub(crate) faces: Lists<u32>,
-    pub(crate) smoothing: Vec<u32>,
+    /// Each polygon's smoothing group.
+    smoothing_groups: Vec<u32>,
 }
 
 /// A polygon mesh with one vertex for each distinct corner.
@@ -57,122 +65,138 @@ impl PolygonMesh {
     /// same `smoothing_group` share their generated normals; 0 is flat.
     pub fn add_polygon(&mut self, vertices: &[u32], smoothing_group: u32) {
         self.faces.push(vertices.iter().copied());
-        self.smoothing.push(smoothing_group);
+        self.smoothing_groups.push(smoothing_group);
     }
 
-    /// Splits `vertices`, the checked per-vertex data, wherever corners differ.
+    /// Triangulates the polygons, and splits `vertices`, the validated per-vertex data, wherever corners
+    /// differ.
     pub(crate) fn index(mut self, vertices: &Mesh) -> Result<Indexed> {
-        let places = self.corner_positions(vertices)?;
-        let generates = self.normals.is_empty();
-        let face_normals: Vec<Vec3> =
-            (0..self.faces.len()).map(|face| polygon_normal(&places[self.faces.range(face)])).collect();
-        let (normals, uvs, colors, attributes) =
-            (std::mem::take(&mut self.normals), self.uvs, self.colors, self.attributes);
-        let mut corners = Mesh { positions: places, normals, uvs, colors, attributes, ..Mesh::default() };
-        corners.validate().map_err(|error| error.at("among the corners"))?;
+        self.validate_faces(vertices.positions.len())?;
+        let mut corners = self.take_corners(vertices);
+        corners.validate().at("among the corners")?;
+
+        let face_normal = |face: usize| polygon_normal(&corners.positions[self.faces.range(face)]);
+        let face_normals: Vec<Vec3> = (0..self.faces.len()).map(face_normal).collect();
+
         // With every face flat, the fragment shader finds the normals and vertices can stay shared.
-        if !generates || self.smoothing.iter().any(|&group| group != 0) {
-            generate_normals(&self.faces, &self.smoothing, &face_normals, &mut corners.normals);
+        let has_given_normals = !corners.normals.is_empty();
+        if has_given_normals || self.smoothing_groups.iter().any(|&group| group != FLAT) {
+            self.fill_missing_normals(&face_normals, &mut corners.normals);
         }
 
-        let (numbers, distinct) = distinct_corners(&self.faces.items, &corners);
-        let sources = gather(&self.faces.items, &distinct);
+        let welded = WeldedCorners::new(&self.faces.items, &corners);
+        let sources = gather(&self.faces.items, &welded.first_corners);
         let Mesh { influences, morphs, .. } = Selector::new(vertices).gather(&sources);
-        let mut mesh = Mesh { influences, morphs, ..Selector::new(&corners).gather(&distinct) };
-        let (mut faces, mut clipper, mut triangles) = (Vec::new(), earcut::Earcut::new(), Vec::new());
+        let mut mesh = Mesh { influences, morphs, ..Selector::new(&corners).gather(&welded.first_corners) };
+
+        let mut faces = Vec::new();
+        let mut triangulator = Triangulator::new();
         for (face, &normal) in face_normals.iter().enumerate() {
             let range = self.faces.range(face);
-            triangulate(&corners.positions[range.clone()], normal, &mut clipper, &mut triangles);
-            mesh.indices.extend(triangles.iter().map(|&corner| numbers[range.start + corner]));
-            faces.resize(mesh.indices.len() / 3, face as u32);
+            let face_vertices = &welded.vertices[range.clone()];
+            for triangle in triangulator.triangulate(&corners.positions[range], normal) {
+                mesh.indices.extend(triangle.map(|corner| face_vertices[corner]));
+                faces.push(face as u32);
+            }
         }
-        if generates {
+
+        if !has_given_normals {
             mesh.derive_morph_normals();
         }
         Ok(Indexed { mesh, sources, faces })
     }
 
-    fn corner_positions(&self, vertices: &Mesh) -> Result<Vec<Vec3>> {
-        let count = vertices.positions.len();
+    fn validate_faces(&self, vertex_count: usize) -> Result<()> {
         for (index, face) in self.faces.iter().enumerate() {
+            let corner_count = face.len();
             ensure!(
-                (3..=MOST_CORNERS).contains(&face.len()),
-                "face {index} has {} corners, and must have 3 to {MOST_CORNERS}",
-                face.len()
+                (3..=MAX_CORNERS).contains(&corner_count),
+                "face {index} has {corner_count} corners, and must have 3 to {MAX_CORNERS}"
             );
-            let last = face.iter().max().unwrap_or(&0);
-            ensure!((*last as usize) < count, "face {index} uses vertex {last}, but there are {count}");
+
+            let highest = face.iter().copied().max().unwrap_or(0);
+            ensure!(
+                (highest as usize) < vertex_count,
+                "face {index} uses vertex {highest}, but there are {vertex_count}"
+            );
         }
-        Ok(gather(&vertices.positions, &self.faces.items))
+        Ok(())
+    }
+
+    /// Moves the corner attributes into a mesh with one vertex for each corner, and no indices.
+    fn take_corners(&mut self, vertices: &Mesh) -> Mesh {
+        Mesh {
+            positions: gather(&vertices.positions, &self.faces.items),
+            normals: take(&mut self.normals),
+            uvs: take(&mut self.uvs),
+            colors: take(&mut self.colors),
+            attributes: take(&mut self.attributes),
+            ..Mesh::default()
+        }
+    }
+
+    /// Generates the corner normals that are absent or zero.
+    fn fill_missing_normals(&self, face_normals: &[Vec3], normals: &mut Vec<Vec3>) {
+        normals.resize(self.faces.items.len(), Vec3::ZERO);
+        if !normals.contains(&Vec3::ZERO) {
+            return;
+        }
+
+        let smooth_normals = self.smooth_normals(face_normals);
+        for (face, &group) in self.smoothing_groups.iter().enumerate() {
+            for corner in self.faces.range(face) {
+                if normals[corner] == Vec3::ZERO {
+                    let vertex = self.faces.items[corner];
+                    let normal = smooth_normals.get(&(vertex, group)).unwrap_or(&face_normals[face]);
+                    normals[corner] = normal.normalize_or(Vec3::Y);
+                }
+            }
+        }
+    }
+
+    /// The sum of the face normals for each source vertex and smoothing group, flat faces aside.
+    fn smooth_normals(&self, face_normals: &[Vec3]) -> HashMap<(u32, u32), Vec3> {
+        let mut sums = HashMap::default();
+        for (face, &group) in self.smoothing_groups.iter().enumerate() {
+            if group == FLAT {
+                continue;
+            }
+            for &vertex in self.faces.get(face) {
+                *sums.entry((vertex, group)).or_default() += face_normals[face];
+            }
+        }
+        sums
     }
 }
 
-/// As long as twice the polygon's area.
-pub(crate) fn polygon_normal(corners: &[Vec3]) -> Vec3 {
-    corners[1..].windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum()
+/// Corners merged into one vertex wherever they have the same source vertex and attributes.
+struct WeldedCorners {
+    /// Each corner's vertex.
+    vertices: Vec<u32>,
+    /// Each vertex's first corner.
+    first_corners: Vec<u32>,
 }
 
-fn generate_normals(faces: &Lists<u32>, smoothing: &[u32], face_normals: &[Vec3], normals: &mut Vec<Vec3>) {
-    normals.resize(faces.items.len(), Vec3::ZERO);
-    let corners = || (0..faces.len()).flat_map(|face| faces.range(face).map(move |corner| (face, corner)));
-    let mut sums = HashMap::<(u32, u32), Vec3>::default();
-    if normals.contains(&Vec3::ZERO) {
-        for (face, corner) in corners().filter(|&(face, _)| smoothing[face] != 0) {
-            *sums.entry((faces.items[corner], smoothing[face])).or_default() += face_normals[face];
+impl WeldedCorners {
+    /// `sources` has each corner's source vertex.
+    fn new(sources: &[u32], corners: &Mesh) -> Self {
+        let [_positions, attributes @ ..] = corners.float_attributes();
+        let mut keys = Lists::default();
+        for (corner, &source) in sources.iter().enumerate() {
+            let values = attributes.iter().flat_map(|attribute| attribute.of(corner));
+            keys.push(std::iter::once(source).chain(values.copied().map(float_key)));
         }
-    }
-    for (face, corner) in corners() {
-        if normals[corner] == Vec3::ZERO {
-            normals[corner] = sums
-                .get(&(faces.items[corner], smoothing[face]))
-                .unwrap_or(&face_normals[face])
-                .normalize_or(Vec3::Y);
-        }
-    }
-}
 
-/// Each corner's vertex number, and each vertex's first corner.
-fn distinct_corners(sources: &[u32], corners: &Mesh) -> (Vec<u32>, Vec<u32>) {
-    let (columns, mut keys) = (corners.columns(), Lists::default());
-    for (corner, &source) in sources.iter().enumerate() {
-        let present = columns[1..].iter().filter(|column| !column.floats.is_empty());
-        let values = present.flat_map(|column| &column.floats[corner * column.width..][..column.width]);
-        keys.push([source].into_iter().chain(values.copied().map(bits)));
-    }
-    let (mut numbers, mut distinct) = (first_equal(keys.iter()), Vec::new());
-    for corner in 0..numbers.len() {
-        let first = numbers[corner] as usize;
-        numbers[corner] = if first == corner { distinct.len() as u32 } else { numbers[first] };
-        distinct.extend((first == corner).then_some(corner as u32));
-    }
-    (numbers, distinct)
-}
-
-/// Fills `triangles` with corner numbers that keep the polygon's winding.
-fn triangulate(
-    corners: &[Vec3],
-    normal: Vec3,
-    clipper: &mut earcut::Earcut<f64>,
-    triangles: &mut Vec<usize>,
-) {
-    let faces_front =
-        |[a, b, c]: [usize; 3]| polygon_normal(&[corners[a], corners[b], corners[c]]).dot(normal) > 0.0;
-    triangles.clear();
-    match corners.len() {
-        3 => triangles.extend([0, 1, 2]),
-        4 if faces_front([0, 1, 2]) && faces_front([0, 2, 3]) => triangles.extend([0, 1, 2, 0, 2, 3]),
-        4 => triangles.extend([1, 2, 3, 1, 3, 0]),
-        _ => {
-            let (u, v) = normal.normalize_or(Vec3::Z).any_orthonormal_pair();
-            let flat =
-                corners.iter().map(|&corner| [u, v].map(|axis| f64::from(axis.dot(corner - corners[0]))));
-            clipper.earcut(flat, &[], triangles);
-            triangles
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .filter(|triangle| !faces_front(**triangle))
-                .for_each(|triangle| triangle.swap(1, 2));
+        let mut vertices = Vec::with_capacity(sources.len());
+        let mut first_corners = Vec::new();
+        for (first, corner) in first_equal(keys.iter()).into_iter().zip(0..) {
+            if first == corner {
+                vertices.push(first_corners.len() as u32);
+                first_corners.push(corner);
+            } else {
+                vertices.push(vertices[first as usize]);
+            }
         }
+        Self { vertices, first_corners }
     }
 }

@@ -1,96 +1,143 @@
-//! All of a model's batches as one surface at rest. Simplifying that opens no crack between materials.
+//! A model's surface in the rest pose. Simplifying it in one piece opens no crack between materials.
 
-use crate::JointId;
-use crate::mesh::process::weld::{bits, cache_order, first_equal};
-use crate::mesh::{Batch, Level, Mesh, Section, Topology};
+use super::level::{Level, MovedVertex};
+use crate::handle::JointId;
+use crate::mesh::batch::{Batch, Section};
+use crate::mesh::indexed::{Mesh, Topology, as_triangles};
+use crate::mesh::merged::MergedBatches;
+use crate::mesh::process::vertex_cache::cache_order;
+use crate::mesh::process::weld::{first_equal, vector_key};
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
-use std::ops::Range;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub(crate) struct Whole<'a> {
-    pub(crate) batches: &'a [Arc<Batch>],
-    pub(crate) palette: &'a [Affine3A],
-    /// Every batch's vertices in model space, and the triangles that may be simplified.
-    pub mesh: Mesh,
+pub(crate) struct RestSurface<'a> {
+    pub(super) merged: MergedBatches<'a>,
+    pub(super) palette: &'a [Affine3A],
     /// Each vertex's section, counting through the batches.
-    pub(crate) sections: Vec<u32>,
-    /// For each section, whether `mesh` has its triangles.
-    is_included: Vec<bool>,
+    pub(super) vertex_sections: Vec<u32>,
 }
 
-impl<'a> Whole<'a> {
-    /// `palette` is the rest pose, and `joints` has each of its bones' joint.
+impl<'a> RestSurface<'a> {
+    /// `palette` is the rest pose, and `joints` has the joint of each of its bones.
     pub fn new(batches: &'a [Arc<Batch>], palette: &'a [Affine3A], joints: &[JointId]) -> Self {
-        let (mesh, sections, is_included) = Default::default();
-        let (mut whole, mut keys) = (Self { batches, palette, mesh, sections, is_included }, Vec::new());
-        for batch in batches {
-            let first = whole.mesh.positions.len() as u32;
-            for (vertex, &position) in batch.positions().iter().enumerate() {
-                let heaviest = batch.mesh.influences.of(vertex).first().map(|pair| joints[pair.0 as usize]);
-                keys.push((position.to_array().map(bits), heaviest));
-                whole
-                    .mesh
-                    .positions
-                    .push(batch.mesh.influences.blend(vertex, palette).transform_point3(position));
-            }
-            for (section, indices) in batch.section_indices() {
-                // What is scaled to nothing at rest may grow in a clip.
-                let is_sound = section.is_regular && section.placement(palette).matrix3.inverse().is_finite();
-                let is_included = is_sound && batch.topology() == Topology::Triangles;
-                if is_included {
-                    whole.mesh.indices.extend(indices.iter().map(|index| first + index));
-                }
-                whole.sections.resize(first as usize + section.vertices.end, whole.is_included.len() as u32);
-                whole.is_included.push(is_included);
-            }
+        let mut merged = MergedBatches::new(batches, |section| can_simplify(section, palette));
+        merged.mesh.positions = skinned_positions(batches, palette, joints);
+
+        let mut vertex_sections = Vec::new();
+        for (section, number) in batches.iter().flat_map(|batch| &batch.sections).zip(0..) {
+            vertex_sections.extend(std::iter::repeat_n(number, section.vertices.len()));
         }
-        // Weights are rounded batch by batch, which must not part the two copies of a border vertex.
-        for (vertex, twin) in first_equal(keys.into_iter()).into_iter().enumerate() {
-            whole.mesh.positions[vertex] = whole.mesh.positions[twin as usize];
-        }
-        whole
+        Self { merged, palette, vertex_sections }
     }
 
-    /// Deals simplified `indices`, and the model-space `offsets` of their vertices, back to the batches.
+    /// Every batch's positions in model space, its normals as stored, and the triangles that may be
+    /// simplified.
+    pub fn mesh(&self) -> &Mesh {
+        &self.merged.mesh
+    }
+
+    /// Splits simplified `indices`, and the model-space `offsets` of their vertices, into a level for each
+    /// batch.
     pub fn split(&self, indices: &[u32], offsets: &HashMap<u32, Vec3>) -> Vec<Level> {
-        let mut by_section = vec![Vec::new(); self.is_included.len()];
-        for triangle in indices.as_chunks::<3>().0 {
-            let [a, b, c] = triangle.map(|vertex| self.sections[vertex as usize]);
+        let by_section = self.group_by_section(indices);
+
+        let mut levels = Vec::new();
+        let mut first_section = 0;
+        for (batch, vertices) in self.merged.batch_ranges() {
+            let mut level = self.batch_level(batch, vertices.start, &by_section[first_section..]);
+            if !offsets.is_empty() && batch.topology() == Topology::Triangles {
+                level.moved_vertices = self.moved_vertices(batch, vertices.start, &level.indices, offsets);
+            }
+            levels.push(level);
+            first_section += batch.sections.len();
+        }
+        levels
+    }
+
+    /// The triangles of each section. Any that spans two sections is dropped.
+    fn group_by_section(&self, indices: &[u32]) -> Vec<Vec<u32>> {
+        let section_count = self.merged.batches.iter().map(|batch| batch.sections.len()).sum();
+        let mut by_section = vec![Vec::new(); section_count];
+        for triangle in as_triangles(indices) {
+            let [a, b, c] = triangle.map(|vertex| self.vertex_sections[vertex as usize]);
             if a == b && b == c {
                 by_section[a as usize].extend(triangle);
             }
         }
-        let mut simplified =
-            by_section.into_iter().zip(&self.is_included).map(|(list, is)| is.then_some(list));
-        let mut first = 0;
-        let level = |batch: &Arc<Batch>| {
-            let mut level = Level { indices: Vec::new(), starts: vec![0], offsets: Vec::new() };
-            for (Section { vertices, .. }, full_detail) in batch.section_indices() {
-                match simplified.next().flatten() {
-                    Some(indices) => level.indices.extend(reordered(&indices, first, vertices)),
-                    None => level.indices.extend(full_detail),
-                }
-                level.starts.push(level.indices.len());
+        by_section
+    }
+
+    /// A level from the `simplified` triangles of each section of a batch that begins at `first_vertex`.
+    /// Sections that cannot be simplified keep their full detail.
+    fn batch_level(&self, batch: &Batch, first_vertex: u32, simplified: &[Vec<u32>]) -> Level {
+        let mut indices = Vec::new();
+        let mut section_starts = vec![0];
+        for ((section, full_detail), simplified) in batch.section_indices().zip(simplified) {
+            if batch.topology() == Topology::Triangles && can_simplify(section, self.palette) {
+                indices.extend(order_section(simplified, first_vertex, section));
+            } else {
+                indices.extend(full_detail);
             }
-            if !offsets.is_empty() && batch.topology() == Topology::Triangles {
-                level.set_offsets(|vertex| {
-                    let to_mesh =
-                        batch.mesh.influences.blend(vertex as usize, self.palette).matrix3.inverse();
-                    let offset = offsets.get(&(first + vertex)).map(|&offset| to_mesh * offset);
-                    offset.filter(|offset| offset.is_finite()).unwrap_or_default()
-                });
-            }
-            first += batch.positions().len() as u32;
-            level
+            section_starts.push(indices.len());
+        }
+        Level { indices, section_starts, moved_vertices: Vec::new() }
+    }
+
+    /// Every vertex that a batch's `indices` use, with its offset taken back to the mesh's own space.
+    fn moved_vertices(
+        &self,
+        batch: &Batch,
+        first_vertex: u32,
+        indices: &[u32],
+        offsets: &HashMap<u32, Vec3>,
+    ) -> Vec<MovedVertex> {
+        let mesh_space_offset = |vertex: u32| {
+            let Some(&in_model_space) = offsets.get(&(first_vertex + vertex)) else { return Vec3::ZERO };
+            let skin = batch.mesh.influences.blend(vertex as usize, self.palette);
+            let offset = skin.matrix3.inverse() * in_model_space;
+            if offset.is_finite() { offset } else { Vec3::ZERO }
         };
-        self.batches.iter().map(level).collect()
+
+        let used = BTreeSet::from_iter(indices.iter().copied());
+        used.into_iter().map(|vertex| MovedVertex { vertex, offset: mesh_space_offset(vertex) }).collect()
     }
 }
 
-/// A section's triangles in cache order, counting from its batch's `first` vertex.
-fn reordered(indices: &[u32], first: u32, vertices: &Range<usize>) -> impl Iterator<Item = u32> {
-    let start = vertices.start as u32;
-    let local = Vec::from_iter(indices.iter().map(|index| index - first - start));
-    cache_order(&local, vertices.len()).into_iter().map(move |index| index + start)
+fn can_simplify(section: &Section, palette: &[Affine3A]) -> bool {
+    // What is scaled to nothing at rest may grow in a clip.
+    let has_size = section.placement(palette).matrix3.inverse().is_finite();
+    has_size && !section.has_high_valence
+}
+
+/// Every batch's positions in turn, skinned by `palette`.
+fn skinned_positions(batches: &[Arc<Batch>], palette: &[Affine3A], joints: &[JointId]) -> Vec<Vec3> {
+    let mut positions = Vec::new();
+    let mut keys = Vec::new();
+    for batch in batches {
+        let influences = &batch.mesh.influences;
+        for (vertex, &position) in batch.positions().iter().enumerate() {
+            positions.push(influences.blend(vertex, palette).transform_point3(position));
+
+            let heaviest_joint = influences.of(vertex).first().map(|&(bone, _)| joints[bone as usize]);
+            keys.push((vector_key(position), heaviest_joint));
+        }
+    }
+
+    // Weights are rounded batch by batch, which must not separate the two copies of a border vertex.
+    for (vertex, first) in first_equal(keys.into_iter()).into_iter().enumerate() {
+        positions[vertex] = positions[first as usize];
+    }
+    positions
+}
+
+/// Orders a section's triangles for the vertex cache. `indices` count through the surface, and the result
+/// through the section's batch, which begins at `first_vertex`.
+fn order_section(indices: &[u32], first_vertex: u32, section: &Section) -> impl Iterator<Item = u32> {
+    let section_start = section.vertices.start as u32;
+    let local: Vec<u32> = indices.iter().map(|index| index - first_vertex - section_start).collect();
+
+    let ordered = cache_order(&local, section.vertices.len());
+    ordered.into_iter().map(move |index| section_start + index)
 }

@@ -1,10 +1,11 @@
 //! A batch's index buffer: every level of detail, section by section, as lists or as strips.
 
-use crate::mesh::{Batch, Topology};
+use crate::mesh::batch::{Batch, Section};
+use crate::mesh::indexed::Topology;
 use optimesh::stripifier::{stripify, stripify_bound};
 use optimesh::vcacheoptimizer::optimize_vertex_cache_strip;
 
-/// Ends a strip. Narrowed to 16 bits, it still does.
+/// The index that ends a strip. Narrowed to 16 bits, it still does.
 pub(crate) const RESTART: u32 = u32::MAX;
 
 pub(crate) struct DrawOrder {
@@ -15,31 +16,41 @@ pub(crate) struct DrawOrder {
 }
 
 impl Batch {
-    /// Strips if the batch was built for them and the caller `allows_strips`.
+    /// The index buffer. It holds strips if the batch was built for them and the caller `allows_strips`.
     pub(crate) fn draw_order(&self, allows_strips: bool) -> DrawOrder {
-        let is_strips = allows_strips && self.strips && self.topology() == Topology::Triangles;
-        let mut order = DrawOrder { indices: Vec::new(), starts: vec![0], is_strips };
-        for (indices, starts) in (0..self.level_count()).map(|level| self.level(level)) {
-            for (section, range) in self.sections.iter().zip(starts.windows(2)) {
-                let list = &indices[range[0]..range[1]];
+        let is_strips = allows_strips && self.prefers_strips && self.topology() == Topology::Triangles;
+
+        let mut indices = Vec::new();
+        let mut starts = vec![0];
+        for level in 0..self.level_count() {
+            for (section, list) in self.sections_at_level(level) {
                 if is_strips {
-                    let (first, count) = (section.vertices.start as u32, section.vertices.len());
-                    let mut local: Vec<u32> = list.iter().map(|index| index - first).collect();
-                    if section.is_regular {
-                        let unordered = local.clone();
-                        optimize_vertex_cache_strip(&mut local, &unordered, count);
-                    }
-                    let mut strips = vec![RESTART; stripify_bound(list.len()) + 1];
-                    let length = stripify(&mut strips, &local, count, RESTART);
-                    order.indices.extend(
-                        strips[..length].iter().map(|index| index.saturating_add(first)).chain([RESTART]),
-                    );
+                    append_strips(section, list, &mut indices);
                 } else {
-                    order.indices.extend(list);
+                    indices.extend(list);
                 }
-                order.starts.push(order.indices.len());
+                starts.push(indices.len());
             }
         }
-        order
+        DrawOrder { indices, starts, is_strips }
     }
+}
+
+/// Adds a section's triangle `list` to `indices` as strips, with a restart after the last one too.
+fn append_strips(section: &Section, list: &[u32], indices: &mut Vec<u32>) {
+    let first_vertex = section.vertices.start as u32;
+    let vertex_count = section.vertices.len();
+
+    let mut local: Vec<u32> = list.iter().map(|index| index - first_vertex).collect();
+    if !section.has_high_valence {
+        let unordered = local.clone();
+        optimize_vertex_cache_strip(&mut local, &unordered, vertex_count);
+    }
+
+    let mut strips = vec![RESTART; stripify_bound(list.len()) + 1];
+    let length = stripify(&mut strips, &local, vertex_count, RESTART);
+
+    // Saturating leaves the restarts as they are.
+    indices.extend(strips[..length].iter().map(|index| index.saturating_add(first_vertex)));
+    indices.push(RESTART);
 }

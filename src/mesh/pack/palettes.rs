@@ -2,8 +2,14 @@
 //!
 //! Vertices are not duplicated: each run has a small table that takes a bone to its palette slot.
 
-use crate::mesh::Influences;
+use super::table::Texel;
+use crate::mesh::influences::Influences;
 use std::ops::Range;
+
+const SLOTS_PER_TEXEL: usize = 4;
+
+/// Marks a bone that no run has used yet.
+const NO_RUN: usize = usize::MAX;
 
 /// Primitives that are drawn with one palette.
 #[derive(Debug)]
@@ -11,7 +17,8 @@ pub(crate) struct Run {
     pub indices: Range<usize>,
     /// The model's bone in each slot.
     pub bones: Vec<u32>,
-    /// The table texel, four bones to each, that would hold the slot of the batch's first bone.
+    /// The table texel that would hold the slot of the batch's first bone. Only the texels from the run's
+    /// lowest bone to its highest are stored.
     pub slots: i32,
 }
 
@@ -26,56 +33,91 @@ impl Palettes {
         (indices, starts, corners): (&[u32], &[usize], usize),
         (influences, bones): (&Influences, Range<u32>),
         capacity: usize,
-        table: &mut Vec<[u32; 4]>,
+        table: &mut Vec<Texel>,
     ) -> Option<Self> {
-        let mut runs: Vec<Run> = Vec::new();
-        let mut last_run_of = vec![usize::MAX; bones.end as usize];
+        let mut builder = RunBuilder { runs: Vec::new(), last_run_of: vec![NO_RUN; bones.end as usize] };
         let mut needed = Vec::new();
-        for section in starts.windows(2) {
-            for start in (section[0]..section[1]).step_by(corners) {
+        for &[section_start, section_end] in starts.array_windows() {
+            for start in (section_start..section_end).step_by(corners) {
+                let end = start + corners;
                 needed.clear();
-                let vertices = indices[start..start + corners].iter();
-                needed.extend(vertices.flat_map(|&vertex| influences.of(vertex as usize)).map(|pair| pair.0));
+                needed.extend(influences.bones_of(&indices[start..end]));
                 needed.sort_unstable();
                 needed.dedup();
                 if needed.len() > capacity {
                     return None;
                 }
-                let fits = |run: &Run| {
-                    let new = needed.iter().filter(|&&bone| last_run_of[bone as usize] != runs.len() - 1);
-                    run.bones.len() + new.count() <= capacity
-                };
-                if start == section[0] || !runs.last().is_some_and(fits) {
-                    runs.push(Run { indices: start..start, bones: Vec::new(), slots: 0 });
+
+                if start == section_start || builder.palette_size_with(&needed) > capacity {
+                    builder.begin_run(start);
                 }
-                let current = runs.len() - 1;
-                runs[current].indices.end = start + corners;
-                for &bone in &needed {
-                    if std::mem::replace(&mut last_run_of[bone as usize], current) != current {
-                        runs[current].bones.push(bone);
-                    }
-                }
+                builder.extend_run(end, &needed);
             }
         }
-        runs.iter_mut().for_each(|run| run.write_slots(bones.start, table));
-        Some(Self(runs))
+
+        for run in &mut builder.runs {
+            run.write_slots(bones.start, table);
+        }
+        Some(Self(builder.runs))
     }
 
-    /// The runs that make up a range of whole sections.
+    /// The runs that make up `indices`, which must begin and end where sections do.
     pub fn runs(&self, indices: &Range<usize>) -> &[Run] {
-        let before = |index: usize| self.0.partition_point(|run| run.indices.start < index);
-        &self.0[before(indices.start)..before(indices.end)]
+        let Self(runs) = self;
+        let start = runs.partition_point(|run| run.indices.start < indices.start);
+        let end = runs.partition_point(|run| run.indices.start < indices.end);
+        &runs[start..end]
+    }
+}
+
+/// Grows the last of its runs, one primitive at a time.
+struct RunBuilder {
+    runs: Vec<Run>,
+    /// For each bone, the last run that uses it.
+    last_run_of: Vec<usize>,
+}
+
+impl RunBuilder {
+    fn begin_run(&mut self, start: usize) {
+        self.runs.push(Run { indices: start..start, bones: Vec::new(), slots: 0 });
+    }
+
+    /// How many bones the current run would have if it took `bones` too.
+    fn palette_size_with(&self, bones: &[u32]) -> usize {
+        let current = self.runs.len() - 1;
+        let new_bones = bones.iter().filter(|&&bone| self.last_run_of[bone as usize] != current);
+        self.runs[current].bones.len() + new_bones.count()
+    }
+
+    /// Extends the current run to the index `end`, over a primitive that needs `bones`.
+    fn extend_run(&mut self, end: usize, bones: &[u32]) {
+        let current = self.runs.len() - 1;
+        let run = &mut self.runs[current];
+        run.indices.end = end;
+
+        for &bone in bones {
+            if self.last_run_of[bone as usize] != current {
+                self.last_run_of[bone as usize] = current;
+                run.bones.push(bone);
+            }
+        }
     }
 }
 
 impl Run {
-    fn write_slots(&mut self, first_bone: u32, table: &mut Vec<[u32; 4]>) {
+    /// Sorts the palette, and adds the slot of each of its bones to `table`.
+    fn write_slots(&mut self, first_bone: u32, table: &mut Vec<Texel>) {
         self.bones.sort_unstable();
-        let texel = |bone: u32| (bone - first_bone) as usize / 4;
-        let (start, lowest) = (table.len(), texel(self.bones[0]));
-        table.resize(start + texel(self.bones[self.bones.len() - 1]) - lowest + 1, [0; 4]);
+
+        let texel_of = |bone: u32| (bone - first_bone) as usize / SLOTS_PER_TEXEL;
+        let lowest = texel_of(self.bones[0]);
+        let highest = texel_of(self.bones[self.bones.len() - 1]);
+        let start = table.len();
+        table.resize(start + highest - lowest + 1, Texel::default());
+
         for (&bone, slot) in self.bones.iter().zip(0..) {
-            table[start + texel(bone) - lowest][(bone - first_bone) as usize % 4] = slot;
+            let component = (bone - first_bone) as usize % SLOTS_PER_TEXEL;
+            table[start + texel_of(bone) - lowest][component] = slot;
         }
         self.slots = start as i32 - lowest as i32;
     }

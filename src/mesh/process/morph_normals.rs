@@ -1,100 +1,124 @@
 //! Makes normals follow when some vertices move.
 
-use crate::mesh::indexed::area_normal;
+use super::normals::{area_normal, triangle_normal};
+use super::weld::surface_points;
+use crate::mesh::indexed::Mesh;
 use crate::mesh::lists::Lists;
-use crate::mesh::process::weld::{bits, first_equal};
-use crate::mesh::{Mesh, MorphTarget};
+use crate::mesh::morph::{MorphOffset, MorphTarget};
 use foldhash::HashMap;
 use glam::Vec3;
 
 /// The triangles around each point of a surface. Vertices with the same position and normal are one
 /// point, so UV seams and material borders stay closed.
-pub(crate) struct Neighbours<'a> {
+pub(crate) struct Adjacency<'a> {
     mesh: &'a Mesh,
-    /// For each vertex, the first one of its point.
+    /// Each vertex's point, which is numbered as its first vertex is.
     points: Vec<u32>,
-    /// By point.
-    members: Lists<u32>,
-    triangles: Lists<u32>,
+    vertices_by_point: Lists<u32>,
+    triangles_by_point: Lists<u32>,
 }
 
-/// For each vertex, the first with its position and normal.
-pub(crate) fn points(mesh: &Mesh) -> Vec<u32> {
-    let key = |(vertex, position): (usize, &Vec3)| {
-        [position, mesh.normals.get(vertex).unwrap_or(&Vec3::ZERO)].map(|v| v.to_array().map(bits))
-    };
-    first_equal(mesh.positions.iter().enumerate().map(key))
-}
-
-impl<'a> Neighbours<'a> {
+impl<'a> Adjacency<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
-        let points = points(mesh);
-        let corners = mesh
-            .triangles()
-            .as_flattened()
-            .iter()
-            .zip(0..)
-            .map(|(&vertex, corner)| (points[vertex as usize], corner / 3));
-        let (members, triangles) = (
-            Lists::group(points.len(), points.iter().copied().zip(0..)),
-            Lists::group(points.len(), corners),
-        );
-        Self { mesh, points, members, triangles }
+        let points = surface_points(mesh);
+        let vertices_by_point = Lists::group(points.len(), points.iter().copied().zip(0..));
+
+        let corners = mesh.triangles().as_flattened().iter().zip(0..);
+        let triangles = corners.map(|(&vertex, corner)| (points[vertex as usize], corner / 3));
+        let triangles_by_point = Lists::group(points.len(), triangles);
+
+        Self { mesh, points, vertices_by_point, triangles_by_point }
     }
 
-    /// `target` with offsets that turn each normal as the surface around it turns, in vertex order.
+    /// `target` in vertex order, with offsets that turn each normal as the surface around it turns.
     pub fn with_normals(&self, target: &MorphTarget) -> MorphTarget {
-        let (mesh, mut moves) = (self.mesh, HashMap::<u32, [Vec3; 2]>::default());
-        target
-            .vertices
-            .iter()
-            .zip(&target.positions)
-            .for_each(|(&vertex, &offset)| moves.entry(vertex).or_default()[0] += offset);
-        let around = |point: u32| {
-            self.triangles.get(point as usize).iter().map(|&index| mesh.triangles()[index as usize])
-        };
-        let sorted_points = |vertices: &mut dyn Iterator<Item = u32>| {
-            let mut points: Vec<u32> = vertices.map(|vertex| self.points[vertex as usize]).collect();
-            points.sort_unstable();
-            points.dedup();
-            points
-        };
-        let moved = sorted_points(&mut target.vertices.iter().copied().filter(|_| !mesh.normals.is_empty()));
-        for point in sorted_points(&mut moved.into_iter().flat_map(around).flatten()) {
-            let place = |vertex: u32| {
-                mesh.positions[vertex as usize] + moves.get(&vertex).map_or(Vec3::ZERO, |both| both[0])
-            };
-            let before: Vec3 = around(point).map(|triangle| area_normal(&mesh.positions, triangle)).sum();
-            let after: Vec3 =
-                around(point).map(|triangle| area_normal(&triangle.map(place), [0, 1, 2])).sum();
-            let (axis, normal) = (before.cross(after), mesh.normals[point as usize]);
-            if let Some(unit) = axis.try_normalize().filter(|_| normal != Vec3::ZERO) {
-                let turned = normal.rotate_axis(unit, axis.length().atan2(before.dot(after)));
-                self.members
-                    .get(point as usize)
-                    .iter()
-                    .for_each(|&vertex| moves.entry(vertex).or_default()[1] = turned - normal);
+        let mut offsets = HashMap::<u32, MorphOffset>::default();
+        for (&vertex, &offset) in target.vertices.iter().zip(&target.positions) {
+            offsets.entry(vertex).or_default().position += offset;
+        }
+
+        let has_normals = !self.mesh.normals.is_empty();
+        if has_normals {
+            self.add_normal_offsets(&target.vertices, &mut offsets);
+        }
+
+        let mut sorted = Vec::from_iter(offsets);
+        sorted.sort_unstable_by_key(|&(vertex, _)| vertex);
+
+        let positions = sorted.iter().map(|&(vertex, offset)| (vertex, offset.position));
+        let mut completed = MorphTarget::new(target.morph, positions);
+        if has_normals {
+            completed.normals = sorted.iter().map(|(_, offset)| offset.normal).collect();
+        }
+        completed
+    }
+
+    /// Turns the normals of all points that share a triangle with a moved vertex.
+    fn add_normal_offsets(&self, moved_vertices: &[u32], offsets: &mut HashMap<u32, MorphOffset>) {
+        let moved_points = self.distinct_points(moved_vertices.iter().copied());
+        let moved_triangles = moved_points.into_iter().flat_map(|point| self.triangles_around(point));
+
+        for point in self.distinct_points(moved_triangles.flatten()) {
+            let Some(normal_offset) = self.normal_offset(point, offsets) else { continue };
+            for &vertex in self.vertices_by_point.get(point as usize) {
+                offsets.entry(vertex).or_default().normal = normal_offset;
             }
         }
-        let mut moves = Vec::from_iter(moves);
-        moves.sort_unstable_by_key(|&(vertex, _)| vertex);
-        let normals = moves.iter().filter(|_| !mesh.normals.is_empty()).map(|(_, both)| both[1]).collect();
-        MorphTarget {
-            normals,
-            ..MorphTarget::new(target.morph, moves.iter().map(|&(vertex, both)| (vertex, both[0])))
+    }
+
+    /// How a point's normal changes under the position `offsets`. `None` if it has no normal, or the
+    /// surface does not turn there.
+    fn normal_offset(&self, point: u32, offsets: &HashMap<u32, MorphOffset>) -> Option<Vec3> {
+        let normal = self.mesh.normals[point as usize];
+        if normal == Vec3::ZERO {
+            return None;
         }
+
+        let moved_position = |vertex: u32| {
+            let offset = offsets.get(&vertex).map_or(Vec3::ZERO, |offset| offset.position);
+            self.mesh.positions[vertex as usize] + offset
+        };
+        let mut before = Vec3::ZERO;
+        let mut after = Vec3::ZERO;
+        for triangle in self.triangles_around(point) {
+            before += area_normal(&self.mesh.positions, triangle);
+            after += triangle_normal(triangle.map(moved_position));
+        }
+
+        let cross = before.cross(after);
+        let axis = cross.try_normalize()?;
+        let angle = cross.length().atan2(before.dot(after));
+        Some(normal.rotate_axis(axis, angle) - normal)
+    }
+
+    fn triangles_around(&self, point: u32) -> impl Iterator<Item = [u32; 3]> {
+        let triangles = self.mesh.triangles();
+        self.triangles_by_point.get(point as usize).iter().map(|&index| triangles[index as usize])
+    }
+
+    /// The points of `vertices`, in order and once each.
+    fn distinct_points(&self, vertices: impl Iterator<Item = u32>) -> Vec<u32> {
+        let mut points: Vec<u32> = vertices.map(|vertex| self.points[vertex as usize]).collect();
+        points.sort_unstable();
+        points.dedup();
+        points
     }
 }
 
 impl Mesh {
     /// Gives normal offsets to the blend shapes that have none.
     pub(crate) fn derive_morph_normals(&mut self) {
-        if !self.normals.is_empty() && !self.morphs.is_empty() {
-            let neighbours = Neighbours::new(self);
-            let derive = |target: &MorphTarget| {
-                if target.normals.is_empty() { neighbours.with_normals(target) } else { target.clone() }
-            };
-            self.morphs = self.morphs.iter().map(derive).collect();
+        if self.normals.is_empty() || self.morphs.is_empty() {
+            return;
         }
+
+        let mut morphs = std::mem::take(&mut self.morphs);
+        let adjacency = Adjacency::new(self);
+        for target in &mut morphs {
+            if target.normals.is_empty() {
+                *target = adjacency.with_normals(target);
+            }
+        }
+        self.morphs = morphs;
     }
 }

@@ -1,35 +1,46 @@
 //! Cuts smaller meshes out of one, each at a cost that follows its own size.
 
-use crate::mesh::indexed::gather;
+use crate::mesh::indexed::{Mesh, Topology, gather};
 use crate::mesh::lists::Lists;
-use crate::mesh::{Mesh, Topology, morph};
+use crate::mesh::morph::{MorphEntry, entries_by_vertex, gather_targets};
+
+/// Marks a vertex that the current selection has not used.
+const UNUSED: u32 = u32::MAX;
 
 pub(crate) struct Selector<'a> {
     mesh: &'a Mesh,
-    moves: Lists<(u32, u32)>,
-    /// `u32::MAX` between calls.
-    renumbered: Vec<u32>,
+    /// For each vertex, the morph offsets that move it.
+    morph_entries: Lists<MorphEntry>,
+    /// Each vertex's index in the current selection. All are [`UNUSED`] between calls.
+    remap: Vec<u32>,
 }
 
 impl<'a> Selector<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
-        let count = mesh.positions.len();
-        Self { mesh, moves: morph::by_vertex(&mesh.morphs, count), renumbered: vec![u32::MAX; count] }
+        let vertex_count = mesh.positions.len();
+        let morph_entries = entries_by_vertex(&mesh.morphs, vertex_count);
+        Self { mesh, morph_entries, remap: vec![UNUSED; vertex_count] }
     }
 
-    /// The mesh that `indices` draw, with its vertices in the order of first use; and which those were.
+    /// The mesh that `indices` draw, with its vertices in the order of first use; and the index that each
+    /// of those vertices had.
     pub fn select(&mut self, mut indices: Vec<u32>, topology: Topology) -> (Mesh, Vec<u32>) {
         let mut used = Vec::new();
         for index in &mut indices {
-            let new = &mut self.renumbered[*index as usize];
-            if *new == u32::MAX {
-                *new = used.len() as u32;
+            let new_index = &mut self.remap[*index as usize];
+            if *new_index == UNUSED {
+                *new_index = used.len() as u32;
                 used.push(*index);
             }
-            *index = *new;
+            *index = *new_index;
         }
-        used.iter().for_each(|&vertex| self.renumbered[vertex as usize] = u32::MAX);
-        (Mesh { indices, topology, ..self.gather(&used) }, used)
+
+        for &vertex in &used {
+            self.remap[vertex as usize] = UNUSED;
+        }
+
+        let mesh = Mesh { indices, topology, ..self.gather(&used) };
+        (mesh, used)
     }
 
     /// The listed vertices in that order, with no indices. Blend shapes keep only what they move.
@@ -43,7 +54,7 @@ impl<'a> Selector<'a> {
             colors: gather(&mesh.colors, vertices),
             attributes: mesh.attributes.each_ref().map(|values| gather(values, vertices)),
             influences: mesh.influences.gather(vertices),
-            morphs: morph::gather(&mesh.morphs, &self.moves, vertices),
+            morphs: gather_targets(&mesh.morphs, &self.morph_entries, vertices),
             indices: Vec::new(),
             topology: mesh.topology,
         }
@@ -51,13 +62,25 @@ impl<'a> Selector<'a> {
 
     /// Roughly the memory that a selection takes and gives rise to, with the boxes of its blend shapes.
     pub fn bytes(&self, indices: &[u32]) -> usize {
-        const PIECE: usize = 1200;
-        const TARGET: usize = 160;
-        let corner = |&vertex: &u32| {
-            let (moves, influences) =
-                (self.moves.get(vertex as usize).len(), self.mesh.influences.of(vertex as usize).len());
-            16 + 4 * influences + moves * (4 + 8 * influences.saturating_sub(8))
-        };
-        PIECE + TARGET * self.mesh.morphs.len() + indices.iter().map(corner).sum::<usize>()
+        const PER_PIECE: usize = 1200;
+        const PER_TARGET: usize = 160;
+
+        let corners: usize = indices.iter().map(|&vertex| self.corner_bytes(vertex as usize)).sum();
+        PER_PIECE + PER_TARGET * self.mesh.morphs.len() + corners
+    }
+
+    /// What one use of a vertex adds to [`Self::bytes`].
+    fn corner_bytes(&self, vertex: usize) -> usize {
+        const PER_CORNER: usize = 16;
+        const PER_INFLUENCE: usize = 4;
+        const PER_OFFSET: usize = 4;
+        // An offset also needs a box for each bone of its vertex, which is charged past the usual number.
+        const USUAL_INFLUENCES: usize = 8;
+        const PER_EXTRA_BOX: usize = 8;
+
+        let influences = self.mesh.influences.of(vertex).len();
+        let offsets = self.morph_entries.get(vertex).len();
+        let offset_bytes = PER_OFFSET + PER_EXTRA_BOX * influences.saturating_sub(USUAL_INFLUENCES);
+        PER_CORNER + PER_INFLUENCE * influences + offset_bytes * offsets
     }
 }

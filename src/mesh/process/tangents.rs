@@ -1,11 +1,44 @@
 //! MikkTSpace tangents.
 
-use crate::mesh::indexed::gather;
-use crate::mesh::process::weld::{bits, first_equal};
-use crate::mesh::{Mesh, Piece, Selector};
+use super::select::Selector;
+use super::weld::{first_equal, float_key};
+use crate::mesh::indexed::{Mesh, gather};
+use crate::mesh::piece::Piece;
 use bevy_mikktspace::{Geometry, TangentSpace, generate_tangents};
 use glam::Vec4;
 
+impl Piece {
+    /// Generates missing tangents, splitting the vertices whose corners disagree. Without normals
+    /// or UVs nothing is generated, and the fragment shader derives a frame instead.
+    pub(crate) fn generate_tangents(&mut self, uv_set: usize) {
+        let mesh = &self.mesh;
+        let lacks_inputs =
+            mesh.normals.is_empty() || mesh.uvs[uv_set].is_empty() || mesh.triangles().is_empty();
+        if lacks_inputs || !mesh.tangents.is_empty() || self.has_high_valence {
+            return;
+        }
+        let Some(tangents) = corner_tangents(mesh, uv_set) else { return };
+
+        // Each corner becomes a vertex, but the indices name only the first of those that agree. Ordering
+        // for the cache drops the rest.
+        let tangent_keys = tangents.iter().map(|tangent| tangent.to_array().map(float_key));
+        let indices = first_equal(mesh.indices.iter().zip(tangent_keys));
+        let corners = Selector::new(mesh).gather(&mesh.indices);
+
+        self.source_vertices = gather(&self.source_vertices, &mesh.indices);
+        self.mesh = Mesh { indices, tangents, ..corners };
+        self.mesh.repair_normals();
+    }
+}
+
+/// A tangent for each corner of each triangle, or `None` if MikkTSpace fails.
+fn corner_tangents(mesh: &Mesh, uv_set: usize) -> Option<Vec<Vec4>> {
+    let mut corners = Corners { mesh, uv_set, tangents: vec![Vec4::ONE; mesh.indices.len()] };
+    generate_tangents(&mut corners).ok()?;
+    Some(corners.tangents)
+}
+
+/// A mesh's triangle corners, as MikkTSpace reads and writes them.
 struct Corners<'a> {
     mesh: &'a Mesh,
     uv_set: usize,
@@ -43,29 +76,5 @@ impl Geometry for Corners<'_> {
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
         self.tangents[face * 3 + corner] = space.unwrap_or_default().tangent_encoded().into();
-    }
-}
-
-impl Piece {
-    /// Generates missing tangents, splitting the vertices whose corners disagree. Without normals
-    /// or UVs nothing is generated, and the fragment shader derives a frame instead.
-    pub(crate) fn generate_tangents(&mut self, uv_set: usize) {
-        let mesh = &self.mesh;
-        let has_inputs =
-            !(mesh.normals.is_empty() || mesh.uvs[uv_set].is_empty() || mesh.triangles().is_empty());
-        if !(has_inputs && mesh.tangents.is_empty() && self.is_regular) {
-            return;
-        }
-        let mut corners = Corners { mesh, uv_set, tangents: vec![Vec4::ONE; mesh.indices.len()] };
-        if generate_tangents(&mut corners).is_err() {
-            return;
-        }
-        let keys =
-            mesh.indices.iter().zip(&corners.tangents).map(|(vertex, t)| (vertex, t.to_array().map(bits)));
-        let (indices, tangents) = (first_equal(keys), corners.tangents);
-        // One vertex a corner for now; ordering for the cache drops those that no index names.
-        self.sources = gather(&self.sources, &mesh.indices);
-        self.mesh = Mesh { indices, tangents, ..Selector::new(mesh).gather(&mesh.indices) };
-        self.mesh.repair_normals();
     }
 }

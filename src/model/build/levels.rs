@@ -1,70 +1,109 @@
 //! Chooses a model's levels of detail. All its batches change level together.
 
 use crate::bounds::{Rig, stretch};
-use crate::mesh::{MorphTarget, Silhouette, Simplifier, Whole};
+use crate::handle::JointId;
+use crate::mesh::{BatchTarget, RestSurface, Silhouette, Simplifier};
 use crate::model::asset::Asset;
 use glam::Vec3;
 use std::sync::Arc;
 
-/// The errors to try, as the model's diagonal divided by these.
-const STEPS: [f32; 12] = [1024.0, 512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 23.0, 16.0, 11.0, 8.0];
+/// The errors to try are the model's diagonal divided by these.
+const ERROR_DIVISORS: [f32; 12] =
+    [1024.0, 512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 23.0, 16.0, 11.0, 8.0];
 
-/// The levels after the first.
+/// The levels of detail after the first.
 #[derive(Clone, Default)]
 pub(crate) struct Levels {
-    /// In model space.
+    /// Each level's error, in model space.
     pub errors: Vec<f32>,
-    /// How many come before the first that moves vertices. The skin cache has the vertices of these alone.
+    /// How many levels come before the first that moves vertices. The skin cache has the vertices of these
+    /// alone.
     pub unmoved: u8,
     /// What the errors include for blend shapes that were added after the levels were made.
-    for_later_morphs: f32,
+    morph_allowance: f32,
+}
+
+impl Levels {
+    fn raise_errors(&mut self, amount: f32) {
+        for error in &mut self.errors {
+            *error += amount;
+        }
+    }
 }
 
 impl Asset {
     pub(crate) fn generate_levels(&mut self) {
-        let (size, palette) = (Rig::new(self).rest_bounds(self).diagonal(), self.rest_palette());
-        let (rest, joints) =
-            (self.skeleton.rest_in_model_space(), Vec::from_iter(self.bones.iter().map(|bone| bone.joint)));
-        let origins =
-            Vec::<Vec3>::from_iter(joints.iter().map(|joint| rest[joint.index()].translation.into()));
-        let whole = Whole::new(&self.batches, &palette, &joints);
-        let Some(mut simplifier) = Simplifier::new(&whole, &origins) else { return };
-        let silhouette = Silhouette::new(&whole.mesh.positions, &whole.mesh.indices);
+        let diagonal = Rig::new(self).rest_bounds(self).diagonal();
+        let palette = self.rest_palette();
+        let rest_pose = self.skeleton.rest_in_model_space();
+        let joints: Vec<JointId> = self.bones.iter().map(|bone| bone.joint).collect();
+        let joint_positions: Vec<Vec3> =
+            joints.iter().map(|joint| rest_pose[joint.index()].translation.into()).collect();
 
-        let (mut by_batch, mut last_count) = (vec![Vec::new(); self.batches.len()], whole.mesh.indices.len());
-        for error in STEPS.map(|divisor| size / divisor) {
+        let surface = RestSurface::new(&self.batches, &palette, &joints);
+        let Some(mut simplifier) = Simplifier::new(&surface, &joint_positions) else { return };
+        let silhouette = Silhouette::new(&surface.mesh().positions, &surface.mesh().indices);
+
+        let mut levels_by_batch = vec![Vec::new(); self.batches.len()];
+        let mut previous_index_count = surface.mesh().indices.len();
+        let mut has_moved_vertices = false;
+        for divisor in ERROR_DIVISORS {
+            let error = diagonal / divisor;
             let indices = simplifier.step(error);
-            if indices.len() < last_count * 4 / 5 {
-                let Some(offsets) = silhouette.restore(&indices, error) else { break };
-                let Levels { errors, unmoved, .. } = &mut self.levels;
-                *unmoved += u8::from(offsets.is_empty() && usize::from(*unmoved) == errors.len());
-                errors.push(error);
-                by_batch.iter_mut().zip(whole.split(&indices, &offsets)).for_each(|(all, one)| all.push(one));
-                last_count = indices.len();
+            if !saves_enough(indices.len(), previous_index_count) {
+                continue;
             }
+            let Some(offsets) = silhouette.restore(&indices, error) else { break };
+
+            self.levels.errors.push(error);
+            has_moved_vertices |= !offsets.is_empty();
+            if !has_moved_vertices {
+                self.levels.unmoved += 1;
+            }
+
+            for (levels, level) in levels_by_batch.iter_mut().zip(surface.split(&indices, &offsets)) {
+                levels.push(level);
+            }
+            previous_index_count = indices.len();
         }
-        self.batches
-            .iter_mut()
-            .zip(by_batch)
-            .for_each(|(batch, levels)| Arc::make_mut(batch).coarser = levels);
+
+        for (batch, levels) in self.batches.iter_mut().zip(levels_by_batch) {
+            Arc::make_mut(batch).coarser_levels = levels;
+        }
     }
 
-    /// Raises the errors for vertices that move as `targets` say, each for a batch. The levels know nothing
-    /// of that, and making them again would cost as much as a load. Moves add up, and blend shapes do not.
-    pub(crate) fn allow_for(&mut self, targets: &[(usize, MorphTarget)], are_morphs: bool) {
-        let (palette, mut farthest) = (self.rest_palette(), 0f32);
-        for (batch, target) in targets {
+    /// Raises the levels' errors for vertices that move for good. Such moves add up.
+    pub(crate) fn allow_for_moves(&mut self, targets: &[BatchTarget]) {
+        let added = self.added_error(targets);
+        self.levels.raise_errors(added);
+    }
+
+    /// Raises the levels' errors for new blend shapes. These do not add up: only the largest counts.
+    pub(crate) fn allow_for_morphs(&mut self, targets: &[BatchTarget]) {
+        let added = (self.added_error(targets) - self.levels.morph_allowance).max(0.0);
+        self.levels.morph_allowance += added;
+        self.levels.raise_errors(added);
+    }
+
+    /// The most that `targets` can add to a level's error. The levels know nothing of them, and making the
+    /// levels again would cost as much as a load.
+    fn added_error(&self, targets: &[BatchTarget]) -> f32 {
+        let palette = self.rest_palette();
+        let mut farthest = 0f32;
+        for BatchTarget { batch, target } in targets {
+            let influences = &self.batches[*batch].mesh.influences;
             for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
-                let skin = self.batches[*batch].mesh.influences.blend(vertex as usize, &palette);
+                let skin = influences.blend(vertex as usize, &palette);
                 farthest = farthest.max(offset.length() * stretch(&skin));
             }
         }
+
         // A vertex that a level has dropped may go one way, and those that it has kept the other.
-        let mut growth = 2.0 * farthest;
-        if are_morphs {
-            growth = (growth - self.levels.for_later_morphs).max(0.0);
-            self.levels.for_later_morphs += growth;
-        }
-        self.levels.errors.iter_mut().for_each(|error| *error += growth);
+        2.0 * farthest
     }
+}
+
+/// A level is worth its memory only if it drops more than a fifth of the indices of the level before.
+fn saves_enough(index_count: usize, previous_index_count: usize) -> bool {
+    index_count < previous_index_count * 4 / 5
 }

@@ -1,0 +1,41 @@
+//! A part's geometry with one material, before it joins a batch.
+
+use super::indexed::{Mesh, Topology};
+use crate::handle::{MaterialId, PartId};
+
+/// Primitives of one material, among vertices that other surfaces may use too.
+#[derive(Clone)]
+pub(crate) struct Surface {
+    pub material: MaterialId,
+    pub topology: Topology,
+    pub indices: Vec<u32>,
+}
+
+/// Primitives of one material, with vertices of their own.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub part: PartId,
+    pub material: MaterialId,
+    pub mesh: Mesh,
+    /// Each vertex's number in the part's source data.
+    pub source_vertices: Vec<u32>,
+    /// Each primitive's polygon number in the part's source data.
+    pub source_polygons: Vec<u32>,
+    /// [`Mesh::has_high_valence`] of the mesh as it was given.
+    pub has_high_valence: bool,
+    /// Vertex cache misses before the triangles were reordered.
+    pub misses_as_given: usize,
+}
+
+impl Piece {
+    pub fn new(
+        part: PartId,
+        material: MaterialId,
+        mesh: Mesh,
+        source_vertices: Vec<u32>,
+        source_polygons: Vec<u32>,
+    ) -> Self {
+        let has_high_valence = mesh.has_high_valence();
+        Self { part, material, mesh, source_vertices, source_polygons, has_high_valence, misses_as_given: 0 }
+    }
+}
