@@ -8,6 +8,9 @@ use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
+/// A model, scene, instance or renderer. 0 is never a valid handle.
+pub type RiglHandle = u64;
+
 /// All kinds share one table, so that a handle of the wrong kind is caught too.
 #[derive(Clone)]
 pub(super) enum Object {

@@ -53,24 +53,8 @@ extern "C" {
 // Why the last failed call on this thread failed. The text lives until the next one fails.
 const char *rigl_last_error(void);
 
-// Reads a model file. Needs no GL.
-RiglHandle rigl_model_load(const char *path);
-
-// Reads a model that refers to no other file from memory. `name` stands for it in messages.
-RiglHandle rigl_model_from_bytes(const char *name, const uint8_t *bytes, size_t length);
-
-// Writes a model's rest pose to the first `capacity` places of `pose`, which may be null if that is
-// 0, and returns how many joints the model has. Parents come before their children.
-ptrdiff_t rigl_model_rest_pose(RiglHandle model, struct RiglTransform *pose, size_t capacity);
-
-// A joint's place in a pose.
-ptrdiff_t rigl_model_find_joint(RiglHandle model, const char *name);
-
-// An empty scene.
-RiglHandle rigl_scene_new(void);
-
-// Moves a scene's clocks on.
-bool rigl_scene_advance(RiglHandle scene, float seconds);
+// Destroys any handle. A scene takes its instances with it; a model lives on in its instances.
+bool rigl_destroy(RiglHandle handle);
 
 // Adds an instance at the origin, in its rest pose.
 RiglHandle rigl_spawn(RiglHandle scene, RiglHandle model);
@@ -83,6 +67,19 @@ bool rigl_instance_play(RiglHandle instance, const char *clip, float speed);
 
 // Sets every joint from the host's own animation system.
 bool rigl_instance_set_pose(RiglHandle instance, const struct RiglTransform *pose, size_t count);
+
+// Reads a model file. Needs no GL.
+RiglHandle rigl_model_load(const char *path);
+
+// Reads a model that refers to no other file from memory. `name` stands for it in messages.
+RiglHandle rigl_model_from_bytes(const char *name, const uint8_t *bytes, size_t length);
+
+// Writes a model's rest pose to the first `capacity` places of `pose`, which may be null if that is
+// 0, and returns how many joints the model has. Parents come before their children.
+ptrdiff_t rigl_model_rest_pose(RiglHandle model, struct RiglTransform *pose, size_t capacity);
+
+// A joint's place in a pose.
+ptrdiff_t rigl_model_find_joint(RiglHandle model, const char *name);
 
 // A renderer for the current context, which must be current on this thread for every call on it.
 RiglHandle rigl_renderer_new(const void *(*get_proc_address)(const char *name));
@@ -102,8 +99,11 @@ bool rigl_end_frame(RiglHandle renderer);
 // Frees a renderer whose context is lost, with no GL call.
 bool rigl_renderer_abandon(RiglHandle renderer);
 
-// Destroys any handle. A scene takes its instances with it; a model lives on in its instances.
-bool rigl_destroy(RiglHandle handle);
+// An empty scene.
+RiglHandle rigl_scene_new(void);
+
+// Moves a scene's clocks on.
+bool rigl_scene_advance(RiglHandle scene, float seconds);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,6 +1,6 @@
 //! Replaces `#include` lines with their files.
 
-use super::scan::{Lines, directive};
+use super::lines::{Lines, directive};
 use super::{ExpandedShader, ShaderSource};
 use crate::{Error, ErrorKind, Result};
 use foldhash::{HashMap, HashSet};

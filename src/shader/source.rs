@@ -1,0 +1,65 @@
+//! A shader before preprocessing: its files and its macros.
+
+use super::line_map::ExpandedShader;
+use super::{embedded, expand};
+use crate::Result;
+use std::collections::BTreeMap;
+
+/// A GLSL file with the files that it may include and the macros that it starts with.
+///
+/// `#include "name"` looks beside the including file, then from the top, then among rigl's own files
+/// under `rigl/`. Each file is included once.
+#[derive(Clone, Debug)]
+pub struct ShaderSource {
+    pub(crate) main: String,
+    pub(super) files: BTreeMap<String, String>,
+    pub(super) defines: BTreeMap<String, String>,
+}
+
+impl ShaderSource {
+    /// A shader whose main file is `text`. `name` stands for it in messages. Without a `#version`
+    /// line it gets `#version 330 core`.
+    pub fn new(name: &str, text: &str) -> Self {
+        Self::embedded(name).with_file(name, text)
+    }
+
+    /// A shader whose main file is one of rigl's own.
+    pub(crate) fn embedded(name: &str) -> Self {
+        Self { main: expand::normalize(name), files: BTreeMap::new(), defines: BTreeMap::new() }
+    }
+
+    /// Adds a file that can be included.
+    #[must_use]
+    pub fn with_file(mut self, name: &str, text: &str) -> Self {
+        self.files.insert(expand::normalize(name), text.to_owned());
+        self
+    }
+
+    /// Makes `name` stand for another file.
+    pub(crate) fn with_alias(self, name: &str, file: &str) -> Self {
+        self.with_file(name, &format!("#include \"{file}\""))
+    }
+
+    /// Takes in the files and defines of `other`, with `name` standing for its main file.
+    pub(crate) fn with_library(mut self, name: &str, other: &Self) -> Self {
+        self.files.extend(other.files.clone());
+        self.defines.extend(other.defines.clone());
+        self.with_alias(name, &other.main)
+    }
+
+    /// Adds `#define name value` after the `#version` line.
+    #[must_use]
+    pub fn with_define(mut self, name: &str, value: impl std::fmt::Display) -> Self {
+        self.defines.insert(name.to_owned(), value.to_string());
+        self
+    }
+
+    /// Resolves the includes. The error for a missing file or a cycle shows the include chain.
+    pub fn expand(&self) -> Result<ExpandedShader> {
+        expand::expand(self)
+    }
+
+    pub(super) fn file(&self, name: &str) -> Option<&str> {
+        self.files.get(name).map(String::as_str).or_else(|| embedded::file(name))
+    }
+}
