@@ -1,4 +1,4 @@
-//! What went wrong, and what was survived.
+//! Errors, which stop a call, and warnings, which do not.
 
 use std::fmt::{self, Display};
 
@@ -27,7 +27,7 @@ pub enum ErrorKind {
     Driver,
 }
 
-/// An error, displayed as `file: place: cause`.
+/// An error, displayed as `file: location: cause`.
 #[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
@@ -43,9 +43,10 @@ impl Error {
         Self::new(ErrorKind::Invalid, cause)
     }
 
-    /// Names the file or the place that holds the fault; outer places are added last.
-    pub(crate) fn at(self, place: impl Display) -> Self {
-        Self { kind: self.kind, message: format!("{place}: {}", self.message) }
+    /// Puts the file, or the location in it, that holds the fault before the message. Outer locations are
+    /// added last.
+    pub(crate) fn at(self, location: impl Display) -> Self {
+        Self { kind: self.kind, message: format!("{location}: {}", self.message) }
     }
 
     /// The class of this error.
@@ -71,21 +72,21 @@ impl std::error::Error for Error {}
 
 /// [`Error::at`] for results.
 pub(crate) trait At {
-    fn at(self, place: impl Display) -> Self;
+    fn at(self, location: impl Display) -> Self;
 }
 
 impl<T> At for Result<T> {
-    fn at(self, place: impl Display) -> Self {
-        self.map_err(|error| error.at(place))
+    fn at(self, location: impl Display) -> Self {
+        self.map_err(|error| error.at(location))
     }
 }
 
 /// Returns an [`ErrorKind::Invalid`] error unless the condition holds.
 macro_rules! ensure {
-    ($holds:expr, $($cause:tt)+) => {
-        let holds: bool = $holds;
+    ($condition:expr, $($cause:tt)+) => {
+        let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::invalid(format_args!($($cause)+)));
+            return Err($crate::error::Error::invalid(format_args!($($cause)+)));
         }
     };
 }
@@ -107,7 +108,7 @@ pub enum WarningKind {
     Ignored,
 }
 
-/// Something wrong with a model that did not stop it from loading, displayed as `place: cause`.
+/// Something wrong with a model that did not stop it from loading, displayed as `location: cause`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     kind: WarningKind,

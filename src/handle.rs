@@ -1,12 +1,17 @@
 //! Handles to the things in a model, and finding them by name.
 
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use foldhash::HashMap;
 use sealed::{Handle, Query, Queryable};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-pub(crate) mod sealed {
+/// How many similar names the error for an unknown name lists.
+const SUGGESTION_COUNT: usize = 3;
+
+/// Traits that appear in public bounds, but that other crates can neither name nor implement.
+mod sealed {
+    /// What a key looks for.
     #[derive(Debug)]
     pub enum Query<'a> {
         Name(&'a str),
@@ -18,14 +23,16 @@ pub(crate) mod sealed {
     }
 
     pub trait Handle: Copy {
+        /// What messages call the thing that the handle stands for.
         const NOUN: &'static str;
+
         fn new(index: usize) -> Self;
     }
 }
 
 /// Picks a joint, clip, blend shape, part or material: a name, an index or a handle.
 ///
-/// A repeated name picks its first bearer; handles and indices reach the others, and the unnamed.
+/// A repeated name picks the first thing that has it; handles and indices reach the others, and the unnamed.
 ///
 /// A handle is a typed index. It holds in the models derived from its own; any other model reads it as
 /// that index, and refuses it only if it is out of range.
@@ -53,6 +60,7 @@ impl<Id> Key<Id> for &str {}
 impl<Id> Key<Id> for &String {}
 impl<Id> Key<Id> for usize {}
 
+/// Defines a handle type for each `Name "noun in messages";`.
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident $noun:literal;)*) => {$(
         $(#[$doc])*
@@ -68,6 +76,7 @@ macro_rules! handles {
 
         impl Handle for $name {
             const NOUN: &'static str = $noun;
+
             fn new(index: usize) -> Self {
                 Self(index as u32)
             }
@@ -96,17 +105,22 @@ handles! {
     MaterialId "material";
 }
 
+/// The handle of the same name in another model, or else a label for the thing that has no match: its
+/// name, or `#3` for unnamed thing 3.
+pub(crate) type NameMatch<Id> = Result<Id, String>;
+
 /// The names of one kind of thing in a model, in index order. Unnamed things have the empty name.
 #[derive(Clone, Debug)]
 pub struct Names<Id> {
     names: Vec<Arc<str>>,
-    first_bearer: HashMap<Arc<str>, usize>,
+    /// The first index that has each name. The empty name is left out.
+    first_index: HashMap<Arc<str>, usize>,
     id: PhantomData<Id>,
 }
 
 impl<Id> Default for Names<Id> {
     fn default() -> Self {
-        Self { names: Vec::new(), first_bearer: HashMap::default(), id: PhantomData }
+        Self { names: Vec::new(), first_index: HashMap::default(), id: PhantomData }
     }
 }
 
@@ -128,70 +142,103 @@ impl<Id: Handle> Names<Id> {
 
     /// The handle that `key` picks. The error for a wrong name lists the near matches.
     pub fn find(&self, key: impl Key<Id>) -> Result<Id> {
-        self.position(key).map(Id::new)
+        self.index_of(key).map(Id::new)
     }
 
     /// The name of the thing that `key` picks.
     pub fn name(&self, key: impl Key<Id>) -> Result<&str> {
-        Ok(&self.names[self.position(key)?])
+        let index = self.index_of(key)?;
+        Ok(&self.names[index])
     }
 
+    /// The first thing with this name, without the cost of describing a failure.
     pub(crate) fn get(&self, name: &str) -> Option<Id> {
-        self.first_bearer.get(name).copied().map(Id::new)
+        self.first_index.get(name).copied().map(Id::new)
     }
 
-    /// For each thing, its namesake in `other`, or else its label. Repeated names pair off in order.
-    pub(crate) fn matches_in(&self, other: &Self) -> Vec<Result<Id, String>> {
-        let mut bearers = HashMap::<&str, Vec<Id>>::default();
-        other
-            .names
-            .iter()
-            .enumerate()
-            .rev()
-            .for_each(|(index, name)| bearers.entry(name).or_default().push(Id::new(index)));
-        let namesake = |(index, name): (usize, &Arc<str>)| match &**name {
-            "" => Err(format!("#{index}")),
-            name => bearers.get_mut(name).and_then(Vec::pop).ok_or_else(|| name.to_owned()),
-        };
-        self.names.iter().enumerate().map(namesake).collect()
-    }
-
-    pub(crate) fn push(&mut self, name: &str) -> Id {
-        // A repeated name is stored once.
-        let name =
-            self.first_bearer.get_key_value(name).map_or_else(|| name.into(), |(known, _)| known.clone());
-        if !name.is_empty() {
-            self.first_bearer.entry(name.clone()).or_insert(self.names.len());
+    /// For each thing, its match by name in `other`. Repeated names pair off in order.
+    pub(crate) fn matches_in(&self, other: &Self) -> Vec<NameMatch<Id>> {
+        // Each list is in reverse, so that `pop` gives the earliest handle that is left.
+        let mut candidates = HashMap::<&str, Vec<Id>>::default();
+        for (index, name) in other.names.iter().enumerate().rev() {
+            candidates.entry(name).or_default().push(Id::new(index));
         }
+
+        let mut matches = Vec::with_capacity(self.len());
+        for (index, name) in self.names.iter().enumerate() {
+            if name.is_empty() {
+                matches.push(Err(format!("#{index}")));
+                continue;
+            }
+            let candidate = candidates.get_mut(&**name).and_then(Vec::pop);
+            matches.push(candidate.ok_or_else(|| name.to_string()));
+        }
+        matches
+    }
+
+    /// Names one more thing, and returns its handle.
+    pub(crate) fn push(&mut self, name: &str) -> Id {
+        let index = self.names.len();
+
+        // A repeated name is stored once.
+        let name = match self.first_index.get_key_value(name) {
+            Some((stored, _)) => Arc::clone(stored),
+            None => Arc::from(name),
+        };
+        if !name.is_empty() {
+            self.first_index.entry(Arc::clone(&name)).or_insert(index);
+        }
+
         self.names.push(name);
-        Id::new(self.names.len() - 1)
+        Id::new(index)
     }
 
-    fn position(&self, key: impl Key<Id>) -> Result<usize> {
+    fn index_of(&self, key: impl Key<Id>) -> Result<usize> {
+        let query = key.query();
+        let index = match query {
+            Query::Index(index) => (index < self.len()).then_some(index),
+            Query::Name(name) => self.first_index.get(name).copied(),
+        };
+        index.ok_or_else(|| self.not_found(query))
+    }
+
+    fn not_found(&self, query: Query) -> Error {
         let noun = Id::NOUN;
-        let cause = match key.query() {
-            Query::Index(index) if index < self.len() => return Ok(index),
-            Query::Index(index) => format!("there is no {noun} {index}: the model has {}", self.len()),
-            Query::Name(name) => match self.first_bearer.get(name) {
-                Some(&index) => return Ok(index),
-                None if self.first_bearer.is_empty() => {
-                    format!("no {noun} is named {name:?}: the model has {}, and none has a name", self.len())
-                }
-                None => format!("no {noun} is named {name:?}; the nearest are {:?}", self.nearest(name)),
-            },
+        let count = self.len();
+        let cause = match query {
+            Query::Index(index) => format!("there is no {noun} {index}: the model has {count}"),
+            Query::Name(name) if self.first_index.is_empty() => {
+                format!("no {noun} is named {name:?}: the model has {count}, and none has a name")
+            }
+            Query::Name(name) => {
+                format!("no {noun} is named {name:?}; the nearest are {:?}", self.nearest_names(name))
+            }
         };
-        Err(Error::new(ErrorKind::NotFound, cause))
+        Error::new(ErrorKind::NotFound, cause)
     }
 
-    fn nearest(&self, wanted: &str) -> Vec<&str> {
+    /// The names most like `wanted`, ignoring case. The best comes first, and ties go by the alphabet.
+    fn nearest_names(&self, wanted: &str) -> Vec<&str> {
+        struct Suggestion<'a> {
+            name: &'a str,
+            similarity: f64,
+        }
+
         let wanted = wanted.to_lowercase();
-        // Exporters add prefixes such as "mixamorig:", so containing the name counts most.
-        let likeness = |name: &str| {
-            let name = name.to_lowercase();
-            strsim::jaro_winkler(&name, &wanted) + f64::from(name.contains(&wanted))
-        };
-        let mut ranked: Vec<_> = self.first_bearer.keys().map(|name| (likeness(name), &**name)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-        ranked.into_iter().take(3).map(|(_, name)| name).collect()
+        let mut suggestions: Vec<Suggestion> = self
+            .first_index
+            .keys()
+            .map(|name| Suggestion { name, similarity: similarity(&name.to_lowercase(), &wanted) })
+            .collect();
+
+        suggestions.sort_by(|a, b| b.similarity.total_cmp(&a.similarity).then(a.name.cmp(b.name)));
+        suggestions.iter().take(SUGGESTION_COUNT).map(|suggestion| suggestion.name).collect()
     }
+}
+
+/// How much `name` is like `wanted`, from 0 to 2.
+fn similarity(name: &str, wanted: &str) -> f64 {
+    // Exporters add prefixes such as "mixamorig:", so containing the wanted name counts most.
+    let bonus = if name.contains(wanted) { 1.0 } else { 0.0 };
+    strsim::jaro_winkler(name, wanted) + bonus
 }

@@ -1,10 +1,47 @@
-//! How a failed call is reported to C.
+//! The boundary that no error or panic crosses. C sees 0, false or -1, and can ask for the message.
 
-use super::registry::{self};
-use std::ffi::c_char;
+use super::registry::RiglHandle;
+use crate::error::Result;
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
 
 /// Why the last failed call on this thread failed. The text lives until the next one fails.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_last_error() -> *const c_char {
-    registry::LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    // The message is gone once the thread has begun to exit.
+    let message = LAST_ERROR.try_with(|message| message.borrow().as_ptr());
+    message.unwrap_or(c"".as_ptr())
+}
+
+/// Runs the body of a C function that returns whether it succeeded.
+pub(super) fn bool_call(body: impl FnOnce() -> Result<()>) -> bool {
+    catch_failure(body).is_some()
+}
+
+/// Runs the body of a C function that returns a handle, or 0 on failure.
+pub(super) fn handle_call(body: impl FnOnce() -> Result<RiglHandle>) -> RiglHandle {
+    catch_failure(body).unwrap_or(0)
+}
+
+/// Runs the body of a C function that returns an index or a count, or -1 on failure.
+pub(super) fn index_call(body: impl FnOnce() -> Result<usize>) -> isize {
+    catch_failure(body).map_or(-1, |index| index as isize)
+}
+
+/// On an error or a panic, keeps the message for [`rigl_last_error`] and returns `None`.
+fn catch_failure<T>(body: impl FnOnce() -> Result<T>) -> Option<T> {
+    let message = match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(value)) => return Some(value),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "a bug in rigl made this call panic".to_owned(),
+    };
+
+    let without_nul = message.replace('\0', " ");
+    LAST_ERROR.set(CString::new(without_nul).unwrap_or_default());
+    None
 }

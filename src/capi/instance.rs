@@ -1,35 +1,53 @@
 //! The C calls on instances.
 
-use super::pointers::{matrix, slice, text};
-use super::registry::{self, Object, RiglHandle, boundary, change, register, with_scene};
+use super::boundary::{bool_call, handle_call};
+use super::pointers::{read_matrix, read_slice, read_str};
+use super::registry::{Object, RiglHandle, find_model, register, with_instance, with_scene};
 use super::transform::RiglTransform;
-use crate::Transform;
-use glam::{Mat4, Quat, Vec3};
+use crate::anim::Transform;
+use crate::error::Result;
+use crate::scene::Instance;
+use glam::Mat4;
 use std::ffi::c_char;
 
 /// Adds an instance at the origin, in its rest pose.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_spawn(scene: RiglHandle, model: RiglHandle) -> RiglHandle {
-    boundary(|| {
-        let id = with_scene(scene, |scene| Ok(scene.spawn(&registry::model(model)?, Mat4::IDENTITY)))?;
-        Ok(register(Object::Instance(scene, id)))
+    handle_call(|| {
+        let id = with_scene(scene, |scene| {
+            let model = find_model(model)?;
+            Ok(scene.spawn(&model, Mat4::IDENTITY))
+        })?;
+        Ok(register(Object::Instance { scene, id }))
     })
 }
 
 /// Moves an instance.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_instance_set_transform(instance: RiglHandle, transform: *const f32) -> bool {
-    // SAFETY: the header's rule for matrices.
-    change(instance, |instance| Ok(instance.set_transform(unsafe { matrix(transform) }?)))
+    instance_call(instance, |instance| {
+        // SAFETY: the header's rule for matrices.
+        let transform = unsafe { read_matrix(transform) }?;
+        instance.set_transform(transform);
+        Ok(())
+    })
 }
 
 /// Loops a clip from its start, in place of any pose that was set. A null name means the first clip.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_instance_play(instance: RiglHandle, clip: *const c_char, speed: f32) -> bool {
-    change(instance, |instance| {
-        // SAFETY: the header's rule for strings.
-        let playing = if clip.is_null() { instance.play(0) } else { instance.play(unsafe { text(clip) }?) };
-        Ok(playing?.clear_pose().set_speed(speed))
+    instance_call(instance, |instance| {
+        if clip.is_null() {
+            instance.play(0)?;
+        } else {
+            // SAFETY: the header's rule for strings.
+            let name = unsafe { read_str(clip) }?;
+            instance.play(name)?;
+        }
+
+        instance.clear_pose();
+        instance.set_speed(speed);
+        Ok(())
     })
 }
 
@@ -40,14 +58,16 @@ pub unsafe extern "C" fn rigl_instance_set_pose(
     pose: *const RiglTransform,
     count: usize,
 ) -> bool {
-    let convert = |joint: &RiglTransform| Transform {
-        translation: Vec3::from(joint.translation),
-        rotation: Quat::from_array(joint.rotation),
-        scale: Vec3::from(joint.scale),
-    };
-    change(instance, |instance| {
+    instance_call(instance, |instance| {
         // SAFETY: the header's rule for arrays.
-        let joints = unsafe { slice(pose, count) }?;
-        instance.set_local_pose(&Vec::from_iter(joints.iter().map(convert)))
+        let pose = unsafe { read_slice(pose, count) }?;
+        let joints: Vec<Transform> = pose.iter().map(RiglTransform::to_transform).collect();
+        instance.set_local_pose(&joints)?;
+        Ok(())
     })
+}
+
+/// Runs the body of a C function on an instance, and returns whether it succeeded.
+fn instance_call(handle: RiglHandle, body: impl FnOnce(&mut Instance) -> Result<()>) -> bool {
+    bool_call(|| with_instance(handle, body))
 }

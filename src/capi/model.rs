@@ -1,17 +1,23 @@
 //! The C calls on models.
 
-use super::pointers::{slice, text};
-use super::registry::{self, Object, RiglHandle, boundary, register};
+use super::boundary::{handle_call, index_call};
+use super::pointers::{read_slice, read_str};
+use super::registry::{Object, RiglHandle, find_model, register};
 use super::transform::RiglTransform;
 use crate::error::ensure;
-use crate::{LoadOptions, Model};
+use crate::import::LoadOptions;
+use crate::model::Model;
 use std::ffi::c_char;
 
 /// Reads a model file. Needs no GL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_model_load(path: *const c_char) -> RiglHandle {
-    // SAFETY: the header's rule for strings.
-    boundary(|| Ok(register(Object::Model(Model::load(unsafe { text(path) }?)?))))
+    handle_call(|| {
+        // SAFETY: the header's rule for strings.
+        let path = unsafe { read_str(path) }?;
+        let model = Model::load(path)?;
+        Ok(register(Object::Model(model)))
+    })
 }
 
 /// Reads a model that refers to no other file from memory. `name` stands for it in messages.
@@ -21,11 +27,15 @@ pub unsafe extern "C" fn rigl_model_from_bytes(
     bytes: *const u8,
     length: usize,
 ) -> RiglHandle {
-    boundary(|| {
-        // SAFETY: the header's rules for strings and arrays.
-        let (name, bytes) = unsafe { (text(name)?, slice(bytes, length)?) };
-        let nothing = |_: &str| Err(std::io::ErrorKind::NotFound.into());
-        Ok(register(Object::Model(Model::from_bytes(name, bytes, &LoadOptions::default(), nothing)?)))
+    handle_call(|| {
+        // SAFETY: the header's rule for strings.
+        let name = unsafe { read_str(name) }?;
+        // SAFETY: the header's rule for arrays.
+        let bytes = unsafe { read_slice(bytes, length) }?;
+
+        let no_other_files = |_: &str| Err(std::io::ErrorKind::NotFound.into());
+        let model = Model::from_bytes(name, bytes, &LoadOptions::default(), no_other_files)?;
+        Ok(register(Object::Model(model)))
     })
 }
 
@@ -37,24 +47,27 @@ pub unsafe extern "C" fn rigl_model_rest_pose(
     pose: *mut RiglTransform,
     capacity: usize,
 ) -> isize {
-    let count = boundary(|| {
+    index_call(|| {
         ensure!(capacity == 0 || !pose.is_null(), "a pointer is null");
-        let model = registry::model(model)?;
+        let model = find_model(model)?;
+
         for (index, joint) in model.rest_pose().joints.iter().take(capacity).enumerate() {
-            let (translation, rotation, scale) =
-                (joint.translation.into(), joint.rotation.into(), joint.scale.into());
+            let transform = RiglTransform::from_transform(joint);
             // SAFETY: the index is below the capacity that the caller gave.
-            unsafe { pose.add(index).write(RiglTransform { translation, rotation, scale }) };
+            unsafe { pose.add(index).write(transform) };
         }
-        Ok(Some(model.joints().len() as isize))
-    });
-    count.unwrap_or(-1)
+        Ok(model.joints().len())
+    })
 }
 
 /// A joint's place in a pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_model_find_joint(model: RiglHandle, name: *const c_char) -> isize {
-    // SAFETY: the header's rule for strings.
-    boundary(|| Ok(Some(registry::model(model)?.joints().find(unsafe { text(name) }?)?.index() as isize)))
-        .unwrap_or(-1)
+    index_call(|| {
+        let model = find_model(model)?;
+        // SAFETY: the header's rule for strings.
+        let name = unsafe { read_str(name) }?;
+        let joint = model.joints().find(name)?;
+        Ok(joint.index())
+    })
 }

@@ -1,105 +1,82 @@
-//! The objects behind C handles, and the boundary that no panic crosses.
+//! The objects behind C handles.
 
-use crate::{Error, ErrorKind, Instance, InstanceId, Model, Renderer, Result, Scene};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::Model;
+use crate::scene::{Instance, InstanceId, Scene};
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::ffi::CString;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// A model, scene, instance or renderer. 0 is never a valid handle.
 pub type RiglHandle = u64;
 
-/// All kinds share one table, so that a handle of the wrong kind is caught too.
+/// What a handle stands for.
 #[derive(Clone)]
 pub(super) enum Object {
     Model(Model),
     Scene(Arc<Mutex<Scene>>),
-    /// A scene's handle, and an instance in it.
-    Instance(u64, InstanceId),
-    /// The renderer itself stays on its own thread.
+    Instance {
+        scene: RiglHandle,
+        id: InstanceId,
+    },
+    /// Only reserves the handle: the renderer itself stays on its own thread.
     Renderer,
 }
 
-/// A renderer, and whether a frame has been begun on it and not ended.
-pub(super) type Drawing = (Renderer, bool);
-
+/// All kinds share one table, so that a handle of the wrong kind is caught too.
 static OBJECTS: LazyLock<Mutex<SlotMap<DefaultKey, Object>>> = LazyLock::new(Mutex::default);
 
-thread_local! {
-    pub(super) static RENDERERS: RefCell<HashMap<u64, Drawing>> = RefCell::default();
-    pub(super) static LAST_ERROR: RefCell<CString> = RefCell::default();
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs one C call. On an error or a panic, notes the message and returns the default: 0 or false.
-pub(super) fn boundary<T: Default>(call: impl FnOnce() -> Result<T>) -> T {
-    let message = match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(Ok(value)) => return value,
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "a bug in rigl made this call panic".into(),
-    };
-    LAST_ERROR.set(CString::new(message.replace('\0', " ")).unwrap_or_default());
-    T::default()
-}
-
-pub(super) fn register(object: Object) -> u64 {
-    lock(&OBJECTS).insert(object).data().as_ffi()
-}
-
-pub(super) fn find(handle: u64) -> Option<Object> {
-    let key = KeyData::from_ffi(handle);
-    lock(&OBJECTS).get(key.into()).filter(|_| key.as_ffi() == handle).cloned()
+pub(super) fn register(object: Object) -> RiglHandle {
+    let key = lock(&OBJECTS).insert(object);
+    key.data().as_ffi()
 }
 
 /// Forgets a handle and, if it is a scene's, those of its instances.
-pub(super) fn unregister(handle: u64) {
+pub(super) fn unregister(handle: RiglHandle) {
     let mut objects = lock(&OBJECTS);
-    if let Some(Object::Scene(_)) = objects.remove(KeyData::from_ffi(handle).into()) {
-        objects.retain(|_, object| !matches!(object, Object::Instance(scene, _) if *scene == handle));
+    let removed = objects.remove(KeyData::from_ffi(handle).into());
+
+    if let Some(Object::Scene(_)) = removed {
+        objects.retain(|_, object| !matches!(object, Object::Instance { scene, .. } if *scene == handle));
     }
 }
 
-pub(super) fn stale(kind: &str) -> Error {
-    Error::new(ErrorKind::StaleHandle, format_args!("the handle is null, destroyed, or not {kind}"))
+pub(super) fn find(handle: RiglHandle) -> Option<Object> {
+    // Two integers decode to each key, and only one of them was ever handed out.
+    let key = KeyData::from_ffi(handle);
+    if key.as_ffi() != handle {
+        return None;
+    }
+    lock(&OBJECTS).get(key.into()).cloned()
 }
 
-pub(super) fn model(handle: u64) -> Result<Model> {
-    let Some(Object::Model(model)) = find(handle) else { return Err(stale("a model")) };
-    Ok(model)
+pub(super) fn find_model(handle: RiglHandle) -> Result<Model> {
+    match find(handle) {
+        Some(Object::Model(model)) => Ok(model),
+        _ => Err(stale_handle("a model")),
+    }
 }
 
-pub(super) fn with_scene<T>(handle: u64, call: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
-    let Some(Object::Scene(scene)) = find(handle) else { return Err(stale("a scene")) };
-    call(&mut lock(&scene))
+/// Runs `action` on a scene, which is locked meanwhile.
+pub(super) fn with_scene<T>(handle: RiglHandle, action: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
+    let Some(Object::Scene(scene)) = find(handle) else { return Err(stale_handle("a scene")) };
+    action(&mut lock(&scene))
 }
 
-/// Runs one C call on an instance.
-pub(super) fn change(handle: u64, call: impl FnOnce(&mut Instance) -> Result<&mut Instance>) -> bool {
-    boundary(|| {
-        let Some(Object::Instance(scene, id)) = find(handle) else { return Err(stale("an instance")) };
-        with_scene(scene, |scene| call(scene.instance_mut(id)?).map(|_| true))
-    })
+/// Runs `action` on an instance, whose scene is locked meanwhile.
+pub(super) fn with_instance(
+    handle: RiglHandle,
+    action: impl FnOnce(&mut Instance) -> Result<()>,
+) -> Result<()> {
+    let Some(Object::Instance { scene, id }) = find(handle) else { return Err(stale_handle("an instance")) };
+    with_scene(scene, |scene| action(scene.instance_mut(id)?))
 }
 
-/// Runs one C call on a renderer.
-pub(super) fn render(handle: u64, call: impl FnOnce(&mut Drawing) -> Result<()>) -> bool {
-    boundary(|| {
-        RENDERERS.with_borrow_mut(|renderers| {
-            call(renderers.get_mut(&handle).ok_or_else(|| stale("a renderer of this thread"))?)
-        })?;
-        Ok(true)
-    })
+/// The error for a handle that does not stand for the `expected` kind of object.
+pub(super) fn stale_handle(expected: &str) -> Error {
+    Error::new(ErrorKind::StaleHandle, format_args!("the handle is null, destroyed, or not {expected}"))
 }
 
-pub(super) fn take_renderer(handle: u64) -> Result<Renderer> {
-    let (renderer, _) = RENDERERS
-        .with_borrow_mut(|renderers| renderers.remove(&handle))
-        .ok_or_else(|| stale("a renderer of this thread"))?;
-    unregister(handle);
-    Ok(renderer)
+/// Ignores poisoning, so that one call's panic does not make all later calls fail.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

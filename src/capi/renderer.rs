@@ -1,9 +1,13 @@
-//! The C calls on renderers.
+//! The C calls on renderers, each of which stays on the thread that made it.
 
-use super::pointers::matrix;
-use super::registry::{self, Object, RiglHandle, boundary, register, render, with_scene};
-use crate::error::ensure;
-use crate::{Config, Error, Pass, Renderer, View};
+use super::boundary::{bool_call, handle_call};
+use super::pointers::read_matrix;
+use super::registry::{Object, RiglHandle, register, stale_handle, unregister, with_scene};
+use crate::error::{Error, Result, ensure};
+use crate::render::{Config, Frame, Pass, Renderer};
+use crate::visibility::View;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ffi::{c_char, c_void};
 use std::mem::ManuallyDrop;
 
@@ -23,17 +27,49 @@ pub const RIGL_VIEW_NO_NEAR_CULL: u32 = 4;
 /// Colour is written linear, for a float or sRGB target.
 pub const RIGL_VIEW_LINEAR_OUTPUT: u32 = 8;
 
+const KNOWN_VIEW_FLAGS: u32 =
+    RIGL_VIEW_ZERO_TO_ONE | RIGL_VIEW_REVERSED | RIGL_VIEW_NO_NEAR_CULL | RIGL_VIEW_LINEAR_OUTPUT;
+
+thread_local! {
+    static RENDERERS: RefCell<HashMap<RiglHandle, RendererState>> = RefCell::default();
+}
+
+/// A renderer whose frames span several C calls.
+struct RendererState {
+    renderer: Renderer,
+    /// Whether a frame has been begun and not ended.
+    in_frame: bool,
+}
+
+impl RendererState {
+    /// The frame under way, or else a new one. Dropping a frame ends it, so this one is never dropped.
+    fn begin_or_continue_frame(&mut self) -> ManuallyDrop<Frame<'_>> {
+        if self.in_frame {
+            return ManuallyDrop::new(self.renderer.current_frame());
+        }
+        self.in_frame = true;
+        ManuallyDrop::new(self.renderer.frame())
+    }
+
+    fn end_frame(&mut self) {
+        self.in_frame = false;
+        drop(self.renderer.current_frame());
+    }
+}
+
 /// A renderer for the current context, which must be current on this thread for every call on it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_renderer_new(
     get_proc_address: Option<unsafe extern "C" fn(name: *const c_char) -> *const c_void>,
 ) -> RiglHandle {
-    boundary(|| {
+    handle_call(|| {
         let load = get_proc_address.ok_or_else(|| Error::invalid("the loader is null"))?;
         // SAFETY: the caller vouches for the loader and the context, as stated above.
         let renderer = unsafe { Renderer::new(|name| load(name.as_ptr()), Config::default()) }?;
+
         let handle = register(Object::Renderer);
-        registry::RENDERERS.with_borrow_mut(|renderers| renderers.insert(handle, (renderer, false)));
+        let state = RendererState { renderer, in_frame: false };
+        RENDERERS.with_borrow_mut(|renderers| renderers.insert(handle, state));
         Ok(handle)
     })
 }
@@ -49,23 +85,13 @@ pub unsafe extern "C" fn rigl_draw(
     pass: u32,
     flags: u32,
 ) -> bool {
-    render(renderer, |(renderer, in_frame)| {
+    renderer_call(renderer, |state| {
         // SAFETY: the header's rule for matrices.
-        let mut view = unsafe { View::new(matrix(view)?, matrix(projection)?) };
-        ensure!(flags < 2 * RIGL_VIEW_LINEAR_OUTPUT, "the view flags {flags:#x} are unknown");
-        view.zero_to_one_depth = flags & RIGL_VIEW_ZERO_TO_ONE != 0;
-        view.reversed_depth = flags & RIGL_VIEW_REVERSED != 0;
-        view.near_plane_culls = flags & RIGL_VIEW_NO_NEAR_CULL == 0;
-        view.linear_output = flags & RIGL_VIEW_LINEAR_OUTPUT != 0;
-        let pass = match pass {
-            RIGL_PASS_DEPTH => Pass::depth(),
-            RIGL_PASS_OPAQUE => Pass::opaque(),
-            RIGL_PASS_BLENDED => Pass::blended(),
-            _ => return Err(Error::invalid(format_args!("there is no pass {pass}"))),
-        };
-        let frame =
-            if std::mem::replace(in_frame, true) { renderer.current_frame() } else { renderer.frame() };
-        let mut frame = ManuallyDrop::new(frame);
+        let mut view = unsafe { View::new(read_matrix(view)?, read_matrix(projection)?) };
+        apply_view_flags(&mut view, flags)?;
+        let pass = pass_from_constant(pass)?;
+
+        let mut frame = state.begin_or_continue_frame();
         with_scene(scene, |scene| frame.draw(scene, &view, &pass))
     })
 }
@@ -73,9 +99,8 @@ pub unsafe extern "C" fn rigl_draw(
 /// Ends a frame. Call it once after each frame's draws, so that their memory can be used again.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_end_frame(renderer: RiglHandle) -> bool {
-    render(renderer, |(renderer, in_frame)| {
-        *in_frame = false;
-        drop(renderer.current_frame());
+    renderer_call(renderer, |state| {
+        state.end_frame();
         Ok(())
     })
 }
@@ -83,5 +108,51 @@ pub extern "C" fn rigl_end_frame(renderer: RiglHandle) -> bool {
 /// Frees a renderer whose context is lost, with no GL call.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_renderer_abandon(renderer: RiglHandle) -> bool {
-    boundary(|| registry::take_renderer(renderer).map(|_| true))
+    bool_call(|| {
+        let abandoned = take_renderer(renderer)?;
+        drop(abandoned);
+        Ok(())
+    })
+}
+
+/// Takes a renderer out of this thread's table, and forgets its handle.
+pub(super) fn take_renderer(handle: RiglHandle) -> Result<Renderer> {
+    let removed = RENDERERS.with_borrow_mut(|renderers| renderers.remove(&handle));
+    let state = removed.ok_or_else(unknown_renderer)?;
+    unregister(handle);
+    Ok(state.renderer)
+}
+
+/// Runs the body of a C function on a renderer, and returns whether it succeeded.
+fn renderer_call(handle: RiglHandle, body: impl FnOnce(&mut RendererState) -> Result<()>) -> bool {
+    bool_call(|| {
+        RENDERERS.with_borrow_mut(|renderers| {
+            let state = renderers.get_mut(&handle).ok_or_else(unknown_renderer)?;
+            body(state)
+        })
+    })
+}
+
+fn unknown_renderer() -> Error {
+    stale_handle("a renderer of this thread")
+}
+
+fn apply_view_flags(view: &mut View, flags: u32) -> Result<()> {
+    ensure!(flags & !KNOWN_VIEW_FLAGS == 0, "the view flags {flags:#x} are unknown");
+
+    let is_set = |flag: u32| flags & flag != 0;
+    view.zero_to_one_depth = is_set(RIGL_VIEW_ZERO_TO_ONE);
+    view.reversed_depth = is_set(RIGL_VIEW_REVERSED);
+    view.near_plane_culls = !is_set(RIGL_VIEW_NO_NEAR_CULL);
+    view.linear_output = is_set(RIGL_VIEW_LINEAR_OUTPUT);
+    Ok(())
+}
+
+fn pass_from_constant(pass: u32) -> Result<Pass> {
+    match pass {
+        RIGL_PASS_DEPTH => Ok(Pass::depth()),
+        RIGL_PASS_OPAQUE => Ok(Pass::opaque()),
+        RIGL_PASS_BLENDED => Ok(Pass::blended()),
+        _ => Err(Error::invalid(format_args!("there is no pass {pass}"))),
+    }
 }

@@ -1,21 +1,26 @@
 //! The C calls on scenes.
 
-use super::registry::{Object, RiglHandle, boundary, register, with_scene};
-use crate::Scene;
+use super::boundary::{bool_call, handle_call};
+use super::registry::{Object, RiglHandle, register, with_scene};
+use crate::scene::Scene;
 use std::sync::{Arc, Mutex};
 
 /// An empty scene.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_scene_new() -> RiglHandle {
-    boundary(|| Ok(register(Object::Scene(Arc::new(Mutex::new(Scene::new()))))))
+    handle_call(|| {
+        let scene = Arc::new(Mutex::new(Scene::new()));
+        Ok(register(Object::Scene(scene)))
+    })
 }
 
 /// Moves a scene's clocks on.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_scene_advance(scene: RiglHandle, seconds: f32) -> bool {
-    let advance = |scene: &mut Scene| {
-        scene.advance(seconds);
-        Ok(true)
-    };
-    boundary(|| with_scene(scene, advance))
+    bool_call(|| {
+        with_scene(scene, |scene| {
+            scene.advance(seconds);
+            Ok(())
+        })
+    })
 }

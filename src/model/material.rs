@@ -4,16 +4,19 @@ use super::texture::Texture;
 use crate::error::{Result, ensure};
 use glam::{Vec3, Vec4};
 
+/// How many sets of texture coordinates a mesh can have.
+const UV_SET_COUNT: usize = 2;
+
 /// What the base colour's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored.
     #[default]
     Opaque,
-    /// Cuts away what is below this value.
+    /// Fragments whose alpha is below this cutoff are discarded.
     Mask(f32),
-    /// Blends with what lies behind, in the blended pass.
+    /// The surface is blended with what lies behind, in the blended pass.
     Blend,
 }
 
@@ -21,25 +24,25 @@ pub enum AlphaMode {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
-    /// RGBA; white by default.
+    /// The colour and alpha; white by default.
     pub base_color: Vec4,
-    /// From 0, the default, to 1.
+    /// Metalness, from 0, the default, to 1.
     pub metallic: f32,
-    /// From 0 to 1, the default.
+    /// Roughness, from 0 to 1, the default.
     pub roughness: f32,
-    /// Light given off; may exceed 1.
+    /// The light given off; may exceed 1.
     pub emissive: Vec3,
     /// Scales the normal map's tilt.
     pub normal_scale: f32,
-    /// From 0, which ignores the occlusion map, to 1.
+    /// How much the occlusion map counts, from 0, which ignores it, to 1.
     pub occlusion_strength: f32,
-    /// What alpha does.
+    /// What the base colour's alpha does.
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
-    /// Whether the base colour is shown as it is.
+    /// Whether the base colour is shown as it is, with no lighting.
     pub unlit: bool,
-    /// sRGB colour and alpha.
+    /// The base colour in sRGB, and alpha.
     pub base_color_map: Option<Texture>,
     /// Roughness in green, metalness in blue.
     pub metallic_roughness_map: Option<Texture>,
@@ -47,7 +50,7 @@ pub struct Material {
     pub normal_map: Option<Texture>,
     /// Ambient occlusion in red.
     pub occlusion_map: Option<Texture>,
-    /// sRGB colour.
+    /// The colour of the light given off, in sRGB.
     pub emissive_map: Option<Texture>,
 }
 
@@ -99,8 +102,10 @@ impl Material {
             factors.is_finite() && self.base_color.is_finite() && self.emissive.is_finite(),
             "a factor is not finite"
         );
-        for map in self.maps().into_iter().filter_map(|(map, _)| map) {
-            ensure!(map.uv_set < 2, "a map uses UV set {}, but the sets are 0 and 1", map.uv_set);
+
+        for (map, _is_srgb) in self.maps() {
+            let Some(map) = map else { continue };
+            ensure!(map.uv_set < UV_SET_COUNT, "a map uses UV set {}, but the sets are 0 and 1", map.uv_set);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! What indexing, packing and ordering gained.
 
 use super::prepared::Model;
-use crate::mesh::{cache_misses, pack};
+use crate::mesh::{Batch, Normals, cache_misses, pack};
 
 /// Totals over a model's batches, at full detail.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,44 +9,55 @@ use crate::mesh::{cache_misses, pack};
 pub struct MeshStats {
     /// Polygon corners, or indices, that were given to the builder.
     pub corners: usize,
-    /// Vertices that came out.
+    /// Vertices in the batches, after welding and splitting.
     pub vertices: usize,
-    /// Triangles.
+    /// Triangles in the batches.
     pub triangles: usize,
-    /// Batches.
+    /// How many batches there are.
     pub batches: usize,
     /// Vertex and index bytes on the GPU.
     pub bytes: usize,
-    /// The same vertices with one for every index, and no indices.
+    /// The bytes that it would take to store a vertex for every index, and no indices.
     pub unindexed_bytes: usize,
-    /// Misses a triangle in a 16-entry FIFO vertex cache, in the order given.
+    /// Misses per triangle in a 16-entry FIFO vertex cache, in the order given.
     pub cache_misses_before: f32,
-    /// The same after ordering.
+    /// Misses per triangle in the same cache, after ordering.
     pub cache_misses_after: f32,
 }
 
 impl Model {
     /// Measures the model's geometry. This packs every vertex, so it is not for every frame.
     pub fn mesh_stats(&self) -> MeshStats {
-        let mut stats = MeshStats {
-            corners: self.asset().parts.iter().map(|part| part.corners).sum(),
-            ..MeshStats::default()
-        };
+        let corners = self.asset().parts.iter().map(|part| part.corners).sum();
+        let mut stats = MeshStats { corners, ..MeshStats::default() };
+
+        let mut misses_before = 0.0;
+        let mut misses_after = 0.0;
         for batch in self.batches() {
-            let (vertex_bytes, count) =
-                (pack(batch, crate::Normals::Standard).stride * 4, batch.positions().len());
+            let vertex_count = batch.positions().len();
+            let bytes_per_vertex = pack(batch, Normals::Standard).stride * size_of::<u32>();
+
             stats.batches += 1;
-            stats.vertices += count;
+            stats.vertices += vertex_count;
             stats.triangles += batch.mesh.triangles().len();
-            stats.bytes += count * vertex_bytes
-                + batch.draw_order(true).starts[batch.sections.len()]
-                    * if batch.has_wide_indices() { 4 } else { 2 };
-            stats.unindexed_bytes += batch.indices().len() * vertex_bytes;
-            stats.cache_misses_before += batch.misses_as_given as f32;
-            stats.cache_misses_after += cache_misses(&batch.mesh) as f32;
+            stats.bytes += vertex_count * bytes_per_vertex + index_bytes(batch);
+            stats.unindexed_bytes += batch.indices().len() * bytes_per_vertex;
+            misses_before += batch.misses_as_given as f32;
+            misses_after += cache_misses(&batch.mesh) as f32;
         }
-        stats.cache_misses_before /= stats.triangles.max(1) as f32;
-        stats.cache_misses_after /= stats.triangles.max(1) as f32;
+
+        let triangles = stats.triangles.max(1) as f32;
+        stats.cache_misses_before = misses_before / triangles;
+        stats.cache_misses_after = misses_after / triangles;
         stats
     }
+}
+
+/// The size on the GPU of a batch's indices at full detail, as strips if it was built for them.
+fn index_bytes(batch: &Batch) -> usize {
+    let allows_strips = true;
+    // Full detail comes first, so it ends where the first section of the next level would start.
+    let index_count = batch.draw_order(allows_strips).starts[batch.sections.len()];
+    let bytes_per_index = if batch.has_wide_indices() { size_of::<u32>() } else { size_of::<u16>() };
+    index_count * bytes_per_index
 }

@@ -2,14 +2,20 @@
 
 use crate::error::{Result, ensure};
 use glam::Affine2;
+use std::fmt;
 use std::sync::Arc;
+
+const BYTES_PER_PIXEL: u128 = 4;
 
 /// Pixels for a [`Texture`]. Cheap to clone; clones share one GPU copy.
 #[derive(Clone)]
 pub struct Image(pub(crate) Arc<ImageData>);
 
+/// Where an image's pixels are.
 pub(crate) enum ImageData {
+    /// Pixels in memory, which the renderer uploads.
     Pixels(image::RgbaImage),
+    /// The name of a GL texture that the host owns.
     Gl(u32),
     /// Images of one size, as a texture array.
     Layers(Vec<Image>),
@@ -18,11 +24,14 @@ pub(crate) enum ImageData {
 impl Image {
     /// An image from 8-bit RGBA rows, top row first. The map that uses it decides whether it is sRGB.
     pub fn from_rgba(width: u32, height: u32, pixels: Vec<u8>) -> Result<Self> {
-        let (found, needed) = (pixels.len() as u128, u128::from(width) * u128::from(height) * 4);
+        // The largest width and height would overflow 64 bits.
+        let needed = u128::from(width) * u128::from(height) * BYTES_PER_PIXEL;
+        let found = pixels.len() as u128;
         ensure!(
             found == needed && needed > 0,
             "a {width}x{height} image needs {needed} bytes, and has {found}"
         );
+
         let pixels = image::RgbaImage::from_raw(width, height, pixels).unwrap_or_default();
         Ok(Self(Arc::new(ImageData::Pixels(pixels))))
     }
@@ -34,14 +43,15 @@ impl Image {
     }
 }
 
+/// An image equals only its own clones; pixels are not compared.
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl std::fmt::Debug for Image {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
             ImageData::Pixels(pixels) => write!(f, "Image({}x{})", pixels.width(), pixels.height()),
             ImageData::Gl(name) => write!(f, "Image(GL texture {name})"),
@@ -54,13 +64,13 @@ impl std::fmt::Debug for Image {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
-    /// The closest one.
+    /// The closest one is used.
     Nearest,
-    /// A weighted mean.
+    /// The closest ones are interpolated.
     Linear,
 }
 
-/// What lies outside 0 to 1.
+/// What is sampled at texture coordinates outside 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureWrap {
@@ -68,7 +78,7 @@ pub enum TextureWrap {
     Repeat,
     /// The image again, mirrored each time.
     Mirror,
-    /// The edge.
+    /// The image's edge.
     Clamp,
 }
 
@@ -76,20 +86,24 @@ pub enum TextureWrap {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Sampler {
-    /// When texels are larger than pixels.
+    /// The filter for when texels are larger than pixels.
     pub magnify: Filter,
-    /// When they are smaller.
+    /// The filter for when texels are smaller than pixels.
     pub minify: Filter,
-    /// Between mipmap levels; `None` uses the full-size image alone.
+    /// The filter between mipmap levels; `None` uses the full-size image alone.
     pub mipmap: Option<Filter>,
-    /// Along u and v.
+    /// The wrapping along u and along v.
     pub wrap: [TextureWrap; 2],
 }
 
 impl Default for Sampler {
     fn default() -> Self {
-        let linear = Filter::Linear;
-        Self { magnify: linear, minify: linear, mipmap: Some(linear), wrap: [TextureWrap::Repeat; 2] }
+        Self {
+            magnify: Filter::Linear,
+            minify: Filter::Linear,
+            mipmap: Some(Filter::Linear),
+            wrap: [TextureWrap::Repeat; 2],
+        }
     }
 }
 
@@ -103,7 +117,7 @@ pub struct Texture {
     pub sampler: Sampler,
     /// Which of the mesh's UV sets to use: 0 or 1.
     pub uv_set: usize,
-    /// Applied to the UVs.
+    /// The transform that is applied to the UVs.
     pub transform: Affine2,
 }
 

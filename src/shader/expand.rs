@@ -1,142 +1,208 @@
 //! Replaces `#include` lines with their files.
 
-use super::lines::{Lines, directive};
-use super::{ExpandedShader, ShaderSource};
-use crate::{Error, ErrorKind, Result};
+use super::line_map::ExpandedShader;
+use super::lines::{Directive, Lines};
+use super::source::{ShaderSource, normalize_path};
+use crate::error::{Error, ErrorKind, Result};
 use foldhash::{HashMap, HashSet};
 
-const DEEPEST_NESTING: usize = 64;
-const LARGEST_OUTPUT: usize = 16 << 20;
+const MAX_INCLUDE_DEPTH: usize = 64;
+const MAX_BYTES_READ: usize = 16 << 20;
 
+/// Counted for each inclusion on top of its text, so that even empty files reach [`MAX_BYTES_READ`].
+const BYTES_PER_INCLUSION: usize = 64;
+
+const DEFAULT_VERSION: &str = "#version 330 core";
+
+impl ShaderSource {
+    /// Resolves the includes. The error for a missing file or a cycle shows the include chain.
+    pub fn expand(&self) -> Result<ExpandedShader> {
+        let mut preprocessor = Preprocessor::new(self);
+        match preprocessor.run() {
+            Ok(()) => Ok(preprocessor.output),
+            Err(cause) => Err(Error::new(ErrorKind::Shader, cause).at(preprocessor.include_chain())),
+        }
+    }
+}
+
+/// A file that has been read in part.
 struct OpenFile<'a> {
     name: String,
     lines: Lines<'a>,
-    guarded: bool,
+    /// Whether an include guard was opened for it, and must be closed after its last line.
+    is_guarded: bool,
 }
 
-struct Expansion<'a> {
+/// One expansion under way. Its methods fail with a bare cause, and leave `open_files` at the faulty line.
+struct Preprocessor<'a> {
     source: &'a ShaderSource,
-    chain: Vec<OpenFile<'a>>,
     output: ExpandedShader,
+    /// The main file first, and the file that is being read last.
+    open_files: Vec<OpenFile<'a>>,
     /// How many `#if` blocks are open.
-    conditions: usize,
+    conditional_depth: usize,
+    /// Files that were included outside any `#if`, and so are never needed again.
     included: HashSet<String>,
     /// Files that were included under an `#if`. Only the driver knows whether that took effect, so
     /// each copy gets a guard macro with this number.
-    guards: HashMap<String, usize>,
+    guard_numbers: HashMap<String, usize>,
     bytes_read: usize,
 }
 
-pub(super) fn expand(source: &ShaderSource) -> Result<ExpandedShader> {
-    let (chain, output, included, guards) = Default::default();
-    let mut expansion = Expansion { source, chain, output, conditions: 0, included, guards, bytes_read: 0 };
-    expansion.run().map_err(|cause| {
-        let places = expansion.chain.iter().map(|file| format!("{}:{}", file.name, file.lines.number));
-        let chain = places.reduce(|outer, inner| format!("{outer} -> {inner}"));
-        Error::new(ErrorKind::Shader, cause).at(chain.as_ref().unwrap_or(&source.main))
-    })?;
-    Ok(expansion.output)
-}
+impl<'a> Preprocessor<'a> {
+    fn new(source: &'a ShaderSource) -> Self {
+        Self {
+            source,
+            output: ExpandedShader::default(),
+            open_files: Vec::new(),
+            conditional_depth: 0,
+            included: HashSet::default(),
+            guard_numbers: HashMap::default(),
+            bytes_read: 0,
+        }
+    }
 
-impl Expansion<'_> {
     fn run(&mut self) -> Result<(), String> {
-        self.preamble()?;
-        self.open(self.source.main.clone())?;
-        while let Some(file) = self.chain.last_mut() {
+        self.write_version();
+        self.write_defines()?;
+        self.open_file(self.source.main.clone())?;
+
+        while let Some(file) = self.open_files.last_mut() {
             let Some(line) = file.lines.next() else {
-                if let Some(line) = file.lines.open_comment {
-                    return Err(format!("the comment from line {line} is never closed"));
-                }
-                if self.chain.pop().is_some_and(|file| file.guarded) {
-                    self.output.push_generated("#endif");
-                }
+                self.close_file()?;
                 continue;
             };
-            match directive(&line) {
-                Some(("include", argument)) => self.include(argument)?,
-                // The preamble has the main file's; an included file may have one for its editor's sake.
-                Some(("version", _)) => {}
-                other => {
-                    match other {
-                        Some(("if" | "ifdef" | "ifndef", _)) => self.conditions += 1,
-                        Some(("endif", _)) => self.conditions = self.conditions.saturating_sub(1),
-                        _ => {}
-                    }
-                    self.output.push(&line, &file.name, file.lines.number);
+
+            match Directive::parse(&line) {
+                Some(Directive::Include(argument)) => {
+                    let name = self.resolve_include(argument)?;
+                    self.open_file(name)?;
+                    continue;
                 }
+                // The main file's is already written; an included file may have one for its editor's sake.
+                Some(Directive::Version) => continue,
+                Some(Directive::If) => self.conditional_depth += 1,
+                Some(Directive::EndIf) => self.conditional_depth = self.conditional_depth.saturating_sub(1),
+                None => {}
             }
+            self.output.push_line(&line, &file.name, file.lines.line_number);
         }
         Ok(())
     }
 
-    fn preamble(&mut self) -> Result<(), String> {
+    /// Writes the main file's `#version` line, wherever it stands, or else the default.
+    fn write_version(&mut self) {
         let main = &self.source.main;
-        let lines = Lines::new(self.source.file(main).unwrap_or_default()).zip(1..);
-        match lines.into_iter().find(|(line, _)| matches!(directive(line), Some(("version", _)))) {
-            Some((line, number)) => self.output.push(&line, main, number),
-            None => self.output.push_generated("#version 330 core"),
+        let text = self.source.file(main).unwrap_or_default();
+
+        for (line, line_number) in Lines::new(text).zip(1..) {
+            if Directive::parse(&line) == Some(Directive::Version) {
+                self.output.push_line(&line, main, line_number);
+                return;
+            }
         }
+        self.output.push_generated_line(DEFAULT_VERSION);
+    }
+
+    fn write_defines(&mut self) -> Result<(), String> {
         for (name, value) in &self.source.defines {
-            let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            if !is_name || value.contains(['\n', '\r', '\\']) || value.contains("/*") {
+            if !is_identifier(name) || !stays_on_one_line(value) {
                 return Err(format!(
                     "cannot define {name:?} as {value:?}: a macro is a name and one line of code"
                 ));
             }
-            self.output.push_generated(&format!("#define {name} {value}"));
+            self.output.push_generated_line(&format!("#define {name} {value}"));
         }
         Ok(())
     }
 
-    fn include(&mut self, argument: &str) -> Result<(), String> {
-        let between = |open, close| argument.strip_prefix(open)?.strip_suffix(close);
-        let wanted = between('"', '"').or(between('<', '>')).ok_or("#include needs a \"file name\"")?;
-        let folder =
-            self.chain.last().and_then(|file| file.name.rsplit_once('/')).map_or("", |split| split.0);
-        let candidates = [normalize(&format!("{folder}/{wanted}")), normalize(wanted)];
+    /// The file that an `#include` means: the one beside the including file, or else the one from the top.
+    fn resolve_include(&self, argument: &str) -> Result<String, String> {
+        let path = unquote(argument).ok_or("#include needs a \"file name\"")?;
+        let including_file = self.open_files.last().map_or("", |file| &file.name);
+        let folder = including_file.rsplit_once('/').map_or("", |(folder, _file)| folder);
+
+        let candidates = [normalize_path(&format!("{folder}/{path}")), normalize_path(path)];
         let found = candidates.into_iter().find(|name| self.source.file(name).is_some());
-        self.open(found.ok_or_else(|| format!("there is no file {wanted:?} to include"))?)
+        found.ok_or_else(|| format!("there is no file {path:?} to include"))
     }
 
-    fn open(&mut self, name: String) -> Result<(), String> {
-        if self.chain.iter().any(|file| file.name == name) {
+    /// Starts reading a file, unless the output is certain to have it already.
+    fn open_file(&mut self, name: String) -> Result<(), String> {
+        if self.open_files.iter().any(|file| file.name == name) {
             return Err(format!("including {name:?} again makes a cycle"));
         }
         if self.included.contains(&name) {
             return Ok(());
         }
+
         let text = self.source.file(&name).unwrap_or_default();
-        self.bytes_read += text.len() + 64;
-        if self.chain.len() == DEEPEST_NESTING || self.bytes_read > LARGEST_OUTPUT {
+        self.bytes_read += text.len() + BYTES_PER_INCLUSION;
+        if self.open_files.len() == MAX_INCLUDE_DEPTH || self.bytes_read > MAX_BYTES_READ {
             return Err(format!(
-                "includes are limited to {DEEPEST_NESTING} levels and {LARGEST_OUTPUT} bytes"
+                "includes are limited to {MAX_INCLUDE_DEPTH} levels and {MAX_BYTES_READ} bytes"
             ));
         }
-        let guarded = self.conditions > 0 || self.guards.contains_key(&name);
-        if guarded {
-            let next = self.guards.len();
-            let guard = *self.guards.entry(name.clone()).or_insert(next);
-            self.output.push_generated(&format!("#ifndef RIGL_INCLUDED_{guard}"));
-            self.output.push_generated(&format!("#define RIGL_INCLUDED_{guard}"));
+
+        let is_conditional = self.conditional_depth > 0;
+        let is_guarded = is_conditional || self.guard_numbers.contains_key(&name);
+        if is_guarded {
+            self.open_guard(&name);
         }
-        if self.conditions == 0 {
+        if !is_conditional {
             self.included.insert(name.clone());
         }
-        self.chain.push(OpenFile { name, lines: Lines::new(text), guarded });
+
+        self.open_files.push(OpenFile { name, lines: Lines::new(text), is_guarded });
         Ok(())
+    }
+
+    fn open_guard(&mut self, file_name: &str) {
+        let unused_number = self.guard_numbers.len();
+        let number = *self.guard_numbers.entry(file_name.to_owned()).or_insert(unused_number);
+
+        self.output.push_generated_line(&format!("#ifndef RIGL_INCLUDED_{number}"));
+        self.output.push_generated_line(&format!("#define RIGL_INCLUDED_{number}"));
+    }
+
+    /// Leaves the innermost file, whose last line has been read.
+    fn close_file(&mut self) -> Result<(), String> {
+        let Some(file) = self.open_files.last() else { return Ok(()) };
+        if let Some(line) = file.lines.open_comment_line {
+            return Err(format!("the comment from line {line} is never closed"));
+        }
+
+        if file.is_guarded {
+            self.output.push_generated_line("#endif");
+        }
+        self.open_files.pop();
+        Ok(())
+    }
+
+    /// The line that is being read, as `main.vert:3 -> common.glsl:12`.
+    fn include_chain(&self) -> String {
+        if self.open_files.is_empty() {
+            return self.source.main.clone();
+        }
+
+        let locations: Vec<String> =
+            self.open_files.iter().map(|file| format!("{}:{}", file.name, file.lines.line_number)).collect();
+        locations.join(" -> ")
     }
 }
 
-/// One spelling for each path: forward slashes, and no `.` or `..`.
-pub(super) fn normalize(name: &str) -> String {
-    let mut folders = Vec::new();
-    for part in name.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => _ = folders.pop(),
-            part => folders.push(part),
-        }
-    }
-    folders.join("/")
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// Whether a macro's value is free of line breaks, line continuations and block comments.
+fn stays_on_one_line(value: &str) -> bool {
+    !value.contains(['\n', '\r', '\\']) && !value.contains("/*")
+}
+
+/// The path in `"path"` or `<path>`.
+fn unquote(argument: &str) -> Option<&str> {
+    let between = |open: char, close: char| argument.strip_prefix(open)?.strip_suffix(close);
+    between('"', '"').or_else(|| between('<', '>'))
 }

@@ -2,20 +2,39 @@
 //!
 //! `#line` cannot do this: Mesa ignores its source number.
 
+/// Stands for the file of a line that the preprocessor wrote itself.
+const GENERATED_FILE: &str = "<generated>";
+
 /// GLSL with its includes resolved, ready for the driver.
 #[derive(Clone, Debug, Default)]
 pub struct ExpandedShader {
     text: String,
-    lines: usize,
+    line_count: usize,
+    /// In the order of the text. Each runs up to the start of the next.
     spans: Vec<Span>,
 }
 
 /// Consecutive lines from one file. Lines count from 1.
 #[derive(Clone, Debug)]
 struct Span {
-    first: usize,
+    first_line: usize,
     file: String,
-    first_in_file: usize,
+    first_line_in_file: usize,
+}
+
+/// Where a line of the expanded text came from.
+#[derive(PartialEq)]
+struct Origin<'a> {
+    file: &'a str,
+    line: usize,
+}
+
+/// A line of a compile log, split around the location that it names.
+struct LogLine<'a> {
+    before: &'a str,
+    /// The line of the expanded text that the driver means.
+    shader_line: usize,
+    after: &'a str,
 }
 
 impl ExpandedShader {
@@ -24,49 +43,70 @@ impl ExpandedShader {
         &self.text
     }
 
-    /// Rewrites the places in a driver's compile log as `file:line`.
+    /// Rewrites the locations in a driver's compile log as `file:line`.
     pub fn map_log(&self, log: &str) -> String {
-        let map_line =
-            |line: &str| match find_place(line).and_then(|(range, n)| Some((range, self.origin(n)?))) {
-                Some((range, (file, number))) => {
-                    format!("{}{file}:{number}{}", &line[..range.start], &line[range.end..])
-                }
-                None => line.to_owned(),
-            };
-        log.trim_end().lines().map(map_line).collect::<Vec<_>>().join("\n")
+        let map_or_keep = |line: &str| self.map_log_line(line).unwrap_or_else(|| line.to_owned());
+        let lines: Vec<String> = log.trim_end().lines().map(map_or_keep).collect();
+        lines.join("\n")
     }
 
+    /// Whether any line came from `file`.
     pub(crate) fn includes(&self, file: &str) -> bool {
         self.spans.iter().any(|span| span.file == file)
     }
 
-    fn origin(&self, line: usize) -> Option<(&str, usize)> {
-        let line = line.min(self.lines);
-        let span = &self.spans[self.spans.partition_point(|span| span.first <= line).checked_sub(1)?];
-        Some((&span.file, span.first_in_file + line - span.first))
-    }
-
-    pub(super) fn push(&mut self, line: &str, file: &str, number: usize) {
+    /// Appends `code`, which is line number `line` of `file`.
+    pub(super) fn push_line(&mut self, code: &str, file: &str, line: usize) {
         // A lone carriage return would count as a line for the driver.
-        self.text.extend(line.chars().map(|character| if character == '\r' { ' ' } else { character }));
+        let characters = code.chars().map(|character| if character == '\r' { ' ' } else { character });
+        self.text.extend(characters);
         self.text.push('\n');
-        self.lines += 1;
-        if self.origin(self.lines) != Some((file, number)) {
-            self.spans.push(Span { first: self.lines, file: file.to_owned(), first_in_file: number });
+        self.line_count += 1;
+
+        let continues_last_span = self.origin(self.line_count) == Some(Origin { file, line });
+        if !continues_last_span {
+            self.spans.push(Span {
+                first_line: self.line_count,
+                file: file.to_owned(),
+                first_line_in_file: line,
+            });
         }
     }
 
-    pub(super) fn push_generated(&mut self, line: &str) {
-        self.push(line, "<generated>", self.lines + 1);
+    /// Appends a line that comes from no file.
+    pub(super) fn push_generated_line(&mut self, code: &str) {
+        self.push_line(code, GENERATED_FILE, self.line_count + 1);
+    }
+
+    /// `None` if the line names no location in this shader.
+    fn map_log_line(&self, log_line: &str) -> Option<String> {
+        let LogLine { before, shader_line, after } = LogLine::parse(log_line)?;
+        let Origin { file, line } = self.origin(shader_line)?;
+        Some(format!("{before}{file}:{line}{after}"))
+    }
+
+    /// A line past the end counts as the last one.
+    fn origin(&self, shader_line: usize) -> Option<Origin<'_>> {
+        let shader_line = shader_line.min(self.line_count);
+        let spans_begun = self.spans.partition_point(|span| span.first_line <= shader_line);
+        let span = self.spans[..spans_begun].last()?;
+        Some(Origin { file: &span.file, line: span.first_line_in_file + shader_line - span.first_line })
     }
 }
 
-/// Finds `0:12` (Mesa, AMD, Intel, Apple) or `0(12)` (NVIDIA) at the first digit of a log line.
-fn find_place(line: &str) -> Option<(std::ops::Range<usize>, usize)> {
-    let start = line.find(|c: char| c.is_ascii_digit())?;
-    let rest = line[start..].strip_prefix('0')?;
-    let digits = rest.strip_prefix([':', '('])?;
-    let length = digits.find(|c: char| !c.is_ascii_digit())?;
-    let closed = usize::from(rest.starts_with('(') && digits[length..].starts_with(')'));
-    Some((start..start + 2 + length + closed, digits[..length].parse().ok()?))
+impl<'a> LogLine<'a> {
+    /// Looks for `0:12` (Mesa, AMD, Intel, Apple) or `0(12)` (NVIDIA) at the first digit of the line.
+    fn parse(line: &'a str) -> Option<Self> {
+        let first_digit = line.find(|c: char| c.is_ascii_digit())?;
+        let (before, location) = line.split_at(first_digit);
+
+        let from_number = location.strip_prefix('0')?.strip_prefix([':', '('])?;
+        let digit_count = from_number.find(|c: char| !c.is_ascii_digit())?;
+        let (digits, mut after) = from_number.split_at(digit_count);
+        if location.starts_with("0(") {
+            after = after.strip_prefix(')').unwrap_or(after);
+        }
+
+        Some(Self { before, shader_line: digits.parse().ok()?, after })
+    }
 }

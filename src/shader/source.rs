@@ -1,9 +1,8 @@
 //! A shader before preprocessing: its files and its macros.
 
-use super::line_map::ExpandedShader;
-use super::{embedded, expand};
-use crate::Result;
+use super::embedded;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 /// A GLSL file with the files that it may include and the macros that it starts with.
 ///
@@ -11,8 +10,11 @@ use std::collections::BTreeMap;
 /// under `rigl/`. Each file is included once.
 #[derive(Clone, Debug)]
 pub struct ShaderSource {
-    pub(crate) main: String,
-    pub(super) files: BTreeMap<String, String>,
+    /// The name of the file that expansion starts from.
+    pub(super) main: String,
+    /// The text of each file, by its normalised name.
+    files: BTreeMap<String, String>,
+    /// The value of each macro, by its name.
     pub(super) defines: BTreeMap<String, String>,
 }
 
@@ -25,13 +27,13 @@ impl ShaderSource {
 
     /// A shader whose main file is one of rigl's own.
     pub(crate) fn embedded(name: &str) -> Self {
-        Self { main: expand::normalize(name), files: BTreeMap::new(), defines: BTreeMap::new() }
+        Self { main: normalize_path(name), files: BTreeMap::new(), defines: BTreeMap::new() }
     }
 
     /// Adds a file that can be included.
     #[must_use]
     pub fn with_file(mut self, name: &str, text: &str) -> Self {
-        self.files.insert(expand::normalize(name), text.to_owned());
+        self.files.insert(normalize_path(name), text.to_owned());
         self
     }
 
@@ -49,17 +51,31 @@ impl ShaderSource {
 
     /// Adds `#define name value` after the `#version` line.
     #[must_use]
-    pub fn with_define(mut self, name: &str, value: impl std::fmt::Display) -> Self {
+    pub fn with_define(mut self, name: &str, value: impl Display) -> Self {
         self.defines.insert(name.to_owned(), value.to_string());
         self
     }
 
-    /// Resolves the includes. The error for a missing file or a cycle shows the include chain.
-    pub fn expand(&self) -> Result<ExpandedShader> {
-        expand::expand(self)
-    }
-
+    /// The text of a file that was added, or else of one of rigl's own. `name` must be normalised.
     pub(super) fn file(&self, name: &str) -> Option<&str> {
-        self.files.get(name).map(String::as_str).or_else(|| embedded::file(name))
+        match self.files.get(name) {
+            Some(text) => Some(text),
+            None => embedded::file(name),
+        }
     }
+}
+
+/// One spelling for each path: forward slashes, and no `.` or `..`.
+pub(super) fn normalize_path(path: &str) -> String {
+    let mut components = Vec::new();
+    for component in path.split(['/', '\\']) {
+        match component {
+            "" | "." => {}
+            ".." => {
+                components.pop();
+            }
+            name => components.push(name),
+        }
+    }
+    components.join("/")
 }

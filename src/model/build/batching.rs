@@ -1,95 +1,69 @@
-//! Gives the joints that carry vertices their bones, and merges pieces into batches.
+//! Merges the pieces that one draw call can show into batches.
 
-use super::builder::{Binding, ModelBuilder};
-use super::texture_arrays::{array_for, leaders};
-use crate::bounds::Bone;
-use crate::handle::MaterialId;
+use super::binding::{Binding, BoundPiece, SkinId};
+use super::options::BuildOptions;
+use super::texture_arrays::array_representatives;
+use crate::handle::{JointId, MaterialId};
 use crate::mesh::{Batch, Piece, Topology};
-use crate::model::asset::Asset;
+use crate::model::material::Material;
 use foldhash::HashMap;
-use glam::Affine3A;
 use std::sync::Arc;
+
+/// How many bones a one-byte index can tell apart.
+const BONES_PER_BLOCK: u32 = 256;
 
 /// Pieces with equal keys share a batch.
 #[derive(PartialEq, Eq, Hash)]
 struct BatchKey {
+    /// The piece's material, or the representative of its texture array.
     material: MaterialId,
-    carrier: Carrier,
+    skinning: Skinning,
+    /// Which vertex attributes are present.
     layout: [bool; 10],
     topology: Topology,
 }
 
+/// Which bones the vertices of a batch may follow.
 #[derive(PartialEq, Eq, Hash)]
-enum Carrier {
-    Nothing,
-    Skin(usize),
-    /// Rigid pieces whose bones lie in this block of 256, so that a byte names each.
-    Joints(u32),
+enum Skinning {
+    None,
+    Skin(SkinId),
+    /// One bone a piece, all from one block of [`BONES_PER_BLOCK`], so that a byte names each.
+    Rigid {
+        bone_block: u32,
+    },
 }
 
-pub(crate) fn finish(builder: ModelBuilder) -> Asset {
-    let ModelBuilder { options, mut asset, skins, mut pieces, .. } = builder;
-    bind_skins(&skins, &mut pieces, &mut asset.bones);
+/// The batches, in the order of their first pieces. `rigid_bones` has the bone of every [`Binding::Joint`].
+pub(super) fn merge_into_batches(
+    pieces: Vec<BoundPiece>,
+    rigid_bones: &HashMap<JointId, u32>,
+    materials: &[Material],
+    options: &BuildOptions,
+) -> Vec<Arc<Batch>> {
+    let representatives = options.texture_arrays.then(|| array_representatives(materials));
 
-    let leaders = if options.texture_arrays { leaders(&asset.materials) } else { Vec::new() };
-    let mut rigid_bones = HashMap::default();
-    let mut group_of = HashMap::default();
     let mut groups: Vec<Vec<Piece>> = Vec::new();
-    for (binding, mut piece) in pieces {
-        let carrier = match binding {
-            Binding::Static => Carrier::Nothing,
-            Binding::Skin(skin) => Carrier::Skin(skin.0),
-            Binding::Joint(joint) => {
-                let bone = *rigid_bones.entry(joint).or_insert_with(|| {
-                    asset.bones.push(Bone { joint, inverse_bind: Affine3A::IDENTITY });
-                    asset.bones.len() as u32 - 1
-                });
-                piece.mesh.influences = piece.mesh.positions.iter().map(|_| [(bone, 1.0)]).collect();
-                Carrier::Joints(bone / 256)
-            }
+    let mut group_indices = HashMap::default();
+    for BoundPiece { binding, piece } in pieces {
+        let material = match &representatives {
+            Some(representatives) => representatives[piece.material.index()],
+            None => piece.material,
         };
-        let key = BatchKey {
-            material: leaders.get(piece.material.index()).copied().unwrap_or(piece.material),
-            carrier,
-            layout: piece.mesh.layout(),
-            topology: piece.mesh.topology,
+        let skinning = match binding {
+            Binding::Static => Skinning::None,
+            Binding::Skin(skin) => Skinning::Skin(skin),
+            Binding::Joint(joint) => Skinning::Rigid { bone_block: rigid_bones[&joint] / BONES_PER_BLOCK },
         };
-        let group = *group_of.entry(key).or_insert_with(|| {
+        let key = BatchKey { material, skinning, layout: piece.mesh.layout(), topology: piece.mesh.topology };
+
+        let group = *group_indices.entry(key).or_insert(groups.len());
+        if group == groups.len() {
             groups.push(Vec::new());
-            groups.len() - 1
-        });
+        }
         groups[group].push(piece);
     }
-    asset.batches = groups
-        .into_iter()
-        .map(|pieces| Arc::new(Batch::new(pieces, options.vertex_format, options.strips)))
-        .collect();
-    if options.levels_of_detail {
-        asset.generate_levels();
-    }
-    asset.arrays = asset.batches.iter().map(|batch| array_for(&asset, batch)).collect();
-    asset
-}
 
-/// Adds each skin's used joints to `bones`, and renumbers the influences to match.
-fn bind_skins(skins: &[Vec<Bone>], pieces: &mut [(Binding, Piece)], bones: &mut Vec<Bone>) {
-    let mut numbers: Vec<Vec<Option<u32>>> = skins.iter().map(|skin| vec![None; skin.len()]).collect();
-    for (binding, piece) in pieces.iter() {
-        if let Binding::Skin(skin) = binding {
-            piece.mesh.influences.0.items.iter().for_each(|pair| numbers[skin.0][pair.0 as usize] = Some(0));
-        }
-    }
-    for (number, bone) in numbers.iter_mut().flatten().zip(skins.iter().flatten()) {
-        if let Some(number) = number {
-            *number = bones.len() as u32;
-            bones.push(*bone);
-        }
-    }
-    for (binding, piece) in pieces {
-        if let Binding::Skin(skin) = binding {
-            for pair in &mut piece.mesh.influences.0.items {
-                pair.0 = numbers[skin.0][pair.0 as usize].unwrap_or(0);
-            }
-        }
-    }
+    let merge = |group| Arc::new(Batch::new(group, options.vertex_format, options.strips));
+    groups.into_iter().map(merge).collect()
 }

@@ -1,15 +1,19 @@
 //! Makes a model from joints, meshes, materials and clips. The importers use it too.
 
-use super::batching::finish;
+use super::batching::merge_into_batches;
+use super::binding::BoundPiece;
+use super::bones::{bind_rigid_pieces, bind_skinned_pieces};
+use super::texture_arrays::array_for_batch;
 use crate::anim::{ClipBuilder, Transform};
 use crate::bounds::Bone;
 use crate::error::{At, Result, Warning, WarningKind, ensure};
 use crate::handle::{ClipId, JointId, MaterialId, MorphId, PartId};
-use crate::mesh::Piece;
 use crate::model::asset::{Asset, Part};
 use crate::model::material::Material;
 use crate::model::prepared::Model;
+use foldhash::HashMap;
 use glam::{Affine3A, Mat4};
+use std::fmt::Display;
 use std::sync::Arc;
 
 pub use super::binding::{Binding, SkinId};
@@ -18,14 +22,23 @@ pub use super::options::BuildOptions;
 /// Collects the contents of a [`Model`]. Names may repeat or be empty.
 #[derive(Default)]
 pub struct ModelBuilder {
-    pub(crate) options: BuildOptions,
-    pub(crate) asset: Asset,
+    options: BuildOptions,
+    /// The model so far. It gets its bones and batches in [`Self::build`].
+    pub(super) asset: Asset,
     /// Each joint at rest, in model space.
     rest_joints: Vec<Affine3A>,
-    pub(crate) skins: Vec<Vec<Bone>>,
-    pub(crate) pieces: Vec<(Binding, Piece)>,
-    /// Materials made for polygons with their own texture, by the image's address.
-    pub(crate) retextured: foldhash::HashMap<(MaterialId, usize), MaterialId>,
+    /// The joints of each skin, whether or not a vertex uses them.
+    pub(super) skins: Vec<Vec<Bone>>,
+    pub(super) pieces: Vec<BoundPiece>,
+    /// The materials that were made for polygons with an image of their own.
+    pub(super) retextured_materials: HashMap<RetextureKey, MaterialId>,
+}
+
+/// A material, and the image that takes the place of its base-colour image.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct RetextureKey {
+    pub material: MaterialId,
+    pub image_address: usize,
 }
 
 impl ModelBuilder {
@@ -41,38 +54,43 @@ impl ModelBuilder {
 
     /// Adds a joint, with its rest transform relative to `parent`.
     pub fn add_joint(&mut self, name: &str, parent: Option<JointId>, rest: Transform) -> Result<JointId> {
-        let skeleton = &mut self.asset.skeleton;
-        parent.map(|parent| skeleton.joints.find(parent)).transpose()?;
+        let parent_to_model = match parent {
+            Some(parent) => self.rest_in_model_space(parent)?,
+            None => Affine3A::IDENTITY,
+        };
         let rest = rest.checked().at(format_args!("joint {name:?}"))?;
-        let in_model =
-            parent.map_or(Affine3A::IDENTITY, |parent| self.rest_joints[parent.index()]) * rest.to_affine();
+        let joint_to_model = parent_to_model * rest.to_affine();
         ensure!(
-            in_model.is_finite(),
+            joint_to_model.is_finite(),
             "joint {name:?} and its ancestors scale or move beyond what a float holds"
         );
-        self.rest_joints.push(in_model);
-        Ok(skeleton.add_joint(name, parent, rest))
+
+        self.rest_joints.push(joint_to_model);
+        Ok(self.asset.skeleton.add_joint(name, parent, rest))
     }
 
     /// Adds a skin for meshes that are modelled in model space around the rest pose.
     pub fn add_skin(&mut self, joints: &[JointId]) -> Result<SkinId> {
-        let rest = |joint| Ok(self.rest_joints[self.asset.skeleton.joints.find(joint)?.index()]);
-        let bind = |&joint: &JointId| rest(joint).map(|rest| (joint, rest.inverse().into()));
-        self.add_skin_with_inverse_binds(&joints.iter().map(bind).collect::<Result<Vec<_>>>()?)
+        let mut with_inverse_binds = Vec::with_capacity(joints.len());
+        for &joint in joints {
+            let inverse_bind = self.rest_in_model_space(joint)?.inverse();
+            with_inverse_binds.push((joint, Mat4::from(inverse_bind)));
+        }
+        self.add_skin_with_inverse_binds(&with_inverse_binds)
     }
 
     /// Adds a skin whose joints each come with an inverse bind matrix.
     pub fn add_skin_with_inverse_binds(&mut self, joints: &[(JointId, Mat4)]) -> Result<SkinId> {
-        let bone = |(index, &(joint, inverse_bind)): (usize, &(JointId, Mat4))| {
+        let mut bones = Vec::with_capacity(joints.len());
+        for (index, &(joint, inverse_bind)) in joints.iter().enumerate() {
             ensure!(inverse_bind.is_finite(), "inverse bind matrix {index} is not finite");
-            Ok(Bone {
-                joint: self.asset.skeleton.joints.find(joint)?,
-                inverse_bind: Affine3A::from_mat4(inverse_bind),
-            })
-        };
-        let bones = joints.iter().enumerate().map(bone).collect::<Result<_>>()?;
+            let joint = self.asset.skeleton.joints.find(joint)?;
+            bones.push(Bone { joint, inverse_bind: Affine3A::from_mat4(inverse_bind) });
+        }
+
+        let skin = SkinId(self.skins.len());
         self.skins.push(bones);
-        Ok(SkinId(self.skins.len() - 1))
+        Ok(skin)
     }
 
     /// Adds a blend shape, which any number of meshes may have a [`MorphTarget`](crate::MorphTarget) for.
@@ -96,20 +114,44 @@ impl ModelBuilder {
 
     /// Adds a clip.
     pub fn add_clip(&mut self, name: &str, clip: ClipBuilder) -> Result<ClipId> {
-        self.asset.clips.push(Arc::new(clip.bake(&self.asset.skeleton)?));
+        let baked = clip.bake(&self.asset.skeleton)?;
+        self.asset.clips.push(Arc::new(baked));
         Ok(self.asset.clip_names.push(name))
     }
 
     /// Merges the meshes into batches.
     pub fn build(self) -> Model {
-        Model::new(finish(self)).with_clips_prepared()
+        let Self { options, mut asset, skins, mut pieces, .. } = self;
+
+        bind_skinned_pieces(&skins, &mut pieces, &mut asset.bones);
+        let rigid_bones = bind_rigid_pieces(&mut pieces, &mut asset.bones);
+
+        asset.batches = merge_into_batches(pieces, &rigid_bones, &asset.materials, &options);
+        if options.levels_of_detail {
+            asset.generate_levels();
+        }
+        asset.arrays = asset.batches.iter().map(|batch| array_for_batch(batch, &asset.materials)).collect();
+
+        Model::new(asset).with_clips_prepared()
     }
 
+    /// Records the number that each of a part's source vertices has in its OBJ file.
     pub(crate) fn set_file_numbers(&mut self, part: PartId, numbers: Vec<u32>) {
-        Arc::make_mut(&mut self.asset.parts[part.index()]).file_numbers = numbers;
+        self.part_mut(part).file_numbers = numbers;
     }
 
-    pub(crate) fn warn(&mut self, kind: WarningKind, message: impl std::fmt::Display) {
+    /// Adds to the model's [warnings](Model::warnings).
+    pub(crate) fn warn(&mut self, kind: WarningKind, message: impl Display) {
         self.asset.warnings.push(Warning::new(kind, message));
+    }
+
+    pub(super) fn part_mut(&mut self, part: PartId) -> &mut Part {
+        Arc::make_mut(&mut self.asset.parts[part.index()])
+    }
+
+    /// Fails if this builder has no such joint.
+    fn rest_in_model_space(&self, joint: JointId) -> Result<Affine3A> {
+        let joint = self.asset.skeleton.joints.find(joint)?;
+        Ok(self.rest_joints[joint.index()])
     }
 }

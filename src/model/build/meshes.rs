@@ -1,12 +1,26 @@
 //! Adds indexed meshes to a builder, as pieces of one material each.
 
-use super::binding::Binding;
+use super::binding::{Binding, BoundPiece};
 use super::builder::ModelBuilder;
 use crate::error::{Result, WarningKind, ensure};
 use crate::handle::{MaterialId, PartId};
 use crate::mesh::{Mesh, Piece, Selector, Surface};
 use glam::Vec3;
-use std::sync::Arc;
+
+/// A mesh as it was given, before any vertex is welded or split.
+pub(super) struct SourceMesh<'a> {
+    pub positions: &'a [Vec3],
+    /// For each vertex, the vertex that it is welded to, which may be itself.
+    pub welded_to: &'a [u32],
+    pub polygon_count: usize,
+    pub corner_count: usize,
+}
+
+/// Where a mesh begins in its part's numbering of source vertices and polygons.
+pub(super) struct SourceOffsets {
+    pub first_vertex: u32,
+    pub first_polygon: u32,
+}
 
 impl ModelBuilder {
     /// Adds a mesh to a part, welding its identical vertices. A part numbers its source vertices and
@@ -18,103 +32,126 @@ impl ModelBuilder {
         material: MaterialId,
         mut mesh: Mesh,
     ) -> Result<()> {
-        let surface =
-            Surface { material, topology: mesh.topology, indices: std::mem::take(&mut mesh.indices) };
-        self.add_surfaces(part, &[binding], mesh, &[surface], &mut |_, _| Ok(()))
+        let indices = std::mem::take(&mut mesh.indices);
+        let surface = Surface { material, topology: mesh.topology, indices };
+        let mut no_budget = |_: &Selector, _: &Surface| Ok(());
+        self.add_surfaces(part, &[binding], mesh, &[surface], &mut no_budget)
     }
 
-    /// Adds surfaces that share their vertices, once for each binding. `charge` sees each copy before it is
-    /// made.
+    /// Adds surfaces that share the vertices of `mesh`, once for each binding. `charge_budget` is called
+    /// before each copy of a surface is made, and may refuse it.
     pub(crate) fn add_surfaces(
         &mut self,
         part: PartId,
         bindings: &[Binding],
         mut mesh: Mesh,
         surfaces: &[Surface],
-        charge: &mut dyn FnMut(&Selector, &Surface) -> Result<()>,
+        charge_budget: &mut dyn FnMut(&Selector, &Surface) -> Result<()>,
     ) -> Result<()> {
         let Some(&first_binding) = bindings.first() else { return Ok(()) };
         for surface in surfaces {
             self.asset.material_names.find(surface.material)?;
             surface.topology.validate(&surface.indices, mesh.positions.len())?;
         }
-        self.prepare(part, first_binding, &mut mesh)?;
-        let (twins, mut selector) = (mesh.twins(), Selector::new(&mesh));
-        let face_count = |surface: &Surface| surface.indices.len() / surface.topology.corners();
-        let (first_vertex, mut first_face) = self.number(
-            part,
-            &mesh.positions,
-            &twins,
-            [
-                surfaces.iter().map(face_count).sum(),
-                surfaces.iter().map(|surface| surface.indices.len()).sum(),
-            ],
-        );
+        self.validate_and_normalize(part, first_binding, &mut mesh)?;
+
+        let welded_to = mesh.twins();
+        let source = SourceMesh {
+            positions: &mesh.positions,
+            welded_to: &welded_to,
+            polygon_count: surfaces.iter().map(polygon_count).sum(),
+            corner_count: surfaces.iter().map(|surface| surface.indices.len()).sum(),
+        };
+        let SourceOffsets { first_vertex, mut first_polygon } = self.record_source(part, &source);
+
+        let mut selector = Selector::new(&mesh);
         for surface in surfaces {
-            bindings.iter().try_for_each(|_| charge(&selector, surface))?;
-            let (mesh, used) = selector.select(
-                surface.indices.iter().map(|&index| twins[index as usize]).collect(),
-                surface.topology,
-            );
-            let (sources, faces) =
-                (used.iter().map(|vertex| first_vertex + vertex), (first_face..).take(face_count(surface)));
-            first_face += face_count(surface) as u32;
-            let piece = Piece::new(part, surface.material, mesh, sources.collect(), faces.collect());
+            for _ in bindings {
+                charge_budget(&selector, surface)?;
+            }
+
+            let welded_indices = surface.indices.iter().map(|&index| welded_to[index as usize]).collect();
+            let (selected, used_vertices) = selector.select(welded_indices, surface.topology);
+            let source_vertices = used_vertices.iter().map(|vertex| first_vertex + vertex).collect();
+            let source_polygons = (first_polygon..).take(polygon_count(surface)).collect();
+            first_polygon += polygon_count(surface) as u32;
+
+            let piece = Piece::new(part, surface.material, selected, source_vertices, source_polygons);
             self.add_piece(bindings, piece);
         }
         Ok(())
     }
 
-    /// Checks a mesh, and normalises its weights.
-    pub(crate) fn prepare(&mut self, part: PartId, binding: Binding, mesh: &mut Mesh) -> Result<()> {
+    /// Checks a mesh and all that it refers to. Normalises its weights under a skin, and drops them
+    /// under any other binding.
+    pub(super) fn validate_and_normalize(
+        &mut self,
+        part: PartId,
+        binding: Binding,
+        mesh: &mut Mesh,
+    ) -> Result<()> {
         let name = self.asset.part_names.name(part)?;
         mesh.validate()?;
         for target in &mesh.morphs {
             self.asset.skeleton.morphs.find(target.morph)?;
         }
+
         let influences = std::mem::take(&mut mesh.influences);
-        if let Binding::Joint(joint) = binding {
-            self.asset.skeleton.joints.find(joint)?;
-        }
-        if let Binding::Skin(skin) = binding {
-            ensure!(skin.0 < self.skins.len(), "the skin belongs to another builder");
-            let corrected;
-            (mesh.influences, corrected) =
-                influences.normalized(mesh.positions.len(), self.skins[skin.0].len())?;
-            if corrected > 0 {
-                let message = format!("part {name:?}: the weights of {corrected} vertices did not sum to 1");
-                self.warn(WarningKind::Weights, message);
+        match binding {
+            Binding::Static => {}
+            Binding::Joint(joint) => {
+                self.asset.skeleton.joints.find(joint)?;
+            }
+            Binding::Skin(skin) => {
+                ensure!(skin.index() < self.skins.len(), "the skin belongs to another builder");
+                let joint_count = self.skins[skin.index()].len();
+                let (normalized, corrected) = influences.normalized(mesh.positions.len(), joint_count)?;
+                mesh.influences = normalized;
+
+                if corrected > 0 {
+                    let message =
+                        format!("part {name:?}: the weights of {corrected} vertices did not sum to 1");
+                    self.warn(WarningKind::Weights, message);
+                }
             }
         }
         Ok(())
     }
 
-    /// Counts source vertices and polygons into a part, and returns the first number of each.
-    pub(crate) fn number(
-        &mut self,
-        part: PartId,
-        positions: &[Vec3],
-        twins: &[u32],
-        [faces, corners]: [usize; 2],
-    ) -> (u32, u32) {
-        let part = Arc::make_mut(&mut self.asset.parts[part.index()]);
-        let first = (part.twins.len() as u32, part.face_count);
-        part.twins.extend(twins.iter().map(|twin| first.0 + twin));
-        part.face_count += faces as u32;
-        part.positions.extend(positions);
-        part.corners += corners;
-        first
+    /// Appends a mesh's vertices and polygons to those that its part has been given.
+    pub(super) fn record_source(&mut self, part: PartId, source: &SourceMesh) -> SourceOffsets {
+        let part = self.part_mut(part);
+        let first_vertex = part.twins.len() as u32;
+        let first_polygon = part.face_count;
+
+        part.positions.extend(source.positions);
+        part.twins.extend(source.welded_to.iter().map(|vertex| first_vertex + vertex));
+        part.face_count += source.polygon_count as u32;
+        part.corners += source.corner_count;
+
+        SourceOffsets { first_vertex, first_polygon }
     }
 
-    pub(crate) fn add_piece(&mut self, bindings: &[Binding], mut piece: Piece) {
+    /// Readies a piece for drawing, and keeps a copy of it for each binding. An empty piece is dropped.
+    pub(super) fn add_piece(&mut self, bindings: &[Binding], mut piece: Piece) {
         if piece.mesh.indices.is_empty() {
             return;
         }
+
         piece.mesh.repair_normals();
-        if let Some(map) = &self.asset.materials[piece.material.index()].normal_map {
-            piece.generate_tangents(map.uv_set);
+        if let Some(normal_map) = &self.asset.materials[piece.material.index()].normal_map {
+            piece.generate_tangents(normal_map.uv_set);
         }
         piece.order_for_cache();
-        self.pieces.extend(bindings.iter().copied().zip(std::iter::repeat_n(piece, bindings.len())));
+
+        // The last copy is the piece itself, so a single binding costs no clone.
+        let copies = std::iter::repeat_n(piece, bindings.len());
+        for (&binding, piece) in bindings.iter().zip(copies) {
+            self.pieces.push(BoundPiece { binding, piece });
+        }
     }
+}
+
+fn polygon_count(surface: &Surface) -> usize {
+    surface.indices.len() / surface.topology.corners()
 }

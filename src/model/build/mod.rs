@@ -1,10 +1,11 @@
 //! From joints, meshes, materials and clips to a model.
 
-pub(crate) mod batching;
+mod batching;
 pub(crate) mod binding;
+mod bones;
 pub(crate) mod builder;
 pub(crate) mod levels;
-pub(crate) mod meshes;
+mod meshes;
 pub(crate) mod options;
 pub(crate) mod polygons;
-pub(crate) mod texture_arrays;
+mod texture_arrays;

@@ -2,54 +2,94 @@
 
 use crate::handle::MaterialId;
 use crate::mesh::Batch;
-use crate::model::asset::Asset;
 use crate::model::material::Material;
 use crate::model::texture::{Image, ImageData};
 use foldhash::HashMap;
 use std::sync::Arc;
 
 /// The fewest layers that GL 3.3 guarantees.
-const MOST_LAYERS: usize = 256;
+const MAX_LAYERS: usize = 256;
 
-/// For each material, the first one that can share an array with it.
-pub(crate) fn leaders(materials: &[Material]) -> Vec<MaterialId> {
-    let mut open = HashMap::<(u32, u32), Vec<(usize, usize)>>::default();
-    let leader = |(index, material): (usize, &Material)| {
-        let image =
-            material.base_color_map.as_ref().filter(|_| !material.is_blended()).map(|map| &*map.image.0);
-        let Some(ImageData::Pixels(pixels)) = image else { return index };
-        let candidates = open.entry(pixels.dimensions()).or_default();
-        // Looking only at recent ones keeps this linear.
-        let alike = |&&mut (other, layers): &&mut (usize, usize)| {
-            layers < MOST_LAYERS && differ_only_in_image(material, &materials[other])
+/// A material is compared with only this many of the latest arrays, which keeps the search linear.
+const ARRAYS_SEARCHED: usize = 64;
+
+/// A texture array that materials are being assigned to.
+struct PlannedArray {
+    /// Its first material.
+    representative: MaterialId,
+    layer_count: usize,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct ImageSize {
+    width: u32,
+    height: u32,
+}
+
+/// For each material, the first one that can share an array with it, which may be itself.
+pub(super) fn array_representatives(materials: &[Material]) -> Vec<MaterialId> {
+    let mut arrays_by_size = HashMap::<ImageSize, Vec<PlannedArray>>::default();
+    let mut representatives = Vec::with_capacity(materials.len());
+
+    for (index, material) in materials.iter().enumerate() {
+        let id = MaterialId(index as u32);
+        let representative = match layer_size(material) {
+            Some(size) => assign_to_array(arrays_by_size.entry(size).or_default(), id, materials),
+            None => id,
         };
-        match candidates.iter_mut().rev().take(64).find(alike) {
-            Some((other, layers)) => {
-                *layers += 1;
-                *other
-            }
-            None => candidates.push_mut((index, 1)).0,
-        }
-    };
-    materials.iter().enumerate().map(leader).map(|index| MaterialId(index as u32)).collect()
+        representatives.push(representative);
+    }
+    representatives
 }
 
-fn differ_only_in_image(a: &Material, b: &Material) -> bool {
-    let mut a = a.clone();
-    a.base_color_map
-        .as_mut()
-        .zip(b.base_color_map.as_ref())
-        .map(|(map, other)| map.image = other.image.clone())
-        .is_some()
-        && a == *b
-}
+/// The base-colour images of a batch as one array, if it has several materials.
+pub(super) fn array_for_batch(batch: &Batch, materials: &[Material]) -> Option<Image> {
+    if batch.layers.len() <= 1 {
+        return None;
+    }
 
-/// The array for a batch that has several materials.
-pub(crate) fn array_for(asset: &Asset, batch: &Batch) -> Option<Image> {
-    let image = |material: &MaterialId| {
-        Some(asset.materials[material.index()].base_color_map.as_ref()?.image.clone())
-    };
-    let layers =
-        batch.layers.iter().map(image).collect::<Option<Vec<_>>>().filter(|layers| layers.len() > 1)?;
+    let mut layers = Vec::with_capacity(batch.layers.len());
+    for material in &batch.layers {
+        let map = materials[material.index()].base_color_map.as_ref()?;
+        layers.push(map.image.clone());
+    }
     Some(Image(Arc::new(ImageData::Layers(layers))))
+}
+
+/// The size of a material's base-colour image, if that image can be a layer of an array.
+fn layer_size(material: &Material) -> Option<ImageSize> {
+    if material.is_blended() {
+        return None;
+    }
+
+    let Image(data) = &material.base_color_map.as_ref()?.image;
+    match &**data {
+        ImageData::Pixels(pixels) => Some(ImageSize { width: pixels.width(), height: pixels.height() }),
+        ImageData::Gl(_) | ImageData::Layers(_) => None,
+    }
+}
+
+/// Gives a material a layer in one of `arrays`, or in a new one. Returns that array's representative.
+fn assign_to_array(arrays: &mut Vec<PlannedArray>, id: MaterialId, materials: &[Material]) -> MaterialId {
+    let material = &materials[id.index()];
+    for array in arrays.iter_mut().rev().take(ARRAYS_SEARCHED) {
+        let has_room = array.layer_count < MAX_LAYERS;
+        if has_room && differ_only_in_image(material, &materials[array.representative.index()]) {
+            array.layer_count += 1;
+            return array.representative;
+        }
+    }
+
+    arrays.push(PlannedArray { representative: id, layer_count: 1 });
+    id
+}
+
+/// Whether both materials have a base-colour image, and agree in everything else.
+fn differ_only_in_image(material: &Material, other: &Material) -> bool {
+    let mut retextured = material.clone();
+    let Some(map) = &mut retextured.base_color_map else { return false };
+    let Some(other_map) = &other.base_color_map else { return false };
+
+    map.image = other_map.image.clone();
+    retextured == *other
 }

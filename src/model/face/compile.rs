@@ -1,11 +1,11 @@
-//! Compiles feature points into sparse blend shapes, so that they need no path of their own.
+//! Compiles feature points into sparse blend shapes, so that they need no drawing code of their own.
 
 use super::definition::FaceDefinition;
+use super::joints::bind_head_and_eyes;
+use super::rig::FapShape;
+use super::shapes::offsets_by_fap;
 use crate::error::{Error, Result};
-use crate::handle::JointId;
-use crate::model::edit::vertices::Offsets;
 use crate::model::prepared::Model;
-use std::collections::BTreeMap;
 
 pub(crate) use super::rig::FaceRig;
 
@@ -13,32 +13,28 @@ impl Model {
     /// This model with a face that [`Instance::set_faps`](crate::Instance::set_faps) drives. Each FAP that
     /// moves vertices becomes a blend shape named `FAP 3` and so on.
     pub fn with_face(&self, face: &FaceDefinition) -> Result<Self> {
-        let (mut asset, mut shapes) = (self.asset().clone(), BTreeMap::<u8, Offsets>::new());
-        let palette = asset.rest_palette();
-        for point in &face.points {
-            self.spread(face, point, &palette, &mut shapes)?;
+        let mut asset = self.asset().clone();
+
+        let mut shapes = Vec::new();
+        let mut targets = Vec::new();
+        for (fap, offsets) in offsets_by_fap(self.asset(), face)? {
+            let morph = asset.skeleton.add_morph(&format!("FAP {fap}"), 0.0);
+            shapes.push(FapShape { fap, morph });
+            targets.push((morph, offsets));
         }
-        let mut rig = FaceRig {
-            shapes: shapes
-                .keys()
-                .map(|&fap| (fap, asset.skeleton.add_morph(&format!("FAP {fap}"), 0.0)))
-                .collect(),
-            visemes: face.visemes.each_ref().map(|name| self.morphs().get(name)),
-            expressions: face.expressions.each_ref().map(|name| self.morphs().get(name)),
-            joints: [None; 3],
-        };
-        self.add_targets(&mut asset, rig.shapes.iter().map(|&(_, morph)| morph).zip(shapes.into_values()));
-        let (joints, rest) = (super::joints::bind(&mut asset, face)?, asset.skeleton.rest_in_model_space());
-        let rotation = |joint: JointId| crate::Transform::decompose(rest[joint.index()].into()).0.rotation;
-        rig.joints = joints.map(|joint| joint.map(|joint| (joint, rotation(joint))));
-        asset.face = Some(rig);
+        self.add_targets(&mut asset, targets);
+
+        let joints = bind_head_and_eyes(&mut asset, face)?;
+        let visemes = face.visemes.each_ref().map(|name| self.morphs().get(name));
+        let expressions = face.expressions.each_ref().map(|name| self.morphs().get(name));
+
+        asset.face = Some(FaceRig { shapes, visemes, expressions, joints });
         Ok(Self::new(asset))
     }
 
+    /// Fails unless the model was made by [`Self::with_face`].
     pub(crate) fn face(&self) -> Result<&FaceRig> {
-        self.asset()
-            .face
-            .as_ref()
-            .ok_or_else(|| Error::invalid("the model has no face: see `Model::with_face`"))
+        let rig = self.asset().face.as_ref();
+        rig.ok_or_else(|| Error::invalid("the model has no face: see `Model::with_face`"))
     }
 }

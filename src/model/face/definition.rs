@@ -28,14 +28,18 @@ pub trait InfluenceCalculator: Send + Sync {
     fn factors(&self, from_control: &[Vec3]) -> Vec<f32>;
 }
 
-/// `1 + cos(π d / d_max)`, with distances measured along the axes of this mask.
-struct RaisedCosine(Vec3);
+/// The falloff `1 + cos(π d / d_max)`, where `d` is a vertex's distance from the control vertex.
+struct RaisedCosine {
+    /// 1 for each axis that distances are measured along, and 0 for the others.
+    axes: Vec3,
+}
 
 impl InfluenceCalculator for RaisedCosine {
     fn factors(&self, from_control: &[Vec3]) -> Vec<f32> {
-        let distances = || from_control.iter().map(|offset| (offset * self.0).length());
-        let farthest = distances().fold(f32::MIN_POSITIVE, f32::max);
-        distances().map(|distance| 1.0 + (PI * distance / farthest).cos()).collect()
+        let distances = from_control.iter().map(|offset| (offset * self.axes).length());
+        // Starting above 0 keeps a region with no extent from dividing by 0.
+        let farthest = distances.clone().fold(f32::MIN_POSITIVE, f32::max);
+        distances.map(|distance| 1.0 + (PI * distance / farthest).cos()).collect()
     }
 }
 
@@ -43,9 +47,9 @@ impl InfluenceCalculator for RaisedCosine {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Region {
-    /// These.
+    /// The vertices with these numbers.
     Listed(Vec<u32>),
-    /// All of the part's within this distance of the control vertex.
+    /// All of the part's vertices within this distance of the control vertex.
     Radius(f32),
 }
 
@@ -53,30 +57,31 @@ pub enum Region {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FapInfluence {
-    /// From 3 to 68.
+    /// The FAP's number, from 3 to 68.
     pub fap: u8,
     /// A name in [`FaceDefinition::calculators`].
     pub calculator: String,
-    /// May be zero or negative.
+    /// Scales the movement. May be zero or negative.
     pub weight: f32,
-    /// Its file and line, for messages.
+    /// The file and line that define the influence, for messages.
     pub(crate) origin: Option<String>,
 }
 
-/// A place on a face that FAPs move.
+/// A point on a face that FAPs move.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FeaturePoint {
-    /// Such as `8.3`. Names may repeat.
+    /// A name such as `8.3`. Names may repeat.
     pub name: String,
     /// The name of the part that it is on.
     pub part: String,
-    /// A source vertex of that part.
+    /// The control vertex: the source vertex of that part at which the point lies.
     pub control: u32,
-    /// What moves with it.
+    /// The vertices that move with the point.
     pub region: Region,
-    /// What moves it.
+    /// The FAPs that move the point.
     pub influences: Vec<FapInfluence>,
+    /// The file and line that define the point, for messages.
     pub(crate) origin: Option<String>,
 }
 
@@ -98,7 +103,7 @@ impl FeaturePoint {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum FaceBinding {
-    /// For the head, a joint named `head` or `Head`, or else a new joint that carries all static meshes.
+    /// For the head, a joint named `head` or `Head`, or else a new joint that moves all static meshes.
     /// For an eye, nothing.
     #[default]
     Default,
@@ -125,26 +130,32 @@ pub struct FaceDefinition {
     /// The blend shapes of expressions 1 to 6, by default `joy`, `sadness`, `anger`, `fear`, `disgust` and
     /// `surprise`.
     pub expressions: [String; 6],
-    /// By name. At first: `RaisedCosInfluenceSph`, and `RaisedCosInfluenceWaveX`, `Y` and `Z`.
+    /// The calculators that influences can name. At first they are `RaisedCosInfluenceSph`, and
+    /// `RaisedCosInfluenceWaveX`, `Y` and `Z`.
     pub calculators: BTreeMap<String, Arc<dyn InfluenceCalculator>>,
 }
 
 impl FaceDefinition {
     /// A face with no feature points yet.
     pub fn new(units: FaceUnits) -> Self {
-        let calculator =
-            |(suffix, axes)| (format!("RaisedCosInfluence{suffix}"), Arc::new(RaisedCosine(axes)) as _);
         let sounds = ["PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "I", "O", "U"];
+        let expressions = ["joy", "sadness", "anger", "fear", "disgust", "surprise"];
         Self {
             units,
             points: Vec::new(),
             head: FaceBinding::Default,
             eyes: Default::default(),
             visemes: sounds.map(|sound| format!("viseme_{sound}")),
-            expressions: ["joy", "sadness", "anger", "fear", "disgust", "surprise"].map(String::from),
-            calculators: [("Sph", Vec3::ONE), ("WaveX", Vec3::X), ("WaveY", Vec3::Y), ("WaveZ", Vec3::Z)]
-                .map(calculator)
-                .into(),
+            expressions: expressions.map(String::from),
+            calculators: built_in_calculators(),
         }
     }
+}
+
+fn built_in_calculators() -> BTreeMap<String, Arc<dyn InfluenceCalculator>> {
+    let mut calculators = BTreeMap::<String, Arc<dyn InfluenceCalculator>>::new();
+    for (suffix, axes) in [("Sph", Vec3::ONE), ("WaveX", Vec3::X), ("WaveY", Vec3::Y), ("WaveZ", Vec3::Z)] {
+        calculators.insert(format!("RaisedCosInfluence{suffix}"), Arc::new(RaisedCosine { axes }));
+    }
+    calculators
 }

@@ -2,24 +2,64 @@
 
 use super::definition::FaceUnits;
 use crate::error::{Result, ensure};
-use glam::Vec3;
+use glam::{EulerRot, Quat, Vec3};
+use std::ops::RangeInclusive;
 
-/// The angle unit, in radians.
-pub(crate) const AU: f32 = 1e-5;
+const FAP_COUNT: usize = 68;
+
+/// The FAPs that take one value each. FAPs 1 and 2 select visemes and expressions instead.
+pub(super) const LOW_LEVEL_FAPS: RangeInclusive<u8> = 3..=FAP_COUNT as u8;
+
+pub(super) const VISEME_COUNT: usize = 14;
+pub(super) const EXPRESSION_COUNT: usize = 6;
+
+/// The viseme blend, or the expression intensity, that stands for a weight of 1.
+const FULL_INTENSITY: f32 = 63.0;
+
+/// MPEG-4's angle unit, AU, in radians.
+const ANGLE_UNIT: f32 = 1e-5;
+
+/// How many FAP units make up one of the distances in [`FaceUnits`].
+const UNITS_PER_DISTANCE: f32 = 1024.0;
 
 /// One frame of the 68 FAPs. They are numbered from 1, and all start at 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Faps {
-    /// By number; the first three are unused.
-    pub(crate) values: [f32; 69],
-    /// Two visemes and two expressions, each by its number and with its weight.
-    pub(crate) visemes: [(u8, f32); 2],
-    pub(crate) expressions: [(u8, f32); 2],
+    /// Indexed by FAP number; the first three are unused.
+    values: [f32; FAP_COUNT + 1],
+    pub(super) visemes: [Selection; 2],
+    pub(super) expressions: [Selection; 2],
+}
+
+/// A viseme or an expression that a frame shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Selection {
+    /// Counts from 1; 0 selects nothing.
+    pub number: u8,
+    /// From 0 to 1.
+    pub weight: f32,
+}
+
+/// The numbers of the FAPs that rotate one joint.
+#[derive(Clone, Copy)]
+pub(super) struct RotationFaps {
+    /// Turns to the left.
+    yaw: u8,
+    /// Turns down.
+    pitch: u8,
+    /// Tilts to the right.
+    roll: Option<u8>,
+}
+
+impl RotationFaps {
+    pub const HEAD: Self = Self { yaw: 49, pitch: 48, roll: Some(50) };
+    pub const LEFT_EYE: Self = Self { yaw: 23, pitch: 25, roll: None };
+    pub const RIGHT_EYE: Self = Self { yaw: 24, pitch: 26, roll: None };
 }
 
 impl Default for Faps {
     fn default() -> Self {
-        Self { values: [0.0; 69], visemes: Default::default(), expressions: Default::default() }
+        Self { values: [0.0; FAP_COUNT + 1], visemes: Default::default(), expressions: Default::default() }
     }
 }
 
@@ -27,9 +67,10 @@ impl Faps {
     /// Sets one of FAPs 3 to 68, in its own unit.
     pub fn set(&mut self, fap: u8, value: f32) -> Result<&mut Self> {
         ensure!(
-            (3..=68).contains(&fap) && value.is_finite(),
+            LOW_LEVEL_FAPS.contains(&fap) && value.is_finite(),
             "FAP {fap} cannot be {value}: FAPs 3 to 68 take finite values"
         );
+
         self.values[usize::from(fap)] = value;
         Ok(self)
     }
@@ -38,21 +79,44 @@ impl Faps {
     /// first).
     pub fn set_visemes(&mut self, first: u8, second: u8, blend: f32) -> Result<&mut Self> {
         ensure!(
-            first.max(second) <= 14 && (0.0..=63.0).contains(&blend),
+            usize::from(first.max(second)) <= VISEME_COUNT && is_intensity(blend),
             "visemes run from 0 to 14, and their blend from 0 to 63"
         );
-        self.visemes = [(first, blend / 63.0), (second, 1.0 - blend / 63.0)];
+
+        let weight = blend / FULL_INTENSITY;
+        self.visemes =
+            [Selection { number: first, weight }, Selection { number: second, weight: 1.0 - weight }];
         Ok(self)
     }
 
     /// Sets FAP 2: two expressions from 0 (none) to 6, each with an intensity from 0 to 63.
     pub fn set_expressions(&mut self, expressions: [(u8, f32); 2]) -> Result<&mut Self> {
-        let valid =
-            expressions.iter().all(|(number, intensity)| *number <= 6 && (0.0..=63.0).contains(intensity));
-        ensure!(valid, "expressions run from 0 to 6, and their intensities from 0 to 63");
-        self.expressions = expressions.map(|(number, intensity)| (number, intensity / 63.0));
+        for (number, intensity) in expressions {
+            ensure!(
+                usize::from(number) <= EXPRESSION_COUNT && is_intensity(intensity),
+                "expressions run from 0 to 6, and their intensities from 0 to 63"
+            );
+        }
+
+        self.expressions =
+            expressions.map(|(number, intensity)| Selection { number, weight: intensity / FULL_INTENSITY });
         Ok(self)
     }
+
+    pub(super) fn value(&self, fap: u8) -> f32 {
+        self.values[usize::from(fap)]
+    }
+
+    /// The rotation of the head or of an eye, in model space.
+    pub(super) fn rotation(&self, faps: RotationFaps) -> Quat {
+        let angle = |fap| self.value(fap) * ANGLE_UNIT;
+        let roll = faps.roll.map_or(0.0, angle);
+        Quat::from_euler(EulerRot::YXZ, angle(faps.yaw), angle(faps.pitch), roll)
+    }
+}
+
+fn is_intensity(value: f32) -> bool {
+    (0.0..=FULL_INTENSITY).contains(&value)
 }
 
 /// FAP frames over time, as a .fap file holds them.
@@ -65,7 +129,7 @@ pub struct FapAnimation {
 
 /// How one unit of a FAP moves a vertex that lies `from_control` away from its feature point.
 /// +x is the face's left, +y up and +z forward. Head and eye rotations move no vertex.
-pub(crate) fn displacement(fap: u8, units: &FaceUnits, from_control: Vec3) -> Vec3 {
+pub(super) fn displacement(fap: u8, units: &FaceUnits, from_control: Vec3) -> Vec3 {
     let (distance, direction) = match fap {
         3 | 4 | 8 | 9 | 51 | 55 | 56 => (units.mouth_nose, Vec3::NEG_Y),
         5 | 10..=13 | 18 | 44 | 46 | 52 | 57..=60 => (units.mouth_nose, Vec3::Y),
@@ -83,8 +147,8 @@ pub(crate) fn displacement(fap: u8, units: &FaceUnits, from_control: Vec3) -> Ve
         61 | 67 => (units.eye_nose, Vec3::X),
         62 | 64 | 68 => (units.eye_nose, Vec3::NEG_X),
         // The tongue rolls up about the control vertex, to first order.
-        47 => return from_control.cross(Vec3::X) * AU,
+        47 => return from_control.cross(Vec3::X) * ANGLE_UNIT,
         _ => return Vec3::ZERO,
     };
-    direction * distance / 1024.0
+    direction * distance / UNITS_PER_DISTANCE
 }

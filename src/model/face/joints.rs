@@ -1,100 +1,179 @@
 //! Finds the joints of a head and its eyes, or makes them for meshes that have none.
 
 use super::definition::{FaceBinding, FaceDefinition};
+use super::faps::RotationFaps;
+use super::rig::FapJoint;
 use crate::anim::Transform;
 use crate::bounds::{Aabb, Bone};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::handle::JointId;
 use crate::mesh::Section;
 use crate::model::asset::Asset;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
-/// The head, the left eye and the right eye.
-pub(crate) fn bind(asset: &mut Asset, face: &FaceDefinition) -> Result<[Option<JointId>; 3]> {
-    let mut joints = [None; 3];
-    let is_static: Vec<bool> = asset.batches.iter().map(|batch| batch.mesh.influences.is_empty()).collect();
-    let named_head = ["head", "Head"].into_iter().find_map(|name| asset.skeleton.joints.get(name));
-    for (role, (binding, name)) in
-        [(&face.head, "head"), (&face.eyes[0], "left eye"), (&face.eyes[1], "right eye")]
-            .into_iter()
-            .enumerate()
-    {
-        joints[role] = match binding {
-            FaceBinding::Joint(joint) => Some(asset.skeleton.joints.find(joint)?),
-            FaceBinding::Default if role > 0 => None,
-            FaceBinding::Default => {
-                named_head.or_else(|| carry(asset, &is_static, (name, None), &|_, _| true))
-            }
-            FaceBinding::Meshes(names) => {
-                let is_known = |name: &&String| {
-                    asset.part_names.get(name).is_some() || asset.material_names.get(name).is_some()
-                };
-                if let Some(unknown) = names.iter().find(|name| !is_known(name)) {
-                    return Err(Error::new(
-                        ErrorKind::NotFound,
-                        format_args!("the {name}: no part or material is named {unknown:?}"),
-                    ));
-                }
-                let picks = |asset: &Asset, section: &Section| {
-                    let own =
-                        [asset.part_names.name(section.part), asset.material_names.name(section.material)];
-                    own.into_iter().flatten().any(|own| names.iter().any(|name| name == own))
-                };
-                let missing = || {
-                    Error::new(
-                        ErrorKind::NotFound,
-                        format_args!("the {name}: no static mesh has a part or material among {names:?}"),
-                    )
-                };
-                Some(carry(asset, &is_static, (name, joints[0]), &picks).ok_or_else(missing)?)
-            }
-        };
-    }
-    Ok(joints)
+/// The joints that FAPs rotate: those of the head, the left eye and the right eye that are bound.
+pub(super) fn bind_head_and_eyes(asset: &mut Asset, face: &FaceDefinition) -> Result<Vec<FapJoint>> {
+    let mut binder = JointBinder::new(asset);
+    let head = match &face.head {
+        FaceBinding::Default => binder.default_head(),
+        binding => binder.bind(binding, "head", None)?,
+    };
+    let [left_binding, right_binding] = &face.eyes;
+    let left_eye = binder.bind(left_binding, "left eye", head)?;
+    let right_eye = binder.bind(right_binding, "right eye", head)?;
+
+    let rest_joints = asset.skeleton.rest_in_model_space();
+    let fap_joint = |joint: JointId, driven_by: RotationFaps| {
+        let (rest, _shear) = Transform::decompose(rest_joints[joint.index()].into());
+        FapJoint { joint, rest_rotation: rest.rotation, driven_by }
+    };
+    let joints = [
+        head.map(|joint| fap_joint(joint, RotationFaps::HEAD)),
+        left_eye.map(|joint| fap_joint(joint, RotationFaps::LEFT_EYE)),
+        right_eye.map(|joint| fap_joint(joint, RotationFaps::RIGHT_EYE)),
+    ];
+    Ok(joints.into_iter().flatten().collect())
 }
 
-/// Makes a joint in the middle of the picked sections, and has it carry them.
-fn carry(
-    asset: &mut Asset,
-    is_static: &[bool],
-    (name, parent): (&str, Option<JointId>),
-    picks: &dyn Fn(&Asset, &Section) -> bool,
-) -> Option<JointId> {
-    let mut picked = Vec::new();
-    for (index, batch) in asset.batches.iter().enumerate().filter(|&(index, _)| is_static[index]) {
-        picked.extend(
-            batch
-                .sections
-                .iter()
-                .enumerate()
-                .filter(|(_, section)| picks(asset, section))
-                .map(|(section, _)| (index, section)),
-        );
-    }
-    let vertices = |&(batch, section): &(usize, usize)| {
-        &asset.batches[batch].positions()[asset.batches[batch].sections[section].vertices.clone()]
-    };
-    let bounds = Some(Aabb::from_points(picked.iter().flat_map(vertices).copied()))
-        .filter(|bounds| !bounds.is_empty())?;
+/// Finds joints in an asset, and adds new ones to it.
+struct JointBinder<'a> {
+    asset: &'a mut Asset,
+    /// The batches that had no bones at the start, so that an eye can still take a mesh from a new head.
+    static_batches: Vec<usize>,
+}
 
-    let mut add_bone = |name: &str, parent: Option<JointId>, center| {
-        let above =
-            parent.map_or(Affine3A::IDENTITY, |parent| asset.skeleton.rest_in_model_space()[parent.index()]);
-        let rest = Transform::from_translation(above.inverse().transform_point3(center));
-        let joint = asset.skeleton.add_joint(name, parent, rest);
-        asset.bones.push(Bone { joint, inverse_bind: (above * rest.to_affine()).inverse() });
-        (joint, asset.bones.len() as u32 - 1)
-    };
-    let (joint, bone) = add_bone(name, parent, bounds.center());
-    // Other sections of these batches need a bone too, and it must stay where it is.
-    let (_, still) = add_bone("", None, bounds.center());
-    for sections in picked.chunk_by(|a, b| a.0 == b.0) {
-        Arc::make_mut(&mut asset.batches[sections[0].0]).carry(
-            sections.iter().map(|picked| picked.1),
-            bone,
-            still,
-        );
+/// Some sections of one batch.
+struct BatchSections {
+    batch: usize,
+    sections: Vec<usize>,
+}
+
+struct NewJoint {
+    joint: JointId,
+    bone: u32,
+}
+
+impl<'a> JointBinder<'a> {
+    fn new(asset: &'a mut Asset) -> Self {
+        let is_static = |&batch: &usize| asset.batches[batch].mesh.influences.is_empty();
+        let static_batches = (0..asset.batches.len()).filter(is_static).collect();
+        Self { asset, static_batches }
     }
-    Some(joint)
+
+    /// The joint named `head` or `Head`, or else a new one that moves all static meshes, if there are any.
+    fn default_head(&mut self) -> Option<JointId> {
+        let joints = &self.asset.skeleton.joints;
+        if let Some(head) = joints.get("head").or_else(|| joints.get("Head")) {
+            return Some(head);
+        }
+
+        let all_sections = self.static_sections(|_| true);
+        self.add_joint_for_sections("head", None, &all_sections)
+    }
+
+    /// The joint that a binding asks for, or `None` for the default. A new joint gets `name` and `parent`.
+    fn bind(
+        &mut self,
+        binding: &FaceBinding,
+        name: &str,
+        parent: Option<JointId>,
+    ) -> Result<Option<JointId>> {
+        let joint = match binding {
+            FaceBinding::Default => return Ok(None),
+            FaceBinding::Joint(joint) => self.asset.skeleton.joints.find(joint)?,
+            FaceBinding::Meshes(mesh_names) => {
+                self.add_joint_for_meshes(name, parent, mesh_names).at(format_args!("the {name}"))?
+            }
+        };
+        Ok(Some(joint))
+    }
+
+    /// Adds a joint that moves the static meshes whose part or material has one of `mesh_names`.
+    fn add_joint_for_meshes(
+        &mut self,
+        name: &str,
+        parent: Option<JointId>,
+        mesh_names: &[String],
+    ) -> Result<JointId> {
+        let Asset { part_names, material_names, .. } = &*self.asset;
+        for mesh_name in mesh_names {
+            if part_names.get(mesh_name).is_none() && material_names.get(mesh_name).is_none() {
+                let cause = format!("no part or material is named {mesh_name:?}");
+                return Err(Error::new(ErrorKind::NotFound, cause));
+            }
+        }
+
+        let is_listed = |name: &str| mesh_names.iter().any(|listed| listed == name);
+        let sections = self.static_sections(|section| {
+            part_names.name(section.part).is_ok_and(is_listed)
+                || material_names.name(section.material).is_ok_and(is_listed)
+        });
+
+        let joint = self.add_joint_for_sections(name, parent, &sections);
+        joint.ok_or_else(|| {
+            let cause = format!("no static mesh has a part or material among {mesh_names:?}");
+            Error::new(ErrorKind::NotFound, cause)
+        })
+    }
+
+    /// The wanted sections of each static batch that has any.
+    fn static_sections(&self, is_wanted: impl Fn(&Section) -> bool) -> Vec<BatchSections> {
+        let mut found = Vec::new();
+        for &batch in &self.static_batches {
+            let all = &self.asset.batches[batch].sections;
+            let sections: Vec<usize> = (0..all.len()).filter(|&section| is_wanted(&all[section])).collect();
+            if !sections.is_empty() {
+                found.push(BatchSections { batch, sections });
+            }
+        }
+        found
+    }
+
+    /// Adds a joint in the middle of some sections, and binds them to it. `None` if they have no vertices.
+    fn add_joint_for_sections(
+        &mut self,
+        name: &str,
+        parent: Option<JointId>,
+        selection: &[BatchSections],
+    ) -> Option<JointId> {
+        let bounds = self.bounds_of(selection);
+        if bounds.is_empty() {
+            return None;
+        }
+
+        let moving = self.add_joint_at(name, parent, bounds.center());
+        // Other sections of these batches need a bone too, and it must stay where it is.
+        let fixed = self.add_joint_at("", None, bounds.center());
+
+        for BatchSections { batch, sections } in selection {
+            let batch = Arc::make_mut(&mut self.asset.batches[*batch]);
+            batch.carry(sections.iter().copied(), moving.bone, fixed.bone);
+        }
+        Some(moving.joint)
+    }
+
+    fn bounds_of(&self, selection: &[BatchSections]) -> Aabb {
+        let positions = selection.iter().flat_map(|BatchSections { batch, sections }| {
+            let batch = &self.asset.batches[*batch];
+            sections.iter().flat_map(|&section| &batch.positions()[batch.sections[section].vertices.clone()])
+        });
+        Aabb::from_points(positions.copied())
+    }
+
+    /// Adds a joint at a position in model space, with a bone that moves nothing while the joint rests.
+    fn add_joint_at(&mut self, name: &str, parent: Option<JointId>, position: Vec3) -> NewJoint {
+        let Asset { skeleton, bones, .. } = &mut *self.asset;
+        let parent_to_model = match parent {
+            Some(parent) => skeleton.rest_in_model_space()[parent.index()],
+            None => Affine3A::IDENTITY,
+        };
+        let rest = Transform::from_translation(parent_to_model.inverse().transform_point3(position));
+        let joint = skeleton.add_joint(name, parent, rest);
+
+        let bone = bones.len() as u32;
+        let joint_to_model = parent_to_model * rest.to_affine();
+        bones.push(Bone { joint, inverse_bind: joint_to_model.inverse() });
+        NewJoint { joint, bone }
+    }
 }

@@ -2,8 +2,8 @@
 
 pub(crate) mod compile;
 pub(crate) mod definition;
-pub(crate) mod fap_clip;
+mod fap_clip;
 pub(crate) mod faps;
-pub(crate) mod joints;
+mod joints;
 pub(crate) mod rig;
-pub(crate) mod shapes;
+mod shapes;

@@ -1,47 +1,67 @@
 //! Turns a frame of FAPs into blend-shape weights and joint rotations.
 
-use super::faps::{AU, Faps};
+use super::faps::{EXPRESSION_COUNT, Faps, RotationFaps, Selection, VISEME_COUNT};
 use crate::handle::{JointId, MorphId};
-use glam::{EulerRot, Quat};
+use glam::Quat;
 
-/// The FAP value at which a shape has weight 1, and so at which its normals are exact.
-pub(super) const FULL_SHAPE: f32 = 128.0;
+/// The FAP value at which its blend shape has weight 1, and so at which that shape's normals are exact.
+pub(super) const FAP_AT_FULL_WEIGHT: f32 = 128.0;
 
-/// What FAPs drive in a model.
+/// The blend shapes and joints that FAPs drive in a model.
 #[derive(Clone, Default)]
 pub(crate) struct FaceRig {
-    pub(super) shapes: Vec<(u8, MorphId)>,
-    pub(super) visemes: [Option<MorphId>; 14],
-    pub(super) expressions: [Option<MorphId>; 6],
-    /// The head and the eyes, each with its model-space rotation at rest.
-    pub(super) joints: [Option<(JointId, Quat)>; 3],
+    pub(super) shapes: Vec<FapShape>,
+    /// The blend shape of each viseme from 1, where the model has one.
+    pub(super) visemes: [Option<MorphId>; VISEME_COUNT],
+    /// The blend shape of each expression from 1, where the model has one.
+    pub(super) expressions: [Option<MorphId>; EXPRESSION_COUNT],
+    /// The head and the eyes, as far as they are bound.
+    pub(super) joints: Vec<FapJoint>,
+}
+
+/// The blend shape that holds all that one FAP does to vertices.
+#[derive(Clone)]
+pub(super) struct FapShape {
+    pub fap: u8,
+    pub morph: MorphId,
+}
+
+/// A joint that FAPs rotate.
+#[derive(Clone)]
+pub(super) struct FapJoint {
+    pub joint: JointId,
+    /// The joint's rotation at rest, in model space.
+    pub rest_rotation: Quat,
+    pub driven_by: RotationFaps,
 }
 
 impl FaceRig {
+    /// The weight of every blend shape that FAPs drive.
     pub fn weights(&self, faps: &Faps) -> impl Iterator<Item = (MorphId, f32)> {
-        fn selected(
-            morphs: &[Option<MorphId>],
-            chosen: [(u8, f32); 2],
-        ) -> impl Iterator<Item = (MorphId, f32)> {
-            let weight = move |number: u8| {
-                chosen.iter().filter(|choice| choice.0 == number).map(|choice| choice.1).sum()
-            };
-            morphs.iter().zip(1..).filter_map(move |(morph, number)| Some(((*morph)?, weight(number))))
-        }
         let shapes =
-            self.shapes.iter().map(|&(fap, morph)| (morph, faps.values[usize::from(fap)] / FULL_SHAPE));
-        shapes
-            .chain(selected(&self.visemes, faps.visemes))
-            .chain(selected(&self.expressions, faps.expressions))
+            self.shapes.iter().map(|shape| (shape.morph, faps.value(shape.fap) / FAP_AT_FULL_WEIGHT));
+        let visemes = selection_weights(&self.visemes, faps.visemes);
+        let expressions = selection_weights(&self.expressions, faps.expressions);
+        shapes.chain(visemes).chain(expressions)
     }
 
-    /// Rotations in each joint's own space.
+    /// The rotation of every joint that FAPs drive, in that joint's own space.
     pub fn turns(&self, faps: &Faps) -> impl Iterator<Item = (JointId, Quat)> {
-        // Yaw to the left, pitch down and roll to the right; FAP 0 is always 0.
-        let numbers = [[49, 48, 50], [23, 25, 0], [24, 26, 0]];
-        self.joints.iter().zip(numbers).filter_map(|(joint, numbers)| {
-            let ((joint, rest), [yaw, pitch, roll]) = ((*joint)?, numbers.map(|fap| faps.values[fap] * AU));
-            Some((joint, rest.inverse() * Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll) * rest))
+        self.joints.iter().map(|&FapJoint { joint, rest_rotation, driven_by }| {
+            let in_model_space = faps.rotation(driven_by);
+            (joint, rest_rotation.inverse() * in_model_space * rest_rotation)
         })
     }
+}
+
+/// The weight of each viseme's or each expression's blend shape, which is 0 unless it is selected.
+fn selection_weights(
+    morphs: &[Option<MorphId>],
+    selections: [Selection; 2],
+) -> impl Iterator<Item = (MorphId, f32)> {
+    morphs.iter().zip(1..).filter_map(move |(&morph, number)| {
+        let matching = selections.iter().filter(|selection| selection.number == number);
+        let weight = matching.map(|selection| selection.weight).sum();
+        Some((morph?, weight))
+    })
 }
