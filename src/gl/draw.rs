@@ -1,6 +1,6 @@
 //! Vertex arrays, draw calls and transform feedback.
 
-use super::setting::{Setting, value};
+use super::state::setting::{Setting, value};
 use super::{Buffer, Gl, TextureObject, created};
 use crate::Result;
 use glow::HasContext;

@@ -3,32 +3,28 @@
 //! Every block here relies on the contract of [`Gl::new`]: the context is current, and has GL 3.3.
 //! A `SAFETY` comment adds only what else a call needs.
 
-mod buffer;
 mod capabilities;
 mod draw;
 #[cfg(feature = "headless")]
 mod headless;
-mod program;
-mod reflection;
-mod ring;
-mod setting;
+mod objects;
+mod programs;
 mod state;
-mod stream;
-mod texture;
+mod streaming;
 mod timer;
 
-pub(crate) use buffer::Buffer;
 pub use capabilities::Capabilities;
 pub(crate) use draw::{Format, IdleTarget, Indices, Primitive, VertexArray};
 #[cfg(feature = "headless")]
 pub use headless::Headless;
-pub(crate) use program::{Program, Stage, Uniform};
-pub(crate) use reflection::{Declared, UniformType};
-pub(crate) use ring::Ring;
-pub use ring::UploadMode;
-pub(crate) use state::Raster;
-pub(crate) use stream::{Span, Stream, StreamKind, Texel};
-pub(crate) use texture::{SamplerObject, TextureObject};
+pub(crate) use objects::buffer::Buffer;
+pub(crate) use objects::texture::{SamplerObject, TextureObject};
+pub(crate) use programs::link::{Program, Stage, Uniform};
+pub(crate) use programs::reflection::{Declared, UniformType};
+pub(crate) use state::guard::Raster;
+pub(crate) use streaming::ring::Ring;
+pub use streaming::ring::UploadMode;
+pub(crate) use streaming::stream::{Span, Stream, StreamKind, Texel};
 pub(crate) use timer::Timer;
 
 use crate::{Error, ErrorKind, Result};
@@ -39,7 +35,7 @@ pub(crate) struct Gl {
     raw: glow::Context,
     missing: MissingFunctions,
     pub capabilities: Capabilities,
-    journal: RefCell<state::Journal>,
+    journal: RefCell<state::guard::Journal>,
     /// A context belongs to one thread.
     not_send: std::marker::PhantomData<*const ()>,
 }

@@ -1,42 +1,41 @@
 //! The files of `glsl/`, built into the library.
+//!
+//! A file is included as `rigl/` and its own name, whichever folder it lies in.
 
-macro_rules! files {
-    ($($name:literal)*) => {
+macro_rules! embed {
+    ($($folder:literal: [$($name:literal),* $(,)?],)*) => {
+        /// The text of the built-in file that an `#include` of `name` means.
         pub(super) fn file(name: &str) -> Option<&'static str> {
             match name.strip_prefix("rigl/")? {
-                $($name => Some(include_str!(concat!("../../glsl/", $name))),)*
+                $($($name => Some(include_str!(concat!("../../glsl/", $folder, "/", $name))),)*)*
                 _ => None,
             }
         }
     };
 }
 
-files! {
-    "attributes.glsl"
-    "bones_stream.glsl"
-    "bones_uniform.glsl"
-    "capture.vert"
-    "deform.glsl"
-    "effect.glsl"
-    "lighting.glsl"
-    "material.glsl"
-    "math.glsl"
-    "motion.glsl"
-    "overlay.frag"
-    "place.glsl"
-    "rigged.vert"
-    "shade.frag"
-    "sketch.frag"
-    "sketch.vert"
-    "skin.comp"
-    "soft.glsl"
-    "static.vert"
-    "stream_buffer.glsl"
-    "stream_texture.glsl"
-    "surface.glsl"
-    "table.glsl"
-    "varyings.glsl"
-    "vertex.glsl"
-    "view.glsl"
-    "wind.glsl"
+embed! {
+    // Shared by the vertex and the fragment stage.
+    ".": ["math.glsl", "varyings.glsl", "view.glsl"],
+    "api": ["lighting.glsl", "motion.glsl", "surface.glsl"],
+    "debug": ["overlay.frag", "sketch.frag", "sketch.vert"],
+    "effects": ["effect.glsl", "soft.glsl", "wind.glsl"],
+    "fragment": ["material.glsl", "shade.frag"],
+    "vertex": [
+        "capture.vert",
+        "deform.glsl",
+        "place.glsl",
+        "rigged.vert",
+        "skin.comp",
+        "static.vert",
+        "vertex.glsl",
+    ],
+    "vertex/inputs": [
+        "attributes.glsl",
+        "bones_stream.glsl",
+        "bones_uniform.glsl",
+        "stream_buffer.glsl",
+        "stream_texture.glsl",
+        "table.glsl",
+    ],
 }

@@ -1,17 +1,17 @@
 //! Compiling, linking and uniforms.
 
-use super::setting::{Setting, value};
-use super::{Gl, created};
+use crate::gl::state::setting::{Setting, value};
+use crate::gl::{Gl, created};
 use crate::{Error, ErrorKind, Result};
 use glow::HasContext;
 use std::ffi::CStr;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Program(pub(super) glow::Program);
+pub(crate) struct Program(pub(in crate::gl) glow::Program);
 
 /// A uniform's location; `None` if the program does not use it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Uniform(pub(super) Option<glow::UniformLocation>);
+pub(crate) struct Uniform(pub(in crate::gl) Option<glow::UniformLocation>);
 
 impl Uniform {
     pub fn is_used(self) -> bool {

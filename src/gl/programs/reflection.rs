@@ -1,8 +1,8 @@
 //! Sets uniforms of the host's shaders by their declared types, so that a mismatch is no GL error.
 
-use super::{Gl, Program, Uniform};
 use crate::Result;
 use crate::error::ensure;
+use crate::gl::{Gl, Program, Uniform};
 use glow::HasContext;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

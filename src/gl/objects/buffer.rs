@@ -1,15 +1,15 @@
 //! Buffer objects.
 
-use super::setting::{Setting, value};
-use super::{Gl, byte_count, created};
 use crate::Result;
+use crate::gl::state::setting::{Setting, value};
+use crate::gl::{Gl, byte_count, created};
 use glow::HasContext;
 
 /// Uploads go through this target, which no drawing reads.
-pub(super) const EDITED: u32 = glow::COPY_WRITE_BUFFER;
+pub(in crate::gl) const EDITED: u32 = glow::COPY_WRITE_BUFFER;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Buffer(pub(super) glow::Buffer);
+pub(crate) struct Buffer(pub(in crate::gl) glow::Buffer);
 
 impl Buffer {
     pub fn name(self) -> u32 {
@@ -18,12 +18,12 @@ impl Buffer {
 }
 
 impl Gl {
-    pub(super) fn bind_buffer(&self, target: u32, buffer: Option<Buffer>) {
+    pub(in crate::gl) fn bind_buffer(&self, target: u32, buffer: Option<Buffer>) {
         self.set(Setting::Buffer(target), value([buffer.map_or(0, Buffer::name)]));
     }
 
     /// A buffer with no storage yet, bound for editing.
-    pub(super) fn bare_buffer(&self) -> Result<Buffer> {
+    pub(in crate::gl) fn bare_buffer(&self) -> Result<Buffer> {
         // SAFETY: takes no pointer.
         let buffer = Buffer(created(unsafe { self.raw.create_buffer() })?);
         self.bind_buffer(EDITED, Some(buffer));

@@ -1,8 +1,8 @@
 //! Data that is written anew each frame, in pages that fit the driver's limits.
 
-use super::buffer::EDITED;
-use super::setting::{Setting, value};
-use super::{Buffer, Gl, Ring, TextureObject, UploadMode, byte_count};
+use crate::gl::objects::buffer::EDITED;
+use crate::gl::state::setting::{Setting, value};
+use crate::gl::{Buffer, Gl, Ring, TextureObject, UploadMode, byte_count};
 use crate::{Error, ErrorKind, Result};
 use glow::{HasContext, PixelUnpackData};
 use std::ptr::NonNull;

@@ -3,13 +3,13 @@
 //! All context state is changed through [`Gl::set`], which notes the host's value on first use and
 //! skips redundant calls. What is restored therefore cannot fall behind what is changed.
 
-use super::Gl;
-use super::setting::{Setting, Value, value};
+use crate::gl::Gl;
+use crate::gl::state::setting::{Setting, Value, value};
 use foldhash::HashMap;
 use glow::HasContext;
 
 #[derive(Default)]
-pub(super) struct Journal {
+pub(in crate::gl) struct Journal {
     keeps_host_state: bool,
     /// What to go back to, in the order of first use.
     originals: Vec<(Setting, Value)>,
@@ -55,7 +55,7 @@ impl Gl {
         Guard(self)
     }
 
-    pub(super) fn set(&self, setting: Setting, wanted: Value) {
+    pub(in crate::gl) fn set(&self, setting: Setting, wanted: Value) {
         let known = self.journal.borrow().current.get(&setting).copied();
         if known == Some(Some(wanted)) {
             return;
@@ -85,7 +85,7 @@ impl Gl {
     }
 
     /// Gives a setting back its value from before the guard.
-    pub(super) fn put_back(&self, setting: Setting) {
+    pub(in crate::gl) fn put_back(&self, setting: Setting) {
         let original = self
             .journal
             .borrow()
@@ -97,7 +97,7 @@ impl Gl {
     }
 
     /// Deleting an object unbinds it, and its name may be given out again.
-    pub(super) fn forget_bindings(&self) {
+    pub(in crate::gl) fn forget_bindings(&self) {
         let mut journal = self.journal.borrow_mut();
         journal
             .current
@@ -106,7 +106,7 @@ impl Gl {
             .for_each(|(_, known)| *known = None);
     }
 
-    pub(super) fn enable(&self, capability: u32, on: bool) {
+    pub(in crate::gl) fn enable(&self, capability: u32, on: bool) {
         self.set(Setting::Enabled(capability), value([on]));
     }
 

@@ -1,7 +1,7 @@
 //! Textures and sampler objects.
 
-use super::setting::{Setting, value};
-use super::{Buffer, Gl, created};
+use crate::gl::state::setting::{Setting, value};
+use crate::gl::{Buffer, Gl, created};
 use crate::{Error, ErrorKind, Result};
 use glow::{HasContext, PixelUnpackData};
 
@@ -32,7 +32,7 @@ impl Gl {
     }
 
     /// Makes `texture` the one that upload calls act on, reading tight rows from `source` or from memory.
-    pub(super) fn edit_texture(&self, texture: TextureObject, source: Option<Buffer>) {
+    pub(in crate::gl) fn edit_texture(&self, texture: TextureObject, source: Option<Buffer>) {
         self.set(Setting::Texture(0, texture.target), value([texture.name]));
         self.set(Setting::ActiveUnit, value([0]));
         self.bind_buffer(glow::PIXEL_UNPACK_BUFFER, source);
@@ -41,7 +41,7 @@ impl Gl {
             .for_each(|&(name, default)| self.set(Setting::PixelStore(name), value([default])));
     }
 
-    pub(super) fn bare_texture(&self, target: u32) -> Result<TextureObject> {
+    pub(in crate::gl) fn bare_texture(&self, target: u32) -> Result<TextureObject> {
         // SAFETY: takes no pointer.
         let texture = TextureObject { target, name: created(unsafe { self.raw.create_texture() })?.0.get() };
         self.edit_texture(texture, None);
@@ -129,7 +129,7 @@ impl Gl {
     }
 
     /// A 2D texture that is complete without filtering or mipmaps, bound for editing.
-    pub(super) fn fetched_texture(&self) -> Result<TextureObject> {
+    pub(in crate::gl) fn fetched_texture(&self) -> Result<TextureObject> {
         let texture = self.bare_texture(glow::TEXTURE_2D)?;
         for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
             // SAFETY: takes no pointer.

@@ -1,6 +1,6 @@
 //! Which buffers a frame may write: a round-robin of slots, each with a fence.
 
-use super::{Gl, created};
+use crate::gl::{Gl, created};
 use crate::{Error, ErrorKind, Result};
 use glow::HasContext;
 

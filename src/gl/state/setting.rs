@@ -1,20 +1,20 @@
 //! Each piece of context state that rigl may change, with how to read it and how to write it.
 
-use super::Gl;
+use crate::gl::Gl;
 use glow::HasContext;
 use std::num::NonZeroU32;
 
 /// A setting's numbers; those that it does not use are 0. Floats are kept as their bits.
-pub(super) type Value = [i64; 6];
+pub(in crate::gl) type Value = [i64; 6];
 
-pub(super) fn value<const N: usize>(numbers: [impl Into<i64>; N]) -> Value {
+pub(in crate::gl) fn value<const N: usize>(numbers: [impl Into<i64>; N]) -> Value {
     let mut value = Value::default();
     value.iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number.into());
     value
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Setting {
+pub(in crate::gl) enum Setting {
     Enabled(u32),
     PixelStore(u32),
     ActiveUnit,
@@ -84,7 +84,7 @@ fn binding(target: u32) -> u32 {
 
 impl Gl {
     /// For textures and samplers, their unit must be the active one.
-    pub(super) fn read(&self, setting: Setting) -> Value {
+    pub(in crate::gl) fn read(&self, setting: Setting) -> Value {
         let gl = &self.raw;
         // SAFETY: no name here has more than four values.
         unsafe {
@@ -148,7 +148,7 @@ impl Gl {
     }
 
     /// For textures, their unit must be the active one.
-    pub(super) fn write(&self, setting: Setting, value: Value) {
+    pub(in crate::gl) fn write(&self, setting: Setting, value: Value) {
         let (gl, [a, b, c, d, e, f]) = (&self.raw, value.map(|number| number as u32));
         let name = NonZeroU32::new(a);
         // SAFETY: none of these calls takes a pointer.

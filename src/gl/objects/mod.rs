@@ -1,0 +1,2 @@
+pub(super) mod buffer;
+pub(super) mod texture;

@@ -1,0 +1,2 @@
+pub(super) mod link;
+pub(super) mod reflection;

@@ -1,0 +1,2 @@
+pub(super) mod guard;
+pub(super) mod setting;

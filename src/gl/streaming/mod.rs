@@ -1,0 +1,2 @@
+pub(super) mod ring;
+pub(super) mod stream;
