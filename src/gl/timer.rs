@@ -1,61 +1,99 @@
 //! GPU time from timestamp queries, which leave the host's `GL_TIME_ELAPSED` free. Nothing waits for them.
 
-use super::{Gl, created};
-use crate::Result;
+use super::checks::created;
+use super::context::Gl;
+use crate::error::Result;
 use glow::HasContext;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+/// The timestamps before and after one piece of a frame's work.
+struct Interval {
+    frame: u64,
+    start: glow::Query,
+    end: glow::Query,
+}
+
 #[derive(Default)]
 pub(crate) struct Timer {
-    /// Stamps in flight with their frames: a start, an end, a start, and so on.
-    pending: VecDeque<(u64, glow::Query)>,
-    spare: Vec<glow::Query>,
-    latest: Option<Duration>,
+    /// Intervals that have not been read yet, oldest first.
+    pending: VecDeque<Interval>,
+    spare_queries: Vec<glow::Query>,
+    latest_frame_time: Option<Duration>,
 }
 
 impl Timer {
-    /// Brackets `work` with two stamps.
+    /// Runs `work`, and counts the GPU's time for it towards `frame`.
     pub fn measure<T>(&mut self, gl: &Gl, frame: u64, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        // SAFETY: takes no pointer.
-        let mut query = || self.spare.pop().map_or_else(|| created(unsafe { gl.raw.create_query() }), Ok);
-        let (start, end) = (query()?, query()?);
-        self.pending.extend([(frame, start), (frame, end)]);
-        // SAFETY: takes no pointer.
-        let stamp = |query| unsafe { gl.raw.query_counter(query, glow::TIMESTAMP) };
-        stamp(start);
+        let start = self.take_query(gl)?;
+        let end = self.take_query(gl)?;
+        self.pending.push_back(Interval { frame, start, end });
+
+        record_timestamp(gl, start);
         let result = work();
-        stamp(end);
+        record_timestamp(gl, end);
         result
     }
 
     /// The summed time of the latest frame that the GPU has finished.
     pub fn collect(&mut self, gl: &Gl) -> Option<Duration> {
-        if gl.capabilities.version >= (4, 4) && !self.pending.is_empty() {
+        let has_query_buffers = gl.capabilities.version >= (4, 4);
+        if has_query_buffers && !self.pending.is_empty() {
             // With a buffer bound there, results would be written into it.
             gl.bind_buffer(glow::QUERY_BUFFER, None);
         }
-        while let Some(&(frame, _)) = self.pending.front() {
-            let count = self.pending.iter().take_while(|stamp| stamp.0 == frame).count();
-            // SAFETY: glow passes the address of its own integer, and no query buffer is bound.
-            let read =
-                |index: usize, name| unsafe { gl.raw.get_query_parameter_u64(self.pending[index].1, name) };
-            if read(count - 1, glow::QUERY_RESULT_AVAILABLE) == 0 {
+
+        while let Some(oldest) = self.pending.front() {
+            let count = self.pending.iter().take_while(|interval| interval.frame == oldest.frame).count();
+            if !self.pending[count - 1].is_finished(gl) {
                 break;
             }
-            let span = |start: usize| {
-                read(start + 1, glow::QUERY_RESULT).saturating_sub(read(start, glow::QUERY_RESULT))
-            };
-            self.latest = Some(Duration::from_nanos((0..count).step_by(2).map(span).sum()));
-            self.spare.extend(self.pending.drain(..count).map(|stamp| stamp.1));
+
+            let mut nanoseconds = 0;
+            for interval in self.pending.drain(..count) {
+                nanoseconds += interval.nanoseconds(gl);
+                self.spare_queries.extend([interval.start, interval.end]);
+            }
+            self.latest_frame_time = Some(Duration::from_nanos(nanoseconds));
         }
-        self.latest
+        self.latest_frame_time
     }
 
     pub fn destroy(self, gl: &Gl) {
-        for query in self.pending.into_iter().map(|stamp| stamp.1).chain(self.spare) {
+        let pending_queries = self.pending.into_iter().flat_map(|interval| [interval.start, interval.end]);
+        for query in pending_queries.chain(self.spare_queries) {
             // SAFETY: takes no pointer.
             unsafe { gl.raw.delete_query(query) };
         }
     }
+
+    fn take_query(&mut self, gl: &Gl) -> Result<glow::Query> {
+        match self.spare_queries.pop() {
+            Some(query) => Ok(query),
+            // SAFETY: takes no pointer.
+            None => created(unsafe { gl.raw.create_query() }),
+        }
+    }
+}
+
+impl Interval {
+    fn is_finished(&self, gl: &Gl) -> bool {
+        read_query(gl, self.end, glow::QUERY_RESULT_AVAILABLE) != 0
+    }
+
+    fn nanoseconds(&self, gl: &Gl) -> u64 {
+        let end = read_query(gl, self.end, glow::QUERY_RESULT);
+        let start = read_query(gl, self.start, glow::QUERY_RESULT);
+        end.saturating_sub(start)
+    }
+}
+
+fn record_timestamp(gl: &Gl, query: glow::Query) {
+    // SAFETY: takes no pointer.
+    unsafe { gl.raw.query_counter(query, glow::TIMESTAMP) };
+}
+
+fn read_query(gl: &Gl, query: glow::Query, parameter: u32) -> u64 {
+    // SAFETY: glow passes the address of its own integer, and `Timer::collect` has unbound any query buffer.
+    unsafe { gl.raw.get_query_parameter_u64(query, parameter) }
 }

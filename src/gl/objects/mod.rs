@@ -1,2 +1,6 @@
+//! Creating, filling, binding and deleting GL objects.
+
 pub(super) mod buffer;
+pub(super) mod sampler;
 pub(super) mod texture;
+pub(super) mod vertex_array;

@@ -1,19 +1,21 @@
-//! Textures and sampler objects.
+//! Texture objects: images that shaders filter, and tables that they fetch from.
 
-use crate::gl::state::setting::{Setting, value};
-use crate::gl::{Buffer, Gl, created};
-use crate::{Error, ErrorKind, Result};
+use super::buffer::Buffer;
+use super::sampler::SamplerObject;
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::gl::checks::created;
+use crate::gl::context::Gl;
+use crate::gl::state::setting::Setting;
 use glow::{HasContext, PixelUnpackData};
+use std::num::NonZeroU32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TextureObject {
-    pub target: u32,
-    pub name: u32,
-}
+/// The size of a pixel with four 8-bit channels.
+pub(in crate::gl) const RGBA8_BYTES: usize = 4;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SamplerObject(glow::Sampler);
+/// Uploads go through this texture unit.
+pub(in crate::gl) const EDIT_UNIT: u32 = 0;
 
+/// Each unpack parameter, with the value under which rows are read as they lie.
 const UNPACK_DEFAULTS: [(u32, i32); 7] = [
     (glow::UNPACK_ALIGNMENT, 4),
     (glow::UNPACK_IMAGE_HEIGHT, 0),
@@ -24,155 +26,151 @@ const UNPACK_DEFAULTS: [(u32, i32); 7] = [
     (glow::UNPACK_SWAP_BYTES, 0),
 ];
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TextureObject {
+    pub target: u32,
+    /// The number by which GL knows the texture, or 0 for none.
+    pub name: u32,
+}
+
+impl TextureObject {
+    pub(in crate::gl) fn raw(self) -> Option<glow::Texture> {
+        NonZeroU32::new(self.name).map(glow::NativeTexture)
+    }
+}
+
+/// The contents of an image texture.
+pub(crate) struct RgbaPixels<'a> {
+    pub width: u32,
+    pub height: u32,
+    /// The number of images in an array texture, or `None` for a 2D texture.
+    pub layers: Option<u32>,
+    pub srgb: bool,
+    /// Tight rows, one layer after another.
+    pub bytes: &'a [u8],
+}
+
 impl Gl {
     /// Without a sampler object, the texture's own parameters apply.
     pub fn bind_texture(&self, unit: u32, texture: TextureObject, sampler: Option<SamplerObject>) {
-        self.set(Setting::Texture(unit, texture.target), value([texture.name]));
-        self.set(Setting::Sampler(unit), value([sampler.map_or(0, |sampler| sampler.0.0.get())]));
+        self.set(Setting::Texture { unit, target: texture.target }, [texture.name]);
+        self.set(Setting::Sampler { unit }, [sampler.map_or(0, SamplerObject::name)]);
     }
 
-    /// Makes `texture` the one that upload calls act on, reading tight rows from `source` or from memory.
-    pub(in crate::gl) fn edit_texture(&self, texture: TextureObject, source: Option<Buffer>) {
-        self.set(Setting::Texture(0, texture.target), value([texture.name]));
-        self.set(Setting::ActiveUnit, value([0]));
-        self.bind_buffer(glow::PIXEL_UNPACK_BUFFER, source);
-        UNPACK_DEFAULTS
-            .iter()
-            .for_each(|&(name, default)| self.set(Setting::PixelStore(name), value([default])));
-    }
+    /// A mipmapped 2D texture, or an array of them.
+    pub fn image_texture(&self, pixels: &RgbaPixels) -> Result<TextureObject> {
+        let count = pixels.width as usize * pixels.height as usize * pixels.layers.unwrap_or(1) as usize;
+        assert_eq!(pixels.bytes.len(), count * RGBA8_BYTES);
 
-    pub(in crate::gl) fn bare_texture(&self, target: u32) -> Result<TextureObject> {
-        // SAFETY: takes no pointer.
-        let texture = TextureObject { target, name: created(unsafe { self.raw.create_texture() })?.0.get() };
-        self.edit_texture(texture, None);
-        Ok(texture)
-    }
+        let target = if pixels.layers.is_some() { glow::TEXTURE_2D_ARRAY } else { glow::TEXTURE_2D };
+        let texture = self.empty_texture(target)?;
 
-    /// A mipmapped 2D texture from RGBA bytes, or an array of them if `layers` is given.
-    pub fn image_texture(
-        &self,
-        [width, height]: [u32; 2],
-        layers: Option<u32>,
-        srgb: bool,
-        pixels: &[u8],
-    ) -> Result<TextureObject> {
-        assert_eq!(pixels.len(), width as usize * height as usize * layers.unwrap_or(1) as usize * 4);
-        let texture =
-            self.bare_texture(if layers.is_some() { glow::TEXTURE_2D_ARRAY } else { glow::TEXTURE_2D })?;
-        let format = if srgb { glow::SRGB8_ALPHA8 } else { glow::RGBA8 } as i32;
-        let (gl, data, width, height) =
-            (&self.raw, PixelUnpackData::Slice(Some(pixels)), width as i32, height as i32);
+        let gl = &self.raw;
+        let storage = if pixels.srgb { glow::SRGB8_ALPHA8 } else { glow::RGBA8 } as i32;
+        let width = pixels.width as i32;
+        let height = pixels.height as i32;
+        let gl_type = glow::UNSIGNED_BYTE;
+        let data = PixelUnpackData::Slice(Some(pixels.bytes));
         // SAFETY: the rows are tight, and the length was checked above.
         unsafe {
-            match layers {
-                Some(layers) => {
-                    gl.tex_image_3d(
-                        texture.target,
-                        0,
-                        format,
-                        width,
-                        height,
-                        layers as i32,
-                        0,
-                        glow::RGBA,
-                        glow::UNSIGNED_BYTE,
-                        data,
-                    );
-                }
-                None => gl.tex_image_2d(
-                    texture.target,
-                    0,
-                    format,
-                    width,
-                    height,
-                    0,
-                    glow::RGBA,
-                    glow::UNSIGNED_BYTE,
-                    data,
-                ),
+            if let Some(layers) = pixels.layers {
+                let depth = layers as i32;
+                gl.tex_image_3d(target, 0, storage, width, height, depth, 0, glow::RGBA, gl_type, data);
+            } else {
+                gl.tex_image_2d(target, 0, storage, width, height, 0, glow::RGBA, gl_type, data);
             }
-            gl.generate_mipmap(texture.target);
+            gl.generate_mipmap(target);
         }
         Ok(texture)
+    }
+
+    /// A 2D texture of one linear pixel.
+    pub fn solid_texture(&self, rgba: [u8; RGBA8_BYTES]) -> Result<TextureObject> {
+        self.image_texture(&RgbaPixels { width: 1, height: 1, layers: None, srgb: false, bytes: &rgba })
     }
 
     /// A texture that holds `texels` for `texelFetch`, and the base-2 logarithm of its width.
     pub fn table_texture(&self, mut texels: Vec<[u32; 4]>) -> Result<(TextureObject, u32)> {
-        let (count, largest) = (texels.len().max(1), self.capabilities.texture_size);
+        let count = texels.len().max(1);
+        let largest = self.capabilities.texture_size;
+
+        // The width is a power of two, so that a shader finds a texel with a shift and a mask.
         let width = count.isqrt().next_power_of_two().min(1 << largest.ilog2());
         let height = count.div_ceil(width);
         if height > largest {
             let cause = format!(
-                "a batch's {count} morph offsets and influences exceed the driver's {largest}x{largest} texture"
+                "a batch's {count} morph offsets and influences exceed the driver's \
+                 {largest}x{largest} texture"
             );
             return Err(Error::new(ErrorKind::Limit, cause));
         }
         texels.resize(width * height, [0; 4]);
-        let texture = self.fetched_texture()?;
-        let data = PixelUnpackData::Slice(Some(bytemuck::cast_slice(&texels)));
-        let (internal, format) = (glow::RGBA32UI as i32, glow::RGBA_INTEGER);
+
+        let texture = self.unfiltered_texture()?;
         // SAFETY: the texels were padded to whole rows.
         unsafe {
             self.raw.tex_image_2d(
                 texture.target,
                 0,
-                internal,
+                glow::RGBA32UI as i32,
                 width as i32,
                 height as i32,
                 0,
-                format,
+                glow::RGBA_INTEGER,
                 glow::UNSIGNED_INT,
-                data,
-            )
-        };
+                PixelUnpackData::Slice(Some(bytemuck::cast_slice(&texels))),
+            );
+        }
         Ok((texture, width.ilog2()))
     }
 
+    /// One of the host's textures, checked so that binding it is no GL error.
+    pub fn host_texture(&self, target: u32, name: u32) -> Result<TextureObject> {
+        let texture = TextureObject { target, name };
+        if let Some(raw) = texture.raw() {
+            // SAFETY: any name may be asked about.
+            let exists = unsafe { self.raw.is_texture(raw) };
+            ensure!(exists, "this context has no texture {name}");
+        }
+        Ok(texture)
+    }
+
+    pub fn delete_texture(&self, texture: TextureObject) {
+        if let Some(raw) = texture.raw() {
+            // SAFETY: takes no pointer.
+            unsafe { self.raw.delete_texture(raw) };
+            self.forget_bindings();
+        }
+    }
+
+    /// Makes `texture` the one that upload calls act on, reading tight rows from `source` or from memory.
+    pub(in crate::gl) fn edit_texture(&self, texture: TextureObject, source: Option<Buffer>) {
+        self.set(Setting::Texture { unit: EDIT_UNIT, target: texture.target }, [texture.name]);
+        self.set(Setting::ActiveUnit, [EDIT_UNIT]);
+
+        self.bind_buffer(glow::PIXEL_UNPACK_BUFFER, source);
+        for (parameter, default) in UNPACK_DEFAULTS {
+            self.set(Setting::PixelStore { parameter }, [default]);
+        }
+    }
+
+    /// A texture with no storage yet, bound for editing.
+    pub(in crate::gl) fn empty_texture(&self, target: u32) -> Result<TextureObject> {
+        // SAFETY: takes no pointer.
+        let raw = created(unsafe { self.raw.create_texture() })?;
+        let texture = TextureObject { target, name: raw.0.get() };
+
+        self.edit_texture(texture, None);
+        Ok(texture)
+    }
+
     /// A 2D texture that is complete without filtering or mipmaps, bound for editing.
-    pub(in crate::gl) fn fetched_texture(&self) -> Result<TextureObject> {
-        let texture = self.bare_texture(glow::TEXTURE_2D)?;
+    pub(in crate::gl) fn unfiltered_texture(&self) -> Result<TextureObject> {
+        let texture = self.empty_texture(glow::TEXTURE_2D)?;
         for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
             // SAFETY: takes no pointer.
             unsafe { self.raw.tex_parameter_i32(glow::TEXTURE_2D, filter, glow::NEAREST as i32) };
         }
         Ok(texture)
-    }
-
-    /// One of the host's textures, checked so that binding it is no GL error.
-    pub fn host_texture(&self, target: u32, name: u32) -> Result<TextureObject> {
-        // SAFETY: any name may be asked about.
-        let exists = std::num::NonZeroU32::new(name)
-            .is_none_or(|name| unsafe { self.raw.is_texture(glow::NativeTexture(name)) });
-        crate::error::ensure!(exists, "this context has no texture {name}");
-        Ok(TextureObject { target, name })
-    }
-
-    pub fn delete_texture(&self, texture: TextureObject) {
-        if let Some(name) = std::num::NonZeroU32::new(texture.name) {
-            // SAFETY: takes no pointer.
-            unsafe { self.raw.delete_texture(glow::NativeTexture(name)) };
-            self.forget_bindings();
-        }
-    }
-
-    /// `parameters` are the magnification and minification filters and the s and t wrap modes.
-    pub fn sampler(&self, parameters: [u32; 4]) -> Result<SamplerObject> {
-        let names =
-            [glow::TEXTURE_MAG_FILTER, glow::TEXTURE_MIN_FILTER, glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T];
-        // SAFETY: takes no pointer.
-        unsafe {
-            let sampler = created(self.raw.create_sampler())?;
-            names
-                .iter()
-                .zip(parameters)
-                .for_each(|(&name, value)| self.raw.sampler_parameter_i32(sampler, name, value as i32));
-            Ok(SamplerObject(sampler))
-        }
-    }
-
-    pub fn delete_sampler(&self, sampler: SamplerObject) {
-        // SAFETY: takes no pointer.
-        unsafe { self.raw.delete_sampler(sampler.0) };
-        self.forget_bindings();
     }
 }

@@ -1,2 +1,8 @@
-pub(super) mod guard;
+//! Changes to the context's state, and putting the host's state back.
+
+mod guard;
+pub(super) mod journal;
+pub(super) mod raster;
+mod read;
 pub(super) mod setting;
+mod write;

@@ -1,11 +1,14 @@
 //! Which buffers a frame may write: a round-robin of slots, each with a fence.
 
-use crate::gl::{Gl, created};
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::gl::checks::created;
+use crate::gl::context::Gl;
 use glow::HasContext;
 
-/// A wait is given up after this many seconds, so that a lost context cannot hang the host.
-const PATIENCE: u32 = 120;
+/// A wait is given up after this long, so that a lost context cannot hang the host.
+const TIMEOUT_SECONDS: u32 = 120;
+
+const NANOSECONDS_PER_SECOND: i32 = 1_000_000_000;
 
 /// How each frame's bones reach the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,11 +26,12 @@ pub enum UploadMode {
 }
 
 pub(crate) struct Ring {
+    /// The fence of each slot. Empty in the modes that have one buffer.
     fences: Vec<Option<glow::Fence>>,
     /// The slot of the current frame.
     pub slot: usize,
     /// Whether that slot may have been written since it was last fenced.
-    open: bool,
+    needs_fence: bool,
 }
 
 impl Ring {
@@ -35,59 +39,92 @@ impl Ring {
         if mode == UploadMode::Persistent && !gl.capabilities.persistent_mapping {
             return Err(gl.capabilities.lacks("persistent mapping", "OpenGL 4.4 or GL_ARB_buffer_storage"));
         }
-        let slots = if matches!(mode, UploadMode::Ring | UploadMode::Persistent) { slots } else { 0 };
-        Ok(Self { fences: vec![None; slots], slot: 0, open: false })
+
+        let fences = match mode {
+            UploadMode::Ring | UploadMode::Persistent => vec![None; slots],
+            UploadMode::Orphan | UploadMode::SubData => Vec::new(),
+        };
+        Ok(Self { fences, slot: 0, needs_fence: false })
     }
 
     /// Takes a slot that the GPU has done with. Returns whether that meant waiting.
     ///
     /// The ring turns only while the GPU is behind, so a GPU that keeps up costs one slot's memory.
     pub fn acquire(&mut self, gl: &Gl) -> Result<bool> {
-        let Some(&current) = self.fences.get(self.slot) else { return Ok(false) };
-        // SAFETY: each fence is live until it is deleted below.
-        let poll = |fence, nanoseconds| unsafe {
-            gl.raw.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds)
-        };
-        let is_busy = current.is_some_and(|fence| poll(fence, 0) == glow::TIMEOUT_EXPIRED);
-        let next = (self.slot + usize::from(is_busy)) % self.fences.len();
+        if self.fences.is_empty() {
+            return Ok(false);
+        }
+
+        let slot = if self.is_busy(gl) { (self.slot + 1) % self.fences.len() } else { self.slot };
+
         let mut stalled = false;
-        if let Some(fence) = self.fences[next] {
-            let wait = |nanoseconds| poll(fence, nanoseconds);
-            let mut status = wait(0);
-            stalled = status == glow::TIMEOUT_EXPIRED;
-            for _ in 0..PATIENCE {
-                if status == glow::TIMEOUT_EXPIRED {
-                    status = wait(1_000_000_000);
-                }
-            }
-            if !matches!(status, glow::ALREADY_SIGNALED | glow::CONDITION_SATISFIED) {
-                return Err(Error::new(
-                    ErrorKind::Driver,
-                    "the GPU never finished an earlier frame; is the context lost?",
-                ));
-            }
-            self.fences[next] = None;
+        if let Some(fence) = self.fences[slot] {
+            stalled = wait_until_signaled(gl, fence)?;
+            self.fences[slot] = None;
             // SAFETY: nothing refers to the fence any more.
             unsafe { gl.raw.delete_sync(fence) };
         }
-        (self.slot, self.open) = (next, true);
+
+        self.slot = slot;
+        self.needs_fence = true;
         Ok(stalled)
     }
 
     /// Fences the current slot behind everything drawn so far.
     pub fn release(&mut self, gl: &Gl) {
-        if let Some(fence) = self.fences.get_mut(self.slot).filter(|_| std::mem::take(&mut self.open)) {
+        if !self.needs_fence {
+            return;
+        }
+        self.needs_fence = false;
+
+        // SAFETY: takes no pointer.
+        let fence = created(unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }).ok();
+        self.fences[self.slot] = fence;
+
+        // With no fence, only waiting keeps the slot safe.
+        if fence.is_none() {
             // SAFETY: takes no pointer.
-            *fence = created(unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }).ok();
-            if fence.is_none() {
-                // SAFETY: takes no pointer. With no fence, only waiting keeps the slot safe.
-                unsafe { gl.raw.finish() };
-            }
+            unsafe { gl.raw.finish() };
         }
     }
 
     pub fn destroy(self, gl: &Gl) {
-        // SAFETY: each fence is live, and deleted once.
-        self.fences.into_iter().flatten().for_each(|fence| unsafe { gl.raw.delete_sync(fence) });
+        for fence in self.fences.into_iter().flatten() {
+            // SAFETY: each fence is live, and deleted once.
+            unsafe { gl.raw.delete_sync(fence) };
+        }
     }
+
+    /// Whether the GPU may still read the current slot.
+    fn is_busy(&self, gl: &Gl) -> bool {
+        match self.fences[self.slot] {
+            Some(fence) => client_wait(gl, fence, 0) == glow::TIMEOUT_EXPIRED,
+            None => false,
+        }
+    }
+}
+
+/// Returns whether the GPU had yet to reach the fence.
+fn wait_until_signaled(gl: &Gl, fence: glow::Fence) -> Result<bool> {
+    let mut status = client_wait(gl, fence, 0);
+    let stalled = status == glow::TIMEOUT_EXPIRED;
+
+    for _ in 0..TIMEOUT_SECONDS {
+        if status != glow::TIMEOUT_EXPIRED {
+            break;
+        }
+        status = client_wait(gl, fence, NANOSECONDS_PER_SECOND);
+    }
+
+    if !matches!(status, glow::ALREADY_SIGNALED | glow::CONDITION_SATISFIED) {
+        let cause = "the GPU never finished an earlier frame; is the context lost?";
+        return Err(Error::new(ErrorKind::Driver, cause));
+    }
+    Ok(stalled)
+}
+
+/// Waits for at most `nanoseconds`, and returns the status from `glClientWaitSync`.
+fn client_wait(gl: &Gl, fence: glow::Fence, nanoseconds: i32) -> u32 {
+    // SAFETY: a fence is live for as long as the ring holds it.
+    unsafe { gl.raw.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds) }
 }

@@ -1,35 +1,20 @@
-//! Data that is written anew each frame, in pages that fit the driver's limits.
+//! Hands out room for a frame's data, in pages that fit the driver's limits.
 
-use crate::gl::objects::buffer::EDITED;
-use crate::gl::state::setting::{Setting, value};
-use crate::gl::{Buffer, Gl, Ring, TextureObject, UploadMode, byte_count};
-use crate::{Error, ErrorKind, Result};
-use glow::{HasContext, PixelUnpackData};
-use std::ptr::NonNull;
-
-pub(crate) type Texel = [f32; 4];
-
-/// The width of a 2D page, as in `glsl/stream_texture.glsl`. Pages of every kind hold whole rows.
-const ROW: usize = 1024;
+use super::page::{Page, ROW_TEXELS, StreamKind, TEXEL_BYTES, Texel};
+use super::ring::{Ring, UploadMode};
+use crate::error::{Error, ErrorKind, Result};
+use crate::gl::capabilities::Capabilities;
+use crate::gl::context::Gl;
+use crate::gl::objects::buffer::Buffer;
+use crate::gl::objects::texture::TextureObject;
+use std::ops::Range;
 
 /// No page exceeds 1 GiB, which keeps byte offsets within `i32`.
-const LARGEST_PAGE: usize = 1 << 26;
+const MAX_PAGE_TEXELS: usize = 1 << 26;
 
-/// How shaders read a stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum StreamKind {
-    TextureBuffer,
-    Texture2d,
-    Attribute,
-}
-
-struct Page {
-    buffer: Buffer,
-    texture: Option<TextureObject>,
-    mapped: Option<NonNull<Texel>>,
-    capacity: usize,
-    used: usize,
-}
+/// softpipe (Mesa 22.3) reports 65,536 texels for a texture buffer, but wraps round after this many
+/// `RGBA32F` texels.
+const SOFTPIPE_BUFFER_TEXELS: usize = 32_768;
 
 /// Room for `count` items in one page, from texel `start`.
 #[derive(Clone, Copy, Debug)]
@@ -37,115 +22,110 @@ pub(crate) struct Span {
     pub page: usize,
     pub start: usize,
     pub count: usize,
-    texels: usize,
+    texel_count: usize,
+}
+
+impl Span {
+    fn texels(self) -> Range<usize> {
+        self.start..self.start + self.texel_count
+    }
 }
 
 pub(crate) struct Stream {
     kind: StreamKind,
     mode: UploadMode,
-    /// Texels in the largest page.
+    /// The texels in the largest page.
     pub limit: usize,
     /// The pages of each ring slot.
     slots: Vec<Vec<Page>>,
+    /// The ring slot of this frame.
     slot: usize,
-    /// The page being filled.
+    /// The page of that slot that is being filled.
     page: usize,
-    /// Texels written in this frame, and in the one before.
-    written: [usize; 2],
+    texels_this_frame: usize,
+    texels_last_frame: usize,
+    /// Holds a span on its way to a buffer that is not mapped.
     staging: Vec<Texel>,
 }
 
 impl Stream {
     pub fn new(gl: &Gl, kind: StreamKind, mode: UploadMode) -> Self {
-        let limit = match kind {
-            // softpipe (Mesa 22.3) reports 65,536 texels, but wraps round after 32,768 of this size.
-            StreamKind::TextureBuffer if gl.capabilities.renderer == "softpipe" => 32_768,
-            StreamKind::TextureBuffer => gl.capabilities.texture_buffer_texels,
-            StreamKind::Texture2d => gl.capabilities.texture_size * ROW,
-            StreamKind::Attribute => LARGEST_PAGE,
-        };
-        let limit = limit.min(LARGEST_PAGE) / ROW * ROW;
-        Self { kind, mode, limit, slots: Vec::new(), slot: 0, page: 0, written: [0; 2], staging: Vec::new() }
+        Self {
+            kind,
+            mode,
+            limit: page_limit(&gl.capabilities, kind),
+            slots: Vec::new(),
+            slot: 0,
+            page: 0,
+            texels_this_frame: 0,
+            texels_last_frame: 0,
+            staging: Vec::new(),
+        }
     }
 
     /// Starts over in the ring's current slot.
     pub fn begin_frame(&mut self, ring: &Ring) {
-        self.slots.resize_with(self.slots.len().max(ring.slot + 1), Vec::new);
-        (self.slot, self.page, self.written) = (ring.slot, 0, [0, self.written[0]]);
-        self.slots[self.slot].iter_mut().for_each(|page| page.used = 0);
+        self.slot = ring.slot;
+        if self.slots.len() <= self.slot {
+            self.slots.resize_with(self.slot + 1, Vec::new);
+        }
+
+        self.page = 0;
+        for page in &mut self.slots[self.slot] {
+            page.used = 0;
+        }
+
+        self.texels_last_frame = self.texels_this_frame;
+        self.texels_this_frame = 0;
     }
 
     pub fn bytes_written(&self) -> usize {
-        self.written[0] * size_of::<Texel>()
+        self.texels_this_frame * TEXEL_BYTES
     }
 
-    /// Finds room for as many as possible, and at least one, of `count` items of `size` texels.
-    pub fn reserve(&mut self, gl: &Gl, count: usize, size: usize) -> Result<Span> {
-        if size > self.limit {
-            let cause = format!("one instance needs {size} texels, and the driver's limit is {}", self.limit);
+    /// Finds room for as many as possible, and at least one, of `count` items of `item_texels` each.
+    pub fn reserve(&mut self, gl: &Gl, count: usize, item_texels: usize) -> Result<Span> {
+        let limit = self.limit;
+        if item_texels > limit {
+            let cause = format!("one instance needs {item_texels} texels, and the driver's limit is {limit}");
             return Err(Error::new(ErrorKind::Limit, cause));
         }
-        let wanted = count.saturating_mul(size).min(self.limit / size * size);
-        let pages = &mut self.slots[self.slot];
-        if pages.get(self.page).is_some_and(|page| page.used > 0 && page.capacity - page.used < wanted) {
-            self.page += 1;
-        }
-        if pages.get(self.page).is_none_or(|page| page.used == 0) {
-            // Sized for all that the last frame wrote, so that a steady frame needs one page.
-            let expected = wanted.max(self.written[1].saturating_sub(self.written[0])).min(self.limit);
-            if pages.get(self.page).is_none_or(|page| page.capacity < expected) {
-                let capacity =
-                    (expected + expected / 4).max(self.written[0]).next_multiple_of(ROW).min(self.limit);
-                let page = Page::new(gl, self.kind, self.mode, capacity)?;
-                match pages.get_mut(self.page) {
-                    Some(outgrown) => std::mem::replace(outgrown, page).destroy(gl),
-                    None => pages.push(page),
-                }
-            } else if self.mode == UploadMode::Orphan {
-                pages[self.page].allocate(gl);
-            }
-        }
-        let page = &mut pages[self.page];
-        let span = Span { page: self.page, start: page.used, count: wanted / size, texels: wanted };
-        page.used += wanted;
-        self.written[0] += wanted;
+
+        let count = count.min(limit / item_texels);
+        let texel_count = count * item_texels;
+        self.make_room(gl, texel_count)?;
+
+        let page = &mut self.slots[self.slot][self.page];
+        let span = Span { page: self.page, start: page.used, count, texel_count };
+        page.used += texel_count;
+        self.texels_this_frame += texel_count;
         Ok(span)
     }
 
     /// Lets `write` fill a span. It must write every texel that is later drawn, and read none.
     pub fn fill(&mut self, gl: &Gl, span: Span, write: impl FnOnce(&mut [Texel])) -> Result<()> {
         let page = &self.slots[self.slot][span.page];
-        let (offset, length) = (span.start * size_of::<Texel>(), span.texels * size_of::<Texel>());
-        // Apple's driver can crash on an upload while a buffer texture is bound.
-        gl.set(Setting::Texture(0, glow::TEXTURE_BUFFER), value([0]));
-        gl.bind_buffer(EDITED, Some(page.buffer));
-        let access = glow::MAP_WRITE_BIT | glow::MAP_UNSYNCHRONIZED_BIT | glow::MAP_INVALIDATE_RANGE_BIT;
-        // SAFETY: `reserve` keeps spans apart and within the page, and the ring's fence or the orphaning
-        // shows that the GPU no longer reads it. A mapping is aligned for floats at any texel.
-        unsafe {
-            let memory = match self.mode {
-                UploadMode::Persistent => page.mapped.map(|start| start.add(span.start)),
-                UploadMode::SubData => None,
-                _ => {
-                    NonNull::new(gl.raw.map_buffer_range(EDITED, offset as i32, length as i32, access).cast())
-                }
-            };
-            if let Some(memory) = memory {
-                write(std::slice::from_raw_parts_mut(memory.as_ptr(), span.texels));
-                if page.mapped.is_none() && (gl.missing.unmap_buffer)(EDITED) == 0 {
-                    return Err(Error::new(
-                        ErrorKind::Driver,
-                        "the driver lost this frame's bones; draw it again",
-                    ));
-                }
-            } else {
-                self.staging.resize(self.staging.len().max(span.texels), Texel::default());
-                write(&mut self.staging[..span.texels]);
-                gl.write_buffer(page.buffer, offset, bytemuck::cast_slice(&self.staging[..span.texels]));
+        page.bind_for_upload(gl);
+
+        // SAFETY: `reserve` keeps spans within the page, and the ring's fence or the orphaning shows
+        // that the GPU no longer reads it.
+        let mapping = unsafe { page.map(gl, self.mode, span.texels()) };
+        if let Some(first_texel) = mapping {
+            // SAFETY: `reserve` keeps spans apart, and a mapping is aligned for floats at any texel.
+            let mapped = unsafe { std::slice::from_raw_parts_mut(first_texel.as_ptr(), span.texel_count) };
+            write(mapped);
+            page.unmap(gl)?;
+        } else {
+            if self.staging.len() < span.texel_count {
+                self.staging.resize(span.texel_count, Texel::default());
             }
+            let staged = &mut self.staging[..span.texel_count];
+            write(staged);
+            gl.write_buffer(page.buffer, span.start * TEXEL_BYTES, bytemuck::cast_slice(staged));
         }
+
         if self.kind == StreamKind::Texture2d {
-            page.copy_to_texture(gl, span);
+            page.copy_to_texture(gl, span.texels());
         }
         Ok(())
     }
@@ -159,78 +139,66 @@ impl Stream {
     }
 
     pub fn destroy(self, gl: &Gl) {
-        self.slots.into_iter().flatten().for_each(|page| page.destroy(gl));
+        for page in self.slots.into_iter().flatten() {
+            page.destroy(gl);
+        }
+    }
+
+    fn current_page(&self) -> Option<&Page> {
+        self.slots[self.slot].get(self.page)
+    }
+
+    /// Sees to it that the current page has `texels` free, by going on to the next page if need be.
+    fn make_room(&mut self, gl: &Gl, texels: usize) -> Result<()> {
+        if let Some(page) = self.current_page()
+            && page.used > 0
+        {
+            if page.free_texels() >= texels {
+                return Ok(());
+            }
+            self.page += 1;
+        }
+        self.start_page(gl, texels)
+    }
+
+    /// Readies the current page for its first span of the frame, which has `texels`.
+    fn start_page(&mut self, gl: &Gl, texels: usize) -> Result<()> {
+        // Sized for all that the last frame wrote, so that a steady frame needs one page.
+        let still_to_come = self.texels_last_frame.saturating_sub(self.texels_this_frame);
+        let expected = texels.max(still_to_come).min(self.limit);
+
+        if let Some(page) = self.current_page()
+            && page.capacity >= expected
+        {
+            if self.mode == UploadMode::Orphan {
+                page.allocate(gl);
+            }
+            return Ok(());
+        }
+
+        let with_headroom = expected + expected / 4;
+        let capacity = with_headroom.max(self.texels_this_frame).next_multiple_of(ROW_TEXELS).min(self.limit);
+        let page = Page::new(gl, self.kind, self.mode, capacity)?;
+
+        let pages = &mut self.slots[self.slot];
+        if self.page < pages.len() {
+            let outgrown = std::mem::replace(&mut pages[self.page], page);
+            outgrown.destroy(gl);
+        } else {
+            pages.push(page);
+        }
+        Ok(())
     }
 }
 
-impl Page {
-    fn new(gl: &Gl, kind: StreamKind, mode: UploadMode, capacity: usize) -> Result<Self> {
-        let size = byte_count(capacity * size_of::<Texel>())?;
-        let mut page = Self { buffer: gl.bare_buffer()?, texture: None, mapped: None, capacity, used: 0 };
-        // SAFETY: no call reads memory, and `Ring::new` has checked that buffer storage exists.
-        unsafe {
-            if mode == UploadMode::Persistent {
-                let access = glow::MAP_WRITE_BIT | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
-                // Dynamic storage leaves `glBufferSubData` open, should the mapping fail.
-                gl.raw.buffer_storage(EDITED, size, None, access | glow::DYNAMIC_STORAGE_BIT);
-                page.mapped = NonNull::new(gl.raw.map_buffer_range(EDITED, 0, size, access).cast());
-            } else {
-                page.allocate(gl);
-            }
-            if kind == StreamKind::TextureBuffer {
-                page.texture = Some(gl.bare_texture(glow::TEXTURE_BUFFER)?);
-                gl.raw.tex_buffer(glow::TEXTURE_BUFFER, glow::RGBA32F, Some(page.buffer.0));
-            } else if kind == StreamKind::Texture2d {
-                page.texture = Some(gl.fetched_texture()?);
-                let (format, rows, nothing) =
-                    (glow::RGBA32F as i32, (capacity / ROW) as i32, PixelUnpackData::Slice(None));
-                gl.raw.tex_image_2d(
-                    glow::TEXTURE_2D,
-                    0,
-                    format,
-                    ROW as i32,
-                    rows,
-                    0,
-                    glow::RGBA,
-                    glow::FLOAT,
-                    nothing,
-                );
-            }
-        }
-        Ok(page)
-    }
-
-    /// Gives the buffer fresh storage; the GPU keeps the old for as long as it reads it.
-    fn allocate(&self, gl: &Gl) {
-        gl.set(Setting::Texture(0, glow::TEXTURE_BUFFER), value([0]));
-        gl.bind_buffer(EDITED, Some(self.buffer));
-        // SAFETY: takes no pointer.
-        unsafe {
-            gl.raw.buffer_data_size(EDITED, (self.capacity * size_of::<Texel>()) as i32, glow::STREAM_DRAW)
-        };
-    }
-
-    /// Copies the end of a row, then whole rows, then the start of a row.
-    fn copy_to_texture(&self, gl: &Gl, span: Span) {
-        let Some(texture) = self.texture else { return };
-        gl.edit_texture(texture, Some(self.buffer));
-        let (mut next, end) = (span.start, span.start + span.texels);
-        while next < end {
-            let (x, y) = (next % ROW, next / ROW);
-            let width = (ROW - x).min(end - next);
-            let height = if width == ROW { (end - next) / ROW } else { 1 };
-            let from = PixelUnpackData::BufferOffset((next * size_of::<Texel>()) as u32);
-            let [x, y, w, h] = [x, y, width, height].map(|number| number as i32);
-            // SAFETY: an unpack buffer is bound, so the offset is no address.
-            unsafe {
-                gl.raw.tex_sub_image_2d(glow::TEXTURE_2D, 0, x, y, w, h, glow::RGBA, glow::FLOAT, from)
-            };
-            next += width * height;
-        }
-    }
-
-    fn destroy(self, gl: &Gl) {
-        self.texture.inspect(|&texture| gl.delete_texture(texture));
-        gl.delete_buffer(self.buffer);
-    }
+/// The most texels that a page can have on this driver, in whole rows.
+fn page_limit(capabilities: &Capabilities, kind: StreamKind) -> usize {
+    let driver_limit = match kind {
+        StreamKind::TextureBuffer if capabilities.renderer == "softpipe" => SOFTPIPE_BUFFER_TEXELS,
+        StreamKind::TextureBuffer => capabilities.texture_buffer_texels,
+        StreamKind::Texture2d => capabilities.texture_size * ROW_TEXELS,
+        StreamKind::Attribute => MAX_PAGE_TEXELS,
+    };
+    let rows = driver_limit.min(MAX_PAGE_TEXELS) / ROW_TEXELS;
+    rows * ROW_TEXELS
 }

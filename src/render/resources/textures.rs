@@ -1,7 +1,7 @@
 //! The GPU copies of images, and binding a material's maps.
 
 use crate::error::Result;
-use crate::gl::{Gl, SamplerObject, TextureObject};
+use crate::gl::{Gl, RgbaPixels, SamplerObject, SamplerParameters, TextureObject};
 use crate::model::{Filter, Image, ImageData, Material, Sampler, TextureWrap};
 use foldhash::HashMap;
 use image::RgbaImage;
@@ -9,17 +9,30 @@ use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Weak};
 
+const BASE_COLOR_UNIT: u32 = 0;
+
+const WHITE: [u8; 4] = [255; 4];
+
+/// An image that is read both as sRGB and as linear values has two copies.
+#[derive(PartialEq, Eq, Hash)]
+struct ImageKey {
+    /// The image's address, which the weak reference keeps from being used again.
+    address: usize,
+    srgb: bool,
+}
+
 struct GpuImage {
     source: Weak<ImageData>,
     texture: TextureObject,
     bytes: usize,
 }
 
+/// The images that have been uploaded, and their samplers.
 #[derive(Default)]
 pub(crate) struct Textures {
-    /// By the image's address and whether it is read as sRGB.
-    images: HashMap<(usize, bool), GpuImage>,
+    images: HashMap<ImageKey, GpuImage>,
     samplers: HashMap<Sampler, SamplerObject>,
+    /// Stands in for each map that a material lacks.
     white: Option<TextureObject>,
 }
 
@@ -34,106 +47,171 @@ impl Textures {
         used: [bool; 5],
     ) -> Result<()> {
         // Uploading goes through unit 0, so that one is bound last.
-        for (unit, (map, srgb)) in
-            material.maps().into_iter().enumerate().rev().filter(|&(unit, _)| used[unit])
-        {
-            let (texture, sampler) = match (map, self.white) {
-                (Some(map), _) => {
-                    self.get(gl, array.filter(|_| unit == 0).unwrap_or(&map.image), map.sampler, srgb)?
-                }
-                (None, Some(white)) => (white, None),
-                (None, None) => (*self.white.insert(gl.image_texture([1, 1], None, false, &[255; 4])?), None),
+        for (index, (map, srgb)) in material.maps().into_iter().enumerate().rev() {
+            if !used[index] {
+                continue;
+            }
+
+            let unit = index as u32;
+            let Some(map) = map else {
+                let white = self.white_texture(gl)?;
+                gl.bind_texture(unit, white, None);
+                continue;
             };
-            gl.bind_texture(unit as u32, texture, sampler);
+
+            let image = match array {
+                Some(array) if unit == BASE_COLOR_UNIT => array,
+                _ => &map.image,
+            };
+            self.bind_image(gl, unit, image, map.sampler, srgb)?;
         }
         Ok(())
     }
 
-    fn get(
-        &mut self,
-        gl: &Gl,
-        Image(source): &Image,
-        sampler: Sampler,
-        srgb: bool,
-    ) -> Result<(TextureObject, Option<SamplerObject>)> {
-        let layers = match &**source {
-            &ImageData::Gl(name) => return Ok((gl.host_texture(glow::TEXTURE_2D, name)?, None)),
-            ImageData::Pixels(_) => None,
-            ImageData::Layers(layers) => Some(layers),
-        };
-        let image = match self.images.entry((Arc::as_ptr(source) as usize, srgb)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let images =
-                    layers.map_or(vec![source], |layers| layers.iter().map(|layer| &layer.0).collect());
-                let shrunk = images.into_iter().filter_map(|image| match &**image {
-                    ImageData::Pixels(pixels) => Some(shrunk_to(pixels, gl.capabilities.texture_size as u32)),
-                    _ => None,
-                });
-                let shrunk: Vec<_> = shrunk.collect();
-                let pixels: Cow<[u8]> = match &shrunk[..] {
-                    [only] => only.as_raw().into(),
-                    all => Vec::from_iter(all.iter().map(|layer| layer.as_raw().as_slice())).concat().into(),
-                };
-                let texture = gl.image_texture(
-                    shrunk[0].dimensions().into(),
-                    layers.map(|_| shrunk.len() as u32),
-                    srgb,
-                    &pixels,
-                )?;
-                entry.insert(GpuImage {
-                    source: Arc::downgrade(source),
-                    texture,
-                    bytes: pixels.len() * 4 / 3,
-                })
-            }
-        };
-        let sampler = match self.samplers.entry(sampler) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => *entry.insert(gl.sampler(parameters(sampler))?),
-        };
-        Ok((image.texture, Some(sampler)))
-    }
-
+    /// The GPU memory of all the images.
     pub fn bytes(&self) -> usize {
         self.images.values().map(|image| image.bytes).sum()
     }
 
+    /// Deletes the copies of the images that `unwanted` picks.
     pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<ImageData>) -> bool) {
-        self.images
-            .extract_if(|_, image| unwanted(&image.source))
-            .for_each(|(_, image)| gl.delete_texture(image.texture));
+        for (_, image) in self.images.extract_if(|_, image| unwanted(&image.source)) {
+            gl.delete_texture(image.texture);
+        }
     }
 
     pub fn destroy(mut self, gl: &Gl) {
         self.release(gl, |_| true);
-        self.samplers.into_values().for_each(|sampler| gl.delete_sampler(sampler));
-        self.white.inspect(|&white| gl.delete_texture(white));
+        for sampler in self.samplers.into_values() {
+            gl.delete_sampler(sampler);
+        }
+        if let Some(white) = self.white {
+            gl.delete_texture(white);
+        }
+    }
+
+    fn bind_image(&mut self, gl: &Gl, unit: u32, image: &Image, sampler: Sampler, srgb: bool) -> Result<()> {
+        let Image(source) = image;
+
+        // The host's textures keep their own filtering and wrapping.
+        if let ImageData::Gl(name) = **source {
+            let texture = gl.host_texture(glow::TEXTURE_2D, name)?;
+            gl.bind_texture(unit, texture, None);
+            return Ok(());
+        }
+
+        let texture = self.texture(gl, source, srgb)?;
+        let sampler = self.sampler(gl, sampler)?;
+        gl.bind_texture(unit, texture, Some(sampler));
+        Ok(())
+    }
+
+    /// An image's GPU copy, uploaded if this is its first use.
+    fn texture(&mut self, gl: &Gl, source: &Arc<ImageData>, srgb: bool) -> Result<TextureObject> {
+        let key = ImageKey { address: Arc::as_ptr(source) as usize, srgb };
+        let image = match self.images.entry(key) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(GpuImage::upload(gl, source, srgb)?),
+        };
+        Ok(image.texture)
+    }
+
+    fn sampler(&mut self, gl: &Gl, sampler: Sampler) -> Result<SamplerObject> {
+        if let Some(&object) = self.samplers.get(&sampler) {
+            return Ok(object);
+        }
+
+        let object = gl.sampler(&sampler_parameters(sampler))?;
+        self.samplers.insert(sampler, object);
+        Ok(object)
+    }
+
+    fn white_texture(&mut self, gl: &Gl) -> Result<TextureObject> {
+        if let Some(white) = self.white {
+            return Ok(white);
+        }
+
+        let white = gl.solid_texture(WHITE)?;
+        self.white = Some(white);
+        Ok(white)
+    }
+}
+
+impl GpuImage {
+    /// `source` must hold pixels, or layers of pixels that are all of one size.
+    fn upload(gl: &Gl, source: &Arc<ImageData>, srgb: bool) -> Result<Self> {
+        let largest_side = gl.capabilities.texture_size as u32;
+        let layers: Vec<Cow<RgbaImage>> =
+            pixel_layers(source).into_iter().map(|pixels| shrink_to_fit(pixels, largest_side)).collect();
+
+        let (width, height) = layers[0].dimensions();
+        let is_array = matches!(**source, ImageData::Layers(_));
+        let bytes = concatenate(&layers);
+        let texture = gl.image_texture(&RgbaPixels {
+            width,
+            height,
+            layers: is_array.then_some(layers.len() as u32),
+            srgb,
+            bytes: &bytes,
+        })?;
+
+        let bytes_with_mipmaps = bytes.len() * 4 / 3;
+        Ok(Self { source: Arc::downgrade(source), texture, bytes: bytes_with_mipmaps })
+    }
+}
+
+/// The layers of an array, or a plain image as the only layer.
+fn pixel_layers(image: &ImageData) -> Vec<&RgbaImage> {
+    match image {
+        ImageData::Pixels(pixels) => vec![pixels],
+        ImageData::Layers(layers) => layers.iter().flat_map(|Image(layer)| pixel_layers(layer)).collect(),
+        ImageData::Gl(_) => Vec::new(),
     }
 }
 
 /// An image that is larger than the driver allows is scaled down instead of refused.
-fn shrunk_to(pixels: &RgbaImage, largest: u32) -> Cow<'_, RgbaImage> {
+fn shrink_to_fit(pixels: &RgbaImage, largest_side: u32) -> Cow<'_, RgbaImage> {
     let (width, height) = pixels.dimensions();
-    if width.max(height) <= largest {
+    if width.max(height) <= largest_side {
         return Cow::Borrowed(pixels);
     }
-    Cow::Owned(image::imageops::thumbnail(pixels, width.min(largest), height.min(largest)))
+    Cow::Owned(image::imageops::thumbnail(pixels, width.min(largest_side), height.min(largest_side)))
 }
 
-fn parameters(sampler: Sampler) -> [u32; 4] {
-    let filter = |texels, levels| match (texels, levels) {
+/// The bytes of one layer after another. A single layer is not copied.
+fn concatenate<'a>(layers: &'a [Cow<RgbaImage>]) -> Cow<'a, [u8]> {
+    if let [only] = layers {
+        return Cow::Borrowed(only.as_raw());
+    }
+    let slices: Vec<&[u8]> = layers.iter().map(|layer| layer.as_raw().as_slice()).collect();
+    Cow::Owned(slices.concat())
+}
+
+fn sampler_parameters(sampler: Sampler) -> SamplerParameters {
+    let [wrap_s, wrap_t] = sampler.wrap.map(gl_wrap);
+    SamplerParameters {
+        mag_filter: gl_filter(sampler.magnify, None),
+        min_filter: gl_filter(sampler.minify, sampler.mipmap),
+        wrap_s,
+        wrap_t,
+    }
+}
+
+fn gl_filter(between_texels: Filter, between_levels: Option<Filter>) -> u32 {
+    match (between_texels, between_levels) {
         (Filter::Nearest, None) => glow::NEAREST,
         (Filter::Linear, None) => glow::LINEAR,
         (Filter::Nearest, Some(Filter::Nearest)) => glow::NEAREST_MIPMAP_NEAREST,
         (Filter::Linear, Some(Filter::Nearest)) => glow::LINEAR_MIPMAP_NEAREST,
         (Filter::Nearest, Some(Filter::Linear)) => glow::NEAREST_MIPMAP_LINEAR,
         (Filter::Linear, Some(Filter::Linear)) => glow::LINEAR_MIPMAP_LINEAR,
-    };
-    let [s, t] = sampler.wrap.map(|wrap| match wrap {
+    }
+}
+
+fn gl_wrap(wrap: TextureWrap) -> u32 {
+    match wrap {
         TextureWrap::Repeat => glow::REPEAT,
         TextureWrap::Mirror => glow::MIRRORED_REPEAT,
         TextureWrap::Clamp => glow::CLAMP_TO_EDGE,
-    });
-    [filter(sampler.magnify, None), filter(sampler.minify, sampler.mipmap), s, t]
+    }
 }

@@ -1,0 +1,66 @@
+//! The record of what has been changed under a guard. Makes no GL calls.
+
+use super::setting::{Setting, Value};
+use foldhash::HashMap;
+
+/// What the journal knows of a setting's present value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tracked {
+    /// The setting has not been used under this guard.
+    Untouched,
+    /// The setting has been used, but deleting an object may have changed it since.
+    Unknown,
+    Known(Value),
+}
+
+/// The value that a setting goes back to.
+pub(super) struct Original {
+    pub setting: Setting,
+    pub value: Value,
+}
+
+#[derive(Default)]
+pub(in crate::gl) struct Journal {
+    /// Whether a setting is read before its first change.
+    pub(super) keeps_host_state: bool,
+    /// What to go back to, in the order of first use.
+    originals: Vec<Original>,
+    /// Every setting that has been used under the guard.
+    current: HashMap<Setting, Tracked>,
+}
+
+impl Journal {
+    pub(super) fn current(&self, setting: Setting) -> Tracked {
+        self.current.get(&setting).copied().unwrap_or(Tracked::Untouched)
+    }
+
+    pub(super) fn set_current(&mut self, setting: Setting, value: Value) {
+        self.current.insert(setting, Tracked::Known(value));
+    }
+
+    pub(super) fn forget_bindings(&mut self) {
+        for (setting, tracked) in &mut self.current {
+            if setting.is_binding() {
+                *tracked = Tracked::Unknown;
+            }
+        }
+    }
+
+    /// Marks every setting as untouched, since the host may change any before the next guard.
+    pub(super) fn forget_all(&mut self) {
+        self.current.clear();
+    }
+
+    pub(super) fn original(&self, setting: Setting) -> Option<Value> {
+        let original = self.originals.iter().find(|original| original.setting == setting)?;
+        Some(original.value)
+    }
+
+    pub(super) fn push_original(&mut self, setting: Setting, value: Value) {
+        self.originals.push(Original { setting, value });
+    }
+
+    pub(super) fn pop_original(&mut self) -> Option<Original> {
+        self.originals.pop()
+    }
+}

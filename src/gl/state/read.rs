@@ -1,0 +1,144 @@
+//! Asks the driver for the value of a setting.
+
+use super::setting::{Setting, Value, to_value};
+use crate::gl::context::Gl;
+use glow::HasContext;
+
+/// The parameters that make up a [`Setting::BlendFunction`].
+const BLEND_PARAMETERS: [u32; 6] = [
+    glow::BLEND_SRC_RGB,
+    glow::BLEND_DST_RGB,
+    glow::BLEND_SRC_ALPHA,
+    glow::BLEND_DST_ALPHA,
+    glow::BLEND_EQUATION_RGB,
+    glow::BLEND_EQUATION_ALPHA,
+];
+
+impl Gl {
+    /// For a texture or a sampler, its unit must be the active one.
+    pub(super) fn read(&self, setting: Setting) -> Value {
+        match setting {
+            Setting::Enabled { capability } => {
+                // SAFETY: takes no pointer.
+                to_value([unsafe { self.raw.is_enabled(capability) }])
+            }
+            Setting::PixelStore { parameter } => self.read_parameter(parameter),
+            Setting::ActiveUnit => {
+                let [unit, ..] = self.get_integers(glow::ACTIVE_TEXTURE, None);
+                to_value([unit as u32 - glow::TEXTURE0])
+            }
+            Setting::Program => self.read_parameter(glow::CURRENT_PROGRAM),
+            Setting::VertexArray => self.read_parameter(glow::VERTEX_ARRAY_BINDING),
+            Setting::DrawFramebuffer => self.read_parameter(glow::DRAW_FRAMEBUFFER_BINDING),
+            Setting::Buffer { target } => self.read_parameter(binding_parameter(target)),
+            Setting::BufferRange { target, index } => self.read_buffer_range(target, index),
+            Setting::Texture { target, .. } => self.read_parameter(binding_parameter(target)),
+            Setting::Sampler { .. } => self.read_parameter(glow::SAMPLER_BINDING),
+            Setting::BlendEnabled { draw_buffer } => {
+                // SAFETY: takes no pointer.
+                to_value([unsafe { (self.extra.is_enabled_indexed)(glow::BLEND, draw_buffer) }])
+            }
+            Setting::BlendFunction { draw_buffer } => self.read_blend_function(draw_buffer),
+            Setting::ColorMask { draw_buffer } => {
+                to_value(self.get_integers(glow::COLOR_WRITEMASK, Some(draw_buffer)))
+            }
+            Setting::DepthMask => self.read_parameter(glow::DEPTH_WRITEMASK),
+            Setting::DepthFunction => self.read_parameter(glow::DEPTH_FUNC),
+            Setting::FrontFace => self.read_parameter(glow::FRONT_FACE),
+            Setting::CullFace => self.read_parameter(glow::CULL_FACE_MODE),
+            Setting::PolygonMode => self.read_polygon_mode(),
+            Setting::PolygonOffset => {
+                let factor = self.get_float_bits(glow::POLYGON_OFFSET_FACTOR);
+                let units = self.get_float_bits(glow::POLYGON_OFFSET_UNITS);
+                to_value([factor, units])
+            }
+            Setting::LineWidth => to_value([self.get_float_bits(glow::LINE_WIDTH)]),
+            Setting::PointSize => to_value([self.get_float_bits(glow::POINT_SIZE)]),
+            Setting::RestartIndex => self.read_restart_index(),
+        }
+    }
+
+    /// The value of a setting that is a single integer parameter.
+    fn read_parameter(&self, parameter: u32) -> Value {
+        to_value(self.get_integers(parameter, None))
+    }
+
+    fn read_buffer_range(&self, target: u32, index: u32) -> Value {
+        let parameters = match target {
+            glow::SHADER_STORAGE_BUFFER => {
+                [glow::SHADER_STORAGE_BUFFER_START, glow::SHADER_STORAGE_BUFFER_SIZE]
+            }
+            _ => [glow::TRANSFORM_FEEDBACK_BUFFER_START, glow::TRANSFORM_FEEDBACK_BUFFER_SIZE],
+        };
+        // SAFETY: each of these parameters has a single value.
+        let get = |parameter| unsafe { self.raw.get_parameter_indexed_i64(parameter, index) };
+
+        let [offset, size] = parameters.map(get);
+        let [buffer, ..] = self.get_integers(binding_parameter(target), Some(index));
+        to_value([buffer.into(), offset, size])
+    }
+
+    fn read_blend_function(&self, draw_buffer: u32) -> Value {
+        let index = self.capabilities.blend_per_buffer.then_some(draw_buffer);
+        to_value(BLEND_PARAMETERS.map(|parameter| self.get_integers(parameter, index)[0]))
+    }
+
+    fn read_polygon_mode(&self) -> Value {
+        match self.get_integers(glow::POLYGON_MODE, None) {
+            // A core context may give one value for both faces.
+            [both, 0, ..] => to_value([both, both]),
+            [front, back, ..] => to_value([front, back]),
+        }
+    }
+
+    /// Reads 64 bits, because the usual index would be clamped as a signed 32-bit integer.
+    fn read_restart_index(&self) -> Value {
+        // SAFETY: this parameter has a single value.
+        let index = unsafe { self.raw.get_parameter_i64(glow::PRIMITIVE_RESTART_INDEX) };
+        to_value([index as u32])
+    }
+
+    /// A parameter's values, padded with zeros.
+    fn get_integers(&self, parameter: u32, index: Option<u32>) -> [i32; 4] {
+        let mut integers = [0; 4];
+        // SAFETY: no parameter in this file has more than four values.
+        unsafe {
+            match index {
+                Some(index) => (self.extra.get_integers_indexed)(parameter, index, integers.as_mut_ptr()),
+                None => self.raw.get_parameter_i32_slice(parameter, &mut integers),
+            }
+        }
+        integers
+    }
+
+    fn get_float_bits(&self, parameter: u32) -> u32 {
+        // SAFETY: each float parameter in this file has a single value.
+        unsafe { self.raw.get_parameter_f32(parameter) }.to_bits()
+    }
+}
+
+/// The parameter under which the binding of a buffer or texture target is queried.
+fn binding_parameter(target: u32) -> u32 {
+    match target {
+        glow::ARRAY_BUFFER => glow::ARRAY_BUFFER_BINDING,
+        glow::PIXEL_UNPACK_BUFFER => glow::PIXEL_UNPACK_BUFFER_BINDING,
+        glow::QUERY_BUFFER => glow::QUERY_BUFFER_BINDING,
+        glow::SHADER_STORAGE_BUFFER => glow::SHADER_STORAGE_BUFFER_BINDING,
+        glow::TRANSFORM_FEEDBACK_BUFFER => glow::TRANSFORM_FEEDBACK_BUFFER_BINDING,
+
+        glow::TEXTURE_1D => glow::TEXTURE_BINDING_1D,
+        glow::TEXTURE_1D_ARRAY => glow::TEXTURE_BINDING_1D_ARRAY,
+        glow::TEXTURE_2D => glow::TEXTURE_BINDING_2D,
+        glow::TEXTURE_2D_ARRAY => glow::TEXTURE_BINDING_2D_ARRAY,
+        glow::TEXTURE_2D_MULTISAMPLE => glow::TEXTURE_BINDING_2D_MULTISAMPLE,
+        glow::TEXTURE_2D_MULTISAMPLE_ARRAY => glow::TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY,
+        glow::TEXTURE_3D => glow::TEXTURE_BINDING_3D,
+        glow::TEXTURE_BUFFER => glow::TEXTURE_BINDING_BUFFER,
+        glow::TEXTURE_CUBE_MAP => glow::TEXTURE_BINDING_CUBE_MAP,
+        glow::TEXTURE_CUBE_MAP_ARRAY => glow::TEXTURE_BINDING_CUBE_MAP_ARRAY,
+        glow::TEXTURE_RECTANGLE => glow::TEXTURE_BINDING_RECTANGLE,
+
+        // The two copy targets are queried under their own names.
+        copy_target => copy_target,
+    }
+}
