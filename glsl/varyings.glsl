@@ -1,15 +1,26 @@
-// From the vertex to the fragment stage. RIGL_VARYING is `out` in one and `in` in the other.
+// What the vertex stage hands to the fragment stage. RIGL_VARYING is `out` in one and `in` in the other.
+
+// The world-space position, relative to the eye.
 RIGL_VARYING vec3 rigl_from_eye;
 RIGL_VARYING vec3 rigl_vertex_normal;
 RIGL_VARYING vec4 rigl_vertex_tangent;
+// UV set 0 in `xy`, and set 1 in `zw`.
 RIGL_VARYING vec4 rigl_vertex_uvs;
 RIGL_VARYING vec4 rigl_vertex_color;
-RIGL_VARYING vec4 rigl_host0, rigl_host1, rigl_host2, rigl_host3;
+
+// The host's own vertex attributes.
+RIGL_VARYING vec4 rigl_host0;
+RIGL_VARYING vec4 rigl_host1;
+RIGL_VARYING vec4 rigl_host2;
+RIGL_VARYING vec4 rigl_host3;
+
 #if defined(RIGL_PBR) || defined(RIGL_LAMBERT)
-// Without `flat` it shares a slot with the others, and llvmpipe stores a sixth less for each triangle.
+// Without `flat` the tint shares a slot with the others, and llvmpipe stores a sixth less for each triangle.
 RIGL_VARYING vec4 rigl_instance_tint;
 #else
 flat RIGL_VARYING vec4 rigl_instance_tint;
 #endif
 flat RIGL_VARYING vec4 rigl_instance_user_data;
+
+// The layer of the base-colour array.
 flat RIGL_VARYING float rigl_layer;

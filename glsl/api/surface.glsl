@@ -5,20 +5,27 @@
 #include "view.glsl"
 #include "material.glsl"
 
+// The world-space position.
 vec3 rigl_position() {
     return rigl_from_eye + RIGL_EYE;
 }
 
+// The unit direction towards the camera.
 vec3 rigl_to_eye() {
     return RIGL_ORTHOGRAPHIC ? RIGL_BACKWARD : normalize(-rigl_from_eye);
 }
 
+// UV set 0 or 1; zero if the mesh lacks it.
 vec2 rigl_uv(int set) {
     return set == 0 ? rigl_vertex_uvs.xy : rigl_vertex_uvs.zw;
 }
 
+// The host's vertex attribute 0 to 3; zero if the mesh lacks it.
 vec4 rigl_attribute(int index) {
-    return index == 0 ? rigl_host0 : index == 1 ? rigl_host1 : index == 2 ? rigl_host2 : rigl_host3;
+    return index == 0 ? rigl_host0
+         : index == 1 ? rigl_host1
+         : index == 2 ? rigl_host2
+         : rigl_host3;
 }
 
 vec4 rigl_tint() {
@@ -29,49 +36,70 @@ vec4 rigl_user_data() {
     return rigl_instance_user_data;
 }
 
-// Also discards what an alpha mask cuts away.
+// The linear base colour, with the tint. Also discards what an alpha mask cuts away.
 vec4 rigl_base_color() {
     vec4 color = RIGL_BASE_COLOR * rigl_instance_tint * texture(rigl_base_color_map, RIGL_BASE_COLOR_UV);
 #ifdef RIGL_HAS_COLOR
     color *= rigl_vertex_color;
 #endif
+
 #ifdef RIGL_MASKED
-    if (color.a < RIGL_ALPHA_CUTOFF) discard;
+    if (color.a < RIGL_ALPHA_CUTOFF) {
+        discard;
+    }
 #endif
+
 #ifndef RIGL_BLENDED
     color.a = 1.0;
 #endif
     return color;
 }
 
-// Before the normal map, on the side that is seen.
+// The normal of the side that is seen, before the normal map. A mesh without normals is flat.
 vec3 rigl_geometry_normal() {
 #ifdef RIGL_HAS_NORMAL
-    return rigl_unit(gl_FrontFacing ? rigl_vertex_normal : -rigl_vertex_normal, RIGL_BACKWARD);
+    vec3 normal = gl_FrontFacing ? rigl_vertex_normal : -rigl_vertex_normal;
+    return rigl_unit(normal, RIGL_BACKWARD);
 #else
     vec3 normal = rigl_unit(cross(dFdx(rigl_from_eye), dFdy(rigl_from_eye)), RIGL_BACKWARD);
-    return dot(normal, RIGL_ORTHOGRAPHIC ? RIGL_BACKWARD : -rigl_from_eye) < 0.0 ? -normal : normal;
+    vec3 to_eye = RIGL_ORTHOGRAPHIC ? RIGL_BACKWARD : -rigl_from_eye;
+    return dot(normal, to_eye) < 0.0 ? -normal : normal;
 #endif
 }
 
-vec3 rigl_normal() {
-    vec3 normal = rigl_geometry_normal();
-    if (!RIGL_NORMAL_MAPPED) return normal;
-    vec2 uv = rigl_map_uv(2);
+// From the space of the normal map, which is read at `uv`, to the world.
+mat3 rigl_tangent_frame(vec3 normal, vec2 uv) {
     float side = gl_FrontFacing ? 1.0 : -1.0;
 #ifdef RIGL_HAS_TANGENT
     vec3 tangent = rigl_vertex_tangent.xyz * side;
     vec3 bitangent = cross(normal, rigl_vertex_tangent.xyz) * rigl_vertex_tangent.w;
 #else
     // The directions in which u grows and v shrinks, from how both change across the screen.
-    vec3 along_x = dFdx(rigl_from_eye), along_y = dFdy(rigl_from_eye);
-    vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
-    side *= sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x);
-    vec3 tangent = rigl_unit(along_x * uv_y.y - along_y * uv_x.y, vec3(0.0)) * side;
-    vec3 bitangent = rigl_unit(along_x * uv_y.x - along_y * uv_x.x, vec3(0.0)) * side;
+    vec3 position_dx = dFdx(rigl_from_eye);
+    vec3 position_dy = dFdy(rigl_from_eye);
+    vec2 uv_dx = dFdx(uv);
+    vec2 uv_dy = dFdy(uv);
+
+    side *= sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
+    vec3 tangent = rigl_unit(position_dx * uv_dy.y - position_dy * uv_dx.y, vec3(0.0)) * side;
+    vec3 bitangent = rigl_unit(position_dx * uv_dy.x - position_dy * uv_dx.x, vec3(0.0)) * side;
 #endif
-    vec3 tilt = (texture(rigl_normal_map, uv).xyz * 2.0 - 1.0) * vec3(vec2(RIGL_NORMAL_SCALE), 1.0);
-    return rigl_unit(mat3(tangent, bitangent, normal) * tilt, normal);
+    return mat3(tangent, bitangent, normal);
+}
+
+// The normal of the side that is seen, after the normal map.
+vec3 rigl_normal() {
+    vec3 normal = rigl_geometry_normal();
+    if (!RIGL_NORMAL_MAPPED) {
+        return normal;
+    }
+
+    vec2 uv = rigl_map_uv(RIGL_NORMAL_MAP);
+    mat3 tangent_frame = rigl_tangent_frame(normal, uv);
+
+    vec3 mapped = texture(rigl_normal_map, uv).xyz * 2.0 - 1.0;
+    mapped.xy *= RIGL_NORMAL_SCALE;
+    return rigl_unit(tangent_frame * mapped, normal);
 }
 
 struct RiglSurface {
@@ -84,24 +112,35 @@ struct RiglSurface {
     bool unlit;
 };
 
+// The material at this fragment. Also discards what an alpha mask cuts away.
 RiglSurface rigl_surface() {
+    vec4 metallic_roughness = texture(rigl_metallic_roughness_map, rigl_map_uv(RIGL_METALLIC_ROUGHNESS_MAP));
+    float occlusion = texture(rigl_occlusion_map, rigl_map_uv(RIGL_OCCLUSION_MAP)).r;
+    vec3 emissive = texture(rigl_emissive_map, rigl_map_uv(RIGL_EMISSIVE_MAP)).rgb;
+
     RiglSurface surface;
-    vec4 metallic_roughness = texture(rigl_metallic_roughness_map, rigl_map_uv(1));
     surface.metallic = clamp(RIGL_METALLIC * metallic_roughness.b, 0.0, 1.0);
     surface.roughness = clamp(RIGL_ROUGHNESS * metallic_roughness.g, 0.0, 1.0);
-    surface.occlusion = mix(1.0, texture(rigl_occlusion_map, rigl_map_uv(3)).r, RIGL_OCCLUSION_STRENGTH);
-    surface.emissive = RIGL_EMISSIVE * texture(rigl_emissive_map, rigl_map_uv(4)).rgb;
+    surface.occlusion = mix(1.0, occlusion, RIGL_OCCLUSION_STRENGTH);
+    surface.emissive = RIGL_EMISSIVE * emissive;
     surface.normal = rigl_normal();
     surface.unlit = RIGL_UNLIT;
-    // Last, since derivatives are undefined after a discard.
+
+    // The base colour comes last, since derivatives are undefined after a discard.
     surface.base_color = rigl_base_color();
     return surface;
 }
 
-// A linear colour as the view's target wants it.
+// A linear colour as the view's target wants it: unchanged, or in sRGB.
 vec4 rigl_encode(vec4 color) {
-    if (RIGL_LINEAR_OUTPUT) return color;
+    if (RIGL_LINEAR_OUTPUT) {
+        return color;
+    }
+
+    // The sRGB transfer function is a straight line near black, and a power curve above that.
     vec3 linear = clamp(color.rgb, 0.0, 1.0);
+    vec3 straight = 12.92 * linear;
     vec3 curve = 1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055;
-    return vec4(mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308))), color.a);
+    bvec3 is_near_black = lessThan(linear, vec3(0.0031308));
+    return vec4(mix(curve, straight, is_near_black), color.a);
 }

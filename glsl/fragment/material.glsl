@@ -1,5 +1,8 @@
-// `material_uniforms` in src/render/uniforms.rs.
+// A material's factors and maps. The including file supplies the varyings.
+
+// `MaterialUniforms` in Rust.
 uniform vec4 rigl_material[14];
+
 #define RIGL_BASE_COLOR rigl_material[0]
 #define RIGL_EMISSIVE rigl_material[1].rgb
 #define RIGL_ALPHA_CUTOFF rigl_material[1].w
@@ -10,26 +13,41 @@ uniform vec4 rigl_material[14];
 #define RIGL_UNLIT (rigl_material[3].x > 0.5)
 #define RIGL_NORMAL_MAPPED (rigl_material[3].y > 0.5)
 
+// Each map has the two rows of its UV transform, with the UV set in the first `w`.
+const int RIGL_FIRST_UV_TRANSFORM = 4;
+const int RIGL_VECTORS_PER_UV_TRANSFORM = 2;
+
+// The maps, in the order of `Material::maps`.
+const int RIGL_BASE_COLOR_MAP = 0;
+const int RIGL_METALLIC_ROUGHNESS_MAP = 1;
+const int RIGL_NORMAL_MAP = 2;
+const int RIGL_OCCLUSION_MAP = 3;
+const int RIGL_EMISSIVE_MAP = 4;
+
 // A map that the material lacks is white.
 #ifdef RIGL_LAYERED
 uniform sampler2DArray rigl_base_color_map;
-#define RIGL_BASE_COLOR_UV vec3(rigl_map_uv(0), rigl_layer)
+#define RIGL_BASE_COLOR_UV vec3(rigl_map_uv(RIGL_BASE_COLOR_MAP), rigl_layer)
 #else
 uniform sampler2D rigl_base_color_map;
-#define RIGL_BASE_COLOR_UV rigl_map_uv(0)
+#define RIGL_BASE_COLOR_UV rigl_map_uv(RIGL_BASE_COLOR_MAP)
 #endif
 uniform sampler2D rigl_metallic_roughness_map;
 uniform sampler2D rigl_normal_map;
 uniform sampler2D rigl_occlusion_map;
 uniform sampler2D rigl_emissive_map;
 
-// Each map has two rows of its UV transform, with the UV set in the first `w`.
+// Where this fragment reads a map.
 vec2 rigl_map_uv(int map) {
-    vec4 u = rigl_material[4 + 2 * map], v = rigl_material[5 + 2 * map];
+    int first = RIGL_FIRST_UV_TRANSFORM + RIGL_VECTORS_PER_UV_TRANSFORM * map;
+    vec4 u_row = rigl_material[first];
+    vec4 v_row = rigl_material[first + 1];
+
 #ifdef RIGL_HAS_UV1
-    vec3 uv = vec3(u.w > 0.5 ? rigl_vertex_uvs.zw : rigl_vertex_uvs.xy, 1.0);
+    bool uses_second_set = u_row.w > 0.5;
+    vec3 uv = vec3(uses_second_set ? rigl_vertex_uvs.zw : rigl_vertex_uvs.xy, 1.0);
 #else
     vec3 uv = vec3(rigl_vertex_uvs.xy, 1.0);
 #endif
-    return vec2(dot(u.xyz, uv), dot(v.xyz, uv));
+    return vec2(dot(u_row.xyz, uv), dot(v_row.xyz, uv));
 }

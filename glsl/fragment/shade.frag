@@ -6,12 +6,15 @@ layout(location = 0) out vec4 rigl_color;
 void main() {
 #if defined(RIGL_PBR)
     RiglSurface surface = rigl_surface();
-    rigl_color = rigl_encode(vec4(rigl_light(surface), surface.base_color.a));
+    vec3 shaded = rigl_light(surface);
+    rigl_color = rigl_encode(vec4(shaded, surface.base_color.a));
 #elif defined(RIGL_LAMBERT)
     vec3 normal = rigl_geometry_normal();
-    vec4 color = rigl_base_color();
-    rigl_color = rigl_encode(vec4(RIGL_UNLIT ? color.rgb : rigl_lambert(color.rgb, normal), color.a));
+    vec4 base_color = rigl_base_color();
+    vec3 shaded = RIGL_UNLIT ? base_color.rgb : rigl_lambert(base_color.rgb, normal);
+    rigl_color = rigl_encode(vec4(shaded, base_color.a));
 #elif defined(RIGL_MASKED)
+    // A depth pass needs the colour only for what the alpha mask discards.
     rigl_color = rigl_base_color();
 #endif
 }

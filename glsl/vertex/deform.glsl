@@ -1,77 +1,141 @@
 // Blend shapes, then bones, then any effect: the one deformation that every pass and read-back shares.
-// The including file supplies the inputs, rigl_fetch, rigl_table and rigl_bone.
+// The including file supplies the inputs, `rigl_fetch`, `rigl_table` and `rigl_bone`.
+#include "record.glsl"
 #include "vertex.glsl"
 #ifdef RIGL_EFFECT
 #include "effect.glsl"
 #endif
 
+// A morph offset's first texel moves the position, and has the morph's index in `w`. These texels
+// follow, as far as RIGL_MORPH_STRIDE reaches.
+const int RIGL_MORPH_NORMAL_TEXEL = 1;
+const int RIGL_MORPH_TANGENT_TEXEL = 2;
+
+vec3 rigl_table_vector(int texel) {
+    return uintBitsToFloat(rigl_table(texel).xyz);
+}
+
+// A record holds four morph weights in each texel.
+float rigl_morph_weight(int record, uint morph) {
+    vec4 weights = rigl_fetch(record + RIGL_MORPH_WEIGHTS + int(morph >> 2));
+    return weights[morph & 3u];
+}
+
+// The vertex's slice of the table holds an offset for each blend shape that moves it.
 void rigl_morph(inout RiglVertex vertex, int record) {
 #ifdef RIGL_MORPHS
-    for (int texel = int(rigl_in_morphs.x); texel < int(rigl_in_morphs.y); texel += RIGL_MORPH_STRIDE) {
+    int start = int(rigl_in_morphs.x);
+    int end = int(rigl_in_morphs.y);
+    for (int texel = start; texel < end; texel += RIGL_MORPH_STRIDE) {
         uvec4 offset = rigl_table(texel);
-        float weight = rigl_fetch(record + RIGL_MORPH_WEIGHTS + int(offset.w >> 2))[offset.w & 3u];
+        float weight = rigl_morph_weight(record, offset.w);
+
         vertex.position += weight * uintBitsToFloat(offset.xyz);
-        if (RIGL_MORPH_STRIDE > 1) vertex.normal += weight * uintBitsToFloat(rigl_table(texel + 1).xyz);
-        if (RIGL_MORPH_STRIDE > 2) vertex.tangent.xyz += weight * uintBitsToFloat(rigl_table(texel + 2).xyz);
+        if (RIGL_MORPH_STRIDE > RIGL_MORPH_NORMAL_TEXEL) {
+            vertex.normal += weight * rigl_table_vector(texel + RIGL_MORPH_NORMAL_TEXEL);
+        }
+        if (RIGL_MORPH_STRIDE > RIGL_MORPH_TANGENT_TEXEL) {
+            vertex.tangent.xyz += weight * rigl_table_vector(texel + RIGL_MORPH_TANGENT_TEXEL);
+        }
     }
 #endif
 }
 
 #if RIGL_INFLUENCES > 0
-// Three weights are stored, with their number in `w`; the heaviest is what remains.
-RiglVertex rigl_skin_packed(RiglVertex vertex, int age) {
+// Up to four bones, from the attributes. The three lighter weights are stored, and `w` is their number
+// divided by 3. The heaviest weight is what remains.
+RiglVertex rigl_skin_packed(RiglVertex vertex, int frames_ago) {
     ivec4 bones = ivec4(rigl_in_bones);
-    mat3x4 skin = rigl_bone(bones.x, age);
+    mat3x4 skin = rigl_bone(bones.x, frames_ago);
+
 #if RIGL_INFLUENCES > 1
     vec4 weights = rigl_in_weights;
-    skin = skin * (1.0 - weights.x - weights.y - weights.z) + rigl_bone(bones.y, age) * weights.x;
+    skin *= 1.0 - weights.x - weights.y - weights.z;
+    skin += rigl_bone(bones.y, frames_ago) * weights.x;
 #endif
 #if RIGL_INFLUENCES > 2
-    if (weights.w > 0.5) skin += rigl_bone(bones.z, age) * weights.y;
+    bool has_third_bone = weights.w > 0.5;
+    if (has_third_bone) {
+        skin += rigl_bone(bones.z, frames_ago) * weights.y;
+    }
 #endif
 #if RIGL_INFLUENCES > 3
-    if (weights.w > 0.9) skin += rigl_bone(bones.w, age) * weights.z;
+    bool has_fourth_bone = weights.w > 0.9;
+    if (has_fourth_bone) {
+        skin += rigl_bone(bones.w, frames_ago) * weights.z;
+    }
 #endif
+
     return rigl_transform(vertex, skin, rigl_linear(skin));
 }
-
 #endif
 
-// The vertex's slice of the table holds each bone with its weight, and for accurate normals a second
-// texel with the weight's gradient: see src/mesh/gradients.rs.
-RiglVertex rigl_skin_listed(RiglVertex vertex, int age) {
-    mat3x4 skin = mat3x4(rigl_in_bones.x == rigl_in_bones.y ? 1.0 : 0.0);
-    mat3 sliding = mat3(0.0);
-    vec3 slopes = vec3(0.0);
-    for (int texel = int(rigl_in_bones.x); texel < int(rigl_in_bones.y); texel++) {
-        uvec4 influence = rigl_table(texel);
-        mat3x4 bone = rigl_bone(int(influence.x), age);
-        skin += bone * uintBitsToFloat(influence.y);
+// For accurate normals, the texel of a bone and its weight is followed by the weight's gradient: see
+// `Gradients` in Rust.
 #ifdef RIGL_ACCURATE
-        vec3 slope = uintBitsToFloat(rigl_table(++texel).xyz);
-        sliding += outerProduct(vec4(vertex.position, 1.0) * bone, slope);
-        slopes += slope;
+const int RIGL_TEXELS_PER_INFLUENCE = 2;
+#else
+const int RIGL_TEXELS_PER_INFLUENCE = 1;
+#endif
+const int RIGL_GRADIENT_TEXEL = 1;
+
+// Any number of bones, from the vertex's slice of the table.
+RiglVertex rigl_skin_listed(RiglVertex vertex, int frames_ago) {
+    int start = int(rigl_in_bones.x);
+    int end = int(rigl_in_bones.y);
+    vec4 rest_position = vec4(vertex.position, 1.0);
+
+    // A vertex with no bones stays where it is.
+    mat3x4 skin = mat3x4(start == end ? 1.0 : 0.0);
+    // What the change of the weights across the surface adds to the Jacobian.
+    mat3 gradient_term = mat3(0.0);
+    vec3 gradient_sum = vec3(0.0);
+
+    for (int texel = start; texel < end; texel += RIGL_TEXELS_PER_INFLUENCE) {
+        uvec4 influence = rigl_table(texel);
+        mat3x4 bone = rigl_bone(int(influence.x), frames_ago);
+        float weight = uintBitsToFloat(influence.y);
+        skin += bone * weight;
+
+#ifdef RIGL_ACCURATE
+        vec3 gradient = rigl_table_vector(texel + RIGL_GRADIENT_TEXEL);
+        gradient_term += outerProduct(rest_position * bone, gradient);
+        gradient_sum += gradient;
 #endif
     }
-    // The slopes sum to zero but for rounding, which must not tilt the rest pose.
-    sliding -= outerProduct(vec4(vertex.position, 1.0) * skin, slopes);
-    return rigl_transform(vertex, skin, rigl_linear(skin) + sliding);
+
+    // The gradients sum to zero but for rounding, which must not tilt the rest pose.
+    gradient_term -= outerProduct(rest_position * skin, gradient_sum);
+    return rigl_transform(vertex, skin, rigl_linear(skin) + gradient_term);
 }
 
-// The vertex in model space. `age` is 1 for the previous frame.
-RiglVertex rigl_deform(int age) {
+// The deformed vertex in model space.
+RiglVertex rigl_deform(int frames_ago) {
     RiglVertex vertex = rigl_stored_vertex();
-    int record = RIGL_RECORD + age * RIGL_RECORD_SIZE;
+    int record = RIGL_RECORD + frames_ago * RIGL_RECORD_SIZE;
+
     rigl_morph(vertex, record);
+
 #if defined(RIGL_LISTED)
-    vertex = rigl_skin_listed(vertex, age);
+    vertex = rigl_skin_listed(vertex, frames_ago);
 #elif RIGL_INFLUENCES > 0
-    vertex = rigl_skin_packed(vertex, age);
+    vertex = rigl_skin_packed(vertex, frames_ago);
 #else
+    // With no bones, this only brings the directions back to unit length.
     vertex = rigl_transform(vertex, mat3x4(1.0), mat3(1.0));
 #endif
+
 #ifdef RIGL_EFFECT
-    vertex = rigl_apply_effect(vertex, record + 5);
+    vertex = rigl_apply_effect(vertex, record);
 #endif
     return vertex;
+}
+
+// The model-space position in the previous frame. Without motion history, it is that of `current`.
+vec3 rigl_previous_position(RiglVertex current) {
+#if RIGL_AGES > 1
+    return rigl_deform(RIGL_PREVIOUS_FRAME).position;
+#else
+    return current.position;
+#endif
 }

@@ -1,6 +1,7 @@
 // Takes a model-space vertex to the screen: the part that static and rigged programs share.
 #define RIGL_VARYING out
 #include "attributes.glsl"
+#include "record.glsl"
 #include "rigl/stream.glsl"
 #include "varyings.glsl"
 #include "view.glsl"
@@ -8,35 +9,27 @@
 // The depth pre-pass uses this same source, so that both passes reach the same depth.
 invariant gl_Position;
 
-// From model space to the world as seen from the eye.
-mat3x4 rigl_placement(int record) {
-    mat3x4 rows = mat3x4(rigl_fetch(record), rigl_fetch(record + 1), rigl_fetch(record + 2));
-    for (int axis = 0; axis < 3; axis++) rows[axis].w -= RIGL_EYE[axis];
+#if RIGL_AGES > 1
+// The inputs of motion.glsl.
+out vec4 rigl_clip_position;
+out vec4 rigl_previous_clip_position;
+#endif
+
+// From model space to the world, with the eye as its origin.
+mat3x4 rigl_instance_transform(int frames_ago) {
+    int texel = RIGL_RECORD + frames_ago * RIGL_RECORD_SIZE + RIGL_TRANSFORM_TEXEL;
+    mat3x4 rows = mat3x4(rigl_fetch(texel), rigl_fetch(texel + 1), rigl_fetch(texel + 2));
+    for (int axis = 0; axis < 3; axis++) {
+        rows[axis].w -= RIGL_EYE[axis];
+    }
     return rows;
 }
 
-#if RIGL_AGES > 1
-out vec4 rigl_clip_now;
-out vec4 rigl_clip_before;
-#endif
-
-// `before` is the model-space position in the previous frame.
-void rigl_place(RiglVertex vertex, vec3 before) {
-    mat3x4 placement = rigl_placement(RIGL_RECORD);
-    vertex = rigl_transform(vertex, placement, rigl_linear(placement));
-    gl_Position = RIGL_CLIP(0) * vec4(vertex.position, 1.0);
-    rigl_from_eye = vertex.position;
-#if RIGL_AGES > 1
-    rigl_clip_now = gl_Position;
-    rigl_clip_before = RIGL_CLIP(1) * vec4(vec4(before, 1.0) * rigl_placement(RIGL_RECORD + RIGL_RECORD_SIZE), 1.0);
-#endif
-    rigl_vertex_normal = vertex.normal;
-    rigl_vertex_tangent = vertex.tangent;
-    rigl_instance_tint = rigl_fetch(RIGL_RECORD + 3);
-    rigl_instance_user_data = rigl_fetch(RIGL_RECORD + 4);
-
-    rigl_vertex_uvs = rigl_host0 = rigl_host1 = rigl_host2 = rigl_host3 = vec4(0.0);
+// Hands on the UVs, the colour and the layer, with defaults for those that the batch lacks.
+void rigl_output_material_attributes() {
+    rigl_vertex_uvs = vec4(0.0);
     rigl_vertex_color = vec4(1.0);
+
 #ifdef RIGL_HAS_UV0
     rigl_vertex_uvs.xy = rigl_in_uv0;
 #endif
@@ -49,6 +42,15 @@ void rigl_place(RiglVertex vertex, vec3 before) {
 #ifdef RIGL_LAYERED
     rigl_layer = float(rigl_in_layer);
 #endif
+}
+
+// Hands on the host's own attributes, with zero for those that the batch lacks.
+void rigl_output_host_attributes() {
+    rigl_host0 = vec4(0.0);
+    rigl_host1 = vec4(0.0);
+    rigl_host2 = vec4(0.0);
+    rigl_host3 = vec4(0.0);
+
 #ifdef RIGL_HAS_HOST0
     rigl_host0 = rigl_in_host0;
 #endif
@@ -61,4 +63,26 @@ void rigl_place(RiglVertex vertex, vec3 before) {
 #ifdef RIGL_HAS_HOST3
     rigl_host3 = rigl_in_host3;
 #endif
+}
+
+// Writes every output of the vertex stage. Both arguments are in model space.
+void rigl_place(RiglVertex vertex, vec3 previous_position) {
+    mat3x4 transform = rigl_instance_transform(RIGL_THIS_FRAME);
+    RiglVertex transformed = rigl_transform(vertex, transform, rigl_linear(transform));
+    gl_Position = RIGL_TO_CLIP * vec4(transformed.position, 1.0);
+
+#if RIGL_AGES > 1
+    vec3 previous_from_eye = vec4(previous_position, 1.0) * rigl_instance_transform(RIGL_PREVIOUS_FRAME);
+    rigl_clip_position = gl_Position;
+    rigl_previous_clip_position = RIGL_PREVIOUS_TO_CLIP * vec4(previous_from_eye, 1.0);
+#endif
+
+    rigl_from_eye = transformed.position;
+    rigl_vertex_normal = transformed.normal;
+    rigl_vertex_tangent = transformed.tangent;
+    rigl_instance_tint = rigl_fetch(RIGL_RECORD + RIGL_TINT_TEXEL);
+    rigl_instance_user_data = rigl_fetch(RIGL_RECORD + RIGL_USER_DATA_TEXEL);
+
+    rigl_output_material_attributes();
+    rigl_output_host_attributes();
 }

@@ -5,6 +5,6 @@
 #include "deform.glsl"
 
 void main() {
-    RiglVertex vertex = rigl_deform(0);
-    rigl_place(vertex, RIGL_AGES > 1 ? rigl_deform(1).position : vertex.position);
+    RiglVertex vertex = rigl_deform(RIGL_THIS_FRAME);
+    rigl_place(vertex, rigl_previous_position(vertex));
 }

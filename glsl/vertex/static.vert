@@ -3,8 +3,9 @@
 
 void main() {
 #ifdef RIGL_CACHED
-    rigl_place(rigl_stored_vertex(), rigl_in_previous);
+    vec3 previous_position = rigl_in_previous;
 #else
-    rigl_place(rigl_stored_vertex(), rigl_in_position);
+    vec3 previous_position = rigl_in_position;
 #endif
+    rigl_place(rigl_stored_vertex(), previous_position);
 }

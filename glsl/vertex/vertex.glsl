@@ -4,14 +4,16 @@
 struct RiglVertex {
     vec3 position;
     vec3 normal;
+    // With the sign of the bitangent in `w`.
     vec4 tangent;
 };
 
-// `surface` is what the transform does to directions near the vertex.
-RiglVertex rigl_transform(RiglVertex vertex, mat3x4 affine, mat3 surface) {
+// `affine` moves the position, and `jacobian` is what the transform does to directions near the vertex.
+RiglVertex rigl_transform(RiglVertex vertex, mat3x4 affine, mat3 jacobian) {
     float handedness = rigl_handedness(rigl_linear(affine));
-    return RiglVertex(
-        vec4(vertex.position, 1.0) * affine,
-        rigl_unit(rigl_cofactors(surface) * vertex.normal * handedness, vertex.normal),
-        vec4(rigl_unit(surface * vertex.tangent.xyz, vertex.tangent.xyz), vertex.tangent.w * handedness));
+
+    vec3 position = vec4(vertex.position, 1.0) * affine;
+    vec3 normal = rigl_unit(rigl_cofactors(jacobian) * vertex.normal * handedness, vertex.normal);
+    vec3 tangent = rigl_unit(jacobian * vertex.tangent.xyz, vertex.tangent.xyz);
+    return RiglVertex(position, normal, vec4(tangent, vertex.tangent.w * handedness));
 }

@@ -34,6 +34,7 @@ embed! {
         "attributes.glsl",
         "bones_stream.glsl",
         "bones_uniform.glsl",
+        "record.glsl",
         "stream_buffer.glsl",
         "stream_texture.glsl",
         "table.glsl",

@@ -1,4 +1,4 @@
-// The inputs of a vertex shader, as src/mesh/pack.rs lays them out.
+// The inputs of a vertex shader. The locations are those of `Attribute` in Rust.
 #include "vertex.glsl"
 
 layout(location = 0) in vec3 rigl_in_position;
@@ -18,12 +18,13 @@ layout(location = 13) in vec4 rigl_in_host1;
 layout(location = 14) in vec4 rigl_in_host2;
 layout(location = 15) in vec4 rigl_in_host3;
 
-// Where this instance's data begins in the stream.
+// The texels of the stream at which this instance's record and its palette begin.
 #define RIGL_RECORD int(rigl_in_instance.x)
 #define RIGL_PALETTE int(rigl_in_instance.y)
 
-// `Addressing` in src/render/uniforms.rs.
+// `Addressing` in Rust.
 uniform ivec4 rigl_addressing[2];
+
 #define RIGL_FIRST_BONE rigl_addressing[0].x
 #define RIGL_MORPH_WEIGHTS rigl_addressing[0].y
 #define RIGL_MORPH_STRIDE rigl_addressing[0].z
@@ -32,19 +33,22 @@ uniform ivec4 rigl_addressing[2];
 #define RIGL_PALETTE_SIZE rigl_addressing[1].y
 #define RIGL_SLOTS rigl_addressing[1].z
 
-// An attribute that the batch lacks is never read: its value would be whatever the host left.
+// A batch stores its directions in 0 to 1, and the skin cache stores them as they are.
+#ifdef RIGL_CACHED
+#define RIGL_DECODE_DIRECTION(stored) (stored)
+#else
+#define RIGL_DECODE_DIRECTION(stored) ((stored) * 2.0 - 1.0)
+#endif
+
+// The vertex as its attributes give it. An attribute that the batch lacks is never read: its value would
+// be whatever the host left.
 RiglVertex rigl_stored_vertex() {
     RiglVertex vertex = RiglVertex(rigl_in_position, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0));
-#ifdef RIGL_CACHED
-    const vec2 decode = vec2(1.0, 0.0);
-#else
-    const vec2 decode = vec2(2.0, -1.0);
-#endif
 #ifdef RIGL_HAS_NORMAL
-    vertex.normal = rigl_in_normal * decode.x + decode.y;
+    vertex.normal = RIGL_DECODE_DIRECTION(rigl_in_normal);
 #endif
 #ifdef RIGL_HAS_TANGENT
-    vertex.tangent = rigl_in_tangent * decode.x + decode.y;
+    vertex.tangent = RIGL_DECODE_DIRECTION(rigl_in_tangent);
 #endif
     return vertex;
 }

@@ -2,5 +2,8 @@
 uniform usampler2D rigl_table_texture;
 
 uvec4 rigl_table(int texel) {
-    return texelFetch(rigl_table_texture, ivec2(texel & ((1 << RIGL_TABLE_SHIFT) - 1), texel >> RIGL_TABLE_SHIFT), 0);
+    int width = 1 << RIGL_TABLE_SHIFT;
+    int column = texel & (width - 1);
+    int row = texel >> RIGL_TABLE_SHIFT;
+    return texelFetch(rigl_table_texture, ivec2(column, row), 0);
 }
