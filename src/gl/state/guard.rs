@@ -78,7 +78,7 @@ impl Gl {
     fn set_prerequisite(&self, setting: Setting, wanted: Value) {
         match setting {
             Setting::Texture { unit, .. } | Setting::Sampler { unit } => {
-                self.set(Setting::ActiveUnit, [unit])
+                self.set(Setting::ActiveUnit, [unit]);
             }
             // Binding a range also binds its buffer to the plain target.
             Setting::BufferRange { target, .. } => {

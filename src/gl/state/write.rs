@@ -34,7 +34,7 @@ impl Gl {
                 Setting::Texture { target, .. } => gl.bind_texture(target, object.map(glow::NativeTexture)),
                 Setting::Sampler { unit } => gl.bind_sampler(unit, object.map(glow::NativeSampler)),
                 Setting::BlendEnabled { draw_buffer } if is_on => {
-                    gl.enable_draw_buffer(glow::BLEND, draw_buffer)
+                    gl.enable_draw_buffer(glow::BLEND, draw_buffer);
                 }
                 Setting::BlendEnabled { draw_buffer } => gl.disable_draw_buffer(glow::BLEND, draw_buffer),
                 Setting::BlendFunction { draw_buffer } => self.write_blend_function(draw_buffer, numbers),
