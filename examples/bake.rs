@@ -4,7 +4,7 @@ mod common;
 
 use anyhow::{Context, Result};
 use common::flags::{self, Bones, ModelFlags, RenderFlags};
-use common::{output, stage::Stage};
+use common::{canvas::Stage, output};
 use rigl::glam::{Mat4, Vec3};
 use rigl::{Aabb, Batch, Deformed, FrameStats, Model, Scene, Topology, Wrap};
 use serde_json::json;

@@ -4,9 +4,9 @@ mod common;
 
 use anyhow::Result;
 use common::camera::Orbit;
+use common::canvas::{BACKGROUND, Show, Stage, StageFlags};
 use common::flags::RenderFlags;
 use common::shapes::{capsule, ellipsoid, painted, placed, ramp, static_model};
-use common::stage::{BACKGROUND, Show, Stage, StageFlags};
 use rigl::glam::{Mat4, Vec3, vec2, vec3};
 use rigl::{InstanceId, Renderer, Scene};
 use winit::event::WindowEvent;

@@ -4,9 +4,9 @@ mod common;
 
 use anyhow::Result;
 use common::camera::Orbit;
+use common::canvas::{BACKGROUND, Show, Stage, StageFlags};
 use common::flags::{NormalsChoice, RenderFlags};
 use common::shapes::{capsule, color, ellipsoid, painted, ramp, static_model};
-use common::stage::{BACKGROUND, Show, Stage, StageFlags};
 use rigl::glam::{Mat4, Vec2, Vec3, vec2, vec3, vec4};
 use rigl::{
     Binding, ClipBuilder, Effect, InstanceId, Interpolation, Material, Model, ModelBuilder, Renderer, Scene,

@@ -6,8 +6,8 @@ mod models;
 
 use anyhow::Result;
 use common::camera::Orbit;
+use common::canvas::{Show, Stage, StageFlags};
 use common::flags::RenderFlags;
-use common::stage::{Show, Stage, StageFlags};
 use models::{Rig, TILE, WHEEL_RADIUS, WHEELS};
 use rigl::glam::{EulerRot, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use rigl::{InstanceId, Renderer, Scene, Transform};

@@ -1,6 +1,6 @@
 //! A camera that orbits, pans and zooms.
 
-use super::stage::Stage;
+use super::canvas::Stage;
 use rigl::glam::camera::rh::{proj::opengl::perspective, view::look_at_mat4};
 use rigl::glam::{Quat, Vec2, Vec3};
 use rigl::{Aabb, View};

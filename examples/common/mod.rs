@@ -3,11 +3,11 @@
 #![allow(dead_code, reason = "each example uses a part of this module")]
 
 pub mod camera;
+pub mod canvas;
 pub mod character;
 pub mod flags;
 pub mod output;
 pub mod shapes;
-pub mod stage;
 mod window;
 
 use std::process::ExitCode;

@@ -1,6 +1,6 @@
 //! A winit window with a GL 3.3 core context.
 
-use super::stage::{Show, Stage};
+use super::canvas::{Show, Stage};
 use anyhow::{Context, Result, anyhow};
 use glutin::config::ConfigTemplateBuilder;
 use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version};

@@ -2,7 +2,7 @@
 //!
 //! Every `unsafe` block is GL calls on the stage's current context, none of which takes a raw pointer.
 
-use crate::common::stage::Stage;
+use crate::common::canvas::Stage;
 use anyhow::{Error, Result, ensure};
 use glow::{Context, HasContext};
 use rigl::ShaderSource;

@@ -6,8 +6,8 @@ mod deferred;
 
 use anyhow::Result;
 use common::camera::Orbit;
+use common::canvas::{Show, Stage, StageFlags};
 use common::flags::RenderFlags;
-use common::stage::{Show, Stage, StageFlags};
 use deferred::Deferred;
 use rigl::glam::camera::rh::{proj::opengl::orthographic, view::look_at_mat4};
 use rigl::glam::{Mat4, Vec3, vec3};

@@ -6,8 +6,8 @@ mod head;
 
 use anyhow::Result;
 use common::camera::Orbit;
+use common::canvas::{BACKGROUND, Show, Stage, StageFlags};
 use common::flags::{ModelFlags, RenderFlags};
-use common::stage::{BACKGROUND, Show, Stage, StageFlags};
 use rigl::glam::Mat4;
 use rigl::{FaceDefinition, FapAnimation, Faps, InstanceId, Renderer, Scene};
 use std::path::PathBuf;

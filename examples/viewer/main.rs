@@ -8,8 +8,8 @@ mod panel;
 mod session;
 
 use anyhow::{Context, Result};
+use common::canvas::{BACKGROUND, Show, Stage, StageFlags};
 use common::flags::{ModelFlags, RenderFlags, by_name_or_index};
-use common::stage::{BACKGROUND, Show, Stage, StageFlags};
 use egui_glow::EguiGlow;
 use glow::HasContext;
 use loading::Loading;

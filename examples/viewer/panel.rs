@@ -1,7 +1,7 @@
 //! The side panel.
 
+use crate::common::canvas::Stage;
 use crate::common::flags::{RenderFlags, SkinOnce, spelling};
-use crate::common::stage::Stage;
 use crate::loading::Loading;
 use crate::session::{OverlayChoice, Session, label};
 use clap::ValueEnum;

@@ -1,9 +1,10 @@
 //! Times the parts of rigl, each against its alternative in the same run.
 
+#[path = "../common/mod.rs"]
 mod common;
 
 use anyhow::{Context, Result};
-use common::stage::{STEP, Stage};
+use common::canvas::{STEP, Stage};
 use rigl::glam::{Mat4, Vec3, Vec4, vec3};
 use rigl::*;
 use std::hint::black_box;

@@ -1,11 +1,12 @@
 //! A grid of characters, each at its own time and speed.
 
+#[path = "../common/mod.rs"]
 mod common;
 
 use anyhow::Result;
 use common::camera::Orbit;
+use common::canvas::{BACKGROUND, STEP, Show, Stage, StageFlags, with_progress};
 use common::flags::{self, ModelFlags, RenderFlags};
-use common::stage::{BACKGROUND, STEP, Show, Stage, StageFlags, with_progress};
 use rigl::glam::{Mat4, Vec3, vec3};
 use rigl::{Aabb, ClipId, Lod, Model, RayonPool, Renderer, Scene, Shading};
 use serde_json::json;
