@@ -3,13 +3,15 @@
 mod common;
 
 use anyhow::{Context, Result};
+use common::canvas::{Canvas, Size};
 use common::flags::{self, Bones, ModelFlags, RenderFlags};
-use common::{canvas::Stage, output};
+use common::{output, runner};
 use rigl::glam::{Mat4, Vec3};
-use rigl::{Aabb, Batch, Deformed, FrameStats, Model, Scene, Topology, Wrap};
+use rigl::{Aabb, Batch, Deformed, FrameStats, InstanceId, Model, Scene, Topology, Wrap};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 /// Writes a posed model as world-space triangles, and prints a JSON report.
 #[derive(clap::Parser)]
@@ -21,7 +23,8 @@ struct Flags {
     #[arg(long, value_name = "F.obj")]
     out: PathBuf,
     /// The time in the clip, clamped to it; without --clip, the rest pose is written
-    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = flags::seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", default_value = "0")]
+    #[arg(value_parser = flags::parse_seconds, allow_negative_numbers = true)]
     time: f32,
     #[command(flatten)]
     load: ModelFlags,
@@ -29,69 +32,114 @@ struct Flags {
     render: RenderFlags,
 }
 
-fn main() -> std::process::ExitCode {
-    common::main(bake)
+/// An instance's deformed batches, with the statistics of the frame that made them.
+struct Baked {
+    batches: Vec<Deformed>,
+    stats: FrameStats,
 }
 
-fn bake(flags: Flags) -> Result<()> {
-    let (model, clip) = ModelFlags { levels_of_detail: false, ..flags.load }.load(flags.model.as_deref())?;
+fn main() -> ExitCode {
+    runner::main(bake)
+}
+
+fn bake(mut flags: Flags) -> Result<()> {
+    flags.load.levels_of_detail = false;
+    let path = flags.model.as_deref();
+    let model = flags.load.load(path)?;
+
     let mut scene = Scene::new();
     let id = scene.spawn(&model, Mat4::IDENTITY);
-    if let Some(clip) = clip {
+    if let Some(clip) = flags.load.find_clip(&model, path)? {
         scene.instance_mut(id)?.set_wrap(Wrap::Once).play(clip)?.seek(flags.time);
     }
-    let (deformed, stats) = if flags.render.bones() == Bones::Cpu {
-        (
-            scene.instance_mut(id)?.deformed_with(flags.render.config().normals)?.to_vec(),
-            FrameStats::default(),
-        )
-    } else {
-        let (stage, _) = Stage::headless([1, 1])?;
-        let (mut renderer, name) = (stage.renderer(flags.render.config())?, flags.model.unwrap_or_default());
-        (
-            renderer.read_back(&mut scene, id).with_context(|| name.display().to_string())?,
-            renderer.stats().clone(),
-        )
+
+    let baked = match flags.render.bones() {
+        Bones::Cpu => deform_on_cpu(&flags, &mut scene, id)?,
+        _ => deform_on_gpu(&flags, &mut scene, id)?,
     };
-    output::write_file(&flags.out, |file| write_obj(file, &model, &deformed))?;
+    output::write_file(&flags.out, |file| write_obj(file, &model, &baked.batches))?;
 
     let bounds = scene.instance_mut(id)?.bounds();
-    let bounds = if bounds.is_empty() { Aabb::from_points([Vec3::ZERO]) } else { bounds };
-    let triangles =
-        |batch: &Batch| if batch.topology() == Topology::Triangles { batch.indices().len() / 3 } else { 0 };
-    let report = json!({
-        "bounds": { "min": bounds.min.to_array(), "max": bounds.max.to_array() },
-        "vertices": model.batches().map(|batch| batch.positions().len()).sum::<usize>(),
-        "triangles": model.batches().map(triangles).sum::<usize>(),
-        "batches": model.batches().len(),
-        "bones": flags.render.bones_in_use(&stats),
-    });
-    Ok(writeln!(std::io::stdout(), "{report}")?)
+    print_report(&model, bounds, &flags.render.bones_in_use(&baked.stats))
 }
 
-fn write_obj(file: &mut dyn Write, model: &Model, deformed: &[Deformed]) -> Result<()> {
-    let (mut first_position, mut first_normal) = (1, 1);
-    for (batch, Deformed { positions, normals, .. }) in model.batches().zip(deformed) {
-        for (keyword, vectors) in [("v", positions), ("vn", normals)] {
-            vectors.iter().try_for_each(|Vec3 { x, y, z }| writeln!(file, "{keyword} {x} {y} {z}"))?;
-        }
-        let (keyword, corners) = match batch.topology() {
-            Topology::Points => ("p", 1),
-            Topology::Lines => ("l", 2),
-            _ => ("f", 3),
-        };
-        for primitive in batch.indices().chunks_exact(corners) {
-            write!(file, "{keyword}")?;
-            for index in primitive.iter().map(|&index| index as usize) {
-                write!(file, " {}", first_position + index)?;
-                if corners == 3 && !normals.is_empty() {
-                    write!(file, "//{}", first_normal + index)?;
-                }
-            }
-            writeln!(file)?;
-        }
+fn deform_on_cpu(flags: &Flags, scene: &mut Scene, id: InstanceId) -> Result<Baked> {
+    let normals = flags.render.config().normals;
+    let batches = scene.instance_mut(id)?.deformed_with(normals)?.to_vec();
+    Ok(Baked { batches, stats: FrameStats::default() })
+}
+
+fn deform_on_gpu(flags: &Flags, scene: &mut Scene, id: InstanceId) -> Result<Baked> {
+    let (canvas, _) = Canvas::headless(Size::new(1, 1))?;
+    let mut renderer = canvas.renderer(flags.render.config())?;
+
+    let path = flags.model.clone().unwrap_or_default();
+    let batches = renderer.read_back(scene, id).with_context(|| path.display().to_string())?;
+    Ok(Baked { batches, stats: renderer.stats().clone() })
+}
+
+fn print_report(model: &Model, bounds: Aabb, bones: &str) -> Result<()> {
+    let bounds = if bounds.is_empty() { Aabb::from_points([Vec3::ZERO]) } else { bounds };
+    let vertices: usize = model.batches().map(|batch| batch.positions().len()).sum();
+    let triangle_batches = model.batches().filter(|batch| batch.topology() == Topology::Triangles);
+    let triangles: usize = triangle_batches.map(|batch| batch.indices().len() / 3).sum();
+
+    let report = json!({
+        "bounds": { "min": bounds.min.to_array(), "max": bounds.max.to_array() },
+        "vertices": vertices,
+        "triangles": triangles,
+        "batches": model.batches().len(),
+        "bones": bones,
+    });
+    writeln!(std::io::stdout(), "{report}")?;
+    Ok(())
+}
+
+fn write_obj(file: &mut dyn Write, model: &Model, batches: &[Deformed]) -> Result<()> {
+    // OBJ counts from 1, through the whole file.
+    let mut first_position = 1;
+    let mut first_normal = 1;
+
+    for (batch, Deformed { positions, normals, .. }) in model.batches().zip(batches) {
+        write_vectors(file, "v", positions)?;
+        write_vectors(file, "vn", normals)?;
+
+        let has_normals = batch.topology() == Topology::Triangles && !normals.is_empty();
+        write_primitives(file, batch, first_position, has_normals.then_some(first_normal))?;
+
         first_position += positions.len();
         first_normal += normals.len();
+    }
+    Ok(())
+}
+
+fn write_vectors(file: &mut dyn Write, keyword: &str, vectors: &[Vec3]) -> Result<()> {
+    for Vec3 { x, y, z } in vectors {
+        writeln!(file, "{keyword} {x} {y} {z}")?;
+    }
+    Ok(())
+}
+
+fn write_primitives(
+    file: &mut dyn Write,
+    batch: &Batch,
+    first_position: usize,
+    first_normal: Option<usize>,
+) -> Result<()> {
+    let (keyword, corners) = match batch.topology() {
+        Topology::Points => ("p", 1),
+        Topology::Lines => ("l", 2),
+        _ => ("f", 3),
+    };
+    for primitive in batch.indices().chunks_exact(corners) {
+        write!(file, "{keyword}")?;
+        for &index in primitive {
+            write!(file, " {}", first_position + index as usize)?;
+            if let Some(first_normal) = first_normal {
+                write!(file, "//{}", first_normal + index as usize)?;
+            }
+        }
+        writeln!(file)?;
     }
     Ok(())
 }

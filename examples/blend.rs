@@ -4,12 +4,23 @@ mod common;
 
 use anyhow::Result;
 use common::camera::Orbit;
-use common::canvas::{BACKGROUND, Show, Stage, StageFlags};
-use common::flags::RenderFlags;
-use common::shapes::{capsule, ellipsoid, painted, placed, ramp, static_model};
+use common::canvas::{BACKGROUND, Canvas};
+use common::example::Example;
+use common::flags::{CanvasFlags, RenderFlags};
+use common::shapes::{capsule, ellipsoid, painted, smoothstep, static_model, transformed};
+use common::{character, runner};
 use rigl::glam::{Mat4, Vec3, vec2, vec3};
-use rigl::{InstanceId, Renderer, Scene};
+use rigl::{BuildOptions, InstanceId, Model, Renderer, Scene};
+use std::process::ExitCode;
 use winit::event::WindowEvent;
+
+// The speed at which each clip plays alone.
+const IDLE_SPEED: f32 = 0.0;
+const WALK_SPEED: f32 = 1.0;
+const RUN_SPEED: f32 = 2.0;
+
+const WAVE_LAYER: u8 = 0;
+const LOOK_AT_WEIGHT: f32 = 0.9;
 
 /// Blends idle, walk and run by speed, under a wave, a look-at and a prop.
 #[derive(clap::Parser)]
@@ -18,7 +29,7 @@ struct Flags {
     #[command(flatten)]
     render: RenderFlags,
     #[command(flatten)]
-    stage: StageFlags,
+    canvas: CanvasFlags,
 }
 
 struct Blend {
@@ -30,55 +41,82 @@ struct Blend {
     time: f32,
 }
 
-fn main() -> std::process::ExitCode {
-    common::main(|flags: Flags| flags.stage.run("rigl blend", |stage| Blend::new(stage, &flags)))
+fn main() -> ExitCode {
+    runner::main(|flags: Flags| runner::run("rigl blend", &flags.canvas, |canvas| Blend::new(canvas, &flags)))
 }
 
 impl Blend {
-    fn new(stage: &Stage, flags: &Flags) -> Result<Self> {
+    fn new(canvas: &Canvas, flags: &Flags) -> Result<Self> {
         let mut scene = Scene::new();
-        let person = scene.spawn(&common::character::build(Default::default())?, Mat4::IDENTITY);
-        let instance = scene.instance_mut(person)?.set_phase_matching(true);
-        instance.animation_layer(0).set_branch_mask("upper_arm.L", 1.0)?.play("wave")?;
 
-        let stick = painted(capsule(vec2(0.014, -0.08), vec2(0.014, 0.36), 1), 0xe8d8b8);
-        let sweet = placed(
-            painted(ellipsoid(Vec3::ZERO, vec3(0.03, 0.1, 0.1), 8), 0xf25f8c),
-            Mat4::from_translation(Vec3::Y * 0.44),
-        );
+        let model = character::build(BuildOptions::default())?;
+        let person = scene.spawn(&model, Mat4::IDENTITY);
+        let instance = scene.instance_mut(person)?;
+        instance.set_phase_matching(true);
+        instance.animation_layer(WAVE_LAYER).set_branch_mask("upper_arm.L", 1.0)?.play("wave")?;
+
         let grip = Mat4::from_translation(Vec3::NEG_Y * 0.04) * Mat4::from_rotation_x(1.4);
-        let prop = scene.spawn(&static_model([stick, sweet])?, grip);
+        let prop = scene.spawn(&lollipop_model()?, grip);
         scene.attach(prop, person, "hand.R")?;
 
-        let ball = scene.spawn(
-            &static_model([painted(ellipsoid(Vec3::ZERO, Vec3::splat(0.06), 8), 0x7fd8e8)])?,
-            Mat4::IDENTITY,
-        );
+        let ball = scene.spawn(&ball_model()?, Mat4::IDENTITY);
         let camera = Orbit::new(vec3(-0.9, 1.3, 3.1), Vec3::Y * 0.85);
-        Ok(Self { renderer: stage.renderer(flags.render.config())?, scene, person, ball, camera, time: 0.0 })
+        let renderer = canvas.renderer(flags.render.config())?;
+        Ok(Self { renderer, scene, person, ball, camera, time: 0.0 })
+    }
+
+    fn animate(&mut self) -> Result<()> {
+        let time = self.time;
+        let ball_position = vec3(0.55 * (0.9 * time).sin(), 1.4 + 0.25 * (1.3 * time).cos(), 0.8);
+        self.scene.instance_mut(self.ball)?.set_transform(Mat4::from_translation(ball_position));
+
+        let person = self.scene.instance_mut(self.person)?;
+        let speed = WALK_SPEED - (0.5 * time).cos();
+        let weight = |clip_speed: f32| (1.0 - (speed - clip_speed).abs()).max(0.0);
+        person.blend(&[
+            ("idle", weight(IDLE_SPEED)),
+            ("walk", weight(WALK_SPEED)),
+            ("run", weight(RUN_SPEED)),
+        ])?;
+
+        person.set_look_at("head", Vec3::Z, ball_position, LOOK_AT_WEIGHT)?;
+
+        let wave_weight = smoothstep(-0.2, 0.4, (0.8 * time).sin());
+        person.animation_layer(WAVE_LAYER).set_weight(wave_weight);
+        Ok(())
     }
 }
 
-impl Show for Blend {
-    fn frame(&mut self, stage: &Stage, seconds: f32) -> Result<()> {
+impl Example for Blend {
+    fn frame(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
         self.time += seconds;
-        // 0 stands, 1 walks and 2 runs.
-        let speed = 1.0 - (0.5 * self.time).cos();
-        let near = |gait: f32| (1.0 - (speed - gait).abs()).max(0.0);
-        let target = vec3(0.55 * (0.9 * self.time).sin(), 1.4 + 0.25 * (1.3 * self.time).cos(), 0.8);
-
-        self.scene.instance_mut(self.ball)?.set_transform(Mat4::from_translation(target));
-        let person = self.scene.instance_mut(self.person)?;
-        person.blend(&[("idle", near(0.0)), ("walk", near(1.0)), ("run", near(2.0))])?;
-        person.set_look_at("head", Vec3::Z, target, 0.9)?;
-        person.animation_layer(0).set_weight(ramp(-0.2, 0.4, (0.8 * self.time).sin()));
+        self.animate()?;
         self.scene.advance(seconds);
 
-        stage.clear(BACKGROUND);
-        Ok(self.renderer.draw(&mut self.scene, &self.camera.view(stage.aspect()))?)
+        canvas.clear(BACKGROUND);
+        let view = self.camera.view(canvas.aspect());
+        self.renderer.draw(&mut self.scene, &view)?;
+        Ok(())
     }
 
-    fn event(&mut self, stage: &Stage, event: &WindowEvent) {
-        self.camera.event(stage, event);
+    fn event(&mut self, canvas: &Canvas, event: &WindowEvent) {
+        self.camera.event(canvas, event);
     }
+}
+
+fn lollipop_model() -> rigl::Result<Model> {
+    const WOOD: u32 = 0xe8d8b8;
+    const PINK: u32 = 0xf25f8c;
+
+    let stick = capsule(vec2(0.014, -0.08), vec2(0.014, 0.36), 1);
+    let disc = ellipsoid(Vec3::ZERO, vec3(0.03, 0.1, 0.1), 8);
+    let sweet = transformed(disc, Mat4::from_translation(Vec3::Y * 0.44));
+    static_model([painted(stick, WOOD), painted(sweet, PINK)])
+}
+
+fn ball_model() -> rigl::Result<Model> {
+    const BLUE: u32 = 0x7fd8e8;
+
+    let ball = ellipsoid(Vec3::ZERO, Vec3::splat(0.06), 8);
+    static_model([painted(ball, BLUE)])
 }

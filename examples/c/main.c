@@ -4,18 +4,28 @@
 #include <EGL/eglext.h>
 #include <GL/glcorearb.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "rigl.h"
 
-enum { SIZE = 64 };
+enum {
+    // The framebuffer's width and height.
+    SIZE = 64,
+    PIXELS_PER_UNIT = 8,
+    // Where a column-major matrix keeps the y of its translation.
+    TRANSLATION_Y = 13,
+    NO_HANDLE = 0,
+    NO_VIEW_FLAGS = 0,
+};
 
-#define CHECK(holds)                                                                  \
-    do {                                                                              \
-        if (!(holds)) {                                                               \
+// Ends the program, with rigl's last error, unless a call succeeds or a condition holds.
+#define CHECK(holds)                                                                   \
+    do {                                                                               \
+        if (!(holds)) {                                                                \
             fprintf(stderr, "line %d: %s: %s\n", __LINE__, #holds, rigl_last_error()); \
-            exit(1);                                                                  \
-        }                                                                             \
+            exit(1);                                                                   \
+        }                                                                              \
     } while (0)
 
 static const float IDENTITY[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
@@ -26,70 +36,148 @@ static const void *get_proc_address(const char *name) {
     return (const void *)eglGetProcAddress(name);
 }
 
-// An engine has all of this already.
+// An engine has a context already.
 static void open_context(void) {
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
+    CHECK(eglInitialize(display, NULL, NULL));
+    CHECK(eglBindAPI(EGL_OPENGL_API));
+
     const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-    CHECK(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API));
-    CHECK(eglMakeCurrent(display, NULL, NULL, eglCreateContext(display, EGL_NO_CONFIG_KHR, NULL, version)));
-    GLuint framebuffer, color;
-    glGenFramebuffers(1, &framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
+    CHECK(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
+}
+
+// An engine has a framebuffer already.
+static void bind_new_framebuffer(void) {
+    GLuint color;
     glGenRenderbuffers(1, &color);
     glBindRenderbuffer(GL_RENDERBUFFER, color);
     glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, SIZE, SIZE);
+
+    GLuint framebuffer;
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, color);
     glViewport(0, 0, SIZE, SIZE);
 }
 
 static void draw(RiglHandle renderer, RiglHandle scene) {
     glClear(GL_COLOR_BUFFER_BIT);
-    CHECK(rigl_draw(renderer, scene, IDENTITY, PROJECTION, RIGL_PASS_OPAQUE, 0));
-    CHECK(rigl_draw(renderer, scene, IDENTITY, PROJECTION, RIGL_PASS_BLENDED, 0));
+    CHECK(rigl_draw(renderer, scene, IDENTITY, PROJECTION, RIGL_PASS_OPAQUE, NO_VIEW_FLAGS));
+    CHECK(rigl_draw(renderer, scene, IDENTITY, PROJECTION, RIGL_PASS_BLENDED, NO_VIEW_FLAGS));
     CHECK(rigl_end_frame(renderer));
 }
 
+// Whether the square, which is green, covers a world-space position.
 static bool is_green_at(int x, int y) {
-    unsigned char pixel[4];
-    glReadPixels(SIZE / 2 + 8 * x, SIZE / 2 + 8 * y, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
-    return pixel[0] == 0 && pixel[1] == 255 && pixel[2] == 0;
+    int column = SIZE / 2 + PIXELS_PER_UNIT * x;
+    int row = SIZE / 2 + PIXELS_PER_UNIT * y;
+
+    struct {
+        unsigned char red, green, blue, alpha;
+    } pixel;
+    glReadPixels(column, row, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &pixel);
+    return pixel.red == 0 && pixel.green == 255 && pixel.blue == 0;
+}
+
+static bool last_error_mentions(const char *text) {
+    return strstr(rigl_last_error(), text) != NULL;
+}
+
+// The clip slides the square one unit a second along x.
+static void play_a_clip(RiglHandle renderer, RiglHandle scene, RiglHandle square) {
+    float raised[16];
+    memcpy(raised, IDENTITY, sizeof raised);
+    raised[TRANSLATION_Y] = 1;
+    CHECK(rigl_instance_set_transform(square, raised));
+
+    const float speed = 2;
+    const float seconds = 1;
+    CHECK(rigl_instance_play(square, "slide", speed));
+    CHECK(rigl_scene_advance(scene, seconds));
+
+    draw(renderer, scene);
+    CHECK(is_green_at(2, 1));
+    CHECK(!is_green_at(0, 1));
+}
+
+static void set_a_pose(RiglHandle renderer, RiglHandle scene, RiglHandle model, RiglHandle square) {
+    enum { ROOT = 0, JOINT_COUNT = 1, Y = 1 };
+    RiglTransform pose[JOINT_COUNT];
+    CHECK(rigl_model_rest_pose(model, pose, JOINT_COUNT) == JOINT_COUNT);
+    CHECK(rigl_model_find_joint(model, "root") == ROOT);
+
+    pose[ROOT].translation[Y] = -3;
+    CHECK(rigl_instance_set_pose(square, pose, JOINT_COUNT));
+
+    draw(renderer, scene);
+    CHECK(is_green_at(0, -2));
+    CHECK(!is_green_at(2, 1));
+}
+
+static void pass_bad_arguments(RiglHandle scene, RiglHandle model, RiglHandle square) {
+    // A misspelt name and an empty file.
+    CHECK(!rigl_instance_play(square, "slid", 1));
+    CHECK(last_error_mentions("\"slide\""));
+    CHECK(!rigl_model_from_bytes("empty.glb", (const uint8_t *)"", 0));
+    CHECK(last_error_mentions("empty.glb"));
+
+    // Null pointers.
+    CHECK(!rigl_model_load(NULL));
+    CHECK(!rigl_instance_set_transform(square, NULL));
+    CHECK(!rigl_renderer_new(NULL));
+
+    // No handle, and handles of the wrong kind.
+    CHECK(!rigl_spawn(NO_HANDLE, model));
+    CHECK(!rigl_spawn(model, scene));
+    CHECK(!rigl_draw(scene, scene, IDENTITY, IDENTITY, RIGL_PASS_DEPTH, NO_VIEW_FLAGS));
+}
+
+static void destroy_an_instance(RiglHandle renderer, RiglHandle scene, RiglHandle square) {
+    CHECK(rigl_destroy(square));
+    CHECK(!rigl_destroy(square));
+    CHECK(!rigl_instance_play(square, NULL, 1));
+
+    draw(renderer, scene);
+    CHECK(!is_green_at(0, -2));
+}
+
+// This is what an engine does once it has lost its context.
+static void abandon_a_renderer(void) {
+    RiglHandle renderer = rigl_renderer_new(get_proc_address);
+    CHECK(rigl_renderer_abandon(renderer));
+    CHECK(!rigl_destroy(renderer));
+}
+
+// A scene takes its instances with it.
+static void destroy_everything(RiglHandle renderer, RiglHandle scene, RiglHandle model) {
+    RiglHandle instance = rigl_spawn(scene, model);
+    CHECK(rigl_destroy(model));
+    CHECK(rigl_destroy(scene));
+    CHECK(rigl_destroy(renderer));
+
+    CHECK(!rigl_destroy(instance));
+    CHECK(!rigl_end_frame(renderer));
 }
 
 int main(int argc, char **argv) {
+    const char *path = argc > 1 ? argv[1] : "square.gltf";
     open_context();
-    RiglHandle renderer = rigl_renderer_new(get_proc_address), scene = rigl_scene_new();
-    RiglHandle model = rigl_model_load(argc > 1 ? argv[1] : "square.gltf"), square = rigl_spawn(scene, model);
+    bind_new_framebuffer();
+
+    RiglHandle renderer = rigl_renderer_new(get_proc_address);
+    RiglHandle scene = rigl_scene_new();
+    RiglHandle model = rigl_model_load(path);
+    RiglHandle square = rigl_spawn(scene, model);
     CHECK(renderer && square);
 
-    // The clip slides the square one unit a second along x.
-    float raised[16];
-    memcpy(raised, IDENTITY, sizeof raised);
-    raised[13] = 1;
-    CHECK(rigl_instance_set_transform(square, raised) && rigl_instance_play(square, "slide", 2));
-    CHECK(rigl_scene_advance(scene, 1));
-    draw(renderer, scene);
-    CHECK(is_green_at(2, 1) && !is_green_at(0, 1));
+    play_a_clip(renderer, scene, square);
+    set_a_pose(renderer, scene, model, square);
+    pass_bad_arguments(scene, model, square);
+    destroy_an_instance(renderer, scene, square);
+    abandon_a_renderer();
+    destroy_everything(renderer, scene, model);
 
-    RiglTransform pose[1];
-    CHECK(rigl_model_rest_pose(model, pose, 1) == 1 && rigl_model_find_joint(model, "root") == 0);
-    pose[0].translation[1] = -3;
-    CHECK(rigl_instance_set_pose(square, pose, 1));
-    draw(renderer, scene);
-    CHECK(is_green_at(0, -2) && !is_green_at(2, 1));
-
-    CHECK(!rigl_instance_play(square, "slid", 1) && strstr(rigl_last_error(), "\"slide\""));
-    CHECK(!rigl_model_from_bytes("empty.glb", (const uint8_t *)"", 0) && strstr(rigl_last_error(), "empty.glb"));
-    CHECK(!rigl_model_load(NULL) && !rigl_instance_set_transform(square, NULL) && !rigl_renderer_new(NULL));
-    CHECK(!rigl_spawn(0, model) && !rigl_spawn(model, scene) && !rigl_draw(scene, scene, IDENTITY, IDENTITY, 0, 0));
-    CHECK(rigl_destroy(square) && !rigl_destroy(square) && !rigl_instance_play(square, NULL, 1));
-    draw(renderer, scene);
-    CHECK(!is_green_at(0, -2));
-
-    RiglHandle lost = rigl_renderer_new(get_proc_address);
-    CHECK(rigl_renderer_abandon(lost) && !rigl_destroy(lost));
-
-    square = rigl_spawn(scene, model);
-    CHECK(rigl_destroy(model) && rigl_destroy(scene) && rigl_destroy(renderer));
-    CHECK(!rigl_destroy(square) && !rigl_end_frame(renderer) && glGetError() == GL_NO_ERROR);
+    CHECK(glGetError() == GL_NO_ERROR);
     puts("the C example drew what it should");
 }

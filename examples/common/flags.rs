@@ -1,5 +1,7 @@
 //! Command-line flags that several programs take.
 
+use super::canvas::Size;
+use super::character;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use rigl::{BoneStorage, ClipId, Config, FrameStats, LoadOptions, Model, Normals, SkinMethod, UploadMode};
@@ -53,17 +55,19 @@ pub struct RenderFlags {
 }
 
 impl RenderFlags {
+    /// The storage that was asked for, or the library's default.
     pub fn bones(&self) -> Bones {
-        self.bones.unwrap_or(if BoneStorage::default() == BoneStorage::Uniform {
-            Bones::Uniform
-        } else {
-            Bones::Tbo
-        })
+        let default = match BoneStorage::default() {
+            BoneStorage::Uniform => Bones::Uniform,
+            _ => Bones::Tbo,
+        };
+        self.bones.unwrap_or(default)
     }
 
     /// The storage that a frame's bones really used.
     pub fn bones_in_use(&self, stats: &FrameStats) -> String {
-        spelling(&if stats.texture_fallbacks > 0 { Bones::Texture } else { self.bones() })
+        let bones = if stats.texture_fallbacks > 0 { Bones::Texture } else { self.bones() };
+        spelling(&bones)
     }
 
     pub fn config(&self) -> Config {
@@ -80,20 +84,39 @@ impl RenderFlags {
             Upload::Orphan => UploadMode::Orphan,
             Upload::Subdata => UploadMode::SubData,
         };
-        config.normals =
-            if self.normals == NormalsChoice::Accurate { Normals::Accurate } else { Normals::Standard };
+        config.normals = match self.normals {
+            NormalsChoice::Standard => Normals::Standard,
+            NormalsChoice::Accurate => Normals::Accurate,
+        };
         config.skin_once = self.skin_once.is_some();
-        config.skin_method = self
-            .skin_once
-            .map(|how| if how == SkinOnce::Compute { SkinMethod::Compute } else { SkinMethod::Feedback });
+        config.skin_method = self.skin_once.map(|method| match method {
+            SkinOnce::Feedback => SkinMethod::Feedback,
+            SkinOnce::Compute => SkinMethod::Compute,
+        });
         config.depth_prepass = self.prepass;
         config
     }
 }
 
-/// How a choice is spelt on the command line.
-pub fn spelling(choice: &impl ValueEnum) -> String {
-    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+#[derive(Args, Clone)]
+pub struct CanvasFlags {
+    /// Write one picture instead of opening a window; needs no display
+    #[arg(long, value_name = "F.png")]
+    pub screenshot: Option<PathBuf>,
+    /// The size of the window or picture
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    pub size: Size,
+    /// Start at this time
+    #[arg(long, value_name = "SECONDS", default_value = "0")]
+    #[arg(value_parser = parse_seconds, allow_negative_numbers = true)]
+    pub time: f32,
+}
+
+impl CanvasFlags {
+    /// These flags without `--time`, for an example that seeks to that time instead of playing up to it.
+    pub fn without_time(&self) -> Self {
+        Self { time: 0.0, ..self.clone() }
+    }
 }
 
 #[derive(Args, Clone)]
@@ -117,47 +140,80 @@ impl ModelFlags {
         options
     }
 
-    /// Loads the model, or builds the default character, and inspects it.
-    pub fn load(&self, path: Option<&Path>) -> Result<(Model, Option<ClipId>)> {
-        let model = match path {
-            Some(path) => Model::load_with(path, &self.options())?,
-            None => super::character::build(self.options().build)?,
-        };
-        let clip = self.inspect(&model, path)?;
-        Ok((model, clip))
+    /// Loads the model, or builds the default character, and prints its warnings.
+    pub fn load(&self, path: Option<&Path>) -> Result<Model> {
+        let model = load_or_build(path, &self.options())?;
+        print_warnings(&model, path);
+        Ok(model)
     }
 
-    /// Prints a loaded model's warnings, and finds `--clip` in it.
-    pub fn inspect(&self, model: &Model, path: Option<&Path>) -> Result<Option<ClipId>> {
-        let name = path.map_or("the built-in character".into(), Path::to_string_lossy);
-        model.warnings().iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
-        let find = |clip: &String| {
-            by_name_or_index(clip, |name| model.clips().find(name), |index| model.clips().find(index))
-        };
-        self.clip.as_ref().map(find).transpose().context(name.into_owned())
+    /// The clip that `--clip` names, if it was given. An error names `path`.
+    pub fn find_clip(&self, model: &Model, path: Option<&Path>) -> Result<Option<ClipId>> {
+        let Some(text) = &self.clip else { return Ok(None) };
+
+        let clips = model.clips();
+        let found = by_name_or_index(text, |name| clips.find(name), |index| clips.find(index));
+        let clip = found.with_context(|| model_name(path))?;
+        Ok(Some(clip))
     }
 }
 
-/// What `text` names or, failing that, numbers as `3` or `#3`.
+/// The model at `path` or, with none, the built-in character.
+pub fn load_or_build(path: Option<&Path>, options: &LoadOptions) -> rigl::Result<Model> {
+    match path {
+        Some(path) => Model::load_with(path, options),
+        None => character::build(options.build.clone()),
+    }
+}
+
+pub fn print_warnings(model: &Model, path: Option<&Path>) {
+    let name = model_name(path);
+    for warning in model.warnings() {
+        eprintln!("warning: {name}: {warning}");
+    }
+}
+
+fn model_name(path: Option<&Path>) -> String {
+    match path {
+        Some(path) => path.display().to_string(),
+        None => "the built-in character".into(),
+    }
+}
+
+/// How a choice is spelt on the command line.
+pub fn spelling(choice: &impl ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// Looks `text` up as a name or, failing that, as an index written `3` or `#3`.
 pub fn by_name_or_index<Id>(
     text: &str,
-    named: impl Fn(&str) -> rigl::Result<Id>,
-    numbered: impl Fn(usize) -> rigl::Result<Id>,
+    by_name: impl Fn(&str) -> rigl::Result<Id>,
+    by_index: impl Fn(usize) -> rigl::Result<Id>,
 ) -> rigl::Result<Id> {
-    named(text).or_else(|error| numbered(text.trim_start_matches('#').parse().or(Err(error))?))
+    let named = by_name(text);
+    match text.trim_start_matches('#').parse() {
+        Ok(index) if named.is_err() => by_index(index),
+        _ => named,
+    }
 }
 
-pub fn seconds(text: &str) -> Result<f32> {
-    text.parse().ok().filter(|seconds: &f32| seconds.is_finite()).context("expected a number of seconds")
+pub fn parse_seconds(text: &str) -> Result<f32> {
+    parse_finite(text).context("expected a number of seconds")
 }
 
-pub fn positive(text: &str) -> Result<f32> {
-    seconds(text).ok().filter(|&number| number > 0.0).context("expected a number above 0")
+pub fn parse_positive(text: &str) -> Result<f32> {
+    parse_finite(text).filter(|&number| number > 0.0).context("expected a number above 0")
 }
 
-pub fn size(text: &str) -> Result<[u32; 2]> {
-    let side = |side: &str| side.parse().ok().filter(|&side| side > 0);
-    text.split_once(['x', 'X'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
-        .context("expected WxH, such as 1280x720")
+fn parse_finite(text: &str) -> Option<f32> {
+    text.parse::<f32>().ok().filter(|number| number.is_finite())
+}
+
+fn parse_size(text: &str) -> Result<Size> {
+    const EXPECTED: &str = "expected WxH, such as 1280x720";
+    let parse_side = |side: &str| side.parse().ok().filter(|&pixels| pixels > 0).context(EXPECTED);
+
+    let (width, height) = text.split_once(['x', 'X']).context(EXPECTED)?;
+    Ok(Size::new(parse_side(width)?, parse_side(height)?))
 }

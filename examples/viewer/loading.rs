@@ -14,15 +14,25 @@ pub struct Loading {
 
 impl Loading {
     pub fn start(path: PathBuf, options: LoadOptions) -> Self {
-        let (progress, file, (sender, outcome)) = (options.progress.clone(), path.clone(), channel());
-        // Sending fails only if another file has been asked for meanwhile.
-        std::thread::spawn(move || _ = sender.send(Model::load_with(file, &options)));
-        Self { path, progress, outcome }
+        let (sender, outcome) = channel();
+        let loading = Self { path: path.clone(), progress: options.progress.clone(), outcome };
+
+        std::thread::spawn(move || {
+            let loaded = Model::load_with(path, &options);
+            // Sending fails only if another file has been asked for meanwhile.
+            sender.send(loaded).ok();
+        });
+        loading
     }
 
-    /// The outcome, if it comes within `patience`.
-    pub fn wait(&self, patience: Duration) -> Option<Result<Model>> {
-        match self.outcome.recv_timeout(patience) {
+    /// The outcome, if it is ready.
+    pub fn poll(&self) -> Option<Result<Model>> {
+        self.wait(Duration::ZERO)
+    }
+
+    /// The outcome, if it comes within `timeout`.
+    pub fn wait(&self, timeout: Duration) -> Option<Result<Model>> {
+        match self.outcome.recv_timeout(timeout) {
             Ok(loaded) => Some(loaded.map_err(Into::into)),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => {

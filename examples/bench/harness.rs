@@ -1,0 +1,59 @@
+//! What every row needs: a GL context, the model, a timer and the table.
+
+use crate::common::canvas::{Canvas, Size};
+use crate::common::flags::load_or_build;
+use crate::common::measure::milliseconds;
+use anyhow::Result;
+use rigl::{BuildOptions, Headless, LoadOptions, Model};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Instant;
+
+const SIZE: Size = Size::new(1280, 720);
+
+pub struct Harness {
+    pub canvas: Canvas,
+    pub context: Rc<Headless>,
+    /// How many instances the drawing rows use.
+    pub instance_count: u32,
+    model_path: Option<PathBuf>,
+}
+
+impl Harness {
+    pub fn new(model_path: Option<PathBuf>, instance_count: u32) -> Result<Self> {
+        let (canvas, context) = Canvas::headless(SIZE)?;
+        Ok(Self { canvas, context, instance_count, model_path })
+    }
+
+    pub fn load(&self) -> Result<Model> {
+        self.load_with(|_| {})
+    }
+
+    /// Loads the model with the default options, as `change` leaves them.
+    pub fn load_with(&self, change: impl FnOnce(&mut BuildOptions)) -> Result<Model> {
+        let mut options = LoadOptions::default();
+        change(&mut options.build);
+        let model = load_or_build(self.model_path.as_deref(), &options)?;
+        Ok(model)
+    }
+}
+
+/// The fastest run in milliseconds, since other work on the machine only ever adds time.
+pub fn fastest_ms<T>(runs: usize, mut work: impl FnMut() -> Result<T>) -> Result<f64> {
+    let mut fastest = f64::INFINITY;
+    for _ in 0..runs {
+        let started = Instant::now();
+        work()?;
+        fastest = fastest.min(milliseconds(started.elapsed()));
+    }
+    Ok(fastest)
+}
+
+pub fn print_header() {
+    println!("| A against B | Unit | A | B | A / B |");
+    println!("|---|---|---|---|---|");
+}
+
+pub fn print_row(title: &str, unit: &str, a: f64, b: f64) {
+    println!("| {title} | {unit} | {a:.2} | {b:.2} | {:.2} |", a / b);
+}

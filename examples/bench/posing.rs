@@ -1,0 +1,124 @@
+//! Rows on posing, and on the CPU's side of a frame.
+
+use crate::common::measure::{exact_bounds, milliseconds};
+use crate::common::runner::TIME_STEP;
+use crate::harness::{Harness, fastest_ms, print_row};
+use crate::scenes::Grid;
+use anyhow::Result;
+use rigl::{Aabb, Config, Instance, Lod, Model, RayonPool};
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+/// The instances in the rows that give a time for each joint.
+const CROWD_SIZE: u32 = 2000;
+/// An error, in pixels, that allows the coarsest level of detail.
+const ANY_ERROR: f32 = 99.0;
+
+/// What may shorten the CPU's side of a frame.
+#[derive(Clone, Copy, PartialEq)]
+enum Speedup {
+    None,
+    SlowUpdates,
+    Threads,
+}
+
+pub fn print_rows(harness: &Harness) -> Result<()> {
+    let model = harness.load()?;
+    print_bounding_row(&model)?;
+    print_blending_rows(harness, &model)?;
+    print_culling_row(harness, &model)
+}
+
+fn print_bounding_row(model: &Model) -> Result<()> {
+    let by_vertices = pose_and_bound_us(model, exact_bounds)?;
+    let by_joint_boxes = pose_and_bound_us(model, |instance| Ok(instance.bounds()))?;
+    print_row(
+        "Posing and bounding by the software deformer, by joint boxes",
+        "µs",
+        by_vertices,
+        by_joint_boxes,
+    );
+    Ok(())
+}
+
+fn pose_and_bound_us(model: &Model, bound: fn(&mut Instance) -> rigl::Result<Aabb>) -> Result<f64> {
+    // A thousand, so that milliseconds for all are microseconds for one.
+    const POSES: u32 = 1000;
+
+    let mut grid = Grid::new(model, 1)?;
+    let id = grid.first_instance()?;
+    fastest_ms(9, || {
+        for pose in 0..POSES {
+            let instance = grid.scene.instance_mut(id)?;
+            instance.seek(pose as f32 * 1e-3);
+            black_box(bound(instance)?);
+        }
+        Ok(())
+    })
+}
+
+fn print_blending_rows(harness: &Harness, model: &Model) -> Result<()> {
+    const UNIT: &str = "ns a joint";
+    let ns_per_joint = |grid: Grid, speedup: Speedup| -> Result<f64> {
+        let nanoseconds = cpu_ms(harness, grid, speedup)? * 1e6;
+        Ok(nanoseconds / f64::from(CROWD_SIZE) / model.joints().len() as f64)
+    };
+
+    let blend = ns_per_joint(blending_grid(model)?, Speedup::None)?;
+    let one_clip = ns_per_joint(Grid::new(model, CROWD_SIZE)?, Speedup::None)?;
+    print_row("A frame's CPU side for a two-clip blend, for one clip", UNIT, blend, one_clip);
+
+    let slow_updates = ns_per_joint(blending_grid(model)?, Speedup::SlowUpdates)?;
+    print_row("That blend updated every frame, every fourth", UNIT, blend, slow_updates);
+
+    let threads = ns_per_joint(blending_grid(model)?, Speedup::Threads)?;
+    print_row("That blend on one thread, on every core", UNIT, blend, threads);
+    Ok(())
+}
+
+/// A grid whose instances blend the first two clips equally.
+fn blending_grid(model: &Model) -> Result<Grid> {
+    let mut grid = Grid::new(model, CROWD_SIZE)?;
+    for instance in grid.scene.instances_mut() {
+        instance.blend(&[(0, 1.0), (1, 1.0)])?;
+    }
+    Ok(grid)
+}
+
+fn print_culling_row(harness: &Harness, model: &Model) -> Result<()> {
+    const IN_VIEW: u32 = 10_000;
+    const HIDDEN_PER_VISIBLE: u32 = 99;
+
+    let scattered = cpu_ms(harness, Grid::with_hidden(model, IN_VIEW, HIDDEN_PER_VISIBLE)?, Speedup::None)?;
+    let alone = cpu_ms(harness, Grid::new(model, IN_VIEW)?, Speedup::None)?;
+    print_row("The CPU side for 10,000 in view, scattered among 1,000,000, alone", "ms", scattered, alone);
+    Ok(())
+}
+
+/// The CPU's side of the fastest frame. Drawing is not timed, so the coarsest level keeps the run short.
+fn cpu_ms(harness: &Harness, mut grid: Grid, speedup: Speedup) -> Result<f64> {
+    const FRAMES: usize = 13;
+
+    let mut renderer = harness.canvas.renderer(Config::default())?;
+    if speedup == Speedup::Threads {
+        renderer.set_job_pool(Some(Box::new(RayonPool::default())));
+    }
+
+    let slow_update_pixels = if speedup == Speedup::SlowUpdates { ANY_ERROR } else { 0.0 };
+    let lod = Lod::new(&grid.view, harness.canvas.size.height, ANY_ERROR);
+    grid.view.lod = Some(lod.with_slow_updates(slow_update_pixels, 4.0 * TIME_STEP));
+
+    let mut fastest = Duration::MAX;
+    for _ in 0..FRAMES {
+        let started = Instant::now();
+        grid.scene.advance(TIME_STEP);
+        let advance_time = started.elapsed();
+
+        renderer.draw(&mut grid.scene, &grid.view)?;
+        harness.context.finish();
+        fastest = fastest.min(advance_time + renderer.stats().cpu_time);
+    }
+
+    renderer.destroy();
+    Ok(milliseconds(fastest))
+}

@@ -1,0 +1,49 @@
+//! The command line.
+
+use crate::common::flags::{CanvasFlags, ModelFlags, RenderFlags, parse_positive};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Viewpoint {
+    /// From above, with everyone in sight
+    All,
+    /// From the middle, with most out of sight
+    Inside,
+}
+
+/// Draws a grid of characters, each at its own time and speed. The mouse turns the camera, and W, A, S, D, Q
+/// and E fly it.
+#[derive(clap::Parser)]
+#[command(name = "crowd")]
+pub struct Flags {
+    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
+    pub model: Option<PathBuf>,
+    /// How many characters
+    #[arg(long, default_value = "400", value_parser = clap::value_parser!(u32).range(1..=20_000_000))]
+    pub count: u32,
+    /// Where the camera stands
+    #[arg(long, default_value = "all")]
+    pub view: Viewpoint,
+    /// Simplify characters for as long as their error stays under this
+    #[arg(long, value_name = "PIXELS", value_parser = parse_positive)]
+    pub lod: Option<f32>,
+    /// Draw the same meshes frozen in the first pose, through the static program
+    #[arg(long = "static")]
+    pub frozen: bool,
+    /// How many threads pose
+    #[arg(long, default_value = "1", value_parser = clap::value_parser!(u8).range(1..))]
+    pub threads: u8,
+    /// Time frames without a window, and print one JSON line
+    #[arg(long, conflicts_with = "screenshot")]
+    pub bench: bool,
+    /// How many frames to time, after 10 that are not
+    #[arg(long, default_value = "30", requires = "bench")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: u32,
+    #[command(flatten)]
+    pub load: ModelFlags,
+    #[command(flatten)]
+    pub render: RenderFlags,
+    #[command(flatten)]
+    pub canvas: CanvasFlags,
+}

@@ -1,0 +1,56 @@
+//! The command line.
+
+use crate::common::flags::{CanvasFlags, ModelFlags, RenderFlags, parse_positive};
+use rigl::{JointId, Overlay};
+use std::path::PathBuf;
+
+/// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
+/// F frames the model, Escape quits, and dropping a file on the window opens it.
+#[derive(clap::Parser)]
+#[command(name = "viewer")]
+pub struct Flags {
+    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
+    pub model: Option<PathBuf>,
+    /// Draw this on top; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub overlay: Vec<OverlayChoice>,
+    /// The joint whose weights the overlay shows [default: the middle one]
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub joint: Option<String>,
+    /// Simplify the model for as long as its error stays under this
+    #[arg(long, value_name = "PIXELS", value_parser = parse_positive)]
+    pub lod: Option<f32>,
+    #[command(flatten)]
+    pub load: ModelFlags,
+    #[command(flatten)]
+    pub render: RenderFlags,
+    #[command(flatten)]
+    pub canvas: CanvasFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum OverlayChoice {
+    Batches,
+    Lod,
+    Weights,
+    Normals,
+    Bounds,
+    JointBoxes,
+    Skeleton,
+}
+
+impl OverlayChoice {
+    /// `None` for the weights of no joint.
+    pub fn overlay(self, joint: Option<JointId>) -> Option<Overlay> {
+        let overlay = match self {
+            Self::Batches => Overlay::Batches,
+            Self::Lod => Overlay::Lod,
+            Self::Weights => Overlay::Weights(joint?),
+            Self::Normals => Overlay::Normals,
+            Self::Bounds => Overlay::Bounds,
+            Self::JointBoxes => Overlay::JointBoxes,
+            Self::Skeleton => Overlay::Skeleton,
+        };
+        Some(overlay)
+    }
+}

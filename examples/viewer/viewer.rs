@@ -1,0 +1,223 @@
+//! The viewer's frame: finishing loads, drawing the model and the panel, and handling input.
+
+use crate::common::canvas::{BACKGROUND, Canvas};
+use crate::common::example::Example;
+use crate::flags::{Flags, OverlayChoice};
+use crate::loading::Loading;
+use crate::panel::Panel;
+use crate::session::Session;
+use anyhow::Result;
+use egui_glow::EguiGlow;
+use glow::HasContext;
+use rigl::{Lod, Pass, Renderer, View};
+use std::sync::Arc;
+use winit::event::{KeyEvent, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::{Key, NamedKey};
+
+pub struct Viewer {
+    flags: Flags,
+    session: Session,
+    renderer: Renderer,
+    panel: Panel,
+    /// The file on the command line, whose failure ends the program.
+    first_load: Option<Loading>,
+    /// A file that was asked for in the window.
+    later_load: Option<Loading>,
+    /// `None` without a window.
+    egui: Option<EguiGlow>,
+}
+
+impl Viewer {
+    pub fn new(
+        canvas: &Canvas,
+        flags: Flags,
+        mut session: Session,
+        first_load: Option<Loading>,
+    ) -> Result<Self> {
+        let renderer = canvas.renderer(flags.render.config())?;
+        let panel = Panel::new(&flags);
+        session.frame_model(panel.viewport_aspect(canvas));
+        Ok(Self { flags, session, renderer, panel, first_load, later_load: None, egui: None })
+    }
+
+    fn replace_session(&mut self, canvas: &Canvas, session: Session) {
+        self.session = session;
+        self.session.frame_model(self.panel.viewport_aspect(canvas));
+        self.panel.error = None;
+        self.panel.typed_path.clear();
+    }
+
+    fn finish_first_load(&mut self, canvas: &Canvas) -> Result<()> {
+        let Some(loading) = &self.first_load else { return Ok(()) };
+        let Some(loaded) = loading.poll() else { return Ok(()) };
+        self.first_load = None;
+
+        let session = Session::from_flags(&loaded?, &self.flags)?;
+        self.replace_session(canvas, session);
+        Ok(())
+    }
+
+    /// Carries out what the panel asked for. A failure leaves the model and the renderer as they were.
+    fn apply_requests(&mut self, canvas: &Canvas) -> Result<()> {
+        if let Some(path) = self.panel.requested_file.take() {
+            self.first_load = None;
+            self.later_load = Some(Loading::start(path, self.flags.load.options()));
+        }
+        self.finish_later_load(canvas)?;
+        self.apply_render_flags(canvas)
+    }
+
+    fn finish_later_load(&mut self, canvas: &Canvas) -> Result<()> {
+        let Some(loading) = &self.later_load else { return Ok(()) };
+        let Some(loaded) = loading.poll() else { return Ok(()) };
+        let path = loading.path.clone();
+        self.later_load = None;
+
+        let session = Session::new(&loaded?, Some(&path))?;
+        self.replace_session(canvas, session);
+        Ok(())
+    }
+
+    /// Replaces the renderer if the panel's switches have changed. A failure puts the switches back.
+    fn apply_render_flags(&mut self, canvas: &Canvas) -> Result<()> {
+        let panel = &mut self.panel;
+        if panel.requested_render == panel.applied_render {
+            return Ok(());
+        }
+
+        let replaced = canvas.replace_renderer(&mut self.renderer, panel.requested_render.config());
+        match replaced {
+            Ok(()) => panel.applied_render = panel.requested_render.clone(),
+            Err(_) => panel.requested_render = panel.applied_render.clone(),
+        }
+        replaced
+    }
+
+    fn view(&self, canvas: &Canvas) -> View {
+        let mut view = self.session.camera.view(self.panel.viewport_aspect(canvas));
+        // Weights are shown at full detail.
+        if !self.panel.overlays.contains(&OverlayChoice::Weights) {
+            view.lod = self.panel.lod.map(|pixels| Lod::new(&view, canvas.size.height, pixels));
+        }
+        view
+    }
+
+    fn draw_model(&mut self, canvas: &Canvas) -> rigl::Result<()> {
+        canvas.clear(BACKGROUND);
+        let left = self.panel.width_in_pixels(canvas);
+        let width = canvas.size.width - left;
+        // SAFETY: the canvas's context is current.
+        unsafe { canvas.gl.viewport(left as i32, 0, width as i32, canvas.size.height as i32) };
+
+        let view = self.view(canvas);
+        let Session { scene, ground, selected_joint, .. } = &mut self.session;
+        let mut frame = self.renderer.frame();
+        if self.panel.shows_grid {
+            frame.draw(&mut ground.scene, &view, &Pass::opaque())?;
+        }
+
+        if self.panel.applied_render.prepass {
+            frame.draw(scene, &view, &Pass::depth())?;
+        }
+        frame.draw(scene, &view, &Pass::opaque())?;
+        frame.draw(scene, &view, &Pass::blended())?;
+
+        for choice in &self.panel.overlays {
+            if let Some(overlay) = choice.overlay(*selected_joint) {
+                frame.draw_overlay(scene, &view, overlay)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_panel(&mut self, canvas: &Canvas) -> rigl::Result<()> {
+        let Some(egui) = &mut self.egui else { return Ok(()) };
+        let Some(window) = &canvas.window else { return Ok(()) };
+        self.panel.statistics.record(canvas.frame_time, self.renderer.stats());
+
+        let loading = self.first_load.as_ref().or(self.later_load.as_ref());
+        let mut shown = Ok(());
+        egui.run(window, |ui| shown = self.panel.show(ui, &mut self.session, loading));
+        egui.paint(window);
+
+        // rigl inherits egui's scissor test, and so does clearing.
+        // SAFETY: the canvas's context is current.
+        unsafe { canvas.gl.disable(glow::SCISSOR_TEST) };
+        shown
+    }
+
+    fn key_pressed(&mut self, canvas: &Canvas, key: &KeyEvent) {
+        match key.logical_key.as_ref() {
+            Key::Named(NamedKey::Space) => self.session.is_playing = !self.session.is_playing,
+            Key::Character("f") => self.session.frame_model(self.panel.viewport_aspect(canvas)),
+            _ => {}
+        }
+    }
+}
+
+impl Example for Viewer {
+    fn window_opened(&mut self, canvas: &Canvas, event_loop: &ActiveEventLoop) {
+        // SAFETY: the canvas's context is current. egui has its own version of glow, over the same context.
+        let gl = unsafe { egui_glow::glow::Context::from_loader_function_cstr(&canvas.loader) };
+        let shader_version = None;
+        let scale = canvas.window.as_ref().map(|window| window.scale_factor() as f32);
+        let dithering = true;
+        self.egui = Some(EguiGlow::new(event_loop, Arc::new(gl), shader_version, scale, dithering));
+    }
+
+    fn frame(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
+        self.finish_first_load(canvas)?;
+        if let Err(error) = self.apply_requests(canvas) {
+            self.panel.error = Some(format!("{error:#}"));
+        }
+
+        let played_seconds = if self.session.is_playing { seconds } else { 0.0 };
+        self.session.scene.advance(played_seconds);
+
+        let drawn = self.draw_model(canvas);
+        // With no panel to show it in, an error ends the program.
+        if self.egui.is_none() {
+            return Ok(drawn?);
+        }
+
+        let shown = self.draw_panel(canvas);
+        if let Err(error) = drawn.and(shown) {
+            self.panel.error = Some(error.to_string());
+        }
+        Ok(())
+    }
+
+    fn is_typing(&self) -> bool {
+        self.egui.as_ref().is_some_and(|egui| egui.egui_ctx.egui_wants_keyboard_input())
+    }
+
+    fn event(&mut self, canvas: &Canvas, event: &WindowEvent) {
+        let Some(egui) = &mut self.egui else { return };
+        let Some(window) = &canvas.window else { return };
+
+        // The camera must see a drag end, even over the panel.
+        let response = egui.on_window_event(window, event);
+        let is_release = matches!(event, WindowEvent::MouseInput { state, .. } if !state.is_pressed());
+        if response.consumed && !is_release {
+            return;
+        }
+
+        self.session.camera.event(canvas, event);
+        match event {
+            WindowEvent::DroppedFile(path) => self.panel.requested_file = Some(path.clone()),
+            WindowEvent::KeyboardInput { event: key, .. } if key.state.is_pressed() => {
+                self.key_pressed(canvas, key);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        if let Some(egui) = &mut self.egui {
+            egui.destroy();
+        }
+    }
+}
