@@ -25,7 +25,7 @@ struct Timings {
 pub fn run(flags: &Flags, create: impl FnOnce(&Canvas) -> Result<Crowd>) -> Result<()> {
     let (canvas, context) = Canvas::headless(flags.canvas.size)?;
     let mut crowd = create(&canvas)?;
-    crowd.advance(flags.canvas.time);
+    crowd.advance(flags.canvas.time)?;
 
     let timings = time_frames(&mut crowd, &canvas, &context, flags.frames)?;
     // Timing the GPU replaces the renderer, so these two are read first.
@@ -37,6 +37,7 @@ pub fn run(flags: &Flags, create: impl FnOnce(&Canvas) -> Result<Crowd>) -> Resu
         "frame_ms": median_ms(timings.frame_times),
         "cpu_ms": median_ms(timings.cpu_times),
         "gpu_ms": median_ms(gpu_times),
+        "scene": spelling(&flags.scene),
         "count": flags.count,
         "visible": stats.visible,
         "draw_calls": stats.draw_calls,

@@ -4,7 +4,8 @@ use crate::common::camera::Orbit;
 use crate::common::canvas::{BACKGROUND, Canvas};
 use crate::common::example::Example;
 use crate::common::measure::exact_bounds;
-use crate::flags::{Flags, Viewpoint};
+use crate::flags::{Flags, SceneChoice, Viewpoint};
+use crate::game::Game;
 use crate::grid::{Grid, playback_speed, start_fraction};
 use anyhow::Result;
 use rigl::glam::{Mat4, Vec3, vec3};
@@ -15,6 +16,8 @@ use winit::window::Window;
 
 pub struct Crowd {
     scene: Scene,
+    /// `None` under `--scene clip`, where the characters need no calls once they play.
+    game: Option<Game>,
     pub renderer: Renderer,
     camera: Orbit,
     grid: Grid,
@@ -43,7 +46,10 @@ impl Crowd {
         let size = exact_bounds(first_pose)?.diagonal();
         let grid = Grid::new(flags.count, if size > 0.0 { size } else { 1.0 });
 
-        if flags.frozen {
+        let mut game = None;
+        if flags.scene == SceneChoice::Game {
+            game = Some(Game::spawn(&mut scene, &grid, model, chosen_clip)?);
+        } else if flags.frozen {
             let frozen = first_pose.freeze(flags.load.options().build)?;
             spawn_characters(&mut scene, &grid, &frozen, None)?;
         } else {
@@ -52,16 +58,20 @@ impl Crowd {
 
         let camera = create_camera(flags.view, &grid);
         let renderer = create_renderer(canvas, flags)?;
-        Ok(Self { scene, renderer, camera, grid, lod: flags.lod, advance_time: Duration::ZERO })
+        Ok(Self { scene, game, renderer, camera, grid, lod: flags.lod, advance_time: Duration::ZERO })
     }
 
-    pub fn advance(&mut self, seconds: f32) {
+    pub fn advance(&mut self, seconds: f32) -> Result<()> {
         let started = Instant::now();
+        if let Some(game) = &mut self.game {
+            game.update(&mut self.scene, seconds)?;
+        }
         self.scene.advance(seconds);
         self.advance_time = started.elapsed();
+        Ok(())
     }
 
-    /// The time that the last frame took before its draw calls.
+    /// The time that the last frame took before its draw calls, the game's own calls included.
     pub fn cpu_time(&self) -> Duration {
         self.advance_time + self.renderer.stats().cpu_time
     }
@@ -88,7 +98,7 @@ impl Example for Crowd {
     const SAMPLES: u8 = 0;
 
     fn frame(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
-        self.advance(seconds);
+        self.advance(seconds)?;
         self.draw(canvas)?;
         if let Some(window) = &canvas.window {
             self.update_title(window, canvas.frame_time);

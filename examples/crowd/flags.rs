@@ -3,6 +3,14 @@
 use crate::common::flags::{CanvasFlags, ModelFlags, RenderFlags, parse_positive};
 use std::path::PathBuf;
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum SceneChoice {
+    /// Everyone stays in place and loops one clip
+    Clip,
+    /// Everyone moves, with blends, cross-fades, layers, IK and props; --clip chooses the gait
+    Game,
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Viewpoint {
     /// From above, with everyone in sight
@@ -21,6 +29,9 @@ pub struct Flags {
     /// How many characters
     #[arg(long, default_value = "400", value_parser = clap::value_parser!(u32).range(1..=20_000_000))]
     pub count: u32,
+    /// What the characters do
+    #[arg(long, default_value = "clip")]
+    pub scene: SceneChoice,
     /// Where the camera stands
     #[arg(long, default_value = "all")]
     pub view: Viewpoint,

@@ -39,6 +39,11 @@ pub fn start_fraction(index: u32) -> f32 {
     scatter(index, 0.754878)
 }
 
+/// Where a character starts in whatever else it repeats, from 0 to 1.
+pub fn cycle_offset(index: u32) -> f32 {
+    scatter(index, 0.414214)
+}
+
 /// A low-discrepancy sequence: an irrational `step` spreads the indices evenly from 0 to 1.
 fn scatter(index: u32, step: f64) -> f32 {
     (f64::from(index) * step).fract() as f32
