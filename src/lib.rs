@@ -62,7 +62,7 @@ pub use glam;
 
 pub use anim::{ClipBuilder, Interpolation, Pose, RootMotion, Transform, Wrap};
 pub use bounds::Aabb;
-pub use deform::{Deformed, Effect, EffectInput, Hit};
+pub use deform::{Deformed, Effect, EffectInput};
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 #[cfg(feature = "headless")]
 pub use gl::Headless;
@@ -81,7 +81,7 @@ pub use pose::RayonPool;
 pub use render::{
     BoneStorage, CachedVertices, Config, Frame, FrameStats, Overlay, Pass, Renderer, Shading, SkinMethod,
 };
-pub use scene::{AnimationLayer, Event, Instance, InstanceId, Lighting, PointLight, Scene};
+pub use scene::{AnimationLayer, Event, Hit, Instance, InstanceId, Lighting, PointLight, Scene};
 pub use shader::{ExpandedShader, ShaderSource};
 pub use visibility::{Lod, View};
 

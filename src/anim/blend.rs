@@ -1,11 +1,10 @@
-//! Mixing poses, and layers that do so.
+//! Mixing transforms, and layers that do so.
 
-use super::clip::Clip;
 use super::mixer::Mixer;
-use super::skeleton::Pose;
+use super::skeleton::Skeleton;
 use super::transform::Transform;
+use crate::handle::JointId;
 use glam::{Quat, Vec3};
-use std::sync::Arc;
 
 impl Transform {
     /// This transform moved by `offset`: turned and scaled in its own space, and shifted in its parent's.
@@ -17,7 +16,8 @@ impl Transform {
         }
     }
 
-    fn lerp(self, other: &Self, share: f32) -> Self {
+    /// `share` of the way to `other`, turning along the shorter arc.
+    pub(crate) fn blended(self, other: &Self, share: f32) -> Self {
         Self {
             translation: self.translation.lerp(other.translation, share),
             rotation: self.rotation.slerp(other.rotation, share).normalize(),
@@ -25,53 +25,22 @@ impl Transform {
         }
     }
 
-    /// `share` of the offset that takes `reference` to this transform.
-    fn difference(&self, reference: &Self, share: f32) -> Self {
-        let (turn, growth) = (reference.rotation.inverse() * self.rotation, self.scale / reference.scale);
+    /// `share` of the offset that takes `reference` to this transform. Growth from a scale of 0 counts as none.
+    pub(crate) fn difference(&self, reference: &Self, share: f32) -> Self {
+        let turn = reference.rotation.inverse() * self.rotation;
+        let shorter_turn = if turn.w < 0.0 { -turn } else { turn };
+        let growth = self.scale / reference.scale;
+        let finite_growth = Vec3::select(growth.is_finite_mask(), growth, Vec3::ONE);
         Self {
             translation: (self.translation - reference.translation) * share,
-            rotation: Quat::from_scaled_axis(
-                if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() * share,
-            ),
-            scale: Vec3::ONE.lerp(Vec3::select(growth.is_finite_mask(), growth, Vec3::ONE), share),
-        }
-    }
-}
-
-/// Each joint's part of `share`; an empty mask lets all of it through.
-fn masked(share: f32, mask: &[f32]) -> impl Iterator<Item = f32> {
-    mask.iter().map(move |weight| weight * share).chain(std::iter::repeat(share))
-}
-
-impl Pose {
-    /// Moves `share` of the way to `other`.
-    pub(crate) fn blend(&mut self, other: &Self, share: f32, mask: &[f32]) {
-        for ((joint, other), share) in self.joints.iter_mut().zip(&other.joints).zip(masked(share, mask)) {
-            if share > 0.0 && joint != other {
-                *joint = joint.lerp(other, share);
-            }
-        }
-        self.morph_weights
-            .iter_mut()
-            .zip(&other.morph_weights)
-            .for_each(|(weight, other)| *weight += (other - *weight) * share);
-    }
-
-    /// Adds `share` of how `moved` differs from `reference`.
-    fn add(&mut self, moved: &Self, reference: &Self, share: f32, mask: &[f32]) {
-        for ((index, joint), share) in self.joints.iter_mut().enumerate().zip(masked(share, mask)) {
-            if share != 0.0 && moved.joints[index] != reference.joints[index] {
-                *joint = joint.offset_by(&moved.joints[index].difference(&reference.joints[index], share));
-            }
-        }
-        for (index, weight) in self.morph_weights.iter_mut().enumerate() {
-            *weight += (moved.morph_weights[index] - reference.morph_weights[index]) * share;
+            rotation: Quat::from_scaled_axis(shorter_turn.to_scaled_axis() * share),
+            scale: Vec3::ONE.lerp(finite_growth, share),
         }
     }
 }
 
 /// Clips that play on top of a pose.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Layer {
     pub mixer: Mixer,
     pub weight: f32,
@@ -87,22 +56,47 @@ impl Default for Layer {
 }
 
 impl Layer {
+    #[inline]
     pub fn has_effect(&self) -> bool {
-        self.weight != 0.0 && !self.mixer.heads.is_empty()
+        self.weight != 0.0 && !self.mixer.playheads.is_empty()
     }
 
-    pub fn apply(&self, clips: &[Arc<Clip>], pose: &mut Pose, [own, scratch @ ..]: &mut [Pose; 3]) {
-        own.clone_from(pose);
-        if !self.is_additive {
-            self.mixer.sample(clips, own, scratch, |_, _, _| {});
-            return pose.blend(own, self.weight.clamp(0.0, 1.0), &self.mask);
-        }
-        for head in &self.mixer.heads {
-            for (sampled, time) in scratch.iter_mut().zip([head.time(), 0.0]) {
-                sampled.clone_from(own);
-                clips[head.clip.index()].sample(time, sampled);
+    /// The weight as it is applied. Only an additive layer goes beyond 0 and 1.
+    #[inline]
+    pub fn strength(&self) -> f32 {
+        if self.is_additive { self.weight } else { self.weight.clamp(0.0, 1.0) }
+    }
+
+    /// How much of the layer the mask lets through to a joint.
+    #[inline]
+    pub fn mask_weight(&self, joint: JointId) -> f32 {
+        self.mask.get(joint.index()).copied().unwrap_or(1.0)
+    }
+
+    /// Sets the mask for `branch` and all joints below it. Joints that no call has covered get 0.
+    pub fn mask_branch(&mut self, skeleton: &Skeleton, branch: JointId, weight: f32) {
+        // No weight is negative, so this marks the branch while one parents-first pass finds it.
+        const IN_BRANCH: f32 = -1.0;
+        self.mask.resize(skeleton.parents.len(), 0.0);
+        self.mask[branch.index()] = IN_BRANCH;
+        for (joint, parent) in skeleton.parents.iter().enumerate() {
+            if parent.is_some_and(|parent| self.mask[parent.index()] == IN_BRANCH) {
+                self.mask[joint] = IN_BRANCH;
             }
-            pose.add(&scratch[0], &scratch[1], self.weight * self.mixer.weight(head), &self.mask);
         }
+
+        for joint_weight in &mut self.mask {
+            if *joint_weight == IN_BRANCH {
+                *joint_weight = weight;
+            }
+        }
+    }
+
+    /// Becomes a copy of `source`, in the memory that it has.
+    pub fn copy_from(&mut self, source: &Self) {
+        self.mixer.copy_from(&source.mixer);
+        self.weight = source.weight;
+        self.mask.clone_from(&source.mask);
+        self.is_additive = source.is_additive;
     }
 }

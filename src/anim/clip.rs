@@ -1,146 +1,13 @@
-//! Animations: authored as tracks, baked once into [`Curves`].
+//! A baked animation, and sampling it at one time.
 
-use super::curves::Curves;
-use super::skeleton::{Pose, Skeleton};
-use super::track::{Interpolation, Target, Track, unit_rotation};
+use super::curves::{CurveTrack, Curves};
+use super::skeleton::Pose;
+use super::target::Target;
 use super::transform::Transform;
-use crate::error::{At, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::handle::{JointId, MorphId};
-use foldhash::{HashMap, HashSet};
-use glam::{Quat, Vec3, Vec4};
+use glam::Vec4;
 use std::sync::Arc;
-
-/// The tracks of a clip, for [`ModelBuilder::add_clip`](crate::ModelBuilder::add_clip).
-///
-/// Times are in seconds and never decrease. Before its first key and after its last, a track holds
-/// that key. A later track for the same property replaces an earlier one.
-#[derive(Clone, Debug, Default)]
-pub struct ClipBuilder {
-    pub(crate) tracks: Vec<Track>,
-    /// The clip lasts at least this long.
-    pub(crate) duration: f32,
-    events: Vec<(f32, Arc<str>)>,
-}
-
-impl ClipBuilder {
-    /// A clip that moves nothing.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Animates a joint's translation.
-    pub fn add_translation(
-        &mut self,
-        joint: JointId,
-        interpolation: Interpolation,
-        times: &[f32],
-        keys: &[Vec3],
-    ) -> &mut Self {
-        self.track(Target::Translation(joint), interpolation, times, keys.iter().map(|key| key.extend(0.0)))
-    }
-
-    /// Animates a joint's rotation.
-    pub fn add_rotation(
-        &mut self,
-        joint: JointId,
-        interpolation: Interpolation,
-        times: &[f32],
-        keys: &[Quat],
-    ) -> &mut Self {
-        self.track(Target::Rotation(joint), interpolation, times, keys.iter().map(|&key| key.into()))
-    }
-
-    /// Animates a joint's scale.
-    pub fn add_scale(
-        &mut self,
-        joint: JointId,
-        interpolation: Interpolation,
-        times: &[f32],
-        keys: &[Vec3],
-    ) -> &mut Self {
-        self.track(Target::Scale(joint), interpolation, times, keys.iter().map(|key| key.extend(0.0)))
-    }
-
-    /// Animates a blend shape's weight.
-    pub fn add_morph_weight(
-        &mut self,
-        morph: MorphId,
-        interpolation: Interpolation,
-        times: &[f32],
-        keys: &[f32],
-    ) -> &mut Self {
-        self.track(Target::Morph(morph), interpolation, times, keys.iter().map(|&key| Vec4::X * key))
-    }
-
-    /// Names a moment, which [`Scene::events`](crate::Scene::events) reports when playback passes it.
-    pub fn add_event(&mut self, time: f32, name: &str) -> &mut Self {
-        self.events.push((time, name.into()));
-        self.duration = self.duration.max(if time.is_finite() { time } else { 0.0 });
-        self
-    }
-
-    fn track(
-        &mut self,
-        target: Target,
-        interpolation: Interpolation,
-        times: &[f32],
-        values: impl Iterator<Item = Vec4>,
-    ) -> &mut Self {
-        self.tracks.push(Track { target, interpolation, times: times.to_vec(), values: values.collect() });
-        self
-    }
-
-    /// At most how much the keys that baking adds between wide turns will take.
-    pub(crate) fn added_bytes(&self) -> usize {
-        let linear = || self.tracks.iter().filter(|track| track.interpolation == Interpolation::Linear);
-        let mut added = HashMap::<&[u32], usize>::default();
-        for track in linear() {
-            let keys: usize = (1..track.values.len()).map(|key| track.steps_needed(key - 1, key) - 1).sum();
-            let shared = added.entry(bytemuck::cast_slice(&track.times)).or_default();
-            *shared = (*shared + keys).min(Track::MOST_STEPS * track.times.len());
-        }
-        linear().map(|track| added[bytemuck::cast_slice(&track.times)] * track.target.width() * 4).sum()
-    }
-
-    pub(crate) fn bake(self, skeleton: &Skeleton) -> Result<Clip> {
-        let mut clip =
-            Clip { duration: self.duration, curves: Vec::new(), constants: Vec::new(), events: Vec::new() };
-        let mut animated = HashSet::default();
-        let mut group_of = HashMap::default();
-        let mut groups: Vec<Vec<Track>> = Vec::new();
-        for (index, mut track) in self.tracks.into_iter().enumerate().rev() {
-            validate(&track, skeleton).at(format_args!("track {index}"))?;
-            clip.duration = clip.duration.max(track.times[track.times.len() - 1]);
-            if !animated.insert(track.target) {
-                continue;
-            }
-            track.align_rotations();
-            if let Some(value) = track.constant() {
-                clip.constants.push((track.target, value));
-                continue;
-            }
-            let times: Vec<u32> = bytemuck::cast_slice(&track.times).to_vec();
-            let group = *group_of.entry((track.interpolation, times)).or_insert_with(|| {
-                groups.push(Vec::new());
-                groups.len() - 1
-            });
-            groups[group].push(track);
-        }
-        self.events.into_iter().try_for_each(|(time, name)| clip.add_event(time, name))?;
-        clip.curves = groups.iter().map(|tracks| Curves::new(tracks)).collect();
-        Ok(clip)
-    }
-}
-
-fn validate(track: &Track, skeleton: &Skeleton) -> Result<()> {
-    if let Some(joint) = track.target.joint() {
-        skeleton.joints.find(joint)?;
-    }
-    if let Target::Morph(morph) = track.target {
-        skeleton.morphs.find(morph)?;
-    }
-    track.validate()
-}
 
 /// A baked animation.
 #[derive(Clone, Debug)]
@@ -148,59 +15,168 @@ pub(crate) struct Clip {
     /// From 0 to the last key, in seconds.
     pub duration: f32,
     pub curves: Vec<Curves>,
-    /// Tracks that never change.
-    pub constants: Vec<(Target, Vec4)>,
-    pub events: Vec<(f32, Arc<str>)>,
+    pub constants: Vec<ConstantTrack>,
+    pub events: Vec<ClipEvent>,
+    /// Every track, sorted by [`owner`], so that one joint can be sampled alone.
+    index: Vec<IndexedTrack>,
+}
+
+/// A track that never changes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ConstantTrack {
+    pub target: Target,
+    pub value: Vec4,
+}
+
+/// A named moment of a clip.
+#[derive(Clone, Debug)]
+pub(crate) struct ClipEvent {
+    pub time: f32,
+    pub name: Arc<str>,
+}
+
+/// The values that a track stays within, float by float.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TrackRange {
+    pub target: Target,
+    pub lowest: Vec4,
+    pub highest: Vec4,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct IndexedTrack {
+    target: Target,
+    storage: Storage,
+}
+
+/// Where in a clip a track's values are.
+#[derive(Clone, Copy, Debug)]
+enum Storage {
+    Constant { index: u32 },
+    Curve { curves: u32, column: u32 },
+}
+
+/// A number for the joint or blend shape that a target belongs to. Joints sort first.
+#[inline]
+fn owner(target: Target) -> u64 {
+    match target {
+        Target::Translation(joint) | Target::Rotation(joint) | Target::Scale(joint) => joint.index() as u64,
+        Target::Morph(morph) => (1 << 32) + morph.index() as u64,
+    }
 }
 
 impl Clip {
+    pub fn new(duration: f32, curves: Vec<Curves>, constants: Vec<ConstantTrack>) -> Self {
+        let mut index = Vec::new();
+        for (constant, number) in constants.iter().zip(0..) {
+            index
+                .push(IndexedTrack { target: constant.target, storage: Storage::Constant { index: number } });
+        }
+        for (curves, number) in curves.iter().zip(0..) {
+            for track in &curves.tracks {
+                let storage = Storage::Curve { curves: number, column: track.column as u32 };
+                index.push(IndexedTrack { target: track.target, storage });
+            }
+        }
+        index.sort_by_key(|track| owner(track.target));
+        Self { duration, curves, constants, events: Vec::new(), index }
+    }
+
     /// Overwrites the properties of `pose` that the clip animates.
     pub fn sample(&self, time: f32, pose: &mut Pose) {
-        self.values(time, |_| true, |target, value| target.write(value, pose));
-    }
-
-    /// One joint's `local` transform, with the properties that the clip animates replaced.
-    pub fn sample_joint(&self, joint: JointId, mut local: Transform, time: f32) -> Transform {
-        let replace = |target, value: Vec4| match target {
-            Target::Translation(_) => local.translation = value.truncate(),
-            Target::Rotation(_) => local.rotation = unit_rotation(value),
-            _ => local.scale = value.truncate(),
-        };
-        self.values(time, |target| target.joint() == Some(joint), replace);
-        local
-    }
-
-    #[inline]
-    fn values(&self, time: f32, wanted: impl Fn(Target) -> bool, mut visit: impl FnMut(Target, Vec4)) {
-        self.constants
-            .iter()
-            .filter(|constant| wanted(constant.0))
-            .for_each(|&(target, value)| visit(target, value));
+        for constant in &self.constants {
+            constant.target.write(constant.value, pose);
+        }
         for curves in &self.curves {
             let taps = curves.taps(time);
-            for &(target, column) in curves.tracks.iter().filter(|track| wanted(track.0)) {
-                visit(target, curves.value(&taps, column));
+            for track in &curves.tracks {
+                track.target.write(curves.value(&taps, track.column), pose);
             }
         }
     }
 
+    /// One joint's `local` transform, with the properties that the clip animates replaced.
+    pub fn sample_joint(&self, joint: JointId, mut local: Transform, time: f32) -> Transform {
+        for track in self.tracks_beside(Target::Rotation(joint)) {
+            track.target.write_to_joint(self.value(track.storage, time), &mut local);
+        }
+        local
+    }
+
+    /// A blend shape's weight, if the clip animates it.
+    pub fn sample_morph(&self, morph: MorphId, time: f32) -> Option<f32> {
+        let track = self.tracks_beside(Target::Morph(morph)).next()?;
+        Some(self.value(track.storage, time).x)
+    }
+
+    /// The tracks of the joint or blend shape that `target` belongs to.
+    fn tracks_beside(&self, target: Target) -> impl Iterator<Item = &IndexedTrack> {
+        let wanted = owner(target);
+        let first = self.index.partition_point(|track| owner(track.target) < wanted);
+        self.index[first..].iter().take_while(move |track| owner(track.target) == wanted)
+    }
+
+    #[inline]
+    fn value(&self, storage: Storage, time: f32) -> Vec4 {
+        match storage {
+            Storage::Constant { index } => self.constants[index as usize].value,
+            Storage::Curve { curves, column } => {
+                let curves = &self.curves[curves as usize];
+                curves.value(&curves.taps(time), column as usize)
+            }
+        }
+    }
+
+    /// Whether a blend shape's weight changes in the course of the clip.
+    pub fn moves_morphs(&self) -> bool {
+        let mut morph_tracks = self.index.iter().rev().take_while(|track| track.target.joint().is_none());
+        morph_tracks.any(|track| matches!(track.storage, Storage::Curve { .. }))
+    }
+
+    /// The range of every track that moves, scales or morphs. Rotations are left out.
+    pub fn ranges(&self) -> impl Iterator<Item = TrackRange> {
+        let tracks = self.index.iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
+        tracks.map(|&IndexedTrack { target, storage }| {
+            let [lowest, highest] = match storage {
+                Storage::Constant { index } => [self.constants[index as usize].value; 2],
+                Storage::Curve { curves, column } => self.curves[curves as usize].range(column as usize),
+            };
+            TrackRange { target, lowest, highest }
+        })
+    }
+
     pub fn add_event(&mut self, time: f32, name: Arc<str>) -> Result<()> {
+        let duration = self.duration;
         ensure!(
-            (0.0..=self.duration).contains(&time),
-            "event {name:?} is at {time} s, outside the clip's {} s",
-            self.duration
+            (0.0..=duration).contains(&time),
+            "event {name:?} is at {time} s, outside the clip's {duration} s"
         );
-        self.events.push((time, name));
+        self.events.push(ClipEvent { time, name });
         Ok(())
     }
 
     /// The same clip with its targets renamed; those that `rename` has no name for are dropped.
     pub fn retargeted(&self, mut rename: impl FnMut(Target) -> Option<Target>) -> Self {
-        let mut clip = self.clone();
-        let mut keep = |target: &mut Target| rename(*target).map(|renamed| *target = renamed).is_some();
-        clip.constants.retain_mut(|(target, _)| keep(target));
-        clip.curves.iter_mut().for_each(|curves| curves.tracks.retain_mut(|(target, _)| keep(target)));
-        clip.curves.retain(|curves| !curves.tracks.is_empty());
-        clip
+        let mut constants = Vec::new();
+        for constant in &self.constants {
+            if let Some(target) = rename(constant.target) {
+                constants.push(ConstantTrack { target, ..*constant });
+            }
+        }
+
+        let mut all_curves = Vec::new();
+        for curves in &self.curves {
+            let mut renamed = curves.clone();
+            renamed.tracks.clear();
+            for track in &curves.tracks {
+                if let Some(target) = rename(track.target) {
+                    renamed.tracks.push(CurveTrack { target, ..*track });
+                }
+            }
+            if !renamed.tracks.is_empty() {
+                all_curves.push(renamed);
+            }
+        }
+        Self { events: self.events.clone(), ..Self::new(self.duration, all_curves, constants) }
     }
 }

@@ -1,137 +1,195 @@
 //! Tracks that share their key times, baked into rows so that one search serves them all.
 
-use super::timeline::Timeline;
-use super::track::{Interpolation, Target, Track};
+use super::target::Target;
+use super::timeline::{KeyInterval, Timeline};
+use super::track::{Interpolation, Track};
 use glam::Vec4;
 
-/// Floats after the last row, so that a vector load may start at any column.
-const PADDING: usize = 8;
+/// Floats after the last row, so that four may be loaded from any column.
+const PADDING: usize = 3;
+
+/// A spline key has three rows, in this order.
+const IN_TANGENT: usize = 0;
+const VALUE: usize = 1;
+const OUT_TANGENT: usize = 2;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Curves {
     timeline: Timeline,
     pub interpolation: Interpolation,
-    /// Each track's target and first column.
-    pub tracks: Vec<(Target, usize)>,
+    pub tracks: Vec<CurveTrack>,
     /// Floats in a row.
-    pub width: usize,
+    width: usize,
     /// One row a key, or three for a spline.
-    pub rows: Vec<f32>,
+    rows: Vec<f32>,
+}
+
+/// One track among [`Curves`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CurveTrack {
+    pub target: Target,
+    /// Where its value begins in a row.
+    pub column: usize,
 }
 
 /// A sample as a weighted sum of rows: two, or four for a spline.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Taps {
-    /// Offsets into [`Curves::rows`].
     pub rows: [usize; 4],
     pub weights: [f32; 4],
 }
 
 impl Curves {
     /// Bakes valid tracks that have the same times and interpolation.
-    pub fn new(tracks: &[Track]) -> Self {
-        let (times, interpolation) = (&tracks[0].times, tracks[0].interpolation);
+    pub fn new(sources: &[Track]) -> Self {
+        let first = &sources[0];
+        let mut tracks = Vec::new();
         let mut width = 0;
-        let columns = tracks.iter().map(|track| {
-            width += track.target.width();
-            (track.target, width - track.target.width())
-        });
-        let columns = columns.collect();
-        let mut rows = Vec::new();
-        let mut push_row = |value: &dyn Fn(&Track) -> Vec4| {
-            for track in tracks {
-                rows.extend_from_slice(&value(track).to_array()[..track.target.width()]);
-            }
-        };
-        let mut baked_times = Vec::new();
-        if interpolation == Interpolation::Linear {
-            for key in 0..times.len() {
-                let next = (key + 1).min(times.len() - 1);
-                let steps = tracks.iter().map(|track| track.steps_needed(key, next)).max().unwrap_or(1);
-                for fraction in (0..steps).map(|step| step as f32 / steps as f32) {
-                    baked_times.push((times[key] + (times[next] - times[key]) * fraction).min(times[next]));
-                    push_row(&|track| track.between(key, next, fraction));
-                }
-            }
-        } else {
-            baked_times.clone_from(times);
-            (0..tracks[0].values.len()).for_each(|row| push_row(&|track| track.values[row]));
+        for source in sources {
+            tracks.push(CurveTrack { target: source.target, column: width });
+            width += source.target.width();
         }
+
+        let mut rows = Vec::new();
+        let times = if first.interpolation == Interpolation::Linear {
+            push_subdivided_rows(sources, &mut rows)
+        } else {
+            for row in 0..first.values.len() {
+                push_row(sources, |track| track.values[row], &mut rows);
+            }
+            first.times.clone()
+        };
         rows.extend([0.0; PADDING]);
-        Self { timeline: Timeline::new(baked_times), interpolation, tracks: columns, width, rows }
+        Self { timeline: Timeline::new(times), interpolation: first.interpolation, tracks, width, rows }
     }
 
-    pub fn key_count(&self) -> usize {
-        self.timeline.times.len()
+    /// The time of every key.
+    pub fn times(&self) -> &[f32] {
+        &self.timeline.times
     }
 
     #[inline(always)]
     pub fn taps(&self, time: f32) -> Taps {
-        let (from, to, u) = self.timeline.locate(time);
-        let (rows, weights) = match self.interpolation {
-            Interpolation::Step => ([from, from, 0, 0], [1.0, 0.0, 0.0, 0.0]),
-            Interpolation::Linear => ([from, to, 0, 0], [1.0 - u, u, 0.0, 0.0]),
-            Interpolation::Cubic => {
-                let span = self.timeline.times[to] - self.timeline.times[from];
-                let (v, arrival) = (1.0 - u, u * u * (3.0 - 2.0 * u));
-                let rows = [3 * from + 1, 3 * to + 1, 3 * from + 2, 3 * to];
-                (rows, [1.0 - arrival, arrival, span * u * v * v, -span * u * u * v])
+        let KeyInterval { from, to, fraction } = self.timeline.locate(time);
+        let remainder = 1.0 - fraction;
+        match self.interpolation {
+            Interpolation::Step => Taps { rows: [from, from, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] },
+            Interpolation::Linear => {
+                Taps { rows: [from, to, 0, 0], weights: [remainder, fraction, 0.0, 0.0] }
             }
-        };
-        // Not `map`, which is left as a call in the SIMD sampler.
-        let [a, b, c, d] = rows;
-        Taps { rows: [a * self.width, b * self.width, c * self.width, d * self.width], weights }
+            // The Hermite basis, with the tangents scaled by the length of the interval.
+            Interpolation::Cubic => {
+                let seconds = self.timeline.times[to] - self.timeline.times[from];
+                let arrival = fraction * fraction * (3.0 - 2.0 * fraction);
+                let leaving = seconds * fraction * remainder * remainder;
+                let arriving = -seconds * fraction * fraction * remainder;
+                Taps {
+                    rows: [3 * from + VALUE, 3 * to + VALUE, 3 * from + OUT_TANGENT, 3 * to + IN_TANGENT],
+                    weights: [1.0 - arrival, arrival, leaving, arriving],
+                }
+            }
+        }
     }
 
-    /// Four floats from `column` on; those past the track's width belong to its neighbours.
+    /// A row, and enough after it that four floats can be read from any of its columns.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.rows[row * self.width..][..self.width + PADDING]
+    }
+
+    /// Four floats of a row from `column` on; those past the track's width belong to its neighbours.
+    #[inline]
+    fn read(&self, row: usize, column: usize) -> Vec4 {
+        Vec4::from_slice(&self.rows[row * self.width + column..])
+    }
+
+    /// The sampled value of the track at `column`.
     #[inline]
     pub fn value(&self, taps: &Taps, column: usize) -> Vec4 {
-        let tap = |tap: usize| Vec4::from_slice(&self.rows[taps.rows[tap] + column..]) * taps.weights[tap];
+        let tap = |tap: usize| self.read(taps.rows[tap], column) * taps.weights[tap];
         let line = tap(0) + tap(1);
         if self.interpolation == Interpolation::Cubic { line + tap(2) + tap(3) } else { line }
     }
 
-    /// For four floats from `column` on, values that they never fall below.
-    pub fn floor(&self, column: usize) -> Vec4 {
-        let times = &self.timeline.times;
-        let row = |row: usize| Vec4::from_slice(&self.rows[row * self.width + column..]);
-        let lowest = |key: usize| match self.interpolation {
-            // A spline stays within its Bézier control points.
-            Interpolation::Cubic => {
-                let third = |from: usize, to: usize| (times[to.min(times.len() - 1)] - times[from]) / 3.0;
-                let (arriving, leaving) = (
-                    row(3 * key) * third(key.saturating_sub(1), key),
-                    row(3 * key + 2) * third(key, key + 1),
-                );
-                row(3 * key + 1) + leaving.min(-arriving).min(Vec4::ZERO)
+    /// Values that the track at `column` never falls below, and never rises above.
+    pub fn range(&self, column: usize) -> [Vec4; 2] {
+        let mut lowest = Vec4::INFINITY;
+        let mut highest = Vec4::NEG_INFINITY;
+        for key in 0..self.times().len() {
+            for point in self.control_points(key, column) {
+                lowest = lowest.min(point);
+                highest = highest.max(point);
             }
-            _ => row(key),
-        };
-        (0..times.len()).map(lowest).fold(Vec4::INFINITY, Vec4::min)
+        }
+        [lowest, highest]
     }
 
-    /// For four floats from `column` on, a bound on how far each travels between two times.
-    pub fn travel(&self, column: usize, start: f32, end: f32) -> Vec4 {
-        let times = &self.timeline.times;
-        let row = |row: usize| Vec4::from_slice(&self.rows[row * self.width + column..]);
-        let first = times.partition_point(|&time| time < start).saturating_sub(1);
-        let intervals = (first..times.len() - 1).take_while(|&key| times[key] <= end);
-        let travel = |key: usize| {
-            let (from, to) = (times[key], times[key + 1]);
-            let share = if to > from { (to.min(end) - from.max(start)).max(0.0) / (to - from) } else { 1.0 };
-            match self.interpolation {
-                Interpolation::Step if to > end => Vec4::ZERO,
-                Interpolation::Step => (row(key + 1) - row(key)).abs(),
-                Interpolation::Linear => (row(key + 1) - row(key)).abs() * share,
-                Interpolation::Cubic => {
-                    // A Bézier curve's speed stays within its derivative's control points.
-                    let (leaving, arriving) =
-                        (row(3 * key + 2) * (to - from), row(3 * key + 3) * (to - from));
-                    let middle = 3.0 * (row(3 * key + 4) - row(3 * key + 1)) - leaving - arriving;
-                    leaving.abs().max(middle.abs()).max(arriving.abs()) * share
-                }
-            }
-        };
-        intervals.map(travel).sum()
+    /// A key's value between its two Bézier handles. A curve stays within those of its keys.
+    fn control_points(&self, key: usize, column: usize) -> [Vec4; 3] {
+        if self.interpolation != Interpolation::Cubic {
+            return [self.read(key, column); 3];
+        }
+        let times = self.times();
+        let seconds_before = times[key] - times[key.saturating_sub(1)];
+        let seconds_after = times[(key + 1).min(times.len() - 1)] - times[key];
+        let value = self.read(3 * key + VALUE, column);
+        let arriving = self.read(3 * key + IN_TANGENT, column) * (seconds_before / 3.0);
+        let leaving = self.read(3 * key + OUT_TANGENT, column) * (seconds_after / 3.0);
+        [value - arriving, value, value + leaving]
     }
+
+    /// A bound on how far each float of the track at `column` travels between two times.
+    pub fn travel(&self, column: usize, start: f32, end: f32) -> Vec4 {
+        let times = self.times();
+        let first = times.partition_point(|&time| time < start).saturating_sub(1);
+        let mut travel = Vec4::ZERO;
+        for key in (first..times.len() - 1).take_while(|&key| times[key] <= end) {
+            let from = times[key];
+            let to = times[key + 1];
+            let share = match self.interpolation {
+                Interpolation::Step if to > end => continue,
+                Interpolation::Linear | Interpolation::Cubic if to > from => {
+                    let overlap = to.min(end) - from.max(start);
+                    overlap.max(0.0) / (to - from)
+                }
+                _ => 1.0,
+            };
+            travel += self.top_speed(key, column) * share;
+        }
+        travel
+    }
+
+    /// A bound on the speed of each float between `key` and the next, if that took one second.
+    fn top_speed(&self, key: usize, column: usize) -> Vec4 {
+        let [_, start, leaving] = self.control_points(key, column);
+        let [arriving, end, _] = self.control_points(key + 1, column);
+        if self.interpolation != Interpolation::Cubic {
+            return (end - start).abs();
+        }
+        // A Bézier curve's speed stays within its derivative's control points.
+        3.0 * (leaving - start).abs().max((arriving - leaving).abs()).max((end - arriving).abs())
+    }
+}
+
+fn push_row(tracks: &[Track], value: impl Fn(&Track) -> Vec4, rows: &mut Vec<f32>) {
+    for track in tracks {
+        rows.extend_from_slice(&value(track).to_array()[..track.target.width()]);
+    }
+}
+
+/// Adds the rows of linear tracks, with further keys within wide turns. Returns the times of all rows.
+fn push_subdivided_rows(tracks: &[Track], rows: &mut Vec<f32>) -> Vec<f32> {
+    let times = &tracks[0].times;
+    let mut row_times = Vec::new();
+    for key in 0..times.len() {
+        let next = (key + 1).min(times.len() - 1);
+        let steps = tracks.iter().map(|track| track.steps_needed(key, next)).max().unwrap_or(1);
+        for step in 0..steps {
+            let fraction = step as f32 / steps as f32;
+            let time = times[key] + (times[next] - times[key]) * fraction;
+            row_times.push(time.min(times[next]));
+            push_row(tracks, |track| track.between(key, next, fraction), rows);
+        }
+    }
+    row_times
 }

@@ -1,231 +1,326 @@
 //! Plays clips: one, a weighted blend, or a fade from one such state to another.
 
-use super::clip::Clip;
+use super::fade::{Fade, begin_fading_out, shared_cycle};
 use super::playhead::{Playhead, Wrap};
-use super::skeleton::Pose;
 use crate::handle::ClipId;
 use smallvec::SmallVec;
-use std::sync::Arc;
 
-/// A clip that is fading out is dropped at this weight, so that constant interruptions pile nothing up.
-const NEGLIGIBLE: f32 = 1e-5;
-
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Mixer {
-    /// One playhead is stored inline, so a one-clip crowd chases no pointer.
-    pub heads: SmallVec<[Playhead; 1]>,
+    /// Two are stored inline, so a crowd that blends or fades chases no pointer.
+    pub playheads: SmallVec<[Playhead; 2]>,
     pub speed: f32,
-    /// For clips started from now on.
+    /// The wrap mode of clips that start from now on.
     wrap: Wrap,
     pub matches_phase: bool,
-    /// Seconds left of the fade, and its length. Both are 0 when there is none.
-    fade: [f32; 2],
+    pub fade: Fade,
+}
+
+/// A clip that a mixer is asked to play.
+#[derive(Clone, Copy)]
+pub(crate) struct WantedClip {
+    pub clip: ClipId,
+    pub duration: f32,
+    pub weight: f32,
+}
+
+/// One clip's part in a pose.
+#[derive(Clone, Copy)]
+pub(crate) struct ClipSample {
+    pub clip: ClipId,
+    pub time: f32,
+    pub weight: f32,
+    /// How far to move towards this clip from the mix of all that came before it.
+    pub share: f32,
+}
+
+/// Where some seconds of playing take a playhead.
+pub(crate) struct PlayheadStep<'a> {
+    pub playhead: &'a Playhead,
+    /// Its new [`Playhead::elapsed`].
+    pub destination: f64,
+    pub mean_weight: f32,
+}
+
+/// A time in a clip.
+#[derive(Clone, Copy)]
+pub(crate) struct ClipTime {
+    pub clip: ClipId,
+    pub time: f32,
 }
 
 impl Default for Mixer {
     fn default() -> Self {
-        Self { heads: SmallVec::new(), speed: 1.0, wrap: Wrap::Loop, matches_phase: false, fade: [0.0; 2] }
+        Self {
+            playheads: SmallVec::new(),
+            speed: 1.0,
+            wrap: Wrap::Loop,
+            matches_phase: false,
+            fade: Fade::NONE,
+        }
     }
 }
 
 impl Mixer {
-    #[inline]
-    pub fn is_fading(&self) -> bool {
-        self.fade[0] > 0.0
-    }
-
-    pub fn weight(&self, head: &Playhead) -> f32 {
-        head.weight(if self.is_fading() { self.fade[0] / self.fade[1] } else { 0.0 })
-    }
-
-    /// Starts a fade from the weights as they are now, towards nothing until [`aim`](Self::aim) says
-    /// otherwise.
-    pub fn fade_out(&mut self, seconds: f32) {
-        for index in 0..self.heads.len() {
-            self.heads[index].weights = [self.weight(&self.heads[index]), 0.0];
-        }
-        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
-        self.heads.retain(|head| seconds > 0.0 && head.weights[0] > NEGLIGIBLE);
-        self.fade = [seconds; 2];
-    }
-
-    /// Sets the weights that hold once any fade is over. Clips that are already wanted play on; with
-    /// `restart`, all begin anew.
-    pub fn aim(&mut self, clips: impl Iterator<Item = (ClipId, f32, f32)>, restart: bool) {
-        let phase = self.lead().filter(|_| self.matches_phase).map_or(0.0, Playhead::phase);
-        self.heads.iter_mut().for_each(|head| head.weights[1] = 0.0);
-        for (clip, duration, weight) in clips {
-            match self.heads.iter_mut().rev().find(|head| head.clip == clip && !restart) {
-                Some(head) => head.weights[1] += weight,
-                None => {
-                    let laps = match self.wrap {
-                        Wrap::Once => f64::from(self.speed < 0.0),
-                        Wrap::Loop => phase.rem_euclid(1.0),
-                        Wrap::PingPong => phase.rem_euclid(2.0),
-                    };
-                    let elapsed = f64::from(duration) * laps;
-                    self.heads.push(Playhead {
-                        clip,
-                        duration,
-                        elapsed,
-                        weights: [0.0, weight],
-                        wrap: self.wrap,
-                        is_fresh: true,
-                    });
-                }
-            }
-        }
-        self.settle();
-    }
-
-    fn settle(&mut self) {
-        if !self.is_fading() {
-            self.fade = [0.0; 2];
-            self.heads.retain(|head| head.weights[1] > 0.0);
-        }
-    }
-
-    /// The playhead that is to weigh most.
-    fn lead(&self) -> Option<&Playhead> {
-        self.heads
-            .iter()
-            .max_by(|a, b| a.weights[1].total_cmp(&b.weights[1]).then(a.weights[0].total_cmp(&b.weights[0])))
-    }
-
-    /// Clips that are fading out are left alone, so that they do not jump.
-    fn wanted(&mut self) -> impl Iterator<Item = &mut Playhead> {
-        self.heads.iter_mut().filter(|head| head.weights[1] > 0.0)
-    }
-
-    pub fn set_wrap(&mut self, wrap: Wrap) {
-        self.wrap = wrap;
-        self.wanted()
-            .filter(|head| head.wrap != wrap)
-            .for_each(|head| (head.elapsed, head.wrap) = (head.time().into(), wrap));
-    }
-
-    /// Moves clips that are to play once and backwards, and have not begun, to their ends. Returns whether
-    /// any.
-    pub fn rewind(&mut self) -> bool {
-        let backwards = self.speed < 0.0;
-        let waiting = self
-            .wanted()
-            .filter(|head| backwards && head.wrap == Wrap::Once && head.is_fresh && head.elapsed == 0.0);
-        waiting.map(|head| head.elapsed = head.duration.into()).count() > 0
-    }
-
-    pub fn seek(&mut self, seconds: f32) {
-        let lead =
-            self.lead().map(|head| head.duration).filter(|&duration| self.matches_phase && duration > 0.0);
-        for head in self.wanted() {
-            let elapsed = lead.map_or(seconds, |duration| seconds / duration * head.duration);
-            (head.elapsed, head.is_fresh) = (head.wrap.limit(elapsed.into(), head.duration), true);
-        }
-    }
-
-    /// Where `seconds` of playing take a playhead; `None` if it stands still.
-    #[inline]
-    fn destination(&self, head: &Playhead, seconds: f64, cycle: Option<f64>) -> Option<f64> {
-        // A clip that is fading out stops when it is gone.
-        let lasts = if head.weights[1] > 0.0 { f64::INFINITY } else { self.fade[0].into() };
-        let step = seconds.clamp(-lasts, lasts) * f64::from(self.speed);
-        let scaled = cycle.map_or(step, |cycle| step / cycle * f64::from(head.duration));
-        (step != 0.0).then(|| head.wrap.limit(head.elapsed + scaled, head.duration))
-    }
-
-    /// Each playhead that `seconds` of playing move, with where it goes and its mean weight on the way.
-    pub fn steps(&self, seconds: f64) -> impl Iterator<Item = (&Playhead, f64, f32)> {
-        let (cycle, length) = (self.shared_cycle(seconds), seconds.abs() as f32);
-        let fading = length.min(self.fade[0]);
-        let during = if fading > 0.0 { (self.fade[0] - fading / 2.0) / self.fade[1] } else { 0.0 };
-        let left = if fading > 0.0 { during * fading / length } else { 0.0 };
-        self.heads.iter().filter_map(move |head| {
-            Some((
-                head,
-                self.destination(head, seconds, cycle)?,
-                head.weight(if head.weights[1] > 0.0 { left } else { during }),
-            ))
-        })
-    }
-
-    /// Plays on, and returns whether the pose may have changed.
-    #[inline]
-    pub fn advance(&mut self, seconds: f64) -> bool {
-        let (mut moved, cycle) = (self.is_fading(), self.shared_cycle(seconds));
-        for index in 0..self.heads.len() {
-            if let Some(elapsed) = self.destination(&self.heads[index], seconds, cycle) {
-                let head = &mut self.heads[index];
-                moved |= elapsed != head.elapsed && head.duration > 0.0;
-                (head.elapsed, head.is_fresh) = (elapsed, false);
-            }
-        }
-        if self.is_fading() {
-            self.fade[0] -= seconds.abs() as f32;
-            self.settle();
-        }
-        moved
-    }
-
-    /// The lead's clip and time after `seconds` more, without playing on.
-    pub fn lead_after(&self, seconds: f64) -> Option<(ClipId, f32)> {
-        let head = self.lead().filter(|head| head.weights[1] > 0.0 || seconds.abs() < self.fade[0].into())?;
-        let elapsed = self.destination(head, seconds, self.shared_cycle(seconds)).unwrap_or(head.elapsed);
-        Some((head.clip, head.wrap.clip_time(elapsed, head.duration)))
-    }
-
-    /// Under phase matching, the seconds in which every clip goes round once: their weighted mean.
-    #[inline]
-    fn shared_cycle(&self, seconds: f64) -> Option<f64> {
-        if !self.matches_phase {
-            return None;
-        }
-        let cycle_after = |passed: f64| {
-            let left =
-                if self.is_fading() { (self.fade[0] - passed as f32).max(0.0) / self.fade[1] } else { 0.0 };
-            let sum = |of: fn(&Playhead) -> f32| {
-                self.heads.iter().map(|head| f64::from(head.weight(left) * of(head))).sum::<f64>()
-            };
-            Some(sum(|head| head.duration) / sum(|head| f32::from(head.duration > 0.0)))
-                .filter(|&cycle| cycle > 0.0)
-        };
-        // The mean changes steadily during a fade. Integrating it makes one long step equal many short ones.
-        let (length, fading) = (seconds.abs(), seconds.abs().min(self.fade[0].into()));
-        let (start, end) =
-            (cycle_after(0.0).or(cycle_after(fading))?, cycle_after(fading).or(cycle_after(0.0))?);
-        let during = if (end - start).abs() > 1e-6 * end { (end - start) / (end / start).ln() } else { end };
-        Some(if length > 0.0 { length / (fading / during + (length - fading) / end) } else { end })
+    /// Becomes a copy of `source`, in the memory that it has.
+    pub fn copy_from(&mut self, source: &Self) {
+        self.playheads.clone_from(&source.playheads);
+        self.speed = source.speed;
+        self.wrap = source.wrap;
+        self.matches_phase = source.matches_phase;
+        self.fade = source.fade;
     }
 
     /// The playhead, if one clip alone makes the pose.
     #[inline]
     pub fn solo(&self) -> Option<&Playhead> {
-        if let ([head], false) = (self.heads.as_slice(), self.is_fading()) { Some(head) } else { None }
+        match self.playheads.as_slice() {
+            [playhead] if !self.fade.is_running() => Some(playhead),
+            _ => None,
+        }
     }
 
-    /// Blends the clips over `pose`, which keeps the weight that they leave and whatever they do not
-    /// animate. `adjust` sees each clip's pose first.
-    pub fn sample(
-        &self,
-        clips: &[Arc<Clip>],
-        pose: &mut Pose,
-        scratch: &mut [Pose; 2],
-        adjust: impl Fn(&Clip, f32, &mut Pose),
-    ) {
-        let sample = |head: &Playhead, pose: &mut Pose| {
-            clips[head.clip.index()].sample(head.time(), pose);
-            adjust(&clips[head.clip.index()], head.time(), pose);
+    /// The clips that make the pose, in the order in which they are mixed. The pose beneath them keeps
+    /// whatever weight they leave.
+    #[inline]
+    pub fn samples(&self) -> ClipSamples<'_> {
+        let fade_left = self.fade.share_left();
+        let total: f32 = self.playheads.iter().map(|playhead| playhead.weight(fade_left)).sum();
+        // Without a fade the weights sum to 1, but for rounding.
+        let weight_beneath = if self.fade.is_running() { (1.0 - total).max(0.0) } else { 0.0 };
+        ClipSamples { playheads: self.playheads.iter(), fade_left, mixed_weight: weight_beneath }
+    }
+
+    /// Starts a fade from the weights as they are now, towards nothing until another call says otherwise.
+    pub fn fade_out(&mut self, seconds: f32) {
+        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        if seconds > 0.0 {
+            begin_fading_out(&mut self.playheads, self.fade.share_left());
+        } else {
+            self.playheads.clear();
+        }
+        self.fade = Fade { seconds_left: seconds, length: seconds };
+    }
+
+    /// Fades to the start of a clip, even if it is playing already.
+    pub fn cross_fade(&mut self, clip: ClipId, duration: f32, seconds: f32) {
+        self.fade_out(seconds);
+        self.start(WantedClip { clip, duration, weight: 1.0 }, self.joining_phase());
+        self.drop_silent_playheads();
+    }
+
+    /// Sets the weights that hold once any fade is over. Clips that are playing play on.
+    #[inline]
+    pub fn blend(&mut self, clips: impl Iterator<Item = WantedClip>) {
+        let phase = self.joining_phase();
+        for playhead in &mut self.playheads {
+            playhead.end_weight = 0.0;
+        }
+        for wanted in clips {
+            match self.playheads.iter_mut().rev().find(|playhead| playhead.clip == wanted.clip) {
+                Some(playhead) => playhead.end_weight += wanted.weight,
+                None => self.start(wanted, phase),
+            }
+        }
+        self.drop_silent_playheads();
+    }
+
+    /// The laps at which a new clip joins the others.
+    #[inline]
+    fn joining_phase(&self) -> f64 {
+        if self.matches_phase { self.lead().map_or(0.0, Playhead::phase) } else { 0.0 }
+    }
+
+    fn start(&mut self, wanted: WantedClip, phase: f64) {
+        let laps = match self.wrap {
+            Wrap::Once if self.speed < 0.0 => 1.0,
+            Wrap::Once => 0.0,
+            Wrap::Loop => phase.rem_euclid(1.0),
+            Wrap::PingPong => phase.rem_euclid(2.0),
         };
-        if let Some(head) = self.solo() {
-            return sample(head, pose);
+        self.playheads.push(Playhead {
+            clip: wanted.clip,
+            duration: wanted.duration,
+            elapsed: f64::from(wanted.duration) * laps,
+            start_weight: 0.0,
+            end_weight: wanted.weight,
+            wrap: self.wrap,
+            is_fresh: true,
+        });
+    }
+
+    /// Once no fade is running, drops the playheads that have no weight.
+    #[inline]
+    fn drop_silent_playheads(&mut self) {
+        if self.fade.is_running() {
+            return;
         }
-        let [beneath, sampled] = scratch;
-        beneath.clone_from(pose);
-        let mut total = (1.0 - self.heads.iter().map(|head| self.weight(head)).sum::<f32>()).max(0.0);
-        for head in self.heads.iter().filter(|head| self.weight(head) > 0.0) {
-            sampled.clone_from(beneath);
-            sample(head, sampled);
-            total += self.weight(head);
-            pose.blend(sampled, self.weight(head) / total, &[]);
+        self.fade = Fade::NONE;
+        if !self.playheads.iter().all(Playhead::is_wanted) {
+            self.playheads.retain(|playhead| playhead.is_wanted());
         }
+    }
+
+    /// The playhead that is to weigh most.
+    fn lead(&self) -> Option<&Playhead> {
+        self.playheads.iter().max_by(|a, b| {
+            a.end_weight.total_cmp(&b.end_weight).then(a.start_weight.total_cmp(&b.start_weight))
+        })
+    }
+
+    /// The playheads that controls act on. Clips that are fading out are left alone, so that they do not jump.
+    fn wanted_playheads(&mut self) -> impl Iterator<Item = &mut Playhead> {
+        self.playheads.iter_mut().filter(|playhead| playhead.is_wanted())
+    }
+
+    pub fn set_wrap(&mut self, wrap: Wrap) {
+        self.wrap = wrap;
+        for playhead in self.wanted_playheads() {
+            if playhead.wrap != wrap {
+                playhead.elapsed = playhead.time().into();
+                playhead.wrap = wrap;
+            }
+        }
+    }
+
+    /// Moves clips that are to play once and backwards, and have not begun, to their ends. Returns whether
+    /// there were any.
+    pub fn rewind(&mut self) -> bool {
+        if self.speed >= 0.0 {
+            return false;
+        }
+        let mut rewound = false;
+        for playhead in self.wanted_playheads() {
+            if playhead.wrap == Wrap::Once && playhead.is_fresh && playhead.elapsed == 0.0 {
+                playhead.elapsed = playhead.duration.into();
+                rewound = true;
+            }
+        }
+        rewound
+    }
+
+    /// Under phase matching, `seconds` counts in the lead, and the others go to the same share of their length.
+    pub fn seek(&mut self, seconds: f32) {
+        let lead_duration = self.lead().map_or(0.0, |lead| lead.duration);
+        let keeps_phase = self.matches_phase && lead_duration > 0.0;
+        for playhead in self.wanted_playheads() {
+            let elapsed = if keeps_phase { seconds / lead_duration * playhead.duration } else { seconds };
+            playhead.elapsed = playhead.wrap.limit(elapsed.into(), playhead.duration);
+            playhead.is_fresh = true;
+        }
+    }
+
+    /// Plays on, and returns whether the pose may have changed.
+    #[inline]
+    pub fn advance(&mut self, seconds: f64) -> bool {
+        let pace = self.pace(seconds);
+        let mut moved = false;
+        for playhead in &mut self.playheads {
+            if let Some(destination) = pace.destination(playhead) {
+                moved |= destination != playhead.elapsed && playhead.duration > 0.0;
+                playhead.elapsed = destination;
+                playhead.is_fresh = false;
+            }
+        }
+
+        if self.fade.is_running() {
+            self.fade.seconds_left -= seconds.abs() as f32;
+            self.drop_silent_playheads();
+            moved = true;
+        }
+        moved
+    }
+
+    /// What [`advance`](Self::advance) would do to each playhead that it moves.
+    pub fn steps(&self, seconds: f64) -> impl Iterator<Item = PlayheadStep<'_>> {
+        let pace = self.pace(seconds);
+        let length = seconds.abs() as f32;
+        let fading = length.min(self.fade.seconds_left);
+        let mean_left_while_fading = self.fade.share_left_after(fading / 2.0);
+        let mean_left = if fading > 0.0 { mean_left_while_fading * fading / length } else { 0.0 };
+
+        self.playheads.iter().filter_map(move |playhead| {
+            // A clip that is fading out moves only while the fade runs.
+            let fade_left = if playhead.is_wanted() { mean_left } else { mean_left_while_fading };
+            let destination = pace.destination(playhead)?;
+            Some(PlayheadStep { playhead, destination, mean_weight: playhead.weight(fade_left) })
+        })
+    }
+
+    /// Where the lead is after `seconds` more, without playing on.
+    pub fn lead_after(&self, seconds: f64) -> Option<ClipTime> {
+        let lead = self.lead()?;
+        let has_faded_out = !lead.is_wanted() && seconds.abs() >= self.fade.seconds_left.into();
+        if has_faded_out {
+            return None;
+        }
+        let elapsed = self.pace(seconds).destination(lead).unwrap_or(lead.elapsed);
+        Some(ClipTime { clip: lead.clip, time: lead.wrap.clip_time(elapsed, lead.duration) })
+    }
+
+    #[inline]
+    fn pace(&self, seconds: f64) -> Pace {
+        let cycle = if self.matches_phase { shared_cycle(&self.playheads, self.fade, seconds) } else { None };
+        Pace { seconds, speed: self.speed.into(), fade_seconds: self.fade.seconds_left.into(), cycle }
+    }
+}
+
+/// How one step of the scene's clock moves playheads.
+struct Pace {
+    seconds: f64,
+    speed: f64,
+    /// What is left of the fade when the step begins.
+    fade_seconds: f64,
+    /// Under phase matching, the seconds in which every clip goes round once.
+    cycle: Option<f64>,
+}
+
+impl Pace {
+    /// A playhead's new [`Playhead::elapsed`]; `None` if it stands still.
+    #[inline]
+    fn destination(&self, playhead: &Playhead) -> Option<f64> {
+        let mut seconds = self.seconds;
+        if !playhead.is_wanted() {
+            seconds = seconds.clamp(-self.fade_seconds, self.fade_seconds);
+        }
+        let played = seconds * self.speed;
+        if played == 0.0 {
+            return None;
+        }
+        let in_clip = self.cycle.map_or(played, |cycle| played / cycle * f64::from(playhead.duration));
+        Some(playhead.wrap.limit(playhead.elapsed + in_clip, playhead.duration))
+    }
+}
+
+/// See [`Mixer::samples`].
+pub(crate) struct ClipSamples<'a> {
+    playheads: std::slice::Iter<'a, Playhead>,
+    fade_left: f32,
+    /// The weight of all that has been mixed so far.
+    mixed_weight: f32,
+}
+
+impl ClipSamples<'_> {
+    /// The samples of a mixer that plays nothing.
+    #[inline]
+    pub fn none() -> Self {
+        Self { playheads: [].iter(), fade_left: 0.0, mixed_weight: 0.0 }
+    }
+}
+
+impl Iterator for ClipSamples<'_> {
+    type Item = ClipSample;
+
+    #[inline]
+    fn next(&mut self) -> Option<ClipSample> {
+        let playhead = self.playheads.find(|playhead| playhead.weight(self.fade_left) > 0.0)?;
+        let weight = playhead.weight(self.fade_left);
+        self.mixed_weight += weight;
+        Some(ClipSample {
+            clip: playhead.clip,
+            time: playhead.time(),
+            weight,
+            share: weight / self.mixed_weight,
+        })
     }
 }

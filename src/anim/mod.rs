@@ -2,26 +2,31 @@
 
 mod blend;
 mod clip;
+mod clip_builder;
 mod curves;
+mod fade;
 mod mixer;
 mod playhead;
 mod root_motion;
 mod skeleton;
+mod target;
 mod timeline;
 mod track;
 mod transform;
 
 pub(crate) use blend::Layer;
-pub(crate) use clip::Clip;
-pub use clip::ClipBuilder;
-pub(crate) use curves::{Curves, Taps};
-pub(crate) use mixer::Mixer;
+pub(crate) use clip::{Clip, ClipEvent, ConstantTrack, TrackRange};
+pub use clip_builder::ClipBuilder;
+pub(crate) use curves::{CurveTrack, Curves};
+pub(crate) use mixer::{ClipSample, ClipSamples, Mixer, WantedClip};
 pub(crate) use playhead::Playhead;
 pub use playhead::Wrap;
 pub use root_motion::RootMotion;
-pub(crate) use root_motion::{Extractor, Stride};
+pub(crate) use root_motion::{RootExtractor, Stride};
 pub use skeleton::Pose;
-pub(crate) use skeleton::Skeleton;
+pub(crate) use skeleton::{Bone, Skeleton, fill_palette};
+pub(crate) use target::Target;
 pub use track::Interpolation;
-pub(crate) use track::{Target, Track};
+pub(crate) use track::Track;
 pub use transform::Transform;
+pub(crate) use transform::unit_rotation;

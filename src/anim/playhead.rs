@@ -21,8 +21,10 @@ pub(crate) struct Playhead {
     pub duration: f32,
     /// Seconds played, counting every lap.
     pub elapsed: f64,
-    /// The weight when the current fade began, and when it ends.
-    pub weights: [f32; 2],
+    /// The weight when the current fade began.
+    pub start_weight: f32,
+    /// The weight once no fade is running.
+    pub end_weight: f32,
     pub wrap: Wrap,
     /// Whether it has not moved since it was started or put here.
     pub is_fresh: bool,
@@ -42,39 +44,52 @@ impl Playhead {
         if self.duration > 0.0 { self.elapsed / f64::from(self.duration) } else { 0.0 }
     }
 
-    /// The weight when the share `left` of the fade is still to come.
-    pub fn weight(&self, left: f32) -> f32 {
-        self.weights[1] + (self.weights[0] - self.weights[1]) * left
+    /// Whether it plays on after the current fade.
+    #[inline]
+    pub fn is_wanted(&self) -> bool {
+        self.end_weight > 0.0
     }
 
-    /// Calls `passed` with the fraction of the way to `to` at each passing of the clip time `time`.
+    /// The weight when the share `fade_left` of the fade is still to come.
+    #[inline]
+    pub fn weight(&self, fade_left: f32) -> f32 {
+        self.end_weight + (self.start_weight - self.end_weight) * fade_left
+    }
+
+    /// Calls `passed` with the fraction of the way to `destination` at each passing of the clip time `time`.
     /// The end of a step belongs to it; its start does only when the playhead is fresh.
-    pub fn passings(&self, time: f32, to: f64, mut passed: impl FnMut(f32)) {
-        // A loop's two ends are one point, from which it leaves by one of them.
-        let (arriving, leaving) = if to < self.elapsed { (0.0, self.duration) } else { (self.duration, 0.0) };
-        if self.is_fresh
-            && (self.time() == time
-                || (self.wrap == Wrap::Loop && (self.time(), time) == (arriving, leaving)))
-        {
+    pub fn passings(&self, time: f32, destination: f64, mut passed: impl FnMut(f32)) {
+        let distance = destination - self.elapsed;
+        if self.is_fresh && self.starts_at(time, distance) {
             passed(0.0);
         }
-        if self.duration == 0.0 || to == self.elapsed {
+        if self.duration == 0.0 || distance == 0.0 {
             return;
         }
-        let (time, length, direction) =
-            (f64::from(time), f64::from(self.duration), (to - self.elapsed).signum());
+
+        let time = f64::from(time);
+        let length = f64::from(self.duration);
+        let direction = distance.signum();
         let period = if self.wrap == Wrap::Loop { length } else { 2.0 * length };
-        let returning = (self.wrap == Wrap::PingPong && time > 0.0 && time < length).then_some(period - time);
-        for first in [Some(time), returning].into_iter().flatten() {
+        let is_passed_twice = self.wrap == Wrap::PingPong && time > 0.0 && time < length;
+        let on_the_way_back = is_passed_twice.then_some(period - time);
+
+        for first_passing in std::iter::once(time).chain(on_the_way_back) {
             // Both ends of a step are counted alike, so that no passing falls in two steps or in none.
-            let laps = |elapsed: f64| ((elapsed - first) * direction / period).floor() as i64;
-            for lap in (laps(self.elapsed)..laps(to)).take(MOST_LAPS) {
-                passed(
-                    ((first + (lap + 1) as f64 * direction * period - self.elapsed) / (to - self.elapsed))
-                        as f32,
-                );
+            let laps = |elapsed: f64| ((elapsed - first_passing) * direction / period).floor() as i64;
+            for lap in (laps(self.elapsed)..laps(destination)).take(MOST_LAPS) {
+                let passing = first_passing + (lap + 1) as f64 * direction * period;
+                passed(((passing - self.elapsed) / distance) as f32);
             }
         }
+    }
+
+    /// Whether a step of `distance` seconds sets out from the clip time `time`.
+    fn starts_at(&self, time: f32, distance: f64) -> bool {
+        // A loop's two ends are one point: a playhead that stands on one leaves from the other.
+        let leaving_end = if distance < 0.0 { self.duration } else { 0.0 };
+        let arriving_end = self.duration - leaving_end;
+        self.time() == time || (self.wrap == Wrap::Loop && self.time() == arriving_end && time == leaving_end)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::clip::Clip;
 use super::playhead::{Playhead, Wrap};
-use super::skeleton::{Pose, Skeleton};
+use super::skeleton::Skeleton;
 use super::transform::Transform;
 use crate::handle::JointId;
 use glam::{Affine3A, Quat, Vec3};
@@ -18,15 +18,6 @@ pub enum RootMotion {
     Translation,
     /// That, and its turning about y.
     TranslationAndYaw,
-}
-
-pub(crate) struct Extractor {
-    joint: JointId,
-    turns: bool,
-    rest: Transform,
-    /// The joint's parent at rest, in model space.
-    parent: Affine3A,
-    parent_rotation: Quat,
 }
 
 /// A turn about y, then a step along the ground.
@@ -46,11 +37,17 @@ impl Stride {
         Self { step: Quat::from_rotation_y(-self.yaw) * -self.step, yaw: -self.yaw }
     }
 
+    /// This stride taken `times` times, by repeated doubling.
     fn repeated(self, times: i64) -> Self {
-        let (mut result, mut power) = (Self::default(), if times < 0 { self.inverse() } else { self });
-        for bit in 0..u64::BITS - times.unsigned_abs().leading_zeros() {
-            result = if times.unsigned_abs() >> bit & 1 == 1 { result.then(power) } else { result };
-            power = power.then(power);
+        let mut result = Self::default();
+        let mut doubled = if times < 0 { self.inverse() } else { self };
+        let mut remaining = times.unsigned_abs();
+        while remaining > 0 {
+            if remaining % 2 == 1 {
+                result = result.then(doubled);
+            }
+            doubled = doubled.then(doubled);
+            remaining /= 2;
         }
         result
     }
@@ -60,52 +57,89 @@ impl Stride {
     }
 }
 
-impl Extractor {
+/// Measures and removes the motion of one joint.
+#[derive(Clone, Copy)]
+pub(crate) struct RootExtractor {
+    pub joint: JointId,
+    extracts_yaw: bool,
+    rest: Transform,
+    /// The joint's parent at rest, in model space.
+    parent: Affine3A,
+    parent_inverse: Affine3A,
+    parent_rotation: Quat,
+}
+
+impl RootExtractor {
+    /// `None` for [`RootMotion::Off`].
     pub fn new(skeleton: &Skeleton, joint: JointId, mode: RootMotion) -> Option<Self> {
-        let ancestors = || skeleton.ancestors(joint).map(|ancestor| skeleton.rest.joints[ancestor.index()]);
-        (mode != RootMotion::Off).then(|| Self {
+        if mode == RootMotion::Off {
+            return None;
+        }
+        let mut parent = Affine3A::IDENTITY;
+        let mut parent_rotation = Quat::IDENTITY;
+        for ancestor in skeleton.ancestors(joint) {
+            let rest = skeleton.rest.joints[ancestor.index()];
+            parent = rest.to_affine() * parent;
+            parent_rotation = rest.rotation * parent_rotation;
+        }
+        Some(Self {
             joint,
-            turns: mode == RootMotion::TranslationAndYaw,
+            extracts_yaw: mode == RootMotion::TranslationAndYaw,
             rest: skeleton.rest.joints[joint.index()],
-            parent: ancestors().fold(Affine3A::IDENTITY, |below, ancestor| ancestor.to_affine() * below),
-            parent_rotation: ancestors().fold(Quat::IDENTITY, |below, ancestor| ancestor.rotation * below),
+            parent,
+            parent_inverse: parent.inverse(),
+            parent_rotation,
         })
     }
 
     /// How the clip has carried the character since its start.
     fn travelled(&self, clip: &Clip, time: f32) -> Stride {
-        let [start, now] = [0.0, time].map(|time| clip.sample_joint(self.joint, self.rest, time));
+        let start = clip.sample_joint(self.joint, self.rest, 0.0);
+        let now = clip.sample_joint(self.joint, self.rest, time);
         let on_ground = |local: Transform| self.parent.transform_point3(local.translation).with_y(0.0);
-        let turn =
-            self.parent_rotation * now.rotation * start.rotation.inverse() * self.parent_rotation.inverse();
-        let yaw = if self.turns { 2.0 * turn.y.atan2(turn.w) } else { 0.0 };
+        if !self.extracts_yaw {
+            return Stride { step: on_ground(now) - on_ground(start), yaw: 0.0 };
+        }
+
+        let local_turn = now.rotation * start.rotation.inverse();
+        let turn = self.parent_rotation * local_turn * self.parent_rotation.inverse();
+        let yaw = 2.0 * turn.y.atan2(turn.w);
         Stride { step: on_ground(now) - Quat::from_rotation_y(yaw) * on_ground(start), yaw }
     }
 
-    /// Keeps the joint in place in a pose that `clip` gave at `time`.
-    pub fn remove(&self, clip: &Clip, time: f32, pose: &mut Pose) {
-        let (back, local) =
-            (self.travelled(clip, time).inverse().to_transform(), &mut pose.joints[self.joint.index()]);
-        let translation =
-            (self.parent.inverse() * back.to_affine() * self.parent).transform_point3(local.translation);
-        if translation.is_finite() {
-            local.translation = translation;
-            local.rotation =
-                self.parent_rotation.inverse() * back.rotation * self.parent_rotation * local.rotation;
+    /// The joint's transform `local`, which `clip` gave at `time`, kept in place.
+    pub fn held_in_place(&self, clip: &Clip, time: f32, local: Transform) -> Transform {
+        let back = self.travelled(clip, time).inverse().to_transform();
+        let in_model = self.parent.transform_point3(local.translation);
+        let translation = self.parent_inverse.transform_point3(back.rotation * in_model + back.translation);
+        if !translation.is_finite() {
+            return local;
         }
+        let rotation = self.parent_rotation.inverse() * back.rotation * self.parent_rotation * local.rotation;
+        Transform { translation, rotation, ..local }
     }
 
-    /// The motion of a playhead on its way to `to`, over however many laps.
-    pub fn stride(&self, clip: &Clip, head: &Playhead, to: f64) -> Stride {
-        let [start, end] = [head.elapsed, to].map(|elapsed| head.wrap.clip_time(elapsed, head.duration));
-        let skipped = (to - f64::from(end)) - (head.elapsed - f64::from(start));
-        let laps = if head.wrap == Wrap::Loop && head.duration > 0.0 {
-            (skipped / f64::from(head.duration)).round()
-        } else {
-            0.0
-        };
-        let between = self.travelled(clip, head.duration).repeated(laps as i64);
-        let stride = self.travelled(clip, start).inverse().then(between).then(self.travelled(clip, end));
+    /// A joint that is held in place still climbs. It then lies no farther from its first position than this
+    /// many times the distance that the clip has moved it.
+    pub fn climb_factor(&self) -> f32 {
+        let height_per_unit = self.parent.matrix3.row(1).length();
+        let units_per_height = self.parent_inverse.matrix3.y_axis.length();
+        // Under a parent that is scaled to nothing this is NaN, and the joint is left as it is.
+        (height_per_unit * units_per_height).max(1.0)
+    }
+
+    /// The motion of a playhead on its way to `destination`, over however many laps.
+    pub fn stride(&self, clip: &Clip, playhead: &Playhead, destination: f64) -> Stride {
+        let start = playhead.time();
+        let end = playhead.wrap.clip_time(destination, playhead.duration);
+        let mut laps = 0;
+        if playhead.wrap == Wrap::Loop && playhead.duration > 0.0 {
+            let skipped = (destination - f64::from(end)) - (playhead.elapsed - f64::from(start));
+            laps = (skipped / f64::from(playhead.duration)).round() as i64;
+        }
+
+        let whole_laps = self.travelled(clip, playhead.duration).repeated(laps);
+        let stride = self.travelled(clip, start).inverse().then(whole_laps).then(self.travelled(clip, end));
         // Whole turns would not cancel in a weighted sum.
         Stride { yaw: stride.yaw.sin().atan2(stride.yaw.cos()), ..stride }
     }

@@ -33,14 +33,22 @@ pub(crate) struct Skeleton {
     pub joints: Names<JointId>,
     pub morphs: Names<MorphId>,
     pub parents: Vec<Option<JointId>>,
+    /// How many ancestors each joint has.
+    pub depths: Vec<u32>,
     pub rest: Pose,
 }
 
 impl Skeleton {
     pub fn add_joint(&mut self, name: &str, parent: Option<JointId>, rest: Transform) -> JointId {
         self.parents.push(parent);
+        self.depths.push(parent.map_or(0, |parent| self.depths[parent.index()] + 1));
         self.rest.joints.push(rest);
         self.joints.push(name)
+    }
+
+    /// Every joint, parents first.
+    pub fn joint_ids(&self) -> impl Iterator<Item = JointId> + use<> {
+        (0..self.parents.len() as u32).map(JointId)
     }
 
     pub fn rest_in_model_space(&self) -> Vec<Affine3A> {
@@ -54,9 +62,13 @@ impl Skeleton {
         self.morphs.push(name)
     }
 
-    /// From the parent upwards.
+    /// A joint's ancestors, from its parent upwards.
     pub fn ancestors(&self, joint: JointId) -> impl Iterator<Item = JointId> {
         std::iter::successors(self.parents[joint.index()], |joint| self.parents[joint.index()])
+    }
+
+    pub fn is_ancestor(&self, ancestor: JointId, joint: JointId) -> bool {
+        self.ancestors(joint).any(|above| above == ancestor)
     }
 
     /// Takes local transforms to model space in one flat loop.
@@ -64,7 +76,21 @@ impl Skeleton {
         model.clear();
         for (local, parent) in locals.iter().zip(&self.parents) {
             let local = local.to_affine();
-            model.push(parent.map_or(local, |parent| model[parent.index()] * local));
+            let in_model = parent.map_or(local, |parent| model[parent.index()] * local);
+            model.push(in_model);
         }
     }
+}
+
+/// One matrix of a model's palette. Only joints that carry vertices have bones.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bone {
+    pub joint: JointId,
+    pub inverse_bind: Affine3A,
+}
+
+/// Replaces `palette` with each bone's skinning matrix, given every joint in model space.
+pub(crate) fn fill_palette(bones: &[Bone], joints: &[Affine3A], palette: &mut Vec<Affine3A>) {
+    palette.clear();
+    palette.extend(bones.iter().map(|bone| joints[bone.joint.index()] * bone.inverse_bind));
 }

@@ -9,6 +9,14 @@ pub(crate) struct Timeline {
     bins_per_second: f32,
 }
 
+/// The keys on both sides of a time. Outside the keys, both are the nearest one.
+pub(crate) struct KeyInterval {
+    pub from: usize,
+    pub to: usize,
+    /// How far the time is from one to the other, from 0 to 1.
+    pub fraction: f32,
+}
+
 impl Timeline {
     /// `times` must not be empty.
     pub fn new(times: Vec<f32>) -> Self {
@@ -30,20 +38,21 @@ impl Timeline {
         (((time - self.times[0]) * self.bins_per_second) as u32 as usize).min(self.times.len() - 1)
     }
 
-    /// The keys on both sides of `time` and how far it is between them. Outside the keys, both are
-    /// the nearest one.
     #[inline(always)]
-    pub fn locate(&self, time: f32) -> (usize, usize, f32) {
+    pub fn locate(&self, time: f32) -> KeyInterval {
         let bin = self.bin(time);
-        let (first, end) = (self.keys_before[bin] as usize, self.keys_before[bin + 1] as usize);
+        let first = self.keys_before[bin] as usize;
+        let end = self.keys_before[bin + 1] as usize;
+
         // Evenly spaced keys leave one or two to a bin; clustered ones fall back to bisection.
         let next = first + self.times[first..end].partition_point(|&key| key <= time);
         if next == 0 || next == self.times.len() {
             let nearest = next.saturating_sub(1);
-            return (nearest, nearest, 0.0);
+            return KeyInterval { from: nearest, to: nearest, fraction: 0.0 };
         }
-        let (before, after) = (self.times[next - 1], self.times[next]);
-        (next - 1, next, (time - before) / (after - before))
+        let before = self.times[next - 1];
+        let after = self.times[next];
+        KeyInterval { from: next - 1, to: next, fraction: (time - before) / (after - before) }
     }
 }
 
@@ -61,7 +70,7 @@ mod tests {
             let timeline = Timeline::new(times.clone());
             for time in times.iter().copied().chain((0..40).map(|_| rng.f32() * 12.0 - 1.0)) {
                 let expected = times.iter().rposition(|&key| key <= time).unwrap_or(0);
-                assert_eq!(timeline.locate(time).0, expected, "{time} in {times:?}");
+                assert_eq!(timeline.locate(time).from, expected, "{time} in {times:?}");
             }
         }
     }

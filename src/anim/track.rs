@@ -1,8 +1,8 @@
 //! The keys of one animated property, as authored.
 
-use super::skeleton::Pose;
+use super::target::Target;
+use super::transform::unit_rotation;
 use crate::error::{Result, ensure};
-use crate::handle::{JointId, MorphId};
 use glam::{Quat, Vec4};
 
 /// The widest angle between neighbouring quaternions. Up to here a normalised straight line stays
@@ -26,50 +26,6 @@ impl Interpolation {
     pub(crate) fn values_per_key(self) -> usize {
         if self == Self::Cubic { 3 } else { 1 }
     }
-}
-
-/// A property of a [`Pose`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Target {
-    Translation(JointId),
-    Rotation(JointId),
-    Scale(JointId),
-    Morph(MorphId),
-}
-
-impl Target {
-    /// How many floats make one value.
-    pub fn width(self) -> usize {
-        match self {
-            Self::Translation(_) | Self::Scale(_) => 3,
-            Self::Rotation(_) => 4,
-            Self::Morph(_) => 1,
-        }
-    }
-
-    pub fn joint(self) -> Option<JointId> {
-        match self {
-            Self::Translation(joint) | Self::Rotation(joint) | Self::Scale(joint) => Some(joint),
-            Self::Morph(_) => None,
-        }
-    }
-
-    /// Sets the property from the first [`width`](Self::width) floats of `value`.
-    #[inline]
-    pub fn write(self, value: Vec4, pose: &mut Pose) {
-        match self {
-            Self::Translation(joint) => pose.joints[joint.index()].translation = value.truncate(),
-            Self::Rotation(joint) => pose.joints[joint.index()].rotation = unit_rotation(value),
-            Self::Scale(joint) => pose.joints[joint.index()].scale = value.truncate(),
-            Self::Morph(morph) => pose.morph_weights[morph.index()] = value.x,
-        }
-    }
-}
-
-/// A zero quaternion, which exporters write and splines can pass through, means no rotation.
-#[inline]
-pub(crate) fn unit_rotation(value: Vec4) -> Quat {
-    Quat::from_vec4(value.normalize_or(Vec4::W))
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Translation, rotation and scale.
 
-use super::track::unit_rotation;
-use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
+use crate::error::{Result, ensure};
+use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, Vec4};
 
 /// A joint's place relative to its parent: scaled, then rotated, then translated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +45,7 @@ impl Transform {
         self.to_affine().into()
     }
 
+    #[inline]
     pub(crate) fn to_affine(self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
@@ -54,8 +55,8 @@ impl Transform {
     }
 
     /// With a unit rotation, if it is finite.
-    pub(crate) fn checked(self) -> crate::Result<Self> {
-        crate::error::ensure!(self.is_finite(), "the transform is not finite");
+    pub(crate) fn checked(self) -> Result<Self> {
+        ensure!(self.is_finite(), "the transform is not finite");
         Ok(Self { rotation: unit_rotation(self.rotation.into()), ..self })
     }
 
@@ -88,6 +89,12 @@ impl Transform {
         };
         (transform, inner)
     }
+}
+
+/// A zero quaternion, which exporters write and splines can pass through, means no rotation.
+#[inline]
+pub(crate) fn unit_rotation(value: Vec4) -> Quat {
+    Quat::from_vec4(value.normalize_or(Vec4::W))
 }
 
 /// One-sided Jacobi: turns pairs of `axes` until all are orthogonal. Returns the turn's inverse.

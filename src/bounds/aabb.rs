@@ -1,6 +1,9 @@
 //! Axis-aligned boxes.
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, BVec3, Vec3, Vec3A};
+
+/// A bound on the relative error that a chain of transforms leaves in a coordinate.
+pub(crate) const ROUNDING: f32 = 8e-6;
 
 /// An axis-aligned box. It is empty when `min` exceeds `max`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +25,7 @@ impl Aabb {
     }
 
     /// Whether the box holds nothing.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         !self.min.cmple(self.max).all()
     }
@@ -45,6 +49,14 @@ impl Aabb {
         (self.max - self.min) * 0.5
     }
 
+    /// The eight corners. Bits 0, 1 and 2 of a corner's index say whether it lies at `max` in x, y and z.
+    pub(crate) fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|bits| {
+            let is_high = BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+            Vec3::select(is_high, self.max, self.min)
+        })
+    }
+
     pub(crate) fn including(self, point: Vec3) -> Self {
         self.union(Self { min: point, max: point })
     }
@@ -58,11 +70,18 @@ impl Aabb {
     }
 
     /// Grown by the rounding that separates a box's arithmetic from a vertex's.
+    #[inline]
     pub(crate) fn with_slack(self) -> Self {
         if self.is_empty() {
             return Self::EMPTY;
         }
-        self.padded(8e-6 * self.min.abs().max(self.max.abs()).max_element())
+        self.padded(ROUNDING * self.farthest_corner().max_element())
+    }
+
+    /// The largest distance from the origin along each axis.
+    #[inline]
+    pub(crate) fn farthest_corner(&self) -> Vec3 {
+        self.min.abs().max(self.max.abs())
     }
 
     /// The box around this one after `transform`.
@@ -75,10 +94,4 @@ impl Aabb {
         let half = transform.matrix3.abs() * Vec3A::from(self.half_extent());
         Self { min: (center - half).into(), max: (center + half).into() }
     }
-}
-
-/// How much a transform magnifies along its most stretched axis.
-#[inline]
-pub(crate) fn stretch(Affine3A { matrix3: axes, .. }: &Affine3A) -> f32 {
-    axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared()).sqrt()
 }

@@ -4,10 +4,8 @@
 //! tracks can carry a vertex within the window: nothing escapes between samples.
 
 use super::aabb::Aabb;
-use crate::anim::{Clip, Curves, Target, Transform};
-use crate::handle::ClipId;
-use crate::model::{Asset, Prepared};
-use glam::Vec3;
+use super::joint_boxes::{JointBoxes, WeightRange};
+use crate::anim::{Bone, Clip, CurveTrack, Skeleton, Target, Transform};
 
 /// Bounds on how far a joint's local transform strays from its sample.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +26,7 @@ struct Drift {
 impl Drift {
     const NONE: Self = Self { origin: 0.0, linear: 0.0, stretch: 1.0 };
 
+    /// The drift of a child joint.
     fn then(self, local: &Transform, drift: LocalDrift) -> Self {
         let scale = local.scale.abs().max_element() + drift.scale;
         let reach = local.translation.length() + drift.translation;
@@ -39,64 +38,81 @@ impl Drift {
     }
 }
 
+/// A stretch of a clip, in seconds.
+#[derive(Clone, Copy)]
+struct Window {
+    start: f32,
+    middle: f32,
+    end: f32,
+}
+
 fn window_count(clip: &Clip) -> usize {
-    clip.curves.iter().map(Curves::key_count).max().map_or(1, |keys| (2 * keys).clamp(32, 512))
+    let most_keys = clip.curves.iter().map(|curves| curves.times().len()).max();
+    most_keys.map_or(1, |keys| (2 * keys).clamp(32, 512))
 }
 
-/// The joint samples that [`enclose`] takes.
-pub(crate) fn cost(asset: &Asset, clip: ClipId) -> usize {
-    let pose_size = asset.skeleton.joints.len() + asset.skeleton.morphs.len() + asset.bones.len();
-    window_count(&asset.clips[clip.index()]) * pose_size
+/// The joint samples that [`enclose_clip`] takes.
+pub(crate) fn enclosing_cost(skeleton: &Skeleton, bones: &[Bone], clip: &Clip) -> usize {
+    let pose_size = skeleton.joints.len() + skeleton.morphs.len() + bones.len();
+    window_count(clip) * pose_size
 }
 
-pub(crate) fn enclose(model: &Prepared, clip: ClipId) -> Option<Aabb> {
-    let Asset { skeleton, bones, clips, .. } = &model.asset;
-    let clip = &clips[clip.index()];
+/// The model-space box of a clip; `None` if the arithmetic overflows.
+pub(crate) fn enclose_clip(
+    skeleton: &Skeleton,
+    bones: &[Bone],
+    joint_boxes: &JointBoxes,
+    clip: &Clip,
+) -> Option<Aabb> {
     let mut pose = skeleton.rest.clone();
     let mut local_drifts = vec![LocalDrift::default(); pose.joints.len()];
     let mut weight_drifts = vec![0.0; pose.morph_weights.len()];
-    let (mut joints, mut boxes, mut drifts) = (Vec::new(), Vec::new(), Vec::<Drift>::new());
+    let mut joints = Vec::new();
+    let mut boxes = Vec::new();
+    let mut drifts = Vec::<Drift>::new();
     let mut bounds = Aabb::EMPTY;
-    let windows = window_count(clip);
-    for window in 0..windows {
-        let times = [0.0, 0.5, 1.0].map(|part| clip.duration * ((window as f32 + part) / windows as f32));
-        clip.sample(times[1], &mut pose);
-        measure_drift(clip, times, &mut local_drifts, &mut weight_drifts);
+
+    let count = window_count(clip);
+    for index in 0..count {
+        let time = |share: f32| clip.duration * ((index as f32 + share) / count as f32);
+        let window = Window { start: time(0.0), middle: time(0.5), end: time(1.0) };
+        clip.sample(window.middle, &mut pose);
         skeleton.to_model_space(&pose.joints, &mut joints);
+
+        measure_drift(clip, window, &mut local_drifts, &mut weight_drifts);
         drifts.clear();
-        for ((parent, local), &drift) in skeleton.parents.iter().zip(&pose.joints).zip(&local_drifts) {
-            drifts.push(parent.map_or(Drift::NONE, |parent| drifts[parent.index()]).then(local, drift));
+        for (joint, parent) in skeleton.parents.iter().enumerate() {
+            let above = parent.map_or(Drift::NONE, |parent| drifts[parent.index()]);
+            drifts.push(above.then(&pose.joints[joint], local_drifts[joint]));
         }
-        let weights =
-            pose.morph_weights.iter().zip(&weight_drifts).map(|(weight, by)| [weight - by, weight + by]);
-        model.rig.morphed_boxes(weights, &mut boxes);
+
+        let weights = pose.morph_weights.iter().zip(&weight_drifts);
+        let ranges =
+            weights.map(|(weight, drift)| WeightRange { lowest: weight - drift, highest: weight + drift });
+        joint_boxes.grow(ranges, &mut boxes);
+
         bounds = bounds.union(boxes[bones.len()]);
         for (bone, bone_box) in bones.iter().zip(&boxes).filter(|(_, bone_box)| !bone_box.is_empty()) {
-            let around_joint = bone_box.transformed(&bone.inverse_bind);
-            let radius = Vec3::max(around_joint.min.abs(), around_joint.max.abs()).length();
+            let radius = bone_box.transformed(&bone.inverse_bind).farthest_corner().length();
             let drift = drifts[bone.joint.index()];
-            let margin = drift.origin + drift.linear * radius;
-            let posed =
-                bone_box.transformed(&(joints[bone.joint.index()] * bone.inverse_bind)).padded(margin);
-            if !posed.half_extent().length().is_finite() {
+            let sampled = bone_box.transformed(&(joints[bone.joint.index()] * bone.inverse_bind));
+            let padded = sampled.padded(drift.origin + drift.linear * radius);
+            if !padded.half_extent().length().is_finite() {
                 return None;
             }
-            bounds = bounds.union(posed);
+            bounds = bounds.union(padded);
         }
     }
     Some(bounds.padded(1e-4 * bounds.diagonal()).with_slack())
 }
 
-fn measure_drift(
-    clip: &Clip,
-    [start, middle, end]: [f32; 3],
-    joints: &mut [LocalDrift],
-    weights: &mut [f32],
-) {
+fn measure_drift(clip: &Clip, window: Window, joints: &mut [LocalDrift], weights: &mut [f32]) {
     for curves in &clip.curves {
-        let taps = curves.taps(middle);
-        for &(target, column) in &curves.tracks {
-            let travel = curves.travel(column, start, middle).max(curves.travel(column, middle, end));
+        let taps = curves.taps(window.middle);
+        for &CurveTrack { target, column } in &curves.tracks {
+            let before = curves.travel(column, window.start, window.middle);
+            let after = curves.travel(column, window.middle, window.end);
+            let travel = before.max(after);
             match target {
                 Target::Translation(joint) => joints[joint.index()].translation = travel.truncate().length(),
                 Target::Scale(joint) => joints[joint.index()].scale = travel.truncate().max_element(),

@@ -3,8 +3,12 @@
 mod aabb;
 mod clip_bounds;
 mod joint_boxes;
+mod reach;
+mod sphere;
 
 pub use aabb::Aabb;
-pub(crate) use aabb::stretch;
-pub(crate) use clip_bounds::{cost, enclose};
-pub(crate) use joint_boxes::{Bone, Rig, Rows, may_mirror, rows};
+pub(crate) use aabb::ROUNDING;
+pub(crate) use clip_bounds::{enclose_clip, enclosing_cost};
+pub(crate) use joint_boxes::{JointBoxes, JointBoxesBuilder};
+pub(crate) use reach::{ClipOfRig, JointBound, Reach, Widening};
+pub(crate) use sphere::{Sphere, stretch};

@@ -1,10 +1,14 @@
-//! The software deformer: what `glsl/deform.glsl` does, with no GL.
+//! The software deformer: what `rigl/deform.glsl` does, with no GL.
 
-use super::effect::{Effect, EffectInput};
+use super::effect::{Displace, Effect, EffectInput};
 use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::{Batch, Gradients, Mesh, Normals};
-use crate::scene::{Instance, Posed};
+use crate::model::Model;
+use crate::pose::SkinPose;
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
+
+/// An effect's slope is measured over this share of the model's size.
+const SLOPE_STEP: f32 = 1e-3;
 
 /// A [`Batch`]'s vertices after blend shapes, skinning and any effect, in model space.
 #[derive(Clone, Debug, Default)]
@@ -18,100 +22,94 @@ pub struct Deformed {
     pub tangents: Vec<Vec4>,
 }
 
+/// A position, with a normal and a tangent where the batch has them.
+#[derive(Clone, Copy)]
+pub(super) struct Vertex {
+    pub position: Vec3,
+    pub normal: Option<Vec3>,
+    pub tangent: Option<Vec4>,
+}
+
+/// An effect that can run on the CPU, with its input.
+#[derive(Clone, Copy)]
+pub(crate) struct SoftwareEffect<'a> {
+    function: &'a Displace,
+    input: EffectInput,
+}
+
 /// Deforms the vertices of one batch, after their blend shapes.
-pub(crate) struct Deformer<'a> {
+pub(super) struct Deformer<'a> {
     mesh: &'a Mesh,
     gradients: Option<&'a Gradients>,
     palette: &'a [Affine3A],
-    effect: Option<&'a (Effect, EffectInput)>,
+    effect: Option<SoftwareEffect<'a>>,
 }
 
-/// A position, with a normal and a tangent where the batch has them.
-pub(crate) type Vertex = (Vec3, Option<Vec3>, Option<Vec4>);
-
-impl Instance {
-    /// The vertices of each of the model's [batches](crate::Model::batches), deformed on the CPU. They
-    /// are kept, and worked out again only after a change. An effect with only GLSL is an error.
-    pub fn deformed(&mut self) -> Result<&[Deformed]> {
-        self.deformed_with(Normals::Standard)
-    }
-
-    /// The same, with a choice of normals.
-    pub fn deformed_with(&mut self, normals: Normals) -> Result<&[Deformed]> {
-        self.update_effect();
-        let wanted = (self.shape_version(), normals);
-        if self.extras().deformed_for != wanted {
-            let mut results = std::mem::take(&mut self.extras().deformed);
-            self.extras().deformed_for.0 = 0;
-            self.deform_into(0, normals, &mut results)?;
-            (self.extras().deformed, self.extras().deformed_for) = (results, wanted);
+/// Replaces `results` with the deformed vertices of each of a model's batches.
+pub(crate) fn deform_model(
+    model: &Model,
+    pose: &SkinPose,
+    effect: Option<SoftwareEffect>,
+    normals: Normals,
+    results: &mut Vec<Deformed>,
+) {
+    results.resize_with(model.batches().len(), Deformed::default);
+    for (batch, result) in model.batches().zip(results) {
+        result.morph(&batch.mesh, &pose.morph_weights);
+        let deformer = Deformer::new(batch, normals, pose, effect);
+        for index in 0..result.positions.len() {
+            let deformed = deformer.deform(index, result.vertex(index));
+            result.set_vertex(index, deformed);
         }
-        Ok(&self.extras().deformed)
-    }
-
-    /// Deforms this frame's pose (age 0) or the one before (age 1).
-    pub(crate) fn deform_into(
-        &mut self,
-        age: usize,
-        normals: Normals,
-        results: &mut Vec<Deformed>,
-    ) -> Result<()> {
-        let (model, effect) = (self.model.clone(), self.software_effect(age)?);
-        let posed = self.pose_at(age);
-        results.resize_with(model.batches().len(), Deformed::default);
-        for (batch, result) in model.batches().zip(results) {
-            result.morph(&batch.mesh, &posed.locals.morph_weights);
-            let deformer = Deformer::new(batch, normals, posed, effect.as_ref());
-            for index in 0..result.positions.len() {
-                let (position, normal, tangent) = deformer.deform(index, result.vertex(index));
-                result.positions[index] = position;
-                normal.inspect(|&normal| result.normals[index] = normal);
-                tangent.inspect(|&tangent| result.tangents[index] = tangent);
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn software_effect(&self, age: usize) -> Result<Option<(Effect, EffectInput)>> {
-        let Some((applied, input)) = self.effect().zip(self.effect_input(age)) else { return Ok(None) };
-        let cause = "the instance's effect has only GLSL, which cannot run on the CPU: see `Effect::with_fn`";
-        applied
-            .effect
-            .function
-            .as_ref()
-            .map(|_| Some((applied.effect.clone(), input)))
-            .ok_or_else(|| Error::new(ErrorKind::Unsupported, cause))
     }
 }
 
 impl Deformed {
     /// Becomes the mesh's rest vertices under its blend shapes.
-    pub(crate) fn morph(&mut self, mesh: &Mesh, weights: &[f32]) {
+    pub(super) fn morph(&mut self, mesh: &Mesh, weights: &[f32]) {
         self.positions.clone_from(&mesh.positions);
         self.normals.clone_from(&mesh.normals);
         self.tangents.clone_from(&mesh.tangents);
-        for target in mesh.morphs.iter().filter(|target| weights[target.morph.index()] != 0.0) {
+
+        for target in &mesh.morphs {
             let weight = weights[target.morph.index()];
-            let vertices = || target.vertices.iter().map(|&vertex| vertex as usize);
-            vertices()
-                .zip(&target.positions)
-                .for_each(|(vertex, offset)| self.positions[vertex] += offset * weight);
-            if !self.normals.is_empty() {
-                vertices()
-                    .zip(&target.normals)
-                    .for_each(|(vertex, offset)| self.normals[vertex] += offset * weight);
+            if weight == 0.0 {
+                continue;
             }
-            if !self.tangents.is_empty() {
-                vertices()
-                    .zip(&target.tangents)
-                    .for_each(|(vertex, by)| self.tangents[vertex] += by.extend(0.0) * weight);
+            for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
+                self.positions[vertex as usize] += offset * weight;
+            }
+            for (&vertex, offset) in target.vertices.iter().zip(&target.normals) {
+                if let Some(normal) = self.normals.get_mut(vertex as usize) {
+                    *normal += offset * weight;
+                }
+            }
+            for (&vertex, offset) in target.vertices.iter().zip(&target.tangents) {
+                if let Some(tangent) = self.tangents.get_mut(vertex as usize) {
+                    *tangent += offset.extend(0.0) * weight;
+                }
             }
         }
     }
 
     #[inline]
-    pub(crate) fn vertex(&self, index: usize) -> Vertex {
-        (self.positions[index], self.normals.get(index).copied(), self.tangents.get(index).copied())
+    pub(super) fn vertex(&self, index: usize) -> Vertex {
+        Vertex {
+            position: self.positions[index],
+            normal: self.normals.get(index).copied(),
+            tangent: self.tangents.get(index).copied(),
+        }
+    }
+
+    #[inline]
+    fn set_vertex(&mut self, index: usize, vertex: Vertex) {
+        self.positions[index] = vertex.position;
+        if let Some(normal) = vertex.normal {
+            self.normals[index] = normal;
+        }
+        if let Some(tangent) = vertex.tangent {
+            self.tangents[index] = tangent;
+        }
     }
 }
 
@@ -119,46 +117,83 @@ impl<'a> Deformer<'a> {
     pub fn new(
         batch: &'a Batch,
         normals: Normals,
-        posed: &'a Posed,
-        effect: Option<&'a (Effect, EffectInput)>,
+        pose: &'a SkinPose,
+        effect: Option<SoftwareEffect<'a>>,
     ) -> Self {
-        Self { mesh: &batch.mesh, gradients: batch.gradients(normals), palette: &posed.palette, effect }
+        Self { mesh: &batch.mesh, gradients: batch.gradients(normals), palette: &pose.palette, effect }
     }
 
     #[inline]
     pub fn deform(&self, index: usize, vertex: Vertex) -> Vertex {
         let skin = self.mesh.influences.blend(index, self.palette);
-        let (rest, mut surface) = (Vec3A::from(vertex.0), skin.matrix3);
+        let mut surface = skin.matrix3;
         if let Some(Gradients { influences, slopes }) = self.gradients {
+            // Where weights change along the surface, each bone also pulls neighbouring points apart.
+            let rest = Vec3A::from(vertex.position);
             for (&(bone, _), slope) in influences.of(index).iter().zip(&slopes[influences.0.range(index)]) {
                 let pull = self.palette[bone as usize].transform_point3a(rest) - skin.transform_point3a(rest);
                 surface += Mat3A::from_cols(pull * slope.x, pull * slope.y, pull * slope.z);
             }
         }
-        let skinned = transform(vertex, &skin, &surface);
-        let Some((Effect { function: Some(function), .. }, input)) = self.effect else { return skinned };
-        let normal = skinned.1.unwrap_or_else(|| (cofactors(&skin.matrix3) * Vec3::Z).normalize_or(Vec3::Z));
-        let offset_at =
-            |position: Vec3| (function(position, normal, input) - position).clamp_length_max(input.margin);
-        let (offset, nudge) = (offset_at(skinned.0), 1e-3 * input.size);
-        let [x, y, z] = Vec3::AXES.map(|axis| {
-            skinned.1.map_or(axis, |_| axis + (offset_at(skinned.0 + axis * nudge) - offset) / nudge).into()
-        });
-        transform(skinned, &Affine3A::from_translation(offset), &Mat3A::from_cols(x, y, z))
+
+        let skinned = vertex.transformed(&skin, &surface);
+        match &self.effect {
+            Some(effect) => effect.displace(skinned, &skin),
+            None => skinned,
+        }
     }
 }
 
-/// `surface` is what the transform does to directions near the vertex.
-#[inline]
-fn transform((position, normal, tangent): Vertex, affine: &Affine3A, surface: &Mat3A) -> Vertex {
-    let handedness = if affine.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
-    (
-        affine.transform_point3(position),
-        normal.map(|normal| (cofactors(surface) * normal * handedness).normalize_or(normal)),
-        tangent.map(|tangent| {
-            (surface * tangent.truncate()).normalize_or(tangent.truncate()).extend(tangent.w * handedness)
-        }),
-    )
+impl<'a> SoftwareEffect<'a> {
+    /// An effect with only GLSL is an error.
+    pub fn new(effect: &'a Effect, input: EffectInput) -> Result<Self> {
+        let Some(function) = &effect.function else {
+            let cause =
+                "the instance's effect has only GLSL, which cannot run on the CPU: see `Effect::with_fn`";
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        };
+        Ok(Self { function: function.as_ref(), input })
+    }
+
+    fn displace(&self, vertex: Vertex, skin: &Affine3A) -> Vertex {
+        // The GPU gives a vertex that has no normal the one of +z.
+        let normal =
+            vertex.normal.unwrap_or_else(|| (cofactors(&skin.matrix3) * Vec3::Z).normalize_or(Vec3::Z));
+        let offset_at = |position: Vec3| {
+            let moved = (self.function)(position, normal, &self.input);
+            (moved - position).clamp_length_max(self.input.margin)
+        };
+        let offset = offset_at(vertex.position);
+
+        // Normals and tangents follow by finite differences.
+        let mut surface = Mat3A::IDENTITY;
+        if vertex.normal.is_some() {
+            let step = SLOPE_STEP * self.input.size;
+            for (column, axis) in Vec3::AXES.into_iter().enumerate() {
+                *surface.col_mut(column) +=
+                    Vec3A::from((offset_at(vertex.position + axis * step) - offset) / step);
+            }
+        }
+        vertex.transformed(&Affine3A::from_translation(offset), &surface)
+    }
+}
+
+impl Vertex {
+    /// `surface` is what the transform does to directions near the vertex.
+    #[inline]
+    fn transformed(self, affine: &Affine3A, surface: &Mat3A) -> Self {
+        let handedness = if affine.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let turn_normal = |normal: Vec3| (cofactors(surface) * normal * handedness).normalize_or(normal);
+        let turn_tangent = |tangent: Vec4| {
+            let direction = (surface * tangent.truncate()).normalize_or(tangent.truncate());
+            direction.extend(tangent.w * handedness)
+        };
+        Self {
+            position: affine.transform_point3(self.position),
+            normal: self.normal.map(turn_normal),
+            tangent: self.tangent.map(turn_tangent),
+        }
+    }
 }
 
 /// The inverse transpose times the determinant, which stays finite at zero scale.

@@ -1,11 +1,13 @@
 //! The software deformer, effects and ray tests. No GL.
 
+mod applied_effect;
 mod deformer;
 mod effect;
-mod pick;
+mod ray;
 mod spring;
 
+pub(crate) use applied_effect::AppliedEffect;
 pub use deformer::Deformed;
-pub(crate) use effect::Applied;
+pub(crate) use deformer::{SoftwareEffect, deform_model};
 pub use effect::{Effect, EffectInput};
-pub use pick::Hit;
+pub(crate) use ray::{Ray, RayTarget, TriangleHit};

@@ -12,6 +12,7 @@ use std::ops::Range;
 /// A framebuffer of one pixel that nothing is drawn to.
 ///
 /// Transform feedback fails without a complete framebuffer, and the host may have none bound.
+#[derive(Clone, Copy)]
 pub(crate) struct IdleTarget {
     framebuffer: glow::Framebuffer,
     texture: TextureObject,

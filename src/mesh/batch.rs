@@ -25,7 +25,7 @@ pub(crate) struct Section {
     pub material: MaterialId,
     pub vertices: Range<usize>,
     /// The bone with the most weight in the section. It decides the winding and the sorting depth.
-    main_bone: Option<u32>,
+    pub main_bone: Option<u32>,
     /// The middle of the rest vertices.
     pub center: Vec3,
     /// See [`Mesh::has_high_valence`].

@@ -1,14 +1,15 @@
 //! What a model is made of.
 
 use super::build::levels::Levels;
-use super::face::compile::FaceRig;
+use super::face::rig::FaceRig;
 use super::material::Material;
 use super::texture::Image;
-use crate::anim::{Clip, Skeleton};
-use crate::bounds::Bone;
+use crate::anim::{Bone, Clip, Skeleton, fill_palette};
+use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::Warning;
 use crate::handle::{ClipId, MaterialId, Names, PartId};
-use crate::mesh::Batch;
+use crate::mesh::{Batch, Section};
+use glam::Affine3A;
 use std::sync::Arc;
 
 /// What a model is made of. Models derived from one another share the large parts.
@@ -30,6 +31,7 @@ pub(crate) struct Asset {
     pub warnings: Vec<Warning>,
 }
 
+/// The vertices and polygons of a part, as they were given.
 #[derive(Clone, Default)]
 pub(crate) struct Part {
     /// For each source vertex, the source vertex that it was welded to.
@@ -39,4 +41,46 @@ pub(crate) struct Part {
     pub corners: usize,
     /// For a group of an OBJ file, each source vertex's number in that file.
     pub file_numbers: Vec<u32>,
+}
+
+impl Asset {
+    /// The sections of every batch, in order.
+    pub fn sections(&self) -> impl Iterator<Item = &Section> {
+        self.batches.iter().flat_map(|batch| &batch.sections)
+    }
+
+    pub fn rest_palette(&self) -> Vec<Affine3A> {
+        let mut palette = Vec::new();
+        fill_palette(&self.bones, &self.skeleton.rest_in_model_space(), &mut palette);
+        palette
+    }
+
+    /// A model-space box around the rest pose, from this asset's [`joint_boxes`](Self::joint_boxes).
+    pub fn rest_bounds(&self, joint_boxes: &JointBoxes) -> Aabb {
+        joint_boxes.posed_bounds(&self.rest_palette(), &self.skeleton.rest.morph_weights, &mut Vec::new())
+    }
+
+    pub fn joint_boxes(&self) -> JointBoxes {
+        let mut builder = JointBoxesBuilder::new(self.bones.len(), self.skeleton.morphs.len());
+        for mesh in self.batches.iter().map(|batch| &batch.mesh) {
+            let boneless_box = mesh.influences.is_empty().then_some(self.bones.len());
+            let boxes_of = |vertex: usize| {
+                mesh.influences.of(vertex).iter().map(|&(bone, _)| bone as usize).chain(boneless_box)
+            };
+
+            for (vertex, &position) in mesh.positions.iter().enumerate() {
+                for index in boxes_of(vertex) {
+                    builder.add_position(index, position);
+                }
+            }
+            for target in &mesh.morphs {
+                for (&vertex, &offset) in target.vertices.iter().zip(&target.positions) {
+                    for index in boxes_of(vertex as usize) {
+                        builder.add_offset(index, target.morph, offset);
+                    }
+                }
+            }
+        }
+        builder.build()
+    }
 }

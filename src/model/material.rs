@@ -85,7 +85,7 @@ impl Material {
         self.alpha_mode == AlphaMode::Blend
     }
 
-    /// The maps in the order of `glsl/material.glsl`, each with whether it holds sRGB.
+    /// The maps in the order of `rigl/material.glsl`, each with whether it holds sRGB.
     pub(crate) fn maps(&self) -> [(Option<&Texture>, bool); 5] {
         [
             (self.base_color_map.as_ref(), true),

@@ -9,8 +9,9 @@ mod prepared;
 mod stats;
 mod texture;
 
-pub(crate) use asset::Asset;
-pub use build::builder::{Binding, BuildOptions, ModelBuilder, SkinId};
+pub use build::binding::{Binding, SkinId};
+pub use build::builder::ModelBuilder;
+pub use build::options::BuildOptions;
 pub use build::polygons::PolygonStyle;
 pub use face::definition::{
     FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, InfluenceCalculator, Region,

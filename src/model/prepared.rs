@@ -3,11 +3,12 @@
 use super::asset::Asset;
 use super::material::Material;
 use crate::anim::Pose;
-use crate::bounds::{Aabb, Rig, cost, enclose, may_mirror};
+use crate::bounds::{Aabb, JointBoxes, Reach, enclose_clip, enclosing_cost};
 use crate::error::{Result, Warning};
 use crate::handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
-use crate::pose::Plan;
+use crate::pose::{BatchLayout, Rig};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 /// Clips get their bounds at load until this many joint samples are spent, and on first use after.
@@ -17,93 +18,116 @@ const EAGER_JOINT_SAMPLES: usize = 2_000_000;
 #[derive(Clone)]
 pub struct Model(pub(crate) Arc<Prepared>);
 
-/// An asset with what is worked out from it for drawing.
+/// An asset with what is worked out from it.
 pub(crate) struct Prepared {
     pub asset: Asset,
-    pub rig: Rig,
-    pub rest_bounds: Aabb,
+    joint_boxes: JointBoxes,
+    rest_bounds: Aabb,
     clip_bounds: Vec<OnceLock<Option<Aabb>>>,
-    plans: Vec<OnceLock<Option<Plan>>>,
+    reach: Reach,
+    layout: BatchLayout,
     /// Where each batch begins among all the model's vertices, and where the last ends.
     pub first_vertices: Vec<usize>,
+    /// How many sections all batches have together.
+    pub section_count: usize,
     /// For each joint.
     has_weights: Vec<bool>,
     pub has_opaque: bool,
     pub has_blended: bool,
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
     pub has_mixed_batch: bool,
-    /// Whether the rest pose or a clip turns a joint inside out.
-    may_mirror: bool,
 }
 
 impl Model {
     pub(crate) fn new(asset: Asset) -> Self {
-        let rig = Rig::new(&asset);
-        let sections = || asset.batches.iter().flat_map(|batch| &batch.sections);
-        let blended = |section: &Section| asset.materials[section.material.index()].is_blended();
+        let Asset { skeleton, bones, clips, batches, .. } = &asset;
+        let joint_boxes = asset.joint_boxes();
+
         let mut first_vertices = vec![0];
-        for (index, batch) in asset.batches.iter().enumerate() {
+        for (index, batch) in batches.iter().enumerate() {
             first_vertices.push(first_vertices[index] + batch.positions().len());
         }
-        let mut has_weights = vec![false; asset.skeleton.joints.len()];
-        asset
-            .bones
-            .iter()
-            .zip(&rig.boxes)
-            .for_each(|(bone, moved)| has_weights[bone.joint.index()] |= !moved.is_empty());
+        let mut has_weights = vec![false; skeleton.joints.len()];
+        for (bone, moved) in bones.iter().zip(&joint_boxes.boxes) {
+            has_weights[bone.joint.index()] |= !moved.is_empty();
+        }
+
+        let anchors: BTreeSet<usize> =
+            asset.sections().filter_map(|section| Some(section.main_bone? as usize)).collect();
+        let is_blended = |section: &Section| asset.materials[section.material.index()].is_blended();
+        let has_opaque = !asset.sections().all(is_blended);
+        let has_blended = asset.sections().any(is_blended);
+        let mut with_arrays = batches.iter().zip(&asset.arrays);
+        let has_mixed_batch = with_arrays.any(|(batch, array)| batch.layers.len() > 1 && array.is_none());
+
         Self(Arc::new(Prepared {
-            has_weights,
-            rest_bounds: rig.rest_bounds(&asset),
-            clip_bounds: vec![OnceLock::new(); asset.clips.len()],
-            plans: asset.clips.iter().map(|_| OnceLock::new()).collect(),
+            rest_bounds: asset.rest_bounds(&joint_boxes),
+            clip_bounds: vec![OnceLock::new(); clips.len()],
+            reach: Reach::new(skeleton, bones, &joint_boxes, clips),
+            layout: BatchLayout::new(skeleton, bones, &joint_boxes, anchors.into_iter(), clips.len()),
             first_vertices,
-            has_opaque: !sections().all(blended),
-            has_blended: sections().any(blended),
-            has_mixed_batch: asset
-                .batches
-                .iter()
-                .zip(&asset.arrays)
-                .any(|(batch, array)| batch.layers.len() > 1 && array.is_none()),
-            may_mirror: may_mirror(&asset),
-            rig,
+            section_count: asset.sections().count(),
+            has_weights,
+            has_opaque,
+            has_blended,
+            has_mixed_batch,
+            joint_boxes,
             asset,
         }))
     }
 
+    /// Works out the bounds of the first clips now, so that their first frame is no slower than the next.
     pub(crate) fn with_clips_prepared(self) -> Self {
+        let Asset { skeleton, bones, clips, .. } = self.asset();
         let mut samples = 0;
-        for (id, _) in self.clips().iter() {
-            samples += cost(self.asset(), id);
-            if samples <= EAGER_JOINT_SAMPLES {
-                self.solo_bounds(Some(id));
-                self.plan(id);
+        for ((id, _), clip) in self.clips().iter().zip(clips) {
+            samples += enclosing_cost(skeleton, bones, clip);
+            if samples > EAGER_JOINT_SAMPLES {
+                break;
             }
+            self.clip_bounds(id);
         }
         self
     }
 
+    #[inline]
     pub(crate) fn asset(&self) -> &Asset {
         &self.0.asset
     }
 
+    #[inline]
+    pub(crate) fn rig(&self) -> Rig<'_> {
+        let Prepared { asset, joint_boxes, reach, layout, .. } = &*self.0;
+        Rig {
+            skeleton: &asset.skeleton,
+            clips: &asset.clips,
+            bones: &asset.bones,
+            joint_boxes,
+            reach,
+            layout,
+        }
+    }
+
     /// Tells live models apart.
+    #[inline]
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
     }
 
-    /// A box that holds the model all through one clip, or at rest; `None` if none could be proven.
+    /// A box that holds the model all through one clip; `None` if none could be proven.
     #[inline]
-    pub(crate) fn solo_bounds(&self, clip: Option<ClipId>) -> Option<Aabb> {
-        let Some(clip) = clip else { return Some(self.0.rest_bounds) };
-        *self.0.clip_bounds[clip.index()].get_or_init(|| enclose(&self.0, clip))
+    pub(crate) fn clip_bounds(&self, clip: ClipId) -> Option<Aabb> {
+        let enclose = || {
+            let rig = self.rig();
+            enclose_clip(rig.skeleton, rig.bones, rig.joint_boxes, rig.clip(clip))
+        };
+        *self.0.clip_bounds[clip.index()].get_or_init(enclose)
     }
 
-    /// How to pose a clip in bulk, if its pose is needed for nothing but its palette and its box.
+    /// Whether any pose can move a vertex.
     #[inline]
-    pub(crate) fn plan(&self, clip: ClipId) -> Option<&Plan> {
-        let Prepared { asset, rig, plans, has_blended, may_mirror, .. } = &*self.0;
-        let plan = || Plan::new(asset, rig, &asset.clips[clip.index()]);
-        plans[clip.index()].get_or_init(|| (!has_blended && !may_mirror).then(plan)?).as_ref()
+    pub(crate) fn can_deform(&self) -> bool {
+        !self.asset().bones.is_empty() || !self.morphs().is_empty()
     }
 
     pub(crate) fn vertex_count(&self) -> usize {

@@ -1,14 +1,23 @@
 //! Turns what an instance plays into palettes, morph weights and boxes. No GL.
 
-mod bulk;
+mod batch;
 mod ik;
 mod jobs;
-mod lanes;
-mod plan;
+mod joint_path;
+mod lazy;
+mod recipe;
+mod recipe_reach;
+mod reference;
+mod rig;
 
-pub(crate) use ik::{Constraint, Goal, Solver};
+pub(crate) use batch::lanes::LANES;
+pub(crate) use batch::poser::{BatchPoser, WantedJoints};
+pub(crate) use ik::{Constraint, Goal};
 pub use jobs::JobPool;
 #[cfg(feature = "rayon")]
 pub use jobs::RayonPool;
-pub(crate) use jobs::{pose_each, share};
-pub(crate) use plan::Plan;
+pub(crate) use jobs::run_jobs;
+pub(crate) use lazy::{LazyPose, Outdated, PoseSource, SkinPose};
+pub(crate) use recipe::Recipe;
+pub(crate) use recipe_reach::{joint_reach, reach_sphere, widening_of};
+pub(crate) use rig::{BatchLayout, Rig, Rows, from_rows, to_rows};

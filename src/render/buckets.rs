@@ -3,42 +3,84 @@
 use foldhash::HashMap;
 use std::hash::Hash;
 
-pub(crate) struct Buckets<Key, Item> {
-    places: HashMap<Key, usize>,
-    keys: Vec<Key>,
-    /// Longer than `keys` after a busier frame, to keep the memory.
-    items: Vec<Vec<Item>>,
+/// Numbers keys in the order in which they first come.
+pub(crate) struct Numbering<K> {
+    keys: Vec<K>,
+    numbers: HashMap<K, usize>,
+    /// The number that was last asked for. Neighbours in a crowd mostly share their key.
     last: usize,
 }
 
-impl<Key, Item> Default for Buckets<Key, Item> {
+impl<K> Default for Numbering<K> {
     fn default() -> Self {
-        Self { places: HashMap::default(), keys: Vec::new(), items: Vec::new(), last: 0 }
+        Self { keys: Vec::new(), numbers: HashMap::default(), last: 0 }
     }
 }
 
-impl<Key: Copy + Eq + Hash, Item> Buckets<Key, Item> {
+impl<K: Copy + Eq + Hash> Numbering<K> {
     pub fn clear(&mut self) {
-        self.items[..self.keys.len()].iter_mut().for_each(Vec::clear);
-        self.places.clear();
         self.keys.clear();
+        self.numbers.clear();
+    }
+
+    /// A new key gets the next number.
+    #[inline]
+    pub fn number(&mut self, key: K) -> usize {
+        if self.keys.get(self.last) != Some(&key) {
+            self.last = *self.numbers.entry(key).or_insert(self.keys.len());
+            if self.last == self.keys.len() {
+                self.keys.push(key);
+            }
+        }
+        self.last
+    }
+}
+
+pub(crate) struct Buckets<K, Item> {
+    numbering: Numbering<K>,
+    /// Longer than the list of keys after a busier frame, to keep the memory.
+    items: Vec<Vec<Item>>,
+    /// Working memory for sorting.
+    order: Vec<usize>,
+}
+
+impl<K, Item> Default for Buckets<K, Item> {
+    fn default() -> Self {
+        Self { numbering: Numbering::default(), items: Vec::new(), order: Vec::new() }
+    }
+}
+
+impl<K: Copy + Eq + Hash, Item> Buckets<K, Item> {
+    pub fn clear(&mut self) {
+        for items in &mut self.items[..self.numbering.keys.len()] {
+            items.clear();
+        }
+        self.numbering.clear();
     }
 
     #[inline]
-    pub fn push(&mut self, key: Key, item: Item) {
-        // Neighbours in a crowd mostly share their key.
-        if self.keys.get(self.last) != Some(&key) {
-            self.last = *self.places.entry(key).or_insert(self.keys.len());
-            if self.last == self.keys.len() {
-                self.keys.push(key);
-                self.items.resize_with(self.items.len().max(self.keys.len()), Vec::new);
-            }
+    pub fn push(&mut self, key: K, item: Item) {
+        let bucket = self.numbering.number(key);
+        if bucket == self.items.len() {
+            self.items.push(Vec::new());
         }
-        self.items[self.last].push(item);
+        self.items[bucket].push(item);
     }
 
     /// In the order in which the keys first came.
-    pub fn iter(&self) -> impl Iterator<Item = (Key, &[Item])> {
-        self.keys.iter().copied().zip(self.items.iter().map(Vec::as_slice))
+    pub fn iter(&self) -> impl Iterator<Item = (K, &[Item])> {
+        self.numbering.keys.iter().copied().zip(self.items.iter().map(Vec::as_slice))
+    }
+
+    /// In the order of the keys.
+    pub fn sorted(&mut self) -> impl Iterator<Item = (K, &[Item])>
+    where
+        K: Ord,
+    {
+        let keys = &self.numbering.keys;
+        self.order.clear();
+        self.order.extend(0..keys.len());
+        self.order.sort_unstable_by_key(|&bucket| keys[bucket]);
+        self.order.iter().map(|&bucket| (keys[bucket], self.items[bucket].as_slice()))
     }
 }

@@ -1,9 +1,10 @@
 //! What a draw draws, and how.
 
-use super::programs::host_shader::{HostShader, HostValue};
 use crate::gl::Raster;
 use crate::model::{Material, Model};
+use crate::shader::ShaderSource;
 use crate::visibility::View;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,22 @@ pub(crate) enum PassKind {
     Depth,
     Opaque,
     Blended,
+}
+
+/// The host's fragment shader.
+#[derive(Debug)]
+pub(crate) struct HostShader {
+    pub source: ShaderSource,
+    pub uses_motion: bool,
+}
+
+/// What the host has set for a uniform or a uniform block.
+#[derive(Clone, Debug)]
+pub(crate) enum HostValue {
+    Floats(SmallVec<[f32; 16]>),
+    Ints(SmallVec<[i32; 4]>),
+    Texture(u32),
+    Block(u32),
 }
 
 /// One way of drawing a scene, for [`Frame::draw`](crate::Frame::draw).
@@ -48,6 +65,36 @@ impl Pass {
         self
     }
 
+    /// Sets a uniform made of floats: a scalar, a vector, a square matrix by columns, or an array of
+    /// them. As in GL, a name that the shader does not use is ignored. A wrong type is an error at the draw.
+    pub fn set_floats(&mut self, name: &str, values: &[f32]) -> &mut Self {
+        self.set(name, HostValue::Floats(values.into()))
+    }
+
+    /// Sets a uniform made of integers or booleans, or points a sampler at a unit that the host binds
+    /// itself: 8 or higher.
+    pub fn set_ints(&mut self, name: &str, values: &[i32]) -> &mut Self {
+        self.set(name, HostValue::Ints(values.into()))
+    }
+
+    /// Binds a GL texture to a sampler while the pass draws, with the texture's own parameters.
+    pub fn set_texture(&mut self, name: &str, texture: u32) -> &mut Self {
+        self.set(name, HostValue::Texture(texture))
+    }
+
+    /// Points a uniform block at a binding point, to which the host binds its buffer.
+    pub fn set_uniform_block(&mut self, name: &str, binding: u32) -> &mut Self {
+        self.set(name, HostValue::Block(binding))
+    }
+
+    fn set(&mut self, name: &str, value: HostValue) -> &mut Self {
+        match self.values.iter_mut().find(|(known, _)| known == name) {
+            Some((_, old)) => *old = value,
+            None => self.values.push((name.to_owned(), value)),
+        }
+        self
+    }
+
     pub(crate) fn draws(&self, material: &Material) -> bool {
         material.is_blended() == (self.kind == PassKind::Blended)
     }
@@ -57,8 +104,9 @@ impl Pass {
     }
 
     /// How many frames' poses the pass reads.
-    pub(crate) fn ages(&self) -> usize {
-        1 + usize::from(self.shader.as_ref().is_some_and(|shader| shader.uses_motion))
+    pub(crate) fn frame_count(&self) -> usize {
+        let uses_motion = self.shader.as_ref().is_some_and(|shader| shader.uses_motion);
+        if uses_motion { 2 } else { 1 }
     }
 
     pub(crate) fn raster(&self, view: &View) -> Raster {

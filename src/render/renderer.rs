@@ -1,55 +1,47 @@
 //! The renderer, and all that it owns.
 
-use super::config::{BoneStorage, Config, SkinMethod};
-use super::draw::list::DrawList;
-use super::frame::{FrameStats, unique_id};
-use super::overlay::draw::Overlays;
-use super::pass::Pass;
-use super::programs::linked::Programs;
-use super::programs::uniforms::bone_capacity;
-use super::resources::geometry::Geometry;
-use super::resources::textures::Textures;
+use super::config::{Config, SkinMethod};
+use super::draw::calls::DrawList;
+use super::known_scenes::KnownScenes;
+use super::overlay::objects::Overlays;
+use super::posing::results::FramePoses;
+use super::resources::store::Resources;
 use super::skin_cache::cache::SkinCache;
-use super::skin_cache::compute::Pool;
-use super::skin_cache::skin::Skinning;
-use super::upload::stage::{Streams, Uploads};
+use super::stages::Stages;
+use super::stats::FrameStats;
+use super::upload::queue::UploadQueue;
+use super::upload::uploads::Uploads;
 use crate::error::{Result, ensure};
-use crate::gl::{Capabilities, Gl, IdleTarget, Ring, Timer};
-use crate::scene::Scene;
-use crate::visibility::View;
+use crate::gl::{Capabilities, Gl, Timer};
+use crate::pose::JobPool;
+use crate::scene::{FrameId, Scene};
+use crate::visibility::VisibleInstance;
 use std::ffi::{CStr, c_void};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Draws scenes with one GL context.
 ///
 /// It is not `Send`. Dropping it frees no GL object: call [`destroy`](Self::destroy), unless the
 /// context is gone.
 pub struct Renderer {
-    pub(crate) gl: Gl,
-    pub(crate) core: Core,
-}
-
-/// Everything but the context, which the state guard borrows.
-pub(crate) struct Core {
-    pub(crate) config: Config,
-    pub(crate) ring: Ring,
-    pub(crate) timer: Timer,
-    pub(crate) streams: Streams,
-    pub(crate) uploads: Uploads,
-    pub(crate) list: DrawList,
-    pub(crate) geometry: Geometry,
-    pub(crate) textures: Textures,
-    pub(crate) programs: Programs,
-    pub(crate) cache: SkinCache,
-    pub(crate) skinning: Skinning,
-    pub(crate) pool: Pool,
-    pub(crate) overlays: Overlays,
-    pub(crate) idle_target: Option<IdleTarget>,
-    /// These two are unique among all renderers and frames.
-    pub(crate) id: u64,
-    pub(crate) frame: u64,
-    /// Whether the current frame got its ring slot.
-    pub(crate) begun: Result<()>,
-    pub(crate) stats: FrameStats,
+    pub(super) gl: Gl,
+    pub(super) config: Config,
+    pub(super) resources: Resources,
+    pub(super) scenes: KnownScenes,
+    pub(super) pool: Option<Box<dyn JobPool>>,
+    pub(super) visible: Vec<VisibleInstance>,
+    pub(super) queue: UploadQueue,
+    pub(super) poses: FramePoses,
+    pub(super) uploads: Uploads,
+    pub(super) list: DrawList,
+    pub(super) skin_cache: SkinCache,
+    pub(super) overlays: Overlays,
+    pub(super) timer: Timer,
+    /// The frame that was last begun.
+    pub(super) frame: FrameId,
+    /// Whether that frame got its ring slot.
+    pub(super) begun: Result<()>,
+    pub(super) stats: FrameStats,
 }
 
 impl Renderer {
@@ -63,65 +55,56 @@ impl Renderer {
         mut get_proc_address: impl FnMut(&CStr) -> *const c_void,
         mut config: Config,
     ) -> Result<Self> {
+        static RENDERERS: AtomicU64 = AtomicU64::new(0);
         // SAFETY: this function's contract is the same.
         let gl = unsafe { Gl::new(&mut get_proc_address) }?;
-        ensure!(
-            (1..=64).contains(&config.ring_size),
-            "`Config::ring_size` is {}, and must be 1 to 64",
-            config.ring_size
-        );
-        let best = if gl.capabilities.compute { SkinMethod::Compute } else { SkinMethod::Feedback };
-        if *config.skin_method.get_or_insert(best) == SkinMethod::Compute && !gl.capabilities.compute {
+        let ring_size = config.ring_size;
+        ensure!((1..=64).contains(&ring_size), "`Config::ring_size` is {ring_size}, and must be 1 to 64");
+
+        let best_method = if gl.capabilities.compute { SkinMethod::Compute } else { SkinMethod::Feedback };
+        config.skin_method = config.skin_method.or(Some(best_method));
+        if config.skin_method == Some(SkinMethod::Compute) && !gl.capabilities.compute {
             return Err(gl.capabilities.lacks("compute skinning", "OpenGL 4.3"));
         }
-        let uniform_bones = (config.bones == BoneStorage::Uniform).then(|| bone_capacity(&gl));
-        let core = Core {
-            ring: Ring::new(&gl, config.upload, config.ring_size)?,
-            streams: Streams::new(&gl, config.upload),
+
+        Ok(Self {
+            resources: Resources::new(&gl, &config),
+            scenes: KnownScenes::default(),
+            pool: None,
+            visible: Vec::new(),
+            queue: UploadQueue::default(),
+            poses: FramePoses::default(),
+            uploads: Uploads::new(&gl, &config)?,
+            list: DrawList::default(),
+            skin_cache: SkinCache::default(),
+            overlays: Overlays::default(),
             timer: Timer::default(),
-            uploads: Default::default(),
-            list: Default::default(),
-            geometry: Geometry::new(uniform_bones, config.normals),
-            textures: Default::default(),
-            programs: Programs::new(uniform_bones),
-            cache: Default::default(),
-            skinning: Default::default(),
-            pool: Default::default(),
-            overlays: Default::default(),
-            idle_target: None,
-            id: unique_id(),
-            frame: 0,
+            frame: FrameId { renderer: RENDERERS.fetch_add(1, Ordering::Relaxed), number: 0 },
             begun: Ok(()),
             stats: FrameStats::default(),
             config,
-        };
-        Ok(Self { gl, core })
+            gl,
+        })
     }
 
-    /// Draws one frame into the bound framebuffer and viewport: the depth pre-pass if configured, then
-    /// opaque and blended materials. It clears nothing.
-    pub fn draw(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
-        let prepass = self.core.config.depth_prepass.then(Pass::depth);
-        let mut frame = self.frame();
-        prepass
-            .into_iter()
-            .chain([Pass::opaque(), Pass::blended()])
-            .try_for_each(|pass| frame.draw(scene, view, &pass))
+    /// Poses instances on `pool` from now on; `None` goes back to the calling thread.
+    pub fn set_job_pool(&mut self, pool: Option<Box<dyn JobPool>>) {
+        self.pool = pool;
     }
 
     /// What the last frame did.
     pub fn stats(&self) -> &FrameStats {
-        &self.core.stats
+        &self.stats
     }
 
     /// The GPU memory that uploaded meshes, blend shapes and images take, in bytes.
     pub fn model_bytes(&self) -> usize {
-        self.core.geometry.bytes() + self.core.textures.bytes()
+        self.resources.geometry.bytes() + self.resources.textures.bytes()
     }
 
     /// The configuration in use.
     pub fn config(&self) -> &Config {
-        &self.core.config
+        &self.config
     }
 
     /// What the driver offers.
@@ -131,16 +114,34 @@ impl Renderer {
 
     /// Frees every GL object that the renderer made.
     pub fn destroy(self) {
-        let Self { gl, mut core } = self;
-        core.geometry.release(&gl, |_| true);
-        core.textures.destroy(&gl);
-        core.programs.release(&gl, |_| true);
-        core.cache.clear(&gl);
-        core.pool.release(&gl, |_| true);
-        core.streams.destroy(&gl);
-        core.timer.destroy(&gl);
-        core.overlays.destroy(&gl);
-        core.ring.destroy(&gl);
-        core.idle_target.into_iter().for_each(|target| gl.delete_idle_target(target));
+        self.resources.destroy(&self.gl);
+        self.skin_cache.destroy(&self.gl);
+        self.uploads.destroy(&self.gl);
+        self.timer.destroy(&self.gl);
+        self.overlays.destroy(&self.gl);
+    }
+
+    /// Refreshes `scene`, and lends the stages of the current frame what they need to draw it.
+    pub(super) fn stages(&mut self, scene: &mut Scene) -> Stages<'_> {
+        self.stages_and_timer(scene).0
+    }
+
+    pub(super) fn stages_and_timer(&mut self, scene: &mut Scene) -> (Stages<'_>, &mut Timer) {
+        scene.refresh();
+        let stages = Stages {
+            gl: &self.gl,
+            config: &self.config,
+            pool: self.pool.as_deref(),
+            resources: &mut self.resources,
+            records: self.scenes.enter(scene, self.frame),
+            visible: &mut self.visible,
+            queue: &mut self.queue,
+            poses: &mut self.poses,
+            uploads: &mut self.uploads,
+            list: &mut self.list,
+            skin_cache: &mut self.skin_cache,
+            stats: &mut self.stats,
+        };
+        (stages, &mut self.timer)
     }
 }

@@ -1,93 +1,121 @@
 //! Instances that ride on other instances' joints.
 
-use super::store::{InstanceId, Scene};
+use super::handle::InstanceId;
+use super::instance::extras::Attachment;
+use super::instance::state::Change;
+use super::store::Scene;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key};
 use glam::Affine3A;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Attachment {
-    parent: InstanceId,
-    joint: JointId,
-    /// The joint in world space, when it was last looked at.
-    pub anchor: Affine3A,
-    /// The instance's transform, relative to the joint.
-    pub local: Affine3A,
-}
-
 impl Scene {
     /// Makes `child` follow a joint of `parent`: its transform is relative to that joint from now on.
-    /// The parent is then posed in every frame, seen or not.
+    /// The parent is posed whenever either may be seen.
     pub fn attach(&mut self, child: InstanceId, parent: InstanceId, joint: impl Key<JointId>) -> Result<()> {
-        let (place, parent_place) = (self.place(child)?, self.place(parent)?);
-        let joint = self.instances[parent_place].model.joints().find(joint)?;
-        let mut ancestors = std::iter::successors(Some(parent_place), |&place| self.carrier(place));
+        self.absorb_changes();
+        let slot = self.slot(child)?;
+        let carrier_slot = self.slot(parent)?;
+        let joint = self.instances[carrier_slot].model.joints().find(joint)?;
         ensure!(
-            ancestors.all(|ancestor| ancestor != place),
+            !self.is_or_carries(slot, carrier_slot),
             "an instance cannot be attached to itself, or to what it carries"
         );
-        self.instances[parent_place].extras().carries = true;
-        let instance = self.touch(place);
-        let local = Affine3A::from_mat4(instance.transform());
-        if instance
-            .extras()
-            .attachment
-            .replace(Attachment { parent, joint, anchor: Affine3A::NAN, local })
-            .is_none()
-        {
-            self.attached.push(child.key);
-        }
+
+        let local = *self.instances[slot].own_transform();
+        self.unlink(slot);
+        self.tree.invalidate(&mut self.summaries);
+        self.tree.carriers.insert(parent);
+        self.instances[carrier_slot].extras_mut().carried.insert(child);
+
+        let instance = &mut self.instances[slot];
+        let attachment =
+            Attachment { carrier: parent, joint, local, joint_in_world: Affine3A::NAN, followed_at: 0 };
+        instance.extras_mut().attachment = Some(attachment);
+        instance.note(Change::Upload);
+        self.absorb(slot);
         Ok(())
     }
 
     /// Lets an instance go where it is in the world. Despawning its parent does the same.
     pub fn detach(&mut self, child: InstanceId) -> Result<()> {
-        self.instance_mut(child)?.extras().attachment = None;
-        self.attached.retain(|&key| key != child.key);
+        let slot = self.slot(child)?;
+        self.lend(slot);
+        self.unlink(slot);
         Ok(())
     }
 
-    pub(crate) fn detach_children(&mut self, parent: InstanceId) -> Result<()> {
-        let attached =
-            self.attached.iter().filter_map(|&key| Some(&self.instances[*self.places.get(key)? as usize]));
-        let children =
-            attached.filter(|child| child.attachment().is_some_and(|attachment| attachment.parent == parent));
-        Vec::from_iter(children.map(|child| child.id)).into_iter().try_for_each(|child| self.detach(child))
-    }
-
-    /// The place of the instance that carries the one at `place`.
-    fn carrier(&self, place: usize) -> Option<usize> {
-        Some(*self.places.get(self.instances[place].attachment()?.parent.key)? as usize)
-    }
-
-    /// Brings the world transform of an attached instance up to date, from its topmost carrier down.
-    pub(crate) fn follow(&mut self, mut place: usize) {
-        while let Some(carrier) = self.carrier(place) {
-            self.chain.push((carrier, std::mem::replace(&mut place, carrier)));
+    /// Whether the instance at `slot` is the one at `other`, or carries it through any chain.
+    fn is_or_carries(&self, slot: usize, other: usize) -> bool {
+        if self.instances[slot].carried().next().is_none() {
+            return slot == other;
         }
-        while let Some((carrier, place)) = self.chain.pop() {
-            let Some(attachment) = self.instances[place].attachment() else { continue };
-            let parent = &mut self.instances[carrier];
-            parent.catch_up(self.clock.now());
-            let anchor = parent.world * parent.pose_now().joints[attachment.joint.index()];
-            if self.keeps_history && parent.previous().is_none() {
-                self.instances[place].reset_motion();
-            }
-            if anchor != attachment.anchor {
-                let child = self.touch(place);
-                child.extras().attachment = Some(Attachment { anchor, ..attachment });
-                child.set_transform(attachment.local.into());
-            }
+        std::iter::successors(Some(other), |&below| self.carrier_slot(below)).any(|above| above == slot)
+    }
+
+    /// Ends an instance's attachment, if it has one, and leaves its world transform as it last was.
+    pub(super) fn unlink(&mut self, slot: usize) {
+        let Some(carrier_slot) = self.carrier_slot(slot) else { return };
+        self.tree.invalidate(&mut self.summaries);
+        let instance = &mut self.instances[slot];
+        instance.extras_mut().attachment = None;
+        instance.note(Change::Upload);
+
+        let id = instance.id;
+        let carrier = &mut self.instances[carrier_slot];
+        carrier.extras_mut().carried.remove(&id);
+        if carrier.carried().next().is_none() {
+            self.tree.carriers.remove(&carrier.id);
         }
     }
 
-    pub(crate) fn follow_all(&mut self) {
-        let mut attached = std::mem::take(&mut self.attached);
-        attached.retain(|&key| {
-            let Some(&place) = self.places.get(key) else { return false };
-            self.follow(place as usize);
-            self.instances[place as usize].attachment().is_some()
-        });
-        self.attached = attached;
+    fn carrier_slot(&self, slot: usize) -> Option<usize> {
+        self.slot(self.instances[slot].attachment()?.carrier).ok()
+    }
+
+    /// Brings the world transform of an attached instance up to date, from its topmost carrier down. Drawing
+    /// has no need of this: it reads joints from the carrier's pose in its batch.
+    pub(super) fn follow(&mut self, slot: usize) {
+        let mut next = Some(slot);
+        while let Some(slot) = next.filter(|&slot| self.lags_behind_carrier(slot)) {
+            self.chain.push(slot);
+            next = self.carrier_slot(slot);
+        }
+        while let Some(slot) = self.chain.pop() {
+            self.follow_carrier(slot);
+        }
+    }
+
+    fn lags_behind_carrier(&self, slot: usize) -> bool {
+        self.instances[slot].attachment().is_some_and(|attachment| attachment.followed_at != self.revision)
+    }
+
+    /// The same for every attached instance.
+    pub(super) fn follow_all(&mut self) {
+        self.refresh();
+        for node in 0..self.tree.nodes.len() {
+            self.follow_carrier(self.tree.nodes[node].slot as usize);
+        }
+    }
+
+    /// One step of following. The carrier's own world transform must be current.
+    fn follow_carrier(&mut self, slot: usize) {
+        let Some(carrier_slot) = self.carrier_slot(slot) else { return };
+        let Ok([carrier, instance]) = self.instances.get_disjoint_mut([carrier_slot, slot]) else { return };
+        carrier.catch_up(self.clock.now());
+        // What rides on a teleported carrier is teleported too.
+        if carrier.previous_frame().is_none() && instance.previous_frame().is_some() {
+            instance.reset_motion();
+        }
+
+        let Some(attachment) = instance.attachment_mut() else { return };
+        let joint_in_world = carrier.world * carrier.joint_in_model(attachment.joint);
+        attachment.followed_at = self.revision;
+        if joint_in_world != attachment.joint_in_world {
+            attachment.joint_in_world = joint_in_world;
+            let world = joint_in_world * attachment.local;
+            instance.move_to(world);
+        }
+        self.absorb(carrier_slot);
+        self.absorb(slot);
     }
 }

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub(crate) struct Clock(AtomicU64);
 
 impl Clock {
+    #[inline]
     pub fn now(&self) -> f64 {
         f64::from_bits(self.0.load(Ordering::Relaxed))
     }

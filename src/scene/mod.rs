@@ -2,16 +2,24 @@
 
 mod attach;
 mod clock;
+mod handle;
 mod instance;
 mod lighting;
 mod motion;
-mod reports;
+mod pick;
 mod store;
+mod summary;
+mod tree;
 
+pub(crate) use clock::Clock;
+pub(crate) use handle::FrameId;
+pub use handle::InstanceId;
 pub use instance::layer::AnimationLayer;
-pub(crate) use instance::posed::Posed;
+pub use instance::reports::Event;
+pub(crate) use instance::state::Change;
 pub use instance::state::Instance;
-pub(crate) use instance::state::Mark;
 pub use lighting::{Lighting, PointLight};
-pub use reports::Event;
-pub use store::{InstanceId, Scene};
+pub use pick::Hit;
+pub use store::Scene;
+pub(crate) use summary::{Spheres, Summary};
+pub(crate) use tree::{AttachmentTree, Mount};

@@ -1,49 +1,62 @@
 //! The scene: its instances, their handles and their clock.
+//!
+//! An instance lies at a *slot*, its index in `instances` and in the arrays beside them. The host changes
+//! instances through `&mut`, so the scene notes which it has lent, and absorbs their changes at its next call.
 
 use super::clock::Clock;
+use super::handle::{FrameId, InstanceId};
 use super::instance::playback::finite_or_zero;
-use super::instance::state::Instance;
+use super::instance::reports::Event;
+use super::instance::state::{Change, Instance};
 use super::lighting::Lighting;
-use super::reports::Event;
+use super::summary::{Spheres, Summary};
+use super::tree::AttachmentTree;
+use crate::bounds::Sphere;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Model;
-use crate::visibility::Spheres;
 use glam::Mat4;
 use slotmap::{DefaultKey, SlotMap};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-
-/// An instance in a [`Scene`]. It goes stale when the instance is despawned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct InstanceId {
-    pub(crate) key: DefaultKey,
-    pub(crate) scene: u32,
-}
+use std::sync::{Arc, Weak};
 
 /// A set of instances with their clocks and their light. It needs no GL, and is `Send` and `Sync`.
 pub struct Scene {
     /// What the built-in shading is lit by.
     pub lighting: Lighting,
     pub(crate) id: u32,
-    /// Each live handle's place in `instances`.
-    pub(crate) places: SlotMap<DefaultKey, u32>,
+    /// Each live handle's slot.
+    slots: SlotMap<DefaultKey, u32>,
     pub(crate) instances: Vec<Instance>,
+    pub(crate) summaries: Vec<Summary>,
     pub(crate) spheres: Spheres,
+    pub(crate) tree: AttachmentTree,
+    lent: Lent,
+    /// Rises with every change to what is uploaded, with every step of the clock, and before every draw.
+    pub(crate) revision: u64,
+    /// The revision at which the clock last moved.
+    pub(crate) advanced_at: u64,
     pub(crate) clock: Arc<Clock>,
-    pub(crate) runs_backwards: bool,
-    /// Instances that may have changed since their spheres were worked out.
-    pub(crate) touched: Vec<DefaultKey>,
+    runs_backwards: bool,
     /// Instances that `advance` steps at once, for their events or root motion.
-    pub(crate) reporting: Vec<DefaultKey>,
-    pub(crate) events: Vec<Event>,
-    pub(crate) attached: Vec<DefaultKey>,
-    /// Working memory: carriers with what they carry.
-    pub(crate) chain: Vec<(usize, usize)>,
+    reporting: Vec<DefaultKey>,
+    events: Vec<Event>,
     /// Whether any instance ever had a blended material; until then a blended pass has no work.
     pub(crate) may_blend: bool,
-    pub(crate) keeps_history: bool,
-    /// The renderers, with their frames, that have drawn the scene since its history last moved on.
-    pub(crate) drawn_by: Vec<(u64, u64)>,
+    /// Whether any instance ever had an effect.
+    pub(crate) may_have_effects: bool,
+    pub(super) keeps_history: bool,
+    /// The frames that have drawn the scene since its history last moved on.
+    pub(super) drawn_by: Vec<FrameId>,
+    /// Working memory: the slots of an instance and of its carriers.
+    pub(super) chain: Vec<usize>,
+}
+
+/// The instances that may have changed since the scene last looked.
+#[derive(Clone, Copy)]
+enum Lent {
+    Nothing,
+    One(usize),
+    All,
 }
 
 impl Default for Scene {
@@ -59,68 +72,76 @@ impl Scene {
         Self {
             lighting: Lighting::default(),
             id: SCENES.fetch_add(1, Ordering::Relaxed),
-            places: SlotMap::new(),
+            slots: SlotMap::new(),
             instances: Vec::new(),
+            summaries: Vec::new(),
             spheres: Spheres::default(),
+            tree: AttachmentTree::default(),
+            lent: Lent::Nothing,
+            revision: 1,
+            advanced_at: 0,
             clock: Arc::default(),
             runs_backwards: false,
-            touched: Vec::new(),
             reporting: Vec::new(),
             events: Vec::new(),
-            attached: Vec::new(),
-            chain: Vec::new(),
             may_blend: false,
+            may_have_effects: false,
             keeps_history: false,
             drawn_by: Vec::new(),
+            chain: Vec::new(),
         }
     }
 
     /// Adds an instance of `model` in its rest pose. `transform` takes model space to the world, and is
     /// affine.
     pub fn spawn(&mut self, model: &Model, transform: Mat4) -> InstanceId {
-        let id = InstanceId { key: self.places.insert(self.instances.len() as u32), scene: self.id };
+        self.absorb_changes();
+        let slot = self.instances.len();
+        let id = InstanceId { key: self.slots.insert(slot as u32), scene: self.id };
         self.instances.push(Instance::new(id, model.clone(), transform, self.clock.clone()));
-        self.touch(self.instances.len() - 1);
+        self.summaries.push(Summary::new(model.clone()));
+        self.spheres.resize(self.instances.len());
+        self.lent = Lent::One(slot);
         id
     }
 
     /// Removes an instance.
     pub fn despawn(&mut self, id: InstanceId) -> Result<()> {
-        let place = self.place(id)?;
-        if self.instances[place].extras.as_ref().is_some_and(|extras| extras.carries) {
-            self.detach_children(id)?;
+        let slot = self.slot(id)?;
+        let carried: Vec<InstanceId> = self.instances[slot].carried().collect();
+        for child in carried {
+            self.detach(child)?;
         }
-        self.places.remove(id.key);
-        self.instances.swap_remove(place);
-        self.spheres.clear(self.instances.len());
-        if let Some(moved) = self.instances.get(place) {
-            self.places[moved.id.key] = place as u32;
-            self.touch(place);
+        self.absorb_changes();
+        self.unlink(slot);
+
+        // The last instance takes the slot.
+        let last = self.instances.len() - 1;
+        if self.summaries[last].node.is_some() {
+            self.tree.invalidate(&mut self.summaries);
         }
-        // A scene that is never drawn must not collect the handles of the despawned for ever.
-        if self.touched.len() > 2 * self.instances.len() + 64 {
-            self.touched.retain(|&key| self.places.contains_key(key));
+        self.slots.remove(id.key);
+        self.instances.swap_remove(slot);
+        self.summaries.swap_remove(slot);
+        self.spheres.set(last, Sphere::EMPTY);
+        self.spheres.resize(last);
+        if let Some(moved) = self.instances.get_mut(slot) {
+            self.slots[moved.id.key] = slot as u32;
+            moved.note(Change::Upload);
+            self.absorb(slot);
         }
         Ok(())
     }
 
     /// An instance, to look at.
     pub fn instance(&self, id: InstanceId) -> Result<&Instance> {
-        Ok(&self.instances[self.place(id)?])
+        Ok(&self.instances[self.slot(id)?])
     }
 
     /// An instance, to change or to ask for its pose.
     pub fn instance_mut(&mut self, id: InstanceId) -> Result<&mut Instance> {
-        let place = self.wake(id)?;
-        Ok(&mut self.instances[place])
-    }
-
-    /// Brings an instance up to date with the clock and its carrier, and returns its place.
-    pub(crate) fn wake(&mut self, id: InstanceId) -> Result<usize> {
-        let place = self.place(id)?;
-        self.follow(place);
-        self.touch(place);
-        Ok(place)
+        let slot = self.slot(id)?;
+        Ok(self.lend(slot))
     }
 
     /// Every instance, in no fixed order.
@@ -132,7 +153,7 @@ impl Scene {
     /// use [`instance_mut`](Self::instance_mut) where most stay as they are.
     pub fn instances_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Instance> {
         self.follow_all();
-        (0..self.instances.len()).for_each(|place| _ = self.touch(place));
+        self.catch_up_all();
         self.instances.iter_mut()
     }
 
@@ -141,18 +162,51 @@ impl Scene {
     pub fn advance(&mut self, seconds: f32) {
         let seconds = finite_or_zero(seconds);
         self.absorb_changes();
-        self.events.clear();
         // A clip that stops at its ends must see the turn: steps only add up while they go one way.
-        if seconds != 0.0 && std::mem::replace(&mut self.runs_backwards, seconds < 0.0) != (seconds < 0.0) {
-            self.instances.iter_mut().for_each(|instance| instance.catch_up(self.clock.now()));
+        let backwards = seconds < 0.0;
+        if seconds != 0.0 && backwards != self.runs_backwards {
+            self.runs_backwards = backwards;
+            self.catch_up_all();
+            self.absorb_changes();
         }
-        self.clock.advance(seconds.into());
-        self.report();
+
+        if seconds != 0.0 {
+            self.clock.advance(seconds.into());
+            self.revision += 1;
+            self.advanced_at = self.revision;
+        }
+        self.collect_reports();
     }
 
-    pub(crate) fn place(&self, id: InstanceId) -> Result<usize> {
-        match self.places.get(id.key) {
-            Some(&place) if id.scene == self.id => Ok(place as usize),
+    /// The events of the last [`advance`](Self::advance), in order for each instance.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Steps the instances that report events or root motion, and drops the others from the list.
+    fn collect_reports(&mut self) {
+        self.events.clear();
+        let mut still_reporting = 0;
+        for index in 0..self.reporting.len() {
+            let key = self.reporting[index];
+            let Some(&slot) = self.slots.get(key) else { continue };
+            let instance = &mut self.instances[slot as usize];
+            instance.report(self.clock.now(), &mut self.events);
+            if instance.has_reports() {
+                self.reporting[still_reporting] = key;
+                still_reporting += 1;
+            } else {
+                instance.extras_mut().reports.is_listed = false;
+            }
+            self.catch_up(slot as usize);
+        }
+        self.reporting.truncate(still_reporting);
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, id: InstanceId) -> Result<usize> {
+        match self.slots.get(id.key) {
+            Some(&slot) if id.scene == self.id => Ok(slot as usize),
             _ => Err(Error::new(
                 ErrorKind::StaleHandle,
                 "the instance was despawned, or belongs to another scene",
@@ -160,31 +214,100 @@ impl Scene {
         }
     }
 
-    pub(crate) fn touch(&mut self, place: usize) -> &mut Instance {
-        let instance = &mut self.instances[place];
-        instance.catch_up(self.clock.now());
-        if !std::mem::replace(&mut instance.touched, true) {
-            self.touched.push(instance.id.key);
+    /// A reference that is gone once the scene is.
+    pub(crate) fn liveness(&self) -> Weak<Clock> {
+        Arc::downgrade(&self.clock)
+    }
+
+    /// An instance that has caught up with the clock and with its carrier, to be changed.
+    #[inline]
+    pub(crate) fn lend(&mut self, slot: usize) -> &mut Instance {
+        self.absorb_changes();
+        if self.instances[slot].attachment().is_some() {
+            self.follow(slot);
         }
+        self.lent = Lent::One(slot);
+        let instance = &mut self.instances[slot];
+        instance.catch_up(self.clock.now());
         instance
     }
 
-    /// Brings what is derived from the instances up to date with the changes made to them.
-    pub(crate) fn refresh(&mut self) {
-        self.follow_all();
-        self.absorb_changes();
+    /// An instance that has caught up with the clock, to be posed.
+    #[inline]
+    pub(crate) fn catch_up(&mut self, slot: usize) -> &Instance {
+        let instance = &mut self.instances[slot];
+        instance.catch_up(self.clock.now());
+        if instance.recipe.reads_world() && instance.attachment().is_some() {
+            self.follow(slot);
+        }
+        self.absorb(slot);
+        &self.instances[slot]
     }
 
-    fn absorb_changes(&mut self) {
-        for key in self.touched.drain(..) {
-            let Some(&place) = self.places.get(key) else { continue };
-            let instance = &mut self.instances[place as usize];
-            instance.touched = false;
-            self.may_blend |= instance.model.0.has_blended;
-            self.spheres.set(place as usize, instance);
-            if instance.has_reports() && !std::mem::replace(&mut instance.extras().reports.is_listed, true) {
-                self.reporting.push(key);
-            }
+    fn catch_up_all(&mut self) {
+        for instance in &mut self.instances {
+            instance.catch_up(self.clock.now());
+        }
+        self.lent = Lent::All;
+    }
+
+    /// Brings the summaries, the spheres and the attachment tree up to date with every change so far.
+    pub(crate) fn refresh(&mut self) {
+        self.absorb_changes();
+        self.revision += 1;
+        if self.tree.needs_rebuild {
+            let slot_of = |id: InstanceId| self.slots[id.key] as usize;
+            self.tree.rebuild(&self.instances, slot_of, &mut self.summaries, self.revision);
+        }
+        self.tree.update(&self.instances, &mut self.summaries, &mut self.spheres);
+    }
+
+    /// Takes note of what was done to the lent instances. The last one is then still in the CPU's cache.
+    #[inline]
+    pub(crate) fn absorb_changes(&mut self) {
+        let slots = match self.lent {
+            Lent::Nothing => return,
+            Lent::One(slot) => slot..slot + 1,
+            Lent::All => 0..self.instances.len(),
+        };
+        self.lent = Lent::Nothing;
+        for slot in slots {
+            self.absorb(slot);
+        }
+    }
+
+    #[inline]
+    pub(super) fn absorb(&mut self, slot: usize) {
+        if self.instances[slot].change != Change::None {
+            self.renew(slot);
+        }
+    }
+
+    /// Renews what is derived from an instance that has changed.
+    fn renew(&mut self, slot: usize) {
+        let instance = &mut self.instances[slot];
+        let summary = &mut self.summaries[slot];
+        summary.renew(instance);
+        if instance.change == Change::Upload {
+            self.revision += 1;
+            summary.changed_at = self.revision;
+        }
+        instance.change = Change::None;
+        self.may_blend |= instance.model.0.has_blended;
+        self.may_have_effects |= summary.has_effect;
+
+        if let Some(node) = summary.node {
+            self.tree.outdate(node);
+        }
+        // The tree bounds an attached instance.
+        if !summary.is_attached {
+            let sphere = if instance.world.is_finite() { instance.lasting_sphere() } else { Sphere::EMPTY };
+            self.spheres.set(slot, sphere.transformed(&instance.world, summary.stretch));
+        }
+
+        if instance.has_reports() && !instance.extras_mut().reports.is_listed {
+            instance.extras_mut().reports.is_listed = true;
+            self.reporting.push(instance.id.key);
         }
     }
 }

@@ -1,10 +1,14 @@
 //! Views, culling and the choice of detail. No GL.
 
 mod cull;
+mod frustum;
+mod level_history;
 mod lod;
 mod view;
 
-pub(crate) use cull::{Frustum, Sighting, Spheres};
+pub(crate) use cull::{VisibleInstance, cull};
+pub(crate) use frustum::Frustum;
+pub(crate) use level_history::LevelHistory;
 pub use lod::Lod;
-pub(crate) use lod::RecentLevels;
+pub(crate) use lod::SlowUpdates;
 pub use view::View;

@@ -55,10 +55,11 @@ impl View {
     /// The world-space direction in which things get nearer, in the middle of the picture.
     pub(crate) fn backward(&self) -> Vec3 {
         let clip = self.projection * self.view;
-        let away = if self.is_orthographic() {
-            clip.row(2) * if self.reversed_depth { -1.0 } else { 1.0 }
-        } else {
-            clip.row(3)
+        // A perspective's w grows with the distance. An orthographic view has only its depth to go by.
+        let away = match (self.is_orthographic(), self.reversed_depth) {
+            (false, _) => clip.row(3),
+            (true, false) => clip.row(2),
+            (true, true) => -clip.row(2),
         };
         -away.truncate().normalize_or_zero()
     }
@@ -70,5 +71,19 @@ impl View {
     /// Whether the picture is a mirror image, as in a reflection or with y flipped.
     pub(crate) fn is_mirrored(&self) -> bool {
         (self.view.determinant() < 0.0) ^ (self.projection.determinant() > 0.0) ^ self.reversed_depth
+    }
+}
+
+impl Lod {
+    /// Allows an error of `pixels` as `camera` sees it in a viewport `height` pixels high.
+    pub fn new(camera: &View, height: u32, pixels: f32) -> Self {
+        let pixels_per_unit = camera.projection.y_axis.y.abs() * height as f32 / 2.0;
+        if camera.is_orthographic() {
+            // With no division by depth to cancel it, a scale in the view matrix magnifies too.
+            let view_scale = camera.view.row(1).truncate().length();
+            Self::from_camera(camera.eye(), None, pixels_per_unit * view_scale, pixels)
+        } else {
+            Self::from_camera(camera.eye(), Some(-camera.backward()), pixels_per_unit, pixels)
+        }
     }
 }

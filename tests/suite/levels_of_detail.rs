@@ -70,9 +70,9 @@ fn the_level_follows_the_size_on_screen_with_hysteresis_and_shadows_share_it() {
 fn slow_updates_pose_small_instances_in_turns() {
     let (gpu, mut scene) = (Gpu::new(), crowd(&morphing_slider(), 16));
     let (mut renderer, mut view) = (gpu.renderer(Config::default()), simplified(0.5));
-    for (pixels, expected) in [(1.0, 16), (100.0, 4)] {
+    for (pixels, counts) in [(1.0, [16; 4]), (100.0, [16, 4, 4, 4])] {
         view.lod = view.lod.map(|lod| lod.with_slow_updates(pixels, 0.25));
-        for _ in 0..4 {
+        for expected in counts {
             scene.advance(0.0625);
             renderer.draw(&mut scene, &view).unwrap();
             assert_eq!(renderer.stats().posed, expected);
@@ -155,7 +155,7 @@ fn slow_updates_hold_instances_that_are_changed_in_every_frame_but_answer_exactl
     assert_eq!([0.0625; 4].map(|step| posed(&mut scene, step, 0.25)), [16, 4, 4, 4]);
     assert_eq!(posed(&mut scene, 0.0, 0.25), 16, "changes show while the clock stands still");
     assert_eq!([0.0625; 2].map(|step| posed(&mut scene, step, 0.0)), [16, 16]);
-    assert_eq!(posed(&mut scene, 0.0625, 0.25), 4);
+    assert_eq!([0.0625; 2].map(|step| posed(&mut scene, step, 0.25)), [12, 4]);
     for &id in &ids {
         let instance = scene.instance_mut(id).unwrap();
         assert!((instance.time() - instance.pose().morph_weights[0]).abs() < 1e-5);

@@ -51,11 +51,7 @@ fn any_job_pool_poses_the_same_crowd() {
         assert!(gpu.draw(&mut renderer, &mut mixed(), &front()) == expected);
         assert_eq!(renderer.stats().posed, 1500);
     }
-    assert_eq!(
-        RUNS.load(Ordering::Relaxed),
-        6,
-        "a run for each of two clips and one for the blends, on two pools"
-    );
+    assert_eq!(RUNS.load(Ordering::Relaxed), 2, "one run for the whole crowd, on each of two pools");
 }
 
 #[test]

@@ -26,6 +26,12 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// The first `texels` of the span and the rest, to be filled apart.
+    pub fn split_at(self, texels: usize) -> (Self, Self) {
+        let rest = Self { start: self.start + texels, texel_count: self.texel_count - texels, ..self };
+        (Self { texel_count: texels, ..self }, rest)
+    }
+
     fn texels(self) -> Range<usize> {
         self.start..self.start + self.texel_count
     }

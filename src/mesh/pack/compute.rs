@@ -1,4 +1,4 @@
-//! A batch's vertices as `glsl/skin.comp` reads them.
+//! A batch's vertices as `rigl/skin.comp` reads them.
 
 use super::table::{Texel, append_influences, append_morph_offsets, float_texel, morph_stride};
 use crate::mesh::batch::Batch;

@@ -1,5 +1,5 @@
 //! A batch's table: the influence lists and morph offsets that vertices refer to by slice.
-//! `glsl/deform.glsl` decodes it.
+//! `rigl/deform.glsl` decodes it.
 
 use crate::mesh::batch::Batch;
 use crate::mesh::gradients::Normals;

@@ -1,4 +1,4 @@
-//! A batch's vertex buffer. `glsl/attributes.glsl` and `glsl/deform.glsl` decode it.
+//! A batch's vertex buffer. `rigl/attributes.glsl` and `rigl/deform.glsl` decode it.
 
 use super::format::{Attribute, Encoding, VertexFormat};
 use super::stream::Stream;

@@ -1,7 +1,7 @@
 //! Gives a bone to each joint that moves vertices, and makes the pieces' influences count in bones.
 
 use super::binding::{Binding, BoundPiece};
-use crate::bounds::Bone;
+use crate::anim::Bone;
 use crate::handle::JointId;
 use foldhash::HashMap;
 use glam::Affine3A;

@@ -4,8 +4,8 @@ use super::batching::merge_into_batches;
 use super::binding::BoundPiece;
 use super::bones::{bind_rigid_pieces, bind_skinned_pieces};
 use super::texture_arrays::array_for_batch;
+use crate::anim::Bone;
 use crate::anim::{ClipBuilder, Transform};
-use crate::bounds::Bone;
 use crate::error::{At, Result, Warning, WarningKind, ensure};
 use crate::handle::{ClipId, JointId, MaterialId, MorphId, PartId};
 use crate::model::asset::{Asset, Part};
@@ -16,8 +16,8 @@ use glam::{Affine3A, Mat4};
 use std::fmt::Display;
 use std::sync::Arc;
 
-pub use super::binding::{Binding, SkinId};
-pub use super::options::BuildOptions;
+use super::binding::SkinId;
+use super::options::BuildOptions;
 
 /// Collects the contents of a [`Model`]. Names may repeat or be empty.
 #[derive(Default)]

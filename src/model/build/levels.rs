@@ -1,6 +1,6 @@
 //! Chooses a model's levels of detail. All its batches change level together.
 
-use crate::bounds::{Rig, stretch};
+use crate::bounds::stretch;
 use crate::handle::JointId;
 use crate::mesh::{BatchTarget, RestSurface, Silhouette, Simplifier};
 use crate::model::asset::Asset;
@@ -33,7 +33,7 @@ impl Levels {
 
 impl Asset {
     pub(crate) fn generate_levels(&mut self) {
-        let diagonal = Rig::new(self).rest_bounds(self).diagonal();
+        let diagonal = self.rest_bounds(&self.joint_boxes()).diagonal();
         let palette = self.rest_palette();
         let rest_pose = self.skeleton.rest_in_model_space();
         let joints: Vec<JointId> = self.bones.iter().map(|bone| bone.joint).collect();

@@ -7,7 +7,7 @@ use super::shapes::offsets_by_fap;
 use crate::error::{Error, Result};
 use crate::model::prepared::Model;
 
-pub(crate) use super::rig::FaceRig;
+use super::rig::FaceRig;
 
 impl Model {
     /// This model with a face that [`Instance::set_faps`](crate::Instance::set_faps) drives. Each FAP that

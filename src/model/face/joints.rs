@@ -3,8 +3,9 @@
 use super::definition::{FaceBinding, FaceDefinition};
 use super::faps::RotationFaps;
 use super::rig::FapJoint;
+use crate::anim::Bone;
 use crate::anim::Transform;
-use crate::bounds::{Aabb, Bone};
+use crate::bounds::Aabb;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::handle::JointId;
 use crate::mesh::Section;

@@ -1,92 +1,255 @@
-//! Turns listed instances into draw calls.
+//! The draw list: instances in groups, and the calls that draw them.
 
-use super::list::Group;
 use crate::error::{Error, ErrorKind, Result};
-use crate::gl::{Gl, StreamKind, Texel};
+use crate::gl::{Buffer, Gl, StreamKind, Texel};
 use crate::handle::MaterialId;
-use crate::render::programs::variant::{Output, Variant};
-use crate::render::renderer::Core;
-use crate::render::upload::layout::Layout;
-use crate::scene::Scene;
+use crate::pose::Rows;
+use crate::render::buckets::Buckets;
+use crate::render::programs::variant::{Extent, Output, Variant};
+use crate::render::resources::geometry::Geometry;
+use crate::render::upload::uploads::{UploadedInstance, Uploads};
+use std::cell::RefCell;
 use std::ops::Range;
 
+/// Opaque instances are sorted into this many bands of depth.
+const DEPTH_BANDS: usize = 64;
+
+/// Dropping this many bits of a float leaves four steps for each doubling.
+const DEPTH_BAND_SHIFT: u32 = f32::MANTISSA_DIGITS - 3;
+
+/// Instances with equal keys share their calls.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct DrawKey {
+    /// Among the frame's upload groups.
+    pub group: u32,
+    pub page: u32,
+    pub is_mirrored: bool,
+    pub level: u8,
+    /// For instances whose sections cannot be drawn as one.
+    pub section: Option<SectionIndex>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SectionIndex {
+    pub batch: u32,
+    pub section: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ListedInstance {
+    /// Among the frame's uploaded instances.
+    pub upload: u32,
+    /// Along the view, from the eye.
+    pub depth: f32,
+}
+
+struct BlendedSection {
+    key: DrawKey,
+    instance: ListedInstance,
+    /// Its place in the order of listing, which breaks ties.
+    order: usize,
+}
+
 /// One batch, or one section of it, for some instances.
-#[derive(Clone)]
 pub(crate) struct Call {
     pub variant: Variant,
-    pub layout: Layout,
-    pub group: Group,
-    /// One of the instances, to reach their model through.
-    pub place: usize,
+    pub key: DrawKey,
     pub batch: usize,
     pub sections: Range<usize>,
     pub material: MaterialId,
-    /// Into the draw list's `placements`.
+    /// Into the draw list's `instances`.
     pub instances: Range<usize>,
 }
 
-impl Core {
-    /// Adds the calls of a group. A whole model's blended batches are left out, unless it is being captured.
-    pub(crate) fn add_calls(
+/// Where the listed instances' addresses are, as a vertex attribute.
+#[derive(Clone, Copy)]
+pub(crate) struct AddressBuffer {
+    pub buffer: Buffer,
+    /// In bytes.
+    pub offset: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct DrawList {
+    opaque: Buckets<DrawKey, ListedInstance>,
+    blended: Vec<BlendedSection>,
+    pub calls: Vec<Call>,
+    /// The uploads that the calls draw.
+    pub instances: Vec<u32>,
+    pub addresses: Option<AddressBuffer>,
+    /// Counts the lists made.
+    pub serial: u64,
+    /// Working memory: the uniform palettes of one draw call.
+    pub staged_palettes: RefCell<Vec<Rows>>,
+}
+
+impl DrawKey {
+    /// The key of a whole instance at full detail.
+    #[inline]
+    pub fn of(uploaded: &UploadedInstance) -> Self {
+        Self {
+            group: uploaded.group,
+            page: uploaded.page,
+            is_mirrored: uploaded.is_mirrored,
+            level: 0,
+            section: None,
+        }
+    }
+}
+
+impl DrawList {
+    pub fn clear(&mut self) {
+        self.opaque.clear();
+        self.blended.clear();
+        self.calls.clear();
+        self.instances.clear();
+        self.serial += 1;
+    }
+
+    #[inline]
+    pub fn add_opaque(&mut self, key: DrawKey, instance: ListedInstance) {
+        self.opaque.push(key, instance);
+    }
+
+    pub fn add_blended(&mut self, key: DrawKey, instance: ListedInstance) {
+        self.blended.push(BlendedSection { key, instance, order: self.blended.len() });
+    }
+
+    /// Turns what was added into calls: opaque ones by program, then blended ones from back to front.
+    pub fn make_calls(
         &mut self,
         gl: &Gl,
-        scene: &Scene,
+        geometry: &mut Geometry,
+        uploads: &Uploads,
         output: Output,
-        (group, place): (Group, usize),
-        instances: Range<usize>,
     ) -> Result<()> {
-        let model = &scene.instances[place].model;
-        let (asset, layout) =
-            (model.asset(), self.layout(gl, (model, group.effect.is_some()), group.purpose, scene.ages())?);
-        let one = |index: u32| index as usize..index as usize + 1;
-        for batch in group.section.map_or(0..asset.batches.len(), |(batch, _)| one(batch)) {
-            let source = &asset.batches[batch];
-            let sections = group.section.map_or(0..source.sections.len(), |(_, section)| one(section));
-            let material = source.sections[sections.start].material;
-            let properties = &asset.materials[material.index()];
-            if group.section.is_some() || matches!(output, Output::Capture(_)) || !properties.is_blended() {
-                let variant = Variant::new(
-                    output,
-                    &layout,
-                    self.geometry.get(gl, source)?,
-                    properties,
-                    (group.purpose, group.effect),
-                );
-                let variant = if group.section.is_some() { variant.without_layers() } else { variant };
-                self.list.calls.push(Call {
-                    variant,
-                    layout,
-                    group,
-                    place,
-                    batch,
-                    sections,
-                    material,
-                    instances: instances.clone(),
-                });
-            }
+        let mut maker = CallMaker { gl, geometry, uploads, output, calls: &mut self.calls };
+        for (key, listed) in self.opaque.iter() {
+            maker.add(key, append_nearest_first(listed, &mut self.instances))?;
+        }
+        maker.calls.sort_unstable_by_key(|call| {
+            (call.variant, call.key.level, call.instances.start, call.material, call.batch)
+        });
+
+        self.blended.sort_unstable_by(|a, b| {
+            b.instance.depth.total_cmp(&a.instance.depth).then(a.order.cmp(&b.order))
+        });
+        for run in self.blended.chunk_by(|a, b| a.key == b.key) {
+            let first = self.instances.len();
+            self.instances.extend(run.iter().map(|section| section.instance.upload));
+            maker.add(run[0].key, first..self.instances.len())?;
         }
         Ok(())
     }
 
+    /// Adds calls that deform every batch of one uploaded instance of `group`.
+    pub fn add_capture(
+        &mut self,
+        gl: &Gl,
+        geometry: &mut Geometry,
+        uploads: &Uploads,
+        output: Output,
+        group: u32,
+        upload: u32,
+    ) -> Result<()> {
+        let key = DrawKey { group, ..DrawKey::of(&uploads.instances[upload as usize]) };
+        let index = self.instances.len();
+        self.instances.push(upload);
+        CallMaker { gl, geometry, uploads, output, calls: &mut self.calls }.add(key, index..index + 1)
+    }
+
     /// GL 3.3 has no base instance, so each listed instance carries its own addresses.
-    pub(crate) fn write_addresses(&mut self, gl: &Gl) -> Result<()> {
-        let (list, stream) = (&mut self.list, self.streams.get(StreamKind::Attribute));
-        if list.placements.is_empty() {
+    pub fn write_addresses(&mut self, gl: &Gl, uploads: &mut Uploads) -> Result<()> {
+        if self.instances.is_empty() {
             return Ok(());
         }
-        let span = stream.reserve(gl, list.placements.len(), 1)?;
-        if span.count < list.placements.len() {
+        let stream = uploads.streams.get_mut(StreamKind::Attribute);
+        let span = stream.reserve(gl, self.instances.len(), 1)?;
+        if span.count < self.instances.len() {
             return Err(Error::new(
                 ErrorKind::Limit,
                 format_args!("one pass is limited to {} instances", stream.limit),
             ));
         }
-        list.addresses = Some((stream.buffer(span.page), span.start * size_of::<Texel>()));
+
+        self.addresses =
+            Some(AddressBuffer { buffer: stream.buffer(span.page), offset: span.start * size_of::<Texel>() });
         stream.fill(gl, span, |texels| {
-            for (texel, &placement) in texels.iter_mut().zip(&list.placements) {
-                let placement = &self.uploads.placements[placement as usize];
-                *texel = bytemuck::cast([placement.record, placement.palette, 0, 0]);
+            for (texel, &upload) in texels.iter_mut().zip(&self.instances) {
+                let uploaded = &uploads.instances[upload as usize];
+                *texel = bytemuck::cast([uploaded.record, uploaded.palette, 0, 0]);
             }
         })
+    }
+}
+
+/// Appends instances roughly from front to back, so that the depth test spares the shading of what is hidden,
+/// and returns where they went. It is a counting sort.
+fn append_nearest_first(listed: &[ListedInstance], uploads: &mut Vec<u32>) -> Range<usize> {
+    let step = |instance: &ListedInstance| {
+        (instance.depth.max(f32::MIN_POSITIVE).to_bits() >> DEPTH_BAND_SHIFT) as usize
+    };
+    let farthest = listed.iter().map(step).max().unwrap_or(0);
+    let band = |instance: &ListedInstance| (step(instance) + DEPTH_BANDS - 1).saturating_sub(farthest);
+
+    let mut counts = [0; DEPTH_BANDS];
+    for instance in listed {
+        counts[band(instance)] += 1;
+    }
+    let first = uploads.len();
+    let mut next_in_band = [first; DEPTH_BANDS];
+    for band in 1..DEPTH_BANDS {
+        next_in_band[band] = next_in_band[band - 1] + counts[band - 1];
+    }
+
+    uploads.resize(first + listed.len(), 0);
+    for instance in listed {
+        let next = &mut next_in_band[band(instance)];
+        uploads[*next] = instance.upload;
+        *next += 1;
+    }
+    first..uploads.len()
+}
+
+struct CallMaker<'a> {
+    gl: &'a Gl,
+    geometry: &'a mut Geometry,
+    uploads: &'a Uploads,
+    output: Output,
+    calls: &'a mut Vec<Call>,
+}
+
+impl CallMaker<'_> {
+    /// Adds the calls for the instances of one key. A whole model's blended batches are left out of a picture,
+    /// since they are listed section by section.
+    fn add(&mut self, key: DrawKey, instances: Range<usize>) -> Result<()> {
+        if let Some(SectionIndex { batch, section }) = key.section {
+            return self.add_call(key, batch as usize, section as usize..section as usize + 1, instances);
+        }
+        let asset = self.uploads.groups[key.group as usize].model.asset();
+        for (index, batch) in asset.batches.iter().enumerate() {
+            let is_blended = asset.materials[batch.sections[0].material.index()].is_blended();
+            if !(is_blended && self.output.rasterizes()) {
+                self.add_call(key, index, 0..batch.sections.len(), instances.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_call(
+        &mut self,
+        key: DrawKey,
+        batch: usize,
+        sections: Range<usize>,
+        instances: Range<usize>,
+    ) -> Result<()> {
+        let group = &self.uploads.groups[key.group as usize];
+        let asset = group.model.asset();
+        let material = asset.batches[batch].sections[sections.start].material;
+        let gpu_batch = self.geometry.get(self.gl, &asset.batches[batch])?;
+        let extent = if key.section.is_some() { Extent::Section } else { Extent::Batch };
+        let variant = Variant::new(self.output, group, gpu_batch, &asset.materials[material.index()], extent);
+        self.calls.push(Call { variant, key, batch, sections, material, instances });
+        Ok(())
     }
 }

@@ -1,12 +1,23 @@
 //! The lines and triangles that show a rig's insides.
 
+use crate::anim::{Bone, Skeleton};
 use crate::bounds::{Aabb, stretch};
 use crate::deform::Deformed;
 use crate::error::Result;
 use crate::handle::JointId;
-use crate::mesh::{Normals, Section, Topology, area_normal};
+use crate::mesh::{Batch, Normals, Section, Topology, area_normal};
 use crate::scene::Instance;
+use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
+
+const PARENT_COLOR: Vec3 = Vec3::new(1.0, 0.8, 0.1);
+const CHILD_COLOR: Vec3 = Vec3::new(0.1, 0.9, 1.0);
+const JOINT_BOX_COLOR: Vec3 = Vec3::new(0.3, 1.0, 0.4);
+const BOUNDS_COLOR: Vec3 = Vec3::new(1.0, 0.3, 1.0);
+
+/// A bone's half width and a normal's length, as shares of the posed box's diagonal.
+const BONE_WIDTH: f32 = 0.006;
+const NORMAL_LENGTH: f32 = 0.015;
 
 /// A picture of what rigl knows, for [`Frame::draw_overlay`](crate::Frame::draw_overlay).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +40,13 @@ pub enum Overlay {
     Lod,
 }
 
-/// A world-space position and a colour.
-pub(crate) type SketchVertex = [Vec4; 2];
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct SketchVertex {
+    /// In world space.
+    pub position: Vec4,
+    pub color: Vec4,
+}
 
 /// The lines and triangles of an overlay.
 pub(crate) struct Sketch<'a> {
@@ -42,117 +58,165 @@ pub(crate) struct Sketch<'a> {
     pub normals: Normals,
 }
 
+/// A bone in world space.
+#[derive(Clone, Copy)]
+struct Segment {
+    parent: Vec3,
+    child: Vec3,
+}
+
+/// The posed vertices of a batch, and the triangles of one of its sections.
+struct PosedSection<'a> {
+    batch: &'a Batch,
+    section: &'a Section,
+    deformed: &'a Deformed,
+    triangles: &'a [[u32; 3]],
+}
+
 impl Sketch<'_> {
     pub fn add(&mut self, instance: &mut Instance, overlay: Overlay) -> Result<()> {
-        let (model, world, bounds) = (instance.model.clone(), instance.world, instance.bounds());
+        let model = instance.model.clone();
+        let world = instance.world;
+        let bounds = instance.bounds();
         match overlay {
             Overlay::Skeleton => {
-                let (joints, width) =
-                    (&instance.pose_now().joints, 0.006 * stretch(&world) * bounds.diagonal());
-                let place = |joint: &Affine3A| world.transform_point3(joint.translation.into());
-                let parents = joints.iter().zip(&model.asset().skeleton.parents);
-                let bones = parents
-                    .filter_map(|(joint, parent)| Some([place(&joints[(*parent)?.index()]), place(joint)]));
-                // All outlines first, so that none cuts across a neighbour. The line keeps a far bone in
-                // sight.
-                bones.clone().for_each(|ends| self.kite(ends, [width, width / 2.0], [[0.0; 3]; 2]));
-                for ends in bones {
-                    let colors = [[1.0, 0.8, 0.1], [0.1, 0.9, 1.0]];
-                    self.kite(ends, [width, 0.0], colors);
-                    self.lines.extend([0, 1].map(|end| colored(ends[end], colors[end])));
-                }
+                let width = BONE_WIDTH * stretch(&world) * bounds.diagonal();
+                self.add_skeleton(&model.asset().skeleton, &instance.skin_pose().joints, &world, width);
             }
             Overlay::JointBoxes => {
-                let posed = instance.pose_now();
-                for (&bounds, &bone) in posed.boxes.iter().zip(&posed.palette) {
-                    self.lines.extend(edges(bounds, world * bone).map(|at| colored(at, [0.3, 1.0, 0.4])));
+                let pose = instance.skin_pose();
+                for (bounds, &bone) in pose.boxes.iter().zip(&pose.palette) {
+                    self.add_box(bounds, &(world * bone), JOINT_BOX_COLOR);
                 }
             }
-            Overlay::Bounds => self.lines.extend(edges(bounds, world).map(|at| colored(at, [1.0, 0.3, 1.0]))),
-            Overlay::Normals | Overlay::Weights(_) => {
-                let hidden = instance.hidden_parts().to_vec();
-                for (batch, deformed) in model.batches().zip(instance.deformed_with(self.normals)?) {
-                    for (section, indices) in
-                        batch.section_indices().filter(|(section, _)| !hidden.contains(&section.part))
-                    {
-                        let triangles =
-                            if batch.topology() == Topology::Triangles { indices.as_chunks().0 } else { &[] };
-                        if let Overlay::Weights(joint) = overlay {
-                            let is_own = |bone: u32| model.asset().bones[bone as usize].joint == joint;
-                            self.heat_map((deformed, triangles), &world, |vertex| {
-                                let influences = batch.mesh.influences.of(vertex).iter();
-                                influences.filter(|pair| is_own(pair.0)).map(|pair| pair.1).sum()
-                            });
-                        } else {
-                            self.bristles((deformed, triangles), section, &world, 0.015 * bounds.diagonal());
-                        }
-                    }
-                }
+            Overlay::Bounds => self.add_box(&bounds, &world, BOUNDS_COLOR),
+            Overlay::Normals => {
+                let length = NORMAL_LENGTH * bounds.diagonal();
+                for_each_shown_section(instance, self.normals, |posed| {
+                    self.add_normals(posed, &world, length)
+                })?;
+            }
+            Overlay::Weights(joint) => {
+                let bones = &model.asset().bones;
+                for_each_shown_section(instance, self.normals, |posed| {
+                    self.add_weights(posed, &world, bones, joint)
+                })?;
             }
             Overlay::Batches | Overlay::Lod => {}
         }
         Ok(())
     }
 
+    fn add_skeleton(&mut self, skeleton: &Skeleton, joints: &[Affine3A], world: &Affine3A, width: f32) {
+        let position = |joint: JointId| world.transform_point3(joints[joint.index()].translation.into());
+        let segments = || {
+            skeleton.joint_ids().filter_map(|joint| {
+                Some(Segment { parent: position(skeleton.parents[joint.index()]?), child: position(joint) })
+            })
+        };
+
+        // All outlines first, so that none cuts across a neighbour.
+        for segment in segments() {
+            self.add_kite(segment, width, width / 2.0, Vec3::ZERO, Vec3::ZERO);
+        }
+        for segment in segments() {
+            self.add_kite(segment, width, 0.0, PARENT_COLOR, CHILD_COLOR);
+            // The line keeps a far bone in sight.
+            self.lines.extend([colored(segment.parent, PARENT_COLOR), colored(segment.child, CHILD_COLOR)]);
+        }
+    }
+
     /// A bone that faces the eye, widest near its parent, and grown all round by `margin`.
-    fn kite(&mut self, [from, to]: [Vec3; 2], [width, margin]: [f32; 2], colors: [[f32; 3]; 2]) {
-        let side = (to - from).cross(self.backward).normalize_or_zero()
-            * (width.min(from.distance(to) / 5.0) + margin);
-        let (shoulder, overhang) = (from.lerp(to, 0.2), (to - from).normalize_or_zero() * 2.0 * margin);
-        for (tip, color) in [(from - overhang, colors[0]), (to + overhang, colors[1])] {
-            self.triangles.extend([
-                colored(tip, color),
-                colored(shoulder + side, colors[0]),
-                colored(shoulder - side, colors[0]),
-            ]);
+    fn add_kite(&mut self, segment: Segment, width: f32, margin: f32, color: Vec3, tip_color: Vec3) {
+        let Segment { parent, child } = segment;
+        let along = child - parent;
+        let half_width = width.min(along.length() / 5.0) + margin;
+        let side = along.cross(self.backward).normalize_or_zero() * half_width;
+        let overhang = along.normalize_or_zero() * 2.0 * margin;
+        let widest = parent.lerp(child, 0.2);
+        for tip in [colored(parent - overhang, color), colored(child + overhang, tip_color)] {
+            self.triangles.extend([tip, colored(widest + side, color), colored(widest - side, color)]);
+        }
+    }
+
+    /// The twelve edges of a box.
+    fn add_box(&mut self, bounds: &Aabb, transform: &Affine3A, color: Vec3) {
+        if bounds.is_empty() {
+            return;
+        }
+        let corners = bounds.corners().map(|corner| colored(transform.transform_point3(corner), color));
+        for low in 0..corners.len() {
+            for axis_bit in [1, 2, 4] {
+                if low & axis_bit == 0 {
+                    self.lines.extend([corners[low], corners[low | axis_bit]]);
+                }
+            }
         }
     }
 
     /// A line from each vertex, or from each triangle of a mesh that is shaded flat.
-    fn bristles(&mut self, (deformed, triangles): Surface, section: &Section, world: &Affine3A, length: f32) {
-        let Deformed { positions, normals, .. } = deformed;
-        let of_vertices =
-            section.vertices.clone().filter_map(|vertex| Some((positions[vertex], *normals.get(vertex)?)));
-        let of_triangles = triangles.iter().filter(|_| normals.is_empty()).map(|&triangle| {
-            let middle = triangle.iter().map(|&vertex| positions[vertex as usize]).sum::<Vec3>() / 3.0;
-            (middle, area_normal(positions, triangle).normalize_or_zero())
-        });
-        for (at, normal) in of_vertices.chain(of_triangles) {
-            for end in [at, at + normal * length] {
-                self.lines.push(colored(world.transform_point3(end), (normal * 0.5 + 0.5).into()));
+    fn add_normals(&mut self, posed: &PosedSection, world: &Affine3A, length: f32) {
+        let Deformed { positions, normals, .. } = posed.deformed;
+        let mut add_line = |start: Vec3, normal: Vec3| {
+            for end in [start, start + normal * length] {
+                self.lines.push(colored(world.transform_point3(end), normal * 0.5 + 0.5));
+            }
+        };
+
+        if normals.is_empty() {
+            for &triangle in posed.triangles {
+                let middle = triangle.iter().map(|&vertex| positions[vertex as usize]).sum::<Vec3>() / 3.0;
+                add_line(middle, area_normal(positions, triangle).normalize_or_zero());
+            }
+        } else {
+            for vertex in posed.section.vertices.clone() {
+                add_line(positions[vertex], normals[vertex]);
             }
         }
     }
 
-    /// Darker where the surface turns from the eye, so that limbs stay apart.
-    fn heat_map(&mut self, (deformed, triangles): Surface, world: &Affine3A, weight: impl Fn(usize) -> f32) {
+    /// A heat map, darker where the surface turns from the eye, so that limbs stay apart.
+    fn add_weights(&mut self, posed: &PosedSection, world: &Affine3A, bones: &[Bone], joint: JointId) {
+        let Deformed { positions, normals, .. } = posed.deformed;
+        let weight_of = |vertex: usize| -> f32 {
+            let influences = posed.batch.mesh.influences.of(vertex).iter();
+            influences
+                .filter(|&&(bone, _)| bones[bone as usize].joint == joint)
+                .map(|&(_, weight)| weight)
+                .sum()
+        };
+
         let to_eye = (world.matrix3.inverse() * self.backward).normalize_or_zero();
-        for &triangle in triangles {
-            let flat = area_normal(&deformed.positions, triangle).normalize_or_zero();
+        for &triangle in posed.triangles {
+            let flat_normal = area_normal(positions, triangle).normalize_or_zero();
             for vertex in triangle.map(|vertex| vertex as usize) {
-                let light = 0.35 + 0.65 * deformed.normals.get(vertex).unwrap_or(&flat).dot(to_eye).abs();
-                let heat = 2.0 * weight(vertex) - 1.0;
-                let color =
-                    [heat.max(0.0), 1.0 - heat.abs(), (-heat).max(0.0)].map(|channel| channel * light);
-                self.triangles.push(colored(world.transform_point3(deformed.positions[vertex]), color));
+                let light = 0.35 + 0.65 * normals.get(vertex).unwrap_or(&flat_normal).dot(to_eye).abs();
+                let heat = 2.0 * weight_of(vertex) - 1.0;
+                let color = Vec3::new(heat.max(0.0), 1.0 - heat.abs(), (-heat).max(0.0));
+                self.triangles.push(colored(world.transform_point3(positions[vertex]), color * light));
             }
         }
     }
 }
 
-fn colored(at: Vec3, color: [f32; 3]) -> SketchVertex {
-    [at.extend(1.0), Vec3::from(color).extend(1.0)]
+fn for_each_shown_section(
+    instance: &mut Instance,
+    normals: Normals,
+    mut visit: impl FnMut(&PosedSection),
+) -> Result<()> {
+    let model = instance.model.clone();
+    let hidden_parts = instance.hidden_parts().to_vec();
+    for (batch, deformed) in model.batches().zip(instance.deformed_with(normals)?) {
+        for (section, indices) in batch.section_indices() {
+            let triangles = if batch.topology() == Topology::Triangles { indices.as_chunks().0 } else { &[] };
+            if !hidden_parts.contains(&section.part) {
+                visit(&PosedSection { batch, section, deformed, triangles });
+            }
+        }
+    }
+    Ok(())
 }
 
-/// A batch's posed vertices, and some of its triangles.
-type Surface<'a> = (&'a Deformed, &'a [[u32; 3]]);
-
-/// Both ends of a box's twelve edges.
-fn edges(bounds: Aabb, transform: Affine3A) -> impl Iterator<Item = Vec3> {
-    let corner = move |bits: usize| {
-        Vec3::from(std::array::from_fn(|axis| [bounds.min, bounds.max][bits >> axis & 1][axis]))
-    };
-    let pairs =
-        (0..if bounds.is_empty() { 0 } else { 8 }).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit]));
-    pairs.filter(|[from, to]| from != to).flatten().map(move |bits| transform.transform_point3(corner(bits)))
+fn colored(position: Vec3, color: Vec3) -> SketchVertex {
+    SketchVertex { position: position.extend(1.0), color: color.extend(1.0) }
 }

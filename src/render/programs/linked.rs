@@ -1,12 +1,12 @@
 //! Linked programs, one for each variant that has been needed.
 
-use super::host_shader::HostShader;
+use super::sources::{fragment_source, vertex_source};
+use super::uniforms::Addressing;
 use super::variant::{Output, Variant};
 use crate::error::Result;
 use crate::gl::{Declared, Gl, Program, Stage, Uniform};
-use crate::render::frame::is_gone;
-use crate::render::pass::Pass;
-use crate::scene::Instance;
+use crate::render::pass::{HostShader, Pass};
+use crate::render::resources::lifetime::is_gone;
 use crate::shader::ShaderSource;
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
@@ -26,23 +26,33 @@ const SAMPLERS: [&str; 7] = [
 pub(crate) const STREAM_UNIT: u32 = 5;
 pub(crate) const TABLE_UNIT: u32 = 6;
 
+/// What transform feedback records, in the order of a cached vertex.
 const CAPTURED: [&CStr; 4] =
     [c"rigl_out_position", c"rigl_out_normal", c"rigl_out_tangent", c"rigl_out_previous"];
 
-pub(crate) struct Linked {
+pub(crate) struct LinkedProgram {
     pub program: Program,
     pub view: Uniform,
     pub lights: Uniform,
     pub material: Uniform,
-    pub addressing: Uniform,
+    addressing: Uniform,
     pub palettes: Uniform,
     pub used_maps: [bool; 5],
     pub host_uniforms: Vec<Declared>,
     shader: Option<Weak<HostShader>>,
     effect: Option<Weak<ShaderSource>>,
-    /// The pass, and the material within it, that the uniforms were last set for.
-    pub set_for: (u64, usize),
-    pub last_addressing: Option<[i32; 8]>,
+    /// The serial number of the draw list that the view and the lights were last set for.
+    pub set_for_list: u64,
+    /// Within that list, the material that was last set.
+    pub set_for_material: Option<MaterialUse>,
+    last_addressing: Option<[i32; 8]>,
+}
+
+/// All that a material's uniforms depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct MaterialUse {
+    pub address: usize,
+    pub is_lit: bool,
 }
 
 /// The host's code that a program may be made from.
@@ -52,15 +62,16 @@ pub(crate) struct Hooks<'a> {
     pub effect: Option<&'a Arc<ShaderSource>>,
 }
 
-impl<'a> Hooks<'a> {
-    pub fn of(pass: Option<&'a Pass>, instance: &'a Instance) -> Self {
-        Self { pass, effect: instance.effect().and_then(|applied| applied.effect.glsl.as_ref()) }
-    }
+/// The source of one stage of a program.
+pub(crate) struct StageSource {
+    /// `GL_VERTEX_SHADER` or its like.
+    pub kind: u32,
+    pub source: ShaderSource,
 }
 
 pub(crate) struct Programs {
     uniform_bones: usize,
-    linked: HashMap<Variant, Linked>,
+    linked: HashMap<Variant, LinkedProgram>,
 }
 
 impl Programs {
@@ -69,64 +80,62 @@ impl Programs {
     }
 
     /// A variant's program, compiled if this is its first use, and put in use.
-    pub fn activate(
-        &mut self,
-        gl: &Gl,
-        variant: Variant,
-        Hooks { pass, effect }: Hooks,
-    ) -> Result<&mut Linked> {
+    pub fn activate(&mut self, gl: &Gl, variant: Variant, hooks: Hooks) -> Result<&mut LinkedProgram> {
         let linked = match self.linked.entry(variant) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let shader = pass.and_then(|pass| pass.shader.as_ref());
-                let effect = effect.filter(|_| variant.has_effect());
-                let stage = if variant.output == Output::Compute {
-                    glow::COMPUTE_SHADER
-                } else {
-                    glow::VERTEX_SHADER
-                };
-                let mut sources =
-                    vec![(stage, variant.vertex_source(self.uniform_bones, effect.map(Arc::as_ref)))];
-                let fragment = variant.fragment_source(shader.map(|shader| &shader.source));
-                sources.extend(fragment.map(|source| (glow::FRAGMENT_SHADER, source)));
-                let captured: &[_] =
-                    if matches!(variant.output, Output::Capture(_)) { &CAPTURED } else { &[] };
-                entry.insert(Linked {
-                    shader: shader.map(Arc::downgrade),
-                    effect: effect.map(Arc::downgrade),
-                    ..Linked::new(gl, &sources, captured)?
-                })
+                entry.insert(LinkedProgram::for_variant(gl, &variant, hooks, self.uniform_bones)?)
             }
         };
         gl.use_program(linked.program);
         Ok(linked)
     }
 
-    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Linked) -> bool) {
-        self.linked
-            .extract_if(|_, linked| unwanted(linked))
-            .for_each(|(_, linked)| gl.delete_program(linked.program));
+    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&LinkedProgram) -> bool) {
+        for (_, linked) in self.linked.extract_if(|_, linked| unwanted(linked)) {
+            gl.delete_program(linked.program);
+        }
     }
 }
 
-impl Linked {
-    /// Whether the host has dropped the shader or the effect that this was made from.
-    pub fn is_orphaned(&self) -> bool {
-        self.shader.as_ref().is_some_and(is_gone) || self.effect.as_ref().is_some_and(is_gone)
+impl LinkedProgram {
+    fn for_variant(gl: &Gl, variant: &Variant, hooks: Hooks, uniform_bones: usize) -> Result<Self> {
+        let shader = hooks.pass.and_then(|pass| pass.shader.as_ref());
+        let effect = hooks.effect.filter(|_| variant.has_effect());
+
+        let is_compute = matches!(variant.output, Output::Compute { .. });
+        let mut stages = vec![StageSource {
+            kind: if is_compute { glow::COMPUTE_SHADER } else { glow::VERTEX_SHADER },
+            source: vertex_source(variant, uniform_bones, effect.map(Arc::as_ref)),
+        }];
+        if variant.output.rasterizes() {
+            let source = fragment_source(variant, shader.map(|shader| &shader.source));
+            stages.push(StageSource { kind: glow::FRAGMENT_SHADER, source });
+        }
+
+        let captured: &[_] = if matches!(variant.output, Output::Capture { .. }) { &CAPTURED } else { &[] };
+        let linked = Self::new(gl, &stages, captured)?;
+        Ok(Self { shader: shader.map(Arc::downgrade), effect: effect.map(Arc::downgrade), ..linked })
     }
 
-    pub fn new(gl: &Gl, sources: &[(u32, ShaderSource)], captured: &[&CStr]) -> Result<Self> {
-        let expanded = sources.iter().map(|(_, source)| source.expand()).collect::<Result<Vec<_>>>()?;
+    /// Links a program, and leaves it in use.
+    pub fn new(gl: &Gl, sources: &[StageSource], captured: &[&CStr]) -> Result<Self> {
+        let expanded = sources.iter().map(|stage| stage.source.expand()).collect::<Result<Vec<_>>>()?;
         let explainers: Vec<_> = expanded.iter().map(|shader| |log: &str| shader.map_log(log)).collect();
         let stage = |index: usize| Stage {
-            kind: sources[index].0,
+            kind: sources[index].kind,
             text: expanded[index].text(),
             explain: &explainers[index],
         };
-        let program = gl.program(&Vec::from_iter((0..sources.len()).map(stage)), captured)?;
+        let stages: Vec<_> = (0..sources.len()).map(stage).collect();
+        let program = gl.program(&stages, captured)?;
+
         gl.use_program(program);
         let samplers = SAMPLERS.map(|name| gl.uniform(program, name));
-        samplers.iter().zip(0..).for_each(|(&sampler, unit)| gl.set_int(sampler, unit));
+        for (&sampler, unit) in samplers.iter().zip(0..) {
+            gl.set_int(sampler, unit);
+        }
+
         Ok(Self {
             program,
             view: gl.uniform(program, "rigl_view"),
@@ -138,8 +147,23 @@ impl Linked {
             host_uniforms: gl.declared_uniforms(program, |name| !name.starts_with("rigl_")),
             shader: None,
             effect: None,
-            set_for: (0, 0),
+            set_for_list: 0,
+            set_for_material: None,
             last_addressing: None,
         })
+    }
+
+    /// Whether the host has dropped the shader or the effect that this was made from.
+    pub fn is_orphaned(&self) -> bool {
+        self.shader.as_ref().is_some_and(is_gone) || self.effect.as_ref().is_some_and(is_gone)
+    }
+
+    /// The program must be in use.
+    pub fn set_addressing(&mut self, gl: &Gl, addressing: Addressing) {
+        let values: [i32; 8] = bytemuck::cast(addressing);
+        if self.last_addressing != Some(values) {
+            self.last_addressing = Some(values);
+            gl.set_int_vectors(self.addressing, &values);
+        }
     }
 }

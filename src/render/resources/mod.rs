@@ -1,5 +1,6 @@
 //! The GPU copies of meshes and images.
 
 pub(crate) mod geometry;
-pub(crate) mod residency;
+pub(crate) mod lifetime;
+pub(crate) mod store;
 pub(crate) mod textures;

@@ -7,42 +7,60 @@ use std::ops::Range;
 
 /// Ranges count in items of `ITEM` bytes.
 #[derive(Default)]
-pub(crate) struct Arena<const ITEM: usize>(Option<(Buffer, RangeAllocator<usize>)>);
+pub(crate) struct Arena<const ITEM: usize>(Option<Allocated>);
+
+struct Allocated {
+    buffer: Buffer,
+    ranges: RangeAllocator<usize>,
+}
 
 impl<const ITEM: usize> Arena<ITEM> {
     /// The buffer changes when it grows.
     pub fn buffer(&self) -> Option<Buffer> {
-        self.0.as_ref().map(|(buffer, _)| *buffer)
+        self.0.as_ref().map(|allocated| allocated.buffer)
     }
 
     /// `None` if the buffer would have to grow past `budget` bytes.
     pub fn allocate(&mut self, gl: &Gl, count: usize, budget: usize) -> Result<Option<Range<usize>>> {
         loop {
-            if let Some(range) = self.0.as_mut().and_then(|(_, free)| free.allocate_range(count).ok()) {
+            if let Some(allocated) = &mut self.0
+                && let Ok(range) = allocated.ranges.allocate_range(count)
+            {
                 return Ok(Some(range));
             }
-            let old_size = self.0.as_ref().map_or(0, |(_, free)| free.initial_range().end);
-            let size = (old_size + count.max(old_size / 2)).min(budget.min(i32::MAX as usize) / ITEM);
+            let old_size = self.0.as_ref().map_or(0, |allocated| allocated.ranges.initial_range().end);
+            let largest_size = budget.min(i32::MAX as usize) / ITEM;
+            let size = (old_size + count.max(old_size / 2)).min(largest_size);
             if size <= old_size || size < count {
                 return Ok(None);
             }
-            let larger = gl.dynamic_buffer(size * ITEM)?;
-            match &mut self.0 {
-                Some((buffer, free)) => {
-                    gl.copy_buffer(*buffer, larger, old_size * ITEM);
-                    gl.delete_buffer(std::mem::replace(buffer, larger));
-                    free.grow_to(size);
-                }
-                None => self.0 = Some((larger, RangeAllocator::new(0..size))),
-            }
+            self.grow(gl, old_size, size)?;
         }
     }
 
+    fn grow(&mut self, gl: &Gl, old_size: usize, size: usize) -> Result<()> {
+        let larger = gl.dynamic_buffer(size * ITEM)?;
+        match &mut self.0 {
+            Some(Allocated { buffer, ranges }) => {
+                gl.copy_buffer(*buffer, larger, old_size * ITEM);
+                gl.delete_buffer(*buffer);
+                *buffer = larger;
+                ranges.grow_to(size);
+            }
+            None => self.0 = Some(Allocated { buffer: larger, ranges: RangeAllocator::new(0..size) }),
+        }
+        Ok(())
+    }
+
     pub fn free(&mut self, range: Range<usize>) {
-        self.0.iter_mut().for_each(|(_, free)| free.free_range(range.clone()));
+        if let Some(allocated) = &mut self.0 {
+            allocated.ranges.free_range(range);
+        }
     }
 
     pub fn clear(&mut self, gl: &Gl) {
-        self.0.take().inspect(|(buffer, _)| gl.delete_buffer(*buffer));
+        if let Some(allocated) = self.0.take() {
+            gl.delete_buffer(allocated.buffer);
+        }
     }
 }

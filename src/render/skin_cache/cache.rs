@@ -1,113 +1,117 @@
 //! The skin cache: one buffer of vertices that were deformed beforehand, for the static program to draw.
 
-use super::arena::Arena;
-use crate::error::Result;
-use crate::gl::{Buffer, Gl};
-use crate::render::frame::is_gone;
+use super::compute::ComputePool;
+use super::leases::{Leased, Leases};
+use super::vertex::{CachedVertex, VERTEX_BYTES};
+use crate::deform::Deformed;
+use crate::error::{Error, ErrorKind, Result};
+use crate::gl::{Gl, IdleTarget};
+use crate::render::config::{Config, SkinMethod};
+use crate::render::resources::lifetime::is_gone;
+use crate::render::stats::FrameStats;
+use crate::render::upload::layout::Purpose;
 use crate::scene::Instance;
-use bytemuck::{Pod, Zeroable};
-use foldhash::HashMap;
-use glam::Vec3;
-use std::ops::Range;
-use std::sync::{Arc, Weak};
-
-/// What `glsl/capture.vert` and `glsl/skin.comp` write, in model space.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct CachedVertex {
-    pub position: Vec3,
-    pub normal: Vec3,
-    pub tangent: [f32; 4],
-    /// The position one frame ago.
-    pub previous: Vec3,
-}
-
-pub(crate) const VERTEX_BYTES: usize = size_of::<CachedVertex>();
-
-struct Entry {
-    instance: Weak<()>,
-    vertices: Range<usize>,
-    /// The shapes that the vertices hold: this frame's and the one before.
-    versions: [u64; 2],
-    last_used: u64,
-}
+use glam::{Vec3, Vec4};
 
 #[derive(Default)]
 pub(crate) struct SkinCache {
-    arena: Arena<VERTEX_BYTES>,
-    /// By the address of each instance's liveness token.
-    entries: HashMap<usize, Entry>,
-    /// Counts this renderer's frames.
-    frame: u64,
-    has_made_room: bool,
+    pub leases: Leases,
+    pub pool: ComputePool,
+    /// The instances whose palettes are uploaded, and whose cached vertices the GPU is yet to write.
+    pub stale: Vec<StaleInstance>,
+    idle_target: Option<IdleTarget>,
+    /// Working memory of the software deformer.
+    staged: Vec<CachedVertex>,
+    previous_frame: Vec<Deformed>,
 }
 
-/// An instance's place in the cache.
-#[derive(Clone, Copy)]
-pub(crate) struct Lease {
-    pub first_vertex: u32,
-    pub is_stale: bool,
+pub(crate) struct StaleInstance {
+    /// Among the frame's upload groups, and its uploaded instances.
+    pub group: u32,
+    pub upload: u32,
 }
 
 impl SkinCache {
-    pub fn buffer(&self) -> Option<Buffer> {
-        self.arena.buffer()
-    }
-
-    /// Frees the vertices of instances that are gone.
     pub fn begin_frame(&mut self, gl: &Gl) {
-        (self.frame, self.has_made_room) = (self.frame + 1, false);
-        self.evict(|entry| is_gone(&entry.instance));
-        if self.entries.is_empty() {
-            self.arena.clear(gl);
+        self.leases.begin_frame(gl);
+        self.pool.release(gl, is_gone);
+    }
+
+    pub fn destroy(mut self, gl: &Gl) {
+        self.leases.destroy(gl);
+        self.pool.release(gl, |_| true);
+        if let Some(target) = self.idle_target {
+            gl.delete_idle_target(target);
         }
     }
 
-    pub fn clear(&mut self, gl: &Gl) {
-        self.entries.clear();
-        self.arena.clear(gl);
+    /// The framebuffer that is bound during captures.
+    pub fn idle_target(&mut self, gl: &Gl) -> Result<IdleTarget> {
+        match self.idle_target {
+            Some(target) => Ok(target),
+            None => Ok(*self.idle_target.insert(gl.idle_target()?)),
+        }
     }
 
-    /// After a failure, no lease can be trusted to have been written.
-    pub fn invalidate(&mut self) {
-        self.entries.values_mut().for_each(|entry| entry.versions = [0; 2]);
-    }
-
-    fn evict(&mut self, unwanted: impl Fn(&Entry) -> bool) {
-        self.entries
-            .extract_if(|_, entry| unwanted(entry))
-            .for_each(|(_, entry)| self.arena.free(entry.vertices));
-    }
-
-    /// Finds room for an instance within `budget` bytes. The caller must write the vertices if they are
-    /// stale.
-    pub fn lease(&mut self, gl: &Gl, instance: &mut Instance, budget: usize) -> Result<Option<Lease>> {
-        let (count, version) = (instance.model.vertex_count(), instance.shape_version());
-        let versions = [version, instance.previous().map_or(version, |moment| moment.shape_version)];
-        let token = &instance.extras().alive;
-        let key = Arc::as_ptr(token) as usize;
-        let mut entry = match self.entries.remove(&key) {
-            Some(entry) if entry.vertices.len() == count => entry,
-            outgrown => {
-                outgrown.into_iter().for_each(|entry| self.arena.free(entry.vertices));
-                let Some(vertices) = self.allocate(gl, count, budget)? else { return Ok(None) };
-                Entry { instance: Arc::downgrade(token), vertices, versions: [0; 2], last_used: 0 }
+    /// Finds room for an instance that the GPU is to deform. One that finds none is drawn directly.
+    pub fn admit(&mut self, gl: &Gl, config: &Config, instance: &mut Instance) -> Result<Purpose> {
+        let mut budget = config.skin_cache_bytes;
+        if config.skin_method == Some(SkinMethod::Compute) {
+            let is_pooled = self.pool.admit(gl, &instance.model, config.normals)?;
+            if !is_pooled {
+                return Ok(Purpose::Direct);
             }
-        };
-        let lease = Lease { first_vertex: entry.vertices.start as u32, is_stale: entry.versions != versions };
-        (entry.versions, entry.last_used) = (versions, self.frame);
-        self.entries.insert(key, entry);
-        Ok(Some(lease))
+            budget = budget.min(gl.capabilities.storage_block_bytes);
+        }
+        Ok(match self.leases.lease(gl, instance, budget)? {
+            Some(Leased { is_stale: true, .. }) => Purpose::Skinning,
+            Some(_) => Purpose::Cached,
+            None => Purpose::Direct,
+        })
     }
 
-    fn allocate(&mut self, gl: &Gl, count: usize, budget: usize) -> Result<Option<Range<usize>>> {
-        let found = if count == 0 { None } else { self.arena.allocate(gl, count, budget)? };
-        if count == 0 || found.is_some() || std::mem::replace(&mut self.has_made_room, true) {
-            return Ok(found);
+    /// Brings an instance's cached vertices up to date with the software deformer. No budget applies.
+    pub fn deform_on_cpu(
+        &mut self,
+        gl: &Gl,
+        config: &Config,
+        instance: &mut Instance,
+        stats: &mut FrameStats,
+    ) -> Result<Purpose> {
+        // This fails for an effect with only GLSL, and must do so before the lease passes for written.
+        instance.deformed_with(config.normals)?;
+        if instance.model.vertex_count() == 0 {
+            return Ok(Purpose::Direct);
         }
-        // What the last frame used stays, or a crowd larger than the cache would only take turns in it.
-        let frame = self.frame;
-        self.evict(|entry| entry.last_used + 1 < frame);
-        self.arena.allocate(gl, count, budget)
+        let leased = self.leases.lease(gl, instance, usize::MAX)?;
+        let Some((leased, buffer)) = leased.zip(self.leases.buffer()) else {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                "the vertices deformed on the CPU exceed one GL buffer of 2 GiB",
+            ));
+        };
+        if !leased.is_stale {
+            return Ok(Purpose::Cached);
+        }
+
+        self.staged.clear();
+        self.staged.extend(instance.deformed_with(config.normals)?.iter().flat_map(interleave));
+        instance.deform_previous_frame(config.normals, &mut self.previous_frame)?;
+        let previous_positions = self.previous_frame.iter().flat_map(|batch| &batch.positions);
+        for (vertex, &previous) in self.staged.iter_mut().zip(previous_positions) {
+            vertex.previous = previous;
+        }
+        gl.write_buffer(buffer, leased.first_vertex * VERTEX_BYTES, bytemuck::cast_slice(&self.staged));
+        stats.skinned += 1;
+        Ok(Purpose::Cached)
     }
+}
+
+fn interleave(batch: &Deformed) -> impl Iterator<Item = CachedVertex> {
+    batch.positions.iter().enumerate().map(|(vertex, &position)| CachedVertex {
+        position,
+        normal: batch.normals.get(vertex).copied().unwrap_or(Vec3::Z),
+        tangent: batch.tangents.get(vertex).copied().unwrap_or(Vec4::W + Vec4::X).into(),
+        previous: position,
+    })
 }

@@ -2,39 +2,58 @@
 
 use super::arena::Arena;
 use crate::error::Result;
-use crate::gl::{Buffer, Gl};
+use crate::gl::{Buffer, Gl, Texel};
 use crate::mesh::{Batch, Normals, pack_for_compute};
 use crate::model::Model;
-use crate::render::draw::calls::Call;
-use crate::render::programs::linked::{Hooks, STREAM_UNIT};
-use crate::render::renderer::Core;
-use crate::scene::Scene;
+use crate::render::draw::calls::{Call, DrawList};
+use crate::render::programs::linked::{Hooks, Programs, STREAM_UNIT};
+use crate::render::upload::layout::UploadGroup;
+use crate::render::upload::uploads::Uploads;
+use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-/// `local_size_x` in `glsl/skin.comp`.
+/// `local_size_x` in `rigl/skin.comp`.
 const GROUP_SIZE: usize = 64;
 
-/// One batch of one instance: `RiglJob` in `glsl/skin.comp`.
-type Job = [u32; 12];
+/// One batch of one instance: `RiglJob` in `rigl/skin.comp`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Job {
+    first_work_group: u32,
+    vertex_count: u32,
+    /// The batch's first texel in the pool.
+    source: u32,
+    /// Its first vertex in the skin cache.
+    target: u32,
+    record: u32,
+    palette: u32,
+    record_size: u32,
+    palette_size: u32,
+    first_bone: u32,
+    morph_weights: u32,
+    morph_stride: u32,
+    unused: u32,
+}
 
-struct Pooled {
+struct PooledBatch {
     source: Weak<Batch>,
     texels: Range<usize>,
     morph_stride: usize,
 }
 
 #[derive(Default)]
-pub(crate) struct Pool {
-    arena: Arena<16>,
+pub(crate) struct ComputePool {
+    arena: Arena<{ size_of::<Texel>() }>,
     /// By the batch's address.
-    batches: HashMap<usize, Pooled>,
+    batches: HashMap<usize, PooledBatch>,
+    /// Working memory.
     jobs: Vec<Job>,
 }
 
-impl Pool {
+impl ComputePool {
     /// Adds a model's batches if they are new. Returns whether they all fit.
     pub fn admit(&mut self, gl: &Gl, model: &Model, normals: Normals) -> Result<bool> {
         for batch in &model.asset().batches {
@@ -42,59 +61,86 @@ impl Pool {
             let (data, morph_stride) = pack_for_compute(batch, normals);
             let texels = self.arena.allocate(gl, data.len(), gl.capabilities.storage_block_bytes)?;
             let Some((texels, buffer)) = texels.zip(self.arena.buffer()) else { return Ok(false) };
-            gl.write_buffer(buffer, texels.start * 16, bytemuck::cast_slice(&data));
-            entry.insert(Pooled { source: Arc::downgrade(batch), texels, morph_stride });
+            gl.write_buffer(buffer, texels.start * size_of::<Texel>(), bytemuck::cast_slice(&data));
+            entry.insert(PooledBatch { source: Arc::downgrade(batch), texels, morph_stride });
         }
         Ok(true)
     }
 
     pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<Batch>) -> bool) {
-        self.batches
-            .extract_if(|_, pooled| unwanted(&pooled.source))
-            .for_each(|(_, pooled)| self.arena.free(pooled.texels));
+        for (_, pooled) in self.batches.extract_if(|_, pooled| unwanted(&pooled.source)) {
+            self.arena.free(pooled.texels);
+        }
         if self.batches.is_empty() {
             self.arena.clear(gl);
         }
     }
+
+    /// Runs the listed calls into `cache`, and returns how many dispatches that took. Only another effect or
+    /// another page of the stream takes another.
+    pub fn dispatch(
+        &mut self,
+        gl: &Gl,
+        programs: &mut Programs,
+        uploads: &Uploads,
+        list: &mut DrawList,
+        cache: Buffer,
+    ) -> Result<usize> {
+        let Some(pool) = self.arena.buffer() else { return Ok(0) };
+        let dispatch_key = |call: &Call| (call.variant, call.key.page);
+        list.calls.sort_unstable_by_key(dispatch_key);
+
+        let mut dispatches = 0;
+        for calls in list.calls.chunk_by(|a, b| dispatch_key(a) == dispatch_key(b)) {
+            self.jobs.clear();
+            let mut work_groups = 0;
+            for call in calls {
+                let job = self.job(uploads, list, call, work_groups);
+                work_groups += job.vertex_count.div_ceil(GROUP_SIZE as u32);
+                self.jobs.push(job);
+            }
+
+            let Call { variant, key, .. } = calls[0];
+            let effect = uploads.groups[key.group as usize].effect_glsl.as_ref();
+            programs.activate(gl, variant, Hooks { pass: None, effect })?;
+            if let Some(texture) = uploads.streams.get(variant.stream).texture(key.page as usize) {
+                gl.bind_texture(STREAM_UNIT, texture, None);
+            }
+            let jobs = gl.static_buffer(bytemuck::cast_slice(&self.jobs))?;
+            gl.dispatch([jobs, pool, cache], work_groups);
+            gl.delete_buffer(jobs);
+            dispatches += 1;
+        }
+        Ok(dispatches)
+    }
+
+    fn job(&self, uploads: &Uploads, list: &DrawList, call: &Call, first_work_group: u32) -> Job {
+        let UploadGroup { model, layout, .. } = &uploads.groups[call.key.group as usize];
+        let batch = &model.asset().batches[call.batch];
+        let pooled = &self.batches[&(Arc::as_ptr(batch) as usize)];
+        let uploaded = &uploads.instances[list.instances[call.instances.start] as usize];
+        let target = cached_range(uploads, list, call);
+        Job {
+            first_work_group,
+            vertex_count: target.len() as u32,
+            source: pooled.texels.start as u32,
+            target: target.start as u32,
+            record: uploaded.record,
+            palette: uploaded.palette,
+            record_size: layout.record as u32,
+            palette_size: layout.palette as u32,
+            first_bone: batch.bones.start,
+            morph_weights: layout.morph_weights as u32,
+            morph_stride: pooled.morph_stride as u32,
+            unused: 0,
+        }
+    }
 }
 
-impl Core {
-    /// Runs the listed calls. Only another effect or another page of the stream takes another dispatch.
-    pub(crate) fn dispatch(&mut self, gl: &Gl, scene: &Scene, cache: Buffer) -> Result<()> {
-        let (mut calls, normals) = (std::mem::take(&mut self.list.calls), self.config.normals);
-        let key = |call: &Call| (call.variant.for_compute(normals), call.group.page);
-        calls.sort_unstable_by_key(key);
-        for run in calls.chunk_by(|a, b| key(a) == key(b)) {
-            self.pool.jobs.clear();
-            let mut groups = 0;
-            for call in run {
-                let (instance, target) = (&scene.instances[call.place], self.cached_range(scene, call));
-                let (batch, placement) = (
-                    &instance.model.asset().batches[call.batch],
-                    &self.uploads.placements[instance.mark.placement as usize],
-                );
-                let (pooled, layout) = (&self.pool.batches[&(Arc::as_ptr(batch) as usize)], &call.layout);
-                #[rustfmt::skip]
-                let job = [
-                    groups, target.len(), pooled.texels.start, target.start,
-                    placement.record as usize, placement.palette as usize, layout.record, layout.palette,
-                    batch.bones.start as usize, layout.morph_weights, pooled.morph_stride, 0,
-                ];
-                self.pool.jobs.push(job.map(|number| number as u32));
-                groups += target.len().div_ceil(GROUP_SIZE);
-            }
-            let ((variant, page), Some(pool)) = (key(&run[0]), self.pool.arena.buffer()) else { continue };
-            self.programs.activate(gl, variant, Hooks::of(None, &scene.instances[run[0].place]))?;
-            self.streams
-                .get(variant.stream)
-                .texture(page as usize)
-                .inspect(|&texture| gl.bind_texture(STREAM_UNIT, texture, None));
-            let jobs = gl.static_buffer(bytemuck::cast_slice(&self.pool.jobs))?;
-            gl.dispatch([jobs, pool, cache], groups as u32);
-            gl.delete_buffer(jobs);
-            self.stats.dispatches += 1;
-        }
-        self.list.calls = calls;
-        Ok(())
-    }
+/// Where the batch of a call's one instance is in the skin cache.
+pub(crate) fn cached_range(uploads: &Uploads, list: &DrawList, call: &Call) -> Range<usize> {
+    let uploaded = &uploads.instances[list.instances[call.instances.start] as usize];
+    let first = uploaded.first_cached_vertex.unwrap_or(0) as usize;
+    let first_vertices = &uploads.groups[call.key.group as usize].model.0.first_vertices;
+    first + first_vertices[call.batch]..first + first_vertices[call.batch + 1]
 }

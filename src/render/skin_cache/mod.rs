@@ -3,4 +3,6 @@
 pub(crate) mod arena;
 pub(crate) mod cache;
 pub(crate) mod compute;
-pub(crate) mod skin;
+pub(crate) mod host_access;
+pub(crate) mod leases;
+pub(crate) mod vertex;

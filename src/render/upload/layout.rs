@@ -1,23 +1,25 @@
 //! Where an instance's data goes, and how it is laid out there.
 //!
-//! A record is three rows of the transform, the tint, the user data, any effect's input, and the
-//! blend shapes' weights.
-//! A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
+//! A record is three rows of the transform, the tint, the user data, any effect's input, and the blend shapes'
+//! weights. A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
 
-use crate::bounds::rows;
+use super::streams::Streams;
+use crate::deform::Effect;
 use crate::error::Result;
-use crate::gl::{Gl, StreamKind, Texel};
+use crate::gl::{Gl, StreamKind};
 use crate::model::Model;
-use crate::render::config::BoneStorage;
-use crate::render::renderer::Core;
-use crate::render::resources::geometry::UniformFit;
-use crate::scene::Instance;
+use crate::render::config::{BoneStorage, Config};
+use crate::render::resources::geometry::{Geometry, UniformFit};
+use crate::shader::ShaderSource;
+use std::sync::Arc;
 
-const HEADER: usize = 5;
+/// Texels before the effect's input in a record, as in `rigl/record.glsl`.
+pub(crate) const RECORD_HEADER: usize = 5;
 
-const EFFECT: usize = 4;
+/// Texels of an effect's input.
+const EFFECT_INPUT: usize = 4;
 
-/// What an instance is uploaded for.
+/// What an instance is posed and uploaded for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
     /// To be deformed as it is drawn.
@@ -26,6 +28,8 @@ pub(crate) enum Purpose {
     Skinning,
     /// To be drawn from the cache, which needs no palette.
     Cached,
+    /// To carry something that may be seen. It is not uploaded itself.
+    Carrying,
 }
 
 /// Sizes are in texels.
@@ -37,71 +41,96 @@ pub(crate) struct Layout {
     pub morph_weights: usize,
     pub palette: usize,
     /// How many records and palettes an instance has.
-    pub ages: usize,
-    pub palette_in_stream: bool,
+    pub frame_count: usize,
+    pub has_stream_palettes: bool,
     /// Whether palettes wait in memory until they are set as uniforms.
-    pub palette_on_cpu: bool,
+    pub has_uniform_palettes: bool,
     /// Whether bones are in the 2D texture although the configuration says otherwise.
     pub is_fallback: bool,
 }
 
+/// All that the layout of an instance's data depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct UploadKind<'a> {
+    pub model: &'a Model,
+    pub effect: Option<&'a Effect>,
+    pub purpose: Purpose,
+    pub frame_count: usize,
+}
+
+/// Instances of one [`UploadKind`]. They are written together, and may be drawn together.
+pub(crate) struct UploadGroup {
+    pub model: Model,
+    pub effect_glsl: Option<Arc<ShaderSource>>,
+    pub purpose: Purpose,
+    pub layout: Layout,
+}
+
 impl Layout {
+    /// The texels of all of one instance's records.
+    pub fn record_texels(&self) -> usize {
+        self.frame_count * self.record
+    }
+
+    /// The texels of all of one instance's palettes.
+    pub fn palette_texels(&self) -> usize {
+        self.frame_count * self.palette
+    }
+
     pub fn stream_texels(&self) -> usize {
-        self.ages * (self.record + if self.palette_in_stream { self.palette } else { 0 })
-    }
-
-    #[inline]
-    pub fn write_header(&self, instance: &Instance, age: usize, record: &mut [Texel]) {
-        let before = instance.previous().filter(|_| age > 0);
-        record[..3].copy_from_slice(&rows(before.map_or(&instance.world, |moment| &moment.world)));
-        record[3] = instance.tint.into();
-        record[4] = instance.user_data.into();
-        instance
-            .effect_input(age)
-            .inspect(|input| record[HEADER..HEADER + EFFECT].copy_from_slice(&input.texels()));
-    }
-
-    pub fn write_weights(&self, morph_weights: &[f32], record: &mut [Texel]) {
-        record[self.morph_weights..].as_flattened_mut()[..morph_weights.len()].copy_from_slice(morph_weights);
+        self.record_texels() + if self.has_stream_palettes { self.palette_texels() } else { 0 }
     }
 }
 
-impl Core {
-    pub(crate) fn layout(
-        &mut self,
+impl UploadGroup {
+    pub fn new(
         gl: &Gl,
-        (model, has_effect): (&Model, bool),
-        purpose: Purpose,
-        ages: usize,
-    ) -> Result<Layout> {
-        let palette = if purpose == Purpose::Cached { 0 } else { 3 * model.asset().bones.len() };
-        let morph_weights = HEADER + if has_effect { EFFECT } else { 0 };
+        config: &Config,
+        geometry: &mut Geometry,
+        streams: &Streams,
+        kind: UploadKind,
+    ) -> Result<Self> {
+        let UploadKind { model, effect, purpose, frame_count } = kind;
+        let bone_texels = 3 * model.asset().bones.len();
+        let palette = if matches!(purpose, Purpose::Direct | Purpose::Skinning) { bone_texels } else { 0 };
+        let morph_weights = RECORD_HEADER + if effect.is_some() { EFFECT_INPUT } else { 0 };
         let record = morph_weights + model.morphs().len().div_ceil(4);
-        let uniform = self.config.bones == BoneStorage::Uniform && purpose == Purpose::Direct;
-        let mut palette_in_stream = !uniform;
-        for batch in model.asset().batches.iter().filter(|_| uniform) {
-            palette_in_stream |= matches!(self.geometry.get(gl, batch)?.fit(ages), UniformFit::Overflow);
+
+        let has_uniform_palettes = config.bones == BoneStorage::Uniform && purpose == Purpose::Direct;
+        let mut has_stream_palettes = !has_uniform_palettes;
+        if has_uniform_palettes {
+            for batch in &model.asset().batches {
+                has_stream_palettes |=
+                    matches!(geometry.get(gl, batch)?.fit(frame_count), UniformFit::Overflow);
+            }
         }
+
         // A rig too large for the texture buffer goes to the 2D texture: a limit never truncates it.
-        let fits = ages * (record + 3 * model.asset().bones.len())
-            <= self.streams.get(StreamKind::TextureBuffer).limit;
-        let stream = match self.config.bones {
-            BoneStorage::TextureBuffer if fits => StreamKind::TextureBuffer,
+        let fits_buffer =
+            frame_count * (record + bone_texels) <= streams.get(StreamKind::TextureBuffer).limit;
+        let stream = match config.bones {
+            BoneStorage::TextureBuffer if fits_buffer => StreamKind::TextureBuffer,
             _ => StreamKind::Texture2d,
         };
-        Ok(Layout {
+        let has_bones_in_texture = palette > 0 && has_stream_palettes && stream == StreamKind::Texture2d;
+        let is_fallback =
+            purpose == Purpose::Direct && has_bones_in_texture && config.bones != BoneStorage::Texture;
+
+        let layout = Layout {
             stream,
             record,
             morph_weights,
             palette,
-            ages,
-            palette_in_stream,
-            palette_on_cpu: uniform,
-            is_fallback: purpose == Purpose::Direct
-                && palette > 0
-                && palette_in_stream
-                && stream == StreamKind::Texture2d
-                && self.config.bones != BoneStorage::Texture,
+            frame_count,
+            has_stream_palettes,
+            has_uniform_palettes,
+            is_fallback,
+        };
+        Ok(Self {
+            model: model.clone(),
+            effect_glsl: effect.and_then(|effect| effect.glsl.clone()),
+            purpose,
+            layout,
         })
     }
 }

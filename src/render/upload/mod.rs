@@ -1,5 +1,8 @@
 //! The upload stage: puts records and palettes into this frame's slot of the ring.
 
-pub(crate) mod chunk;
+pub(crate) mod enqueue;
 pub(crate) mod layout;
-pub(crate) mod stage;
+pub(crate) mod queue;
+pub(crate) mod records;
+pub(crate) mod streams;
+pub(crate) mod uploads;

@@ -10,14 +10,17 @@ impl Instance {
     /// A model of this instance as it is posed now, with no joints or clips: a statue, which costs no
     /// skinning.
     pub fn freeze(&mut self, options: BuildOptions) -> Result<Model> {
-        let (deformed, mut builder) = (self.deformed()?.to_vec(), ModelBuilder::with_options(options));
-        let (palette, model) = (self.pose_now().palette.clone(), &self.model);
-        model
-            .materials()
-            .iter()
-            .try_for_each(|(id, name)| builder.add_material(name, model.material(id)?.clone()).map(drop))?;
-        model.parts().iter().for_each(|(_, name)| _ = builder.add_part(name));
-        for (batch, Deformed { positions, normals, tangents }) in model.batches().zip(deformed) {
+        let deformed = self.deformed()?.to_vec();
+        let palette = self.skin_pose().palette.clone();
+        let mut builder = ModelBuilder::with_options(options);
+        for (id, name) in self.model.materials().iter() {
+            builder.add_material(name, self.model.material(id)?.clone())?;
+        }
+        for (_, name) in self.model.parts().iter() {
+            builder.add_part(name);
+        }
+
+        for (batch, Deformed { positions, normals, tangents }) in self.model.batches().zip(deformed) {
             let posed = Mesh {
                 positions,
                 normals,
@@ -28,13 +31,15 @@ impl Instance {
             };
             let mut selector = Selector::new(&posed);
             for (section, indices) in batch.section_indices() {
+                if self.hidden_parts().contains(&section.part) {
+                    continue;
+                }
                 let (mut mesh, _) = selector.select(indices.to_vec(), posed.topology);
-                if section.placement(&palette).matrix3.determinant() < 0.0 {
+                let is_mirrored = section.placement(&palette).matrix3.determinant() < 0.0;
+                if is_mirrored {
                     mesh.indices.reverse();
                 }
-                if !self.hidden_parts().contains(&section.part) {
-                    builder.add_mesh(section.part, Binding::Static, section.material, mesh)?;
-                }
+                builder.add_mesh(section.part, Binding::Static, section.material, mesh)?;
             }
         }
         Ok(builder.build())

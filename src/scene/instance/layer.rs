@@ -1,6 +1,6 @@
 //! Clips that play on top of an instance's own.
 
-use super::playback::{blend, cross_fade, finite_or_zero};
+use super::playback::{blend_mixer, cross_fade_mixer, finite_or_zero};
 use super::state::Instance;
 use crate::anim::{Layer, Wrap};
 use crate::error::Result;
@@ -17,9 +17,13 @@ impl Instance {
     /// An animation layer, empty at first. Layers apply over the instance's own clips in index order.
     pub fn animation_layer(&mut self, index: u8) -> AnimationLayer<'_> {
         self.pose_changed();
-        let layers = &mut self.controls.get_or_insert_default().layers;
-        layers.resize_with(layers.len().max(usize::from(index) + 1), Layer::default);
-        AnimationLayer { layer: &mut layers[usize::from(index)], model: &self.model }
+        let index = usize::from(index);
+        let layers = &mut self.recipe.controls_mut().layers;
+        if index >= layers.len() {
+            layers.reserve_exact(index + 1 - layers.len());
+            layers.resize_with(index + 1, Layer::default);
+        }
+        AnimationLayer { layer: &mut layers[index], model: &self.model }
     }
 }
 
@@ -31,7 +35,8 @@ impl AnimationLayer<'_> {
 
     /// As [`Instance::cross_fade`]; an empty layer fades in.
     pub fn cross_fade(&mut self, clip: impl Key<ClipId>, seconds: f32) -> Result<&mut Self> {
-        cross_fade(&mut self.layer.mixer, self.model, clip, seconds).map(|()| self)
+        cross_fade_mixer(&mut self.layer.mixer, self.model, clip, seconds)?;
+        Ok(self)
     }
 
     /// Fades until the layer is empty. 0 seconds cuts.
@@ -42,7 +47,8 @@ impl AnimationLayer<'_> {
 
     /// As [`Instance::blend`].
     pub fn blend<Clip: Key<ClipId> + Copy>(&mut self, clips: &[(Clip, f32)]) -> Result<&mut Self> {
-        blend(&mut self.layer.mixer, self.model, clips).map(|()| self)
+        blend_mixer(&mut self.layer.mixer, self.model, clips)?;
+        Ok(self)
     }
 
     /// As [`Instance::set_speed`].
@@ -67,12 +73,12 @@ impl AnimationLayer<'_> {
 
     /// As [`Instance::clip`].
     pub fn clip(&self) -> Option<ClipId> {
-        Some(self.layer.mixer.lead_after(0.0)?.0)
+        Some(self.layer.mixer.lead_after(0.0)?.clip)
     }
 
     /// As [`Instance::time`].
     pub fn time(&self) -> f32 {
-        self.layer.mixer.lead_after(0.0).map_or(0.0, |(_, time)| time)
+        self.layer.mixer.lead_after(0.0).map_or(0.0, |lead| lead.time)
     }
 
     /// Sets how much the layer counts: from 0 to 1, the default. An additive layer may go beyond both.
@@ -90,19 +96,8 @@ impl AnimationLayer<'_> {
     /// Sets the layer's weight, from 0 to 1, for a joint and all below it. Once this has been called,
     /// joints that no call has covered are left out. Blend shapes are not masked.
     pub fn set_branch_mask(&mut self, joint: impl Key<JointId>, weight: f32) -> Result<&mut Self> {
-        let (branch, skeleton) = (self.model.joints().find(joint)?, &self.model.asset().skeleton);
-        let mask = &mut self.layer.mask;
-        mask.resize(skeleton.parents.len(), 0.0);
-        // No weight is negative, so that marks the branch while one parents-first sweep finds it.
-        mask[branch.index()] = -1.0;
-        for (joint, parent) in skeleton.parents.iter().enumerate() {
-            if parent.is_some_and(|parent| mask[parent.index()] < 0.0) {
-                mask[joint] = -1.0;
-            }
-        }
-        mask.iter_mut()
-            .filter(|marked| **marked < 0.0)
-            .for_each(|marked| *marked = finite_or_zero(weight).clamp(0.0, 1.0));
+        let branch = self.model.joints().find(joint)?;
+        self.layer.mask_branch(&self.model.asset().skeleton, branch, finite_or_zero(weight).clamp(0.0, 1.0));
         Ok(self)
     }
 }

@@ -1,9 +1,14 @@
 //! The control block that a host holds for one character.
 
 pub(crate) mod controls;
+pub(crate) mod deformed;
+pub(crate) mod effect;
+pub(crate) mod extras;
 pub(crate) mod freeze;
+pub(crate) mod history;
 pub(crate) mod ik;
 pub(crate) mod layer;
 pub(crate) mod playback;
-pub(crate) mod posed;
+pub(crate) mod queries;
+pub(crate) mod reports;
 pub(crate) mod state;

@@ -1,7 +1,7 @@
 //! What an instance plays.
 
-use super::state::Instance;
-use crate::anim::{Mixer, Wrap};
+use super::state::{Change, Instance};
+use crate::anim::{Mixer, WantedClip, Wrap};
 use crate::error::{Result, ensure};
 use crate::handle::{ClipId, Key};
 use crate::model::Model;
@@ -14,93 +14,98 @@ impl Instance {
 
     /// Fades to the start of a clip. Interrupting a fade makes no jump: the new one starts from the mix.
     pub fn cross_fade(&mut self, clip: impl Key<ClipId>, seconds: f32) -> Result<&mut Self> {
-        cross_fade(&mut self.mixer, &self.model, clip, seconds)?;
+        cross_fade_mixer(&mut self.recipe.mixer, &self.model, clip, seconds)?;
         Ok(self.pose_changed())
     }
 
     /// Fades to the rest pose, or to what [`blend`](Self::blend) asks for meanwhile. 0 seconds cuts.
     pub fn fade_out(&mut self, seconds: f32) -> &mut Self {
-        self.mixer.fade_out(seconds);
+        self.recipe.mixer.fade_out(seconds);
         self.pose_changed()
     }
 
     /// Plays clips together, in proportion to their weights. Call it whenever the weights change: clips
     /// that are playing play on, and one whose weight is 0 stops.
     pub fn blend<Clip: Key<ClipId> + Copy>(&mut self, clips: &[(Clip, f32)]) -> Result<&mut Self> {
-        blend(&mut self.mixer, &self.model, clips)?;
+        blend_mixer(&mut self.recipe.mixer, &self.model, clips)?;
         Ok(self.pose_changed())
     }
 
     /// Sets whether clips that start from now on join the others at the same fraction of their length
     /// and go round together, so that the feet of a walk and a run agree.
     pub fn set_phase_matching(&mut self, matches: bool) -> &mut Self {
-        self.mixer.matches_phase = matches;
-        self
+        self.recipe.mixer.matches_phase = matches;
+        self.note(Change::Visibility)
     }
 
     /// Sets the clip seconds played per scene second: 1 by default, 0 to pause, negative for reverse.
     /// A speed that is not finite pauses.
     pub fn set_speed(&mut self, speed: f32) -> &mut Self {
-        self.mixer.speed = finite_or_zero(speed);
-        if self.mixer.rewind() { self.pose_changed() } else { self }
+        self.recipe.mixer.speed = finite_or_zero(speed);
+        self.pace_changed()
     }
 
     /// Sets what happens at the ends of the clips that play now, and of later ones. A clip played
     /// [once](Wrap::Once) at a negative speed starts from its end.
     pub fn set_wrap(&mut self, wrap: Wrap) -> &mut Self {
-        self.mixer.set_wrap(wrap);
-        if self.mixer.rewind() { self.pose_changed() } else { self }
+        self.recipe.mixer.set_wrap(wrap);
+        self.pace_changed()
     }
 
     /// Jumps to a time in the clip, in seconds, passing no event and making no root motion.
     pub fn seek(&mut self, seconds: f32) -> &mut Self {
-        self.mixer.seek(finite_or_zero(seconds));
+        self.recipe.mixer.seek(finite_or_zero(seconds));
         self.pose_changed()
     }
 
     /// The clip that is playing: of several, the one that is to weigh most.
     pub fn clip(&self) -> Option<ClipId> {
-        Some(self.mixer.lead_after(self.clock.now() - self.synced)?.0)
+        Some(self.recipe.mixer.lead_after(self.clock.now() - self.synced)?.clip)
     }
 
     /// The time in that clip, from 0 to its duration.
     pub fn time(&self) -> f32 {
-        self.mixer.lead_after(self.clock.now() - self.synced).map_or(0.0, |(_, time)| time)
+        self.recipe.mixer.lead_after(self.clock.now() - self.synced).map_or(0.0, |lead| lead.time)
     }
 
     /// Plays on to the scene time `now`.
     #[inline]
     pub(crate) fn catch_up(&mut self, now: f64) {
-        if std::mem::take(&mut self.is_held) {
-            self.pose_changed();
-        }
-        let seconds = now - std::mem::replace(&mut self.synced, now);
+        let seconds = now - self.synced;
         if seconds == 0.0 {
             return;
         }
-        let mut moved = self.mixer.advance(seconds);
-        for layer in self.controls.iter_mut().flat_map(|controls| &mut controls.layers) {
-            moved |= layer.has_effect() & layer.mixer.advance(seconds);
+        self.synced = now;
+        let progress = self.recipe.advance(seconds);
+        if progress.pose_changed {
+            self.pose_version += 1;
         }
-        if moved {
-            self.pose_changed();
+        // The clips that are left may have a tighter bound.
+        if progress.fade_ended {
+            self.note(Change::Visibility);
         }
+    }
+
+    /// A new speed or wrap mode changes the pose only if it sends a clip to its end.
+    fn pace_changed(&mut self) -> &mut Self {
+        let rewound = self.recipe.mixer.rewind();
+        if rewound { self.pose_changed() } else { self.note(Change::Visibility) }
     }
 }
 
-pub(crate) fn cross_fade(
+pub(super) fn cross_fade_mixer(
     mixer: &mut Mixer,
     model: &Model,
     clip: impl Key<ClipId>,
     seconds: f32,
 ) -> Result<()> {
     let clip = model.clips().find(clip)?;
-    mixer.fade_out(seconds);
-    mixer.aim([(clip, model.clip_duration(clip)?, 1.0)].into_iter(), true);
+    mixer.cross_fade(clip, model.clip_duration(clip)?, seconds);
     Ok(())
 }
 
-pub(crate) fn blend<Clip: Key<ClipId> + Copy>(
+#[inline]
+pub(super) fn blend_mixer<Clip: Key<ClipId> + Copy>(
     mixer: &mut Mixer,
     model: &Model,
     clips: &[(Clip, f32)],
@@ -110,11 +115,20 @@ pub(crate) fn blend<Clip: Key<ClipId> + Copy>(
         total.is_finite() && clips.iter().all(|&(_, weight)| weight >= 0.0),
         "blend weights must be finite, and 0 or more"
     );
-    let resolve = |&(clip, weight): &(Clip, f32)| {
-        Ok((model.clips().find(clip)?, model.clip_duration(clip)?, weight / total))
-    };
-    clips.iter().try_for_each(|clip| -> Result<()> { resolve(clip).map(drop) })?;
-    mixer.aim(clips.iter().filter(|&&(_, weight)| weight > 0.0).flat_map(resolve), false);
+    // A wrong name must leave the mixer as it was.
+    for &(clip, _) in clips {
+        model.clips().find(clip)?;
+    }
+
+    let wanted = clips.iter().filter(|&&(_, weight)| weight > 0.0).filter_map(|&(clip, weight)| {
+        let clip = model.clips().find(clip).ok()?;
+        Some(WantedClip {
+            clip,
+            duration: model.asset().clips[clip.index()].duration,
+            weight: weight / total,
+        })
+    });
+    mixer.blend(wanted);
     Ok(())
 }
 

@@ -1,19 +1,12 @@
 //! One character in a scene: its place and appearance.
 
-use super::controls::Controls;
-use super::posed::Posed;
-use crate::anim::Mixer;
-use crate::deform::{Applied, Deformed};
+use super::extras::{Attachment, Extras, QueriedPose};
 use crate::error::{Result, ensure};
 use crate::handle::{Key, PartId};
-use crate::mesh::Normals;
 use crate::model::Model;
-use crate::scene::attach::Attachment;
+use crate::pose::{Outdated, Recipe};
 use crate::scene::clock::Clock;
-use crate::scene::motion::History;
-use crate::scene::reports::Reports;
-use crate::scene::store::InstanceId;
-use crate::visibility::RecentLevels;
+use crate::scene::handle::InstanceId;
 use glam::{Affine3A, Mat4, Vec4};
 use std::sync::Arc;
 
@@ -21,53 +14,31 @@ use std::sync::Arc;
 pub struct Instance {
     pub(crate) id: InstanceId,
     pub(crate) model: Model,
+    /// For an attached instance, this is current only after the scene has made it follow its carrier.
     pub(crate) world: Affine3A,
     pub(crate) tint: Vec4,
     pub(crate) user_data: Vec4,
     pub(crate) layer_mask: u32,
-    pub(crate) mixer: Mixer,
-    pub(crate) controls: Option<Box<Controls>>,
-    pub(crate) clock: Arc<Clock>,
-    /// The scene time that the playback has caught up with.
+    pub(crate) recipe: Recipe,
+    pub(super) clock: Arc<Clock>,
+    /// The scene time that the recipe has caught up with.
     pub(crate) synced: f64,
-    /// Counts the changes to the pose.
-    pub(crate) version: u64,
-    pub(crate) mark: Mark,
-    pub(crate) levels: RecentLevels,
-    /// Whether `posed` passes for current although it is not, under slow updates.
-    pub(crate) is_held: bool,
-    pub(crate) touched: bool,
-    /// Kept only for instances that need more of their pose than a palette.
-    pub(crate) posed: Option<Box<Posed>>,
+    /// Counts the changes to the pose. A pose of any other version is stale.
+    pub(crate) pose_version: u64,
+    /// What the scene has not taken note of yet.
+    pub(crate) change: Change,
+    pub(super) queried: QueriedPose,
     pub(crate) extras: Option<Box<Extras>>,
 }
 
-/// What a renderer notes on an instance that it has uploaded.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Mark {
-    /// The frame for which the upload holds; 0 after any change.
-    pub frame: u64,
-    pub placement: u32,
-    /// The pose that was uploaded.
-    pub version: u64,
-}
-
-/// What few instances have, kept apart so that a crowd stays small.
-#[derive(Default)]
-pub(crate) struct Extras {
-    pub(crate) deformed: Vec<Deformed>,
-    pub(crate) deformed_for: (u64, Normals),
-    pub(crate) effect: Option<Box<Applied>>,
-    pub(crate) effect_version: u64,
-    /// Whether anything was ever attached to it.
-    pub(crate) carries: bool,
-    skins_once: bool,
-    pub(crate) history: Option<Box<History>>,
-    pub(crate) reports: Reports,
-    pub(crate) attachment: Option<Attachment>,
-    hidden_parts: Vec<PartId>,
-    /// Renderers keep a weak reference, to learn when the instance is gone.
-    pub alive: Arc<()>,
+/// How far a change to an instance reaches. Each kind includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Change {
+    None,
+    /// Whether and how it is drawn.
+    Visibility,
+    /// What a renderer uploads for it.
+    Upload,
 }
 
 impl Instance {
@@ -79,16 +50,12 @@ impl Instance {
             tint: Vec4::ONE,
             user_data: Vec4::ZERO,
             layer_mask: 1,
-            mixer: Mixer::default(),
-            controls: None,
+            recipe: Recipe::default(),
             synced: clock.now(),
             clock,
-            version: 1,
-            mark: Mark::default(),
-            levels: Default::default(),
-            is_held: false,
-            touched: false,
-            posed: None,
+            pose_version: 1,
+            change: Change::Upload,
+            queried: QueriedPose::default(),
             extras: None,
         }
     }
@@ -105,39 +72,93 @@ impl Instance {
 
     /// Switches to a model that was derived from this one, or from the same source, and plays on.
     pub fn set_model(&mut self, model: &Model) -> Result<&mut Self> {
-        let (old, new) = (self.model.asset(), model.asset());
-        let same_rig = old.skeleton.parents == new.skeleton.parents && old.bones.len() == new.bones.len();
-        ensure!(same_rig && old.parts.len() == new.parts.len(), "the new model has other joints or parts");
+        let old = self.model.asset();
+        let new = model.asset();
+        let has_same_rig = old.skeleton.parents == new.skeleton.parents && old.bones.len() == new.bones.len();
+        ensure!(
+            has_same_rig && old.parts.len() == new.parts.len(),
+            "the new model has other joints or parts"
+        );
         let keeps_all =
             old.clips.len() <= new.clips.len() && old.skeleton.morphs.len() <= new.skeleton.morphs.len();
         ensure!(keeps_all, "the new model lacks clips or blend shapes of the old one");
+
         if old.skeleton.morphs.len() != new.skeleton.morphs.len() {
             self.reset_motion();
         }
-        (self.model, self.posed) = (model.clone(), None);
+        self.model = model.clone();
         Ok(self.pose_changed())
     }
 
     /// From model space to the world, or to the joint that the instance is attached to.
     pub fn transform(&self) -> Mat4 {
-        self.attachment().map_or(self.world, |attachment| attachment.local).into()
+        (*self.own_transform()).into()
     }
 
     /// Moves the instance, which poses it again only under IK. A transform that is not finite hides it.
+    #[inline]
     pub fn set_transform(&mut self, transform: Mat4) -> &mut Self {
-        self.world = Affine3A::from_mat4(transform);
-        if let Some(attachment) = self.extras.as_mut().and_then(|extras| extras.attachment.as_mut()) {
-            (attachment.local, self.world) = (self.world, attachment.anchor * self.world);
+        let mut world = Affine3A::from_mat4(transform);
+        if let Some(attachment) = self.attachment_mut() {
+            attachment.local = world;
+            world = attachment.joint_in_world * attachment.local;
         }
-        let has_targets = self.controls.as_ref().is_some_and(|controls| !controls.constraints.is_empty());
-        if has_targets { self.pose_changed() } else { self.record_changed() }
+        self.move_to(world);
+        self.note(Change::Upload)
+    }
+
+    #[inline]
+    pub(crate) fn move_to(&mut self, world: Affine3A) {
+        self.world = world;
+        if self.recipe.reads_world() {
+            self.pose_version += 1;
+        }
+    }
+
+    /// The transform as the host set it.
+    #[inline]
+    pub(crate) fn own_transform(&self) -> &Affine3A {
+        self.attachment().map_or(&self.world, |attachment| &attachment.local)
     }
 
     /// Sets whether this instance goes through the skin cache even when
     /// [`Config::skin_once`](crate::Config::skin_once) is off.
     pub fn set_skin_once(&mut self, skins_once: bool) -> &mut Self {
-        self.extras().skins_once = skins_once;
-        self
+        self.extras_mut().skins_once = skins_once;
+        self.note(Change::Visibility)
+    }
+
+    /// Shows or hides a part.
+    pub fn set_part_visible(&mut self, part: impl Key<PartId>, visible: bool) -> Result<&mut Self> {
+        let part = self.model.parts().find(part)?;
+        let hidden = &mut self.extras_mut().hidden_parts;
+        match hidden.binary_search(&part) {
+            Ok(index) if visible => {
+                hidden.remove(index);
+            }
+            Err(index) if !visible => hidden.insert(index, part),
+            _ => {}
+        }
+        Ok(self.note(Change::Visibility))
+    }
+
+    /// Sets a linear RGBA colour that multiplies every base colour. White by default.
+    pub fn set_tint(&mut self, tint: Vec4) -> &mut Self {
+        self.tint = tint;
+        self.note(Change::Upload)
+    }
+
+    /// Sets four values that the host's shaders read with `rigl_user_data()`.
+    pub fn set_user_data(&mut self, values: Vec4) -> &mut Self {
+        self.user_data = values;
+        self.note(Change::Upload)
+    }
+
+    /// Sets the bits of which one must be in [`View::layer_mask`](crate::View::layer_mask) for the instance
+    /// to be drawn. 1 by default; 0 hides it.
+    pub fn set_layer_mask(&mut self, layer_mask: u32) -> &mut Self {
+        self.layer_mask = layer_mask;
+        self.note(Change::Visibility)
     }
 
     #[inline]
@@ -145,58 +166,53 @@ impl Instance {
         self.extras.as_ref().is_some_and(|extras| extras.skins_once)
     }
 
-    /// Shows or hides a part.
-    pub fn set_part_visible(&mut self, part: impl Key<PartId>, visible: bool) -> Result<&mut Self> {
-        let part = self.model.parts().find(part)?;
-        let hidden = &mut self.extras().hidden_parts;
-        match (hidden.binary_search(&part), visible) {
-            (Ok(place), true) => _ = hidden.remove(place),
-            (Err(place), false) => hidden.insert(place, part),
-            _ => {}
-        }
-        Ok(self)
-    }
-
-    /// In order.
+    /// Sorted.
     #[inline]
     pub(crate) fn hidden_parts(&self) -> &[PartId] {
         self.extras.as_ref().map_or(&[], |extras| &extras.hidden_parts)
     }
 
-    pub(crate) fn attachment(&self) -> Option<Attachment> {
-        self.extras.as_ref()?.attachment
+    #[inline]
+    pub(crate) fn attachment(&self) -> Option<&Attachment> {
+        self.extras.as_ref()?.attachment.as_ref()
     }
 
-    /// Sets a linear RGBA colour that multiplies every base colour. White by default.
-    pub fn set_tint(&mut self, tint: Vec4) -> &mut Self {
-        self.tint = tint;
-        self.record_changed()
+    #[inline]
+    pub(crate) fn attachment_mut(&mut self) -> Option<&mut Attachment> {
+        self.extras.as_mut()?.attachment.as_mut()
     }
 
-    /// Sets four values that the host's shaders read with `rigl_user_data()`.
-    pub fn set_user_data(&mut self, values: Vec4) -> &mut Self {
-        self.user_data = values;
-        self.record_changed()
+    /// The instances that are attached to this one.
+    pub(crate) fn carried(&self) -> impl Iterator<Item = InstanceId> {
+        self.extras.iter().flat_map(|extras| &extras.carried).copied()
     }
 
-    /// Sets the bits of which one must be in [`View::layer_mask`](crate::View::layer_mask) for the instance
-    /// to be drawn. 1 by default; 0 hides it.
-    pub fn set_layer_mask(&mut self, layer_mask: u32) -> &mut Self {
-        self.layer_mask = layer_mask;
-        self
+    /// A token that lives as long as the instance does.
+    pub(crate) fn liveness(&mut self) -> &Arc<()> {
+        &self.extras_mut().alive
     }
 
-    pub(crate) fn extras(&mut self) -> &mut Extras {
+    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
         self.extras.get_or_insert_default()
     }
 
-    pub(crate) fn record_changed(&mut self) -> &mut Self {
-        self.mark.frame = 0;
+    #[inline]
+    pub(crate) fn note(&mut self, change: Change) -> &mut Self {
+        self.change = self.change.max(change);
         self
     }
 
-    pub(crate) fn pose_changed(&mut self) -> &mut Self {
-        self.version += 1;
-        self.record_changed()
+    #[inline]
+    pub(super) fn pose_changed(&mut self) -> &mut Self {
+        self.pose_version += 1;
+        self.note(Change::Upload)
+    }
+
+    /// The same where the rest of a queried pose stays good.
+    #[inline]
+    pub(super) fn part_of_pose_changed(&mut self, outdated: Outdated) -> &mut Self {
+        self.pose_changed();
+        self.queried.carry_over(self.pose_version, &self.model.asset().skeleton, outdated);
+        self
     }
 }

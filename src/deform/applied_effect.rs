@@ -1,0 +1,91 @@
+//! An effect with the state that it has on one instance.
+
+use super::effect::{Effect, EffectInput};
+use super::spring::Spring;
+use crate::error::{Result, ensure};
+use crate::handle::JointId;
+use glam::{Affine3A, Vec3, Vec4};
+
+/// A spring's lag counts as none below this share of the model's size.
+const NEGLIGIBLE_LAG: f32 = 1e-4;
+
+pub(crate) struct AppliedEffect {
+    pub effect: Effect,
+    pub input: EffectInput,
+    pub anchor: Option<JointId>,
+    spring: Option<SpringStep>,
+}
+
+/// A spring's latest step. It is taken again if the anchor moves while the time stays the same.
+#[derive(Clone, Copy)]
+struct SpringStep {
+    before: Spring,
+    after: Spring,
+}
+
+impl AppliedEffect {
+    pub fn new(effect: &Effect) -> Self {
+        Self { effect: effect.clone(), input: EffectInput::default(), anchor: None, spring: None }
+    }
+
+    /// Refuses values that [`configure`](Self::configure) cannot work with.
+    pub fn validate(effect: &Effect, parameters: Vec4) -> Result<()> {
+        let has_sound_margin = effect.margin >= 0.0 && effect.margin.is_finite();
+        let has_sound_spring = effect.spring.is_none_or(|hertz| hertz > 0.0);
+        ensure!(
+            has_sound_margin && has_sound_spring && parameters.is_finite(),
+            "an effect needs a margin of 0 or more, a spring above 0 Hz and finite parameters"
+        );
+        Ok(())
+    }
+
+    /// Returns whether that changed anything.
+    pub fn configure(&mut self, effect: &Effect, parameters: Vec4, model_size: f32) -> bool {
+        let size = if model_size > 0.0 { model_size } else { 1.0 };
+        let input = EffectInput { parameters, margin: effect.margin, size, ..self.input };
+        let is_change = self.input != input || !self.effect.has_same_code(effect);
+        self.effect = effect.clone();
+        self.input = input;
+        is_change
+    }
+
+    pub fn set_anchor(&mut self, joint: JointId) {
+        if self.anchor != Some(joint) {
+            self.reset_spring();
+        }
+        self.anchor = Some(joint);
+    }
+
+    pub fn reset_spring(&mut self) {
+        self.spring = None;
+    }
+
+    /// Brings the input up to the scene time `now`, given the anchor in model space. Returns whether it changed.
+    pub fn update(&mut self, anchor: Vec3, world: &Affine3A, now: f64) -> bool {
+        let lag = match self.effect.spring {
+            Some(hertz) => self.step_spring(hertz, anchor, world, now).clamp_length_max(self.input.margin),
+            None => Vec3::ZERO,
+        };
+        let time = if self.effect.uses_time { now as f32 } else { 0.0 };
+        let input = EffectInput { lag, time, anchor, ..self.input };
+        let is_change = self.input != input;
+        self.input = input;
+        is_change
+    }
+
+    /// Returns the lag in model space.
+    fn step_spring(&mut self, hertz: f32, anchor: Vec3, world: &Affine3A, now: f64) -> Vec3 {
+        let anchor = world.transform_point3(anchor);
+        let before = match self.spring {
+            Some(step) if step.after.time == now => step.before,
+            Some(step) => step.after,
+            None => Spring::at_rest(anchor, now),
+        };
+        let negligible = NEGLIGIBLE_LAG * self.input.size * world.matrix3.x_axis.length();
+        let after = before.followed(anchor, now, hertz, negligible);
+        self.spring = Some(SpringStep { before, after });
+
+        let lag = world.matrix3.inverse() * after.lag;
+        if lag.is_finite() { lag } else { Vec3::ZERO }
+    }
+}

@@ -1,0 +1,159 @@
+//! A ray against one posed model.
+
+use super::deformer::{Deformed, Deformer, SoftwareEffect, Vertex};
+use crate::bounds::{Aabb, ROUNDING, Sphere};
+use crate::handle::{JointId, PartId};
+use crate::mesh::{Batch, Normals};
+use crate::model::Model;
+use crate::pose::SkinPose;
+use glam::Vec3;
+use std::collections::BTreeMap;
+
+/// A ray may pass this far outside a triangle, as a share of it, so that none slips between two.
+const EDGE_TOLERANCE: f32 = 1e-6;
+
+/// Distances are in multiples of `direction`, which keeps them the same in every space.
+#[derive(Clone, Copy)]
+pub(crate) struct Ray {
+    pub origin: Vec3,
+    pub direction: Vec3,
+    /// Nothing at this distance or beyond counts.
+    pub reach: f32,
+}
+
+/// Where a ray crosses a triangle.
+struct Crossing {
+    distance: f32,
+    /// The barycentric weight of each corner.
+    shares: [f32; 3],
+}
+
+/// The triangle of a model that a ray meets first.
+pub(crate) struct TriangleHit {
+    pub part: PartId,
+    pub batch: usize,
+    pub triangle: usize,
+    pub distance: f32,
+    pub joint: Option<JointId>,
+}
+
+/// A model as a ray sees it, in model space.
+pub(crate) struct RayTarget<'a> {
+    pub model: &'a Model,
+    pub pose: &'a SkinPose,
+    pub effect: Option<SoftwareEffect<'a>>,
+    /// How far the effect may move a vertex.
+    pub margin: f32,
+    pub hidden_parts: &'a [PartId],
+}
+
+impl Ray {
+    pub fn meets_box(&self, bounds: Aabb) -> bool {
+        let at_min = (bounds.min - self.origin) / self.direction;
+        let at_max = (bounds.max - self.origin) / self.direction;
+        let mut enter = 0f32;
+        let mut leave = self.reach;
+        for axis in 0..3 {
+            // A ray that runs along a face of the box gives NaN, and that axis then rules nothing out.
+            if !at_min[axis].is_nan() && !at_max[axis].is_nan() {
+                enter = enter.max(at_min[axis].min(at_max[axis]));
+                leave = leave.min(at_min[axis].max(at_max[axis]));
+            }
+        }
+        !bounds.is_empty() && enter <= leave
+    }
+
+    /// The direction must be of unit length.
+    pub fn meets_sphere(&self, sphere: Sphere) -> bool {
+        let to_center = sphere.center - self.origin;
+        let nearest = to_center.dot(self.direction).max(0.0).min(self.reach);
+        to_center.distance(self.direction * nearest) <= sphere.radius + ROUNDING * nearest
+    }
+
+    /// From either side (Möller and Trumbore, 1997).
+    fn cross(&self, [a, b, c]: [Vec3; 3]) -> Option<Crossing> {
+        let across = self.direction.cross(c - a);
+        let from_a = self.origin - a;
+        let up = from_a.cross(b - a);
+        let scale = 1.0 / (b - a).dot(across);
+
+        let share_b = from_a.dot(across) * scale;
+        let share_c = self.direction.dot(up) * scale;
+        let shares = [1.0 - share_b - share_c, share_b, share_c];
+        let distance = (c - a).dot(up) * scale;
+        let is_inside = shares.iter().all(|&share| share >= -EDGE_TOLERANCE);
+        (is_inside && (0.0..self.reach).contains(&distance)).then_some(Crossing { distance, shares })
+    }
+}
+
+impl RayTarget<'_> {
+    /// Deforms only the triangles in the joint boxes that the ray meets.
+    pub fn first_hit(&self, mut ray: Ray) -> Option<TriangleHit> {
+        let mut nearest = None;
+        let mut morphed = Deformed::default();
+        for index in 0..self.model.batches().len() {
+            if let Some(hit) = self.first_hit_in_batch(ray, index, &mut morphed) {
+                ray.reach = hit.distance;
+                nearest = Some(hit);
+            }
+        }
+        nearest
+    }
+
+    /// `morphed` is working memory.
+    fn first_hit_in_batch(&self, mut ray: Ray, index: usize, morphed: &mut Deformed) -> Option<TriangleHit> {
+        let asset = self.model.asset();
+        let batch = &asset.batches[index];
+        let mesh = &batch.mesh;
+        let deformer = Deformer::new(batch, Normals::Standard, self.pose, self.effect);
+        let mut is_morphed = false;
+        let mut nearest = None;
+
+        for group in batch.cells() {
+            let part = batch.sections[group.section].part;
+            if self.hidden_parts.contains(&part) || !ray.meets_box(self.bounds_of(&group.bones)) {
+                continue;
+            }
+            if !is_morphed && !mesh.morphs.is_empty() {
+                morphed.morph(mesh, &self.pose.morph_weights);
+                is_morphed = true;
+            }
+            let position = |vertex: usize| {
+                let rest = Vertex {
+                    position: mesh.positions[vertex],
+                    normal: mesh.normals.get(vertex).copied(),
+                    tangent: None,
+                };
+                deformer.deform(vertex, if is_morphed { morphed.vertex(vertex) } else { rest }).position
+            };
+
+            for triangle in group.triangles.iter().map(|&triangle| triangle as usize) {
+                let corners = mesh.triangles()[triangle].map(|vertex| vertex as usize);
+                let Some(Crossing { distance, shares }) = ray.cross(corners.map(position)) else { continue };
+                let joint =
+                    strongest_bone(batch, corners, shares).map(|bone| asset.bones[bone as usize].joint);
+                nearest = Some(TriangleHit { part, batch: index, triangle, distance, joint });
+                ray.reach = distance;
+            }
+        }
+        nearest
+    }
+
+    /// A box around the vertices that `bones` move, or around those that have no bone.
+    fn bounds_of(&self, bones: &[u32]) -> Aabb {
+        let SkinPose { boxes, palette, .. } = self.pose;
+        let posed = bones.iter().map(|&bone| boxes[bone as usize].transformed(&palette[bone as usize]));
+        posed.reduce(Aabb::union).unwrap_or(boxes[palette.len()]).with_slack().padded(self.margin)
+    }
+}
+
+/// The bone with the most weight at a point of a triangle.
+fn strongest_bone(batch: &Batch, corners: [usize; 3], shares: [f32; 3]) -> Option<u32> {
+    let mut totals = BTreeMap::<u32, f32>::new();
+    for (vertex, share) in corners.into_iter().zip(shares) {
+        for &(bone, weight) in batch.mesh.influences.of(vertex) {
+            *totals.entry(bone).or_default() += weight * share;
+        }
+    }
+    totals.into_iter().max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(bone, _)| bone)
+}

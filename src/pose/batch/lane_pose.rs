@@ -1,0 +1,171 @@
+//! The local poses of a batch.
+
+use super::lanes::Lanes;
+use crate::anim::{Skeleton, Target, Transform, unit_rotation};
+use crate::handle::JointId;
+use crate::pose::joint_path::Locals;
+use glam::{Quat, Vec3, Vec4};
+
+/// One property of eight poses. A narrower property leaves the last numbers meaningless.
+pub(super) type Channel = [Lanes; 4];
+
+/// Eight poses in the one layout that all clips of a rig share: each joint's translation, rotation and scale,
+/// then the blend shapes.
+///
+/// It knows which channels have been written. The others stand for those of some pose beneath it, so that a
+/// blend costs only as much as its clips animate.
+#[derive(Default)]
+pub(super) struct LanePose {
+    channels: Vec<Channel>,
+    first_morph: usize,
+    is_written: Vec<bool>,
+    written: Vec<Target>,
+}
+
+impl LanePose {
+    /// Takes the size of a rig, with nothing written.
+    pub fn resize(&mut self, skeleton: &Skeleton) {
+        self.clear();
+        self.first_morph = 3 * skeleton.parents.len();
+        let count = self.first_morph + skeleton.morphs.len();
+        self.channels.resize(count, Channel::default());
+        self.is_written.resize(count, false);
+    }
+
+    /// Makes every lane the rest pose, with nothing written.
+    pub fn fill_with_rest(&mut self, skeleton: &Skeleton) {
+        self.resize(skeleton);
+        let joints = skeleton.rest.joints.iter();
+        let of_joints = joints
+            .flat_map(|rest| [rest.translation.extend(0.0), rest.rotation.into(), rest.scale.extend(0.0)]);
+        let of_morphs = skeleton.rest.morph_weights.iter().map(|&weight| Vec4::splat(weight));
+        for (channel, value) in self.channels.iter_mut().zip(of_joints.chain(of_morphs)) {
+            *channel = splat_channel(value);
+        }
+    }
+
+    #[inline(always)]
+    fn index(&self, target: Target) -> usize {
+        match target {
+            Target::Translation(joint) => 3 * joint.index(),
+            Target::Rotation(joint) => 3 * joint.index() + 1,
+            Target::Scale(joint) => 3 * joint.index() + 2,
+            Target::Morph(morph) => self.first_morph + morph.index(),
+        }
+    }
+
+    /// Forgets what was written.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.is_written.fill(false);
+        self.written.clear();
+    }
+
+    /// The same, and gives the written channels the values of `rest` again.
+    #[inline(always)]
+    pub fn restore(&mut self, rest: &Self) {
+        for &target in &self.written {
+            let index = self.index(target);
+            self.channels[index] = rest.channels[index];
+        }
+        self.clear();
+    }
+
+    #[inline(always)]
+    pub fn written(&self) -> &[Target] {
+        &self.written
+    }
+
+    #[inline(always)]
+    pub fn is_written(&self, target: Target) -> bool {
+        self.is_written[self.index(target)]
+    }
+
+    /// A channel that has been written, or any channel of a pose that was filled.
+    #[inline(always)]
+    pub fn channel(&self, target: Target) -> &Channel {
+        &self.channels[self.index(target)]
+    }
+
+    /// A channel, or that of `beneath` if it has not been written.
+    #[inline(always)]
+    pub fn channel_over<'a>(&'a self, beneath: &'a Self, target: Target) -> &'a Channel {
+        if self.is_written(target) { self.channel(target) } else { beneath.channel(target) }
+    }
+
+    /// A channel to write as a whole; or to change, in a pose that was filled.
+    #[inline(always)]
+    pub fn write(&mut self, target: Target) -> &mut Channel {
+        let index = self.index(target);
+        if !self.is_written[index] {
+            self.is_written[index] = true;
+            self.written.push(target);
+        }
+        &mut self.channels[index]
+    }
+
+    /// A channel to change. If it has not been written, it starts as that of `beneath`.
+    #[inline(always)]
+    pub fn write_over(&mut self, beneath: &Self, target: Target) -> &mut Channel {
+        if !self.is_written(target) {
+            *self.write(target) = *beneath.channel(target);
+        }
+        self.write(target)
+    }
+
+    /// The translation, rotation and scale of a joint, in a pose that was filled.
+    #[inline(always)]
+    pub fn joint_channels(&self, joint: JointId) -> &[Channel; 3] {
+        &self.channels.as_chunks().0[joint.index()]
+    }
+
+    /// One lane's local transform of a joint whose channels all hold values.
+    #[inline]
+    pub fn transform(&self, joint: JointId, lane: usize) -> Transform {
+        let [translation, rotation, scale] = self.joint_channels(joint);
+        let vector = |[x, y, z, _]: &Channel| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
+        let [.., w] = rotation;
+        Transform {
+            translation: vector(translation),
+            rotation: unit_rotation(vector(rotation).extend(w.0[lane])),
+            scale: vector(scale),
+        }
+    }
+
+    /// Sets one lane's local transform of a joint whose channels all hold values.
+    pub fn set_transform(&mut self, joint: JointId, lane: usize, local: &Transform) {
+        self.set_lane(Target::Translation(joint), lane, local.translation.extend(0.0));
+        self.set_lane(Target::Rotation(joint), lane, local.rotation.into());
+        self.set_lane(Target::Scale(joint), lane, local.scale.extend(0.0));
+    }
+
+    #[inline]
+    pub fn set_lane(&mut self, target: Target, lane: usize, value: Vec4) {
+        for (lanes, number) in self.write(target).iter_mut().zip(value.to_array()) {
+            lanes.0[lane] = number;
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn splat_channel(value: Vec4) -> Channel {
+    [Lanes::splat(value.x), Lanes::splat(value.y), Lanes::splat(value.z), Lanes::splat(value.w)]
+}
+
+/// One lane of a pose that was filled, as the IK solver sees it.
+pub(super) struct LaneLocals<'a> {
+    pub pose: &'a mut LanePose,
+    pub lane: usize,
+}
+
+impl Locals for LaneLocals<'_> {
+    #[inline]
+    fn local(&mut self, joint: JointId) -> Transform {
+        self.pose.transform(joint, self.lane)
+    }
+
+    #[inline]
+    fn set_rotation(&mut self, joint: JointId, rotation: Quat) {
+        self.pose.set_lane(Target::Rotation(joint), self.lane, rotation.into());
+    }
+}

@@ -1,0 +1,126 @@
+//! Vectors that hold one number of each of eight poses, and matrices made of them.
+//!
+//! All through this folder, loops stand where `map` would: a closure that is not inlined loses the CPU
+//! features that were chosen at run time.
+
+use crate::pose::rig::Rows;
+use fearless_simd::{f32x8, prelude::*};
+
+pub(crate) const LANES: usize = 8;
+
+/// Below this squared length a quaternion counts as zero, which means no rotation.
+pub(super) const TINY_NORM: f32 = 1e-30;
+
+/// One number of each pose, in memory. It is aligned so that no load spans two cache lines.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(align(32))]
+pub(super) struct Lanes(pub [f32; LANES]);
+
+impl Lanes {
+    pub const ZERO: Self = Self([0.0; LANES]);
+
+    #[inline(always)]
+    pub fn splat(value: f32) -> Self {
+        Self([value; LANES])
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f32x8<S> {
+        f32x8::load_array_ref(simd, &self.0)
+    }
+}
+
+/// The first `N` of `values`, in registers.
+#[inline(always)]
+pub(super) fn load_lanes<S: Simd, const N: usize>(simd: S, values: &[Lanes]) -> [f32x8<S>; N] {
+    let mut vectors = [f32x8::splat(simd, 0.0); N];
+    for (vector, lanes) in vectors.iter_mut().zip(&values[..N]) {
+        *vector = lanes.load(simd);
+    }
+    vectors
+}
+
+#[inline(always)]
+pub(super) fn store_lanes<S: Simd, const N: usize>(vectors: [f32x8<S>; N], values: &mut [Lanes]) {
+    for (vector, lanes) in vectors.iter().zip(&mut values[..N]) {
+        vector.store_array(&mut lanes.0);
+    }
+}
+
+/// The matrix of a translation and a quaternion of any length.
+#[inline(always)]
+pub(super) fn compose<S: Simd>([tx, ty, tz]: [f32x8<S>; 3], [x, y, z, w]: [f32x8<S>; 4]) -> Rows<f32x8<S>> {
+    // Dividing by the squared length normalises the quaternion without a square root.
+    let norm = (x.mul_add(x, y * y) + z.mul_add(z, w * w)).max(TINY_NORM);
+    let factor = f32x8::splat(x.simd, 2.0) / norm;
+    let one = f32x8::splat(x.simd, 1.0);
+    let [x2, y2, z2] = [x * factor, y * factor, z * factor];
+    let [xx, yy, zz] = [x * x2, y * y2, z * z2];
+    let [wx, wy, wz] = [w * x2, w * y2, w * z2];
+    #[rustfmt::skip]
+    let matrix = [
+        [one - yy - zz,     x.mul_sub(y2, wz), x.mul_add(z2, wy), tx],
+        [x.mul_add(y2, wz), one - xx - zz,     y.mul_sub(z2, wx), ty],
+        [x.mul_sub(z2, wy), y.mul_add(z2, wx), one - xx - yy,     tz],
+    ];
+    matrix
+}
+
+/// Makes a matrix scale before it does anything else.
+#[inline(always)]
+pub(super) fn scale_first<S: Simd>(matrix: &mut Rows<f32x8<S>>, factors: [f32x8<S>; 3]) {
+    for row in matrix {
+        for axis in 0..3 {
+            row[axis] *= factors[axis];
+        }
+    }
+}
+
+/// One row of the product of two affine matrices, from that row of the first. Going by rows keeps
+/// the work within AVX2's sixteen registers.
+#[inline(always)]
+pub(super) fn row_times<S: Simd, T: Copy + SimdInto<f32x8<S>, S>>(
+    [x, y, z, w]: [f32x8<S>; 4],
+    [a, b, c]: &Rows<T>,
+) -> [f32x8<S>; 4] {
+    let mut row = [w; 4];
+    for column in 0..3 {
+        row[column] = x.mul_add(a[column], y.mul_add(b[column], z * c[column].simd_into(z.simd)));
+    }
+    row[3] = x.mul_add(a[3], y.mul_add(b[3], z.mul_add(c[3], w)));
+    row
+}
+
+#[inline(always)]
+pub(super) fn determinant<S: Simd>(simd: S, matrix: &Rows<Lanes>) -> f32x8<S> {
+    let [a, b, c] = load_lanes(simd, &matrix[0]);
+    let [d, e, f] = load_lanes(simd, &matrix[1]);
+    let [g, h, i] = load_lanes(simd, &matrix[2]);
+    a * e.mul_sub(i, f * h) + b * f.mul_sub(g, d * i) + c * d.mul_sub(h, e * g)
+}
+
+/// From four numbers of each pose, two poses to a vector, to one vector for each of the four numbers.
+#[inline(always)]
+pub(super) fn pairs_to_lanes<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let (xz_low, yw_low) = a.deinterleave(b);
+    let (xz_high, yw_high) = c.deinterleave(d);
+    let (x, z) = xz_low.deinterleave(xz_high);
+    let (y, w) = yw_low.deinterleave(yw_high);
+    [x, y, z, w]
+}
+
+/// Writes four numbers of each pose to every `stride`th place of `out`.
+#[inline(always)]
+pub(super) fn scatter<S: Simd>([x, y, z, w]: [f32x8<S>; 4], out: &mut [[f32; 4]], stride: usize) {
+    let (xz_low, xz_high) = x.interleave(z);
+    let (yw_low, yw_high) = y.interleave(w);
+    let (a, b) = xz_low.interleave(yw_low);
+    let (c, d) = xz_high.interleave(yw_high);
+
+    let out = &mut out[..=(LANES - 1) * stride];
+    for (pair, vector) in [a, b, c, d].into_iter().enumerate() {
+        let (first, second) = vector.split();
+        first.store_array(&mut out[2 * pair * stride]);
+        second.store_array(&mut out[(2 * pair + 1) * stride]);
+    }
+}

@@ -1,0 +1,254 @@
+//! The blending jobs: the clips of a mixer with one another, and layers over the result.
+
+use super::lane_pose::{Channel, LanePose};
+use super::lanes::{LANES, Lanes, load_lanes, store_lanes};
+use super::rotations::{add_turn, slerp};
+use super::sample::{ClipSampler, Round};
+use crate::anim::{ClipSamples, Layer, RootExtractor, Skeleton, Target};
+use crate::handle::JointId;
+use crate::pose::recipe::Recipe;
+use crate::pose::rig::{JointSet, Rig};
+use fearless_simd::{f32x8, prelude::*};
+
+/// The poses of a batch, and what blending them needs.
+#[derive(Default)]
+pub(super) struct Mix {
+    /// The result. Every channel holds a value.
+    pub pose: LanePose,
+    rest: LanePose,
+    /// One layer's clips, over `pose`.
+    layer: LanePose,
+    /// One round of clips on its way into a blend.
+    round: LanePose,
+}
+
+impl Mix {
+    pub fn load_rig(&mut self, skeleton: &Skeleton) {
+        self.pose.fill_with_rest(skeleton);
+        self.rest.fill_with_rest(skeleton);
+        self.layer.resize(skeleton);
+        self.round.resize(skeleton);
+    }
+
+    /// Starts `pose` afresh from each recipe's own clips.
+    #[inline(always)]
+    pub fn play_clips<S: Simd>(&mut self, simd: S, rig: &Rig, joints: &JointSet, recipes: &[&Recipe; LANES]) {
+        self.pose.restore(&self.rest);
+        let sampler = ClipSampler { rig, joints, beneath: &self.rest, is_over_rest: true };
+        let samples = recipes.map(|recipe| recipe.mixer.samples());
+        let roots = recipes.map(|recipe| recipe.controls().root_motion.as_deref());
+        mix_clips(simd, &sampler, samples, &roots, &mut self.pose, &mut self.round);
+    }
+
+    /// Applies every recipe's layers to `pose`: all first layers together, then all second ones, and so on.
+    #[inline(always)]
+    pub fn play_layers<S: Simd>(
+        &mut self,
+        simd: S,
+        rig: &Rig,
+        joints: &JointSet,
+        recipes: &[&Recipe; LANES],
+    ) {
+        let mut remaining = recipes.map(|recipe| recipe.controls().active_layers());
+        loop {
+            let mut replacing = Layers::default();
+            let mut adding = Layers::default();
+            for (lane, layers) in remaining.iter_mut().enumerate() {
+                match layers.next() {
+                    Some(layer) if layer.is_additive => adding.0[lane] = Some(layer),
+                    layer => replacing.0[lane] = layer,
+                }
+            }
+            if replacing.is_empty() && adding.is_empty() {
+                return;
+            }
+            self.replace_with(simd, rig, joints, &replacing);
+            self.add(simd, rig, joints, &adding);
+        }
+    }
+
+    #[inline(always)]
+    fn replace_with<S: Simd>(&mut self, simd: S, rig: &Rig, joints: &JointSet, layers: &Layers) {
+        let sampler = ClipSampler { rig, joints, beneath: &self.pose, is_over_rest: false };
+        self.layer.clear();
+        mix_clips(simd, &sampler, layers.samples(), &[None; LANES], &mut self.layer, &mut self.round);
+
+        let mut strengths = Strengths::new(layers);
+        for &target in self.layer.written() {
+            if let Some(share) = strengths.of(target) {
+                blend_channel(target, self.pose.write(target), self.layer.channel(target), share.load(simd));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, rig: &Rig, joints: &JointSet, layers: &Layers) {
+        let mut samples = layers.samples();
+        let mut strengths = Strengths::new(layers);
+        while let Some(round) = Round::next(&mut samples) {
+            let sampler = ClipSampler { rig, joints, beneath: &self.pose, is_over_rest: false };
+            let moved = &mut self.layer;
+            let first_frame = &mut self.round;
+            for (out, times) in [(&mut *moved, round.times), (&mut *first_frame, Lanes::ZERO)] {
+                out.clear();
+                sampler.sample(simd, &Round { times, ..round }, out);
+            }
+
+            for &target in moved.written() {
+                if let Some(strength) = strengths.of(target) {
+                    let share = strength.load(simd) * round.weights.load(simd);
+                    let base = self.pose.write(target);
+                    add_channel(target, base, moved.channel(target), first_frame.channel(target), share);
+                }
+            }
+        }
+    }
+}
+
+/// At most one layer of each lane.
+#[derive(Default)]
+struct Layers<'a>([Option<&'a Layer>; LANES]);
+
+impl<'a> Layers<'a> {
+    fn is_empty(&self) -> bool {
+        self.0.iter().all(Option::is_none)
+    }
+
+    fn samples(&self) -> [ClipSamples<'a>; LANES] {
+        self.0.map(|layer| layer.map_or_else(ClipSamples::none, |layer| layer.mixer.samples()))
+    }
+}
+
+/// How strongly each lane's layer acts on a property.
+struct Strengths<'a> {
+    layers: &'a Layers<'a>,
+    unmasked: Lanes,
+    /// The joint that was last asked for, since a joint's tracks mostly follow one another.
+    joint: Option<JointId>,
+    of_joint: Lanes,
+}
+
+impl<'a> Strengths<'a> {
+    fn new(layers: &'a Layers) -> Self {
+        let unmasked = Lanes(layers.0.map(|layer| layer.map_or(0.0, Layer::strength)));
+        Self { layers, unmasked, joint: None, of_joint: unmasked }
+    }
+
+    /// `None` if the masks shut the property out in every lane.
+    #[inline(always)]
+    fn of(&mut self, target: Target) -> Option<&Lanes> {
+        let Some(joint) = target.joint() else { return Some(&self.unmasked) };
+        if self.joint != Some(joint) {
+            self.joint = Some(joint);
+            for (lane, layer) in self.layers.0.iter().enumerate() {
+                let mask_weight = layer.map_or(0.0, |layer| layer.mask_weight(joint));
+                self.of_joint.0[lane] = self.unmasked.0[lane] * mask_weight;
+            }
+        }
+        (self.of_joint != Lanes::ZERO).then_some(&self.of_joint)
+    }
+}
+
+/// Blends each lane's clips into `mixed`, which has nothing written yet. `spare` is working memory.
+#[inline(always)]
+fn mix_clips<S: Simd>(
+    simd: S,
+    sampler: &ClipSampler,
+    mut samples: [ClipSamples; LANES],
+    roots: &[Option<&RootExtractor>; LANES],
+    mixed: &mut LanePose,
+    spare: &mut LanePose,
+) {
+    let mut is_first = true;
+    while let Some(round) = Round::next(&mut samples) {
+        // The first clips mostly cover what lies beneath them, and then need no blend.
+        let needs_blend = !(is_first && round.is_opaque());
+        is_first = false;
+
+        spare.clear();
+        let sampled = if needs_blend { &mut *spare } else { &mut *mixed };
+        sampler.sample(simd, &round, sampled);
+        if roots.iter().any(Option::is_some) {
+            hold_roots_in_place(sampler, &round, roots, sampled);
+        }
+        if needs_blend {
+            blend_poses(mixed, spare, sampler.beneath, round.shares.load(simd));
+        }
+    }
+}
+
+fn hold_roots_in_place(
+    sampler: &ClipSampler,
+    round: &Round,
+    roots: &[Option<&RootExtractor>; LANES],
+    sampled: &mut LanePose,
+) {
+    for (lane, root) in roots.iter().enumerate() {
+        let (Some(root), Some(clip)) = (root, round.clips[lane]) else { continue };
+        let joint = root.joint;
+        for target in [Target::Translation(joint), Target::Rotation(joint), Target::Scale(joint)] {
+            sampled.write_over(sampler.beneath, target);
+        }
+        let held =
+            root.held_in_place(sampler.rig.clip(clip), round.times.0[lane], sampled.transform(joint, lane));
+        sampled.set_transform(joint, lane, &held);
+    }
+}
+
+/// Moves `mixed` towards `other`. Both lie over `beneath`.
+#[inline(always)]
+fn blend_poses<S: Simd>(mixed: &mut LanePose, other: &LanePose, beneath: &LanePose, share: f32x8<S>) {
+    for &target in other.written() {
+        mixed.write_over(beneath, target);
+    }
+    for index in 0..mixed.written().len() {
+        let target = mixed.written()[index];
+        blend_channel(target, mixed.write(target), other.channel_over(beneath, target), share);
+    }
+}
+
+#[inline(always)]
+fn blend_channel<S: Simd>(target: Target, channel: &mut Channel, other: &Channel, share: f32x8<S>) {
+    let simd = share.simd;
+    if let Target::Rotation(_) = target {
+        store_lanes(slerp(load_lanes(simd, channel), load_lanes(simd, other), share), channel);
+        return;
+    }
+    let mut values: [_; 3] = load_lanes(simd, channel);
+    for (value, other) in values.iter_mut().zip(other) {
+        *value = (other.load(simd) - *value).mul_add(share, *value);
+    }
+    store_lanes(values, channel);
+}
+
+/// Adds `share` of how `moved` differs from `reference`.
+#[inline(always)]
+fn add_channel<S: Simd>(
+    target: Target,
+    channel: &mut Channel,
+    moved: &Channel,
+    reference: &Channel,
+    share: f32x8<S>,
+) {
+    let simd = share.simd;
+    let mut values: [_; 4] = load_lanes(simd, channel);
+    let moved: [_; 4] = load_lanes(simd, moved);
+    let reference: [_; 4] = load_lanes(simd, reference);
+    match target {
+        Target::Rotation(_) => values = add_turn(values, moved, reference, share),
+        Target::Scale(_) => {
+            let one = f32x8::splat(simd, 1.0);
+            for axis in 0..3 {
+                let growth = moved[axis] / reference[axis];
+                let finite_growth = growth.is_finite().select(growth, one);
+                values[axis] *= (finite_growth - one).mul_add(share, one);
+            }
+        }
+        Target::Translation(_) | Target::Morph(_) => {
+            for axis in 0..3 {
+                values[axis] = (moved[axis] - reference[axis]).mul_add(share, values[axis]);
+            }
+        }
+    }
+    store_lanes(values, channel);
+}

@@ -1,0 +1,121 @@
+//! Shares the skin cache's buffer out among instances.
+
+use super::arena::Arena;
+use super::vertex::VERTEX_BYTES;
+use crate::error::Result;
+use crate::gl::{Buffer, Gl};
+use crate::render::resources::lifetime::is_gone;
+use crate::scene::{Instance, InstanceId};
+use foldhash::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+#[derive(Default)]
+pub(crate) struct Leases {
+    arena: Arena<VERTEX_BYTES>,
+    by_instance: HashMap<InstanceId, Lease>,
+    /// Counts this renderer's frames.
+    frame: u64,
+    /// Whether this frame has already evicted what it may.
+    has_made_room: bool,
+}
+
+struct Lease {
+    instance: Weak<()>,
+    vertices: Range<usize>,
+    /// `None` while the vertices hold nothing that can be trusted.
+    shapes: Option<Shapes>,
+    last_used: u64,
+}
+
+/// The versions of the shapes that cached vertices hold.
+#[derive(Clone, Copy, PartialEq)]
+struct Shapes {
+    current: u64,
+    previous: u64,
+}
+
+/// An instance's place in the cache.
+#[derive(Clone, Copy)]
+pub(crate) struct Leased {
+    pub first_vertex: usize,
+    /// Whether the caller must write the vertices.
+    pub is_stale: bool,
+}
+
+impl Leases {
+    pub fn buffer(&self) -> Option<Buffer> {
+        self.arena.buffer()
+    }
+
+    /// Frees the vertices of instances that are gone.
+    pub fn begin_frame(&mut self, gl: &Gl) {
+        self.frame += 1;
+        self.has_made_room = false;
+        self.evict(|lease| is_gone(&lease.instance));
+        if self.by_instance.is_empty() {
+            self.arena.clear(gl);
+        }
+    }
+
+    pub fn destroy(mut self, gl: &Gl) {
+        self.arena.clear(gl);
+    }
+
+    /// After a failure, no lease can be trusted to have been written.
+    pub fn invalidate(&mut self) {
+        for lease in self.by_instance.values_mut() {
+            lease.shapes = None;
+        }
+    }
+
+    pub fn first_vertex(&self, instance: &Instance) -> Option<u32> {
+        Some(self.by_instance.get(&instance.id)?.vertices.start as u32)
+    }
+
+    /// Finds room for an instance within `budget` bytes.
+    pub fn lease(&mut self, gl: &Gl, instance: &mut Instance, budget: usize) -> Result<Option<Leased>> {
+        let count = instance.model.vertex_count();
+        let mut lease = match self.by_instance.remove(&instance.id) {
+            Some(lease) if lease.vertices.len() == count => lease,
+            outgrown => {
+                if let Some(outgrown) = outgrown {
+                    self.arena.free(outgrown.vertices);
+                }
+                let Some(vertices) = self.allocate(gl, count, budget)? else { return Ok(None) };
+                Lease { instance: Arc::downgrade(instance.liveness()), vertices, shapes: None, last_used: 0 }
+            }
+        };
+
+        let current = instance.shape_version();
+        let previous = instance.previous_frame().map_or(current, |snapshot| snapshot.shape_version);
+        let shapes = Some(Shapes { current, previous });
+        let leased = Leased { first_vertex: lease.vertices.start, is_stale: lease.shapes != shapes };
+        lease.shapes = shapes;
+        lease.last_used = self.frame;
+        self.by_instance.insert(instance.id, lease);
+        Ok(Some(leased))
+    }
+
+    fn allocate(&mut self, gl: &Gl, count: usize, budget: usize) -> Result<Option<Range<usize>>> {
+        if count == 0 {
+            return Ok(None);
+        }
+        let found = self.arena.allocate(gl, count, budget)?;
+        if found.is_some() || self.has_made_room {
+            return Ok(found);
+        }
+
+        // What the last frame used stays, or a crowd larger than the cache would only take turns in it.
+        self.has_made_room = true;
+        let frame = self.frame;
+        self.evict(|lease| lease.last_used + 1 < frame);
+        self.arena.allocate(gl, count, budget)
+    }
+
+    fn evict(&mut self, unwanted: impl Fn(&Lease) -> bool) {
+        for (_, lease) in self.by_instance.extract_if(|_, lease| unwanted(lease)) {
+            self.arena.free(lease.vertices);
+        }
+    }
+}

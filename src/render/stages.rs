@@ -1,0 +1,277 @@
+//! What the stages of a frame share, and the order in which they run.
+//!
+//! | Stage | In | Out |
+//! |---|---|---|
+//! | Cull | The scene's spheres, a view | `visible` |
+//! | Pose | The recipes of those that are not uploaded yet | Palettes, and `poses` |
+//! | Upload | Those | `uploads` |
+//! | List | `visible`, `uploads`, a pass | `list` |
+//! | Submit | `list` | GL calls |
+//!
+//! Room in the ring is found before posing, so that palettes are written once, where the GPU reads them.
+
+use super::config::Config;
+use super::draw::calls::DrawList;
+use super::draw::list::Lister;
+use super::draw::submit::{Submitter, Traversal};
+use super::known_scenes::SceneRecords;
+use super::pass::Pass;
+use super::posing::requests::PoseStage;
+use super::posing::results::FramePoses;
+use super::posing::run::{PaletteTarget, RunPoser};
+use super::programs::variant::Output;
+use super::resources::store::Resources;
+use super::skin_cache::cache::{SkinCache, StaleInstance};
+use super::skin_cache::compute::cached_range;
+use super::stats::FrameStats;
+use super::upload::enqueue::{Caching, Enqueuer};
+use super::upload::layout::Purpose;
+use super::upload::queue::{Chunk, GroupRun, UploadQueue};
+use super::upload::records::RecordWriter;
+use super::upload::uploads::Uploads;
+use crate::error::Result;
+use crate::gl::Gl;
+use crate::pose::JobPool;
+use crate::scene::Scene;
+use crate::visibility::{Lod, View, VisibleInstance, cull};
+use std::time::Instant;
+
+/// A renderer's parts, lent for the work on one scene.
+pub(crate) struct Stages<'a> {
+    pub gl: &'a Gl,
+    pub config: &'a Config,
+    pub pool: Option<&'a dyn JobPool>,
+    pub resources: &'a mut Resources,
+    pub records: &'a mut SceneRecords,
+    pub visible: &'a mut Vec<VisibleInstance>,
+    pub queue: &'a mut UploadQueue,
+    pub poses: &'a mut FramePoses,
+    pub uploads: &'a mut Uploads,
+    pub list: &'a mut DrawList,
+    pub skin_cache: &'a mut SkinCache,
+    pub stats: &'a mut FrameStats,
+}
+
+impl Stages<'_> {
+    /// Draws one pass. The CPU's time counts from `started`.
+    pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass, started: Instant) -> Result<()> {
+        cull(scene, view, |model| pass.draws_any(model), &mut self.records.levels, self.visible);
+        self.upload_visible(scene, view.lod.as_ref())?;
+
+        let lister = Lister { scene, records: self.records, poses: self.poses, view, pass };
+        self.stats.visible += lister.list(self.visible, self.uploads, self.list);
+        self.list.make_calls(
+            self.gl,
+            &mut self.resources.geometry,
+            self.uploads,
+            Output::of(pass, self.config),
+        )?;
+        self.list.write_addresses(self.gl, self.uploads)?;
+        self.stats.cpu_time += started.elapsed();
+
+        self.submitter().submit(&scene.lighting, view, pass)
+    }
+
+    /// Poses and uploads the visible instances that this frame has not uploaded as they are now.
+    fn upload_visible(&mut self, scene: &mut Scene, lod: Option<&Lod>) -> Result<()> {
+        if scene.may_have_effects {
+            update_effects(scene, self.visible.iter().map(|visible| visible.slot as usize));
+        }
+        let (mut enqueuer, visible) = self.enqueuer(scene, lod, Caching::AsConfigured);
+        let queued = enqueuer.enqueue_all(visible.iter().map(|visible| visible.slot as usize));
+        self.finish_upload(scene, queued)
+    }
+
+    /// The same for the instances at `slots`, seen or not.
+    pub fn upload_slots(&mut self, scene: &mut Scene, slots: &[usize], caching: Caching) -> Result<()> {
+        update_effects(scene, slots.iter().copied());
+        let (mut enqueuer, _) = self.enqueuer(scene, None, caching);
+        let queued = enqueuer.enqueue_all(slots.iter().copied());
+        self.finish_upload(scene, queued)
+    }
+
+    /// Also gives the visible instances, which the enqueuer leaves unborrowed.
+    fn enqueuer<'a>(
+        &'a mut self,
+        scene: &'a mut Scene,
+        lod: Option<&'a Lod>,
+        caching: Caching,
+    ) -> (Enqueuer<'a>, &'a [VisibleInstance]) {
+        let enqueuer = Enqueuer {
+            gl: self.gl,
+            config: self.config,
+            lod,
+            caching,
+            scene,
+            records: self.records,
+            geometry: &mut self.resources.geometry,
+            uploads: self.uploads,
+            skin_cache: self.skin_cache,
+            queue: self.queue,
+            stats: self.stats,
+        };
+        (enqueuer, self.visible)
+    }
+
+    fn finish_upload(&mut self, scene: &mut Scene, queued: Result<()>) -> Result<()> {
+        let uploaded = queued.and_then(|()| self.pose_and_upload(scene));
+        if uploaded.is_err() {
+            self.records.forget_uploads(scene);
+            self.records.carried.forget_needs();
+            self.skin_cache.leases.invalidate();
+        }
+        uploaded
+    }
+
+    fn pose_and_upload(&mut self, scene: &Scene) -> Result<()> {
+        self.queue.sort(scene, &mut self.records.kept);
+        self.poses.morph_weights.clear();
+        for index in 0..self.queue.runs.len() {
+            self.pose_run(scene, self.queue.runs[index].clone())?;
+        }
+        self.records.carried.resolve(scene);
+        self.write_records(scene)?;
+        self.fill_skin_cache(scene.frame_count())
+    }
+
+    /// Finds room for the requests of one group, and poses them into it.
+    fn pose_run(&mut self, scene: &Scene, mut run: GroupRun) -> Result<()> {
+        let group = &self.uploads.groups[run.group as usize];
+        let layout = group.layout;
+        let stage = PoseStage { scene, model: &group.model, frame_count: layout.frame_count };
+        let mut poser = RunPoser { stage, pool: self.pool, poses: self.poses, records: self.records };
+        if group.purpose == Purpose::Carrying {
+            poser.pose(&mut self.queue.requests[run.requests], PaletteTarget::Unwanted);
+            return Ok(());
+        }
+
+        let stream = self.uploads.streams.get_mut(layout.stream);
+        while !run.requests.is_empty() {
+            let span = stream.reserve(self.gl, run.requests.len(), layout.stream_texels())?;
+            let (records, palettes) = span.split_at(span.count * layout.record_texels());
+            let chunk_requests = run.requests.start..run.requests.start + span.count;
+            let requests = &mut self.queue.requests[chunk_requests.clone()];
+            let first_results = poser.poses.next_offsets();
+
+            let has_palettes = layout.palette > 0;
+            if has_palettes && layout.has_uniform_palettes {
+                poser.pose(requests, PaletteTarget::Uniform);
+                if layout.has_stream_palettes {
+                    let posed = poser.poses.uniform_palettes[first_results.uniform_palette..].as_flattened();
+                    stream.fill(self.gl, palettes, |texels| texels.copy_from_slice(posed))?;
+                }
+            } else if has_palettes {
+                stream.fill(self.gl, palettes, |texels| {
+                    poser.pose(requests, PaletteTarget::Stream(texels.as_chunks_mut().0))
+                })?;
+            } else {
+                poser.pose(requests, PaletteTarget::Unwanted);
+            }
+
+            run.requests.start = chunk_requests.end;
+            self.queue.chunks.push(Chunk {
+                run: GroupRun { requests: chunk_requests, ..run },
+                records,
+                first_results,
+            });
+        }
+        Ok(())
+    }
+
+    fn write_records(&mut self, scene: &Scene) -> Result<()> {
+        for chunk in &self.queue.chunks {
+            let Uploads { streams, groups, instances, .. } = &mut *self.uploads;
+            let group = &groups[chunk.run.group as usize];
+            let requests = &self.queue.requests[chunk.run.requests.clone()];
+            let first_upload = instances.len();
+            let writer = RecordWriter {
+                scene,
+                carried: &self.records.carried,
+                poses: self.poses,
+                group,
+                chunk,
+                requests,
+            };
+            streams
+                .get_mut(group.layout.stream)
+                .fill(self.gl, chunk.records, |texels| writer.write(texels, instances))?;
+
+            for (request, upload) in requests.iter().zip(first_upload..) {
+                let slot = request.slot as usize;
+                self.records.set_upload(slot, scene.revision, upload);
+                if group.purpose != Purpose::Direct {
+                    instances[upload].first_cached_vertex =
+                        self.skin_cache.leases.first_vertex(&scene.instances[slot]);
+                }
+                if group.purpose == Purpose::Skinning {
+                    self.skin_cache
+                        .stale
+                        .push(StaleInstance { group: chunk.run.group, upload: upload as u32 });
+                }
+            }
+            self.stats.uploaded += requests.len();
+            if group.layout.is_fallback {
+                self.stats.texture_fallbacks += requests.len();
+            }
+        }
+        Ok(())
+    }
+
+    /// Deforms the instances whose cached vertices are stale, now that their palettes are uploaded.
+    fn fill_skin_cache(&mut self, frame_count: usize) -> Result<()> {
+        let Some(cache) = self.skin_cache.leases.buffer().filter(|_| !self.skin_cache.stale.is_empty())
+        else {
+            return Ok(());
+        };
+        self.stats.skinned += self.skin_cache.stale.len();
+        let output = Output::for_skinning(self.config, frame_count);
+        self.list.clear();
+        for stale in &self.skin_cache.stale {
+            self.list.add_capture(
+                self.gl,
+                &mut self.resources.geometry,
+                self.uploads,
+                output,
+                stale.group,
+                stale.upload,
+            )?;
+        }
+
+        if let Output::Compute { .. } = output {
+            let pool = &mut self.skin_cache.pool;
+            self.stats.dispatches +=
+                pool.dispatch(self.gl, &mut self.resources.programs, self.uploads, self.list, cache)?;
+            return Ok(());
+        }
+        self.list.write_addresses(self.gl, self.uploads)?;
+        let target = self.skin_cache.idle_target(self.gl)?;
+        let mut submitter = self.submitter();
+        for call in &submitter.list.calls {
+            let vertices = cached_range(submitter.uploads, submitter.list, call);
+            submitter.capture(call, &target, cache, vertices, Traversal::Vertices)?;
+        }
+        Ok(())
+    }
+
+    pub fn submitter(&mut self) -> Submitter<'_> {
+        Submitter {
+            gl: self.gl,
+            resources: self.resources,
+            uploads: self.uploads,
+            poses: self.poses,
+            list: self.list,
+            skin_cache: self.skin_cache.leases.buffer(),
+            stats: self.stats,
+        }
+    }
+}
+
+/// Brings the input of these instances' effects up to date, which may change what they upload.
+fn update_effects(scene: &mut Scene, slots: impl Iterator<Item = usize>) {
+    for slot in slots {
+        if scene.summaries[slot].has_effect {
+            scene.lend(slot).update_effect();
+        }
+    }
+    scene.refresh();
+}

@@ -1,0 +1,149 @@
+//! Decides which instances must be posed and uploaded, and how.
+
+use super::layout::{Purpose, UploadKind};
+use super::queue::{QueueKey, UploadQueue, Waiting};
+use super::uploads::Uploads;
+use crate::error::Result;
+use crate::gl::Gl;
+use crate::render::config::{BoneStorage, Config};
+use crate::render::known_scenes::SceneRecords;
+use crate::render::posing::kept::PoseAction;
+use crate::render::posing::requests::batch_key;
+use crate::render::resources::geometry::Geometry;
+use crate::render::skin_cache::cache::SkinCache;
+use crate::render::stats::FrameStats;
+use crate::scene::{Mount, Scene};
+use crate::visibility::Lod;
+
+/// Whether instances go through the skin cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Caching {
+    /// As the configuration and the instance say.
+    AsConfigured,
+    Forced,
+}
+
+pub(crate) struct Enqueuer<'a> {
+    pub gl: &'a Gl,
+    pub config: &'a Config,
+    pub lod: Option<&'a Lod>,
+    pub caching: Caching,
+    pub scene: &'a mut Scene,
+    pub records: &'a mut SceneRecords,
+    pub geometry: &'a mut Geometry,
+    pub uploads: &'a mut Uploads,
+    pub skin_cache: &'a mut SkinCache,
+    pub queue: &'a mut UploadQueue,
+    pub stats: &'a mut FrameStats,
+}
+
+impl Enqueuer<'_> {
+    /// Fills the queue with those of `slots` that have no current upload, and with the carriers that they need.
+    pub fn enqueue_all(&mut self, slots: impl Iterator<Item = usize>) -> Result<()> {
+        self.queue.clear();
+        self.skin_cache.stale.clear();
+        self.records.follow_clock(self.scene);
+        for slot in slots {
+            if !self.is_uploaded(slot) {
+                let purpose = self.choose_purpose(slot)?;
+                self.enqueue(slot, purpose)?;
+            }
+        }
+
+        for index in 0..self.records.carried.needed().len() {
+            let node = self.records.carried.needed()[index];
+            let Some(Mount { carrier, .. }) = self.scene.tree.nodes[node as usize].mount else { continue };
+            let slot = self.scene.tree.nodes[carrier as usize].slot as usize;
+            if self.records.carried.posed_at(carrier) < self.records.unchanged_since(self.scene, slot) {
+                self.enqueue(slot, Purpose::Carrying)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn is_uploaded(&self, slot: usize) -> bool {
+        let Some(upload) = self.records.current_upload(self.scene, slot) else { return false };
+        self.caching != Caching::Forced || self.uploads.instances[upload].first_cached_vertex.is_some()
+    }
+
+    #[inline]
+    fn choose_purpose(&mut self, slot: usize) -> Result<Purpose> {
+        let summary = &self.scene.summaries[slot];
+        let is_forced = self.caching == Caching::Forced;
+        let wants_cache = is_forced || self.config.skin_once || summary.skins_once;
+        if !(wants_cache || summary.has_effect || self.config.bones == BoneStorage::Cpu) {
+            return Ok(Purpose::Direct);
+        }
+
+        let instance = self.scene.lend(slot);
+        let effect = instance.effect().map(|applied| &applied.effect);
+        let needs_cpu =
+            self.config.bones == BoneStorage::Cpu || effect.is_some_and(|effect| effect.glsl.is_none());
+        let gains_from_cache = is_forced || effect.is_some() || instance.model.can_deform();
+        let purpose = if needs_cpu {
+            self.skin_cache.deform_on_cpu(self.gl, self.config, instance, self.stats)?
+        } else if wants_cache && gains_from_cache {
+            self.skin_cache.admit(self.gl, self.config, instance)?
+        } else {
+            Purpose::Direct
+        };
+        self.scene.absorb_changes();
+        Ok(purpose)
+    }
+
+    #[inline]
+    fn enqueue(&mut self, slot: usize, purpose: Purpose) -> Result<()> {
+        let mut carries = false;
+        if let Some(node) = self.scene.summaries[slot].node {
+            self.records.carried.need(&self.scene.tree, node);
+            self.records.carried.set_posed_at(node, self.scene.revision);
+            carries = !self.scene.tree.nodes[node as usize].carried.is_empty();
+        }
+
+        let mut action = PoseAction::Skip;
+        let mut batch = None;
+        if carries || self.scene.summaries[slot].model.can_deform() {
+            self.scene.catch_up(slot);
+            // A kept pose has neither the joints that others sit on, nor a previous frame.
+            let may_keep = !carries && self.scene.frame_count() == 1;
+            action = if may_keep { self.choose_action(slot) } else { PoseAction::Pose };
+            if action != PoseAction::Reuse {
+                batch = Some(batch_key(&self.scene.instances[slot].recipe));
+                self.stats.posed += 1;
+            }
+        }
+
+        let group = self.group(slot, purpose)?;
+        let drawn_group =
+            if purpose == Purpose::Skinning { self.group(slot, Purpose::Cached)? } else { group };
+        self.queue.push(QueueKey { group, drawn_group, batch }, Waiting { slot: slot as u32, action });
+        Ok(())
+    }
+
+    #[inline]
+    fn choose_action(&mut self, slot: usize) -> PoseAction {
+        let instance = &self.scene.instances[slot];
+        let slow_updates = self.lod.and_then(|lod| {
+            let slow_updates = lod.slow_updates?;
+            let rig = instance.model.rig();
+            let is_plain =
+                instance.recipe.solo().is_some_and(|playhead| !rig.clip(playhead.clip).moves_morphs());
+            let magnification =
+                lod.magnification(self.scene.spheres.get(slot), self.scene.summaries[slot].stretch);
+            let is_small = magnification * instance.model.bounds().diagonal() < slow_updates.pixels;
+            (is_small && !is_plain).then_some(slow_updates)
+        });
+        self.records.kept.choose_action(slot, instance, slow_updates)
+    }
+
+    #[inline]
+    fn group(&mut self, slot: usize, purpose: Purpose) -> Result<u32> {
+        let summary = &self.scene.summaries[slot];
+        let applied = if summary.has_effect { self.scene.instances[slot].effect() } else { None };
+        let effect = applied.map(|applied| &applied.effect);
+        let kind =
+            UploadKind { model: &summary.model, effect, purpose, frame_count: self.scene.frame_count() };
+        self.uploads.group_of(self.gl, self.config, self.geometry, kind)
+    }
+}

@@ -1,0 +1,19 @@
+//! How a scene tells its instances apart, and the frames that draw it.
+
+use slotmap::DefaultKey;
+
+/// An instance in a [`Scene`](crate::Scene). It goes stale when the instance is despawned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId {
+    pub(crate) key: DefaultKey,
+    pub(crate) scene: u32,
+}
+
+/// One frame of one renderer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct FrameId {
+    /// Unique among all renderers.
+    pub renderer: u64,
+    /// Counts that renderer's frames, from 1.
+    pub number: u64,
+}

@@ -1,0 +1,77 @@
+//! What an instance looked like one frame ago, for motion vectors.
+
+use super::extras::{History, Snapshot};
+use super::state::{Change, Instance};
+use crate::deform::EffectInput;
+use crate::pose::PoseSource;
+
+impl Instance {
+    /// Forgets the previous frame, so that a teleport or a cut leaves no motion vectors and jolts no spring.
+    pub fn reset_motion(&mut self) -> &mut Self {
+        if let Some(extras) = &mut self.extras {
+            extras.history = None;
+        }
+        if let Some(applied) = self.effect_mut() {
+            applied.reset_spring();
+        }
+        self.note(Change::Upload)
+    }
+
+    /// Makes the latest snapshot the previous one, and takes a new one. The first snapshot serves as both.
+    pub(crate) fn take_snapshot(&mut self) {
+        self.update_effect();
+        let known = self.extras_mut().history.take();
+        let history = match known.filter(|history| history.latest.world.is_finite()) {
+            Some(mut history) => {
+                std::mem::swap(&mut history.latest, &mut history.previous);
+                self.copy_into(&mut history.latest);
+                history
+            }
+            None => {
+                let mut history = Box::<History>::default();
+                self.copy_into(&mut history.latest);
+                self.copy_into(&mut history.previous);
+                history
+            }
+        };
+        self.extras_mut().history = Some(history);
+    }
+
+    fn copy_into(&self, snapshot: &mut Snapshot) {
+        if snapshot.pose_version != self.pose_version {
+            snapshot.recipe.copy_from(&self.recipe);
+        }
+        snapshot.world = self.world;
+        snapshot.pose_version = self.pose_version;
+        snapshot.shape_version = self.shape_version();
+        snapshot.effect_input = self.effect().map(|applied| applied.input);
+    }
+
+    #[inline]
+    pub(crate) fn previous_frame(&self) -> Option<&Snapshot> {
+        Some(&self.extras.as_ref()?.history.as_ref()?.previous)
+    }
+
+    /// What the pose of this frame is worked out from.
+    #[inline]
+    pub(crate) fn pose_source(&self) -> PoseSource<'_> {
+        PoseSource { recipe: &self.recipe, world: &self.world }
+    }
+
+    /// The same for the previous frame; without a history, for this one.
+    pub(crate) fn previous_pose_source(&self) -> PoseSource<'_> {
+        match self.previous_frame() {
+            Some(Snapshot { recipe, world, .. }) => PoseSource { recipe, world },
+            None => self.pose_source(),
+        }
+    }
+
+    /// The effect's input in the previous frame. An effect that is new since then had no room to move anything.
+    pub(crate) fn previous_effect_input(&self) -> Option<EffectInput> {
+        let now = self.effect()?.input;
+        match self.previous_frame() {
+            Some(previous) => Some(previous.effect_input.unwrap_or(EffectInput { margin: 0.0, ..now })),
+            None => Some(now),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What every frame reads of every instance, kept in compact arrays beside the instances.
+
+use super::instance::state::Instance;
+use crate::bounds::{Sphere, stretch};
+use crate::model::Model;
+use crate::pose::{LANES, Rows, to_rows};
+use glam::{Vec3, Vec4};
+
+/// A copy of what drawing needs of an instance. The scene renews it after each change.
+pub(crate) struct Summary {
+    /// From model space to the world, or to the joint that the instance is attached to.
+    pub transform: Rows,
+    pub tint: Vec4,
+    pub user_data: Vec4,
+    pub model: Model,
+    /// The scene's revision at the last change to what is uploaded. A carrier's changes count too.
+    pub changed_at: u64,
+    pub layer_mask: u32,
+    /// A bound on how much the world transform lengthens any direction.
+    pub stretch: f32,
+    /// Its place in the [`AttachmentTree`](super::tree::AttachmentTree), if it carries or is carried.
+    pub node: Option<u32>,
+    pub is_attached: bool,
+    /// Whether `transform` turns the instance inside out.
+    pub is_mirrored: bool,
+    pub has_effect: bool,
+    pub hides_parts: bool,
+    pub skins_once: bool,
+}
+
+impl Summary {
+    /// A summary that is yet to be [renewed](Self::renew).
+    pub fn new(model: Model) -> Self {
+        Self {
+            transform: Rows::default(),
+            tint: Vec4::ONE,
+            user_data: Vec4::ZERO,
+            model,
+            changed_at: 0,
+            layer_mask: 0,
+            stretch: 1.0,
+            node: None,
+            is_attached: false,
+            is_mirrored: false,
+            has_effect: false,
+            hides_parts: false,
+            skins_once: false,
+        }
+    }
+
+    #[inline]
+    pub fn renew(&mut self, instance: &Instance) {
+        let transform = instance.own_transform();
+        self.transform = to_rows(transform);
+        self.tint = instance.tint;
+        self.user_data = instance.user_data;
+        if self.model.address() != instance.model.address() {
+            self.model = instance.model.clone();
+        }
+        self.layer_mask = instance.layer_mask;
+        self.stretch = stretch(transform);
+        self.is_attached = instance.attachment().is_some();
+        self.is_mirrored = transform.matrix3.determinant() < 0.0;
+        self.has_effect = instance.effect().is_some();
+        self.hides_parts = !instance.hidden_parts().is_empty();
+        self.skins_once = instance.skins_once();
+    }
+}
+
+/// A world-space sphere for each instance, which holds it for as long as it plays on unchanged. Scanning these
+/// is all that a hidden instance costs.
+#[derive(Default)]
+pub(crate) struct Spheres {
+    pub blocks: Vec<SphereBlock>,
+}
+
+/// The spheres of consecutive slots, one to each SIMD lane. Slots past the last instance are empty.
+#[derive(Clone, Copy)]
+pub(crate) struct SphereBlock {
+    pub x: [f32; LANES],
+    pub y: [f32; LANES],
+    pub z: [f32; LANES],
+    pub radius: [f32; LANES],
+}
+
+impl Spheres {
+    #[inline]
+    pub fn get(&self, slot: usize) -> Sphere {
+        let block = &self.blocks[slot / LANES];
+        let lane = slot % LANES;
+        Sphere { center: Vec3::new(block.x[lane], block.y[lane], block.z[lane]), radius: block.radius[lane] }
+    }
+
+    #[inline]
+    pub fn set(&mut self, slot: usize, sphere: Sphere) {
+        let block = &mut self.blocks[slot / LANES];
+        let lane = slot % LANES;
+        block.x[lane] = sphere.center.x;
+        block.y[lane] = sphere.center.y;
+        block.z[lane] = sphere.center.z;
+        block.radius[lane] = sphere.radius;
+    }
+
+    /// Keeps as many blocks as `count` instances need.
+    pub fn resize(&mut self, count: usize) {
+        let zeros = [0.0; LANES];
+        let empty = SphereBlock { x: zeros, y: zeros, z: zeros, radius: [Sphere::EMPTY.radius; LANES] };
+        self.blocks.resize(count.div_ceil(LANES), empty);
+    }
+}

@@ -1,0 +1,166 @@
+//! Carriers and what they carry, as one list in which every carrier comes first.
+//!
+//! Where a carried instance stands is known only once its carrier is posed. The tree bounds it before that,
+//! from the reach of the carrier's joint, so that both can be culled without a pose.
+
+use super::handle::InstanceId;
+use super::instance::state::Instance;
+use super::summary::{Spheres, Summary};
+use crate::bounds::{JointBound, Sphere, stretch};
+use crate::handle::JointId;
+use crate::pose::{joint_reach, widening_of};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+#[derive(Default)]
+pub(crate) struct AttachmentTree {
+    pub nodes: Vec<TreeNode>,
+    /// The instances that carry anything.
+    pub(super) carriers: BTreeSet<InstanceId>,
+    /// Whether `nodes` no longer match the attachments, or their slots.
+    pub(super) needs_rebuild: bool,
+    has_outdated_nodes: bool,
+}
+
+/// An instance that carries, is carried, or both.
+pub(crate) struct TreeNode {
+    pub slot: u32,
+    pub mount: Option<Mount>,
+    /// The nodes that it carries.
+    pub carried: Range<u32>,
+    /// For a carried instance, holds the origin of its model space in the world.
+    origin: Sphere,
+    is_outdated: bool,
+}
+
+/// Where on its carrier a node sits.
+#[derive(Clone, Copy)]
+pub(crate) struct Mount {
+    pub carrier: u32,
+    pub joint: JointId,
+}
+
+impl TreeNode {
+    fn new(slot: usize, mount: Option<Mount>) -> Self {
+        Self { slot: slot as u32, mount, carried: 0..0, origin: Sphere::EMPTY, is_outdated: true }
+    }
+
+    /// For a carried instance, a world-space sphere that holds one in its model space.
+    fn enclose(&self, sphere: Sphere, stretch: f32) -> Sphere {
+        if self.origin.is_empty() || sphere.is_empty() {
+            return Sphere::EMPTY;
+        }
+        let farthest = sphere.center.length() + sphere.radius;
+        Sphere::new(self.origin.center, self.origin.radius + stretch * farthest).with_slack()
+    }
+}
+
+impl AttachmentTree {
+    /// Notes that a node's instance has changed.
+    #[inline]
+    pub(super) fn outdate(&mut self, node: u32) {
+        self.nodes[node as usize].is_outdated = true;
+        self.has_outdated_nodes = true;
+    }
+
+    /// Drops the nodes, which must be done while their slots still hold.
+    pub(super) fn invalidate(&mut self, summaries: &mut [Summary]) {
+        for node in self.nodes.drain(..) {
+            summaries[node.slot as usize].node = None;
+        }
+        self.needs_rebuild = true;
+    }
+
+    /// Lists the nodes breadth first. They all count as changed at `revision`, since their numbers have.
+    pub(super) fn rebuild(
+        &mut self,
+        instances: &[Instance],
+        slot_of: impl Fn(InstanceId) -> usize,
+        summaries: &mut [Summary],
+        revision: u64,
+    ) {
+        for slot in self.carriers.iter().map(|&carrier| slot_of(carrier)) {
+            if instances[slot].attachment().is_none() {
+                self.nodes.push(TreeNode::new(slot, None));
+            }
+        }
+
+        let mut index = 0;
+        while let Some(node) = self.nodes.get(index) {
+            let slot = node.slot as usize;
+            summaries[slot].node = Some(index as u32);
+            summaries[slot].changed_at = revision;
+
+            let first_carried = self.nodes.len() as u32;
+            for carried in instances[slot].carried().map(&slot_of) {
+                let joint = instances[carried].attachment().map(|attachment| attachment.joint);
+                self.nodes
+                    .push(TreeNode::new(carried, joint.map(|joint| Mount { carrier: index as u32, joint })));
+            }
+            self.nodes[index].carried = first_carried..self.nodes.len() as u32;
+            index += 1;
+        }
+        self.needs_rebuild = false;
+        self.has_outdated_nodes = true;
+    }
+
+    /// Passes the changes of carriers down, and renews the spheres of the instances that they reach.
+    pub(super) fn update(
+        &mut self,
+        instances: &[Instance],
+        summaries: &mut [Summary],
+        spheres: &mut Spheres,
+    ) {
+        if !self.has_outdated_nodes {
+            return;
+        }
+        for index in 0..self.nodes.len() {
+            let (earlier, later) = self.nodes.split_at_mut(index);
+            let node = &mut later[0];
+            let Some(mount) = node.mount else { continue };
+            let carrier = &earlier[mount.carrier as usize];
+            node.is_outdated |= carrier.is_outdated;
+            if !node.is_outdated {
+                continue;
+            }
+
+            let carrier_summary = &summaries[carrier.slot as usize];
+            let joint = joint_in_world(
+                carrier,
+                &instances[carrier.slot as usize],
+                carrier_summary.stretch,
+                mount.joint,
+            );
+            let carrier_changed_at = carrier_summary.changed_at;
+
+            let slot = node.slot as usize;
+            let local = instances[slot].own_transform();
+            node.origin = Sphere::EMPTY;
+            if local.is_finite() && !joint.sphere.is_empty() {
+                let radius = joint.sphere.radius + joint.stretch * local.translation.length();
+                node.origin = Sphere::new(joint.sphere.center, radius);
+            }
+            let summary = &mut summaries[slot];
+            summary.stretch = joint.stretch * stretch(local);
+            summary.changed_at = summary.changed_at.max(carrier_changed_at);
+            spheres.set(slot, node.enclose(instances[slot].lasting_sphere(), summary.stretch));
+        }
+
+        for node in &mut self.nodes {
+            node.is_outdated = false;
+        }
+        self.has_outdated_nodes = false;
+    }
+}
+
+/// Where in the world a carrier's joint may be. `stretch` is that of the carrier's world transform.
+fn joint_in_world(node: &TreeNode, carrier: &Instance, stretch: f32, joint: JointId) -> JointBound {
+    let rig = carrier.model.rig();
+    let in_model = joint_reach(&rig, &carrier.recipe, widening_of(&rig, &carrier.recipe), joint);
+    let sphere = match node.mount {
+        Some(_) => node.enclose(in_model.sphere, stretch),
+        None if carrier.world.is_finite() => in_model.sphere.transformed(&carrier.world, stretch),
+        None => Sphere::EMPTY,
+    };
+    JointBound { sphere, stretch: stretch * in_model.stretch }
+}

@@ -1,0 +1,55 @@
+//! Chooses levels of detail so that none flickers.
+
+/// A coarser level is taken only once its error is this share of what is allowed.
+const HYSTERESIS: f32 = 0.85;
+
+/// The levels at which one renderer has drawn each slot of a scene.
+#[derive(Default)]
+pub(crate) struct LevelHistory {
+    slots: Vec<RecentLevels>,
+    frame: u32,
+}
+
+/// Several frames are kept, since each of several views may have its own level, and its own frames.
+#[derive(Clone, Copy, Default)]
+struct RecentLevels {
+    /// The frame that `latest` belongs to.
+    frame: u32,
+    /// A bit for each level that was drawn in that frame.
+    latest: u16,
+    /// The same for the frames in which it was drawn before, from the newest on.
+    earlier: [u16; 5],
+}
+
+impl LevelHistory {
+    pub fn begin_frame(&mut self) {
+        self.frame = self.frame.wrapping_add(1);
+    }
+
+    /// The level to draw, given the error of each level after the first. Within a frame, the same arguments
+    /// always give the same.
+    #[inline]
+    pub(super) fn choose(&mut self, slot: usize, errors: &[f32], allowed: f32) -> u8 {
+        if slot >= self.slots.len() {
+            self.slots.resize(slot + 1, RecentLevels::default());
+        }
+        let recent = &mut self.slots[slot];
+        if recent.frame != self.frame {
+            let [a, b, c, d, _] = recent.earlier;
+            *recent = RecentLevels { frame: self.frame, latest: 0, earlier: [recent.latest, a, b, c, d] };
+        }
+
+        let coarsest_within = |limit: f32| errors.iter().filter(|&&error| error <= limit).count() as u32;
+        let finest = coarsest_within(allowed * HYSTERESIS);
+        let coarsest = coarsest_within(allowed);
+        let acceptable = (2 << coarsest) - (1 << finest);
+        let recently_drawn = recent.earlier.iter().find_map(|levels| (levels & acceptable).checked_ilog2());
+
+        // With no level to stay at, an instance that comes from finer levels stops at the first that will do.
+        let last_frame = recent.earlier[0];
+        let comes_from_finer = last_frame != 0 && last_frame < 1 << finest;
+        let level = recently_drawn.unwrap_or(if comes_from_finer { finest } else { coarsest });
+        recent.latest |= 1 << level;
+        level as u8
+    }
+}
