@@ -5,8 +5,8 @@ use super::timeline::{KeyInterval, Timeline};
 use super::track::{Interpolation, Track};
 use glam::Vec4;
 
-/// Floats after the last row, so that four may be loaded from any column.
-const PADDING: usize = 3;
+/// Floats after the last row, so that four and then a whole vector may be loaded from any column.
+const PADDING: usize = 20;
 
 /// A spline key has three rows, in this order.
 const IN_TANGENT: usize = 0;
@@ -17,6 +17,7 @@ const OUT_TANGENT: usize = 2;
 pub(crate) struct Curves {
     timeline: Timeline,
     pub interpolation: Interpolation,
+    /// In the order of their columns.
     pub tracks: Vec<CurveTrack>,
     /// Floats in a row.
     width: usize,
@@ -91,16 +92,16 @@ impl Curves {
         }
     }
 
-    /// A row, and enough after it that four floats can be read from any of its columns.
+    /// A row from `column` on, and all that follows it.
     #[inline(always)]
-    pub fn row(&self, row: usize) -> &[f32] {
-        &self.rows[row * self.width..][..self.width + PADDING]
+    pub fn row_from(&self, row: usize, column: usize) -> &[f32] {
+        &self.rows[row * self.width + column..]
     }
 
     /// Four floats of a row from `column` on; those past the track's width belong to its neighbours.
     #[inline]
     fn read(&self, row: usize, column: usize) -> Vec4 {
-        Vec4::from_slice(&self.rows[row * self.width + column..])
+        Vec4::from_slice(self.row_from(row, column))
     }
 
     /// The sampled value of the track at `column`.

@@ -88,7 +88,7 @@ impl Mixer {
         let total: f32 = self.playheads.iter().map(|playhead| playhead.weight(fade_left)).sum();
         // Without a fade the weights sum to 1, but for rounding.
         let weight_beneath = if self.fade.is_running() { (1.0 - total).max(0.0) } else { 0.0 };
-        ClipSamples { playheads: self.playheads.iter(), fade_left, mixed_weight: weight_beneath }
+        ClipSamples { playheads: &self.playheads, fade_left, mixed_weight: weight_beneath }
     }
 
     /// Starts a fade from the weights as they are now, towards nothing until another call says otherwise.
@@ -211,7 +211,7 @@ impl Mixer {
     }
 
     /// Plays on, and returns whether the pose may have changed.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, seconds: f64) -> bool {
         let pace = self.pace(seconds);
         let mut moved = false;
@@ -294,7 +294,7 @@ impl Pace {
 
 /// See [`Mixer::samples`].
 pub(crate) struct ClipSamples<'a> {
-    playheads: std::slice::Iter<'a, Playhead>,
+    playheads: &'a [Playhead],
     fade_left: f32,
     /// The weight of all that has been mixed so far.
     mixed_weight: f32,
@@ -302,18 +302,18 @@ pub(crate) struct ClipSamples<'a> {
 
 impl ClipSamples<'_> {
     /// The samples of a mixer that plays nothing.
-    #[inline]
-    pub fn none() -> Self {
-        Self { playheads: [].iter(), fade_left: 0.0, mixed_weight: 0.0 }
-    }
+    pub const NONE: Self = Self { playheads: &[], fade_left: 0.0, mixed_weight: 0.0 };
 }
 
 impl Iterator for ClipSamples<'_> {
     type Item = ClipSample;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<ClipSample> {
-        let playhead = self.playheads.find(|playhead| playhead.weight(self.fade_left) > 0.0)?;
+        let index = self.playheads.iter().position(|playhead| playhead.weight(self.fade_left) > 0.0)?;
+        let playhead = &self.playheads[index];
+        self.playheads = &self.playheads[index + 1..];
+
         let weight = playhead.weight(self.fade_left);
         self.mixed_weight += weight;
         Some(ClipSample {

@@ -33,6 +33,14 @@ impl Target {
         }
     }
 
+    /// By how much an exporter's rounding may have changed a value of this property.
+    pub fn rounding(self, value: Vec4) -> f32 {
+        // Exporters that bake through matrices leave rotations and scales some units off in their sixth digit. A
+        // translation gets less room, since a long one may place a small model far from the origin.
+        let share = if matches!(self, Self::Rotation(_) | Self::Scale(_)) { 1e-5 } else { 1e-6 };
+        share * value.abs().max_element()
+    }
+
     /// The property's value, padded with zeros.
     pub fn read(self, pose: &Pose) -> Vec4 {
         match self {

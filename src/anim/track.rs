@@ -86,7 +86,7 @@ impl Track {
     pub fn constant(&self) -> Option<Vec4> {
         let stride = self.interpolation.values_per_key();
         let first = self.values[stride / 2];
-        let tolerance = 1e-6 * first.abs().max_element();
+        let tolerance = self.target.rounding(first);
         let expected = |index: usize| if index % stride == stride / 2 { first } else { Vec4::ZERO };
         let still =
             self.values.iter().enumerate().all(|(i, value)| value.abs_diff_eq(expected(i), tolerance));

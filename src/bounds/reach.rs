@@ -85,6 +85,13 @@ pub(crate) struct JointBound {
     pub stretch: f32,
 }
 
+impl JointBound {
+    /// The bound of a joint whose model-space matrix is known.
+    pub fn exactly(joint: &Affine3A) -> Self {
+        Self { sphere: Sphere::new(joint.translation.into(), 0.0), stretch: stretch(joint) }
+    }
+}
+
 impl Reach {
     pub fn new(skeleton: &Skeleton, bones: &[Bone], joint_boxes: &JointBoxes, clips: &[Arc<Clip>]) -> Self {
         let ranges = AnimatedRanges::new(skeleton, clips);

@@ -11,7 +11,7 @@ mod reference;
 mod rig;
 
 pub(crate) use batch::lanes::LANES;
-pub(crate) use batch::poser::{BatchPoser, WantedJoints};
+pub(crate) use batch::poser::BatchPoser;
 pub(crate) use ik::{Constraint, Goal};
 pub use jobs::JobPool;
 #[cfg(feature = "rayon")]
@@ -19,5 +19,5 @@ pub use jobs::RayonPool;
 pub(crate) use jobs::run_jobs;
 pub(crate) use lazy::{LazyPose, Outdated, PoseSource, SkinPose};
 pub(crate) use recipe::Recipe;
-pub(crate) use recipe_reach::{joint_reach, reach_sphere, widening_of};
+pub(crate) use recipe_reach::{reach_sphere, widening_of};
 pub(crate) use rig::{BatchLayout, Rig, Rows, from_rows, to_rows};

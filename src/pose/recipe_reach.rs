@@ -1,10 +1,9 @@
-//! Where a recipe can put vertices and joints, for as long as it plays on unchanged. Nothing is posed.
+//! Where a recipe can put vertices, for as long as it plays on unchanged. Nothing is posed.
 
 use super::recipe::{Controls, Recipe};
 use super::rig::Rig;
 use crate::anim::{Mixer, Playhead};
-use crate::bounds::{ClipOfRig, JointBound, Sphere, Widening, stretch};
-use crate::handle::JointId;
+use crate::bounds::{ClipOfRig, Sphere, Widening};
 
 /// How far a recipe may go beyond its rig's own reach.
 #[inline]
@@ -25,17 +24,6 @@ pub(crate) fn reach_sphere(rig: &Rig, recipe: &Recipe, widening: Widening) -> Sp
     match recipe.controls().model_pose.as_slice() {
         [] => rig.reach.sphere(widening),
         joints => rig.reach.sphere_around(rig.bones, joints, widening),
-    }
-}
-
-/// Where one joint may be.
-#[inline]
-pub(crate) fn joint_reach(rig: &Rig, recipe: &Recipe, widening: Widening, joint: JointId) -> JointBound {
-    match recipe.controls().model_pose.get(joint.index()) {
-        Some(given) => {
-            JointBound { sphere: Sphere::new(given.translation.into(), 0.0), stretch: stretch(given) }
-        }
-        None => rig.reach.joint_bound(joint, widening),
     }
 }
 

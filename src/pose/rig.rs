@@ -37,20 +37,28 @@ impl<'a> Rig<'a> {
         &self.clips[clip.index()]
     }
 
-    /// The constant tracks of a clip that leave the rest pose. Exporters write many that do not.
     #[inline]
-    pub fn constants_off_rest(&self, clip: ClipId) -> &'a [ConstantTrack] {
-        self.layout.constants_off_rest[clip.index()].get_or_init(|| {
+    pub fn sorted_constants(&self, clip: ClipId) -> &'a SortedConstants {
+        self.layout.constants[clip.index()].get_or_init(|| {
             let constants = self.clip(clip).constants.iter().copied();
-            constants.filter(|constant| !is_at_rest(constant, &self.skeleton.rest)).collect()
+            let (at_rest, off_rest) =
+                constants.partition(|constant| is_at_rest(constant, &self.skeleton.rest));
+            SortedConstants { at_rest, off_rest }
         })
     }
+}
+
+/// The constant tracks of a clip. Exporters write many that only repeat the rest pose.
+#[derive(Clone)]
+pub(crate) struct SortedConstants {
+    pub at_rest: Vec<ConstantTrack>,
+    pub off_rest: Vec<ConstantTrack>,
 }
 
 /// Whether a constant is the rest pose's value, but for an exporter's rounding.
 fn is_at_rest(constant: &ConstantTrack, rest: &Pose) -> bool {
     let at_rest = constant.target.read(rest);
-    let tolerance = 1e-6 * at_rest.abs().max_element();
+    let tolerance = constant.target.rounding(at_rest);
     let is_rotation = matches!(constant.target, Target::Rotation(_));
     constant.value.abs_diff_eq(at_rest, tolerance)
         || (is_rotation && constant.value.abs_diff_eq(-at_rest, tolerance))
@@ -62,36 +70,23 @@ pub(crate) struct BatchLayout {
     pub skinned_joints: JointSet,
     /// Every joint, for poses in which the others matter too.
     pub all_joints: JointSet,
-    pub bones: Vec<BatchBone>,
+    /// The rest vertices that each bone moves; `None` if all its weights rounded to zero.
+    pub bone_boxes: Vec<Option<CenteredBox>>,
     /// The bones that decide the winding of a mesh.
-    pub winding_bones: Vec<WindingBone>,
-    constants_off_rest: Vec<OnceLock<Vec<ConstantTrack>>>,
+    pub winding_bones: Vec<usize>,
+    constants: Vec<OnceLock<SortedConstants>>,
 }
 
 /// Some joints with all their ancestors.
 pub(crate) struct JointSet {
-    /// Parents first.
-    pub joints: Vec<JointId>,
     /// For each of the rig's joints.
     pub includes: Vec<bool>,
-}
-
-pub(crate) struct BatchBone {
-    pub joint: JointId,
-    pub inverse_bind: Rows,
-    /// The box of the rest vertices that it moves; `None` if all its weights rounded to zero.
-    pub bounds: Option<CenteredBox>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CenteredBox {
     pub center: Vec3,
     pub half_extent: Vec3,
-}
-
-pub(crate) struct WindingBone {
-    pub joint: JointId,
-    pub inverse_bind_determinant: f32,
 }
 
 impl CenteredBox {
@@ -113,14 +108,7 @@ impl JointSet {
                 includes[parent.index()] |= includes[joint];
             }
         }
-        let joints = skeleton.joint_ids().filter(|joint| includes[joint.index()]).collect();
-        Self { joints, includes }
-    }
-
-    /// Whether a track has any bearing on these joints. Blend shapes always count.
-    #[inline]
-    pub fn needs(&self, target: Target) -> bool {
-        target.joint().is_none_or(|joint| self.includes[joint.index()])
+        Self { includes }
     }
 }
 
@@ -133,21 +121,12 @@ impl BatchLayout {
         winding_bones: impl Iterator<Item = usize>,
         clip_count: usize,
     ) -> Self {
-        let batch_bone = |(bone, bounds): (&Bone, &Aabb)| BatchBone {
-            joint: bone.joint,
-            inverse_bind: to_rows(&bone.inverse_bind),
-            bounds: CenteredBox::new(bounds),
-        };
-        let winding_bone = |index: usize| WindingBone {
-            joint: bones[index].joint,
-            inverse_bind_determinant: bones[index].inverse_bind.matrix3.determinant(),
-        };
         Self {
             skinned_joints: JointSet::new(skeleton, bones.iter().map(|bone| bone.joint)),
             all_joints: JointSet::new(skeleton, skeleton.joint_ids()),
-            bones: bones.iter().zip(&joint_boxes.boxes).map(batch_bone).collect(),
-            winding_bones: winding_bones.map(winding_bone).collect(),
-            constants_off_rest: vec![OnceLock::new(); clip_count],
+            bone_boxes: joint_boxes.boxes[..bones.len()].iter().map(CenteredBox::new).collect(),
+            winding_bones: winding_bones.collect(),
+            constants: vec![OnceLock::new(); clip_count],
         }
     }
 }

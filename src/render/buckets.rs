@@ -7,13 +7,15 @@ use std::hash::Hash;
 pub(crate) struct Numbering<K> {
     keys: Vec<K>,
     numbers: HashMap<K, usize>,
-    /// The number that was last asked for. Neighbours in a crowd mostly share their key.
+    /// The last two numbers that were asked for. Neighbours in a crowd mostly share their key, or take turns
+    /// as characters and their props do.
     last: usize,
+    last_but_one: usize,
 }
 
 impl<K> Default for Numbering<K> {
     fn default() -> Self {
-        Self { keys: Vec::new(), numbers: HashMap::default(), last: 0 }
+        Self { keys: Vec::new(), numbers: HashMap::default(), last: 0, last_but_one: 0 }
     }
 }
 
@@ -23,15 +25,22 @@ impl<K: Copy + Eq + Hash> Numbering<K> {
         self.numbers.clear();
     }
 
-    /// A new key gets the next number.
     #[inline]
-    pub fn number(&mut self, key: K) -> usize {
+    pub fn get(&mut self, key: K) -> Option<usize> {
         if self.keys.get(self.last) != Some(&key) {
-            self.last = *self.numbers.entry(key).or_insert(self.keys.len());
-            if self.last == self.keys.len() {
-                self.keys.push(key);
+            std::mem::swap(&mut self.last, &mut self.last_but_one);
+            if self.keys.get(self.last) != Some(&key) {
+                self.last = *self.numbers.get(&key)?;
             }
         }
+        Some(self.last)
+    }
+
+    /// Gives a new key the next number.
+    pub fn add(&mut self, key: K) -> usize {
+        self.last = self.keys.len();
+        self.numbers.insert(key, self.last);
+        self.keys.push(key);
         self.last
     }
 }
@@ -58,9 +67,9 @@ impl<K: Copy + Eq + Hash, Item> Buckets<K, Item> {
         self.numbering.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, key: K, item: Item) {
-        let bucket = self.numbering.number(key);
+        let bucket = self.numbering.get(key).unwrap_or_else(|| self.numbering.add(key));
         if bucket == self.items.len() {
             self.items.push(Vec::new());
         }

@@ -3,6 +3,7 @@
 use super::posing::carried::CarriedTransforms;
 use super::posing::kept::KeptPoses;
 use super::resources::lifetime::is_gone;
+use super::upload::uploads::UploadId;
 use crate::scene::{Clock, FrameId, Scene};
 use crate::visibility::LevelHistory;
 use foldhash::HashMap;
@@ -21,18 +22,26 @@ pub(crate) struct SceneRecords {
     /// Uploads from before this revision of the scene belong to an earlier frame.
     frame_began_at: u64,
     /// For each slot.
-    uploads: Vec<UploadStamp>,
+    pub uploads: Vec<SlotUpload>,
     pub levels: LevelHistory,
     pub kept: KeptPoses,
     pub carried: CarriedTransforms,
 }
 
+/// Where an instance was last uploaded, and what listing needs to know of it.
 #[derive(Clone, Copy, Default)]
-struct UploadStamp {
-    /// The scene's revision when the instance was uploaded.
-    revision: u64,
-    /// Among the frame's uploaded instances.
-    index: u32,
+pub(crate) struct SlotUpload {
+    /// The scene's revision at the time.
+    pub revision: u64,
+    pub id: UploadId,
+    /// Its place in the skin cache, if it is drawn from there.
+    pub first_cached_vertex: Option<u32>,
+    /// Whether its world transform turns it inside out.
+    pub is_mirrored: bool,
+    /// Whether it must be drawn section by section in every pass.
+    pub is_split: bool,
+    /// Whether any draw has shown it.
+    pub is_shown: bool,
 }
 
 impl KnownScenes {
@@ -56,9 +65,9 @@ impl KnownScenes {
             records.frame = Some(frame);
             records.frame_began_at = scene.revision;
             records.levels.begin_frame();
-            records.kept.begin_frame();
+            records.kept.begin_frame(scene.clock.now());
         }
-        records.uploads.resize(scene.instances.len(), UploadStamp::default());
+        records.uploads.resize(scene.instances.len(), SlotUpload::default());
         records.kept.resize(scene.instances.len());
         records.carried.resize(scene.tree.nodes.len());
         records
@@ -77,22 +86,10 @@ impl SceneRecords {
         scene.summaries[slot].changed_at.max(self.frame_began_at)
     }
 
-    /// An instance's index among the frame's uploads, unless it was changed since.
+    /// An instance's upload in this frame, unless it was changed since.
     #[inline]
-    pub fn current_upload(&self, scene: &Scene, slot: usize) -> Option<usize> {
-        let stamp = self.uploads.get(slot)?;
-        (stamp.revision >= self.unchanged_since(scene, slot)).then_some(stamp.index as usize)
-    }
-
-    /// The index of an instance that is known to be uploaded.
-    #[inline]
-    pub fn upload(&self, slot: usize) -> usize {
-        self.uploads[slot].index as usize
-    }
-
-    #[inline]
-    pub fn set_upload(&mut self, slot: usize, revision: u64, index: usize) {
-        self.uploads[slot] = UploadStamp { revision, index: index as u32 };
+    pub fn current_upload(&self, scene: &Scene, slot: usize) -> Option<&SlotUpload> {
+        self.uploads.get(slot).filter(|upload| upload.revision >= self.unchanged_since(scene, slot))
     }
 
     /// Forgets the uploads from before the clock last moved. They still hold for a host that reads the skin

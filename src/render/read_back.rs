@@ -1,5 +1,6 @@
 //! Reads an instance's deformed vertices back from the GPU.
 
+use super::draw::calls::Drawn;
 use super::draw::submit::Traversal;
 use super::programs::variant::Output;
 use super::renderer::Renderer;
@@ -26,14 +27,14 @@ impl Renderer {
         let _guard = gl.guard(stages.config.restore_state);
         stages.upload_slots(scene, &[slot], Caching::AsConfigured)?;
 
-        let upload = stages.records.upload(slot);
+        let upload = stages.records.uploads[slot];
         let mut vertices = vec![CachedVertex::zeroed(); model.vertex_count()];
-        if let Some(first) = stages.uploads.instances[upload].first_cached_vertex
+        if let Some(first) = upload.first_cached_vertex
             && let Some(cache) = stages.skin_cache.leases.buffer()
         {
             gl.read_buffer(cache, first as usize * VERTEX_BYTES, cast_slice_mut(&mut vertices));
         } else {
-            capture_as_drawn(&mut stages, &model, upload, &mut vertices)?;
+            capture_as_drawn(&mut stages, &model, Drawn::of(&upload), &mut vertices)?;
         }
 
         let batches = model.batches().zip(model.0.first_vertices.windows(2));
@@ -45,21 +46,14 @@ impl Renderer {
 fn capture_as_drawn(
     stages: &mut Stages,
     model: &Model,
-    upload: usize,
+    drawn: Drawn,
     vertices: &mut [CachedVertex],
 ) -> Result<()> {
     let gl = stages.gl;
-    let group = stages.uploads.instances[upload].group;
+
     let output = Output::Capture { frame_count: 1 };
     stages.list.clear();
-    stages.list.add_capture(
-        gl,
-        &mut stages.resources.geometry,
-        stages.uploads,
-        output,
-        group,
-        upload as u32,
-    )?;
+    stages.list.add_capture(gl, &mut stages.resources.geometry, stages.uploads, output, drawn)?;
     stages.list.write_addresses(gl, stages.uploads)?;
 
     let target = stages.skin_cache.idle_target(gl)?;

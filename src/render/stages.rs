@@ -11,7 +11,7 @@
 //! Room in the ring is found before posing, so that palettes are written once, where the GPU reads them.
 
 use super::config::Config;
-use super::draw::calls::DrawList;
+use super::draw::calls::{DrawList, Drawn};
 use super::draw::list::Lister;
 use super::draw::submit::{Submitter, Traversal};
 use super::known_scenes::SceneRecords;
@@ -21,19 +21,20 @@ use super::posing::results::FramePoses;
 use super::posing::run::{PaletteTarget, RunPoser};
 use super::programs::variant::Output;
 use super::resources::store::Resources;
-use super::skin_cache::cache::{SkinCache, StaleInstance};
+use super::skin_cache::cache::SkinCache;
 use super::skin_cache::compute::cached_range;
 use super::stats::FrameStats;
 use super::upload::enqueue::{Caching, Enqueuer};
 use super::upload::layout::Purpose;
-use super::upload::queue::{Chunk, GroupRun, UploadQueue};
+use super::upload::queue::{GroupRun, UploadQueue};
 use super::upload::records::RecordWriter;
-use super::upload::uploads::Uploads;
+use super::upload::uploads::{Chunk, Uploads};
 use crate::error::Result;
 use crate::gl::Gl;
 use crate::pose::JobPool;
 use crate::scene::Scene;
 use crate::visibility::{Lod, View, VisibleInstance, cull};
+use std::ops::Range;
 use std::time::Instant;
 
 /// A renderer's parts, lent for the work on one scene.
@@ -56,10 +57,10 @@ impl Stages<'_> {
     /// Draws one pass. The CPU's time counts from `started`.
     pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass, started: Instant) -> Result<()> {
         cull(scene, view, |model| pass.draws_any(model), &mut self.records.levels, self.visible);
-        self.upload_visible(scene, view.lod.as_ref())?;
+        self.upload_visible(scene, view.lod.as_ref(), Caching::AsConfigured)?;
 
-        let lister = Lister { scene, records: self.records, poses: self.poses, view, pass };
-        self.stats.visible += lister.list(self.visible, self.uploads, self.list);
+        let lister = Lister { scene, uploads: self.uploads, poses: self.poses, view, pass };
+        self.stats.visible += lister.list(self.visible, self.records, self.list);
         self.list.make_calls(
             self.gl,
             &mut self.resources.geometry,
@@ -72,32 +73,19 @@ impl Stages<'_> {
         self.submitter().submit(&scene.lighting, view, pass)
     }
 
-    /// Poses and uploads the visible instances that this frame has not uploaded as they are now.
-    fn upload_visible(&mut self, scene: &mut Scene, lod: Option<&Lod>) -> Result<()> {
-        if scene.may_have_effects {
-            update_effects(scene, self.visible.iter().map(|visible| visible.slot as usize));
-        }
-        let (mut enqueuer, visible) = self.enqueuer(scene, lod, Caching::AsConfigured);
-        let queued = enqueuer.enqueue_all(visible.iter().map(|visible| visible.slot as usize));
-        self.finish_upload(scene, queued)
-    }
-
-    /// The same for the instances at `slots`, seen or not.
+    /// Poses and uploads the instances at `slots`, seen or not.
     pub fn upload_slots(&mut self, scene: &mut Scene, slots: &[usize], caching: Caching) -> Result<()> {
-        update_effects(scene, slots.iter().copied());
-        let (mut enqueuer, _) = self.enqueuer(scene, None, caching);
-        let queued = enqueuer.enqueue_all(slots.iter().copied());
-        self.finish_upload(scene, queued)
+        self.visible.clear();
+        self.visible.extend(slots.iter().map(|&slot| VisibleInstance::unculled(slot)));
+        self.upload_visible(scene, None, caching)
     }
 
-    /// Also gives the visible instances, which the enqueuer leaves unborrowed.
-    fn enqueuer<'a>(
-        &'a mut self,
-        scene: &'a mut Scene,
-        lod: Option<&'a Lod>,
-        caching: Caching,
-    ) -> (Enqueuer<'a>, &'a [VisibleInstance]) {
-        let enqueuer = Enqueuer {
+    /// Poses and uploads the visible instances that this frame has not uploaded as they are now.
+    fn upload_visible(&mut self, scene: &mut Scene, lod: Option<&Lod>, caching: Caching) -> Result<()> {
+        if scene.may_have_effects {
+            update_effects(scene, self.visible);
+        }
+        let mut enqueuer = Enqueuer {
             gl: self.gl,
             config: self.config,
             lod,
@@ -110,11 +98,7 @@ impl Stages<'_> {
             queue: self.queue,
             stats: self.stats,
         };
-        (enqueuer, self.visible)
-    }
-
-    fn finish_upload(&mut self, scene: &mut Scene, queued: Result<()>) -> Result<()> {
-        let uploaded = queued.and_then(|()| self.pose_and_upload(scene));
+        let uploaded = enqueuer.enqueue_all(self.visible).and_then(|()| self.pose_and_upload(scene));
         if uploaded.is_err() {
             self.records.forget_uploads(scene);
             self.records.carried.forget_needs();
@@ -125,12 +109,14 @@ impl Stages<'_> {
 
     fn pose_and_upload(&mut self, scene: &Scene) -> Result<()> {
         self.queue.sort(scene, &mut self.records.kept);
-        self.poses.morph_weights.clear();
+        let first_chunk = self.uploads.chunks.len();
         for index in 0..self.queue.runs.len() {
             self.pose_run(scene, self.queue.runs[index].clone())?;
         }
         self.records.carried.resolve(scene);
-        self.write_records(scene)?;
+        for (chunk, index) in (first_chunk..self.uploads.chunks.len()).zip(0..) {
+            self.write_records(scene, chunk, self.queue.chunk_requests[index].clone())?;
+        }
         self.fill_skin_cache(scene.frame_count())
     }
 
@@ -157,7 +143,11 @@ impl Stages<'_> {
             if has_palettes && layout.has_uniform_palettes {
                 poser.pose(requests, PaletteTarget::Uniform);
                 if layout.has_stream_palettes {
-                    let posed = poser.poses.uniform_palettes[first_results.uniform_palette..].as_flattened();
+                    let posed = poser
+                        .poses
+                        .uniform_palettes
+                        .starting_at(first_results.uniform_palette)
+                        .as_flattened();
                     stream.fill(self.gl, palettes, |texels| texels.copy_from_slice(posed))?;
                 }
             } else if has_palettes {
@@ -169,49 +159,47 @@ impl Stages<'_> {
             }
 
             run.requests.start = chunk_requests.end;
-            self.queue.chunks.push(Chunk {
-                run: GroupRun { requests: chunk_requests, ..run },
+            self.queue.chunk_requests.push(chunk_requests);
+            self.uploads.chunks.push(Chunk {
+                group: run.group,
+                drawn_group: group.drawn_as.unwrap_or(run.group),
+                layout,
                 records,
+                first_palette: palettes.start,
                 first_results,
             });
         }
         Ok(())
     }
 
-    fn write_records(&mut self, scene: &Scene) -> Result<()> {
-        for chunk in &self.queue.chunks {
-            let Uploads { streams, groups, instances, .. } = &mut *self.uploads;
-            let group = &groups[chunk.run.group as usize];
-            let requests = &self.queue.requests[chunk.run.requests.clone()];
-            let first_upload = instances.len();
-            let writer = RecordWriter {
-                scene,
-                carried: &self.records.carried,
-                poses: self.poses,
-                group,
-                chunk,
-                requests,
-            };
-            streams
-                .get_mut(group.layout.stream)
-                .fill(self.gl, chunk.records, |texels| writer.write(texels, instances))?;
+    fn write_records(&mut self, scene: &Scene, chunk_number: usize, requests: Range<usize>) -> Result<()> {
+        let Uploads { streams, groups, chunks, .. } = &mut *self.uploads;
+        let chunk = &chunks[chunk_number];
+        let group = &groups[chunk.group as usize];
+        let requests = &self.queue.requests[requests];
+        let writer = RecordWriter {
+            scene,
+            poses: self.poses,
+            model: &group.model,
+            chunk,
+            chunk_number: chunk_number as u32,
+            requests,
+        };
+        streams
+            .get_mut(chunk.layout.stream)
+            .fill(self.gl, chunk.records, |texels| writer.write(texels, self.records))?;
 
-            for (request, upload) in requests.iter().zip(first_upload..) {
-                let slot = request.slot as usize;
-                self.records.set_upload(slot, scene.revision, upload);
-                if group.purpose != Purpose::Direct {
-                    instances[upload].first_cached_vertex =
-                        self.skin_cache.leases.first_vertex(&scene.instances[slot]);
-                }
+        self.stats.uploaded += requests.len();
+        if chunk.layout.is_fallback {
+            self.stats.texture_fallbacks += requests.len();
+        }
+        if group.purpose != Purpose::Direct {
+            for slot in requests.iter().map(|request| request.slot as usize) {
+                let upload = &mut self.records.uploads[slot];
+                upload.first_cached_vertex = self.skin_cache.leases.first_vertex(&scene.instances[slot]);
                 if group.purpose == Purpose::Skinning {
-                    self.skin_cache
-                        .stale
-                        .push(StaleInstance { group: chunk.run.group, upload: upload as u32 });
+                    self.skin_cache.stale.push(Drawn::of(upload));
                 }
-            }
-            self.stats.uploaded += requests.len();
-            if group.layout.is_fallback {
-                self.stats.texture_fallbacks += requests.len();
             }
         }
         Ok(())
@@ -227,14 +215,7 @@ impl Stages<'_> {
         let output = Output::for_skinning(self.config, frame_count);
         self.list.clear();
         for stale in &self.skin_cache.stale {
-            self.list.add_capture(
-                self.gl,
-                &mut self.resources.geometry,
-                self.uploads,
-                output,
-                stale.group,
-                stale.upload,
-            )?;
+            self.list.add_capture(self.gl, &mut self.resources.geometry, self.uploads, output, *stale)?;
         }
 
         if let Output::Compute { .. } = output {
@@ -267,8 +248,8 @@ impl Stages<'_> {
 }
 
 /// Brings the input of these instances' effects up to date, which may change what they upload.
-fn update_effects(scene: &mut Scene, slots: impl Iterator<Item = usize>) {
-    for slot in slots {
+fn update_effects(scene: &mut Scene, visible: &[VisibleInstance]) {
+    for slot in visible.iter().map(|visible| visible.slot as usize) {
         if scene.summaries[slot].has_effect {
             scene.lend(slot).update_effect();
         }

@@ -9,8 +9,9 @@ use super::instance::playback::finite_or_zero;
 use super::instance::reports::Event;
 use super::instance::state::{Change, Instance};
 use super::lighting::Lighting;
-use super::summary::{Spheres, Summary};
+use super::summary::{RecordHeader, Spheres, Summary};
 use super::tree::AttachmentTree;
+use crate::anim::SteadyPlayback;
 use crate::bounds::Sphere;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Model;
@@ -28,6 +29,8 @@ pub struct Scene {
     slots: SlotMap<DefaultKey, u32>,
     pub(crate) instances: Vec<Instance>,
     pub(crate) summaries: Vec<Summary>,
+    pub(crate) headers: Vec<RecordHeader>,
+    pub(crate) playbacks: Vec<SteadyPlayback>,
     pub(crate) spheres: Spheres,
     pub(crate) tree: AttachmentTree,
     lent: Lent,
@@ -75,6 +78,8 @@ impl Scene {
             slots: SlotMap::new(),
             instances: Vec::new(),
             summaries: Vec::new(),
+            headers: Vec::new(),
+            playbacks: Vec::new(),
             spheres: Spheres::default(),
             tree: AttachmentTree::default(),
             lent: Lent::Nothing,
@@ -100,6 +105,8 @@ impl Scene {
         let id = InstanceId { key: self.slots.insert(slot as u32), scene: self.id };
         self.instances.push(Instance::new(id, model.clone(), transform, self.clock.clone()));
         self.summaries.push(Summary::new(model.clone()));
+        self.headers.push(RecordHeader::default());
+        self.playbacks.push(SteadyPlayback::NONE);
         self.spheres.resize(self.instances.len());
         self.lent = Lent::One(slot);
         id
@@ -123,6 +130,8 @@ impl Scene {
         self.slots.remove(id.key);
         self.instances.swap_remove(slot);
         self.summaries.swap_remove(slot);
+        self.headers.swap_remove(slot);
+        self.playbacks.swap_remove(slot);
         self.spheres.set(last, Sphere::EMPTY);
         self.spheres.resize(last);
         if let Some(moved) = self.instances.get_mut(slot) {
@@ -153,7 +162,10 @@ impl Scene {
     /// use [`instance_mut`](Self::instance_mut) where most stay as they are.
     pub fn instances_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Instance> {
         self.follow_all();
-        self.catch_up_all();
+        for instance in &mut self.instances {
+            instance.catch_up(self.clock.now());
+        }
+        self.lent = Lent::All;
         self.instances.iter_mut()
     }
 
@@ -166,8 +178,10 @@ impl Scene {
         let backwards = seconds < 0.0;
         if seconds != 0.0 && backwards != self.runs_backwards {
             self.runs_backwards = backwards;
-            self.catch_up_all();
-            self.absorb_changes();
+            for slot in 0..self.instances.len() {
+                self.instances[slot].catch_up(self.clock.now());
+                self.renew(slot);
+            }
         }
 
         if seconds != 0.0 {
@@ -244,13 +258,6 @@ impl Scene {
         &self.instances[slot]
     }
 
-    fn catch_up_all(&mut self) {
-        for instance in &mut self.instances {
-            instance.catch_up(self.clock.now());
-        }
-        self.lent = Lent::All;
-    }
-
     /// Brings the summaries, the spheres and the attachment tree up to date with every change so far.
     pub(crate) fn refresh(&mut self) {
         self.absorb_changes();
@@ -259,7 +266,7 @@ impl Scene {
             let slot_of = |id: InstanceId| self.slots[id.key] as usize;
             self.tree.rebuild(&self.instances, slot_of, &mut self.summaries, self.revision);
         }
-        self.tree.update(&self.instances, &mut self.summaries, &mut self.spheres);
+        self.tree.update(&self.instances, &self.headers, &mut self.summaries, &mut self.spheres);
     }
 
     /// Takes note of what was done to the lent instances. The last one is then still in the CPU's cache.
@@ -288,6 +295,12 @@ impl Scene {
         let instance = &mut self.instances[slot];
         let summary = &mut self.summaries[slot];
         summary.renew(instance);
+        self.headers[slot] = RecordHeader::of(instance);
+        self.playbacks[slot] = if instance.recipe.is_controlled() {
+            SteadyPlayback::NONE
+        } else {
+            SteadyPlayback::of(&instance.recipe.mixer, instance.synced)
+        };
         if instance.change == Change::Upload {
             self.revision += 1;
             summary.changed_at = self.revision;
@@ -297,7 +310,7 @@ impl Scene {
         self.may_have_effects |= summary.has_effect;
 
         if let Some(node) = summary.node {
-            self.tree.outdate(node);
+            self.tree.renew(node, instance);
         }
         // The tree bounds an attached instance.
         if !summary.is_attached {

@@ -6,12 +6,28 @@ use crate::model::Model;
 use crate::pose::{LANES, Rows, to_rows};
 use glam::{Vec3, Vec4};
 
-/// A copy of what drawing needs of an instance. The scene renews it after each change.
-pub(crate) struct Summary {
+/// What shaders read of every instance. The scene renews it after each change.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RecordHeader {
     /// From model space to the world, or to the joint that the instance is attached to.
     pub transform: Rows,
     pub tint: Vec4,
     pub user_data: Vec4,
+}
+
+impl RecordHeader {
+    #[inline]
+    pub fn of(instance: &Instance) -> Self {
+        Self {
+            transform: to_rows(instance.own_transform()),
+            tint: instance.tint,
+            user_data: instance.user_data,
+        }
+    }
+}
+
+/// What decides whether and how an instance is drawn. The scene renews it after each change.
+pub(crate) struct Summary {
     pub model: Model,
     /// The scene's revision at the last change to what is uploaded. A carrier's changes count too.
     pub changed_at: u64,
@@ -21,7 +37,7 @@ pub(crate) struct Summary {
     /// Its place in the [`AttachmentTree`](super::tree::AttachmentTree), if it carries or is carried.
     pub node: Option<u32>,
     pub is_attached: bool,
-    /// Whether `transform` turns the instance inside out.
+    /// Whether its own transform turns the instance inside out.
     pub is_mirrored: bool,
     pub has_effect: bool,
     pub hides_parts: bool,
@@ -32,9 +48,6 @@ impl Summary {
     /// A summary that is yet to be [renewed](Self::renew).
     pub fn new(model: Model) -> Self {
         Self {
-            transform: Rows::default(),
-            tint: Vec4::ONE,
-            user_data: Vec4::ZERO,
             model,
             changed_at: 0,
             layer_mask: 0,
@@ -51,9 +64,7 @@ impl Summary {
     #[inline]
     pub fn renew(&mut self, instance: &Instance) {
         let transform = instance.own_transform();
-        self.transform = to_rows(transform);
-        self.tint = instance.tint;
-        self.user_data = instance.user_data;
+
         if self.model.address() != instance.model.address() {
             self.model = instance.model.clone();
         }

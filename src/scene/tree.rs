@@ -5,10 +5,10 @@
 
 use super::handle::InstanceId;
 use super::instance::state::Instance;
-use super::summary::{Spheres, Summary};
-use crate::bounds::{JointBound, Sphere, stretch};
+use super::summary::{RecordHeader, Spheres, Summary};
+use crate::bounds::{JointBound, Sphere, Widening, stretch};
 use crate::handle::JointId;
-use crate::pose::{joint_reach, widening_of};
+use crate::pose::{from_rows, widening_of};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -30,6 +30,10 @@ pub(crate) struct TreeNode {
     pub carried: Range<u32>,
     /// For a carried instance, holds the origin of its model space in the world.
     origin: Sphere,
+    /// For a carried instance, holds it in its own model space.
+    lasting_sphere: Sphere,
+    /// For a carrier, how far its recipe may reach; `None` if the host gives its joints in model space.
+    widening: Option<Widening>,
     is_outdated: bool,
 }
 
@@ -42,10 +46,54 @@ pub(crate) struct Mount {
 
 impl TreeNode {
     fn new(slot: usize, mount: Option<Mount>) -> Self {
-        Self { slot: slot as u32, mount, carried: 0..0, origin: Sphere::EMPTY, is_outdated: true }
+        Self {
+            slot: slot as u32,
+            mount,
+            carried: 0..0,
+            origin: Sphere::EMPTY,
+            lasting_sphere: Sphere::EMPTY,
+            widening: None,
+            is_outdated: true,
+        }
+    }
+
+    /// Takes what the tree needs of the node's instance, so that passing changes down reads no instance.
+    #[inline]
+    fn renew(&mut self, instance: &Instance) {
+        if self.mount.is_some() {
+            self.lasting_sphere = instance.lasting_sphere();
+        }
+        if !self.carried.is_empty() {
+            let has_model_pose = !instance.recipe.controls().model_pose.is_empty();
+            self.widening = (!has_model_pose).then(|| widening_of(&instance.model.rig(), &instance.recipe));
+        }
+        self.is_outdated = true;
+    }
+
+    /// Where in the world one of the node's joints may be.
+    #[inline]
+    fn joint_in_world(
+        &self,
+        summary: &Summary,
+        header: &RecordHeader,
+        instance: &Instance,
+        joint: JointId,
+    ) -> JointBound {
+        let in_model = match self.widening {
+            Some(widening) => summary.model.rig().reach.joint_bound(joint, widening),
+            None => JointBound::exactly(&instance.recipe.controls().model_pose[joint.index()]),
+        };
+        let transform = from_rows(&header.transform);
+        let sphere = match self.mount {
+            Some(_) => self.enclose(in_model.sphere, summary.stretch),
+            None if transform.is_finite() => in_model.sphere.transformed(&transform, summary.stretch),
+            None => Sphere::EMPTY,
+        };
+        JointBound { sphere, stretch: summary.stretch * in_model.stretch }
     }
 
     /// For a carried instance, a world-space sphere that holds one in its model space.
+    #[inline]
     fn enclose(&self, sphere: Sphere, stretch: f32) -> Sphere {
         if self.origin.is_empty() || sphere.is_empty() {
             return Sphere::EMPTY;
@@ -58,8 +106,8 @@ impl TreeNode {
 impl AttachmentTree {
     /// Notes that a node's instance has changed.
     #[inline]
-    pub(super) fn outdate(&mut self, node: u32) {
-        self.nodes[node as usize].is_outdated = true;
+    pub(super) fn renew(&mut self, node: u32, instance: &Instance) {
+        self.nodes[node as usize].renew(instance);
         self.has_outdated_nodes = true;
     }
 
@@ -98,6 +146,7 @@ impl AttachmentTree {
                     .push(TreeNode::new(carried, joint.map(|joint| Mount { carrier: index as u32, joint })));
             }
             self.nodes[index].carried = first_carried..self.nodes.len() as u32;
+            self.nodes[index].renew(&instances[slot]);
             index += 1;
         }
         self.needs_rebuild = false;
@@ -108,6 +157,7 @@ impl AttachmentTree {
     pub(super) fn update(
         &mut self,
         instances: &[Instance],
+        headers: &[RecordHeader],
         summaries: &mut [Summary],
         spheres: &mut Spheres,
     ) {
@@ -124,26 +174,26 @@ impl AttachmentTree {
                 continue;
             }
 
-            let carrier_summary = &summaries[carrier.slot as usize];
-            let joint = joint_in_world(
-                carrier,
-                &instances[carrier.slot as usize],
-                carrier_summary.stretch,
+            let carrier_slot = carrier.slot as usize;
+            let carrier_summary = &summaries[carrier_slot];
+            let joint = carrier.joint_in_world(
+                carrier_summary,
+                &headers[carrier_slot],
+                &instances[carrier_slot],
                 mount.joint,
             );
             let carrier_changed_at = carrier_summary.changed_at;
 
-            let slot = node.slot as usize;
-            let local = instances[slot].own_transform();
+            let summary = &mut summaries[node.slot as usize];
+            let local = from_rows(&headers[node.slot as usize].transform);
             node.origin = Sphere::EMPTY;
             if local.is_finite() && !joint.sphere.is_empty() {
                 let radius = joint.sphere.radius + joint.stretch * local.translation.length();
                 node.origin = Sphere::new(joint.sphere.center, radius);
             }
-            let summary = &mut summaries[slot];
-            summary.stretch = joint.stretch * stretch(local);
+            summary.stretch = joint.stretch * stretch(&local);
             summary.changed_at = summary.changed_at.max(carrier_changed_at);
-            spheres.set(slot, node.enclose(instances[slot].lasting_sphere(), summary.stretch));
+            spheres.set(node.slot as usize, node.enclose(node.lasting_sphere, summary.stretch));
         }
 
         for node in &mut self.nodes {
@@ -151,16 +201,4 @@ impl AttachmentTree {
         }
         self.has_outdated_nodes = false;
     }
-}
-
-/// Where in the world a carrier's joint may be. `stretch` is that of the carrier's world transform.
-fn joint_in_world(node: &TreeNode, carrier: &Instance, stretch: f32, joint: JointId) -> JointBound {
-    let rig = carrier.model.rig();
-    let in_model = joint_reach(&rig, &carrier.recipe, widening_of(&rig, &carrier.recipe), joint);
-    let sphere = match node.mount {
-        Some(_) => node.enclose(in_model.sphere, stretch),
-        None if carrier.world.is_finite() => in_model.sphere.transformed(&carrier.world, stretch),
-        None => Sphere::EMPTY,
-    };
-    JointBound { sphere, stretch: stretch * in_model.stretch }
 }

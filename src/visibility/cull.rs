@@ -7,6 +7,7 @@ use crate::model::Model;
 use crate::pose::LANES;
 use crate::scene::{Instance, Scene, Spheres};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use glam::Vec4;
 
 /// An instance that a view may see.
 #[derive(Clone, Copy)]
@@ -16,6 +17,16 @@ pub(crate) struct VisibleInstance {
     pub level: u8,
     /// Whether it lies wholly within the view, so that its posed box need not be tested.
     pub is_inside: bool,
+    pub hides_parts: bool,
+    /// How far its sphere's centre lies from the eye, along the view.
+    pub depth: f32,
+}
+
+impl VisibleInstance {
+    /// An instance that is wanted whatever any view sees.
+    pub fn unculled(slot: usize) -> Self {
+        Self { slot: slot as u32, level: 0, is_inside: false, hides_parts: false, depth: 0.0 }
+    }
 }
 
 /// Replaces `visible` with the instances that `view` may see among those whose model is `wanted`, in the order
@@ -39,6 +50,7 @@ pub(crate) fn cull(
         if summary.layer_mask & view.layer_mask == 0 || !wanted(&summary.model) {
             continue;
         }
+        candidate.hides_parts = summary.hides_parts;
         if !candidate.is_inside && !summary.is_attached && !sees_lasting_box(&frustum, scene.catch_up(slot)) {
             continue;
         }
@@ -64,23 +76,34 @@ fn scan_spheres<S: Simd>(simd: S, spheres: &Spheres, frustum: &Frustum, found: &
         let radius = f32x8::load_array_ref(simd, &block.radius);
 
         // How far each centre is inside the nearest plane.
-        let mut depth = f32x8::splat(simd, f32::MAX);
+        let mut clearance = f32x8::splat(simd, f32::MAX);
         for plane in frustum.planes {
-            depth = depth.min(x.mul_add(plane.x, y.mul_add(plane.y, z.mul_add(plane.z, plane.w))));
+            clearance = clearance.min(distance_to(plane, [x, y, z]));
         }
 
-        let mut seen_lanes = depth.simd_ge(-radius).to_bitmask();
-        let inside_lanes = depth.simd_ge(radius).to_bitmask();
+        let mut seen_lanes = clearance.simd_ge(-radius).to_bitmask();
+        if seen_lanes == 0 {
+            continue;
+        }
+        let inside_lanes = clearance.simd_ge(radius).to_bitmask();
+        let depths = distance_to(frustum.eye_plane, [x, y, z]);
         while seen_lanes != 0 {
             let lane = seen_lanes.trailing_zeros();
             found.push(VisibleInstance {
                 slot: first_slot + lane,
                 level: 0,
                 is_inside: inside_lanes & (1 << lane) != 0,
+                hides_parts: false,
+                depth: depths[lane as usize],
             });
             seen_lanes &= !(1 << lane);
         }
     }
+}
+
+#[inline(always)]
+fn distance_to<S: Simd>(plane: Vec4, [x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
+    x.mul_add(plane.x, y.mul_add(plane.y, z.mul_add(plane.z, plane.w)))
 }
 
 /// A closer test for an instance whose sphere lies on the edge of the view.

@@ -2,7 +2,7 @@
 
 use super::view::View;
 use crate::bounds::Aabb;
-use glam::{Affine3A, Vec3A, Vec4};
+use glam::{Affine3A, Vec3, Vec3A, Vec4};
 
 /// A plane that everything lies far inside of.
 const OPEN_PLANE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::MAX);
@@ -10,6 +10,8 @@ const OPEN_PLANE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::MAX);
 /// Six world-space planes whose unit normals point inwards.
 pub(crate) struct Frustum {
     pub(super) planes: [Vec4; 6],
+    /// The plane through the eye that faces along the view.
+    pub(super) eye_plane: Vec4,
 }
 
 impl Frustum {
@@ -27,7 +29,17 @@ impl Frustum {
             let unit = plane / plane.truncate().length();
             if unit.is_finite() { unit } else { OPEN_PLANE }
         };
-        Self { planes: [w + x, w - x, w + y, w - y, near, far].map(normalized) }
+        let forward = -view.backward();
+        Self {
+            planes: [w + x, w - x, w + y, w - y, near, far].map(normalized),
+            eye_plane: forward.extend(-forward.dot(view.eye())),
+        }
+    }
+
+    /// How far a point lies from the eye, along the view.
+    #[inline]
+    pub fn depth_of(&self, point: Vec3) -> f32 {
+        self.eye_plane.dot(point.extend(1.0))
     }
 
     /// Whether a model-space box may be seen once `world` has placed it.

@@ -9,15 +9,15 @@ use glam::{Quat, Vec3, Vec4};
 /// One property of eight poses. A narrower property leaves the last numbers meaningless.
 pub(super) type Channel = [Lanes; 4];
 
-/// Eight poses in the one layout that all clips of a rig share: each joint's translation, rotation and scale,
-/// then the blend shapes.
+/// Eight poses in the one layout that all clips of a rig share: every joint's translation, then the
+/// rotations, the scales and the blend shapes.
 ///
 /// It knows which channels have been written. The others stand for those of some pose beneath it, so that a
 /// blend costs only as much as its clips animate.
 #[derive(Default)]
 pub(super) struct LanePose {
     channels: Vec<Channel>,
-    first_morph: usize,
+    joint_count: usize,
     is_written: Vec<bool>,
     written: Vec<Target>,
 }
@@ -26,8 +26,8 @@ impl LanePose {
     /// Takes the size of a rig, with nothing written.
     pub fn resize(&mut self, skeleton: &Skeleton) {
         self.clear();
-        self.first_morph = 3 * skeleton.parents.len();
-        let count = self.first_morph + skeleton.morphs.len();
+        self.joint_count = skeleton.parents.len();
+        let count = 3 * self.joint_count + skeleton.morphs.len();
         self.channels.resize(count, Channel::default());
         self.is_written.resize(count, false);
     }
@@ -35,23 +35,27 @@ impl LanePose {
     /// Makes every lane the rest pose, with nothing written.
     pub fn fill_with_rest(&mut self, skeleton: &Skeleton) {
         self.resize(skeleton);
-        let joints = skeleton.rest.joints.iter();
-        let of_joints = joints
-            .flat_map(|rest| [rest.translation.extend(0.0), rest.rotation.into(), rest.scale.extend(0.0)]);
-        let of_morphs = skeleton.rest.morph_weights.iter().map(|&weight| Vec4::splat(weight));
-        for (channel, value) in self.channels.iter_mut().zip(of_joints.chain(of_morphs)) {
+        let joints = &skeleton.rest.joints;
+        let translations = joints.iter().map(|rest| rest.translation.extend(0.0));
+        let rotations = joints.iter().map(|rest| rest.rotation.into());
+        let scales = joints.iter().map(|rest| rest.scale.extend(0.0));
+        let weights = skeleton.rest.morph_weights.iter().map(|&weight| Vec4::splat(weight));
+        for (channel, value) in
+            self.channels.iter_mut().zip(translations.chain(rotations).chain(scales).chain(weights))
+        {
             *channel = splat_channel(value);
         }
     }
 
     #[inline(always)]
     fn index(&self, target: Target) -> usize {
-        match target {
-            Target::Translation(joint) => 3 * joint.index(),
-            Target::Rotation(joint) => 3 * joint.index() + 1,
-            Target::Scale(joint) => 3 * joint.index() + 2,
-            Target::Morph(morph) => self.first_morph + morph.index(),
-        }
+        let (plane, index) = match target {
+            Target::Translation(joint) => (0, joint.index()),
+            Target::Rotation(joint) => (1, joint.index()),
+            Target::Scale(joint) => (2, joint.index()),
+            Target::Morph(morph) => (3, morph.index()),
+        };
+        plane * self.joint_count + index
     }
 
     /// Forgets what was written.
@@ -61,14 +65,22 @@ impl LanePose {
         self.written.clear();
     }
 
-    /// The same, and gives the written channels the values of `rest` again.
+    /// The same, and leaves the list of what was written in `written`.
     #[inline(always)]
-    pub fn restore(&mut self, rest: &Self) {
-        for &target in &self.written {
-            let index = self.index(target);
-            self.channels[index] = rest.channels[index];
-        }
+    pub fn clear_into(&mut self, written: &mut Vec<Target>) {
+        std::mem::swap(&mut self.written, written);
         self.clear();
+    }
+
+    /// Gives those of `targets` that have not been written the values of `rest` again.
+    #[inline(always)]
+    pub fn restore(&mut self, targets: &[Target], rest: &Self) {
+        for &target in targets {
+            let index = self.index(target);
+            if !self.is_written[index] {
+                self.channels[index] = rest.channels[index];
+            }
+        }
     }
 
     #[inline(always)]
@@ -115,8 +127,12 @@ impl LanePose {
 
     /// The translation, rotation and scale of a joint, in a pose that was filled.
     #[inline(always)]
-    pub fn joint_channels(&self, joint: JointId) -> &[Channel; 3] {
-        &self.channels.as_chunks().0[joint.index()]
+    pub fn joint_channels(&self, joint: JointId) -> [&Channel; 3] {
+        [
+            self.channel(Target::Translation(joint)),
+            self.channel(Target::Rotation(joint)),
+            self.channel(Target::Scale(joint)),
+        ]
     }
 
     /// One lane's local transform of a joint whose channels all hold values.

@@ -4,7 +4,7 @@
 //! features that were chosen at run time.
 
 use crate::pose::rig::Rows;
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, prelude::*};
 
 pub(crate) const LANES: usize = 8;
 
@@ -109,18 +109,17 @@ pub(super) fn pairs_to_lanes<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>;
     [x, y, z, w]
 }
 
-/// Writes four numbers of each pose to every `stride`th place of `out`.
+/// From one vector for each of four numbers, to the four numbers of each pose.
 #[inline(always)]
-pub(super) fn scatter<S: Simd>([x, y, z, w]: [f32x8<S>; 4], out: &mut [[f32; 4]], stride: usize) {
+pub(super) fn lanes_to_rows<S: Simd>([x, y, z, w]: [f32x8<S>; 4]) -> [f32x4<S>; LANES] {
     let (xz_low, xz_high) = x.interleave(z);
     let (yw_low, yw_high) = y.interleave(w);
-    let (a, b) = xz_low.interleave(yw_low);
-    let (c, d) = xz_high.interleave(yw_high);
+    let (first_pair, second_pair) = xz_low.interleave(yw_low);
+    let (third_pair, fourth_pair) = xz_high.interleave(yw_high);
 
-    let out = &mut out[..=(LANES - 1) * stride];
-    for (pair, vector) in [a, b, c, d].into_iter().enumerate() {
-        let (first, second) = vector.split();
-        first.store_array(&mut out[2 * pair * stride]);
-        second.store_array(&mut out[(2 * pair + 1) * stride]);
-    }
+    let (a, b) = first_pair.split();
+    let (c, d) = second_pair.split();
+    let (e, f) = third_pair.split();
+    let (g, h) = fourth_pair.split();
+    [a, b, c, d, e, f, g, h]
 }

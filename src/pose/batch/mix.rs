@@ -3,9 +3,8 @@
 use super::lane_pose::{Channel, LanePose};
 use super::lanes::{LANES, Lanes, load_lanes, store_lanes};
 use super::rotations::{add_turn, slerp};
-use super::sample::{ClipSampler, Round};
+use super::sample::{ClipSampler, ColumnWindow, Round};
 use crate::anim::{ClipSamples, Layer, RootExtractor, Skeleton, Target};
-use crate::handle::JointId;
 use crate::pose::recipe::Recipe;
 use crate::pose::rig::{JointSet, Rig};
 use fearless_simd::{f32x8, prelude::*};
@@ -20,6 +19,9 @@ pub(super) struct Mix {
     layer: LanePose,
     /// One round of clips on its way into a blend.
     round: LanePose,
+    window: ColumnWindow,
+    /// What the last batch wrote in `pose`.
+    last_written: Vec<Target>,
 }
 
 impl Mix {
@@ -30,14 +32,25 @@ impl Mix {
         self.round.resize(skeleton);
     }
 
+    /// Whether `pose` has other channels written than it had in the last batch.
+    pub fn has_new_targets(&self) -> bool {
+        self.pose.written() != self.last_written
+    }
+
     /// Starts `pose` afresh from each recipe's own clips.
     #[inline(always)]
     pub fn play_clips<S: Simd>(&mut self, simd: S, rig: &Rig, joints: &JointSet, recipes: &[&Recipe; LANES]) {
-        self.pose.restore(&self.rest);
-        let sampler = ClipSampler { rig, joints, beneath: &self.rest, is_over_rest: true };
-        let samples = recipes.map(|recipe| recipe.mixer.samples());
-        let roots = recipes.map(|recipe| recipe.controls().root_motion.as_deref());
-        mix_clips(simd, &sampler, samples, &roots, &mut self.pose, &mut self.round);
+        self.pose.clear_into(&mut self.last_written);
+        let mut sampler =
+            ClipSampler { rig, joints, mask: &[], beneath: &self.rest, window: &mut self.window };
+        let mut samples = [const { ClipSamples::NONE }; LANES];
+        let mut roots = [None; LANES];
+        for (lane, recipe) in recipes.iter().enumerate() {
+            samples[lane] = recipe.mixer.samples();
+            roots[lane] = recipe.controls().root_motion.as_deref();
+        }
+        mix_clips(simd, &mut sampler, samples, &roots, &mut self.pose, &mut self.round);
+        self.pose.restore(&self.last_written, &self.rest);
     }
 
     /// Applies every recipe's layers to `pose`: all first layers together, then all second ones, and so on.
@@ -62,21 +75,29 @@ impl Mix {
             if replacing.is_empty() && adding.is_empty() {
                 return;
             }
-            self.replace_with(simd, rig, joints, &replacing);
-            self.add(simd, rig, joints, &adding);
+            if !replacing.is_empty() {
+                self.replace_with(simd, rig, joints, &replacing);
+            }
+            if !adding.is_empty() {
+                self.add(simd, rig, joints, &adding);
+            }
         }
     }
 
     #[inline(always)]
     fn replace_with<S: Simd>(&mut self, simd: S, rig: &Rig, joints: &JointSet, layers: &Layers) {
-        let sampler = ClipSampler { rig, joints, beneath: &self.pose, is_over_rest: false };
+        let strengths = Strengths::new(layers);
+        let mask = strengths.shared_mask.unwrap_or_default();
+        let mut sampler = ClipSampler { rig, joints, mask, beneath: &self.pose, window: &mut self.window };
         self.layer.clear();
-        mix_clips(simd, &sampler, layers.samples(), &[None; LANES], &mut self.layer, &mut self.round);
+        mix_clips(simd, &mut sampler, layers.samples(), &[None; LANES], &mut self.layer, &mut self.round);
 
-        let mut strengths = Strengths::new(layers);
         for &target in self.layer.written() {
-            if let Some(share) = strengths.of(target) {
-                blend_channel(target, self.pose.write(target), self.layer.channel(target), share.load(simd));
+            let share = strengths.of(simd, target);
+            if share.simd_ge(1.0).all_true() {
+                *self.pose.write(target) = *self.layer.channel(target);
+            } else if share.simd_gt(0.0).any_true() {
+                blend_channel(target, self.pose.write(target), self.layer.channel(target), share);
             }
         }
     }
@@ -84,9 +105,11 @@ impl Mix {
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, rig: &Rig, joints: &JointSet, layers: &Layers) {
         let mut samples = layers.samples();
-        let mut strengths = Strengths::new(layers);
+        let strengths = Strengths::new(layers);
+        let mask = strengths.shared_mask.unwrap_or_default();
         while let Some(round) = Round::next(&mut samples) {
-            let sampler = ClipSampler { rig, joints, beneath: &self.pose, is_over_rest: false };
+            let mut sampler =
+                ClipSampler { rig, joints, mask, beneath: &self.pose, window: &mut self.window };
             let moved = &mut self.layer;
             let first_frame = &mut self.round;
             for (out, times) in [(&mut *moved, round.times), (&mut *first_frame, Lanes::ZERO)] {
@@ -95,8 +118,8 @@ impl Mix {
             }
 
             for &target in moved.written() {
-                if let Some(strength) = strengths.of(target) {
-                    let share = strength.load(simd) * round.weights.load(simd);
+                let share = strengths.of(simd, target) * round.weights.load(simd);
+                if share.simd_ne(0.0).any_true() {
                     let base = self.pose.write(target);
                     add_channel(target, base, moved.channel(target), first_frame.channel(target), share);
                 }
@@ -115,7 +138,7 @@ impl<'a> Layers<'a> {
     }
 
     fn samples(&self) -> [ClipSamples<'a>; LANES] {
-        self.0.map(|layer| layer.map_or_else(ClipSamples::none, |layer| layer.mixer.samples()))
+        self.0.map(|layer| layer.map_or(ClipSamples::NONE, |layer| layer.mixer.samples()))
     }
 }
 
@@ -123,29 +146,35 @@ impl<'a> Layers<'a> {
 struct Strengths<'a> {
     layers: &'a Layers<'a>,
     unmasked: Lanes,
-    /// The joint that was last asked for, since a joint's tracks mostly follow one another.
-    joint: Option<JointId>,
-    of_joint: Lanes,
+    /// The mask, if all layers have the same, as those of a crowd mostly do.
+    shared_mask: Option<&'a [f32]>,
 }
 
 impl<'a> Strengths<'a> {
+    #[inline(always)]
     fn new(layers: &'a Layers) -> Self {
-        let unmasked = Lanes(layers.0.map(|layer| layer.map_or(0.0, Layer::strength)));
-        Self { layers, unmasked, joint: None, of_joint: unmasked }
+        let mut unmasked = Lanes::ZERO;
+        for (strength, layer) in unmasked.0.iter_mut().zip(layers.0) {
+            *strength = layer.map_or(0.0, Layer::strength);
+        }
+        let mut masks = layers.0.iter().flatten().map(|layer| layer.mask.as_slice());
+        let bits = bytemuck::cast_slice::<f32, u32>;
+        let shared_mask = masks.next().filter(|&first| masks.all(|mask| bits(mask) == bits(first)));
+        Self { layers, unmasked, shared_mask }
     }
 
-    /// `None` if the masks shut the property out in every lane.
     #[inline(always)]
-    fn of(&mut self, target: Target) -> Option<&Lanes> {
-        let Some(joint) = target.joint() else { return Some(&self.unmasked) };
-        if self.joint != Some(joint) {
-            self.joint = Some(joint);
-            for (lane, layer) in self.layers.0.iter().enumerate() {
-                let mask_weight = layer.map_or(0.0, |layer| layer.mask_weight(joint));
-                self.of_joint.0[lane] = self.unmasked.0[lane] * mask_weight;
-            }
+    fn of<S: Simd>(&self, simd: S, target: Target) -> f32x8<S> {
+        let unmasked = self.unmasked.load(simd);
+        let Some(joint) = target.joint() else { return unmasked };
+        if let Some(mask) = self.shared_mask {
+            return unmasked * mask.get(joint.index()).copied().unwrap_or(1.0);
         }
-        (self.of_joint != Lanes::ZERO).then_some(&self.of_joint)
+        let mut mask_weights = Lanes::ZERO;
+        for (weight, layer) in mask_weights.0.iter_mut().zip(self.layers.0) {
+            *weight = layer.map_or(0.0, |layer| layer.mask_weight(joint));
+        }
+        unmasked * mask_weights.load(simd)
     }
 }
 
@@ -153,7 +182,7 @@ impl<'a> Strengths<'a> {
 #[inline(always)]
 fn mix_clips<S: Simd>(
     simd: S,
-    sampler: &ClipSampler,
+    sampler: &mut ClipSampler,
     mut samples: [ClipSamples; LANES],
     roots: &[Option<&RootExtractor>; LANES],
     mixed: &mut LanePose,

@@ -1,5 +1,6 @@
 //! Poses eight instances at a time, one to each SIMD lane.
 
+pub(crate) mod boxes;
 pub(crate) mod hierarchy;
 pub(crate) mod lane_pose;
 pub(crate) mod lanes;
@@ -9,3 +10,4 @@ pub(crate) mod palettes;
 pub(crate) mod poser;
 pub(crate) mod rotations;
 pub(crate) mod sample;
+pub(crate) mod steps;

@@ -1,18 +1,20 @@
 //! Runs the posing jobs in their order on up to eight recipes of one rig. The recipes need have nothing else
 //! in common, but a batch is quickest when they play the same clips.
 
+use super::boxes::LaneBounds;
 use super::hierarchy::LaneJoints;
 use super::lane_pose::LaneLocals;
 use super::mix::Mix;
 use super::overrides::{apply_constraints, apply_local_pose, apply_single_values};
 use super::palettes::LanePalettes;
+use super::steps::Steps;
 use crate::anim::Target;
 use crate::bounds::Aabb;
 use crate::handle::{JointId, MorphId};
 use crate::pose::joint_path::JointPath;
 use crate::pose::lazy::PoseSource;
 use crate::pose::rig::{JointSet, Rig, Rows};
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch};
 use glam::Affine3A;
 use std::cell::RefCell;
 use std::ops::Range;
@@ -22,8 +24,10 @@ use std::ops::Range;
 struct Scratch {
     mix: Mix,
     path: JointPath,
+    steps: Steps,
     joints: LaneJoints,
     palettes: LanePalettes,
+    bounds: LaneBounds,
 }
 
 thread_local! {
@@ -33,34 +37,23 @@ thread_local! {
 /// Poses one batch after another, and holds the results of the last.
 pub(crate) struct BatchPoser<'a> {
     rig: &'a Rig<'a>,
+    joints: &'a JointSet,
     scratch: &'a mut Scratch,
 }
 
-/// Which joints the caller may ask for after a batch.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum WantedJoints {
-    None,
-    All,
-}
-
 impl BatchPoser<'_> {
-    /// Lends `work` a poser for `rig`.
-    pub fn with(rig: &Rig, work: impl FnOnce(&mut BatchPoser)) {
+    /// Lends `work` a poser for `rig`. Joints that are not among `joints` stay at rest.
+    pub fn with(rig: &Rig, joints: &JointSet, work: impl FnOnce(&mut BatchPoser)) {
         SCRATCH.with_borrow_mut(|scratch| {
             scratch.mix.load_rig(rig.skeleton);
-            scratch.joints.load_rig(rig.skeleton);
-            work(&mut BatchPoser { rig, scratch });
+            scratch.steps.load_rig(rig.skeleton);
+            work(&mut BatchPoser { rig, joints, scratch });
         });
     }
 
     /// Poses from one to [`LANES`] sources, each in the lane of its index.
-    pub fn pose(&mut self, sources: &[PoseSource], wanted: WantedJoints) {
-        // The tip of an IK chain may have no bone.
-        let needs_all =
-            wanted == WantedJoints::All || sources.iter().any(|source| source.recipe.reads_world());
-        let layout = self.rig.layout;
-        let joints = if needs_all { &layout.all_joints } else { &layout.skinned_joints };
-        dispatch!(Level::new(), simd => self.scratch.pose(simd, self.rig, joints, sources));
+    pub fn pose(&mut self, sources: &[PoseSource]) {
+        self.scratch.pose(self.rig, self.joints, sources);
     }
 
     /// The palettes of some lanes, one after another.
@@ -69,10 +62,16 @@ impl BatchPoser<'_> {
         self.scratch.palettes.rows(lanes)
     }
 
-    /// A model-space box around the pose.
+    /// Works out the boxes of the last batch. Few poses need one, so [`pose`](Self::pose) leaves them out.
+    pub fn enclose(&mut self) {
+        let Scratch { bounds, mix, steps, joints, .. } = &mut *self.scratch;
+        dispatch!(Level::new(), simd => bounds.update(simd, self.rig, &mix.pose, steps, joints));
+    }
+
+    /// A model-space box around the pose, after [`enclose`](Self::enclose).
     #[inline]
     pub fn bounds(&self, lane: usize) -> Aabb {
-        self.scratch.palettes.bounds(lane)
+        self.scratch.bounds.bounds(lane)
     }
 
     /// Whether the pose turns any mesh inside out.
@@ -90,26 +89,27 @@ impl BatchPoser<'_> {
         }
     }
 
-    /// A joint in model space, after a batch with [`WantedJoints::All`].
+    /// A joint in model space.
     #[inline]
     pub fn joint(&self, lane: usize, joint: JointId) -> Affine3A {
-        self.scratch.joints.joint(joint, lane)
+        self.scratch.joints.joint(self.scratch.steps.joint(joint), lane)
     }
 }
 
 impl Scratch {
-    #[inline(always)]
-    fn pose<S: Simd>(&mut self, simd: S, rig: &Rig, joints: &JointSet, sources: &[PoseSource]) {
+    /// Each job is compiled for the CPU by itself, which leaves it all the registers.
+    fn pose(&mut self, rig: &Rig, joints: &JointSet, sources: &[PoseSource]) {
+        let level = Level::new();
         // Spare lanes repeat the last recipe, which adds no clip to the batch.
         let recipes = std::array::from_fn(|lane| sources[lane.min(sources.len() - 1)].recipe);
         let has_controls = sources.iter().any(|source| source.recipe.controls.is_some());
 
-        self.mix.play_clips(simd, rig, joints, &recipes);
+        dispatch!(level, simd => self.mix.play_clips(simd, rig, joints, &recipes));
         if has_controls {
             for (lane, source) in sources.iter().enumerate() {
                 apply_local_pose(rig.skeleton, source.recipe.controls(), &mut self.mix.pose, lane);
             }
-            self.mix.play_layers(simd, rig, joints, &recipes);
+            dispatch!(level, simd => self.mix.play_layers(simd, rig, joints, &recipes));
             for (lane, source) in sources.iter().enumerate() {
                 let controls = source.recipe.controls();
                 apply_single_values(controls, &mut self.mix.pose, lane);
@@ -118,12 +118,19 @@ impl Scratch {
             }
         }
 
-        self.joints.update(simd, rig.skeleton, joints, &self.mix.pose);
+        if self.mix.has_new_targets() {
+            self.steps.include(self.mix.pose.written().iter().copied());
+        }
+        if sources.iter().any(|source| !source.recipe.controls().model_pose.is_empty()) {
+            self.steps.include(rig.skeleton.joint_ids().map(Target::Rotation));
+        }
+        self.steps.fold(rig.skeleton, rig.bones);
+        dispatch!(level, simd => self.joints.update(simd, &self.steps, &self.mix.pose));
         if has_controls {
             for (lane, source) in sources.iter().enumerate() {
                 self.joints.apply_model_pose(&source.recipe.controls().model_pose, lane);
             }
         }
-        self.palettes.update(simd, rig, &self.mix.pose, &self.joints);
+        dispatch!(level, simd => self.palettes.update(simd, rig.layout, &self.steps, &self.joints));
     }
 }

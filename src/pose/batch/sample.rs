@@ -2,10 +2,11 @@
 
 use super::lane_pose::{LanePose, splat_channel};
 use super::lanes::{LANES, Lanes, load_lanes, pairs_to_lanes, store_lanes};
-use crate::anim::{ClipSamples, CurveTrack, Curves, Interpolation, Target};
+use crate::anim::{ClipSamples, CurveTrack, Curves, Interpolation, Taps, Target};
 use crate::handle::ClipId;
 use crate::pose::rig::{JointSet, Rig};
-use fearless_simd::{f32x4, f32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, f32x16, mask32x8, prelude::*};
+use std::ops::Range;
 
 /// A bit for each lane.
 type LaneBits = u8;
@@ -48,22 +49,39 @@ impl Round {
     }
 }
 
+/// Tracks are interpolated in windows of this many columns, which stay in the first-level cache.
+const WINDOW_COLUMNS: usize = 128;
+
+/// Columns that are interpolated as one vector.
+const BLOCK_COLUMNS: usize = 16;
+
+/// Working memory: each lane's interpolated columns, with room for a last track that begins at the edge.
+#[repr(align(64))]
+pub(super) struct ColumnWindow([[f32; WINDOW_COLUMNS + BLOCK_COLUMNS]; LANES]);
+
+impl Default for ColumnWindow {
+    fn default() -> Self {
+        Self([[0.0; WINDOW_COLUMNS + BLOCK_COLUMNS]; LANES])
+    }
+}
+
 /// What clips are sampled over.
-#[derive(Clone, Copy)]
 pub(super) struct ClipSampler<'a> {
     pub rig: &'a Rig<'a>,
     /// Tracks of other joints are passed over.
     pub joints: &'a JointSet,
-    /// Stands for whatever a clip does not animate.
+    /// So are those of joints that have a weight of 0 here.
+    pub mask: &'a [f32],
+    /// Stands for whatever a clip does not animate. Where nothing is written, it holds the rest pose.
     pub beneath: &'a LanePose,
-    /// Whether `beneath` is the rest pose, so that tracks which only repeat it can be passed over too.
-    pub is_over_rest: bool,
+
+    pub window: &'a mut ColumnWindow,
 }
 
 impl ClipSampler<'_> {
     /// Writes into `out` what each lane's clip animates. Lanes that share a clip are sampled together.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, simd: S, round: &Round, out: &mut LanePose) {
+    pub fn sample<S: Simd>(&mut self, simd: S, round: &Round, out: &mut LanePose) {
         let mut done: LaneBits = 0;
         for (lane, clip) in round.clips.iter().enumerate() {
             if let Some(clip) = *clip
@@ -77,72 +95,63 @@ impl ClipSampler<'_> {
     }
 
     #[inline(always)]
-    fn sample_clip<S: Simd>(&self, simd: S, id: ClipId, times: &Lanes, lanes: LaneBits, out: &mut LanePose) {
+    fn needs(&self, target: Target) -> bool {
+        let Some(joint) = target.joint() else { return true };
+        self.joints.includes[joint.index()] && self.mask.get(joint.index()) != Some(&0.0)
+    }
+
+    #[inline(always)]
+    fn sample_clip<S: Simd>(
+        &mut self,
+        simd: S,
+        id: ClipId,
+        times: &Lanes,
+        lanes: LaneBits,
+        out: &mut LanePose,
+    ) {
         let clip = self.rig.clip(id);
-        let constants = if self.is_over_rest { self.rig.constants_off_rest(id) } else { &clip.constants };
-        for constant in constants {
-            if self.joints.needs(constant.target) {
+        let constants = self.rig.sorted_constants(id);
+        // A track that only repeats the rest pose matters where what lies beneath has left it.
+        let at_rest = if self.beneath.written().is_empty() { &[] } else { constants.at_rest.as_slice() };
+        let restoring = at_rest.iter().filter(|constant| self.beneath.is_written(constant.target));
+        for constant in constants.off_rest.iter().chain(restoring) {
+            if self.needs(constant.target) {
                 let value = load_lanes(simd, &splat_channel(constant.value));
                 self.write_lanes(simd, constant.target, value, lanes, out);
             }
         }
 
         for curves in &clip.curves {
-            if curves.interpolation == Interpolation::Cubic {
-                self.sample_curves::<S, 4>(simd, curves, times, lanes, out);
-            } else {
-                self.sample_curves::<S, 2>(simd, curves, times, lanes, out);
+            let mut taps = [Taps::default(); LANES];
+            for lane in each_lane(lanes) {
+                taps[lane] = curves.taps(times.0[lane]);
+            }
+            let mut remaining = curves.tracks.as_slice();
+            while let Some(first) = remaining.first() {
+                let count = remaining.partition_point(|track| track.column < first.column + WINDOW_COLUMNS);
+                let (tracks, later) = remaining.split_at(count);
+                let columns = first.column..tracks[count - 1].column + 4;
+                for lane in each_lane(lanes) {
+                    interpolate(simd, curves, &taps[lane], columns.clone(), &mut self.window.0[lane]);
+                }
+                self.write_tracks(simd, tracks, lanes, out);
+                remaining = later;
             }
         }
     }
 
-    /// Each lane has its own rows, so two lanes at a time interpolate a track side by side, and the results
-    /// are then turned into one vector for each of the track's numbers.
+    /// Turns the tracks in the window from one row for each lane into one vector for each number.
     #[inline(always)]
-    fn sample_curves<S: Simd, const TAPS: usize>(
-        &self,
-        simd: S,
-        curves: &Curves,
-        times: &Lanes,
-        lanes: LaneBits,
-        out: &mut LanePose,
-    ) {
-        let mut rows = [[curves.row(0); TAPS]; LANES];
-        let mut weights = [[f32x4::splat(simd, 0.0); TAPS]; LANES];
-        for lane in 0..LANES {
-            if lanes & (1 << lane) != 0 {
-                let taps = curves.taps(times.0[lane]);
-                for tap in 0..TAPS {
-                    rows[lane][tap] = curves.row(taps.rows[tap]);
-                    weights[lane][tap] = f32x4::splat(simd, taps.weights[tap]);
-                }
-            }
-        }
-        let mut pair_weights = [[f32x8::splat(simd, 0.0); TAPS]; LANES / 2];
-        for (pair, pair_weights) in pair_weights.iter_mut().enumerate() {
-            for tap in 0..TAPS {
-                pair_weights[tap] = weights[2 * pair][tap].combine(weights[2 * pair + 1][tap]);
-            }
-        }
-
-        // With one length for all rows, the compiler checks each column once and not for every row.
-        let row_length = curves.row(0).len();
-        for row in rows.as_flattened_mut() {
-            *row = &row[..row_length];
-        }
-        for &CurveTrack { target, column } in &curves.tracks {
-            if !self.joints.needs(target) {
-                continue;
-            }
+    fn write_tracks<S: Simd>(&self, simd: S, tracks: &[CurveTrack], lanes: LaneBits, out: &mut LanePose) {
+        for track in tracks.iter().filter(|track| self.needs(track.target)) {
+            // The remainder changes nothing, but spares eight bounds checks.
+            let column = (track.column - tracks[0].column) % WINDOW_COLUMNS;
             let mut pairs = [f32x8::splat(simd, 0.0); LANES / 2];
-            for (pair, sum) in pairs.iter_mut().enumerate() {
-                for tap in 0..TAPS {
-                    let first = f32x4::from_slice(simd, &rows[2 * pair][tap][column..column + 4]);
-                    let second = f32x4::from_slice(simd, &rows[2 * pair + 1][tap][column..column + 4]);
-                    *sum = first.combine(second).mul_add(pair_weights[pair][tap], *sum);
-                }
+            for (pair, [first, second]) in pairs.iter_mut().zip(self.window.0.as_chunks().0) {
+                let first = f32x4::from_slice(simd, &first[column..column + 4]);
+                *pair = first.combine(f32x4::from_slice(simd, &second[column..column + 4]));
             }
-            self.write_lanes(simd, target, pairs_to_lanes(pairs), lanes, out);
+            self.write_lanes(simd, track.target, pairs_to_lanes(pairs), lanes, out);
         }
     }
 
@@ -165,5 +174,30 @@ impl ClipSampler<'_> {
             merged[axis] = is_sampled.select(value[axis], merged[axis]);
         }
         store_lanes(merged, out.write(target));
+    }
+}
+
+#[inline(always)]
+fn each_lane(lanes: LaneBits) -> impl Iterator<Item = usize> {
+    (0..LANES).filter(move |lane| lanes & (1 << lane) != 0)
+}
+
+/// Sums the tapped rows over `columns` into the start of `out`, a block at a time.
+#[inline(always)]
+fn interpolate<S: Simd>(simd: S, curves: &Curves, taps: &Taps, columns: Range<usize>, out: &mut [f32]) {
+    let length = columns.len().next_multiple_of(BLOCK_COLUMNS);
+    let out = out[..length].as_chunks_mut().0;
+    let blocks = |tap: usize| curves.row_from(taps.rows[tap], columns.start)[..length].as_chunks().0;
+
+    for ((sum, from), to) in out.iter_mut().zip(blocks(0)).zip(blocks(1)) {
+        let from = f32x16::load_array_ref(simd, from) * taps.weights[0];
+        f32x16::load_array_ref(simd, to).mul_add(taps.weights[1], from).store_array(sum);
+    }
+    if curves.interpolation == Interpolation::Cubic {
+        for ((sum, leaving), arriving) in out.iter_mut().zip(blocks(2)).zip(blocks(3)) {
+            let partial = f32x16::load_array_ref(simd, leaving)
+                .mul_add(taps.weights[2], f32x16::load_array_ref(simd, sum));
+            f32x16::load_array_ref(simd, arriving).mul_add(taps.weights[3], partial).store_array(sum);
+        }
     }
 }

@@ -5,9 +5,10 @@ use crate::gl::{Buffer, Gl, StreamKind, Texel};
 use crate::handle::MaterialId;
 use crate::pose::Rows;
 use crate::render::buckets::Buckets;
+use crate::render::known_scenes::SlotUpload;
 use crate::render::programs::variant::{Extent, Output, Variant};
 use crate::render::resources::geometry::Geometry;
-use crate::render::upload::uploads::{UploadedInstance, Uploads};
+use crate::render::upload::uploads::{Chunk, UploadId, Uploads};
 use std::cell::RefCell;
 use std::ops::Range;
 
@@ -35,10 +36,24 @@ pub(crate) struct SectionIndex {
     pub section: u32,
 }
 
+/// What a call needs of one instance.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Drawn {
+    pub upload: UploadId,
+    /// Its place in the skin cache, if it has one.
+    pub first_cached_vertex: u32,
+}
+
+impl Drawn {
+    #[inline]
+    pub fn of(upload: &SlotUpload) -> Self {
+        Self { upload: upload.id, first_cached_vertex: upload.first_cached_vertex.unwrap_or(0) }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct ListedInstance {
-    /// Among the frame's uploaded instances.
-    pub upload: u32,
+    pub drawn: Drawn,
     /// Along the view, from the eye.
     pub depth: f32,
 }
@@ -74,8 +89,8 @@ pub(crate) struct DrawList {
     opaque: Buckets<DrawKey, ListedInstance>,
     blended: Vec<BlendedSection>,
     pub calls: Vec<Call>,
-    /// The uploads that the calls draw.
-    pub instances: Vec<u32>,
+    /// The instances of all the calls.
+    pub instances: Vec<Drawn>,
     pub addresses: Option<AddressBuffer>,
     /// Counts the lists made.
     pub serial: u64,
@@ -84,13 +99,13 @@ pub(crate) struct DrawList {
 }
 
 impl DrawKey {
-    /// The key of a whole instance at full detail.
+    /// The key of a chunk's instances, whole and at full detail.
     #[inline]
-    pub fn of(uploaded: &UploadedInstance) -> Self {
+    pub fn of(chunk: &Chunk) -> Self {
         Self {
-            group: uploaded.group,
-            page: uploaded.page,
-            is_mirrored: uploaded.is_mirrored,
+            group: chunk.drawn_group,
+            page: chunk.records.page as u32,
+            is_mirrored: false,
             level: 0,
             section: None,
         }
@@ -136,25 +151,25 @@ impl DrawList {
         });
         for run in self.blended.chunk_by(|a, b| a.key == b.key) {
             let first = self.instances.len();
-            self.instances.extend(run.iter().map(|section| section.instance.upload));
+            self.instances.extend(run.iter().map(|section| section.instance.drawn));
             maker.add(run[0].key, first..self.instances.len())?;
         }
         Ok(())
     }
 
-    /// Adds calls that deform every batch of one uploaded instance of `group`.
+    /// Adds calls that deform every batch of one uploaded instance.
     pub fn add_capture(
         &mut self,
         gl: &Gl,
         geometry: &mut Geometry,
         uploads: &Uploads,
         output: Output,
-        group: u32,
-        upload: u32,
+        drawn: Drawn,
     ) -> Result<()> {
-        let key = DrawKey { group, ..DrawKey::of(&uploads.instances[upload as usize]) };
+        let chunk = uploads.chunk(drawn.upload);
+        let key = DrawKey { group: chunk.group, ..DrawKey::of(chunk) };
         let index = self.instances.len();
-        self.instances.push(upload);
+        self.instances.push(drawn);
         CallMaker { gl, geometry, uploads, output, calls: &mut self.calls }.add(key, index..index + 1)
     }
 
@@ -175,9 +190,9 @@ impl DrawList {
         self.addresses =
             Some(AddressBuffer { buffer: stream.buffer(span.page), offset: span.start * size_of::<Texel>() });
         stream.fill(gl, span, |texels| {
-            for (texel, &upload) in texels.iter_mut().zip(&self.instances) {
-                let uploaded = &uploads.instances[upload as usize];
-                *texel = bytemuck::cast([uploaded.record, uploaded.palette, 0, 0]);
+            for (texel, Drawn { upload, .. }) in texels.iter_mut().zip(&self.instances) {
+                let chunk = &uploads.chunks[upload.chunk as usize];
+                *texel = bytemuck::cast([chunk.record(upload.index), chunk.palette(upload.index), 0, 0]);
             }
         })
     }
@@ -185,7 +200,7 @@ impl DrawList {
 
 /// Appends instances roughly from front to back, so that the depth test spares the shading of what is hidden,
 /// and returns where they went. It is a counting sort.
-fn append_nearest_first(listed: &[ListedInstance], uploads: &mut Vec<u32>) -> Range<usize> {
+fn append_nearest_first(listed: &[ListedInstance], drawn: &mut Vec<Drawn>) -> Range<usize> {
     let step = |instance: &ListedInstance| {
         (instance.depth.max(f32::MIN_POSITIVE).to_bits() >> DEPTH_BAND_SHIFT) as usize
     };
@@ -196,19 +211,19 @@ fn append_nearest_first(listed: &[ListedInstance], uploads: &mut Vec<u32>) -> Ra
     for instance in listed {
         counts[band(instance)] += 1;
     }
-    let first = uploads.len();
+    let first = drawn.len();
     let mut next_in_band = [first; DEPTH_BANDS];
     for band in 1..DEPTH_BANDS {
         next_in_band[band] = next_in_band[band - 1] + counts[band - 1];
     }
 
-    uploads.resize(first + listed.len(), 0);
+    drawn.resize(first + listed.len(), Drawn::default());
     for instance in listed {
         let next = &mut next_in_band[band(instance)];
-        uploads[*next] = instance.upload;
+        drawn[*next] = instance.drawn;
         *next += 1;
     }
-    first..uploads.len()
+    first..drawn.len()
 }
 
 struct CallMaker<'a> {

@@ -1,67 +1,71 @@
 //! The list stage: culls again with the posed boxes, and groups what is left for instanced draws.
 
-use super::calls::{DrawKey, DrawList, ListedInstance, SectionIndex};
+use super::calls::{DrawKey, DrawList, Drawn, ListedInstance, SectionIndex};
 use crate::render::known_scenes::SceneRecords;
 use crate::render::pass::{Pass, PassKind};
-use crate::render::posing::results::FramePoses;
-use crate::render::upload::uploads::{UploadedInstance, Uploads};
+use crate::render::posing::results::{FramePoses, PoseOutline};
+use crate::render::upload::uploads::{UploadId, Uploads};
 use crate::scene::Scene;
 use crate::visibility::{Frustum, View, VisibleInstance};
-use glam::Vec3;
+use glam::Affine3A;
 
 /// The input of the list stage.
 pub(crate) struct Lister<'a> {
     pub scene: &'a Scene,
-    pub records: &'a SceneRecords,
+    pub uploads: &'a Uploads,
     pub poses: &'a FramePoses,
     pub view: &'a View,
     pub pass: &'a Pass,
 }
 
-/// Measures depth along a view.
-#[derive(Clone, Copy)]
-struct DepthAxis {
-    eye: Vec3,
-    backward: Vec3,
-}
-
-impl DepthAxis {
-    #[inline]
-    fn depth_of(self, point: Vec3) -> f32 {
-        self.backward.dot(self.eye - point)
-    }
-}
-
 impl Lister<'_> {
     /// Starts `list` afresh with those of the `visible` instances, all uploaded, whose pose is in view. Returns
     /// how many of them no earlier draw of the frame has shown.
-    pub fn list(&self, visible: &[VisibleInstance], uploads: &mut Uploads, list: &mut DrawList) -> usize {
+    pub fn list(
+        &self,
+        visible: &[VisibleInstance],
+        records: &mut SceneRecords,
+        list: &mut DrawList,
+    ) -> usize {
         list.clear();
         let frustum = Frustum::new(self.view);
-        let axis = DepthAxis { eye: self.view.eye(), backward: self.view.backward() };
+        let is_blended = self.pass.kind == PassKind::Blended;
         let mut newly_shown = 0;
 
         for candidate in visible {
             let slot = candidate.slot as usize;
-            let upload = self.records.upload(slot);
-            let uploaded = &mut uploads.instances[upload];
-            if !candidate.is_inside && !self.sees_pose(&frustum, slot, uploaded) {
+            let summary = &self.scene.summaries[slot];
+            let upload = &mut records.uploads[slot];
+            if !candidate.is_inside
+                && !self.sees_pose(&frustum, slot, upload.id, &records.carried.world(self.scene, slot))
+            {
                 continue;
             }
-            if !uploaded.is_shown {
-                uploaded.is_shown = true;
+            if !upload.is_shown {
+                upload.is_shown = true;
                 newly_shown += 1;
             }
 
-            let summary = &self.scene.summaries[slot];
-            let mut key = DrawKey { level: candidate.level, ..DrawKey::of(uploaded) };
-            if uploaded.first_cached_vertex.is_some() {
+            let mut level = candidate.level;
+            if upload.first_cached_vertex.is_some() {
                 // The cache has none of the vertices that coarser levels have moved.
-                key.level = key.level.min(summary.model.asset().levels.unmoved);
+                level = level.min(summary.model.asset().levels.unmoved);
             }
-            let listed = ListedInstance { upload: upload as u32, depth: axis.depth_of(uploaded.position) };
-            if self.pass.kind == PassKind::Blended || uploaded.is_split || summary.hides_parts {
-                self.list_sections(slot, uploaded, key, listed, axis, list);
+            let key = DrawKey {
+                level,
+                is_mirrored: upload.is_mirrored,
+                ..DrawKey::of(self.uploads.chunk(upload.id))
+            };
+            let listed = ListedInstance { drawn: Drawn::of(upload), depth: candidate.depth };
+            if is_blended || upload.is_split || candidate.hides_parts {
+                self.list_sections(
+                    &frustum,
+                    slot,
+                    &records.carried.world(self.scene, slot),
+                    key,
+                    listed,
+                    list,
+                );
             } else {
                 list.add_opaque(key, listed);
             }
@@ -69,39 +73,48 @@ impl Lister<'_> {
         newly_shown
     }
 
-    fn sees_pose(&self, frustum: &Frustum, slot: usize, uploaded: &UploadedInstance) -> bool {
-        let bounds = uploaded.outline.bounds.padded(self.scene.instances[slot].margin());
-        frustum.sees(&bounds, &self.records.carried.world(&self.scene.summaries[slot]))
+    fn outline(&self, upload: UploadId) -> &PoseOutline {
+        &self.poses.outlines.starting_at(self.uploads.chunk(upload).first_results.outline)
+            [upload.index as usize]
+    }
+
+    fn sees_pose(&self, frustum: &Frustum, slot: usize, upload: UploadId, world: &Affine3A) -> bool {
+        let margin = self.scene.instances[slot].margin();
+        self.outline(upload).bounds.is_none_or(|bounds| frustum.sees(&bounds.padded(margin), world))
     }
 
     /// Lists an instance section by section, each with its own winding and, if blended, its own depth.
     fn list_sections(
         &self,
+        frustum: &Frustum,
         slot: usize,
-        uploaded: &UploadedInstance,
+        world: &Affine3A,
         whole: DrawKey,
         listed: ListedInstance,
-        axis: DepthAxis,
         list: &mut DrawList,
     ) {
         let instance = &self.scene.instances[slot];
-        let asset = instance.model.asset();
-        let world = self.records.carried.world(&self.scene.summaries[slot]);
-        let mut section_poses = self.poses.sections[uploaded.first_section as usize..].iter();
+        let model = &instance.model;
+        let asset = model.asset();
+        let upload = listed.drawn.upload;
+        let has_poses = self.outline(upload).needs_sections(model);
+        let first_pose =
+            self.uploads.chunk(upload).first_results.section + upload.index as usize * model.0.section_count;
+        let mut poses = self.poses.sections.starting_at(first_pose).iter();
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
-            for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut section_poses) {
+            for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut poses) {
                 let is_hidden = instance.hidden_parts().binary_search(&section.part).is_ok();
                 if is_hidden || !self.pass.draws(&asset.materials[section.material.index()]) {
                     continue;
                 }
                 let key = DrawKey {
-                    is_mirrored: whole.is_mirrored != pose.is_mirrored,
+                    is_mirrored: whole.is_mirrored != (has_poses && pose.is_mirrored),
                     section: Some(SectionIndex { batch: batch_index, section: section_index }),
                     ..whole
                 };
                 if self.pass.kind == PassKind::Blended {
-                    let depth = axis.depth_of(world.transform_point3(pose.center));
+                    let depth = frustum.depth_of(world.transform_point3(pose.center));
                     list.add_blended(key, ListedInstance { depth, ..listed });
                 } else {
                     list.add_opaque(key, listed);

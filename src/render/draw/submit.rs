@@ -16,7 +16,7 @@ use crate::render::resources::store::Resources;
 use crate::render::skin_cache::vertex::{CachedVertex, VERTEX_BYTES};
 use crate::render::stats::FrameStats;
 use crate::render::upload::layout::UploadGroup;
-use crate::render::upload::uploads::{UploadedInstance, Uploads};
+use crate::render::upload::uploads::Uploads;
 use crate::scene::Lighting;
 use crate::visibility::View;
 use bytemuck::cast_slice;
@@ -217,10 +217,6 @@ impl CallDrawer<'_> {
         &self.uploads.groups[self.call.key.group as usize]
     }
 
-    fn uploaded(&self, listed: usize) -> &UploadedInstance {
-        &self.uploads.instances[self.list.instances[listed] as usize]
-    }
-
     /// Draws some indices for some of the listed instances.
     fn draw(&mut self, indices: Range<usize>, instances: Range<usize>) {
         let Some(AddressBuffer { buffer, offset }) = self.list.addresses else { return };
@@ -260,7 +256,11 @@ impl CallDrawer<'_> {
             let instances = first..self.call.instances.end.min(first + at_once);
             staged.clear();
             for listed in instances.clone() {
-                let palettes = &self.poses.uniform_palettes[self.uploaded(listed).uniform_palette as usize..];
+                let upload = self.list.instances[listed].upload;
+                let chunk = self.uploads.chunk(upload);
+                let first_bone = upload.index as usize * chunk.layout.frame_count * bone_count;
+                let palettes =
+                    self.poses.uniform_palettes.starting_at(chunk.first_results.uniform_palette + first_bone);
                 for palette in palettes.chunks(bone_count).take(frame_count) {
                     bones.gather(palette, &mut staged);
                 }
@@ -274,7 +274,7 @@ impl CallDrawer<'_> {
         self.program.set_addressing(self.gl, self.addressing);
         let first_in_model = self.group().model.0.first_vertices[self.call.batch];
         for listed in self.call.instances.clone() {
-            let first = self.uploaded(listed).first_cached_vertex.unwrap_or(0) as usize + first_in_model;
+            let first = self.list.instances[listed].first_cached_vertex as usize + first_in_model;
             for CachedAttribute { attribute, floats, offset } in CACHED_ATTRIBUTES {
                 let format = Format::Float(floats, glow::FLOAT);
                 self.gl.point_attribute(

@@ -1,7 +1,7 @@
 //! Where carried instances stand, read from their carriers' poses.
 
 use crate::pose::from_rows;
-use crate::scene::{AttachmentTree, Scene, Summary};
+use crate::scene::{AttachmentTree, Scene};
 use glam::Affine3A;
 
 /// One entry for each node of a scene's attachment tree.
@@ -66,9 +66,9 @@ impl CarriedTransforms {
         for &index in &self.needed {
             let node = &scene.tree.nodes[index as usize];
             let Some(mount) = node.mount else { continue };
-            let carrier = &scene.summaries[scene.tree.nodes[mount.carrier as usize].slot as usize];
-            let local = from_rows(&scene.summaries[node.slot as usize].transform);
-            self.nodes[index as usize].world = self.world(carrier) * self.nodes[index as usize].mount * local;
+            let carrier = self.world(scene, scene.tree.nodes[mount.carrier as usize].slot as usize);
+            let local = from_rows(&scene.headers[node.slot as usize].transform);
+            self.nodes[index as usize].world = carrier * self.nodes[index as usize].mount * local;
         }
         self.forget_needs();
     }
@@ -83,10 +83,11 @@ impl CarriedTransforms {
 
     /// The world transform of an instance that is not attached, or has been resolved.
     #[inline]
-    pub fn world(&self, summary: &Summary) -> Affine3A {
+    pub fn world(&self, scene: &Scene, slot: usize) -> Affine3A {
+        let summary = &scene.summaries[slot];
         match summary.node {
             Some(node) if summary.is_attached => self.nodes[node as usize].world,
-            _ => from_rows(&summary.transform),
+            _ => from_rows(&scene.headers[slot].transform),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Poses that are kept from one frame to the next: those that stand still, and those under slow updates.
 
 use super::results::PoseOutline;
-use crate::bounds::Aabb;
 use crate::model::Prepared;
 use crate::pose::Rows;
 use crate::scene::{Instance, InstanceId};
@@ -12,7 +11,7 @@ use std::sync::{Arc, Weak};
 /// step of the clock costs what any other does.
 const NEWLY_KEPT_IN_A_FRAME: usize = 512;
 
-/// A pose that has been of no use for this many frames gives its memory back.
+/// A pose that has been of no use for this many frames gives its memory back, within as many more.
 const IDLE_FRAMES: u32 = 120;
 
 /// How an instance gets its pose in this frame.
@@ -21,6 +20,8 @@ pub(crate) enum PoseAction {
     /// Nothing can move its vertices, and it carries nothing.
     Skip,
     Reuse,
+    /// From its steady playback, without reading the instance.
+    PoseSteady,
     Pose,
     PoseAndKeep,
 }
@@ -45,6 +46,10 @@ pub(crate) struct KeptPoses {
     frame: u32,
     /// How many more still poses this frame may start to keep.
     allowance: usize,
+    /// The scene's time when the frame began.
+    time: f64,
+    has_clock_moved: bool,
+    may_have_poses: bool,
 }
 
 #[derive(Default)]
@@ -61,9 +66,35 @@ impl KeptPose {
 }
 
 impl KeptPoses {
-    pub fn begin_frame(&mut self) {
+    /// `now` is the scene's time.
+    pub fn begin_frame(&mut self, now: f64) {
         self.frame = self.frame.wrapping_add(1);
         self.allowance = NEWLY_KEPT_IN_A_FRAME;
+        self.has_clock_moved = now != self.time;
+        self.time = now;
+        if self.may_have_poses && self.frame.is_multiple_of(IDLE_FRAMES) {
+            self.release_idle_poses();
+        }
+    }
+
+    fn release_idle_poses(&mut self) {
+        self.may_have_poses = false;
+        for memory in &mut self.slots {
+            if memory
+                .pose
+                .as_ref()
+                .is_some_and(|kept| self.frame.wrapping_sub(kept.drawn_in_frame) > IDLE_FRAMES)
+            {
+                memory.pose = None;
+            }
+            self.may_have_poses |= memory.pose.is_some();
+        }
+    }
+
+    /// Whether this frame shows another time than the one before did.
+    #[inline]
+    pub fn has_clock_moved(&self) -> bool {
+        self.has_clock_moved
     }
 
     pub fn resize(&mut self, count: usize) {
@@ -90,9 +121,6 @@ impl KeptPoses {
                 kept.drawn_in_frame = self.frame;
                 return PoseAction::Reuse;
             }
-            if self.frame.wrapping_sub(kept.drawn_in_frame) > IDLE_FRAMES {
-                memory.pose = None;
-            }
         }
 
         if slow_updates.is_some() {
@@ -109,7 +137,7 @@ impl KeptPoses {
     #[inline]
     pub fn take(&mut self, slot: usize, instance: &Instance, action: PoseAction) -> Option<Box<KeptPose>> {
         match action {
-            PoseAction::Skip | PoseAction::Pose => None,
+            PoseAction::Skip | PoseAction::PoseSteady | PoseAction::Pose => None,
             PoseAction::Reuse => self.slots[slot].pose.take(),
             PoseAction::PoseAndKeep => {
                 let old = self.slots[slot].pose.take();
@@ -120,6 +148,7 @@ impl KeptPoses {
 
     pub fn put_back(&mut self, slot: usize, pose: Box<KeptPose>) {
         self.slots[slot].pose = Some(pose);
+        self.may_have_poses = true;
     }
 }
 
@@ -139,7 +168,7 @@ impl KeptPose {
             made_at: instance.synced,
             drawn_at: instance.synced,
             drawn_in_frame: frame,
-            outline: PoseOutline { bounds: Aabb::EMPTY, is_mirrored: false },
+            outline: PoseOutline::default(),
             palette: Vec::new(),
             morph_weights: Vec::new(),
         };

@@ -2,31 +2,31 @@
 
 use super::kept::{KeptPose, PoseAction};
 use super::results::{OutputSize, PoseOutline, PoseOutput, SectionPose};
-use crate::anim::Mixer;
 use crate::model::Model;
-use crate::pose::{BatchPoser, JobPool, LANES, PoseSource, Recipe, Rows, WantedJoints, run_jobs};
+use crate::pose::{BatchPoser, JobPool, LANES, PoseSource, Recipe, Rows, run_jobs};
 use crate::scene::{Mount, Scene};
+use glam::Affine3A;
 use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Instances that one job poses.
-const JOB_SIZE: usize = 256;
+const JOB_SIZE: usize = 512;
 
 /// One instance on its way through the pose stage.
 pub(crate) struct PoseRequest {
     pub slot: u32,
     pub action: PoseAction,
+    /// Whether its posed box is wanted.
+    pub needs_bounds: bool,
     /// The nodes of the attachment tree that it carries.
     pub carried: Range<u32>,
     /// The pose that `action` reads or writes.
     pub kept: Option<Box<KeptPose>>,
-    /// The result.
-    pub outline: PoseOutline,
 }
 
 impl PoseRequest {
     fn needs_posing(&self) -> bool {
-        matches!(self.action, PoseAction::Pose | PoseAction::PoseAndKeep)
+        matches!(self.action, PoseAction::PoseSteady | PoseAction::Pose | PoseAction::PoseAndKeep)
     }
 }
 
@@ -45,6 +45,7 @@ impl PoseStage<'_> {
     pub fn output_size(&self, requests: &[PoseRequest]) -> OutputSize {
         let poses = requests.len() * self.frame_count;
         OutputSize {
+            instances: requests.len(),
             bones: poses * self.model.asset().bones.len(),
             morph_weights: poses * self.model.morphs().len(),
             sections: requests.len() * self.model.0.section_count,
@@ -65,84 +66,126 @@ impl PoseStage<'_> {
     fn run_job(&self, requests: &mut [PoseRequest], mut output: PoseOutput) {
         for run in requests.chunk_by_mut(|a, b| a.needs_posing() == b.needs_posing()) {
             if run[0].needs_posing() {
-                BatchPoser::with(&self.model.rig(), |poser| {
-                    for batch in run.chunks_mut(LANES / self.frame_count) {
-                        self.pose_batch(poser, batch, &mut output);
-                    }
-                });
-            } else {
-                for request in run {
-                    let own = output.take(self.output_size(std::slice::from_ref(request)));
-                    self.copy_known_pose(request, own);
+                self.pose_all(run, &mut output);
+                continue;
+            }
+            for request in run {
+                let own = output.take(self.output_size(std::slice::from_ref(request)));
+                self.copy_known_pose(request, own);
+            }
+        }
+    }
+
+    fn pose_all(&self, requests: &mut [PoseRequest], output: &mut PoseOutput) {
+        self.prefetch(requests);
+        let rig = self.model.rig();
+        let joints =
+            if self.needs_all_joints(requests) { &rig.layout.all_joints } else { &rig.layout.skinned_joints };
+        let mut steady_recipes = Default::default();
+        BatchPoser::with(&rig, joints, |poser| {
+            for batch in requests.chunks_mut(LANES / self.frame_count) {
+                self.pose_batch(poser, batch, &mut steady_recipes);
+                self.copy_results(poser, batch, output);
+            }
+        });
+    }
+
+    /// Brings recipes into the CPU's cache. One tight loop waits for them all at once, where the batches would
+    /// wait for one after another. Safe Rust has no prefetch instruction.
+    fn prefetch(&self, requests: &[PoseRequest]) {
+        for request in requests.iter().filter(|request| request.action != PoseAction::PoseSteady) {
+            let recipe = &self.scene.instances[request.slot as usize].recipe;
+            let clip = recipe.mixer.playheads.last().map(|playhead| playhead.clip);
+            std::hint::black_box((clip, recipe.mixer.fade, recipe.controls().layers.len()));
+        }
+    }
+
+    /// Whether joints without bones matter: something may sit on one, or an IK chain end in one.
+    fn needs_all_joints(&self, requests: &[PoseRequest]) -> bool {
+        let has_ik = |request: &PoseRequest| {
+            let instance = &self.scene.instances[request.slot as usize];
+            instance.recipe.reads_world()
+                || (self.frame_count > 1 && instance.previous_pose_source().recipe.reads_world())
+        };
+        requests.iter().any(|request| {
+            !request.carried.is_empty() || (request.action != PoseAction::PoseSteady && has_ik(request))
+        })
+    }
+
+    /// Each request takes one lane for each frame. `steady_recipes` is working memory.
+    fn pose_batch(
+        &self,
+        poser: &mut BatchPoser,
+        requests: &[PoseRequest],
+        steady_recipes: &mut [Recipe; LANES],
+    ) {
+        let now = self.scene.clock.now();
+        let mut sources = SmallVec::<[PoseSource; LANES]>::new();
+        for (request, recipe) in requests.iter().zip(steady_recipes) {
+            let slot = request.slot as usize;
+            if request.action == PoseAction::PoseSteady {
+                self.scene.playbacks[slot].write_moment(now, &mut recipe.mixer);
+                sources.push(PoseSource { recipe, world: &Affine3A::IDENTITY });
+                continue;
+            }
+            sources.push(self.scene.instances[slot].pose_source());
+            if self.frame_count > 1 {
+                sources.push(self.scene.instances[slot].previous_pose_source());
+            }
+        }
+
+        poser.pose(&sources);
+        if requests.iter().any(|request| request.needs_bounds) {
+            poser.enclose();
+        }
+    }
+
+    fn copy_results(&self, poser: &BatchPoser, requests: &mut [PoseRequest], output: &mut PoseOutput) {
+        let mut output = output.take(self.output_size(requests));
+        let morph_count = self.model.morphs().len();
+        if morph_count > 0 {
+            for (lane, weights) in output.morph_weights.chunks_mut(morph_count).enumerate() {
+                poser.copy_morph_weights(lane, weights);
+            }
+        }
+        for (index, request) in requests.iter_mut().enumerate() {
+            let lane = index * self.frame_count;
+            let palette = poser.palettes(lane..lane + 1);
+            let bounds = request.needs_bounds.then(|| poser.bounds(lane));
+            let outline = PoseOutline { bounds, is_mirrored: poser.is_mirrored(lane) };
+            output.outlines[index] = outline;
+            self.place_sections(outline, palette, &mut output.sections[index * self.model.0.section_count..]);
+
+            for node in request.carried.clone() {
+                if let Some(Mount { joint, .. }) = self.scene.tree.nodes[node as usize].mount
+                    && let Some(mount) = output.mounts.split_off_first_mut()
+                {
+                    *mount = poser.joint(lane, joint);
                 }
             }
-        }
-    }
-
-    /// Each request takes one lane for each frame.
-    fn pose_batch(&self, poser: &mut BatchPoser, requests: &mut [PoseRequest], output: &mut PoseOutput) {
-        let mut sources = SmallVec::<[PoseSource; LANES]>::new();
-        for request in requests.iter() {
-            let instance = &self.scene.instances[request.slot as usize];
-            sources.push(instance.pose_source());
-            if self.frame_count > 1 {
-                sources.push(instance.previous_pose_source());
+            if let Some(kept) = &mut request.kept {
+                kept.outline = outline;
+                palette.clone_into(&mut kept.palette);
+                output.morph_weights[lane * morph_count..][..morph_count].clone_into(&mut kept.morph_weights);
             }
         }
-        let carries = requests.iter().any(|request| !request.carried.is_empty());
-        poser.pose(&sources, if carries { WantedJoints::All } else { WantedJoints::None });
-
-        for (request, lane) in requests.iter_mut().zip((0..).step_by(self.frame_count)) {
-            let own = output.take(self.output_size(std::slice::from_ref(request)));
-            self.copy_from_lanes(poser, lane, request, own);
-        }
-    }
-
-    fn copy_from_lanes(
-        &self,
-        poser: &BatchPoser,
-        lane: usize,
-        request: &mut PoseRequest,
-        output: PoseOutput,
-    ) {
         if !output.palettes.is_empty() {
-            output.palettes.copy_from_slice(poser.palettes(lane..lane + self.frame_count));
-        }
-        let morph_count = self.model.morphs().len();
-        for frame in 0..self.frame_count {
-            poser.copy_morph_weights(
-                lane + frame,
-                &mut output.morph_weights[frame * morph_count..][..morph_count],
-            );
-        }
-        for (mount, node) in output.mounts.iter_mut().zip(request.carried.clone()) {
-            if let Some(Mount { joint, .. }) = self.scene.tree.nodes[node as usize].mount {
-                *mount = poser.joint(lane, joint);
-            }
-        }
-
-        let palette = poser.palettes(lane..lane + 1);
-        request.outline = PoseOutline { bounds: poser.bounds(lane), is_mirrored: poser.is_mirrored(lane) };
-        self.place_sections(request.outline, palette, output.sections);
-        if let Some(kept) = &mut request.kept {
-            kept.outline = request.outline;
-            palette.clone_into(&mut kept.palette);
-            output.morph_weights.clone_into(&mut kept.morph_weights);
+            output.palettes.copy_from_slice(poser.palettes(0..requests.len() * self.frame_count));
         }
     }
 
     /// Gives the results of a request that has a kept pose, or needs none.
-    fn copy_known_pose(&self, request: &mut PoseRequest, output: PoseOutput) {
+    fn copy_known_pose(&self, request: &PoseRequest, output: PoseOutput) {
         let Some(kept) = &request.kept else {
-            request.outline = PoseOutline { bounds: self.model.bounds(), is_mirrored: false };
-            self.place_sections(request.outline, &[], output.sections);
+            output.outlines[0] = PoseOutline { bounds: Some(self.model.bounds()), is_mirrored: false };
+            self.place_sections(output.outlines[0], &[], output.sections);
             return;
         };
         if !output.palettes.is_empty() {
             output.palettes.copy_from_slice(&kept.palette);
         }
         output.morph_weights.copy_from_slice(&kept.morph_weights);
-        request.outline = kept.outline;
+        output.outlines[0] = kept.outline;
         self.place_sections(kept.outline, &kept.palette, output.sections);
     }
 
@@ -154,15 +197,4 @@ impl PoseStage<'_> {
             }
         }
     }
-}
-
-/// A key that is the same for recipes that make a quick batch together, and close for those that nearly do.
-#[inline]
-pub(crate) fn batch_key(recipe: &Recipe) -> u64 {
-    let clip_bits = |mixer: &Mixer, index: usize| {
-        mixer.playheads.get(index).map_or(0, |playhead| (playhead.clip.index() as u64 + 1) & 0xffff)
-    };
-    let layer = recipe.controls().active_layers().next().map_or(0, |layer| clip_bits(&layer.mixer, 0));
-    let playhead_count = recipe.mixer.playheads.len().min(0xff) as u64;
-    (playhead_count << 48) | (layer << 32) | (clip_bits(&recipe.mixer, 0) << 16) | clip_bits(&recipe.mixer, 1)
 }

@@ -6,10 +6,10 @@ use crate::model::Model;
 use crate::pose::{Rows, from_rows};
 use glam::{Affine3A, Vec3};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct PoseOutline {
-    /// The posed box, in model space.
-    pub bounds: Aabb,
+    /// The posed box, in model space. An instance that lay wholly within the view for which it was posed has none.
+    pub bounds: Option<Aabb>,
     /// Whether the pose turns any mesh inside out.
     pub is_mirrored: bool,
 }
@@ -44,6 +44,7 @@ impl SectionPose {
 pub(crate) struct PoseOutput<'a> {
     /// Empty if no palettes are wanted.
     pub palettes: &'a mut [Rows],
+    pub outlines: &'a mut [PoseOutline],
     pub morph_weights: &'a mut [f32],
     /// Written only for an instance that [needs them](PoseOutline::needs_sections).
     pub sections: &'a mut [SectionPose],
@@ -54,6 +55,7 @@ pub(crate) struct PoseOutput<'a> {
 /// How many of each thing in a [`PoseOutput`] some instances take.
 #[derive(Clone, Copy)]
 pub(crate) struct OutputSize {
+    pub instances: usize,
     pub bones: usize,
     pub morph_weights: usize,
     pub sections: usize,
@@ -66,6 +68,7 @@ impl<'a> PoseOutput<'a> {
     pub fn take(&mut self, size: OutputSize) -> Self {
         Self {
             palettes: take_front(&mut self.palettes, size.bones),
+            outlines: take_front(&mut self.outlines, size.instances),
             morph_weights: take_front(&mut self.morph_weights, size.morph_weights),
             sections: take_front(&mut self.sections, size.sections),
             mounts: take_front(&mut self.mounts, size.mounts),
@@ -79,38 +82,70 @@ fn take_front<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     items.split_off_mut(..count).unwrap_or_default()
 }
 
-/// The results of posing that later stages read.
+/// The results of a frame's posing, for the later stages.
 #[derive(Default)]
 pub(crate) struct FramePoses {
-    /// These two are kept for the whole frame.
-    pub sections: Vec<SectionPose>,
-    pub uniform_palettes: Vec<Rows>,
-    /// Kept until the records are written.
-    pub morph_weights: Vec<f32>,
+    pub outlines: Reused<PoseOutline>,
+    pub sections: Reused<SectionPose>,
+    pub morph_weights: Reused<f32>,
+    pub uniform_palettes: Reused<Rows>,
     /// Working memory.
-    pub mounts: Vec<Affine3A>,
+    pub mounts: Reused<Affine3A>,
 }
 
 /// A place in each list of [`FramePoses`].
 #[derive(Clone, Copy)]
 pub(crate) struct ResultOffsets {
-    pub morph_weight: usize,
+    pub outline: usize,
     pub section: usize,
+    pub morph_weight: usize,
     pub uniform_palette: usize,
 }
 
 impl FramePoses {
+    pub fn begin_frame(&mut self) {
+        self.outlines.clear();
+        self.sections.clear();
+        self.morph_weights.clear();
+        self.uniform_palettes.clear();
+    }
+
     /// Where the next results will go.
     pub fn next_offsets(&self) -> ResultOffsets {
         ResultOffsets {
-            morph_weight: self.morph_weights.len(),
-            section: self.sections.len(),
-            uniform_palette: self.uniform_palettes.len(),
+            outline: self.outlines.length,
+            section: self.sections.length,
+            morph_weight: self.morph_weights.length,
+            uniform_palette: self.uniform_palettes.length,
         }
     }
+}
 
-    pub fn begin_frame(&mut self) {
-        self.sections.clear();
-        self.uniform_palettes.clear();
+/// A list that hands out room with whatever an earlier frame left in it, which spares filling it twice.
+#[derive(Default)]
+pub(crate) struct Reused<T> {
+    items: Vec<T>,
+    length: usize,
+}
+
+impl<T: Clone + Default> Reused<T> {
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    /// Room for `count` more items.
+    pub fn append(&mut self, count: usize) -> &mut [T] {
+        let first = self.length;
+        self.length += count;
+        if self.items.len() < self.length {
+            self.items.resize(self.length, T::default());
+        }
+        &mut self.items[first..self.length]
+    }
+
+    /// The items from `first` on.
+    #[inline]
+    pub fn starting_at(&self, first: usize) -> &[T] {
+        &self.items[first..self.length]
     }
 }

@@ -4,7 +4,6 @@ use super::requests::{PoseRequest, PoseStage};
 use super::results::{FramePoses, PoseOutput};
 use crate::pose::{JobPool, Rows};
 use crate::render::known_scenes::SceneRecords;
-use glam::Affine3A;
 
 /// Where palettes go.
 pub(crate) enum PaletteTarget<'a> {
@@ -28,19 +27,20 @@ impl RunPoser<'_> {
         let palettes = match target {
             PaletteTarget::Unwanted => &mut [],
             PaletteTarget::Stream(palettes) => palettes,
-            PaletteTarget::Uniform => append(&mut poses.uniform_palettes, size.bones),
+            PaletteTarget::Uniform => poses.uniform_palettes.append(size.bones),
         };
-        poses.mounts.resize(size.mounts, Affine3A::IDENTITY);
+        poses.mounts.clear();
         let output = PoseOutput {
             palettes,
-            morph_weights: append(&mut poses.morph_weights, size.morph_weights),
-            sections: append(&mut poses.sections, size.sections),
-            mounts: &mut poses.mounts,
+            outlines: poses.outlines.append(size.instances),
+            morph_weights: poses.morph_weights.append(size.morph_weights),
+            sections: poses.sections.append(size.sections),
+            mounts: poses.mounts.append(size.mounts),
         };
         self.stage.run(self.pool, requests, output);
 
         let carried_nodes = requests.iter().flat_map(|request| request.carried.clone());
-        for (node, &mount) in carried_nodes.zip(&poses.mounts) {
+        for (node, &mount) in carried_nodes.zip(poses.mounts.starting_at(0)) {
             self.records.carried.set_mount(node, mount);
         }
         for request in requests {
@@ -49,11 +49,4 @@ impl RunPoser<'_> {
             }
         }
     }
-}
-
-/// Makes room for `count` more items, and gives that room.
-fn append<T: Clone + Default>(items: &mut Vec<T>, count: usize) -> &mut [T] {
-    let first = items.len();
-    items.resize(first + count, T::default());
-    &mut items[first..]
 }

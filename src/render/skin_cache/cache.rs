@@ -7,6 +7,7 @@ use crate::deform::Deformed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gl::{Gl, IdleTarget};
 use crate::render::config::{Config, SkinMethod};
+use crate::render::draw::calls::Drawn;
 use crate::render::resources::lifetime::is_gone;
 use crate::render::stats::FrameStats;
 use crate::render::upload::layout::Purpose;
@@ -18,17 +19,11 @@ pub(crate) struct SkinCache {
     pub leases: Leases,
     pub pool: ComputePool,
     /// The instances whose palettes are uploaded, and whose cached vertices the GPU is yet to write.
-    pub stale: Vec<StaleInstance>,
+    pub stale: Vec<Drawn>,
     idle_target: Option<IdleTarget>,
     /// Working memory of the software deformer.
     staged: Vec<CachedVertex>,
     previous_frame: Vec<Deformed>,
-}
-
-pub(crate) struct StaleInstance {
-    /// Among the frame's upload groups, and its uploaded instances.
-    pub group: u32,
-    pub upload: u32,
 }
 
 impl SkinCache {

@@ -118,15 +118,15 @@ impl ComputePool {
         let UploadGroup { model, layout, .. } = &uploads.groups[call.key.group as usize];
         let batch = &model.asset().batches[call.batch];
         let pooled = &self.batches[&(Arc::as_ptr(batch) as usize)];
-        let uploaded = &uploads.instances[list.instances[call.instances.start] as usize];
+        let upload = list.instances[call.instances.start].upload;
         let target = cached_range(uploads, list, call);
         Job {
             first_work_group,
             vertex_count: target.len() as u32,
             source: pooled.texels.start as u32,
             target: target.start as u32,
-            record: uploaded.record,
-            palette: uploaded.palette,
+            record: uploads.chunk(upload).record(upload.index),
+            palette: uploads.chunk(upload).palette(upload.index),
             record_size: layout.record as u32,
             palette_size: layout.palette as u32,
             first_bone: batch.bones.start,
@@ -139,8 +139,7 @@ impl ComputePool {
 
 /// Where the batch of a call's one instance is in the skin cache.
 pub(crate) fn cached_range(uploads: &Uploads, list: &DrawList, call: &Call) -> Range<usize> {
-    let uploaded = &uploads.instances[list.instances[call.instances.start] as usize];
-    let first = uploaded.first_cached_vertex.unwrap_or(0) as usize;
+    let first = list.instances[call.instances.start].first_cached_vertex as usize;
     let first_vertices = &uploads.groups[call.key.group as usize].model.0.first_vertices;
     first + first_vertices[call.batch]..first + first_vertices[call.batch + 1]
 }

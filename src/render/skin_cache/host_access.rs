@@ -66,7 +66,7 @@ impl Frame<'_> {
             return None;
         }
         let upload = renderer.scenes.get(scene, renderer.frame)?.current_upload(scene, slot)?;
-        let first_vertex = renderer.uploads.instances[upload].first_cached_vertex?;
+        let first_vertex = upload.first_cached_vertex?;
         Some(CachedVertices {
             buffer: renderer.skin_cache.leases.buffer()?.name(),
             offset: first_vertex as usize * VERTEX_BYTES,

@@ -7,13 +7,13 @@ use crate::error::Result;
 use crate::gl::Gl;
 use crate::render::config::{BoneStorage, Config};
 use crate::render::known_scenes::SceneRecords;
+use crate::render::posing::batch_key::BatchKey;
 use crate::render::posing::kept::PoseAction;
-use crate::render::posing::requests::batch_key;
 use crate::render::resources::geometry::Geometry;
 use crate::render::skin_cache::cache::SkinCache;
 use crate::render::stats::FrameStats;
 use crate::scene::{Mount, Scene};
-use crate::visibility::Lod;
+use crate::visibility::{Lod, SlowUpdates, VisibleInstance};
 
 /// Whether instances go through the skin cache.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,15 +38,16 @@ pub(crate) struct Enqueuer<'a> {
 }
 
 impl Enqueuer<'_> {
-    /// Fills the queue with those of `slots` that have no current upload, and with the carriers that they need.
-    pub fn enqueue_all(&mut self, slots: impl Iterator<Item = usize>) -> Result<()> {
+    /// Fills the queue with the `wanted` instances that have no current upload, and with the carriers that they need.
+    pub fn enqueue_all(&mut self, wanted: &[VisibleInstance]) -> Result<()> {
         self.queue.clear();
         self.skin_cache.stale.clear();
         self.records.follow_clock(self.scene);
-        for slot in slots {
+        for &VisibleInstance { slot, is_inside, .. } in wanted {
+            let slot = slot as usize;
             if !self.is_uploaded(slot) {
                 let purpose = self.choose_purpose(slot)?;
-                self.enqueue(slot, purpose)?;
+                self.enqueue(slot, purpose, is_inside)?;
             }
         }
 
@@ -55,7 +56,7 @@ impl Enqueuer<'_> {
             let Some(Mount { carrier, .. }) = self.scene.tree.nodes[node as usize].mount else { continue };
             let slot = self.scene.tree.nodes[carrier as usize].slot as usize;
             if self.records.carried.posed_at(carrier) < self.records.unchanged_since(self.scene, slot) {
-                self.enqueue(slot, Purpose::Carrying)?;
+                self.enqueue(slot, Purpose::Carrying, true)?;
             }
         }
         Ok(())
@@ -64,7 +65,7 @@ impl Enqueuer<'_> {
     #[inline]
     fn is_uploaded(&self, slot: usize) -> bool {
         let Some(upload) = self.records.current_upload(self.scene, slot) else { return false };
-        self.caching != Caching::Forced || self.uploads.instances[upload].first_cached_vertex.is_some()
+        self.caching != Caching::Forced || upload.first_cached_vertex.is_some()
     }
 
     #[inline]
@@ -93,7 +94,7 @@ impl Enqueuer<'_> {
     }
 
     #[inline]
-    fn enqueue(&mut self, slot: usize, purpose: Purpose) -> Result<()> {
+    fn enqueue(&mut self, slot: usize, purpose: Purpose, is_inside: bool) -> Result<()> {
         let mut carries = false;
         if let Some(node) = self.scene.summaries[slot].node {
             self.records.carried.need(&self.scene.tree, node);
@@ -101,43 +102,67 @@ impl Enqueuer<'_> {
             carries = !self.scene.tree.nodes[node as usize].carried.is_empty();
         }
 
-        let mut action = PoseAction::Skip;
-        let mut batch = None;
-        if carries || self.scene.summaries[slot].model.can_deform() {
-            self.scene.catch_up(slot);
-            // A kept pose has neither the joints that others sit on, nor a previous frame.
-            let may_keep = !carries && self.scene.frame_count() == 1;
-            action = if may_keep { self.choose_action(slot) } else { PoseAction::Pose };
-            if action != PoseAction::Reuse {
-                batch = Some(batch_key(&self.scene.instances[slot].recipe));
-                self.stats.posed += 1;
+        let action = self.choose_action(slot, carries);
+        let batch = match action {
+            PoseAction::Skip | PoseAction::Reuse => BatchKey::NONE,
+            PoseAction::PoseSteady => BatchKey::of_steady(&self.scene.playbacks[slot]),
+            PoseAction::Pose | PoseAction::PoseAndKeep => {
+                BatchKey::of_recipe(&self.scene.instances[slot].recipe)
             }
+        };
+        if batch != BatchKey::NONE {
+            self.stats.posed += 1;
         }
+        // A kept pose may meet other views.
+        let needs_bounds = !is_inside || action == PoseAction::PoseAndKeep;
 
         let group = self.group(slot, purpose)?;
-        let drawn_group =
-            if purpose == Purpose::Skinning { self.group(slot, Purpose::Cached)? } else { group };
-        self.queue.push(QueueKey { group, drawn_group, batch }, Waiting { slot: slot as u32, action });
+        if purpose == Purpose::Skinning {
+            self.uploads.groups[group as usize].drawn_as = Some(self.group(slot, Purpose::Cached)?);
+        }
+        self.queue.push(
+            QueueKey { group, batch: batch.needing_bounds(needs_bounds) },
+            Waiting { slot: slot as u32, action, needs_bounds },
+        );
         Ok(())
     }
 
     #[inline]
-    fn choose_action(&mut self, slot: usize) -> PoseAction {
-        let instance = &self.scene.instances[slot];
-        let slow_updates = self.lod.and_then(|lod| {
-            let slow_updates = lod.slow_updates?;
-            let rig = instance.model.rig();
-            let is_plain =
-                instance.recipe.solo().is_some_and(|playhead| !rig.clip(playhead.clip).moves_morphs());
-            let magnification =
-                lod.magnification(self.scene.spheres.get(slot), self.scene.summaries[slot].stretch);
-            let is_small = magnification * instance.model.bounds().diagonal() < slow_updates.pixels;
-            (is_small && !is_plain).then_some(slow_updates)
-        });
-        self.records.kept.choose_action(slot, instance, slow_updates)
+    fn choose_action(&mut self, slot: usize, carries: bool) -> PoseAction {
+        if !carries && !self.scene.summaries[slot].model.can_deform() {
+            return PoseAction::Skip;
+        }
+        // A kept pose has neither the joints that others sit on, nor a previous frame.
+        let has_history = self.scene.frame_count() > 1;
+        let may_keep = !carries && !has_history;
+        let slow_updates = if may_keep { self.slow_updates(slot) } else { None };
+
+        let is_moving = self.records.kept.has_clock_moved()
+            && self.scene.playbacks[slot].is_moving(self.scene.clock.now());
+        if is_moving && !has_history && slow_updates.is_none() {
+            return PoseAction::PoseSteady;
+        }
+        let instance = self.scene.catch_up(slot);
+        if may_keep {
+            self.records.kept.choose_action(slot, instance, slow_updates)
+        } else {
+            PoseAction::Pose
+        }
     }
 
+    /// The view's slow updates, if they apply to an instance.
     #[inline]
+    fn slow_updates(&self, slot: usize) -> Option<SlowUpdates> {
+        let lod = self.lod?;
+        let slow_updates = lod.slow_updates?;
+        let summary = &self.scene.summaries[slot];
+        let has_only_joints_of_one_clip = matches!(self.scene.playbacks[slot].clips(), [clip] if !summary.model.rig().clip(*clip).moves_morphs());
+        let pixels = lod.magnification(self.scene.spheres.get(slot), summary.stretch)
+            * summary.model.bounds().diagonal();
+        (pixels < slow_updates.pixels && !has_only_joints_of_one_clip).then_some(slow_updates)
+    }
+
+    #[inline(always)]
     fn group(&mut self, slot: usize, purpose: Purpose) -> Result<u32> {
         let summary = &self.scene.summaries[slot];
         let applied = if summary.has_effect { self.scene.instances[slot].effect() } else { None };

@@ -64,6 +64,8 @@ pub(crate) struct UploadGroup {
     pub effect_glsl: Option<Arc<ShaderSource>>,
     pub purpose: Purpose,
     pub layout: Layout,
+    /// The group that its instances are drawn with, if they are skinned into the cache first.
+    pub drawn_as: Option<u32>,
 }
 
 impl Layout {
@@ -131,6 +133,7 @@ impl UploadGroup {
             effect_glsl: effect.and_then(|effect| effect.glsl.clone()),
             purpose,
             layout,
+            drawn_as: None,
         })
     }
 }

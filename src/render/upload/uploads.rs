@@ -1,25 +1,22 @@
 //! What a frame has uploaded so far.
 
-use super::layout::{Purpose, UploadGroup, UploadKind};
+use super::layout::{Layout, Purpose, UploadGroup, UploadKind};
 use super::streams::Streams;
 use crate::deform::Effect;
 use crate::error::Result;
-use crate::gl::{Gl, Ring};
+use crate::gl::{Gl, Ring, Span};
+use crate::render::buckets::Numbering;
 use crate::render::config::Config;
-use crate::render::posing::results::PoseOutline;
+use crate::render::posing::results::ResultOffsets;
 use crate::render::resources::geometry::Geometry;
-use foldhash::HashMap;
-use glam::Vec3;
 use std::sync::Arc;
 
 pub(crate) struct Uploads {
     pub ring: Ring,
     pub streams: Streams,
     pub groups: Vec<UploadGroup>,
-    group_numbers: HashMap<GroupKey, u32>,
-    /// The group that was last asked for. Neighbours in a crowd mostly share theirs.
-    last_group: Option<(GroupKey, u32)>,
-    pub instances: Vec<UploadedInstance>,
+    group_numbers: Numbering<GroupKey>,
+    pub chunks: Vec<Chunk>,
 }
 
 /// An [`UploadKind`] by addresses, which the group keeps from being used again.
@@ -29,33 +26,41 @@ struct GroupKey {
     /// The address of the effect's GLSL, or 0 for an effect that has none.
     effect: Option<usize>,
     purpose: Purpose,
-    frame_count: u8,
+    frame_count: usize,
 }
 
-/// Where one instance's data went, and what listing needs to know of it.
-#[derive(Clone, Copy)]
-pub(crate) struct UploadedInstance {
-    /// The group that it is drawn with.
+/// Instances of one group that share one span of a stream: all their records, then all their palettes.
+pub(crate) struct Chunk {
     pub group: u32,
-    pub page: u32,
-    /// Texel offsets in the page.
-    pub record: u32,
-    pub palette: u32,
-    /// Into the frame's uniform palettes.
-    pub uniform_palette: u32,
-    /// Into the frame's section poses.
-    pub first_section: u32,
-    /// Its place in the skin cache, if it is drawn from there.
-    pub first_cached_vertex: Option<u32>,
-    pub outline: PoseOutline,
-    /// The origin of its model space, in the world.
-    pub position: Vec3,
-    /// Whether its world transform turns it inside out.
-    pub is_mirrored: bool,
-    /// Whether it must be drawn section by section in every pass.
-    pub is_split: bool,
-    /// Whether any draw has shown it.
-    pub is_shown: bool,
+    /// The group that they are drawn with. It differs for those that are skinned into the cache first.
+    pub drawn_group: u32,
+    pub layout: Layout,
+    pub records: Span,
+    pub first_palette: usize,
+    /// Where their results begin in the frame's poses.
+    pub first_results: ResultOffsets,
+}
+
+/// One instance among the frame's uploads.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct UploadId {
+    pub chunk: u32,
+    /// Among the chunk's instances.
+    pub index: u32,
+}
+
+impl Chunk {
+    /// The texel at which an instance's record begins.
+    #[inline]
+    pub fn record(&self, index: u32) -> u32 {
+        self.records.start as u32 + index * self.layout.record_texels() as u32
+    }
+
+    /// The texel at which an instance's palette begins.
+    #[inline]
+    pub fn palette(&self, index: u32) -> u32 {
+        self.first_palette as u32 + index * self.layout.palette_texels() as u32
+    }
 }
 
 impl Uploads {
@@ -64,9 +69,8 @@ impl Uploads {
             ring: Ring::new(gl, config.upload, config.ring_size)?,
             streams: Streams::new(gl, config.upload),
             groups: Vec::new(),
-            group_numbers: HashMap::default(),
-            last_group: None,
-            instances: Vec::new(),
+            group_numbers: Numbering::default(),
+            chunks: Vec::new(),
         })
     }
 
@@ -84,8 +88,7 @@ impl Uploads {
         self.ring.release(gl);
         self.groups.clear();
         self.group_numbers.clear();
-        self.last_group = None;
-        self.instances.clear();
+        self.chunks.clear();
     }
 
     /// The index of a kind's group, which is made if this frame has none yet.
@@ -103,22 +106,18 @@ impl Uploads {
             model: kind.model.address(),
             effect: kind.effect.map(glsl_address),
             purpose: kind.purpose,
-            frame_count: kind.frame_count as u8,
+            frame_count: kind.frame_count,
         };
-        if let Some((last_key, number)) = self.last_group
-            && last_key == key
-        {
-            return Ok(number);
+        if let Some(number) = self.group_numbers.get(key) {
+            return Ok(number as u32);
         }
+        self.groups.push(UploadGroup::new(gl, config, geometry, &self.streams, kind)?);
+        Ok(self.group_numbers.add(key) as u32)
+    }
 
-        if !self.group_numbers.contains_key(&key) {
-            let group = UploadGroup::new(gl, config, geometry, &self.streams, kind)?;
-            self.group_numbers.insert(key, self.groups.len() as u32);
-            self.groups.push(group);
-        }
-        let number = self.group_numbers[&key];
-        self.last_group = Some((key, number));
-        Ok(number)
+    #[inline]
+    pub fn chunk(&self, upload: UploadId) -> &Chunk {
+        &self.chunks[upload.chunk as usize]
     }
 
     pub fn destroy(self, gl: &Gl) {
