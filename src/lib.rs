@@ -16,12 +16,13 @@
 //!
 //! # A frame
 //!
-//! 1. [`Scene::advance`] moves the clock, and poses nothing (`scene`).
-//! 2. Instances are culled by a box that holds their whole clip (`scene::cull`).
-//! 3. The survivors are posed, once however many views and passes ask (`model::bulk`, `scene::posed`).
-//! 4. Their palettes and records go into this frame's slot of a fenced ring (`render::chunk`).
-//! 5. They are culled again by their posed joint boxes, and grouped (`render::list`).
-//! 6. Each batch is one instanced draw (`render::submit`).
+//! [`Scene::advance`] moves a clock, and poses nothing. Each draw then runs five stages (`render::stages`):
+//!
+//! 1. **Cull** finds the instances in view, by bounds that hold without a pose (`visibility`).
+//! 2. **Pose** turns what they play into palettes, eight instances at a time, and once in a frame (`pose`).
+//! 3. **Upload** puts palettes and records into this frame's slot of a fenced ring (`render::upload`).
+//! 4. **List** culls again by the posed boxes, and makes each batch one instanced draw (`render::draw`).
+//! 5. **Submit** makes the GL calls.
 //!
 //! # Conventions
 //!

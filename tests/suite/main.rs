@@ -26,6 +26,7 @@ mod lifetime;
 mod materials;
 mod overlays;
 mod playback;
+mod posing;
 mod preprocessor;
 mod procedural;
 mod skin_cache;

@@ -1,6 +1,7 @@
 pub mod allocations;
 pub mod gltf;
 pub mod gpu;
+pub mod recipes;
 pub mod rigs;
 pub mod spy;
 

@@ -153,7 +153,7 @@ impl Soup {
     }
 }
 
-fn random_clip(rng: &mut Rng, joints: &[JointId], morphs: &[MorphId]) -> ClipBuilder {
+pub fn random_clip(rng: &mut Rng, joints: &[JointId], morphs: &[MorphId]) -> ClipBuilder {
     let mut clip = ClipBuilder::new();
     let keys = |rng: &mut Rng| {
         let how = [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic][rng.usize(..3)];
