@@ -1,16 +1,19 @@
 //! `Debug` for types whose insides are too large to print, or are closures and GL objects.
 
-macro_rules! opaque {
+/// Implements `Debug` for each `Type { fields }`, printing only the listed fields and then `..`.
+macro_rules! debug_listed_fields {
     ($($name:ident $(<$lifetime:lifetime>)? { $($field:ident),* })*) => {$(
         impl std::fmt::Debug for crate::$name $(<$lifetime>)? {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.debug_struct(stringify!($name))$(.field(stringify!($field), &self.$field))*.finish_non_exhaustive()
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let mut output = formatter.debug_struct(stringify!($name));
+                $(output.field(stringify!($field), &self.$field);)*
+                output.finish_non_exhaustive()
             }
         }
     )*};
 }
 
-opaque! {
+debug_listed_fields! {
     AnimationLayer<'_> {}
     Effect {}
     FaceDefinition { units, points, head, eyes }
@@ -22,4 +25,4 @@ opaque! {
 }
 
 #[cfg(feature = "headless")]
-opaque! { Headless {} }
+debug_listed_fields! { Headless {} }

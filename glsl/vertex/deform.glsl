@@ -133,7 +133,7 @@ RiglVertex rigl_deform(int frames_ago) {
 
 // The model-space position in the previous frame. Without motion history, it is that of `current`.
 vec3 rigl_previous_position(RiglVertex current) {
-#if RIGL_AGES > 1
+#if RIGL_FRAME_COUNT > 1
     return rigl_deform(RIGL_PREVIOUS_FRAME).position;
 #else
     return current.position;

@@ -9,7 +9,7 @@
 // The depth pre-pass uses this same source, so that both passes reach the same depth.
 invariant gl_Position;
 
-#if RIGL_AGES > 1
+#if RIGL_FRAME_COUNT > 1
 // The inputs of motion.glsl.
 out vec4 rigl_clip_position;
 out vec4 rigl_previous_clip_position;
@@ -71,7 +71,7 @@ void rigl_place(RiglVertex vertex, vec3 previous_position) {
     RiglVertex transformed = rigl_transform(vertex, transform, rigl_linear(transform));
     gl_Position = RIGL_TO_CLIP * vec4(transformed.position, 1.0);
 
-#if RIGL_AGES > 1
+#if RIGL_FRAME_COUNT > 1
     vec3 previous_from_eye = vec4(previous_position, 1.0) * rigl_instance_transform(RIGL_PREVIOUS_FRAME);
     rigl_clip_position = gl_Position;
     rigl_previous_clip_position = RIGL_PREVIOUS_TO_CLIP * vec4(previous_from_eye, 1.0);

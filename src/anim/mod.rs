@@ -31,4 +31,4 @@ pub(crate) use target::Target;
 pub use track::Interpolation;
 pub(crate) use track::Track;
 pub use transform::Transform;
-pub(crate) use transform::unit_rotation;
+pub(crate) use transform::{Decomposition, unit_rotation};

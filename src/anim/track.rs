@@ -32,6 +32,7 @@ impl Interpolation {
 pub(crate) struct Track {
     pub target: Target,
     pub interpolation: Interpolation,
+    /// Each key's time in seconds, never decreasing.
     pub times: Vec<f32>,
     /// Floats past the target's width are zero.
     pub values: Vec<Vec4>,
@@ -44,63 +45,78 @@ impl Track {
     /// Into how many parts the line between two keys must be cut to respect [`WIDEST_ARC`].
     pub fn steps_needed(&self, from: usize, to: usize) -> usize {
         let Target::Rotation(_) = self.target else { return 1 };
-        let cosine = unit_rotation(self.values[from]).dot(unit_rotation(self.values[to])).abs();
-        ((cosine.min(1.0).acos() / WIDEST_ARC).ceil() as usize).max(1)
+
+        let start = unit_rotation(self.values[from]);
+        let end = unit_rotation(self.values[to]);
+        let arc = start.dot(end).abs().min(1.0).acos();
+        let steps = (arc / WIDEST_ARC).ceil() as usize;
+        steps.max(1)
     }
 
     pub fn validate(&self) -> Result<()> {
-        ensure!(!self.times.is_empty(), "it has no keys");
-        let (found, needed) = (self.values.len(), self.times.len() * self.interpolation.values_per_key());
-        ensure!(
-            found == needed,
-            "{} key times need {needed} values, but there are {found}",
-            self.times.len()
-        );
+        let key_count = self.times.len();
+        ensure!(key_count > 0, "it has no keys");
+
+        let found = self.values.len();
+        let needed = key_count * self.interpolation.values_per_key();
+        ensure!(found == needed, "{key_count} key times need {needed} values, but there are {found}");
+
         ensure!(self.times.iter().all(|time| time.is_finite()), "a key time is not finite");
         ensure!(self.values.iter().all(|value| value.is_finite()), "a key value is not finite");
-        for (key, pair) in self.times.windows(2).enumerate() {
-            ensure!(
-                pair[0] <= pair[1],
-                "time runs backwards at key {}: {} after {}",
-                key + 1,
-                pair[1],
-                pair[0]
-            );
+
+        for key in 1..key_count {
+            let previous = self.times[key - 1];
+            let time = self.times[key];
+            ensure!(previous <= time, "time runs backwards at key {key}: {time} after {previous}");
         }
         Ok(())
     }
 
-    /// Makes rotation keys unit length, each on the same side as the one before it.
+    /// Makes rotation keys unit length, each in the same hemisphere as the one before it.
     pub fn align_rotations(&mut self) {
-        if matches!(self.target, Target::Rotation(_)) && self.interpolation != Interpolation::Cubic {
-            let mut previous = Vec4::W;
-            for value in &mut self.values {
-                let unit = Vec4::from(unit_rotation(*value));
-                *value = if unit.dot(previous) < 0.0 { -unit } else { unit };
-                previous = *value;
-            }
+        let is_rotation = matches!(self.target, Target::Rotation(_));
+        if !is_rotation || self.interpolation == Interpolation::Cubic {
+            return;
+        }
+
+        let mut previous = Vec4::W;
+        for value in &mut self.values {
+            let unit = Vec4::from(unit_rotation(*value));
+            *value = if unit.dot(previous) < 0.0 { -unit } else { unit };
+            previous = *value;
         }
     }
 
     /// The track's one value, if it never leaves it by more than an exporter's rounding.
     pub fn constant(&self) -> Option<Vec4> {
-        let stride = self.interpolation.values_per_key();
-        let first = self.values[stride / 2];
+        // A cubic key's value lies between its two tangents, which are zero in a constant track.
+        let values_per_key = self.interpolation.values_per_key();
+        let value_slot = values_per_key / 2;
+        let first = self.values[value_slot];
+        if self.times.len() == 1 {
+            return Some(first);
+        }
+
         let tolerance = self.target.rounding(first);
-        let expected = |index: usize| if index % stride == stride / 2 { first } else { Vec4::ZERO };
-        let still =
-            self.values.iter().enumerate().all(|(i, value)| value.abs_diff_eq(expected(i), tolerance));
-        (still || self.times.len() == 1).then_some(first)
+        for (index, value) in self.values.iter().enumerate() {
+            let is_tangent = index % values_per_key != value_slot;
+            let expected = if is_tangent { Vec4::ZERO } else { first };
+            if !value.abs_diff_eq(expected, tolerance) {
+                return None;
+            }
+        }
+        Some(first)
     }
 
     /// The value `fraction` of the way from key `from` to key `to` of a linear track.
     pub fn between(&self, from: usize, to: usize, fraction: f32) -> Vec4 {
-        let (a, b) = (self.values[from], self.values[to]);
+        let start = self.values[from];
+        let end = self.values[to];
         match self.target {
             Target::Rotation(_) if fraction > 0.0 => {
-                Quat::from_vec4(a).slerp(Quat::from_vec4(b), fraction).into()
+                Quat::from_vec4(start).slerp(Quat::from_vec4(end), fraction).into()
             }
-            _ => a.lerp(b, fraction),
+            _ => start.lerp(end, fraction),
         }
     }
 }

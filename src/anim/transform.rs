@@ -3,6 +3,15 @@
 use crate::error::{Result, ensure};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, Vec4};
 
+/// An axis shorter than this, relative to the longest, is rounding noise.
+const RELATIVE_NOISE: f32 = 1e-6;
+
+/// Two axes count as orthogonal up to this cosine.
+const ORTHOGONAL_COSINE: f32 = 2e-5;
+
+/// How many times [`orthogonalize`] visits each pair of axes.
+const JACOBI_ROUNDS: usize = 8;
+
 /// A joint's place relative to its parent: scaled, then rotated, then translated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -54,41 +63,38 @@ impl Transform {
         self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
     }
 
-    /// With a unit rotation, if it is finite.
+    /// This transform with its rotation normalised, or an error if it is not finite.
     pub(crate) fn checked(self) -> Result<Self> {
         ensure!(self.is_finite(), "the transform is not finite");
         Ok(Self { rotation: unit_rotation(self.rotation.into()), ..self })
     }
 
-    /// Splits any affine matrix into a transform and, where it shears, a rotation to apply first.
-    pub(crate) fn decompose(matrix: Mat4) -> (Self, Option<Quat>) {
+    /// Splits any affine matrix, even one that shears or collapses an axis.
+    pub(crate) fn decompose(matrix: Mat4) -> Decomposition {
         let mut axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.truncate());
-        let inner = orthogonalize(&mut axes);
-        // A turn can leave a collapsed axis as rounding noise, whose direction means nothing.
-        let noise = inner.map_or(0.0, |_| 1e-6 * axes.iter().map(|axis| axis.length()).fold(0.0, f32::max));
-        let units = axes.map(|axis| axis.try_normalize().filter(|_| axis.length() > noise));
-        // Axes scaled to zero have no direction; any that completes the basis will do.
-        let [x, y, z] = match units {
-            [Some(x), Some(y), _] => [x, y, x.cross(y)],
-            [None, Some(y), Some(z)] => [y.cross(z), y, z],
-            [Some(x), None, Some(z)] => [x, z.cross(x), z],
-            [None, None, None] => Vec3::AXES,
-            _ => {
-                let known = units.iter().position(Option::is_some).unwrap_or(0);
-                let (along, across) =
-                    (axes[known].normalize(), axes[known].normalize().any_orthonormal_vector());
-                let mut basis = [along, across, along.cross(across)];
-                basis.rotate_right(known);
-                basis
-            }
-        };
-        let transform = Self {
+        let inner_rotation = orthogonalize(&mut axes);
+
+        // Orthogonalising can leave a collapsed axis as rounding noise, whose direction means nothing.
+        let longest = axes.iter().map(|axis| axis.length()).fold(0.0, f32::max);
+        let noise = if inner_rotation.is_some() { RELATIVE_NOISE * longest } else { 0.0 };
+        let directions = axes.map(|axis| if axis.length() > noise { axis.try_normalize() } else { None });
+
+        let [x, y, z] = complete_basis(directions);
+        let [scaled_x, scaled_y, scaled_z] = axes;
+        let outer = Self {
             translation: matrix.w_axis.truncate(),
             rotation: Quat::from_mat3(&Mat3::from_cols(x, y, z)).normalize(),
-            scale: Vec3::new(axes[0].dot(x), axes[1].dot(y), axes[2].dot(z)),
+            scale: Vec3::new(scaled_x.dot(x), scaled_y.dot(y), scaled_z.dot(z)),
         };
-        (transform, inner)
+        Decomposition { outer, inner_rotation }
     }
+}
+
+/// An affine matrix as the product `outer * inner_rotation`.
+pub(crate) struct Decomposition {
+    pub outer: Transform,
+    /// Applied first. Only a matrix that shears has one.
+    pub inner_rotation: Option<Quat>,
 }
 
 /// A zero quaternion, which exporters write and splines can pass through, means no rotation.
@@ -97,20 +103,50 @@ pub(crate) fn unit_rotation(value: Vec4) -> Quat {
     Quat::from_vec4(value.normalize_or(Vec4::W))
 }
 
-/// One-sided Jacobi: turns pairs of `axes` until all are orthogonal. Returns the turn's inverse.
+/// A right-handed basis along orthogonal unit `directions`. An axis that was scaled to zero has no
+/// direction, and gets any that completes the basis.
+fn complete_basis(directions: [Option<Vec3>; 3]) -> [Vec3; 3] {
+    let basis_around = |known: Vec3, axis: usize| {
+        let across = known.any_orthonormal_vector();
+        let mut basis = [known, across, known.cross(across)];
+        basis.rotate_right(axis);
+        basis
+    };
+
+    match directions {
+        [Some(x), Some(y), _] => [x, y, x.cross(y)],
+        [None, Some(y), Some(z)] => [y.cross(z), y, z],
+        [Some(x), None, Some(z)] => [x, z.cross(x), z],
+        [Some(x), None, None] => basis_around(x, 0),
+        [None, Some(y), None] => basis_around(y, 1),
+        [None, None, Some(z)] => basis_around(z, 2),
+        [None, None, None] => Vec3::AXES,
+    }
+}
+
+/// One-sided Jacobi: rotates pairs of `axes` until all are orthogonal. Returns the inverse of the total
+/// rotation, or `None` if they were orthogonal already.
 fn orthogonalize(axes: &mut [Vec3; 3]) -> Option<Quat> {
-    let mut turn = None;
-    for (a, b, around) in [(0, 1, Vec3::Z), (1, 2, Vec3::X), (2, 0, Vec3::Y)].repeat(8) {
-        let (u, v) = (axes[a], axes[b]);
-        if u.dot(v).abs() > 2e-5 * u.length() * v.length() {
-            // The smaller of the two angles: the larger swaps the axes, and one pair may never get its turn.
+    let mut total = None;
+    for step in 0..JACOBI_ROUNDS * 3 {
+        let first = step % 3;
+        let second = (step + 1) % 3;
+        let normal = Vec3::AXES[(step + 2) % 3];
+
+        let u = axes[first];
+        let v = axes[second];
+        if u.dot(v).abs() > ORTHOGONAL_COSINE * u.length() * v.length() {
+            // The smaller of the two angles: the larger swaps the axes, and one pair may never be visited.
             let angle = 0.5 * (2.0 * u.dot(v) / (u.length_squared() - v.length_squared())).atan();
             let (sin, cos) = angle.sin_cos();
-            (axes[a], axes[b]) = (u * cos + v * sin, v * cos - u * sin);
-            turn = Some(turn.unwrap_or(Quat::IDENTITY) * Quat::from_axis_angle(around, angle));
+            axes[first] = u * cos + v * sin;
+            axes[second] = v * cos - u * sin;
+
+            let so_far = total.unwrap_or(Quat::IDENTITY);
+            total = Some(so_far * Quat::from_axis_angle(normal, angle));
         }
     }
-    turn.map(Quat::inverse)
+    total.map(Quat::inverse)
 }
 
 #[cfg(test)]
@@ -122,10 +158,16 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for case in 0..2000 {
             let mut columns: [f32; 12] = std::array::from_fn(|_| rng.f32() * 4.0 - 2.0);
-            (0..3).filter(|axis| case >> axis & 1 == 1).for_each(|axis| columns[axis * 3..][..3].fill(0.0));
+            // The low bits of the case choose which axes collapse.
+            for axis in 0..3 {
+                if case >> axis & 1 == 1 {
+                    columns[axis * 3..][..3].fill(0.0);
+                }
+            }
+
             let matrix = Mat4::from(Affine3A::from_cols_array(&columns));
-            let (outer, inner) = Transform::decompose(matrix);
-            let rebuilt = outer.to_mat4() * Mat4::from_quat(inner.unwrap_or_default());
+            let Decomposition { outer, inner_rotation } = Transform::decompose(matrix);
+            let rebuilt = outer.to_mat4() * Mat4::from_quat(inner_rotation.unwrap_or_default());
             assert!(rebuilt.abs_diff_eq(matrix, 5e-4), "{matrix} became {rebuilt}");
         }
     }

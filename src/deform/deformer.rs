@@ -2,12 +2,12 @@
 
 use super::effect::{Displace, Effect, EffectInput};
 use crate::error::{Error, ErrorKind, Result};
-use crate::mesh::{Batch, Gradients, Mesh, Normals};
+use crate::mesh::{Batch, Gradients, Influence, Mesh, Normals};
 use crate::model::Model;
 use crate::pose::SkinPose;
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
-/// An effect's slope is measured over this share of the model's size.
+/// An effect's gradient is measured over this share of the model's size.
 const SLOPE_STEP: f32 = 1e-3;
 
 /// A [`Batch`]'s vertices after blend shapes, skinning and any effect, in model space.
@@ -127,12 +127,13 @@ impl<'a> Deformer<'a> {
     pub fn deform(&self, index: usize, vertex: Vertex) -> Vertex {
         let skin = self.mesh.influences.blend(index, self.palette);
         let mut surface = skin.matrix3;
-        if let Some(Gradients { influences, slopes }) = self.gradients {
+        if let Some(Gradients { influences, vectors }) = self.gradients {
             // Where weights change along the surface, each bone also pulls neighbouring points apart.
             let rest = Vec3A::from(vertex.position);
-            for (&(bone, _), slope) in influences.of(index).iter().zip(&slopes[influences.0.range(index)]) {
+            let gradients = &vectors[influences.lists.range(index)];
+            for (&Influence { bone, .. }, gradient) in influences.of(index).iter().zip(gradients) {
                 let pull = self.palette[bone as usize].transform_point3a(rest) - skin.transform_point3a(rest);
-                surface += Mat3A::from_cols(pull * slope.x, pull * slope.y, pull * slope.z);
+                surface += Mat3A::from_cols(pull * gradient.x, pull * gradient.y, pull * gradient.z);
             }
         }
 

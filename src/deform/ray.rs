@@ -109,9 +109,9 @@ impl RayTarget<'_> {
         let mut is_morphed = false;
         let mut nearest = None;
 
-        for group in batch.cells() {
-            let part = batch.sections[group.section].part;
-            if self.hidden_parts.contains(&part) || !ray.meets_box(self.bounds_of(&group.bones)) {
+        for cluster in batch.clusters() {
+            let part = batch.sections[cluster.section].part;
+            if self.hidden_parts.contains(&part) || !ray.meets_box(self.bounds_of(&cluster.bones)) {
                 continue;
             }
             if !is_morphed && !mesh.morphs.is_empty() {
@@ -127,7 +127,7 @@ impl RayTarget<'_> {
                 deformer.deform(vertex, if is_morphed { morphed.vertex(vertex) } else { rest }).position
             };
 
-            for triangle in group.triangles.iter().map(|&triangle| triangle as usize) {
+            for triangle in cluster.triangles.iter().map(|&triangle| triangle as usize) {
                 let corners = mesh.triangles()[triangle].map(|vertex| vertex as usize);
                 let Some(Crossing { distance, shares }) = ray.cross(corners.map(position)) else { continue };
                 let joint =
@@ -151,8 +151,8 @@ impl RayTarget<'_> {
 fn strongest_bone(batch: &Batch, corners: [usize; 3], shares: [f32; 3]) -> Option<u32> {
     let mut totals = BTreeMap::<u32, f32>::new();
     for (vertex, share) in corners.into_iter().zip(shares) {
-        for &(bone, weight) in batch.mesh.influences.of(vertex) {
-            *totals.entry(bone).or_default() += weight * share;
+        for influence in batch.mesh.influences.of(vertex) {
+            *totals.entry(influence.bone).or_default() += influence.weight * share;
         }
     }
     totals.into_iter().max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(bone, _)| bone)

@@ -34,7 +34,7 @@ pub(crate) struct Section {
 
 impl Section {
     /// The matrix of the section's main bone, which stands for the pose of the entire section.
-    pub fn placement(&self, palette: &[Affine3A]) -> Affine3A {
+    pub fn main_bone_matrix(&self, palette: &[Affine3A]) -> Affine3A {
         self.main_bone.and_then(|bone| palette.get(bone as usize)).copied().unwrap_or_default()
     }
 }
@@ -48,7 +48,14 @@ pub(crate) enum SkinForm {
     /// A slice of a list of bones and weights.
     Listed,
     /// A slice of a list of bones, weights and weight gradients.
-    Sloped,
+    ListedWithGradients,
+}
+
+/// A batch's indices at one level of detail.
+pub(crate) struct LevelIndices<'a> {
+    pub indices: &'a [u32],
+    /// Where each section's indices begin, and where the last ends.
+    pub section_starts: &'a [usize],
 }
 
 /// Vertices and indices that are drawn together: those of one material and skin.
@@ -184,7 +191,12 @@ impl Batch {
 
     /// Binds some sections of a rigid or static batch to `bone`, and any that are still static to
     /// `fallback_bone`.
-    pub(crate) fn carry(&mut self, sections: impl Iterator<Item = usize>, bone: u32, fallback_bone: u32) {
+    pub(crate) fn bind_sections(
+        &mut self,
+        sections: impl Iterator<Item = usize>,
+        bone: u32,
+        fallback_bone: u32,
+    ) {
         for section in sections {
             self.sections[section].main_bone = Some(bone);
         }
@@ -211,7 +223,7 @@ impl Batch {
     }
 
     /// The triangles, clustered by section and bone.
-    pub(crate) fn cells(&self) -> &[TriangleCluster] {
+    pub(crate) fn clusters(&self) -> &[TriangleCluster] {
         self.clusters.get_or_init(|| cluster_by_bone(&self.mesh, &self.section_starts))
     }
 
@@ -222,8 +234,8 @@ impl Batch {
 
     /// Each section with its indices at a level of detail.
     pub(super) fn sections_at_level(&self, level: usize) -> impl Iterator<Item = (&Section, &[u32])> {
-        let (indices, starts) = self.level(level);
-        let by_section = starts.array_windows().map(|&[start, end]| &indices[start..end]);
+        let LevelIndices { indices, section_starts } = self.level(level);
+        let by_section = section_starts.array_windows().map(|&[start, end]| &indices[start..end]);
         self.sections.iter().zip(by_section)
     }
 
@@ -231,16 +243,15 @@ impl Batch {
         1 + self.coarser_levels.len()
     }
 
-    /// The indices of a level of detail, and where each section's indices begin. Level 0 is full detail,
-    /// and a level past the last is the coarsest.
-    pub(crate) fn level(&self, level: usize) -> (&[u32], &[usize]) {
+    /// The indices of a level of detail. Level 0 is full detail, and a level past the last is the coarsest.
+    pub(crate) fn level(&self, level: usize) -> LevelIndices<'_> {
         let level = level.min(self.coarser_levels.len());
         if level == 0 {
-            return (&self.mesh.indices, &self.section_starts);
+            return LevelIndices { indices: &self.mesh.indices, section_starts: &self.section_starts };
         }
 
         let coarser = &self.coarser_levels[level - 1];
-        (&coarser.indices, &coarser.section_starts)
+        LevelIndices { indices: &coarser.indices, section_starts: &coarser.section_starts }
     }
 
     /// Whether the vertices, with the copies that levels of detail have moved, need 32-bit indices.

@@ -4,7 +4,7 @@
 //! Sorkine-Hornung, 2014). Standard skinning leaves the second sum out.
 
 use super::indexed::Mesh;
-use super::influences::Influences;
+use super::influences::{Influence, Influences};
 use super::lists::Lists;
 use super::process::weld::surface_points;
 use glam::Vec3;
@@ -33,7 +33,7 @@ pub(crate) struct Gradients {
     /// A vertex's own influences, and at weight 0 the bones that move only its neighbours.
     pub influences: Influences,
     /// One gradient for each item of `influences`, in the vertex's tangent plane.
-    pub slopes: Vec<Vec3>,
+    pub vectors: Vec<Vec3>,
 }
 
 struct BoneGradient {
@@ -53,7 +53,7 @@ impl Gradients {
             return None;
         }
 
-        let mut gradients = Self { influences: Influences::default(), slopes: Vec::new() };
+        let mut gradients = Self { influences: Influences::default(), vectors: Vec::new() };
         for (vertex, &point) in points.iter().enumerate() {
             gradients.push_vertex(mesh.influences.of(vertex), by_point.get(point as usize));
         }
@@ -61,17 +61,18 @@ impl Gradients {
     }
 
     /// Adds the next vertex, given its own influences and the gradients at its point, sorted by bone.
-    fn push_vertex(&mut self, own: &[(u32, f32)], gradients: &[BoneGradient]) {
-        for &(bone, _) in own {
-            let found = gradients.binary_search_by_key(&bone, |entry| entry.bone);
-            self.slopes.push(found.map_or(Vec3::ZERO, |index| gradients[index].gradient));
+    fn push_vertex(&mut self, own: &[Influence], gradients: &[BoneGradient]) {
+        for influence in own {
+            let found = gradients.binary_search_by_key(&influence.bone, |entry| entry.bone);
+            self.vectors.push(found.map_or(Vec3::ZERO, |index| gradients[index].gradient));
         }
 
-        let of_neighbours = gradients.iter().filter(|entry| own.iter().all(|&(bone, _)| bone != entry.bone));
-        self.slopes.extend(of_neighbours.clone().map(|entry| entry.gradient));
+        let of_neighbours =
+            gradients.iter().filter(|entry| own.iter().all(|influence| influence.bone != entry.bone));
+        self.vectors.extend(of_neighbours.clone().map(|entry| entry.gradient));
 
-        let weightless = of_neighbours.map(|entry| (entry.bone, 0.0));
-        self.influences.push(own.iter().copied().chain(weightless));
+        let weightless = of_neighbours.map(|entry| Influence { bone: entry.bone, weight: 0.0 });
+        self.influences.lists.push(own.iter().copied().chain(weightless));
     }
 }
 
@@ -94,7 +95,7 @@ fn fan_gradients(mesh: &Mesh, fan: &[[u32; 3]], normal: Vec3) -> Vec<BoneGradien
         squared_edges += (b - a).length_squared() + (c - a).length_squared();
 
         for (&vertex, opposite_edge) in corners.iter().zip([c - b, a - c, b - a]) {
-            for &(bone, weight) in mesh.influences.of(vertex as usize) {
+            for &Influence { bone, weight } in mesh.influences.of(vertex as usize) {
                 terms.push(BoneGradient { bone, gradient: normal.cross(opposite_edge) * weight });
             }
         }

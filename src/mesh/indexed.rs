@@ -100,8 +100,8 @@ impl Mesh {
     }
 
     /// Which attributes are present; meshes that agree can share a batch.
-    pub(crate) fn layout(&self) -> [bool; ATTRIBUTE_COUNT] {
-        self.float_attributes().map(|attribute| !attribute.floats.is_empty())
+    pub(crate) fn layout(&self) -> AttributeSet {
+        AttributeSet { is_present: self.float_attributes().map(|attribute| !attribute.floats.is_empty()) }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -118,7 +118,7 @@ impl Mesh {
 
     /// Zeroes NaNs and infinities, which exporters leave on degenerate faces, in the attributes that only
     /// affect shading. Returns whether there were any.
-    pub(crate) fn zero_what_is_not_finite(&mut self) -> bool {
+    pub(crate) fn zero_non_finite(&mut self) -> bool {
         let [uv0, uv1] = &mut self.uvs;
         let shading_attributes: [&mut [f32]; 5] = [
             bytemuck::cast_slice_mut(&mut self.normals),
@@ -164,6 +164,13 @@ impl Mesh {
         self.indices.extend(other.indices.iter().map(|index| first_vertex + index));
         self.topology = other.topology;
     }
+}
+
+/// Which attributes a mesh has.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct AttributeSet {
+    /// In the order of [`Mesh::float_attributes`].
+    is_present: [bool; ATTRIBUTE_COUNT],
 }
 
 /// One attribute of a mesh, seen as floats.

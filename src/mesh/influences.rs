@@ -14,7 +14,24 @@ const ROUNDING_TOLERANCE: f32 = 0.01;
 /// Weights are renormalised when the mesh is added to a model. A vertex whose weights are all zero
 /// follows its first joint.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Influences(pub(crate) Lists<(u32, f32)>);
+pub struct Influences {
+    pub(crate) lists: Lists<Influence>,
+}
+
+/// How strongly one bone moves one vertex.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Influence {
+    /// An index into the skin's joint list until the model is built, and into the model's bones after.
+    pub bone: u32,
+    pub weight: f32,
+}
+
+/// The result of [`Influences::normalized`].
+pub(crate) struct Normalized {
+    pub influences: Influences,
+    /// How many vertices were off by more than rounding.
+    pub corrected: usize,
+}
 
 impl<Vertex: IntoIterator<Item = (u32, f32)>> FromIterator<Vertex> for Influences {
     fn from_iter<I: IntoIterator<Item = Vertex>>(vertices: I) -> Self {
@@ -29,27 +46,27 @@ impl<Vertex: IntoIterator<Item = (u32, f32)>> FromIterator<Vertex> for Influence
 impl Influences {
     /// Adds the next vertex.
     pub fn push(&mut self, vertex: impl IntoIterator<Item = (u32, f32)>) {
-        self.0.push(vertex);
+        self.lists.push(vertex.into_iter().map(|(bone, weight)| Influence { bone, weight }));
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.len() == 0
+        self.lists.len() == 0
     }
 
     /// A vertex's influences: heaviest first once normalised, and none in an unskinned mesh.
     #[inline]
-    pub(crate) fn of(&self, vertex: usize) -> &[(u32, f32)] {
-        if self.is_empty() { &[] } else { self.0.get(vertex) }
+    pub(crate) fn of(&self, vertex: usize) -> &[Influence] {
+        if self.is_empty() { &[] } else { self.lists.get(vertex) }
     }
 
     /// Each vertex's influences in turn.
-    pub(super) fn by_vertex(&self) -> impl Iterator<Item = &[(u32, f32)]> {
-        self.0.iter()
+    pub(super) fn by_vertex(&self) -> impl Iterator<Item = &[Influence]> {
+        self.lists.iter()
     }
 
     /// The bones that move `vertices`, with repeats.
     pub(super) fn bones_of(&self, vertices: &[u32]) -> impl Iterator<Item = u32> {
-        vertices.iter().flat_map(|&vertex| self.of(vertex as usize)).map(|&(bone, _)| bone)
+        vertices.iter().flat_map(|&vertex| self.of(vertex as usize)).map(|influence| influence.bone)
     }
 
     /// A vertex's skinning matrix; the identity in an unskinned mesh.
@@ -60,7 +77,7 @@ impl Influences {
         }
 
         let mut sum = Affine3A::ZERO;
-        for &(bone, weight) in self.of(vertex) {
+        for &Influence { bone, weight } in self.of(vertex) {
             let matrix = &palette[bone as usize];
             sum.matrix3 += matrix.matrix3 * weight;
             sum.translation += matrix.translation * weight;
@@ -75,7 +92,7 @@ impl Influences {
 
     /// The smallest range that holds every bone in use.
     pub(super) fn bone_range(&self) -> Range<u32> {
-        let bones = self.0.items.iter().map(|&(bone, _)| bone);
+        let bones = self.lists.items.iter().map(|influence| influence.bone);
         let start = bones.clone().min().unwrap_or(0);
         let end = bones.max().map_or(0, |last| last + 1);
         start..end
@@ -84,7 +101,7 @@ impl Influences {
     /// The bone with the most weight over all vertices. A tie goes to the lowest bone.
     pub(super) fn heaviest_bone(&self) -> Option<u32> {
         let mut totals = HashMap::<u32, f32>::default();
-        for &(bone, weight) in &self.0.items {
+        for &Influence { bone, weight } in &self.lists.items {
             *totals.entry(bone).or_default() += weight;
         }
 
@@ -96,30 +113,34 @@ impl Influences {
         if self.is_empty() {
             return Self::default();
         }
-        vertices.iter().map(|&vertex| self.of(vertex as usize).iter().copied()).collect()
+
+        let mut gathered = Self::default();
+        for &vertex in vertices {
+            gathered.lists.push(self.of(vertex as usize).iter().copied());
+        }
+        gathered
     }
 
     pub(super) fn append(&mut self, other: &Self) {
         for influences in other.by_vertex() {
-            self.push(influences.iter().copied());
+            self.lists.push(influences.iter().copied());
         }
     }
 
-    /// Merges repeated joints, drops zero weights, sorts and scales to a sum of 1. Also returns how
-    /// many vertices were off by more than rounding.
-    pub(crate) fn normalized(&self, vertex_count: usize, joint_count: usize) -> Result<(Self, usize)> {
-        let found = self.0.len();
+    /// Merges repeated joints, drops zero weights, sorts and scales to a sum of 1.
+    pub(crate) fn normalized(&self, vertex_count: usize, joint_count: usize) -> Result<Normalized> {
+        let found = self.lists.len();
         ensure!(found == vertex_count, "{vertex_count} positions come with {found} sets of weights");
 
         let mut normalized = Self::default();
         let mut corrected = 0;
         let mut kept = Vec::new();
         for (vertex, given) in self.by_vertex().enumerate() {
-            let sum: f32 = given.iter().map(|&(_, weight)| weight.max(0.0)).sum();
-            let is_finite = sum.is_finite() && given.iter().all(|&(_, weight)| weight.is_finite());
+            let sum: f32 = given.iter().map(|influence| influence.weight.max(0.0)).sum();
+            let is_finite = sum.is_finite() && given.iter().all(|influence| influence.weight.is_finite());
             ensure!(is_finite, "a weight of vertex {vertex} is not finite");
 
-            let has_negative = given.iter().any(|&(_, weight)| weight < -ROUNDING_TOLERANCE);
+            let has_negative = given.iter().any(|influence| influence.weight < -ROUNDING_TOLERANCE);
             if has_negative || (sum - 1.0).abs() > ROUNDING_TOLERANCE {
                 corrected += 1;
             }
@@ -127,48 +148,47 @@ impl Influences {
             keep_positive(given, sum, &mut kept);
             merge_repeated_joints(&mut kept);
 
-            let (highest_joint, _) = kept[kept.len() - 1];
+            let highest_joint = kept[kept.len() - 1].bone;
             ensure!(
                 (highest_joint as usize) < joint_count,
                 "vertex {vertex} follows joint {highest_joint}, but the skin has {joint_count}"
             );
 
-            kept.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-            normalized.push(kept.iter().copied());
+            kept.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            normalized.lists.push(kept.iter().copied());
         }
-        Ok((normalized, corrected))
+        Ok(Normalized { influences: normalized, corrected })
     }
 }
 
 /// Fills `kept` with the positive weights divided by their `sum`. If there are none, the first joint gets
 /// all the weight.
-fn keep_positive(given: &[(u32, f32)], sum: f32, kept: &mut Vec<(u32, f32)>) {
+fn keep_positive(given: &[Influence], sum: f32, kept: &mut Vec<Influence>) {
     kept.clear();
-    for &(joint, weight) in given {
+    for &Influence { bone, weight } in given {
         if weight > 0.0 {
-            kept.push((joint, weight / sum));
+            kept.push(Influence { bone, weight: weight / sum });
         }
     }
 
     if kept.is_empty() {
-        let first_joint = given.first().map_or(0, |&(joint, _)| joint);
-        kept.push((first_joint, 1.0));
+        let first_joint = given.first().map_or(0, |influence| influence.bone);
+        kept.push(Influence { bone: first_joint, weight: 1.0 });
     }
 }
 
 /// Sorts at least one influence by joint, and adds up the weights of equal joints.
-fn merge_repeated_joints(influences: &mut Vec<(u32, f32)>) {
-    influences.sort_unstable_by_key(|&(joint, _)| joint);
+fn merge_repeated_joints(influences: &mut Vec<Influence>) {
+    influences.sort_unstable_by_key(|influence| influence.bone);
 
     let mut last = 0;
     for next in 1..influences.len() {
-        let (joint, weight) = influences[next];
-        let (last_joint, last_weight) = &mut influences[last];
-        if joint == *last_joint {
-            *last_weight += weight;
+        let influence = influences[next];
+        if influence.bone == influences[last].bone {
+            influences[last].weight += influence.weight;
         } else {
             last += 1;
-            influences[last] = (joint, weight);
+            influences[last] = influence;
         }
     }
     influences.truncate(last + 1);

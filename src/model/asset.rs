@@ -1,7 +1,7 @@
 //! What a model is made of.
 
-use super::build::levels::Levels;
 use super::face::rig::FaceRig;
+use super::levels::Levels;
 use super::material::Material;
 use super::texture::Image;
 use crate::anim::{Bone, Clip, Skeleton, fill_palette};
@@ -9,18 +9,20 @@ use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::Warning;
 use crate::handle::{ClipId, MaterialId, Names, PartId};
 use crate::mesh::{Batch, Section};
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
 /// What a model is made of. Models derived from one another share the large parts.
 #[derive(Clone, Default)]
 pub(crate) struct Asset {
     pub skeleton: Skeleton,
+    /// The matrices of the palette, in order.
     pub bones: Vec<Bone>,
     pub batches: Vec<Arc<Batch>>,
     /// For each batch with several materials, their base-colour images as one.
     pub arrays: Vec<Option<Image>>,
     pub levels: Levels,
+    /// The rig that FAPs drive, if a face definition was compiled into the model.
     pub face: Option<FaceRig>,
     pub clips: Vec<Arc<Clip>>,
     pub clip_names: Names<ClipId>,
@@ -28,6 +30,7 @@ pub(crate) struct Asset {
     pub material_names: Names<MaterialId>,
     pub parts: Vec<Arc<Part>>,
     pub part_names: Names<PartId>,
+    /// The problems that importing and building survived.
     pub warnings: Vec<Warning>,
 }
 
@@ -35,9 +38,12 @@ pub(crate) struct Asset {
 #[derive(Clone, Default)]
 pub(crate) struct Part {
     /// For each source vertex, the source vertex that it was welded to.
-    pub twins: Vec<u32>,
-    pub face_count: u32,
-    pub positions: Vec<glam::Vec3>,
+    pub weld_map: Vec<u32>,
+    /// How many polygons were given, before triangulation.
+    pub polygon_count: u32,
+    /// The position of each source vertex.
+    pub positions: Vec<Vec3>,
+    /// How many polygon corners were given: the vertex count if none were shared.
     pub corners: usize,
     /// For a group of an OBJ file, each source vertex's number in that file.
     pub file_numbers: Vec<u32>,
@@ -49,6 +55,7 @@ impl Asset {
         self.batches.iter().flat_map(|batch| &batch.sections)
     }
 
+    /// Each bone's skinning matrix in the rest pose.
     pub fn rest_palette(&self) -> Vec<Affine3A> {
         let mut palette = Vec::new();
         fill_palette(&self.bones, &self.skeleton.rest_in_model_space(), &mut palette);
@@ -60,12 +67,13 @@ impl Asset {
         joint_boxes.posed_bounds(&self.rest_palette(), &self.skeleton.rest.morph_weights, &mut Vec::new())
     }
 
+    /// A box around the vertices of each bone, and one more for the vertices that have no bone.
     pub fn joint_boxes(&self) -> JointBoxes {
         let mut builder = JointBoxesBuilder::new(self.bones.len(), self.skeleton.morphs.len());
         for mesh in self.batches.iter().map(|batch| &batch.mesh) {
             let boneless_box = mesh.influences.is_empty().then_some(self.bones.len());
             let boxes_of = |vertex: usize| {
-                mesh.influences.of(vertex).iter().map(|&(bone, _)| bone as usize).chain(boneless_box)
+                mesh.influences.of(vertex).iter().map(|influence| influence.bone as usize).chain(boneless_box)
             };
 
             for (vertex, &position) in mesh.positions.iter().enumerate() {

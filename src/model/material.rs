@@ -60,6 +60,13 @@ impl Default for Material {
     }
 }
 
+/// One of a material's texture slots.
+pub(crate) struct MaterialMap<'a> {
+    pub texture: Option<&'a Texture>,
+    /// Whether the slot holds sRGB colours instead of linear data.
+    pub is_srgb: bool,
+}
+
 impl Material {
     /// A matt, opaque material of one linear colour.
     pub fn from_color(base_color: Vec4) -> Self {
@@ -85,14 +92,14 @@ impl Material {
         self.alpha_mode == AlphaMode::Blend
     }
 
-    /// The maps in the order of `rigl/material.glsl`, each with whether it holds sRGB.
-    pub(crate) fn maps(&self) -> [(Option<&Texture>, bool); 5] {
+    /// The maps in the order of `rigl/material.glsl`.
+    pub(crate) fn maps(&self) -> [MaterialMap<'_>; 5] {
         [
-            (self.base_color_map.as_ref(), true),
-            (self.metallic_roughness_map.as_ref(), false),
-            (self.normal_map.as_ref(), false),
-            (self.occlusion_map.as_ref(), false),
-            (self.emissive_map.as_ref(), true),
+            MaterialMap { texture: self.base_color_map.as_ref(), is_srgb: true },
+            MaterialMap { texture: self.metallic_roughness_map.as_ref(), is_srgb: false },
+            MaterialMap { texture: self.normal_map.as_ref(), is_srgb: false },
+            MaterialMap { texture: self.occlusion_map.as_ref(), is_srgb: false },
+            MaterialMap { texture: self.emissive_map.as_ref(), is_srgb: true },
         ]
     }
 
@@ -103,8 +110,8 @@ impl Material {
             "a factor is not finite"
         );
 
-        for (map, _is_srgb) in self.maps() {
-            let Some(map) = map else { continue };
+        for map in self.maps() {
+            let Some(map) = map.texture else { continue };
             ensure!(map.uv_set < UV_SET_COUNT, "a map uses UV set {}, but the sets are 0 and 1", map.uv_set);
         }
         Ok(())

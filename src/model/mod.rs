@@ -4,6 +4,7 @@ mod asset;
 mod build;
 mod edit;
 mod face;
+mod levels;
 mod material;
 mod prepared;
 mod stats;
@@ -17,6 +18,7 @@ pub use face::definition::{
     FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, InfluenceCalculator, Region,
 };
 pub use face::faps::{FapAnimation, Faps};
+pub(crate) use material::MaterialMap;
 pub use material::{AlphaMode, Material};
 pub use prepared::Model;
 pub(crate) use prepared::Prepared;

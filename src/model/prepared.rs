@@ -16,7 +16,9 @@ const EAGER_JOINT_SAMPLES: usize = 2_000_000;
 
 /// A character or prop, ready to [spawn](crate::Scene::spawn). Cheap to clone, `Send` and `Sync`.
 #[derive(Clone)]
-pub struct Model(pub(crate) Arc<Prepared>);
+pub struct Model {
+    pub(crate) prepared: Arc<Prepared>,
+}
 
 /// An asset with what is worked out from it.
 pub(crate) struct Prepared {
@@ -60,7 +62,7 @@ impl Model {
         let mut with_arrays = batches.iter().zip(&asset.arrays);
         let has_mixed_batch = with_arrays.any(|(batch, array)| batch.layers.len() > 1 && array.is_none());
 
-        Self(Arc::new(Prepared {
+        let prepared = Prepared {
             rest_bounds: asset.rest_bounds(&joint_boxes),
             clip_bounds: vec![OnceLock::new(); clips.len()],
             reach: Reach::new(skeleton, bones, &joint_boxes, clips),
@@ -73,7 +75,8 @@ impl Model {
             has_mixed_batch,
             joint_boxes,
             asset,
-        }))
+        };
+        Self { prepared: Arc::new(prepared) }
     }
 
     /// Works out the bounds of the first clips now, so that their first frame is no slower than the next.
@@ -92,12 +95,12 @@ impl Model {
 
     #[inline]
     pub(crate) fn asset(&self) -> &Asset {
-        &self.0.asset
+        &self.prepared.asset
     }
 
     #[inline]
     pub(crate) fn rig(&self) -> Rig<'_> {
-        let Prepared { asset, joint_boxes, reach, layout, .. } = &*self.0;
+        let Prepared { asset, joint_boxes, reach, layout, .. } = &*self.prepared;
         Rig {
             skeleton: &asset.skeleton,
             clips: &asset.clips,
@@ -111,7 +114,7 @@ impl Model {
     /// Tells live models apart.
     #[inline]
     pub(crate) fn address(&self) -> usize {
-        Arc::as_ptr(&self.0) as usize
+        Arc::as_ptr(&self.prepared) as usize
     }
 
     /// A box that holds the model all through one clip; `None` if none could be proven.
@@ -121,7 +124,7 @@ impl Model {
             let rig = self.rig();
             enclose_clip(rig.skeleton, rig.bones, rig.joint_boxes, rig.clip(clip))
         };
-        *self.0.clip_bounds[clip.index()].get_or_init(enclose)
+        *self.prepared.clip_bounds[clip.index()].get_or_init(enclose)
     }
 
     /// Whether any pose can move a vertex.
@@ -131,7 +134,7 @@ impl Model {
     }
 
     pub(crate) fn vertex_count(&self) -> usize {
-        self.0.first_vertices[self.asset().batches.len()]
+        self.prepared.first_vertices[self.asset().batches.len()]
     }
 
     /// Every node of the hierarchy, parents first.
@@ -166,7 +169,7 @@ impl Model {
 
     /// Whether any vertex follows a joint itself, and not only the joints below it.
     pub fn joint_has_weights(&self, joint: impl Key<JointId>) -> Result<bool> {
-        Ok(self.0.has_weights[self.joints().find(joint)?.index()])
+        Ok(self.prepared.has_weights[self.joints().find(joint)?.index()])
     }
 
     /// The time of a clip's last key, in seconds.
@@ -194,7 +197,7 @@ impl Model {
 
     /// A model-space box that holds the rest pose.
     pub fn bounds(&self) -> Aabb {
-        self.0.rest_bounds
+        self.prepared.rest_bounds
     }
 
     /// The geometry as it is drawn.

@@ -1,7 +1,7 @@
 //! What indexing, packing and ordering gained.
 
 use super::prepared::Model;
-use crate::mesh::{Batch, Normals, cache_misses, pack};
+use crate::mesh::{Batch, Normals, Strips, cache_misses, pack};
 
 /// Totals over a model's batches, at full detail.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,9 +55,8 @@ impl Model {
 
 /// The size on the GPU of a batch's indices at full detail, as strips if it was built for them.
 fn index_bytes(batch: &Batch) -> usize {
-    let allows_strips = true;
     // Full detail comes first, so it ends where the first section of the next level would start.
-    let index_count = batch.draw_order(allows_strips).starts[batch.sections.len()];
+    let index_count = batch.draw_order(Strips::Allowed).starts[batch.sections.len()];
     let bytes_per_index = if batch.has_wide_indices() { size_of::<u32>() } else { size_of::<u16>() };
     index_count * bytes_per_index
 }

@@ -9,7 +9,9 @@ const BYTES_PER_PIXEL: u128 = 4;
 
 /// Pixels for a [`Texture`]. Cheap to clone; clones share one GPU copy.
 #[derive(Clone)]
-pub struct Image(pub(crate) Arc<ImageData>);
+pub struct Image {
+    pub(crate) data: Arc<ImageData>,
+}
 
 /// Where an image's pixels are.
 pub(crate) enum ImageData {
@@ -33,26 +35,26 @@ impl Image {
         );
 
         let pixels = image::RgbaImage::from_raw(width, height, pixels).unwrap_or_default();
-        Ok(Self(Arc::new(ImageData::Pixels(pixels))))
+        Ok(Self { data: Arc::new(ImageData::Pixels(pixels)) })
     }
 
     /// A `GL_TEXTURE_2D` that the host owns and keeps alive. It is sampled with its own parameters,
     /// and must give linear values: use an sRGB format for sRGB data.
     pub fn from_gl(name: u32) -> Self {
-        Self(Arc::new(ImageData::Gl(name)))
+        Self { data: Arc::new(ImageData::Gl(name)) }
     }
 }
 
 /// An image equals only its own clones; pixels are not compared.
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.data, &other.data)
     }
 }
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &*self.0 {
+        match &*self.data {
             ImageData::Pixels(pixels) => write!(f, "Image({}x{})", pixels.width(), pixels.height()),
             ImageData::Gl(name) => write!(f, "Image(GL texture {name})"),
             ImageData::Layers(layers) => layers.fmt(f),

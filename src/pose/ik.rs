@@ -131,7 +131,7 @@ impl<L: Locals> Solver<'_, L> {
 
     fn look_at(&mut self, joint: JointId, forward: Vec3, target: Vec3) {
         let in_model = self.in_model(joint);
-        let to_parent = self.to_parent_space(joint);
+        let to_parent = self.model_to_parent(joint);
         self.turn(
             joint,
             &to_parent,
@@ -146,7 +146,7 @@ impl<L: Locals> Solver<'_, L> {
         let lower = self.position(tip) - self.position(middle);
         let Some(limb) = Limb::solve(upper, lower, target - start, pole - start) else { return };
 
-        let to_parent = self.to_parent_space(root);
+        let to_parent = self.model_to_parent(root);
         self.turn(root, &to_parent, upper, limb.upper);
 
         // Rolls the upper bone so that the middle joint keeps bending about its own hinge.
@@ -166,12 +166,12 @@ impl<L: Locals> Solver<'_, L> {
 
         let tip_position = self.position(tip);
         let middle_position = self.position(middle);
-        let to_parent = self.to_parent_space(middle);
+        let to_parent = self.model_to_parent(middle);
         self.turn(middle, &to_parent, tip_position - middle_position, start + limb.span - middle_position);
     }
 
     /// Takes directions from model space to that of a joint's parent.
-    fn to_parent_space(&mut self, joint: JointId) -> Mat3A {
+    fn model_to_parent(&mut self, joint: JointId) -> Mat3A {
         let parent = self.skeleton.parents[joint.index()];
         parent.map_or(Mat3A::IDENTITY, |parent| self.in_model(parent).matrix3.inverse())
     }

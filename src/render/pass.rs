@@ -1,6 +1,6 @@
 //! What a draw draws, and how.
 
-use crate::gl::Raster;
+use crate::gl::{DepthBias, Raster};
 use crate::model::{Material, Model};
 use crate::shader::ShaderSource;
 use crate::visibility::View;
@@ -34,7 +34,7 @@ pub(crate) enum HostValue {
 #[derive(Clone, Debug)]
 pub struct Pass {
     pub(crate) kind: PassKind,
-    pub(crate) depth_bias: [f32; 2],
+    pub(crate) depth_bias: DepthBias,
     pub(crate) shader: Option<Arc<HostShader>>,
     pub(crate) values: Vec<(String, HostValue)>,
 }
@@ -56,12 +56,12 @@ impl Pass {
     }
 
     fn new(kind: PassKind) -> Self {
-        Self { kind, depth_bias: [0.0; 2], shader: None, values: Vec::new() }
+        Self { kind, depth_bias: DepthBias::NONE, shader: None, values: Vec::new() }
     }
 
     /// Offsets depth as `glPolygonOffset` does, against shadow acne.
     pub fn set_depth_bias(&mut self, factor: f32, units: f32) -> &mut Self {
-        self.depth_bias = [factor, units];
+        self.depth_bias = DepthBias { factor, units };
         self
     }
 
@@ -100,7 +100,7 @@ impl Pass {
     }
 
     pub(crate) fn draws_any(&self, model: &Model) -> bool {
-        if self.kind == PassKind::Blended { model.0.has_blended } else { model.0.has_opaque }
+        if self.kind == PassKind::Blended { model.prepared.has_blended } else { model.prepared.has_opaque }
     }
 
     /// How many frames' poses the pass reads.

@@ -19,7 +19,7 @@ impl Renderer {
         let asset = model.asset();
         for (batch, array) in asset.batches.iter().zip(&asset.arrays) {
             self.resources.geometry.get(&self.gl, batch)?;
-            let array = array.as_ref().filter(|_| !model.0.has_mixed_batch);
+            let array = array.as_ref().filter(|_| !model.prepared.has_mixed_batch);
             for material in &batch.layers {
                 self.resources.textures.bind(
                     &self.gl,
@@ -45,7 +45,7 @@ impl Renderer {
         };
 
         let asset = model.asset();
-        let extent = if model.0.has_mixed_batch { Extent::Section } else { Extent::Batch };
+        let extent = if model.prepared.has_mixed_batch { Extent::Section } else { Extent::Batch };
         for &purpose in purposes {
             let kind = UploadKind { model, effect: None, purpose, frame_count: pass.frame_count() };
             let group = UploadGroup::new(gl, config, &mut resources.geometry, &uploads.streams, kind)?;
@@ -79,9 +79,9 @@ impl Renderer {
         self.skin_cache.pool.release(&self.gl, is_its_batch);
 
         let is_its_image = |source: &Weak<ImageData>| {
-            let maps = asset.materials.iter().flat_map(Material::maps).filter_map(|(map, _)| map);
+            let maps = asset.materials.iter().flat_map(Material::maps).filter_map(|map| map.texture);
             let mut images = maps.map(|map| &map.image).chain(asset.arrays.iter().flatten());
-            images.any(|image| Arc::as_ptr(&image.0) == source.as_ptr())
+            images.any(|image| Arc::as_ptr(&image.data) == source.as_ptr())
         };
         self.resources.textures.release(&self.gl, is_its_image);
     }

@@ -9,7 +9,7 @@ use super::stages::Stages;
 use super::upload::enqueue::Caching;
 use crate::deform::Deformed;
 use crate::error::Result;
-use crate::mesh::{Batch, RESTART};
+use crate::mesh::{Batch, RESTART, Strips};
 use crate::model::Model;
 use crate::scene::{InstanceId, Scene};
 use bytemuck::{Zeroable, cast_slice_mut};
@@ -37,7 +37,7 @@ impl Renderer {
             capture_as_drawn(&mut stages, &model, Drawn::of(&upload), &mut vertices)?;
         }
 
-        let batches = model.batches().zip(model.0.first_vertices.windows(2));
+        let batches = model.batches().zip(model.prepared.first_vertices.windows(2));
         Ok(batches.map(|(batch, range)| deinterleave(batch, &vertices[range[0]..range[1]])).collect())
     }
 }
@@ -60,7 +60,10 @@ fn capture_as_drawn(
     let mut submitter = stages.submitter();
     for call in &submitter.list.calls {
         let batch = &model.asset().batches[call.batch];
-        let mut order = batch.draw_order(submitter.resources.geometry.get(gl, batch)?.indices.restarts);
+        let has_strips = submitter.resources.geometry.get(gl, batch)?.indices.restarts;
+        let strips = if has_strips { Strips::Allowed } else { Strips::Forbidden };
+
+        let mut order = batch.draw_order(strips);
         order.indices.truncate(order.starts[batch.sections.len()]);
         order.indices.retain(|&index| index != RESTART);
 
@@ -71,7 +74,7 @@ fn capture_as_drawn(
         gl.delete_buffer(buffer);
         captured?;
 
-        let first_vertex = model.0.first_vertices[call.batch];
+        let first_vertex = model.prepared.first_vertices[call.batch];
         for (&vertex, corner) in order.indices.iter().zip(corners) {
             vertices[first_vertex + vertex as usize] = corner;
         }

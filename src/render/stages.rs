@@ -152,7 +152,7 @@ impl Stages<'_> {
                 }
             } else if has_palettes {
                 stream.fill(self.gl, palettes, |texels| {
-                    poser.pose(requests, PaletteTarget::Stream(texels.as_chunks_mut().0))
+                    poser.pose(requests, PaletteTarget::Stream(texels.as_chunks_mut().0));
                 })?;
             } else {
                 poser.pose(requests, PaletteTarget::Unwanted);

@@ -306,7 +306,7 @@ impl Scene {
             summary.changed_at = self.revision;
         }
         instance.change = Change::None;
-        self.may_blend |= instance.model.0.has_blended;
+        self.may_blend |= instance.model.prepared.has_blended;
         self.may_have_effects |= summary.has_effect;
 
         if let Some(node) = summary.node {

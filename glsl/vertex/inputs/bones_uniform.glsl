@@ -16,7 +16,7 @@ int rigl_palette_slot(int bone) {
 }
 
 mat3x4 rigl_bone(int bone, int frames_ago) {
-    int palette = (gl_InstanceID * RIGL_AGES + frames_ago) * RIGL_PALETTE_SIZE;
+    int palette = (gl_InstanceID * RIGL_FRAME_COUNT + frames_ago) * RIGL_PALETTE_SIZE;
     int row = palette + RIGL_ROWS_PER_BONE * rigl_palette_slot(bone);
     return mat3x4(rigl_palettes[row], rigl_palettes[row + 1], rigl_palettes[row + 2]);
 }

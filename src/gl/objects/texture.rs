@@ -50,6 +50,14 @@ pub(crate) struct RgbaPixels<'a> {
     pub bytes: &'a [u8],
 }
 
+/// A one-dimensional table, wrapped into the rows of a 2D texture.
+#[derive(Clone, Copy)]
+pub(crate) struct TableTexture {
+    pub texture: TextureObject,
+    /// The base-2 logarithm of the texture's width.
+    pub width_log2: u32,
+}
+
 impl Gl {
     /// Without a sampler object, the texture's own parameters apply.
     pub fn bind_texture(&self, unit: u32, texture: TextureObject, sampler: Option<SamplerObject>) {
@@ -89,8 +97,8 @@ impl Gl {
         self.image_texture(&RgbaPixels { width: 1, height: 1, layers: None, srgb: false, bytes: &rgba })
     }
 
-    /// A texture that holds `texels` for `texelFetch`, and the base-2 logarithm of its width.
-    pub fn table_texture(&self, mut texels: Vec<[u32; 4]>) -> Result<(TextureObject, u32)> {
+    /// A texture that holds `texels` for `texelFetch`.
+    pub fn table_texture(&self, mut texels: Vec<[u32; 4]>) -> Result<TableTexture> {
         let count = texels.len().max(1);
         let largest = self.capabilities.texture_size;
 
@@ -121,7 +129,7 @@ impl Gl {
                 PixelUnpackData::Slice(Some(bytemuck::cast_slice(&texels))),
             );
         }
-        Ok((texture, width.ilog2()))
+        Ok(TableTexture { texture, width_log2: width.ilog2() })
     }
 
     /// One of the host's textures, checked so that binding it is no GL error.

@@ -21,6 +21,13 @@ pub(crate) enum Format {
     Integer(u8, u32),
 }
 
+/// How often an attribute advances to its next value.
+#[derive(Clone, Copy)]
+pub(crate) enum InputRate {
+    PerVertex,
+    PerInstance,
+}
+
 /// An index buffer, and how to read it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Indices {
@@ -72,8 +79,11 @@ impl Gl {
     }
 
     /// Switches an attribute of the bound vertex array on. It must be pointed at a buffer before a draw.
-    pub fn enable_attribute(&self, location: u32, per_instance: bool) {
-        let divisor = if per_instance { 1 } else { 0 };
+    pub fn enable_attribute(&self, location: u32, rate: InputRate) {
+        let divisor = match rate {
+            InputRate::PerVertex => 0,
+            InputRate::PerInstance => 1,
+        };
         // SAFETY: takes no pointer.
         unsafe {
             self.raw.enable_vertex_attrib_array(location);

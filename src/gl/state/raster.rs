@@ -27,6 +27,33 @@ const ALPHA_BLENDING: [u32; 6] = [
     glow::FUNC_ADD,
 ];
 
+/// The arguments of `glPolygonOffset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct DepthBias {
+    /// Scales a polygon's depth slope.
+    pub factor: f32,
+    /// In the smallest steps that the depth buffer resolves.
+    pub units: f32,
+}
+
+impl DepthBias {
+    pub const NONE: Self = Self { factor: 0.0, units: 0.0 };
+}
+
+/// Which faces are left undrawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FaceCulling {
+    None,
+    Back,
+}
+
+/// The order of a triangle's corners on screen.
+#[derive(Clone, Copy)]
+pub(crate) enum Winding {
+    CounterClockwise,
+    Clockwise,
+}
+
 /// What a pass asks of the rasteriser and of the framebuffer.
 #[derive(Clone, Copy)]
 pub(crate) struct Raster {
@@ -37,8 +64,7 @@ pub(crate) struct Raster {
     pub reversed_depth: bool,
     pub clamps_depth: bool,
     pub encodes_srgb: bool,
-    /// Polygon offset factor and units.
-    pub depth_bias: [f32; 2],
+    pub depth_bias: DepthBias,
 }
 
 impl Gl {
@@ -48,10 +74,12 @@ impl Gl {
         self.set_color_state(raster);
     }
 
-    /// `clockwise` is the winding of front faces.
-    pub fn set_faces(&self, culls_back: bool, clockwise: bool) {
-        let winding = if clockwise { glow::CW } else { glow::CCW };
-        self.set_enabled(glow::CULL_FACE, culls_back);
+    pub fn set_faces(&self, culling: FaceCulling, front: Winding) {
+        let winding = match front {
+            Winding::CounterClockwise => glow::CCW,
+            Winding::Clockwise => glow::CW,
+        };
+        self.set_enabled(glow::CULL_FACE, culling == FaceCulling::Back);
         self.set(Setting::FrontFace, [winding]);
     }
 
@@ -75,8 +103,9 @@ impl Gl {
         self.set_enabled(glow::DEPTH_CLAMP, raster.clamps_depth);
         self.set(Setting::DepthMask, [raster.writes_depth]);
 
-        self.set_enabled(glow::POLYGON_OFFSET_FILL, raster.depth_bias != [0.0; 2]);
-        self.set(Setting::PolygonOffset, raster.depth_bias.map(f32::to_bits));
+        let bias = raster.depth_bias;
+        self.set_enabled(glow::POLYGON_OFFSET_FILL, bias != DepthBias::NONE);
+        self.set(Setting::PolygonOffset, [bias.factor.to_bits(), bias.units.to_bits()]);
 
         // Equal depths pass, so that a pass draws the same after a pre-pass as without one.
         let comparison = if raster.reversed_depth { glow::GEQUAL } else { glow::LEQUAL };

@@ -2,7 +2,7 @@
 
 use super::reader::{ImportedNode, Reader};
 use super::schema::item;
-use crate::anim::Transform;
+use crate::anim::{Decomposition, Transform};
 use crate::error::{At, Error, Result, ensure};
 use crate::handle::JointId;
 use glam::{Mat4, Quat, Vec3};
@@ -34,9 +34,9 @@ impl Reader<'_, '_> {
 
     fn add_node(&mut self, node: &Node, parent: Option<JointId>) -> Result<ImportedNode> {
         let name = node.name.as_deref().unwrap_or("");
-        let (rest, inner_rotation) = match &node.matrix {
+        let Decomposition { outer: rest, inner_rotation } = match &node.matrix {
             Some(matrix) => Transform::decompose(Mat4::from_cols_array(matrix)),
-            None => (trs_transform(node), None),
+            None => Decomposition { outer: trs_transform(node), inner_rotation: None },
         };
 
         let builder = &mut self.import.builder;

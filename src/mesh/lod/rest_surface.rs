@@ -107,7 +107,7 @@ impl<'a> RestSurface<'a> {
 
 fn can_simplify(section: &Section, palette: &[Affine3A]) -> bool {
     // What is scaled to nothing at rest may grow in a clip.
-    let has_size = section.placement(palette).matrix3.inverse().is_finite();
+    let has_size = section.main_bone_matrix(palette).matrix3.inverse().is_finite();
     has_size && !section.has_high_valence
 }
 
@@ -120,7 +120,7 @@ fn skinned_positions(batches: &[Arc<Batch>], palette: &[Affine3A], joints: &[Joi
         for (vertex, &position) in batch.positions().iter().enumerate() {
             positions.push(influences.blend(vertex, palette).transform_point3(position));
 
-            let heaviest_joint = influences.of(vertex).first().map(|&(bone, _)| joints[bone as usize]);
+            let heaviest_joint = influences.of(vertex).first().map(|heaviest| joints[heaviest.bone as usize]);
             keys.push((vector_key(position), heaviest_joint));
         }
     }

@@ -3,6 +3,7 @@
 use super::rest_surface::RestSurface;
 use crate::bounds::{Aabb, stretch};
 use crate::mesh::indexed::Mesh;
+use crate::mesh::influences::Influence;
 use crate::mesh::process::weld::first_at_position;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
@@ -125,7 +126,7 @@ fn vertex_attributes(
     center: Vec3,
     size: f32,
 ) -> Vec<VertexAttributes> {
-    let weighted_joint = |&(bone, weight): &(u32, f32)| (joint_positions[bone as usize] - center) * weight;
+    let weighted_joint = |&Influence { bone, weight }| (joint_positions[bone as usize] - center) * weight;
 
     let mut attributes = Vec::new();
     for batch in surface.merged.batches {

@@ -11,8 +11,15 @@ const TEXELS_PER_VERTEX: usize = 4;
 const DEFAULT_NORMAL: Vec3 = Vec3::Z;
 const DEFAULT_TANGENT: Vec4 = Vec4::new(1.0, 0.0, 0.0, 1.0);
 
-/// The vertices, in one form for every batch, and then the table. Also returns the morph stride.
-pub(crate) fn pack_for_compute(batch: &Batch, normals: Normals) -> (Vec<Texel>, usize) {
+pub(crate) struct PackedForCompute {
+    /// The vertices, and then the table.
+    pub texels: Vec<Texel>,
+    /// Table texels for one morph offset.
+    pub morph_stride: usize,
+}
+
+/// Packs the vertices in one form for every batch.
+pub(crate) fn pack_for_compute(batch: &Batch, normals: Normals) -> PackedForCompute {
     let mesh = &batch.mesh;
     let mut table = Vec::new();
     let influence_slices = append_influences(batch, normals, &mut table);
@@ -32,5 +39,5 @@ pub(crate) fn pack_for_compute(batch: &Batch, normals: Normals) -> (Vec<Texel>, 
     }
 
     texels.extend(table);
-    (texels, morph_stride(mesh))
+    PackedForCompute { texels, morph_stride: morph_stride(mesh) }
 }

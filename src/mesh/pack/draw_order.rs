@@ -8,6 +8,13 @@ use optimesh::vcacheoptimizer::optimize_vertex_cache_strip;
 /// The index that ends a strip. Narrowed to 16 bits, it still does.
 pub(crate) const RESTART: u32 = u32::MAX;
 
+/// Whether an index buffer may hold triangle strips.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Strips {
+    Allowed,
+    Forbidden,
+}
+
 pub(crate) struct DrawOrder {
     pub indices: Vec<u32>,
     /// Where each section of each level begins, and where the last ends.
@@ -16,9 +23,10 @@ pub(crate) struct DrawOrder {
 }
 
 impl Batch {
-    /// The index buffer. It holds strips if the batch was built for them and the caller `allows_strips`.
-    pub(crate) fn draw_order(&self, allows_strips: bool) -> DrawOrder {
-        let is_strips = allows_strips && self.prefers_strips && self.topology() == Topology::Triangles;
+    /// The index buffer. It holds strips if the batch was built for them and the caller allows them.
+    pub(crate) fn draw_order(&self, strips: Strips) -> DrawOrder {
+        let is_strips =
+            strips == Strips::Allowed && self.prefers_strips && self.topology() == Topology::Triangles;
 
         let mut indices = Vec::new();
         let mut starts = vec![0];

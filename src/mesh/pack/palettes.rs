@@ -11,6 +11,18 @@ const SLOTS_PER_TEXEL: usize = 4;
 /// Marks a bone that no run has used yet.
 const NO_RUN: usize = usize::MAX;
 
+/// A batch's primitives, with the bones that move their vertices.
+pub(crate) struct SkinnedPrimitives<'a> {
+    pub indices: &'a [u32],
+    /// Where each section's indices begin, and where the last ends.
+    pub section_starts: &'a [usize],
+    /// How many indices make one primitive.
+    pub corners: usize,
+    pub influences: &'a Influences,
+    /// The span of the model's bones that `influences` use.
+    pub bones: Range<u32>,
+}
+
 /// Primitives that are drawn with one palette.
 #[derive(Debug)]
 pub(crate) struct Run {
@@ -27,17 +39,14 @@ pub(crate) struct Run {
 pub(crate) struct Palettes(Vec<Run>);
 
 impl Palettes {
-    /// Splits `indices` at each of `starts` and wherever a palette of `capacity` bones fills up, and
+    /// Splits `primitives` at each section and wherever a palette of `capacity` bones fills up, and
     /// adds the slots to `table`. Returns `None` if one primitive alone needs more bones.
-    pub fn split(
-        (indices, starts, corners): (&[u32], &[usize], usize),
-        (influences, bones): (&Influences, Range<u32>),
-        capacity: usize,
-        table: &mut Vec<Texel>,
-    ) -> Option<Self> {
+    pub fn split(primitives: SkinnedPrimitives, capacity: usize, table: &mut Vec<Texel>) -> Option<Self> {
+        let SkinnedPrimitives { indices, section_starts, corners, influences, bones } = primitives;
+
         let mut builder = RunBuilder { runs: Vec::new(), last_run_of: vec![NO_RUN; bones.end as usize] };
         let mut needed = Vec::new();
-        for &[section_start, section_end] in starts.array_windows() {
+        for &[section_start, section_end] in section_starts.array_windows() {
             for start in (section_start..section_end).step_by(corners) {
                 let end = start + corners;
                 needed.clear();

@@ -4,6 +4,7 @@
 use crate::mesh::batch::Batch;
 use crate::mesh::gradients::Normals;
 use crate::mesh::indexed::Mesh;
+use crate::mesh::influences::Influence;
 use crate::mesh::morph::{MorphEntry, MorphTarget, entries_by_vertex};
 use glam::{Vec3, Vec4};
 use std::ops::Range;
@@ -20,16 +21,16 @@ pub(super) fn float_texel(vector: Vec4) -> Texel {
 pub(super) fn append_influences(batch: &Batch, normals: Normals, table: &mut Vec<Texel>) -> Vec<Range<u32>> {
     let gradients = batch.gradients(normals);
     let influences = gradients.map_or(&batch.mesh.influences, |gradients| &gradients.influences);
-    let mut slopes = gradients.iter().flat_map(|gradients| &gradients.slopes);
+    let mut vectors = gradients.iter().flat_map(|gradients| &gradients.vectors);
 
     let mut slices = Vec::with_capacity(batch.positions().len());
     for vertex in 0..batch.positions().len() {
         let start = table.len() as u32;
-        for &(bone, weight) in influences.of(vertex) {
+        for &Influence { bone, weight } in influences.of(vertex) {
             table.push([bone - batch.bones.start, weight.to_bits(), 0, 0]);
             if normals == Normals::Accurate {
-                let slope = slopes.next().unwrap_or(&Vec3::ZERO);
-                table.push(float_texel(slope.extend(0.0)));
+                let gradient = vectors.next().unwrap_or(&Vec3::ZERO);
+                table.push(float_texel(gradient.extend(0.0)));
             }
         }
         slices.push(start..table.len() as u32);

@@ -9,13 +9,19 @@ use crate::mesh::gradients::Normals;
 use crate::mesh::indexed::Mesh;
 use glam::Vec3;
 
+/// Where and how one attribute is stored in a vertex.
+pub(crate) struct PackedAttribute {
+    pub attribute: Attribute,
+    pub encoding: Encoding,
+    pub first_word: usize,
+}
+
 pub(crate) struct Packed {
     /// The interleaved attributes, as 32-bit words.
     pub vertices: Vec<u32>,
     /// Words in a vertex.
     pub stride: usize,
-    /// Each attribute with its first word.
-    pub layout: Vec<(Attribute, Encoding, usize)>,
+    pub layout: Vec<PackedAttribute>,
     /// Influence lists and morph offsets, which vertices refer to by slice.
     pub table: Vec<Texel>,
     /// Table texels for one morph offset: position, then normal and tangent if any target has them.
@@ -39,7 +45,11 @@ pub(crate) fn pack(batch: &Batch, normals: Normals) -> Packed {
     let mut layout = Vec::new();
     let mut stride = 0;
     for stream in &streams {
-        layout.push((stream.attribute, stream.encoding, stride));
+        layout.push(PackedAttribute {
+            attribute: stream.attribute,
+            encoding: stream.encoding,
+            first_word: stride,
+        });
         stride += stream.encoding.words();
     }
 
@@ -68,7 +78,7 @@ impl Packed {
         let copy_start = self.vertices.len();
         self.vertices.extend_from_within(vertex * self.stride..(vertex + 1) * self.stride);
 
-        for &(attribute, _, first_word) in &self.layout {
+        for &PackedAttribute { attribute, first_word, .. } in &self.layout {
             let Stream { words, .. } = match attribute {
                 Attribute::Position => Stream::floats(attribute, &[position]),
                 Attribute::Normal => normal_stream(normal.as_slice(), format),

@@ -1,6 +1,6 @@
 //! Up to four influences of a vertex, packed into 8 bytes.
 
-use crate::mesh::influences::Influences;
+use crate::mesh::influences::{Influence, Influences};
 
 pub(crate) const MAX_PACKED_INFLUENCES: usize = 4;
 
@@ -20,10 +20,10 @@ pub(super) struct PackedInfluences {
 
 impl PackedInfluences {
     /// Packs one to four influences, heaviest first.
-    pub fn new(influences: &[(u32, f32)], first_bone: u32) -> Self {
+    pub fn new(influences: &[Influence], first_bone: u32) -> Self {
         let bones = std::array::from_fn(|slot| {
-            let &(bone, _) = influences.get(slot).unwrap_or(&influences[0]);
-            (bone - first_bone) as u8
+            let influence = influences.get(slot).unwrap_or(&influences[0]);
+            (influence.bone - first_bone) as u8
         });
 
         let [_, second, third, fourth] = weight_steps(influences);
@@ -40,7 +40,7 @@ impl PackedInfluences {
 pub(crate) fn quantize_weights(exact: &Influences) -> Influences {
     let mut quantized = Influences::default();
     for influences in exact.by_vertex() {
-        let bone = |slot: usize| influences.get(slot).map_or(0, |&(bone, _)| bone);
+        let bone = |slot: usize| influences.get(slot).map_or(0, |influence| influence.bone);
         let kept = weight_steps(influences).into_iter().enumerate().filter(|&(_, steps)| steps > 0);
         quantized.push(kept.map(|(slot, steps)| (bone(slot), steps as f32 / WEIGHT_STEPS as f32)));
     }
@@ -48,10 +48,10 @@ pub(crate) fn quantize_weights(exact: &Influences) -> Influences {
 }
 
 /// Rounds up to four weights by largest remainder, so that they sum to exactly [`WEIGHT_STEPS`].
-fn weight_steps(influences: &[(u32, f32)]) -> [u32; MAX_PACKED_INFLUENCES] {
+fn weight_steps(influences: &[Influence]) -> [u32; MAX_PACKED_INFLUENCES] {
     let mut exact = [0.0; MAX_PACKED_INFLUENCES];
-    for (scaled, &(_, weight)) in exact.iter_mut().zip(influences) {
-        *scaled = weight * WEIGHT_STEPS as f32;
+    for (scaled, influence) in exact.iter_mut().zip(influences) {
+        *scaled = influence.weight * WEIGHT_STEPS as f32;
     }
 
     let mut steps = exact.map(|scaled| scaled as u32);
@@ -81,8 +81,7 @@ mod tests {
             raw.push(vertex);
         }
 
-        let (normalized, _) = raw.normalized(vertex_count, FIRST_BONE as usize + 4).unwrap();
-        normalized
+        raw.normalized(vertex_count, FIRST_BONE as usize + 4).unwrap().influences
     }
 
     #[test]
@@ -97,7 +96,7 @@ mod tests {
             assert_eq!(steps[..count].iter().sum::<u32>(), 1023);
             assert!(steps.is_sorted_by(|a, b| a >= b) && steps[count - 1] > 0, "{steps:?}");
 
-            for (slot, &(bone, weight)) in exact.iter().enumerate() {
+            for (slot, &Influence { bone, weight }) in exact.iter().enumerate() {
                 assert!((steps[slot] as f32 - weight * 1023.0).abs() < 0.76, "{exact:?} became {steps:?}");
                 assert!(slot >= count || FIRST_BONE + u32::from(bones.to_ne_bytes()[slot]) == bone);
             }

@@ -7,6 +7,13 @@ use crate::mesh::morph::{MorphEntry, entries_by_vertex, gather_targets};
 /// Marks a vertex that the current selection has not used.
 const UNUSED: u32 = u32::MAX;
 
+/// A mesh that was cut out of a larger one.
+pub(crate) struct Selection {
+    pub mesh: Mesh,
+    /// The index that each vertex had in the larger mesh.
+    pub used_vertices: Vec<u32>,
+}
+
 pub(crate) struct Selector<'a> {
     mesh: &'a Mesh,
     /// For each vertex, the morph offsets that move it.
@@ -22,9 +29,8 @@ impl<'a> Selector<'a> {
         Self { mesh, morph_entries, remap: vec![UNUSED; vertex_count] }
     }
 
-    /// The mesh that `indices` draw, with its vertices in the order of first use; and the index that each
-    /// of those vertices had.
-    pub fn select(&mut self, mut indices: Vec<u32>, topology: Topology) -> (Mesh, Vec<u32>) {
+    /// The mesh that `indices` draw, with its vertices in the order of first use.
+    pub fn select(&mut self, mut indices: Vec<u32>, topology: Topology) -> Selection {
         let mut used = Vec::new();
         for index in &mut indices {
             let new_index = &mut self.remap[*index as usize];
@@ -40,7 +46,7 @@ impl<'a> Selector<'a> {
         }
 
         let mesh = Mesh { indices, topology, ..self.gather(&used) };
-        (mesh, used)
+        Selection { mesh, used_vertices: used }
     }
 
     /// The listed vertices in that order, with no indices. Blend shapes keep only what they move.

@@ -23,9 +23,9 @@ impl Piece {
             indices = ordered;
         }
 
-        let (mesh, used) = Selector::new(&self.mesh).select(indices, self.mesh.topology);
-        self.mesh = mesh;
-        self.source_vertices = gather(&self.source_vertices, &used);
+        let selection = Selector::new(&self.mesh).select(indices, self.mesh.topology);
+        self.mesh = selection.mesh;
+        self.source_vertices = gather(&self.source_vertices, &selection.used_vertices);
     }
 }
 

@@ -48,7 +48,7 @@ pub(crate) fn surface_points(mesh: &Mesh) -> Vec<u32> {
 
 impl Mesh {
     /// For each vertex, the first one that is the same in every respect.
-    pub(crate) fn twins(&self) -> Vec<u32> {
+    pub(crate) fn weld_map(&self) -> Vec<u32> {
         let attributes = self.float_attributes();
         let morph_entries = entries_by_vertex(&self.morphs, self.positions.len());
 
@@ -61,8 +61,8 @@ impl Mesh {
 
             let influences = self.influences.of(vertex);
             key.push(influences.len() as u32);
-            for &(joint, weight) in influences {
-                key.extend([joint, float_key(weight)]);
+            for influence in influences {
+                key.extend([influence.bone, float_key(influence.weight)]);
             }
 
             for &MorphEntry { target, entry } in morph_entries.get(vertex) {

@@ -4,7 +4,7 @@ use super::binding::{Binding, BoundPiece, SkinId};
 use super::options::BuildOptions;
 use super::texture_arrays::array_representatives;
 use crate::handle::{JointId, MaterialId};
-use crate::mesh::{Batch, Piece, Topology};
+use crate::mesh::{AttributeSet, Batch, Piece, Topology};
 use crate::model::material::Material;
 use foldhash::HashMap;
 use std::sync::Arc;
@@ -18,8 +18,7 @@ struct BatchKey {
     /// The piece's material, or the representative of its texture array.
     material: MaterialId,
     skinning: Skinning,
-    /// Which vertex attributes are present.
-    layout: [bool; 10],
+    layout: AttributeSet,
     topology: Topology,
 }
 

@@ -24,8 +24,8 @@ pub(super) fn bind_skinned_pieces(skins: &[Vec<Bone>], pieces: &mut [BoundPiece]
 
     for BoundPiece { binding, piece } in pieces {
         let Binding::Skin(skin) = binding else { continue };
-        for (joint, _weight) in &mut piece.mesh.influences.0.items {
-            *joint = bone_indices[skin.index()][*joint as usize];
+        for influence in &mut piece.mesh.influences.lists.items {
+            influence.bone = bone_indices[skin.index()][influence.bone as usize];
         }
     }
 }
@@ -55,8 +55,8 @@ fn find_used_joints(skins: &[Vec<Bone>], pieces: &[BoundPiece]) -> Vec<Vec<bool>
     let mut is_used: Vec<Vec<bool>> = skins.iter().map(|skin| vec![false; skin.len()]).collect();
     for BoundPiece { binding, piece } in pieces {
         let Binding::Skin(skin) = binding else { continue };
-        for &(joint, _weight) in &piece.mesh.influences.0.items {
-            is_used[skin.index()][joint as usize] = true;
+        for influence in &piece.mesh.influences.lists.items {
+            is_used[skin.index()][influence.bone as usize] = true;
         }
     }
     is_used

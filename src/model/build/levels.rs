@@ -11,26 +11,6 @@ use std::sync::Arc;
 const ERROR_DIVISORS: [f32; 12] =
     [1024.0, 512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 23.0, 16.0, 11.0, 8.0];
 
-/// The levels of detail after the first.
-#[derive(Clone, Default)]
-pub(crate) struct Levels {
-    /// Each level's error, in model space.
-    pub errors: Vec<f32>,
-    /// How many levels come before the first that moves vertices. The skin cache has the vertices of these
-    /// alone.
-    pub unmoved: u8,
-    /// What the errors include for blend shapes that were added after the levels were made.
-    morph_allowance: f32,
-}
-
-impl Levels {
-    fn raise_errors(&mut self, amount: f32) {
-        for error in &mut self.errors {
-            *error += amount;
-        }
-    }
-}
-
 impl Asset {
     pub(crate) fn generate_levels(&mut self) {
         let diagonal = self.rest_bounds(&self.joint_boxes()).diagonal();

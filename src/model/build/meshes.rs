@@ -4,7 +4,7 @@ use super::binding::{Binding, BoundPiece};
 use super::builder::ModelBuilder;
 use crate::error::{Result, WarningKind, ensure};
 use crate::handle::{MaterialId, PartId};
-use crate::mesh::{Mesh, Piece, Selector, Surface};
+use crate::mesh::{Mesh, Normalized, Piece, Selection, Selector, Surface};
 use glam::Vec3;
 
 /// A mesh as it was given, before any vertex is welded or split.
@@ -55,7 +55,7 @@ impl ModelBuilder {
         }
         self.validate_and_normalize(part, first_binding, &mut mesh)?;
 
-        let welded_to = mesh.twins();
+        let welded_to = mesh.weld_map();
         let source = SourceMesh {
             positions: &mesh.positions,
             welded_to: &welded_to,
@@ -71,7 +71,8 @@ impl ModelBuilder {
             }
 
             let welded_indices = surface.indices.iter().map(|&index| welded_to[index as usize]).collect();
-            let (selected, used_vertices) = selector.select(welded_indices, surface.topology);
+            let Selection { mesh: selected, used_vertices } =
+                selector.select(welded_indices, surface.topology);
             let source_vertices = used_vertices.iter().map(|vertex| first_vertex + vertex).collect();
             let source_polygons = (first_polygon..).take(polygon_count(surface)).collect();
             first_polygon += polygon_count(surface) as u32;
@@ -105,7 +106,8 @@ impl ModelBuilder {
             Binding::Skin(skin) => {
                 ensure!(skin.index() < self.skins.len(), "the skin belongs to another builder");
                 let joint_count = self.skins[skin.index()].len();
-                let (normalized, corrected) = influences.normalized(mesh.positions.len(), joint_count)?;
+                let Normalized { influences: normalized, corrected } =
+                    influences.normalized(mesh.positions.len(), joint_count)?;
                 mesh.influences = normalized;
 
                 if corrected > 0 {
@@ -121,12 +123,12 @@ impl ModelBuilder {
     /// Appends a mesh's vertices and polygons to those that its part has been given.
     pub(super) fn record_source(&mut self, part: PartId, source: &SourceMesh) -> SourceOffsets {
         let part = self.part_mut(part);
-        let first_vertex = part.twins.len() as u32;
-        let first_polygon = part.face_count;
+        let first_vertex = part.weld_map.len() as u32;
+        let first_polygon = part.polygon_count;
 
         part.positions.extend(source.positions);
-        part.twins.extend(source.welded_to.iter().map(|vertex| first_vertex + vertex));
-        part.face_count += source.polygon_count as u32;
+        part.weld_map.extend(source.welded_to.iter().map(|vertex| first_vertex + vertex));
+        part.polygon_count += source.polygon_count as u32;
         part.corners += source.corner_count;
 
         SourceOffsets { first_vertex, first_polygon }

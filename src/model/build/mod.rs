@@ -4,7 +4,7 @@ mod batching;
 pub(crate) mod binding;
 mod bones;
 pub(crate) mod builder;
-pub(crate) mod levels;
+mod levels;
 mod meshes;
 pub(crate) mod options;
 pub(crate) mod polygons;

@@ -5,7 +5,7 @@ use super::builder::{ModelBuilder, RetextureKey};
 use super::meshes::{SourceMesh, SourceOffsets};
 use crate::error::{At, Result, ensure};
 use crate::handle::{MaterialId, PartId};
-use crate::mesh::{Indexed, Mesh, Piece, PolygonMesh, Selector, Topology};
+use crate::mesh::{Indexed, Mesh, Piece, PolygonMesh, Selection, Selector, Topology};
 use crate::model::texture::{Image, Texture};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -70,7 +70,8 @@ impl ModelBuilder {
 
         let mut selector = Selector::new(&indexed.mesh);
         for (material, group) in group_by_material(&indexed, &materials, first_polygon) {
-            let (selected, used_vertices) = selector.select(group.indices, Topology::Triangles);
+            let Selection { mesh: selected, used_vertices } =
+                selector.select(group.indices, Topology::Triangles);
             let source_vertices =
                 used_vertices.iter().map(|&vertex| first_vertex + indexed.sources[vertex as usize]).collect();
 
@@ -85,7 +86,7 @@ impl ModelBuilder {
         let name = self.asset.material_names.name(style.material).at("a face's style")?;
         let Some(image) = &style.image else { return Ok(style.material) };
 
-        let key = RetextureKey { material: style.material, image_address: Arc::as_ptr(&image.0) as usize };
+        let key = RetextureKey { material: style.material, image_address: Arc::as_ptr(&image.data) as usize };
         if let Some(&retextured) = self.retextured_materials.get(&key) {
             return Ok(retextured);
         }

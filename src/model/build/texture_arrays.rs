@@ -53,7 +53,7 @@ pub(super) fn array_for_batch(batch: &Batch, materials: &[Material]) -> Option<I
         let map = materials[material.index()].base_color_map.as_ref()?;
         layers.push(map.image.clone());
     }
-    Some(Image(Arc::new(ImageData::Layers(layers))))
+    Some(Image { data: Arc::new(ImageData::Layers(layers)) })
 }
 
 /// The size of a material's base-colour image, if that image can be a layer of an array.
@@ -62,7 +62,7 @@ fn layer_size(material: &Material) -> Option<ImageSize> {
         return None;
     }
 
-    let Image(data) = &material.base_color_map.as_ref()?.image;
+    let data = &material.base_color_map.as_ref()?.image.data;
     match &**data {
         ImageData::Pixels(pixels) => Some(ImageSize { width: pixels.width(), height: pixels.height() }),
         ImageData::Gl(_) | ImageData::Layers(_) => None,

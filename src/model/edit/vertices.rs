@@ -9,8 +9,13 @@ use foldhash::{HashMap, HashSet};
 use glam::Vec3;
 use std::sync::Arc;
 
-/// Offsets of source vertices: a part, a vertex of that part, and how far it moves.
-pub(crate) type Offsets = Vec<(PartId, u32, Vec3)>;
+/// How far one source vertex moves.
+pub(crate) struct VertexOffset {
+    pub part: PartId,
+    /// Its number among the vertices given for `part`.
+    pub vertex: u32,
+    pub offset: Vec3,
+}
 
 impl Model {
     /// The positions of a part's vertices, in the order in which they were given.
@@ -54,7 +59,7 @@ impl Model {
     pub(crate) fn add_targets(
         &self,
         asset: &mut Asset,
-        shapes: impl IntoIterator<Item = (MorphId, Offsets)>,
+        shapes: impl IntoIterator<Item = (MorphId, Vec<VertexOffset>)>,
     ) {
         let targets = self.batch_targets(shapes);
         asset.allow_for_morphs(&targets);
@@ -77,19 +82,19 @@ impl Model {
     }
 
     /// The offsets that take the source vertices to `shape`, which has positions by [`file_number`].
-    fn offsets_to(&self, shape: &HashMap<u32, Vec3>) -> Offsets {
-        let mut offsets = Offsets::new();
+    fn offsets_to(&self, shape: &HashMap<u32, Vec3>) -> Vec<VertexOffset> {
+        let mut offsets = Vec::new();
         let mut first_vertex = 0;
         for ((id, _), part) in self.parts().iter().zip(&self.asset().parts) {
             for (&from, vertex) in part.positions.iter().zip(0..) {
-                let is_welded_away = part.twins[vertex as usize] != vertex;
+                let is_welded_away = part.weld_map[vertex as usize] != vertex;
                 if is_welded_away {
                     continue;
                 }
 
                 let Some(&to) = shape.get(&file_number(part, first_vertex, vertex)) else { continue };
                 if to != from {
-                    offsets.push((id, vertex, to - from));
+                    offsets.push(VertexOffset { part: id, vertex, offset: to - from });
                 }
             }
             first_vertex += part.positions.len() as u32;
@@ -98,7 +103,10 @@ impl Model {
     }
 
     /// Each shape as a target for every batch that it touches, with normals that follow.
-    fn batch_targets(&self, shapes: impl IntoIterator<Item = (MorphId, Offsets)>) -> Vec<BatchTarget> {
+    fn batch_targets(
+        &self,
+        shapes: impl IntoIterator<Item = (MorphId, Vec<VertexOffset>)>,
+    ) -> Vec<BatchTarget> {
         // Working on one surface keeps the normals smooth across materials.
         let merged = MergedBatches::new(&self.asset().batches, |_| true);
         let adjacency = Adjacency::new(&merged.mesh);
@@ -107,7 +115,7 @@ impl Model {
         let mut targets = Vec::new();
         for (morph, offsets) in shapes {
             let mut target = MorphTarget::new(morph, []);
-            for (part, vertex, offset) in offsets {
+            for VertexOffset { part, vertex, offset } in offsets {
                 for &copy in copies.of(part, vertex) {
                     target.vertices.push(copy);
                     target.positions.push(offset);
@@ -123,20 +131,20 @@ impl Model {
 
 /// Sets a part's source positions, and returns how far they moved. Among the moves of vertices that were
 /// welded together, the last one counts.
-fn move_source_vertices(asset: &mut Asset, id: PartId, moves: &[(u32, Vec3)]) -> Result<Offsets> {
+fn move_source_vertices(asset: &mut Asset, id: PartId, moves: &[(u32, Vec3)]) -> Result<Vec<VertexOffset>> {
     let part = Arc::make_mut(&mut asset.parts[id.index()]);
     let count = part.positions.len();
 
-    let mut offsets = Offsets::new();
+    let mut offsets = Vec::new();
     let mut moved = HashSet::default();
     for &(vertex, to) in moves.iter().rev() {
         ensure!((vertex as usize) < count, "there is no vertex {vertex}: the part has {count}");
         ensure!(to.is_finite(), "the new position of vertex {vertex} is not finite");
 
-        let is_last_move = moved.insert(part.twins[vertex as usize]);
+        let is_last_move = moved.insert(part.weld_map[vertex as usize]);
         if is_last_move {
             let position = &mut part.positions[vertex as usize];
-            offsets.push((id, vertex, to - *position));
+            offsets.push(VertexOffset { part: id, vertex, offset: to - *position });
             *position = to;
         }
     }
@@ -194,7 +202,7 @@ impl<'a> VertexCopies<'a> {
 
     /// The copies of a source vertex, or of the vertex that it was welded to.
     fn of(&self, part: PartId, vertex: u32) -> &[u32] {
-        let welded = self.parts[part.index()].twins[vertex as usize];
+        let welded = self.parts[part.index()].weld_map[vertex as usize];
         let source = self.first_vertices[part.index()] + welded;
         self.by_source.get(source as usize)
     }

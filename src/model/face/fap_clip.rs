@@ -33,7 +33,7 @@ fn clip_from_frames(animation: &FapAnimation, rig: &FaceRig, rest_pose: &Pose) -
         for (morph, weight) in rig.weights(faps) {
             set_last_key(weight_keys.entry(morph).or_default(), frame, weight);
         }
-        for (joint, offset) in rig.turns(faps) {
+        for (joint, offset) in rig.rotations(faps) {
             let rotation = rest_pose.joints[joint.index()].rotation * offset;
             set_last_key(rotation_keys.entry(joint).or_default(), frame, rotation);
         }

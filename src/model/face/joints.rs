@@ -3,8 +3,7 @@
 use super::definition::{FaceBinding, FaceDefinition};
 use super::faps::RotationFaps;
 use super::rig::FapJoint;
-use crate::anim::Bone;
-use crate::anim::Transform;
+use crate::anim::{Bone, Transform};
 use crate::bounds::Aabb;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::handle::JointId;
@@ -26,7 +25,7 @@ pub(super) fn bind_head_and_eyes(asset: &mut Asset, face: &FaceDefinition) -> Re
 
     let rest_joints = asset.skeleton.rest_in_model_space();
     let fap_joint = |joint: JointId, driven_by: RotationFaps| {
-        let (rest, _shear) = Transform::decompose(rest_joints[joint.index()].into());
+        let rest = Transform::decompose(rest_joints[joint.index()].into()).outer;
         FapJoint { joint, rest_rotation: rest.rotation, driven_by }
     };
     let joints = [
@@ -149,7 +148,7 @@ impl<'a> JointBinder<'a> {
 
         for BatchSections { batch, sections } in selection {
             let batch = Arc::make_mut(&mut self.asset.batches[*batch]);
-            batch.carry(sections.iter().copied(), moving.bone, fixed.bone);
+            batch.bind_sections(sections.iter().copied(), moving.bone, fixed.bone);
         }
         Some(moving.joint)
     }

@@ -46,7 +46,7 @@ impl FaceRig {
     }
 
     /// The rotation of every joint that FAPs drive, in that joint's own space.
-    pub fn turns(&self, faps: &Faps) -> impl Iterator<Item = (JointId, Quat)> {
+    pub fn rotations(&self, faps: &Faps) -> impl Iterator<Item = (JointId, Quat)> {
         self.joints.iter().map(|&FapJoint { joint, rest_rotation, driven_by }| {
             let in_model_space = faps.rotation(driven_by);
             (joint, rest_rotation.inverse() * in_model_space * rest_rotation)

@@ -6,7 +6,7 @@ use super::rig::FAP_AT_FULL_WEIGHT;
 use crate::error::{At, Error, ErrorKind, Result, ensure};
 use crate::handle::PartId;
 use crate::model::asset::Asset;
-use crate::model::edit::vertices::Offsets;
+use crate::model::edit::vertices::VertexOffset;
 use glam::{Affine3A, Mat3A, Vec3};
 use std::collections::BTreeMap;
 
@@ -22,7 +22,10 @@ struct ResolvedRegion {
 }
 
 /// For each FAP that moves any vertex, the offsets of its blend shape.
-pub(super) fn offsets_by_fap(asset: &Asset, face: &FaceDefinition) -> Result<BTreeMap<u8, Offsets>> {
+pub(super) fn offsets_by_fap(
+    asset: &Asset,
+    face: &FaceDefinition,
+) -> Result<BTreeMap<u8, Vec<VertexOffset>>> {
     let rest_palette = asset.rest_palette();
 
     let mut shapes = BTreeMap::new();
@@ -57,7 +60,7 @@ fn resolve_region(asset: &Asset, point: &FeaturePoint, rest_palette: &[Affine3A]
 
     // Welded vertices are one vertex in the batches, which must not be moved twice.
     for vertex in &mut vertices {
-        *vertex = source.twins[*vertex as usize];
+        *vertex = source.weld_map[*vertex as usize];
     }
     vertices.sort_unstable();
     vertices.dedup();
@@ -94,14 +97,14 @@ fn validate_region(point: &FeaturePoint, vertex_count: u32) -> Result<()> {
 fn part_to_model(asset: &Asset, part: PartId, rest_palette: &[Affine3A]) -> Affine3A {
     let mut sections = asset.batches.iter().flat_map(|batch| &batch.sections);
     match sections.find(|section| section.part == part) {
-        Some(section) => section.placement(rest_palette),
+        Some(section) => section.main_bone_matrix(rest_palette),
         None => Affine3A::IDENTITY,
     }
 }
 
 /// Adds what one influence does to a region to the shape of that influence's FAP.
 fn add_influence(
-    shapes: &mut BTreeMap<u8, Offsets>,
+    shapes: &mut BTreeMap<u8, Vec<VertexOffset>>,
     face: &FaceDefinition,
     region: &ResolvedRegion,
     influence: &FapInfluence,
@@ -120,7 +123,7 @@ fn add_influence(
         ensure!(offset.is_finite(), "the displacement of vertex {vertex} is not finite");
 
         if offset != Vec3::ZERO {
-            shapes.entry(influence.fap).or_default().push((region.part, vertex, offset));
+            shapes.entry(influence.fap).or_default().push(VertexOffset { part: region.part, vertex, offset });
         }
     }
     Ok(())

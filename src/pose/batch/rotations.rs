@@ -8,7 +8,7 @@ type Rotations<S> = [f32x8<S>; 4];
 /// The squared angle between two unit quaternions divided by x, as a polynomial in x = 1 - cosine. This is a
 /// least-squares fit for x from 0 to 1, and leaves the squared angle within 6e-6.
 const SQUARED_ANGLE: [f32; 6] =
-    [1.999_996_1, 0.333_604_3, 0.085_911_1, 0.040_223_315, -0.009_392_25, 0.017_053_351];
+    [1.999_996_1, 0.333_604_3, 0.085_911_1, 0.040_223_315, -0.009_392_25, 0.017_053_35];
 
 /// sin(a) / a as a polynomial in the square of a. It is within 2e-6 up to a quarter turn.
 const SINC: [f32; 4] = [1.0, -0.166_661_52, 0.008_317_907, -0.000_186_434_45];

@@ -98,8 +98,8 @@ impl Lister<'_> {
         let asset = model.asset();
         let upload = listed.drawn.upload;
         let has_poses = self.outline(upload).needs_sections(model);
-        let first_pose =
-            self.uploads.chunk(upload).first_results.section + upload.index as usize * model.0.section_count;
+        let first_pose = self.uploads.chunk(upload).first_results.section
+            + upload.index as usize * model.prepared.section_count;
         let mut poses = self.poses.sections.starting_at(first_pose).iter();
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {

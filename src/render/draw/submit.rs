@@ -2,7 +2,7 @@
 
 use super::calls::{AddressBuffer, Call, DrawList};
 use crate::error::Result;
-use crate::gl::{Buffer, Format, Gl, IdleTarget, Primitive, Texel};
+use crate::gl::{Buffer, FaceCulling, Format, Gl, IdleTarget, Primitive, Texel, Winding};
 use crate::mesh::{Attribute, Topology};
 use crate::pose::Rows;
 use crate::render::pass::Pass;
@@ -95,11 +95,15 @@ impl Submitter<'_> {
 
             let array = asset.arrays[call.batch].as_ref().filter(|_| call.variant.has(Attribute::Layer));
             self.resources.textures.bind(gl, material, array, program.used_maps)?;
-            gl.set_faces(!material.double_sided, call.key.is_mirrored != is_view_mirrored);
+
+            let culling = if material.double_sided { FaceCulling::None } else { FaceCulling::Back };
+            let is_flipped = call.key.is_mirrored != is_view_mirrored;
+            let front = if is_flipped { Winding::Clockwise } else { Winding::CounterClockwise };
+            gl.set_faces(culling, front);
             self.stats.draw_calls += self.issue(call, Traversal::Primitives)?;
 
             if batch.topology() == Topology::Triangles {
-                let (_, starts) = batch.level(call.key.level.into());
+                let starts = batch.level(call.key.level.into()).section_starts;
                 let index_count = starts[call.sections.end] - starts[call.sections.start];
                 self.stats.triangles += index_count / 3 * call.instances.len();
             }
@@ -138,8 +142,8 @@ impl Submitter<'_> {
         if let Some(texture) = self.uploads.streams.get(group.layout.stream).texture(call.key.page as usize) {
             gl.bind_texture(STREAM_UNIT, texture, None);
         }
-        if let Some((texture, _)) = gpu.table {
-            gl.bind_texture(TABLE_UNIT, texture, None);
+        if let Some(table) = gpu.table {
+            gl.bind_texture(TABLE_UNIT, table.texture, None);
         }
         gl.bind_vertex_array(if call.variant.bones == BoneSource::Cache {
             gpu.cached_array
@@ -151,7 +155,7 @@ impl Submitter<'_> {
             first_bone: batch.bones.start as i32,
             morph_weights: group.layout.morph_weights as i32,
             morph_stride: gpu.morph_stride as i32,
-            table_shift: gpu.table.map_or(0, |(_, shift)| shift as i32),
+            table_shift: gpu.table.map_or(0, |table| table.width_log2 as i32),
             record_size: group.layout.record as i32,
             palette_size: group.layout.palette as i32,
             slots: 0,
@@ -175,7 +179,7 @@ impl Submitter<'_> {
 
         match (call.variant.bones, gpu.fit(call.variant.output.frame_count()), self.skin_cache) {
             (BoneSource::Uniform, ..) => {
-                drawer.draw_with_uniforms(indices, &UniformBones::Span(&batch.bones), 0)
+                drawer.draw_with_uniforms(indices, &UniformBones::Span(&batch.bones), 0);
             }
             (BoneSource::SplitUniform, UniformFit::Split(palettes), _) => {
                 for run in palettes.runs(&indices) {
@@ -232,7 +236,7 @@ impl CallDrawer<'_> {
 
         match self.traversal {
             Traversal::Primitives => {
-                self.gl.draw(self.gpu.primitive, self.gpu.indices, indices, instances.len())
+                self.gl.draw(self.gpu.primitive, self.gpu.indices, indices, instances.len());
             }
             Traversal::Corners => self.gl.draw(Primitive::Points, self.gpu.indices, indices, 1),
             Traversal::Vertices => {
@@ -272,7 +276,7 @@ impl CallDrawer<'_> {
 
     fn draw_cached(&mut self, indices: &Range<usize>, cache: Buffer) {
         self.program.set_addressing(self.gl, self.addressing);
-        let first_in_model = self.group().model.0.first_vertices[self.call.batch];
+        let first_in_model = self.group().model.prepared.first_vertices[self.call.batch];
         for listed in self.call.instances.clone() {
             let first = self.list.instances[listed].first_cached_vertex as usize + first_in_model;
             for CachedAttribute { attribute, floats, offset } in CACHED_ATTRIBUTES {

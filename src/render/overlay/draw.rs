@@ -2,7 +2,7 @@
 
 use super::sketch::{Overlay, Sketch};
 use crate::error::Result;
-use crate::gl::Raster;
+use crate::gl::{DepthBias, Raster};
 use crate::render::frame::Frame;
 use crate::render::pass::Pass;
 use crate::render::renderer::Renderer;
@@ -45,7 +45,7 @@ impl Frame<'_> {
         gl.set_raster(&Raster {
             tests_depth: !matches!(overlay, Overlay::Skeleton | Overlay::JointBoxes),
             writes_depth: matches!(overlay, Overlay::Weights(_)),
-            depth_bias: [nearer, 8.0 * nearer],
+            depth_bias: DepthBias { factor: nearer, units: 8.0 * nearer },
             ..Pass::opaque().raster(view)
         });
         overlays.draw_sketch(gl, view)

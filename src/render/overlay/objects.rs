@@ -2,7 +2,7 @@
 
 use super::sketch::{Overlay, SketchVertex};
 use crate::error::Result;
-use crate::gl::{Format, Gl, Primitive, VertexArray};
+use crate::gl::{FaceCulling, Format, Gl, InputRate, Primitive, VertexArray, Winding};
 use crate::render::pass::HostShader;
 use crate::render::programs::linked::{LinkedProgram, StageSource};
 use crate::render::programs::uniforms::view_uniforms;
@@ -85,7 +85,7 @@ impl Sketcher {
         gl.bind_vertex_array(self.array);
         let offsets = [offset_of!(SketchVertex, position), offset_of!(SketchVertex, color)];
         for (offset, location) in offsets.into_iter().zip(0..) {
-            gl.enable_attribute(location, false);
+            gl.enable_attribute(location, InputRate::PerVertex);
             gl.point_attribute(
                 location,
                 Format::Float(4, glow::FLOAT),
@@ -95,7 +95,7 @@ impl Sketcher {
             );
         }
 
-        gl.set_faces(false, false);
+        gl.set_faces(FaceCulling::None, Winding::CounterClockwise);
         gl.draw_in_order(primitive, vertices.len());
         gl.delete_buffer(buffer);
         Ok(())

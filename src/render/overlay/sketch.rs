@@ -93,13 +93,13 @@ impl Sketch<'_> {
             Overlay::Normals => {
                 let length = NORMAL_LENGTH * bounds.diagonal();
                 for_each_shown_section(instance, self.normals, |posed| {
-                    self.add_normals(posed, &world, length)
+                    self.add_normals(posed, &world, length);
                 })?;
             }
             Overlay::Weights(joint) => {
                 let bones = &model.asset().bones;
                 for_each_shown_section(instance, self.normals, |posed| {
-                    self.add_weights(posed, &world, bones, joint)
+                    self.add_weights(posed, &world, bones, joint);
                 })?;
             }
             Overlay::Batches | Overlay::Lod => {}
@@ -181,8 +181,8 @@ impl Sketch<'_> {
         let weight_of = |vertex: usize| -> f32 {
             let influences = posed.batch.mesh.influences.of(vertex).iter();
             influences
-                .filter(|&&(bone, _)| bones[bone as usize].joint == joint)
-                .map(|&(_, weight)| weight)
+                .filter(|influence| bones[influence.bone as usize].joint == joint)
+                .map(|influence| influence.weight)
                 .sum()
         };
 

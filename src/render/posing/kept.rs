@@ -61,7 +61,7 @@ struct PoseMemory {
 
 impl KeptPose {
     fn is_of(&self, instance: &Instance) -> bool {
-        self.instance == instance.id && self.model.as_ptr() == Arc::as_ptr(&instance.model.0)
+        self.instance == instance.id && self.model.as_ptr() == Arc::as_ptr(&instance.model.prepared)
     }
 }
 
@@ -163,7 +163,7 @@ impl KeptPose {
     fn prepare(old: Option<Box<Self>>, instance: &Instance, frame: u32) -> Box<Self> {
         let fresh = Self {
             instance: instance.id,
-            model: Arc::downgrade(&instance.model.0),
+            model: Arc::downgrade(&instance.model.prepared),
             version: instance.pose_version,
             made_at: instance.synced,
             drawn_at: instance.synced,

@@ -48,7 +48,7 @@ impl PoseStage<'_> {
             instances: requests.len(),
             bones: poses * self.model.asset().bones.len(),
             morph_weights: poses * self.model.morphs().len(),
-            sections: requests.len() * self.model.0.section_count,
+            sections: requests.len() * self.model.prepared.section_count,
             mounts: requests.iter().map(|request| request.carried.len()).sum(),
         }
     }
@@ -154,7 +154,11 @@ impl PoseStage<'_> {
             let bounds = request.needs_bounds.then(|| poser.bounds(lane));
             let outline = PoseOutline { bounds, is_mirrored: poser.is_mirrored(lane) };
             output.outlines[index] = outline;
-            self.place_sections(outline, palette, &mut output.sections[index * self.model.0.section_count..]);
+            self.place_sections(
+                outline,
+                palette,
+                &mut output.sections[index * self.model.prepared.section_count..],
+            );
 
             for node in request.carried.clone() {
                 if let Some(Mount { joint, .. }) = self.scene.tree.nodes[node as usize].mount

@@ -25,7 +25,7 @@ impl PoseOutline {
     /// Whether drawing needs to know where each section is: to sort blended ones, or to turn some round.
     #[inline]
     pub fn needs_sections(&self, model: &Model) -> bool {
-        self.is_mirrored || model.0.has_blended
+        self.is_mirrored || model.prepared.has_blended
     }
 }
 

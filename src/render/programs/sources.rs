@@ -54,7 +54,7 @@ pub(super) fn vertex_source(
     with_switches(variant, source)
         .with_define("RIGL_INFLUENCES", influences)
         .with_define("RIGL_UNIFORM_BONES", uniform_bones)
-        .with_define("RIGL_AGES", variant.output.frame_count())
+        .with_define("RIGL_FRAME_COUNT", variant.output.frame_count())
 }
 
 /// The host's fragment shader or the built-in one.
@@ -70,7 +70,7 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
         (variant.bones == BoneSource::SplitUniform, "RIGL_SPLIT"),
         (variant.bones == BoneSource::Cache, "RIGL_CACHED"),
         (variant.skin_form >= SkinForm::Listed, "RIGL_LISTED"),
-        (variant.skin_form == SkinForm::Sloped, "RIGL_ACCURATE"),
+        (variant.skin_form == SkinForm::ListedWithGradients, "RIGL_ACCURATE"),
         (variant.has_effect(), "RIGL_EFFECT"),
         (variant.is_masked, "RIGL_MASKED"),
         (variant.is_blended, "RIGL_BLENDED"),

@@ -157,7 +157,7 @@ pub(crate) fn material_uniforms(material: &Material, lit: bool) -> [Vec4; 14] {
         unlit: flag(material.unlit || !lit),
         normal_mapped: flag(material.normal_map.is_some()),
         padding: [0.0; 2],
-        uv_transforms: material.maps().map(|(map, _)| uv_transform_rows(map)),
+        uv_transforms: material.maps().map(|map| uv_transform_rows(map.texture)),
     })
 }
 

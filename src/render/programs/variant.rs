@@ -124,7 +124,8 @@ impl Variant {
 
         if let Output::Compute { has_accurate_normals, .. } = output {
             // One compute program serves every batch.
-            variant.skin_form = if has_accurate_normals { SkinForm::Sloped } else { SkinForm::Listed };
+            variant.skin_form =
+                if has_accurate_normals { SkinForm::ListedWithGradients } else { SkinForm::Listed };
             variant.attributes = attribute_bits(&[Attribute::MorphSlice]);
         } else if group.purpose == Purpose::Cached {
             variant.bones = BoneSource::Cache;
@@ -134,7 +135,7 @@ impl Variant {
             variant.effect = None;
         } else if group.layout.has_uniform_palettes && batch.skin_form != SkinForm::None {
             variant.bones = match batch.fit(output.frame_count()) {
-                UniformFit::Whole => BoneSource::Uniform,
+                UniformFit::AllAtOnce => BoneSource::Uniform,
                 UniformFit::Split(_) => BoneSource::SplitUniform,
                 UniformFit::Overflow => BoneSource::Stream,
             };

@@ -1,8 +1,11 @@
 //! The GPU copies of batches.
 
 use crate::error::Result;
-use crate::gl::{Buffer, Format, Gl, Indices, Primitive, TextureObject, VertexArray};
-use crate::mesh::{Attribute, Batch, Encoding, Normals, Packed, Palettes, SkinForm, Topology, pack};
+use crate::gl::{Buffer, Format, Gl, Indices, InputRate, Primitive, TableTexture, VertexArray};
+use crate::mesh::{
+    Attribute, Batch, Encoding, Normals, Packed, PackedAttribute, Palettes, SkinForm, SkinnedPrimitives,
+    Strips, Topology, pack,
+};
 use foldhash::HashMap;
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
@@ -53,7 +56,7 @@ impl Geometry {
 /// How a batch's bones fit the uniform array.
 pub(crate) enum UniformFit {
     /// All the bones fit at once.
-    Whole,
+    AllAtOnce,
     /// The batch is drawn in runs, each with a palette of its own.
     Split(Palettes),
     /// One primitive alone needs more bones than fit, so the batch reads the 2D texture.
@@ -71,9 +74,8 @@ pub(crate) struct GpuBatch {
     pub array: VertexArray,
     /// The vertex array whose deformed attributes are pointed into the skin cache.
     pub cached_array: VertexArray,
-    /// The texture of influence lists, morph offsets and palette slots, and the base-2 logarithm of
-    /// its width.
-    pub table: Option<(TextureObject, u32)>,
+    /// The texture of influence lists, morph offsets and palette slots.
+    pub table: Option<TableTexture>,
     /// The table texels of one morph offset.
     pub morph_stride: usize,
     /// A bit for each attribute location that the batch has.
@@ -98,8 +100,9 @@ impl GpuBatch {
 
         // Palettes are split between whole triangles, so a batch that may need that stays a list.
         let bones_for_two_poses = uniform_bones.map(|bones| bones / 2);
-        let allows_strips = bones_for_two_poses.is_none_or(|capacity| batch.bones.len() <= capacity);
-        let mut order = batch.draw_order(allows_strips);
+        let always_fits = bones_for_two_poses.is_none_or(|capacity| batch.bones.len() <= capacity);
+        let strips = if always_fits { Strips::Allowed } else { Strips::Forbidden };
+        let mut order = batch.draw_order(strips);
 
         let mut fitter = PaletteFitter {
             batch,
@@ -137,7 +140,11 @@ impl GpuBatch {
             table,
             morph_stride: packed.morph_stride,
             attributes: attribute_bits(&packed),
-            skin_form: if batch.gradients(normals).is_some() { SkinForm::Sloped } else { batch.skin_form },
+            skin_form: if batch.gradients(normals).is_some() {
+                SkinForm::ListedWithGradients
+            } else {
+                batch.skin_form
+            },
             fit_of_one_pose,
             fit_of_two_poses,
             bytes: vertex_bytes.len() + index_bytes.len() + table_bytes,
@@ -149,8 +156,8 @@ impl GpuBatch {
         gl.delete_vertex_array(self.cached_array);
         gl.delete_buffer(self.vertices);
         gl.delete_buffer(self.indices.buffer);
-        if let Some((texture, _)) = self.table {
-            gl.delete_texture(texture);
+        if let Some(table) = self.table {
+            gl.delete_texture(table.texture);
         }
     }
 }
@@ -170,17 +177,23 @@ impl PaletteFitter<'_> {
     /// `capacity` is the number of bones that one pose may have, or `None` for no limit.
     fn fit(&mut self, capacity: Option<usize>) -> UniformFit {
         let batch = self.batch;
-        let Some(capacity) = capacity else { return UniformFit::Whole };
+        let Some(capacity) = capacity else { return UniformFit::AllAtOnce };
         if batch.bones.len() <= capacity {
-            return UniformFit::Whole;
+            return UniformFit::AllAtOnce;
         }
 
         let influences = match batch.gradients(self.normals) {
             Some(gradients) => &gradients.influences,
             None => &batch.mesh.influences,
         };
-        let primitives = (self.indices, self.starts, batch.topology().corners());
-        match Palettes::split(primitives, (influences, batch.bones.clone()), capacity, self.table) {
+        let primitives = SkinnedPrimitives {
+            indices: self.indices,
+            section_starts: self.starts,
+            corners: batch.topology().corners(),
+            influences,
+            bones: batch.bones.clone(),
+        };
+        match Palettes::split(primitives, capacity, self.table) {
             Some(palettes) => UniformFit::Split(palettes),
             None => UniformFit::Overflow,
         }
@@ -206,18 +219,18 @@ fn primitive(topology: Topology, indices: Indices) -> Primitive {
 }
 
 fn attribute_bits(packed: &Packed) -> u16 {
-    packed.layout.iter().map(|&(attribute, ..)| 1 << attribute as u16).sum()
+    packed.layout.iter().map(|stored| 1 << stored.attribute as u16).sum()
 }
 
 /// A new vertex array, left bound. Each draw points its instance attribute at a buffer.
 fn vertex_array(gl: &Gl, packed: &Packed, vertices: Buffer, indices: Indices) -> Result<VertexArray> {
     let array = gl.vertex_array(Some(indices))?;
-    gl.enable_attribute(Attribute::Instance as u32, true);
+    gl.enable_attribute(Attribute::Instance as u32, InputRate::PerInstance);
 
     let stride = packed.stride * WORD_BYTES;
-    for &(attribute, encoding, first_word) in &packed.layout {
+    for &PackedAttribute { attribute, encoding, first_word } in &packed.layout {
         let location = attribute as u32;
-        gl.enable_attribute(location, false);
+        gl.enable_attribute(location, InputRate::PerVertex);
         gl.point_attribute(location, attribute_format(encoding), vertices, first_word * WORD_BYTES, stride);
     }
     Ok(array)
@@ -226,7 +239,7 @@ fn vertex_array(gl: &Gl, packed: &Packed, vertices: Buffer, indices: Indices) ->
 /// A vertex array that also reads the previous frame's position, which only the skin cache holds.
 fn cached_vertex_array(gl: &Gl, packed: &Packed, vertices: Buffer, indices: Indices) -> Result<VertexArray> {
     let array = vertex_array(gl, packed, vertices, indices)?;
-    gl.enable_attribute(Attribute::Previous as u32, false);
+    gl.enable_attribute(Attribute::Previous as u32, InputRate::PerVertex);
     Ok(array)
 }
 

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::gl::{Gl, RgbaPixels, SamplerObject, SamplerParameters, TextureObject};
-use crate::model::{Filter, Image, ImageData, Material, Sampler, TextureWrap};
+use crate::model::{Filter, Image, ImageData, Material, MaterialMap, Sampler, TextureWrap};
 use foldhash::HashMap;
 use image::RgbaImage;
 use std::borrow::Cow;
@@ -47,7 +47,9 @@ impl Textures {
         used: [bool; 5],
     ) -> Result<()> {
         // Uploading goes through unit 0, so that one is bound last.
-        for (index, (map, srgb)) in material.maps().into_iter().enumerate().rev() {
+        for (index, MaterialMap { texture: map, is_srgb: srgb }) in
+            material.maps().into_iter().enumerate().rev()
+        {
             if !used[index] {
                 continue;
             }
@@ -91,7 +93,7 @@ impl Textures {
     }
 
     fn bind_image(&mut self, gl: &Gl, unit: u32, image: &Image, sampler: Sampler, srgb: bool) -> Result<()> {
-        let Image(source) = image;
+        let source = &image.data;
 
         // The host's textures keep their own filtering and wrapping.
         if let ImageData::Gl(name) = **source {
@@ -164,7 +166,7 @@ impl GpuImage {
 fn pixel_layers(image: &ImageData) -> Vec<&RgbaImage> {
     match image {
         ImageData::Pixels(pixels) => vec![pixels],
-        ImageData::Layers(layers) => layers.iter().flat_map(|Image(layer)| pixel_layers(layer)).collect(),
+        ImageData::Layers(layers) => layers.iter().flat_map(|layer| pixel_layers(&layer.data)).collect(),
         ImageData::Gl(_) => Vec::new(),
     }
 }

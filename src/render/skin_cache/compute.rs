@@ -58,11 +58,15 @@ impl ComputePool {
     pub fn admit(&mut self, gl: &Gl, model: &Model, normals: Normals) -> Result<bool> {
         for batch in &model.asset().batches {
             let Entry::Vacant(entry) = self.batches.entry(Arc::as_ptr(batch) as usize) else { continue };
-            let (data, morph_stride) = pack_for_compute(batch, normals);
-            let texels = self.arena.allocate(gl, data.len(), gl.capabilities.storage_block_bytes)?;
+            let packed = pack_for_compute(batch, normals);
+            let texels = self.arena.allocate(gl, packed.texels.len(), gl.capabilities.storage_block_bytes)?;
             let Some((texels, buffer)) = texels.zip(self.arena.buffer()) else { return Ok(false) };
-            gl.write_buffer(buffer, texels.start * size_of::<Texel>(), bytemuck::cast_slice(&data));
-            entry.insert(PooledBatch { source: Arc::downgrade(batch), texels, morph_stride });
+            gl.write_buffer(buffer, texels.start * size_of::<Texel>(), bytemuck::cast_slice(&packed.texels));
+            entry.insert(PooledBatch {
+                source: Arc::downgrade(batch),
+                texels,
+                morph_stride: packed.morph_stride,
+            });
         }
         Ok(true)
     }
@@ -140,6 +144,6 @@ impl ComputePool {
 /// Where the batch of a call's one instance is in the skin cache.
 pub(crate) fn cached_range(uploads: &Uploads, list: &DrawList, call: &Call) -> Range<usize> {
     let first = list.instances[call.instances.start].first_cached_vertex as usize;
-    let first_vertices = &uploads.groups[call.key.group as usize].model.0.first_vertices;
+    let first_vertices = &uploads.groups[call.key.group as usize].model.prepared.first_vertices;
     first + first_vertices[call.batch]..first + first_vertices[call.batch + 1]
 }

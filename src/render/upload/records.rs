@@ -50,7 +50,7 @@ impl RecordWriter<'_> {
                 id: UploadId { chunk: self.chunk_number, index: index as u32 },
                 first_cached_vertex: None,
                 is_mirrored,
-                is_split: outlines[index].is_mirrored || self.model.0.has_mixed_batch,
+                is_split: outlines[index].is_mirrored || self.model.prepared.has_mixed_batch,
                 is_shown: false,
             };
         }

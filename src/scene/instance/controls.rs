@@ -33,8 +33,8 @@ impl Instance {
         for (morph, weight) in face.weights(faps) {
             is_change |= controls.morph_weights.set(morph, weight);
         }
-        for (joint, turn) in face.turns(faps) {
-            is_change |= controls.joint_offsets.set(joint, Transform::from_rotation(turn));
+        for (joint, rotation) in face.rotations(faps) {
+            is_change |= controls.joint_offsets.set(joint, Transform::from_rotation(rotation));
         }
         Ok(if is_change { self.pose_changed() } else { self })
     }

@@ -34,8 +34,8 @@ impl Instance {
                 if self.hidden_parts().contains(&section.part) {
                     continue;
                 }
-                let (mut mesh, _) = selector.select(indices.to_vec(), posed.topology);
-                let is_mirrored = section.placement(&palette).matrix3.determinant() < 0.0;
+                let mut mesh = selector.select(indices.to_vec(), posed.topology).mesh;
+                let is_mirrored = section.main_bone_matrix(&palette).matrix3.determinant() < 0.0;
                 if is_mirrored {
                     mesh.indices.reverse();
                 }

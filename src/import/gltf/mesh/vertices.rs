@@ -91,7 +91,7 @@ impl Reader<'_, '_> {
             mesh.colors = to_rgba(colors).at("COLOR_0")?;
         }
 
-        let replaced_any = mesh.zero_what_is_not_finite();
+        let replaced_any = mesh.zero_non_finite();
         if replaced_any {
             self.warn_ignored(
                 primitive,
