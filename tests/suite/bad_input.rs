@@ -155,7 +155,9 @@ fn samples() -> [Gltf; 3] {
 #[test]
 fn every_truncation_is_refused() {
     for bytes in samples().map(|file| file.glb()) {
-        (0..bytes.len()).for_each(|length| assert!(!survives("cut.glb", &bytes[..length])));
+        for length in 0..bytes.len() {
+            assert!(!survives("cut.glb", &bytes[..length]));
+        }
     }
 }
 
@@ -192,7 +194,9 @@ fn mutated_bytes_and_values_never_panic() {
                 *value = rng.choice(&hostile).unwrap().clone();
             }
             let length = file.binary.len();
-            (0..rng.usize(..4)).for_each(|_| file.binary[rng.usize(..length)] = rng.u8(..));
+            for _ in 0..rng.usize(..4) {
+                file.binary[rng.usize(..length)] = rng.u8(..);
+            }
             outcomes[usize::from(survives("mutant.glb", &file.glb()))] += 1;
         }
     }

@@ -16,7 +16,7 @@ const REST: Vec3 = vec3(0.5, 0.5, 0.0);
 fn keys_hold_before_the_first_and_after_the_last() {
     for (how, middle) in [(Step, 1.0), (Linear, 2.5)] {
         let model = animated_square(|clip, root| {
-            _ = clip.add_translation(root, how, &[1.0, 3.0], &[Vec3::X, Vec3::X * 3.0])
+            _ = clip.add_translation(root, how, &[1.0, 3.0], &[Vec3::X, Vec3::X * 3.0]);
         });
         for (time, x) in [(0.0, 1.0), (1.0, 1.0), (2.5, middle), (3.0, 3.0), (9.0, 3.0)] {
             assert_near(corner(&model, time), REST + Vec3::X * x, 1e-6);
@@ -67,7 +67,9 @@ fn a_clip_of_zero_length_gives_its_one_pose() {
 #[test]
 fn a_clip_that_stops_at_its_end_runs_back_from_there_though_nobody_looked() {
     let (mut scene, id) = scene_at(&slider(), 0.0);
-    [10.0, -1.0].into_iter().for_each(|step| scene.advance(step));
+    for step in [10.0, -1.0] {
+        scene.advance(step);
+    }
     assert_eq!(scene.instance(id).unwrap().time(), 2.0);
 }
 

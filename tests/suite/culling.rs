@@ -25,7 +25,9 @@ pub fn assert_conservative(
         assert_eq!(renderer.stats().visible, 1, "culled although {outermost} is in view");
     }
     let bounds = scene.instance_mut(id).unwrap().bounds();
-    expected.iter().for_each(|&point| assert!(bounds.contains(point), "{point} is outside {bounds:?}"));
+    for &point in expected {
+        assert!(bounds.contains(point), "{point} is outside {bounds:?}");
+    }
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn a_joint_or_a_morph_carries_the_mesh_into_view_in_colour_and_depth_passes() {
     clip.add_morph_weight(morph, Interpolation::Linear, &[0.0, 1.0], &[0.0, -3.0]);
     builder.add_clip("", clip).unwrap();
     let by_joint = animated_square(|clip, root| {
-        _ = clip.add_translation(root, Interpolation::Step, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X * 30.0])
+        _ = clip.add_translation(root, Interpolation::Step, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X * 30.0]);
     });
     let gpu = Gpu::new();
     for model in [builder.build(), by_joint] {

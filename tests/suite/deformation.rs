@@ -12,9 +12,13 @@ pub fn assert_deforms_to(scene: &mut Scene, id: InstanceId, expected: &[Vec3], n
     for result in results {
         let found = by_source(&model, &result, |result| &result.positions);
         assert_eq!(found.len(), expected.len());
-        found.iter().zip(expected).for_each(|(&found, &expected)| assert_near(found, expected, 2e-3));
+        for (&found, &expected) in found.iter().zip(expected) {
+            assert_near(found, expected, 2e-3);
+        }
         let found = by_source(&model, &result, |result| &result.normals);
-        normals.iter().enumerate().for_each(|(vertex, &expected)| assert_near(found[vertex], expected, 4e-3));
+        for (vertex, &expected) in normals.iter().enumerate() {
+            assert_near(found[vertex], expected, 4e-3);
+        }
     }
 }
 

@@ -12,7 +12,9 @@ fn cube(smoothing: u32) -> PolygonMesh {
             .map(|bits| vec3((bits & 1) as f32, (bits >> 1 & 1) as f32, (bits >> 2) as f32) * 2.0 - 1.0)
             .collect(),
     );
-    CUBE.iter().for_each(|face| mesh.add_polygon(face, smoothing));
+    for face in &CUBE {
+        mesh.add_polygon(face, smoothing);
+    }
     mesh
 }
 
@@ -39,12 +41,13 @@ fn a_vertex_is_split_only_where_its_corners_differ() -> Result<()> {
         (24 * 20 + 36 * 2, 36 * 20, 2.0)
     );
     assert_eq!(smooth.mesh_stats().vertices, 8);
-    normals(&smooth)
-        .iter()
-        .zip(smooth.source_positions(0)?)
-        .for_each(|(&normal, at)| assert_near(normal, at.normalize(), 1e-6));
+    for (&normal, at) in normals(&smooth).iter().zip(smooth.source_positions(0)?) {
+        assert_near(normal, at.normalize(), 1e-6);
+    }
     let mut capped = PolygonMesh::new(cube(0).positions);
-    CUBE.iter().zip([0, 1, 1, 1, 1, 1]).for_each(|(face, group)| capped.add_polygon(face, group));
+    for (face, group) in CUBE.iter().zip([0, 1, 1, 1, 1, 1]) {
+        capped.add_polygon(face, group);
+    }
     assert_eq!(build(capped, 6)?.mesh_stats().vertices, 12);
     Ok(())
 }

@@ -15,9 +15,9 @@ fn cascades_split_screen_and_several_scenes_pose_and_upload_each_instance_once()
             for left in [0, 32] {
                 unsafe { gpu.gl.viewport(left, 16, 32, 32) };
                 for pass in [Pass::depth(), Pass::depth(), Pass::opaque()] {
-                    [&mut first, &mut second]
-                        .into_iter()
-                        .for_each(|scene| frame.draw(scene, &front(), &pass).unwrap());
+                    for scene in [&mut first, &mut second] {
+                        frame.draw(scene, &front(), &pass).unwrap();
+                    }
                 }
             }
         });

@@ -191,10 +191,9 @@ fn matrices_may_shear_or_collapse() {
     {
         let mut file = Gltf::triangle();
         file.json["nodes"][0]["matrix"] = json!(matrix.to_cols_array());
-        file.positions(None)
-            .iter()
-            .zip(TRIANGLE)
-            .for_each(|(&found, corner)| assert_near(found, matrix.transform_point3(corner), 1e-5));
+        for (&found, corner) in file.positions(None).iter().zip(TRIANGLE) {
+            assert_near(found, matrix.transform_point3(corner), 1e-5);
+        }
     }
 }
 

@@ -54,9 +54,11 @@ fn a_host_shader_has_its_includes_defines_uniforms_and_textures_on_static_and_ri
             .set_ints("pick", &[1, 77])
             .set_texture("map", host_texture(&gpu, [0, 0, 200]));
         let picture = gpu.capture(|| {
-            renderer.frame().draw(&mut scene, &front(), pass.set_floats("unused", &[1.0])).unwrap()
+            renderer.frame().draw(&mut scene, &front(), pass.set_floats("unused", &[1.0])).unwrap();
         });
-        [0.0, 2.0].into_iter().for_each(|x| assert_color(picture.at(x, 0.0), [64, 77, 200]));
+        for x in [0.0, 2.0] {
+            assert_color(picture.at(x, 0.0), [64, 77, 200]);
+        }
     }
 }
 
@@ -192,7 +194,9 @@ fn motion_vectors_follow_clips_morphs_transforms_and_the_camera() {
         let mut motion_at = |scene: &mut Scene, view: &View, x: f32| {
             let picture = gpu.capture(|| {
                 let mut frame = renderer.frame();
-                [&Pass::depth(), &pass].into_iter().for_each(|pass| frame.draw(scene, view, pass).unwrap());
+                for pass in [&Pass::depth(), &pass] {
+                    frame.draw(scene, view, pass).unwrap();
+                }
             });
             [0, 1].map(|axis| i32::from(picture.at(x, 0.0)[axis]) - 100)
         };

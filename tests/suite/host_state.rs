@@ -59,10 +59,12 @@ fn host_program(gl: &Context) -> Program {
 
 fn scramble(gl: &Context, rng: &mut Rng) {
     unsafe {
-        SWITCHES
-            .into_iter()
-            .for_each(|switch| if rng.bool() { gl.enable(switch) } else { gl.disable(switch) });
-        UNPACKING.into_iter().for_each(|name| gl.pixel_store_i32(name, rng.i32(0..5)));
+        for switch in SWITCHES {
+            if rng.bool() { gl.enable(switch) } else { gl.disable(switch) }
+        }
+        for name in UNPACKING {
+            gl.pixel_store_i32(name, rng.i32(0..5));
+        }
         gl.pixel_store_i32(UNPACK_ALIGNMENT, 1 << rng.i32(0..4));
         gl.use_program(Some(host_program(gl)));
         gl.bind_vertex_array(gl.create_vertex_array().ok());
@@ -72,22 +74,24 @@ fn scramble(gl: &Context, rng: &mut Rng) {
             gl.buffer_data_size(target, 1024, STATIC_DRAW);
             buffer
         };
-        BUFFER_TARGETS.into_iter().for_each(|target| _ = buffer(target));
+        for target in BUFFER_TARGETS {
+            _ = buffer(target);
+        }
         for (target, index) in
             [(TRANSFORM_FEEDBACK_BUFFER, 0), (SHADER_STORAGE_BUFFER, 0), (SHADER_STORAGE_BUFFER, 2)]
         {
             if rng.bool() {
-                gl.bind_buffer_range(target, index, buffer(target), 256, 512)
+                gl.bind_buffer_range(target, index, buffer(target), 256, 512);
             } else {
-                gl.bind_buffer_base(target, index, buffer(target))
+                gl.bind_buffer_base(target, index, buffer(target));
             }
             buffer(target);
         }
         for unit in 0..16 {
             gl.active_texture(TEXTURE0 + unit);
-            [TEXTURE_2D, TEXTURE_2D_ARRAY, TEXTURE_BUFFER]
-                .into_iter()
-                .for_each(|target| gl.bind_texture(target, gl.create_texture().ok()));
+            for target in [TEXTURE_2D, TEXTURE_2D_ARRAY, TEXTURE_BUFFER] {
+                gl.bind_texture(target, gl.create_texture().ok());
+            }
             gl.bind_sampler(unit, gl.create_sampler().ok().filter(|_| rng.bool()));
             gl.vertex_attrib_4_f32(unit, rng.f32(), rng.f32(), rng.f32(), rng.f32());
         }
@@ -123,9 +127,9 @@ fn snapshot(gpu: &Gpu) -> Vec<(u32, u32, Vec<i32>)> {
             for index in 0..4 {
                 let mut values = [0; 256];
                 if index == 3 {
-                    gl.get_parameter_i32_slice(name, &mut values)
+                    gl.get_parameter_i32_slice(name, &mut values);
                 } else {
-                    get_indexed(name, index, values.as_mut_ptr())
+                    get_indexed(name, index, values.as_mut_ptr());
                 }
                 state.extend((gl.get_error() == NO_ERROR).then(|| (name, index, values[..4].to_vec())));
             }

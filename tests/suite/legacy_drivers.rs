@@ -12,9 +12,9 @@ fn assert_draws_beyond_the_texture_buffer(gpu: &Gpu, renderer: &mut Renderer) {
     let skin = builder.add_skin(&joints).unwrap();
     add(&mut builder, "", Binding::Skin(skin), unlit(WHITE), mesh);
     let mut clip = ClipBuilder::new();
-    joints.iter().for_each(|&joint| {
-        _ = clip.add_translation(joint, Interpolation::Linear, &[0.0, 8.0], &[Vec3::ZERO, Vec3::X * 8.0])
-    });
+    for &joint in &joints {
+        _ = clip.add_translation(joint, Interpolation::Linear, &[0.0, 8.0], &[Vec3::ZERO, Vec3::X * 8.0]);
+    }
     builder.add_clip("", clip).unwrap();
     let (model, mut scene) = (builder.build(), Scene::new());
     let cell = |index: usize| vec2((index % 8) as f32, (index / 8) as f32);
@@ -29,9 +29,9 @@ fn assert_draws_beyond_the_texture_buffer(gpu: &Gpu, renderer: &mut Renderer) {
     }
     let picture = gpu.draw(renderer, &mut scene, &front());
     assert_eq!(picture.covered(), 64 * 16);
-    (0..64).for_each(|index| {
-        assert_eq!(picture.at(cell(index).x - 3.5, cell(index).y - 3.5), [255, 255 * (index % 2) as u8, 0])
-    });
+    for index in 0..64 {
+        assert_eq!(picture.at(cell(index).x - 3.5, cell(index).y - 3.5), [255, 255 * (index % 2) as u8, 0]);
+    }
 }
 
 #[test]

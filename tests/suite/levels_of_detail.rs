@@ -58,7 +58,9 @@ fn the_level_follows_the_size_on_screen_with_hysteresis_and_shadows_share_it() {
     let is_full = [1.1, 0.95, 0.8, 0.95, 1.1].map(|scale| {
         scene.instance_mut(id).unwrap().set_transform(Mat4::from_scale(Vec3::splat(scale)));
         let mut frame = renderer.frame();
-        [shadow, camera].iter().for_each(|view| frame.draw(&mut scene, view, &Pass::depth()).unwrap());
+        for view in &[shadow, camera] {
+            frame.draw(&mut scene, view, &Pass::depth()).unwrap();
+        }
         drop(frame);
         assert!(renderer.stats().triangles == 4096 || renderer.stats().triangles < 2048);
         renderer.stats().triangles == 4096

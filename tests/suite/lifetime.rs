@@ -53,11 +53,15 @@ fn ten_thousand_cycles_leave_no_object_and_no_memory() {
             assert_eq!(renderers[renderer].stats().triangles, 1);
             scene.despawn(id).unwrap();
         }
-        renderers.iter_mut().for_each(|renderer| drop(renderer.frame()));
+        for renderer in &mut renderers {
+            drop(renderer.frame());
+        }
         (live_objects(&gpu), allocations::LIVE_BYTES.get())
     };
     assert_eq!(cycles(100), cycles(10_000));
-    renderers.into_iter().for_each(Renderer::destroy);
+    for renderer in renderers {
+        renderer.destroy();
+    }
     assert_eq!(live_objects(&gpu), at_start);
     gpu.assert_no_error();
 }

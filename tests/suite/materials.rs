@@ -123,7 +123,7 @@ fn the_metallic_roughness_map_is_green_for_roughness_and_blue_for_metal() {
         (Gpu::new(), |light: &mut Lighting| (light.sun, light.sun_direction) = (Vec3::splat(0.1), Vec3::Z));
     let mapped = |texel| {
         changed(Material::default(), |m| {
-            (m.metallic, m.metallic_roughness_map) = (1.0, Some(image(1, &[texel])))
+            (m.metallic, m.metallic_roughness_map) = (1.0, Some(image(1, &[texel])));
         })
     };
     // Head on, a white metal reflects 1 / (4 roughness⁴).
@@ -155,13 +155,15 @@ fn normal_maps_tilt_alike_with_given_generated_and_derived_tangents() {
     let (mut given, mut flat, mut mirrored) = (square(), square(), square());
     given.tangents = vec![vec4(1.0, 0.0, 0.0, 1.0); 4];
     flat.normals.clear();
-    mirrored.uvs[0].iter_mut().for_each(|uv| uv.x = 1.0 - uv.x);
+    for uv in &mut mirrored.uvs[0] {
+        uv.x = 1.0 - uv.x;
+    }
     // The texel is (0.48, 0.6, 0.64): right, up and out.
     let bumpy = changed(Material::default(), |m| m.normal_map = Some(image(1, &[[189, 204, 209, 255]])));
     for (mesh, right) in [(given, 1.0), (square(), 1.0), (flat, 1.0), (mirrored, -1.0)] {
         let from = |direction| {
             lit(&gpu, bumpy.clone(), mesh.clone(), |light| {
-                (light.sun, light.sun_direction) = (Vec3::ONE, direction)
+                (light.sun, light.sun_direction) = (Vec3::ONE, direction);
             })
         };
         assert_color(from(Vec3::X * right), [120; 3]);

@@ -31,10 +31,9 @@ pub fn arm() -> Model {
     }
     clips[4].add_translation(root, Linear, second, &[Vec3::ZERO, vec3(0.0, 5.0, 1.0)]);
     clips[4].add_rotation(root, Linear, second, &[Quat::IDENTITY, Quat::from_rotation_y(FRAC_PI_2)]);
-    ["walk", "run", "bend", "flipped", "turn"]
-        .into_iter()
-        .zip(clips)
-        .for_each(|(name, clip)| _ = builder.add_clip(name, clip).unwrap());
+    for (name, clip) in ["walk", "run", "bend", "flipped", "turn"].into_iter().zip(clips) {
+        _ = builder.add_clip(name, clip).unwrap();
+    }
     builder.build()
 }
 

@@ -146,7 +146,7 @@ fn culling_stays_conservative_under_blends_overrides_ik_and_attachments() -> Res
             (2, _) => {
                 _ = instance
                     .set_joint_offset(0, Transform::from_translation(far))?
-                    .set_morph_weight(0, 7.0)?
+                    .set_morph_weight(0, 7.0)?;
             }
             (3, Some(chain)) => _ = instance.set_two_bone_ik(chain, far, Vec3::Y, 1.0)?,
             (4, _) => _ = instance.set_root_motion(0, RootMotion::TranslationAndYaw)?,

@@ -18,7 +18,7 @@ fn cached_drawing_gives_the_same_picture_from_one_dispatch() {
         .flat_map(|method| [BoneStorage::TextureBuffer, BoneStorage::Uniform].map(|bones| (method, bones)))
     {
         let mut renderer = gpu.renderer(config(|c| {
-            (c.skin_once, c.skin_method, c.bones, c.depth_prepass) = (true, Some(method), bones, true)
+            (c.skin_once, c.skin_method, c.bones, c.depth_prepass) = (true, Some(method), bones, true);
         }));
         gpu.draw(&mut renderer, &mut scene(), &front()).assert_like(&expected);
         assert_eq!(
@@ -142,14 +142,12 @@ fn accurate_normals_follow_a_joint_translated_under_a_weight_ramp() -> Result<()
             let (mut scene, id) = scene_at(&ramp(), time);
             let result = &gpu.renderer(config.clone()).read_back(&mut scene, id)?[0];
             assert_eq!(result.normals.len(), 8);
-            result
-                .normals
-                .iter()
-                .for_each(|&normal| assert_near(normal, vec3(-slope, 0.0, 1.0).normalize(), 4e-3));
-            result
-                .tangents
-                .iter()
-                .for_each(|tangent| assert_near(tangent.truncate(), vec3(1.0, 0.0, slope).normalize(), 4e-3));
+            for &normal in &result.normals {
+                assert_near(normal, vec3(-slope, 0.0, 1.0).normalize(), 4e-3);
+            }
+            for tangent in &result.tangents {
+                assert_near(tangent.truncate(), vec3(1.0, 0.0, slope).normalize(), 4e-3);
+            }
         }
     }
     Ok(())

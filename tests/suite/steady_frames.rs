@@ -31,7 +31,11 @@ fn any_job_pool_poses_the_same_crowd() {
     impl JobPool for Threads {
         fn run(&self, job: &(dyn Fn() + Sync)) {
             RUNS.fetch_add(1, Ordering::Relaxed);
-            std::thread::scope(|scope| (0..self.0).for_each(|_| _ = scope.spawn(job)));
+            std::thread::scope(|scope| {
+                for _ in 0..self.0 {
+                    scope.spawn(job);
+                }
+            });
         }
     }
     let (gpu, model) = (Gpu::new(), Soup::SMALL.build(30));

@@ -29,7 +29,9 @@ fn assert_frames_keep_their_bones(gpu: &Gpu) {
                         0.0,
                     ));
                     // These make the ring grow on the way. They face away, and so draw nothing.
-                    (0..10).for_each(|_| _ = scene.spawn(&model, Mat4::from_rotation_y(PI)));
+                    for _ in 0..10 {
+                        _ = scene.spawn(&model, Mat4::from_rotation_y(PI));
+                    }
                     renderer.draw(&mut scene, &front()).unwrap();
                 }
             });

@@ -29,8 +29,13 @@ unsafe impl GlobalAlloc for Counting {
 
 /// The allocations of 50 frames that follow 50 like them.
 pub fn in_steady_frames(mut frame: impl FnMut(usize)) -> usize {
-    (0..50).for_each(&mut frame);
+    for index in 0..50 {
+        frame(index);
+    }
+
     let before = ALLOCATIONS.get();
-    (50..100).for_each(frame);
+    for index in 50..100 {
+        frame(index);
+    }
     ALLOCATIONS.get() - before
 }

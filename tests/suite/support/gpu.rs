@@ -103,11 +103,9 @@ pub fn assert_same_vertices(found: &[Deformed], expected: &[Deformed]) {
             (found.positions.len(), found.normals.len()),
             (expected.positions.len(), expected.normals.len())
         );
-        found
-            .positions
-            .iter()
-            .zip(&expected.positions)
-            .for_each(|(&a, &b)| assert_near(a, b, 2e-4 * b.length().max(1.0)));
+        for (&a, &b) in found.positions.iter().zip(&expected.positions) {
+            assert_near(a, b, 2e-4 * b.length().max(1.0));
+        }
         // Where bones nearly cancel, the 10-bit rest direction is magnified without limit.
         let astray =
             found.normals.iter().zip(&expected.normals).filter(|(a, b)| !a.abs_diff_eq(**b, 0.03)).count()

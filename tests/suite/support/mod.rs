@@ -2,6 +2,7 @@ pub mod allocations;
 pub mod gltf;
 pub mod gpu;
 pub mod recipes;
+#[allow(clippy::semicolon_if_nothing_returned)]
 pub mod rigs;
 pub mod spy;
 
@@ -21,7 +22,9 @@ pub fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {
 pub fn assert_fails<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
     let error = result.err().unwrap_or_else(|| panic!("expected an error with {words:?}"));
     assert_eq!(error.kind(), kind, "{error}");
-    words.iter().for_each(|word| assert!(error.to_string().contains(word), "{word:?} is not in: {error}"));
+    for word in words {
+        assert!(error.to_string().contains(word), "{word:?} is not in: {error}");
+    }
 }
 
 pub fn scene_of(model: &Model) -> (Scene, InstanceId) {
