@@ -19,7 +19,7 @@ pub(crate) use blend::Layer;
 pub(crate) use clip::{Clip, ClipEvent, ConstantTrack, TrackRange};
 pub use clip_builder::ClipBuilder;
 pub(crate) use curves::{CurveTrack, Curves, Taps};
-pub(crate) use mixer::{ClipSample, ClipSamples, Mixer, WantedClip};
+pub(crate) use mixer::{ClipSample, ClipSamples, ClipTime, Mixer, WantedClip};
 pub(crate) use playhead::Playhead;
 pub use playhead::Wrap;
 pub use root_motion::RootMotion;

@@ -34,6 +34,19 @@ pub(crate) struct Playhead {
 const MOST_LAPS: usize = 10_000;
 
 impl Playhead {
+    /// A playhead that stands at a time in a clip.
+    pub fn held(clip: ClipId, duration: f32, time: f32, weight: f32) -> Self {
+        Self {
+            clip,
+            duration,
+            elapsed: time.into(),
+            start_weight: weight,
+            end_weight: weight,
+            wrap: Wrap::Once,
+            is_fresh: false,
+        }
+    }
+
     #[inline]
     pub fn time(&self) -> f32 {
         self.wrap.clip_time(self.elapsed, self.duration)

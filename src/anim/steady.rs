@@ -38,15 +38,10 @@ impl SteadyPlayback {
         second_weight: 0.0,
     };
 
-    /// What a mixer plays from the scene time `now` on, for as long as the clock runs one way.
+    /// What a mixer plays from the scene time `now` on, for as long as the clock runs one way. Any fade
+    /// is held where it is.
     #[inline]
     pub fn of(mixer: &Mixer, now: f64) -> Self {
-        if mixer.fade.is_running() { Self::NONE } else { Self::at_this_moment(mixer, now) }
-    }
-
-    /// The same with any fade held where it is, which is right only at `now` itself.
-    #[inline]
-    pub fn at_this_moment(mixer: &Mixer, now: f64) -> Self {
         let (first, second) = match mixer.playheads.as_slice() {
             [only] => (only, only),
             [first, second] => (first, second),
@@ -98,9 +93,15 @@ impl SteadyPlayback {
             + if self.is_phase_matched { played * f64::from(self.durations[index]) } else { played }
     }
 
+    /// The time in one of the clips at the scene time `now`.
+    #[inline]
+    pub fn time(&self, index: usize, now: f64) -> f32 {
+        self.wraps[index].clip_time(self.elapsed_at(index, now), self.durations[index])
+    }
+
     /// Makes a mixer that has no fade give the pose of the scene time `now`.
     #[inline]
-    pub fn write_moment(&self, now: f64, mixer: &mut Mixer) {
+    pub fn write_playheads(&self, now: f64, mixer: &mut Mixer) {
         mixer.playheads.clear();
         for (index, &clip) in self.clips().iter().enumerate() {
             mixer.playheads.push(Playhead {

@@ -57,6 +57,12 @@ impl Aabb {
         })
     }
 
+    /// How far from the origin the box reaches after `transform`; 0 for an empty box.
+    pub(crate) fn radius_after(&self, transform: &Affine3A) -> f32 {
+        let distances = self.corners().map(|corner| transform.transform_point3(corner).length());
+        if self.is_empty() { 0.0 } else { distances.into_iter().fold(0.0, f32::max) }
+    }
+
     pub(crate) fn including(self, point: Vec3) -> Self {
         self.union(Self { min: point, max: point })
     }

@@ -6,7 +6,8 @@
 //! blends, layers and IK. Translations, scales and blend-shape weights widen it, each by a [`Widening`].
 
 use super::aabb::Aabb;
-use super::joint_boxes::{JointBoxes, WeightRange};
+use super::animated_ranges::AnimatedRanges;
+use super::joint_boxes::JointBoxes;
 use super::sphere::{Sphere, stretch};
 use crate::anim::{Bone, Clip, Skeleton, Target, TrackRange, Transform};
 use crate::handle::{ClipId, JointId, MorphId};
@@ -23,9 +24,11 @@ pub(crate) struct Reach {
     /// The same for the vertices that have no bone.
     boneless_radius: f32,
     /// For each bone, the distance from its joint to the farthest vertex, in the joint's units.
-    bone_radii: Vec<f32>,
+    pub bone_radii: Vec<f32>,
+    /// For each bone, the box of its rest vertices with blend shapes at any weight that a clip gives them.
+    pub bone_boxes: Vec<Aabb>,
     /// The farthest that one unit of each blend shape's weight moves a vertex, in model space.
-    morph_travel: Vec<f32>,
+    pub morph_travel: Vec<f32>,
     /// The same in the units of the vertex's joint.
     local_morph_travel: Vec<f32>,
     clips: Vec<OnceLock<ClipReach>>,
@@ -54,6 +57,8 @@ struct ClipReach {
     travel: f32,
     /// How far its scales stray from their first frame, as shares of that frame's.
     scale_change: f32,
+    /// Over how many joints that change is spread.
+    scaled_joints: f32,
     /// How far its blend shapes move a vertex from their first frame.
     morph_travel: f32,
     /// The same in the units of the vertex's joint.
@@ -64,9 +69,9 @@ struct ClipReach {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Widening {
     /// Added to every distance from the centre.
-    distance: f32,
+    pub distance: f32,
     /// Multiplies every scale.
-    growth: f32,
+    pub growth: f32,
     /// Added to every vertex's distance from its joint, in the joint's units. Only poses that are given in
     /// model space need it.
     local_distance: f32,
@@ -108,12 +113,12 @@ impl Reach {
         };
         let joints = joint_reaches(skeleton, &ranges.scales, center);
 
-        let boneless_radius = radius_about_origin(&boneless, &Affine3A::from_translation(-center));
+        let boneless_radius = boneless.radius_after(&Affine3A::from_translation(-center));
         let mut radius = boneless_radius;
         let mut bone_radii = Vec::new();
         for (bone, bone_box) in bones.iter().zip(&boxes) {
             let joint = &joints[bone.joint.index()];
-            let bone_radius = radius_about_origin(bone_box, &bone.inverse_bind);
+            let bone_radius = bone_box.radius_after(&bone.inverse_bind);
             radius = radius.max(joint.distance + joint.stretch() * bone_radius);
             bone_radii.push(bone_radius);
         }
@@ -136,7 +141,17 @@ impl Reach {
         }
 
         let clips = vec![OnceLock::new(); clips.len()];
-        Self { center, joints, radius, boneless_radius, bone_radii, morph_travel, local_morph_travel, clips }
+        Self {
+            center,
+            joints,
+            radius,
+            boneless_radius,
+            bone_radii,
+            bone_boxes: boxes,
+            morph_travel,
+            local_morph_travel,
+            clips,
+        }
     }
 
     /// A model-space sphere that holds every vertex.
@@ -182,8 +197,11 @@ impl Reach {
         let weight = weight.abs();
         widening.distance += weight * (reach.travel + reach.morph_travel);
         widening.local_distance += weight * reach.local_morph_travel;
-        // A product of factors 1 + x is at most e to the sum of the x.
-        widening.growth *= (weight * reach.scale_change).exp();
+        if reach.scaled_joints > 0.0 {
+            // Factors of a given sum have their largest product when they are equal.
+            let factor = 1.0 + weight * reach.scale_change / reach.scaled_joints;
+            widening.growth *= factor.powf(reach.scaled_joints);
+        }
     }
 
     /// Allows for a joint having this local transform.
@@ -247,7 +265,9 @@ impl Reach {
             }
         }
 
+        let is_scaled = scale_changes.iter().map(|&change| f32::from(change > 0.0)).collect();
         ClipReach {
+            scaled_joints: largest_chain_sum(skeleton, is_scaled),
             extension: largest_chain_sum(skeleton, extensions),
             travel: largest_chain_sum(skeleton, travels),
             scale_change: largest_chain_sum(skeleton, scale_changes),
@@ -275,39 +295,6 @@ impl JointReach {
     }
 }
 
-/// What the rest pose and all clips together do to scales and blend shapes.
-struct AnimatedRanges {
-    /// Each joint's largest scale along any axis.
-    scales: Vec<f32>,
-    weights: Vec<WeightRange>,
-}
-
-impl AnimatedRanges {
-    fn new(skeleton: &Skeleton, clips: &[Arc<Clip>]) -> Self {
-        let rest = &skeleton.rest;
-        let mut scales: Vec<f32> = rest.joints.iter().map(|joint| joint.scale.abs().max_element()).collect();
-        // A weight of 0 is included, so that a host's own weight need only be measured from there.
-        let from_zero = |&weight: &f32| WeightRange { lowest: weight.min(0.0), highest: weight.max(0.0) };
-        let mut weights: Vec<WeightRange> = rest.morph_weights.iter().map(from_zero).collect();
-
-        for range in clips.iter().flat_map(|clip| clip.ranges()) {
-            match range.target {
-                Target::Scale(joint) => {
-                    let largest = range.lowest.abs().max(range.highest.abs()).truncate().max_element();
-                    scales[joint.index()] = scales[joint.index()].max(largest);
-                }
-                Target::Morph(morph) => {
-                    let weight = &mut weights[morph.index()];
-                    weight.lowest = weight.lowest.min(range.lowest.x);
-                    weight.highest = weight.highest.max(range.highest.x);
-                }
-                Target::Translation(_) | Target::Rotation(_) => {}
-            }
-        }
-        Self { scales, weights }
-    }
-}
-
 fn joint_reaches(skeleton: &Skeleton, scales: &[f32], center: Vec3) -> Vec<JointReach> {
     let mut joints: Vec<JointReach> = Vec::new();
     for (index, parent) in skeleton.parents.iter().enumerate() {
@@ -320,12 +307,6 @@ fn joint_reaches(skeleton: &Skeleton, scales: &[f32], center: Vec3) -> Vec<Joint
         joints.push(JointReach { origin, length, scale, scale_above, distance });
     }
     joints
-}
-
-/// How far from the origin a box reaches after `transform`; 0 for an empty box.
-fn radius_about_origin(bounds: &Aabb, transform: &Affine3A) -> f32 {
-    let corner_distances = bounds.corners().map(|corner| transform.transform_point3(corner).length());
-    if bounds.is_empty() { 0.0 } else { corner_distances.into_iter().fold(0.0, f32::max) }
 }
 
 /// The largest sum of `values` along a path from a root.

@@ -32,11 +32,11 @@ impl Gl {
     }
 
     /// Draws the first `count` vertices of the bound vertex array in order.
-    pub fn draw_in_order(&self, primitive: Primitive, count: usize) {
+    pub fn draw_in_order(&self, primitive: Primitive, count: usize, instances: usize) {
         self.set_restart_index(None);
 
         // SAFETY: callers count the vertices that they put in the buffers.
-        unsafe { self.raw.draw_arrays(primitive as u32, 0, count as i32) };
+        unsafe { self.raw.draw_arrays_instanced(primitive as u32, 0, count as i32, instances as i32) };
     }
 
     /// Runs at least `groups` groups of the compute program in use over three storage buffers. Whatever

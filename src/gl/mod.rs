@@ -25,7 +25,7 @@ pub(crate) use feedback::IdleTarget;
 pub use headless::Headless;
 pub(crate) use objects::buffer::Buffer;
 pub(crate) use objects::sampler::{SamplerObject, SamplerParameters};
-pub(crate) use objects::texture::{RgbaPixels, TableTexture, TextureObject};
+pub(crate) use objects::texture::{RgbaPixels, TEXEL_ROW, TableTexture, TextureObject};
 pub(crate) use objects::vertex_array::{Format, Indices, InputRate, VertexArray};
 pub(crate) use programs::link::{Program, Stage};
 pub(crate) use programs::reflection::Declared;

@@ -18,6 +18,7 @@ pub use face::definition::{
     FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, InfluenceCalculator, Region,
 };
 pub use face::faps::{FapAnimation, Faps};
+pub(crate) use levels::Levels;
 pub(crate) use material::MaterialMap;
 pub use material::{AlphaMode, Material};
 pub use prepared::Model;

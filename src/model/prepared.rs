@@ -7,7 +7,8 @@ use crate::bounds::{Aabb, JointBoxes, Reach, enclose_clip, enclosing_cost};
 use crate::error::{Result, Warning};
 use crate::handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
-use crate::pose::{BatchLayout, Rig};
+use crate::pose::{BatchLayout, Reduction, Rig, reduce_rig};
+use glam::Vec3;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -28,10 +29,13 @@ pub(crate) struct Prepared {
     clip_bounds: Vec<OnceLock<Option<Aabb>>>,
     reach: Reach,
     layout: BatchLayout,
+    reductions: OnceLock<Vec<Reduction>>,
+    /// The diagonal of the rest pose's box.
+    pub size: f32,
     /// Where each batch begins among all the model's vertices, and where the last ends.
     pub first_vertices: Vec<usize>,
-    /// How many sections all batches have together.
-    pub section_count: usize,
+    /// The middle of each section of each batch, at rest in model space.
+    pub section_centers: Vec<Vec3>,
     /// For each joint.
     has_weights: Vec<bool>,
     pub has_opaque: bool,
@@ -62,13 +66,19 @@ impl Model {
         let mut with_arrays = batches.iter().zip(&asset.arrays);
         let has_mixed_batch = with_arrays.any(|(batch, array)| batch.layers.len() > 1 && array.is_none());
 
+        let rest_palette = asset.rest_palette();
+        let rest_center =
+            |section: &Section| section.main_bone_matrix(&rest_palette).transform_point3(section.center);
+        let rest_bounds = asset.rest_bounds(&joint_boxes);
         let prepared = Prepared {
-            rest_bounds: asset.rest_bounds(&joint_boxes),
+            rest_bounds,
+            size: rest_bounds.diagonal(),
+            reductions: OnceLock::new(),
             clip_bounds: vec![OnceLock::new(); clips.len()],
             reach: Reach::new(skeleton, bones, &joint_boxes, clips),
             layout: BatchLayout::new(skeleton, bones, &joint_boxes, anchors.into_iter(), clips.len()),
             first_vertices,
-            section_count: asset.sections().count(),
+            section_centers: asset.sections().map(rest_center).collect(),
             has_weights,
             has_opaque,
             has_blended,
@@ -109,6 +119,12 @@ impl Model {
             reach,
             layout,
         }
+    }
+
+    /// The rig with fewer and fewer joints, for far instances.
+    #[inline]
+    pub(crate) fn reductions(&self) -> &[Reduction] {
+        self.prepared.reductions.get_or_init(|| reduce_rig(&self.rig(), self.prepared.size))
     }
 
     /// Tells live models apart.

@@ -2,6 +2,7 @@
 //! joints but their own and the ancestors of those.
 
 use super::joint_path::{JointPath, Locals};
+use super::rig::JointSet;
 use crate::anim::Skeleton;
 use crate::handle::JointId;
 use glam::{Affine3A, Mat3A, Quat, Vec3};
@@ -45,6 +46,12 @@ impl Constraint {
             Goal::TwoBone { root, middle, .. } => [root, middle],
             Goal::LookAt { .. } => [self.joint; 2],
         }
+    }
+
+    /// Whether it does the same to `joints` when all others are at rest. A look-at that lies outside them moves none.
+    #[inline]
+    pub fn can_be_solved_on(&self, joints: &JointSet) -> bool {
+        self.is_look_at() || joints.includes[self.joint.index()]
     }
 
     #[inline]

@@ -18,6 +18,14 @@ pub(crate) struct PoseSource<'a> {
     pub world: &'a Affine3A,
 }
 
+impl<'a> PoseSource<'a> {
+    /// For a recipe that has no IK.
+    #[inline]
+    pub fn without_world(recipe: &'a Recipe) -> Self {
+        Self { recipe, world: &Affine3A::IDENTITY }
+    }
+}
+
 /// The part of a pose that a change to its recipe leaves out of date.
 #[derive(Clone, Copy)]
 pub(crate) enum Outdated {

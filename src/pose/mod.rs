@@ -1,6 +1,7 @@
 //! Turns what an instance plays into palettes, morph weights and boxes. No GL.
 
 mod batch;
+mod far;
 mod ik;
 mod jobs;
 mod joint_path;
@@ -12,6 +13,10 @@ mod rig;
 
 pub(crate) use batch::lanes::LANES;
 pub(crate) use batch::poser::BatchPoser;
+pub(crate) use far::blend_errors::{BlendErrors, BlendedClip};
+pub(crate) use far::leeway::{needs_leeway, reduction_leeway};
+pub(crate) use far::reduction::reduce_rig;
+pub(crate) use far::table::{ClipTable, TABLE_ERROR_DIVISOR};
 pub(crate) use ik::{Constraint, Goal};
 pub use jobs::JobPool;
 #[cfg(feature = "rayon")]
@@ -20,4 +25,4 @@ pub(crate) use jobs::run_jobs;
 pub(crate) use lazy::{LazyPose, Outdated, PoseSource, SkinPose};
 pub(crate) use recipe::Recipe;
 pub(crate) use recipe_reach::{reach_sphere, widening_of};
-pub(crate) use rig::{BatchLayout, Rig, Rows, from_rows, to_rows};
+pub(crate) use rig::{BatchLayout, JointSet, Reduction, Rig, Rows, from_rows, palette_slot, to_rows};

@@ -1,7 +1,7 @@
 //! All that decides an instance's pose: what it plays, and what code has set on top of that.
 
 use super::ik::Constraint;
-use crate::anim::{Layer, Mixer, Playhead, RootExtractor, Transform};
+use crate::anim::{Layer, Mixer, Playhead, RootExtractor, SteadyPlayback, Transform};
 use crate::error::Result;
 use crate::handle::{JointId, MorphId};
 use glam::Affine3A;
@@ -64,6 +64,24 @@ impl Recipe {
         self.mixer.solo().filter(|_| !self.is_controlled())
     }
 
+    /// Whether a fade is running, among the instance's own clips or in a layer.
+    pub fn is_fading(&self) -> bool {
+        self.mixer.fade.is_running()
+            || self.controls().active_layers().any(|layer| layer.mixer.fade.is_running())
+    }
+
+    /// The clips as they play from the scene time `now` on, if they are steady and alone make the pose.
+    #[inline]
+    pub fn steady(&self, now: f64) -> SteadyPlayback {
+        if self.mixer.fade.is_running() { SteadyPlayback::NONE } else { self.frozen_playback(now) }
+    }
+
+    /// The same with any fade held where it is, which is right only at `now` itself.
+    #[inline]
+    pub fn frozen_playback(&self, now: f64) -> SteadyPlayback {
+        if self.is_controlled() { SteadyPlayback::NONE } else { SteadyPlayback::of(&self.mixer, now) }
+    }
+
     /// Whether the pose depends on where the instance stands, as it does under IK.
     #[inline]
     pub fn reads_world(&self) -> bool {
@@ -118,7 +136,13 @@ impl Controls {
         self.active_layers().next().is_some()
             || !self.constraints.is_empty()
             || self.root_motion.is_some()
-            || !self.local_pose.is_empty()
+            || self.has_host_values()
+    }
+
+    /// Whether the host has given any transform or weight itself.
+    #[inline]
+    pub fn has_host_values(&self) -> bool {
+        !self.local_pose.is_empty()
             || !self.model_pose.is_empty()
             || !self.morph_weights.is_empty()
             || !self.joints.is_empty()

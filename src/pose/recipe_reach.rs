@@ -61,6 +61,6 @@ fn allow_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, widening: &mut 
 }
 
 #[inline]
-fn clip_of<'a>(rig: &Rig<'a>, playhead: &Playhead) -> ClipOfRig<'a> {
+pub(crate) fn clip_of<'a>(rig: &Rig<'a>, playhead: &Playhead) -> ClipOfRig<'a> {
     ClipOfRig { skeleton: rig.skeleton, clips: rig.clips, id: playhead.clip }
 }

@@ -66,6 +66,10 @@ pub struct Config {
     pub skin_method: Option<SkinMethod>,
     /// The skin cache's largest size, 128 MiB by default. Instances beyond it are drawn directly.
     pub skin_cache_bytes: usize,
+    /// The memory for the clips that far instances play from tables, 32 MiB by default. It is taken once on the GPU
+    /// and once beside it, and only under [`View::lod`](crate::View::lod) or by
+    /// [`Renderer::warm_up`](crate::Renderer::warm_up). Clips beyond it are posed as usual.
+    pub animation_table_bytes: usize,
     /// Whether timer queries fill in [`FrameStats::gpu_time`](crate::FrameStats::gpu_time).
     pub gpu_timing: bool,
     /// Whether GL state is read before each call and put back after it. On by default; a host that
@@ -85,6 +89,7 @@ impl Default for Config {
             skin_once: false,
             skin_method: None,
             skin_cache_bytes: 128 << 20,
+            animation_table_bytes: 32 << 20,
             gpu_timing: false,
             restore_state: true,
         }

@@ -49,7 +49,7 @@ impl Renderer {
 
         self.poses.begin_frame();
         self.scenes.release_orphans();
-        self.resources.release_orphans(&self.gl);
+        self.resources.begin_frame(&self.gl);
         self.skin_cache.begin_frame(&self.gl);
         Ok(())
     }

@@ -5,7 +5,7 @@ use super::posing::kept::KeptPoses;
 use super::resources::lifetime::is_gone;
 use super::upload::uploads::UploadId;
 use crate::scene::{Clock, FrameId, Scene};
-use crate::visibility::LevelHistory;
+use crate::visibility::{LevelHistory, Shortcut};
 use foldhash::HashMap;
 use std::sync::Weak;
 
@@ -23,6 +23,10 @@ pub(crate) struct SceneRecords {
     frame_began_at: u64,
     /// For each slot.
     pub uploads: Vec<SlotUpload>,
+    /// This frame's uploads that a view with another shortcut has displaced from their slots.
+    displaced: HashMap<(usize, Shortcut), SlotUpload>,
+    /// Counts the frames that have drawn the scene.
+    pub frame_count: u32,
     pub levels: LevelHistory,
     pub kept: KeptPoses,
     pub carried: CarriedTransforms,
@@ -40,8 +44,9 @@ pub(crate) struct SlotUpload {
     pub is_mirrored: bool,
     /// Whether it must be drawn section by section in every pass.
     pub is_split: bool,
-    /// Whether any draw has shown it.
-    pub is_shown: bool,
+    pub shortcut: Shortcut,
+    /// The last of the renderer's frames of the scene in which a draw showed it.
+    pub shown_in_frame: u32,
 }
 
 impl KnownScenes {
@@ -57,6 +62,8 @@ impl KnownScenes {
             frame: None,
             frame_began_at: 0,
             uploads: Vec::new(),
+            displaced: HashMap::default(),
+            frame_count: 0,
             levels: LevelHistory::default(),
             kept: KeptPoses::default(),
             carried: CarriedTransforms::default(),
@@ -64,6 +71,8 @@ impl KnownScenes {
         if records.frame != Some(frame) {
             records.frame = Some(frame);
             records.frame_began_at = scene.revision;
+            records.frame_count = records.frame_count.wrapping_add(1);
+            records.displaced.clear();
             records.levels.begin_frame();
             records.kept.begin_frame(scene.clock.now());
         }
@@ -90,6 +99,50 @@ impl SceneRecords {
     #[inline]
     pub fn current_upload(&self, scene: &Scene, slot: usize) -> Option<&SlotUpload> {
         self.uploads.get(slot).filter(|upload| upload.revision >= self.unchanged_since(scene, slot))
+    }
+
+    /// Puts into a slot the upload of this frame that serves a view with this shortcut, and returns whether there is
+    /// one. An exact pose serves them all. A view always gets the same, so that a pre-pass matches its colour pass.
+    #[inline]
+    pub fn recall_upload(&mut self, scene: &Scene, slot: usize, shortcut: Shortcut) -> bool {
+        let Some(&latest) = self.current_upload(scene, slot) else { return false };
+        latest.shortcut == shortcut || self.recall_displaced(scene, slot, shortcut)
+    }
+
+    fn recall_displaced(&mut self, scene: &Scene, slot: usize, shortcut: Shortcut) -> bool {
+        let latest = self.uploads[slot];
+        let since = self.unchanged_since(scene, slot);
+        let displaced = |shortcut| {
+            self.displaced.get(&(slot, shortcut)).copied().filter(|upload| upload.revision >= since)
+        };
+        let own = displaced(shortcut);
+        if own.is_none() && latest.shortcut == Shortcut::None {
+            return true;
+        }
+
+        let found = own.or_else(|| displaced(Shortcut::None));
+        self.displaced.insert((slot, latest.shortcut), latest);
+        if let Some(found) = found {
+            self.uploads[slot] = SlotUpload { shown_in_frame: latest.shown_in_frame, ..found };
+        }
+        found.is_some()
+    }
+
+    /// Notes that the instances at `slots`, which play from tables, fill a chunk.
+    pub fn note_table_uploads(&mut self, scene: &Scene, slots: &[u32], chunk: u32, shortcut: Shortcut) {
+        for (&slot, index) in slots.iter().zip(0..) {
+            let summary = &scene.summaries[slot as usize];
+            let upload = &mut self.uploads[slot as usize];
+            *upload = SlotUpload {
+                revision: scene.revision,
+                id: UploadId { chunk, index },
+                first_cached_vertex: None,
+                is_mirrored: summary.is_mirrored,
+                is_split: summary.model.prepared.has_mixed_batch,
+                shortcut,
+                shown_in_frame: upload.shown_in_frame,
+            };
+        }
     }
 
     /// Forgets the uploads from before the clock last moved. They still hold for a host that reads the skin

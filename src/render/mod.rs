@@ -3,6 +3,7 @@
 mod buckets;
 mod config;
 mod draw;
+mod far;
 mod frame;
 mod known_scenes;
 mod overlay;

@@ -1,9 +1,9 @@
 //! What a draw draws, and how.
 
 use crate::gl::{DepthBias, Raster};
-use crate::model::{Material, Model};
+use crate::model::Material;
 use crate::shader::ShaderSource;
-use crate::visibility::View;
+use crate::visibility::{View, WantedMaterials};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -99,8 +99,8 @@ impl Pass {
         material.is_blended() == (self.kind == PassKind::Blended)
     }
 
-    pub(crate) fn draws_any(&self, model: &Model) -> bool {
-        if self.kind == PassKind::Blended { model.prepared.has_blended } else { model.prepared.has_opaque }
+    pub(crate) fn materials(&self) -> WantedMaterials {
+        if self.kind == PassKind::Blended { WantedMaterials::Blended } else { WantedMaterials::Opaque }
     }
 
     /// How many frames' poses the pass reads.

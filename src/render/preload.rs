@@ -1,15 +1,18 @@
 //! Moves models and shaders to and from the GPU at times of the host's choosing.
 
-use super::config::BoneStorage;
+use super::config::{BoneStorage, Config};
 use super::pass::{HostShader, Pass};
 use super::programs::linked::Hooks;
 use super::programs::variant::{Extent, Output, Variant};
 use super::renderer::Renderer;
+use super::resources::store::Resources;
 use super::upload::layout::{Purpose, UploadGroup, UploadKind};
 use crate::error::Result;
+use crate::gl::Gl;
 use crate::mesh::Batch;
 use crate::model::{ImageData, Material, Model};
 use crate::shader::ShaderSource;
+use crate::visibility::Shortcut;
 use std::sync::{Arc, Weak};
 
 impl Renderer {
@@ -32,39 +35,27 @@ impl Renderer {
         Ok(())
     }
 
-    /// Uploads a model and compiles the programs that `pass` needs for it now, instead of at its first
-    /// draw. An effect's programs are still compiled when it is first drawn.
+    /// Uploads a model, bakes its clips for far instances and compiles the programs that `pass` needs for it
+    /// now, instead of at its first draw. An effect's programs are still compiled when it is first drawn.
     pub fn warm_up(&mut self, model: &Model, pass: &Pass) -> Result<()> {
         self.upload(model)?;
         let Self { gl, config, resources, uploads, .. } = self;
         let _guard = gl.guard(config.restore_state);
-        let purposes: &[Purpose] = match config.bones {
-            BoneStorage::Cpu => &[Purpose::Cached],
-            _ if config.skin_once => &[Purpose::Direct, Purpose::Cached, Purpose::Skinning],
-            _ => &[Purpose::Direct],
-        };
+        let mut uses = vec![(Purpose::Direct, Shortcut::None)];
+        if config.bones == BoneStorage::Cpu {
+            uses = vec![(Purpose::Cached, Shortcut::None)];
+        } else if config.skin_once {
+            uses.extend([(Purpose::Cached, Shortcut::None), (Purpose::Skinning, Shortcut::None)]);
+        } else if model.can_deform() {
+            resources.tables.bake_all(model);
+            resources.tables.texture(gl, model)?;
+            uses.extend(possible_shortcuts(model).map(|shortcut| (Purpose::Direct, shortcut)));
+        }
 
-        let asset = model.asset();
-        let extent = if model.prepared.has_mixed_batch { Extent::Section } else { Extent::Batch };
-        for &purpose in purposes {
-            let kind = UploadKind { model, effect: None, purpose, frame_count: pass.frame_count() };
+        for (purpose, shortcut) in uses {
+            let kind = UploadKind { model, effect: None, purpose, shortcut, frame_count: pass.frame_count() };
             let group = UploadGroup::new(gl, config, &mut resources.geometry, &uploads.streams, kind)?;
-            let is_drawn = purpose != Purpose::Skinning;
-            let output = if is_drawn {
-                Output::of(pass, config)
-            } else {
-                Output::for_skinning(config, pass.frame_count())
-            };
-            let hooks = Hooks { pass: is_drawn.then_some(pass), effect: None };
-
-            for batch in &asset.batches {
-                let materials = batch.layers.iter().map(|material| &asset.materials[material.index()]);
-                for material in materials.filter(|material| pass.draws(material)) {
-                    let variant =
-                        Variant::new(output, &group, resources.geometry.get(gl, batch)?, material, extent);
-                    resources.programs.activate(gl, variant, hooks)?;
-                }
-            }
+            compile_programs(gl, config, resources, &group, pass)?;
         }
         Ok(())
     }
@@ -77,6 +68,7 @@ impl Renderer {
             |source: &Weak<Batch>| asset.batches.iter().any(|batch| Arc::as_ptr(batch) == source.as_ptr());
         self.resources.geometry.release(&self.gl, is_its_batch);
         self.skin_cache.pool.release(&self.gl, is_its_batch);
+        self.resources.tables.release(&self.gl, |source| source.as_ptr() == Arc::as_ptr(&model.prepared));
 
         let is_its_image = |source: &Weak<ImageData>| {
             let maps = asset.materials.iter().flat_map(Material::maps).filter_map(|map| map.texture);
@@ -106,4 +98,38 @@ impl Renderer {
         *pass = candidate;
         Ok(())
     }
+}
+
+/// One shortcut for each kind of program that far instances of a model may need.
+fn possible_shortcuts(model: &Model) -> impl Iterator<Item = Shortcut> {
+    let tables = [Shortcut::Table, Shortcut::BlendedTables].into_iter().filter(|_| !model.clips().is_empty());
+    tables.chain((!model.reductions().is_empty()).then_some(Shortcut::Reduced(0)))
+}
+
+/// Compiles the programs that draw a group in `pass`, or that skin it for that pass.
+fn compile_programs(
+    gl: &Gl,
+    config: &Config,
+    resources: &mut Resources,
+    group: &UploadGroup,
+    pass: &Pass,
+) -> Result<()> {
+    let asset = group.model.asset();
+    let extent = if group.model.prepared.has_mixed_batch { Extent::Section } else { Extent::Batch };
+    let is_drawn = group.purpose != Purpose::Skinning;
+    let output =
+        if is_drawn { Output::of(pass, config) } else { Output::for_skinning(config, pass.frame_count()) };
+    let hooks = Hooks { pass: is_drawn.then_some(pass), effect: None };
+
+    for batch in &asset.batches {
+        let materials = batch.layers.iter().map(|material| &asset.materials[material.index()]);
+        for material in materials.filter(|material| pass.draws(material)) {
+            let variant = Variant::new(output, group, resources.geometry.get(gl, batch)?, material, extent);
+            resources.programs.activate(gl, variant, hooks)?;
+            if config.bones == BoneStorage::TextureBuffer {
+                resources.programs.activate(gl, variant.with_cache_texture(), hooks)?;
+            }
+        }
+    }
+    Ok(())
 }

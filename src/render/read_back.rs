@@ -1,7 +1,7 @@
 //! Reads an instance's deformed vertices back from the GPU.
 
 use super::draw::calls::Drawn;
-use super::draw::submit::Traversal;
+use super::draw::issue::Traversal;
 use super::programs::variant::Output;
 use super::renderer::Renderer;
 use super::skin_cache::vertex::{CachedVertex, VERTEX_BYTES};
@@ -52,12 +52,11 @@ fn capture_as_drawn(
     let gl = stages.gl;
 
     let output = Output::Capture { frame_count: 1 };
-    stages.list.clear();
-    stages.list.add_capture(gl, &mut stages.resources.geometry, stages.uploads, output, drawn)?;
+    stages.list.list_captures(gl, &mut stages.resources.geometry, stages.uploads, output, &[drawn])?;
     stages.list.write_addresses(gl, stages.uploads)?;
 
-    let target = stages.skin_cache.idle_target(gl)?;
-    let mut submitter = stages.submitter();
+    let target = stages.skin_cache.feedback.idle_target(gl)?;
+    let mut submitter = stages.submitter(None);
     for call in &submitter.list.calls {
         let batch = &model.asset().batches[call.batch];
         let has_strips = submitter.resources.geometry.get(gl, batch)?.indices.restarts;

@@ -15,7 +15,7 @@ use crate::error::{Result, ensure};
 use crate::gl::{Capabilities, Gl, Timer};
 use crate::pose::JobPool;
 use crate::scene::{FrameId, Scene};
-use crate::visibility::VisibleInstance;
+use crate::visibility::VisibleSet;
 use std::ffi::{CStr, c_void};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -29,7 +29,7 @@ pub struct Renderer {
     pub(super) resources: Resources,
     pub(super) scenes: KnownScenes,
     pub(super) pool: Option<Box<dyn JobPool>>,
-    pub(super) visible: Vec<VisibleInstance>,
+    pub(super) visible: VisibleSet,
     pub(super) queue: UploadQueue,
     pub(super) poses: FramePoses,
     pub(super) uploads: Uploads,
@@ -71,7 +71,7 @@ impl Renderer {
             resources: Resources::new(&gl, &config),
             scenes: KnownScenes::default(),
             pool: None,
-            visible: Vec::new(),
+            visible: VisibleSet::default(),
             queue: UploadQueue::default(),
             poses: FramePoses::default(),
             uploads: Uploads::new(&gl, &config)?,
@@ -87,7 +87,7 @@ impl Renderer {
         })
     }
 
-    /// Poses instances on `pool` from now on; `None` goes back to the calling thread.
+    /// Culls, poses and writes crowds on `pool` from now on; `None` goes back to the calling thread.
     pub fn set_job_pool(&mut self, pool: Option<Box<dyn JobPool>>) {
         self.pool = pool;
     }
@@ -97,9 +97,9 @@ impl Renderer {
         &self.stats
     }
 
-    /// The GPU memory that uploaded meshes, blend shapes and images take, in bytes.
+    /// The GPU memory that uploaded meshes, blend shapes, images and animation tables take, in bytes.
     pub fn model_bytes(&self) -> usize {
-        self.resources.geometry.bytes() + self.resources.textures.bytes()
+        self.resources.geometry.bytes() + self.resources.textures.bytes() + self.resources.tables.bytes()
     }
 
     /// The configuration in use.

@@ -13,7 +13,9 @@
 use super::config::Config;
 use super::draw::calls::{DrawList, Drawn};
 use super::draw::list::Lister;
-use super::draw::submit::{Submitter, Traversal};
+use super::draw::submit::Submitter;
+use super::far::records::TableRecordWriter;
+use super::far::shortcuts::TableShortcuts;
 use super::known_scenes::SceneRecords;
 use super::pass::Pass;
 use super::posing::requests::PoseStage;
@@ -22,18 +24,18 @@ use super::posing::run::{PaletteTarget, RunPoser};
 use super::programs::variant::Output;
 use super::resources::store::Resources;
 use super::skin_cache::cache::SkinCache;
-use super::skin_cache::compute::cached_range;
+use super::skin_cache::view::CacheView;
 use super::stats::FrameStats;
 use super::upload::enqueue::{Caching, Enqueuer};
-use super::upload::layout::Purpose;
+use super::upload::layout::{Purpose, UploadGroup, reduction_of};
 use super::upload::queue::{GroupRun, UploadQueue};
 use super::upload::records::RecordWriter;
 use super::upload::uploads::{Chunk, Uploads};
 use crate::error::Result;
-use crate::gl::Gl;
+use crate::gl::{Gl, StreamKind};
 use crate::pose::JobPool;
 use crate::scene::Scene;
-use crate::visibility::{Lod, View, VisibleInstance, cull};
+use crate::visibility::{Culler, Lod, View, VisibleSet, WantedMaterials};
 use std::ops::Range;
 use std::time::Instant;
 
@@ -44,7 +46,7 @@ pub(crate) struct Stages<'a> {
     pub pool: Option<&'a dyn JobPool>,
     pub resources: &'a mut Resources,
     pub records: &'a mut SceneRecords,
-    pub visible: &'a mut Vec<VisibleInstance>,
+    pub visible: &'a mut VisibleSet,
     pub queue: &'a mut UploadQueue,
     pub poses: &'a mut FramePoses,
     pub uploads: &'a mut Uploads,
@@ -56,27 +58,39 @@ pub(crate) struct Stages<'a> {
 impl Stages<'_> {
     /// Draws one pass. The CPU's time counts from `started`.
     pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass, started: Instant) -> Result<()> {
-        cull(scene, view, |model| pass.draws_any(model), &mut self.records.levels, self.visible);
+        self.cull(scene, view, pass.materials());
         self.upload_visible(scene, view.lod.as_ref(), Caching::AsConfigured)?;
 
         let lister = Lister { scene, uploads: self.uploads, poses: self.poses, view, pass };
         self.stats.visible += lister.list(self.visible, self.records, self.list);
-        self.list.make_calls(
-            self.gl,
-            &mut self.resources.geometry,
-            self.uploads,
-            Output::of(pass, self.config),
-        )?;
+        let output = Output::of(pass, self.config);
+        self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, output)?;
         self.list.write_addresses(self.gl, self.uploads)?;
+
+        let texel_limit = self.uploads.streams.get(StreamKind::TextureBuffer).limit;
+        let cache = self.skin_cache.view(self.gl, self.config, texel_limit)?;
+        if cache.is_some_and(|cache| cache.texture.is_some()) {
+            self.list.use_cache_texture();
+        }
         self.stats.cpu_time += started.elapsed();
 
-        self.submitter().submit(&scene.lighting, view, pass)
+        self.submitter(cache).submit(&scene.lighting, view, pass)
+    }
+
+    /// The cull stage alone.
+    pub fn cull(&mut self, scene: &mut Scene, view: &View, materials: WantedMaterials) {
+        let mut shortcuts = TableShortcuts { tables: &mut self.resources.tables, config: self.config };
+        Culler { view, materials, pool: self.pool }.cull(
+            scene,
+            &mut shortcuts,
+            &mut self.records.levels,
+            self.visible,
+        );
     }
 
     /// Poses and uploads the instances at `slots`, seen or not.
     pub fn upload_slots(&mut self, scene: &mut Scene, slots: &[usize], caching: Caching) -> Result<()> {
-        self.visible.clear();
-        self.visible.extend(slots.iter().map(|&slot| VisibleInstance::unculled(slot)));
+        self.visible.select(slots);
         self.upload_visible(scene, None, caching)
     }
 
@@ -117,6 +131,7 @@ impl Stages<'_> {
         for (chunk, index) in (first_chunk..self.uploads.chunks.len()).zip(0..) {
             self.write_records(scene, chunk, self.queue.chunk_requests[index].clone())?;
         }
+        self.write_table_records(scene)?;
         self.fill_skin_cache(scene.frame_count())
     }
 
@@ -124,7 +139,12 @@ impl Stages<'_> {
     fn pose_run(&mut self, scene: &Scene, mut run: GroupRun) -> Result<()> {
         let group = &self.uploads.groups[run.group as usize];
         let layout = group.layout;
-        let stage = PoseStage { scene, model: &group.model, frame_count: layout.frame_count };
+        let stage = PoseStage {
+            scene,
+            model: &group.model,
+            reduction: reduction_of(&group.model, group.shortcut),
+            frame_count: layout.frame_count,
+        };
         let mut poser = RunPoser { stage, pool: self.pool, poses: self.poses, records: self.records };
         if group.purpose == Purpose::Carrying {
             poser.pose(&mut self.queue.requests[run.requests], PaletteTarget::Unwanted);
@@ -167,6 +187,7 @@ impl Stages<'_> {
                 records,
                 first_palette: palettes.start,
                 first_results,
+                shares_results: false,
             });
         }
         Ok(())
@@ -181,6 +202,7 @@ impl Stages<'_> {
             scene,
             poses: self.poses,
             model: &group.model,
+            shortcut: group.shortcut,
             chunk,
             chunk_number: chunk_number as u32,
             requests,
@@ -205,51 +227,78 @@ impl Stages<'_> {
         Ok(())
     }
 
+    /// Uploads the instances that play from tables.
+    fn write_table_records(&mut self, scene: &Scene) -> Result<()> {
+        for (group_number, mut slots) in self.queue.from_tables.iter() {
+            let UploadGroup { model, layout, shortcut, .. } = &self.uploads.groups[group_number as usize];
+            let Some(tables) = self.resources.tables.of(model) else { continue };
+            let writer = TableRecordWriter { scene, model, tables, layout };
+            let first_results = self.poses.next_offsets();
+            self.poses.append_rest_pose(model);
+            self.stats.uploaded += slots.len();
+
+            let stream = self.uploads.streams.get_mut(layout.stream);
+            while !slots.is_empty() {
+                let records = stream.reserve(self.gl, slots.len(), layout.record_texels())?;
+                let (in_chunk, later) = slots.split_at(records.count);
+                stream.fill(self.gl, records, |texels| writer.write(self.pool, in_chunk, texels))?;
+                self.records.note_table_uploads(scene, in_chunk, self.uploads.chunks.len() as u32, *shortcut);
+
+                let group = group_number;
+                self.uploads.chunks.push(Chunk {
+                    group,
+                    drawn_group: group,
+                    layout: *layout,
+                    records,
+                    first_palette: 0,
+                    first_results,
+                    shares_results: true,
+                });
+                slots = later;
+            }
+        }
+        Ok(())
+    }
+
     /// Deforms the instances whose cached vertices are stale, now that their palettes are uploaded.
     fn fill_skin_cache(&mut self, frame_count: usize) -> Result<()> {
         let Some(cache) = self.skin_cache.leases.buffer().filter(|_| !self.skin_cache.stale.is_empty())
         else {
             return Ok(());
         };
-        self.stats.skinned += self.skin_cache.stale.len();
+        let SkinCache { stale, pool, feedback, .. } = &mut *self.skin_cache;
+        self.stats.skinned += stale.len();
+        // In the order of the cache, neighbours can be captured straight into it.
+        stale.sort_unstable_by_key(|drawn| (drawn.upload.chunk, drawn.first_cached_vertex));
         let output = Output::for_skinning(self.config, frame_count);
-        self.list.clear();
-        for stale in &self.skin_cache.stale {
-            self.list.add_capture(self.gl, &mut self.resources.geometry, self.uploads, output, *stale)?;
-        }
+        self.list.list_captures(self.gl, &mut self.resources.geometry, self.uploads, output, stale)?;
 
         if let Output::Compute { .. } = output {
-            let pool = &mut self.skin_cache.pool;
             self.stats.dispatches +=
                 pool.dispatch(self.gl, &mut self.resources.programs, self.uploads, self.list, cache)?;
             return Ok(());
         }
         self.list.write_addresses(self.gl, self.uploads)?;
-        let target = self.skin_cache.idle_target(self.gl)?;
-        let mut submitter = self.submitter();
-        for call in &submitter.list.calls {
-            let vertices = cached_range(submitter.uploads, submitter.list, call);
-            submitter.capture(call, &target, cache, vertices, Traversal::Vertices)?;
-        }
-        Ok(())
+        let Self { gl, resources, uploads, poses, list, stats, .. } = self;
+        feedback.fill(&mut Submitter { gl, resources, uploads, poses, list, skin_cache: None, stats }, cache)
     }
 
-    pub fn submitter(&mut self) -> Submitter<'_> {
+    pub fn submitter(&mut self, skin_cache: Option<CacheView>) -> Submitter<'_> {
         Submitter {
             gl: self.gl,
             resources: self.resources,
             uploads: self.uploads,
             poses: self.poses,
             list: self.list,
-            skin_cache: self.skin_cache.leases.buffer(),
+            skin_cache,
             stats: self.stats,
         }
     }
 }
 
 /// Brings the input of these instances' effects up to date, which may change what they upload.
-fn update_effects(scene: &mut Scene, visible: &[VisibleInstance]) {
-    for slot in visible.iter().map(|visible| visible.slot as usize) {
+fn update_effects(scene: &mut Scene, visible: &VisibleSet) {
+    for slot in visible.parts().flatten().map(|visible| visible.slot as usize) {
         if scene.summaries[slot].has_effect {
             scene.lend(slot).update_effect();
         }

@@ -108,7 +108,7 @@ impl Scene {
         }
 
         let Some(attachment) = instance.attachment_mut() else { return };
-        let joint_in_world = carrier.world * carrier.joint_in_model(attachment.joint);
+        let joint_in_world = carrier.world * self.carrier_pose.joint_in_model(carrier, attachment.joint);
         attachment.followed_at = self.revision;
         if joint_in_world != attachment.joint_in_world {
             attachment.joint_in_world = joint_in_world;

@@ -21,5 +21,5 @@ pub use instance::state::Instance;
 pub use lighting::{Lighting, PointLight};
 pub use pick::Hit;
 pub use store::Scene;
-pub(crate) use summary::{RecordHeader, Spheres};
+pub(crate) use summary::RecordHeader;
 pub(crate) use tree::{AttachmentTree, Mount};

@@ -2,6 +2,7 @@
 
 use super::handle::FrameId;
 use super::store::Scene;
+use crate::anim::SteadyPlayback;
 
 impl Scene {
     /// Keeps each instance's previous frame, which passes that include `rigl/motion.glsl` need. Off by
@@ -19,6 +20,17 @@ impl Scene {
     /// How many frames of each instance are uploaded: this one, and under motion history the one before.
     pub(crate) fn frame_count(&self) -> usize {
         if self.keeps_history { 2 } else { 1 }
+    }
+
+    /// The one or two clips that alone make an instance's pose in this frame or the one before, to be read at the
+    /// scene's time. An instance that is fading must have caught up with the clock.
+    pub(crate) fn playback_at(&self, slot: usize, frames_ago: usize) -> SteadyPlayback {
+        let instance = &self.instances[slot];
+        match instance.previous_frame() {
+            Some(previous) if frames_ago > 0 => previous.recipe.frozen_playback(self.clock.now()),
+            _ if self.summaries[slot].is_fading => instance.recipe.frozen_playback(self.clock.now()),
+            _ => self.playbacks[slot],
+        }
     }
 
     /// Moves the history on when a renderer comes back with a new frame, so that renderers which take

@@ -6,6 +6,7 @@
 use super::clock::Clock;
 use super::handle::{FrameId, InstanceId};
 use super::instance::playback::finite_or_zero;
+use super::instance::queries::SharedPose;
 use super::instance::reports::Event;
 use super::instance::state::{Change, Instance};
 use super::lighting::Lighting;
@@ -52,6 +53,8 @@ pub struct Scene {
     pub(super) drawn_by: Vec<FrameId>,
     /// Working memory: the slots of an instance and of its carriers.
     pub(super) chain: Vec<usize>,
+    /// Working memory: the pose of the carrier that was last followed.
+    pub(super) carrier_pose: SharedPose,
 }
 
 /// The instances that may have changed since the scene last looked.
@@ -94,6 +97,7 @@ impl Scene {
             keeps_history: false,
             drawn_by: Vec::new(),
             chain: Vec::new(),
+            carrier_pose: SharedPose::default(),
         }
     }
 
@@ -158,8 +162,9 @@ impl Scene {
         self.instances.iter()
     }
 
-    /// Every instance, to change, in no fixed order. Each is then looked at again before the next draw, so
-    /// use [`instance_mut`](Self::instance_mut) where most stay as they are.
+    /// Every instance, to change, in no fixed order. Each is then looked at again before the next draw, and
+    /// each attached one has its place worked out, seen or not. So use [`instance_mut`](Self::instance_mut)
+    /// where most stay as they are.
     pub fn instances_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Instance> {
         self.follow_all();
         for instance in &mut self.instances {
@@ -200,12 +205,16 @@ impl Scene {
     /// Steps the instances that report events or root motion, and drops the others from the list.
     fn collect_reports(&mut self) {
         self.events.clear();
+        for &slot in self.reporting.iter().filter_map(|&key| self.slots.get(key)) {
+            self.instances[slot as usize].report(self.clock.now(), &mut self.events);
+        }
+
+        // Only now may an instance step its carrier, which would have had nothing left to report.
         let mut still_reporting = 0;
         for index in 0..self.reporting.len() {
             let key = self.reporting[index];
             let Some(&slot) = self.slots.get(key) else { continue };
             let instance = &mut self.instances[slot as usize];
-            instance.report(self.clock.now(), &mut self.events);
             if instance.has_reports() {
                 self.reporting[still_reporting] = key;
                 still_reporting += 1;
@@ -246,7 +255,8 @@ impl Scene {
         instance
     }
 
-    /// An instance that has caught up with the clock, to be posed.
+    /// An instance that has caught up with the clock, to be posed. If it needs its place in the world for that,
+    /// its carriers catch up too.
     #[inline]
     pub(crate) fn catch_up(&mut self, slot: usize) -> &Instance {
         let instance = &mut self.instances[slot];
@@ -296,11 +306,7 @@ impl Scene {
         let summary = &mut self.summaries[slot];
         summary.renew(instance);
         self.headers[slot] = RecordHeader::of(instance);
-        self.playbacks[slot] = if instance.recipe.is_controlled() {
-            SteadyPlayback::NONE
-        } else {
-            SteadyPlayback::of(&instance.recipe.mixer, instance.synced)
-        };
+        self.playbacks[slot] = instance.recipe.steady(instance.synced);
         if instance.change == Change::Upload {
             self.revision += 1;
             summary.changed_at = self.revision;

@@ -3,7 +3,7 @@
 use super::instance::state::Instance;
 use crate::bounds::{Sphere, stretch};
 use crate::model::Model;
-use crate::pose::{LANES, Rows, to_rows};
+use crate::pose::{LANES, Rows, needs_leeway, reduction_leeway, to_rows};
 use glam::{Vec3, Vec4};
 
 /// What shaders read of every instance. The scene renews it after each change.
@@ -36,6 +36,10 @@ pub(crate) struct Summary {
     pub stretch: f32,
     /// Its place in the [`AttachmentTree`](super::tree::AttachmentTree), if it carries or is carried.
     pub node: Option<u32>,
+    /// What its recipe adds to the error of a reduced rig.
+    pub leeway: f32,
+    /// Whether its own clips alone make the pose, but are in a fade.
+    pub is_fading: bool,
     pub is_attached: bool,
     /// Whether its own transform turns the instance inside out.
     pub is_mirrored: bool,
@@ -53,6 +57,8 @@ impl Summary {
             layer_mask: 0,
             stretch: 1.0,
             node: None,
+            leeway: 0.0,
+            is_fading: false,
             is_attached: false,
             is_mirrored: false,
             has_effect: false,
@@ -70,6 +76,13 @@ impl Summary {
         }
         self.layer_mask = instance.layer_mask;
         self.stretch = stretch(transform);
+        let Instance { model, recipe, .. } = instance;
+        self.leeway = if needs_leeway(recipe) {
+            reduction_leeway(&model.rig(), model.reductions(), recipe)
+        } else {
+            0.0
+        };
+        self.is_fading = recipe.mixer.fade.is_running() && !recipe.is_controlled();
         self.is_attached = instance.attachment().is_some();
         self.is_mirrored = transform.matrix3.determinant() < 0.0;
         self.has_effect = instance.effect().is_some();

@@ -22,6 +22,7 @@ embed! {
     "effects": ["effect.glsl", "soft.glsl", "wind.glsl"],
     "fragment": ["material.glsl", "shade.frag"],
     "vertex": [
+        "cached.vert",
         "capture.vert",
         "deform.glsl",
         "place.glsl",
@@ -31,9 +32,12 @@ embed! {
         "vertex.glsl",
     ],
     "vertex/inputs": [
+        "animation_tables.glsl",
         "attributes.glsl",
         "bones_stream.glsl",
+        "bones_table.glsl",
         "bones_uniform.glsl",
+        "cache_buffer.glsl",
         "record.glsl",
         "stream_buffer.glsl",
         "stream_texture.glsl",

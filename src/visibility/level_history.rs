@@ -26,20 +26,46 @@ impl LevelHistory {
         self.frame = self.frame.wrapping_add(1);
     }
 
+    /// Covers `slot_count` slots, in parts of `part_length` for jobs to share.
+    pub(super) fn parts(
+        &mut self,
+        slot_count: usize,
+        part_length: usize,
+    ) -> impl Iterator<Item = HistoryPart<'_>> {
+        if slot_count > 0 {
+            self.slots.resize(slot_count, RecentLevels::default());
+        }
+        let frame = self.frame;
+        self.slots.chunks_mut(part_length).enumerate().map(move |(index, slots)| HistoryPart {
+            slots,
+            first_slot: index * part_length,
+            frame,
+        })
+    }
+}
+
+/// The history of some consecutive slots.
+#[derive(Default)]
+pub(super) struct HistoryPart<'a> {
+    slots: &'a mut [RecentLevels],
+    first_slot: usize,
+    frame: u32,
+}
+
+impl HistoryPart<'_> {
     /// The level to draw, given the error of each level after the first. Within a frame, the same arguments
     /// always give the same.
-    #[inline]
-    pub(super) fn choose(&mut self, slot: usize, errors: &[f32], allowed: f32) -> u8 {
-        if slot >= self.slots.len() {
-            self.slots.resize(slot + 1, RecentLevels::default());
-        }
-        let recent = &mut self.slots[slot];
+    #[inline(always)]
+    pub fn choose(&mut self, slot: usize, errors: &[f32], allowed: f32) -> u8 {
+        let recent = &mut self.slots[slot - self.first_slot];
         if recent.frame != self.frame {
             let [a, b, c, d, _] = recent.earlier;
             *recent = RecentLevels { frame: self.frame, latest: 0, earlier: [recent.latest, a, b, c, d] };
         }
 
-        let coarsest_within = |limit: f32| errors.iter().filter(|&&error| error <= limit).count() as u32;
+        // From the coarsest down, since that is where most of a large crowd is.
+        let coarsest_within =
+            |limit: f32| errors.iter().rposition(|&error| error <= limit).map_or(0, |index| index + 1) as u32;
         let finest = coarsest_within(allowed * HYSTERESIS);
         let coarsest = coarsest_within(allowed);
         let acceptable = (2 << coarsest) - (1 << finest);

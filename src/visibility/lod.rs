@@ -1,12 +1,17 @@
 //! How much error a view allows at each place.
 
 use crate::bounds::Sphere;
+use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
+
+/// Beside and behind the camera, where depth means nothing, this share of the distance stands in for it.
+const SIDE_DEPTH: f32 = 0.5;
 
 /// Slowly updated instances are spread over this many turns.
 const TURNS: usize = 16;
 
-/// How a view trades detail for speed. Give a shadow view the camera's, and both draw the same triangles.
+/// How a view trades detail for speed, in meshes and in animation. Give a shadow view the camera's, and both draw
+/// the same triangles in the same poses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lod {
     eye: Vec3,
@@ -48,19 +53,23 @@ impl Lod {
         Self { slow_updates: (seconds > 0.0).then_some(SlowUpdates { pixels, seconds }), ..self }
     }
 
-    /// The most pixels that one model unit covers anywhere in a world-space sphere, under a transform with
-    /// this stretch.
-    #[inline]
-    pub(crate) fn magnification(&self, sphere: Sphere, stretch: f32) -> f32 {
+    /// The most pixels that one world unit covers anywhere in a sphere.
+    pub(crate) fn magnification(&self, sphere: Sphere) -> f32 {
         let offset = sphere.center - self.eye;
-        // Beside and behind the camera, where depth means nothing, the distance stands in for it.
-        let nearest_depth = |forward: Vec3| offset.dot(forward).max(0.5 * offset.length()) - sphere.radius;
-        self.pixels_per_unit * stretch / self.forward.map_or(1.0, nearest_depth).max(0.0)
+        let nearest_depth =
+            |forward: Vec3| offset.dot(forward).max(SIDE_DEPTH * offset.length()) - sphere.radius;
+        self.pixels_per_unit / self.forward.map_or(1.0, nearest_depth).max(0.0)
     }
 
-    /// The model-space error that stays within the budget anywhere in that sphere.
-    #[inline]
-    pub(super) fn allowed_error(&self, sphere: Sphere, stretch: f32) -> f32 {
-        self.error / self.magnification(sphere, stretch)
+    /// For eight spheres, the error in world units that stays within the budget anywhere in each: the budget
+    /// divided by the [`magnification`](Self::magnification).
+    #[inline(always)]
+    pub(super) fn allowed_errors<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3], radius: f32x8<S>) -> f32x8<S> {
+        let at_unit_depth = self.error / self.pixels_per_unit;
+        let Some(forward) = self.forward else { return f32x8::splat(x.simd, at_unit_depth) };
+        let [x, y, z] = [x - self.eye.x, y - self.eye.y, z - self.eye.z];
+        let depth = x.mul_add(forward.x, y.mul_add(forward.y, z * forward.z));
+        let distance = x.mul_add(x, y.mul_add(y, z * z)).sqrt();
+        (depth.max(distance * SIDE_DEPTH) - radius).max(0.0) * at_unit_depth
     }
 }

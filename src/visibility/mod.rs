@@ -1,12 +1,14 @@
 //! Views, culling and the choice of detail. No GL.
 
 mod cull;
+mod detail;
 mod frustum;
 mod level_history;
 mod lod;
 mod view;
 
-pub(crate) use cull::{VisibleInstance, cull};
+pub(crate) use cull::{Culler, VisibleInstance, VisibleSet, WantedMaterials};
+pub(crate) use detail::{ChosenShortcut, Shortcut, Shortcuts, Unprepared};
 pub(crate) use frustum::Frustum;
 pub(crate) use level_history::LevelHistory;
 pub use lod::Lod;

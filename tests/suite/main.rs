@@ -29,6 +29,7 @@ mod playback;
 mod posing;
 mod preprocessor;
 mod procedural;
+mod random_operations;
 mod skin_cache;
 mod steady_frames;
 mod upload;

@@ -22,6 +22,9 @@ layout(location = 15) in vec4 rigl_in_host3;
 #define RIGL_RECORD int(rigl_in_instance.x)
 #define RIGL_PALETTE int(rigl_in_instance.y)
 
+// Where its vertices begin in the skin cache.
+#define RIGL_FIRST_CACHED_VERTEX int(rigl_in_instance.z)
+
 // `Addressing` in Rust.
 uniform ivec4 rigl_addressing[2];
 
@@ -33,6 +36,9 @@ uniform ivec4 rigl_addressing[2];
 #define RIGL_PALETTE_SIZE rigl_addressing[1].y
 #define RIGL_SLOTS rigl_addressing[1].z
 
+// A draw from the skin cache has no bones, and says in their place where the batch begins in its model.
+#define RIGL_FIRST_BATCH_VERTEX RIGL_FIRST_BONE
+
 // A batch stores its directions in 0 to 1, and the skin cache stores them as they are.
 #ifdef RIGL_CACHED
 #define RIGL_DECODE_DIRECTION(stored) (stored)
@@ -40,10 +46,15 @@ uniform ivec4 rigl_addressing[2];
 #define RIGL_DECODE_DIRECTION(stored) ((stored) * 2.0 - 1.0)
 #endif
 
+// A vertex with the normal and the tangent that stand in where a batch has none.
+RiglVertex rigl_plain_vertex(vec3 position) {
+    return RiglVertex(position, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0));
+}
+
 // The vertex as its attributes give it. An attribute that the batch lacks is never read: its value would
 // be whatever the host left.
 RiglVertex rigl_stored_vertex() {
-    RiglVertex vertex = RiglVertex(rigl_in_position, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0));
+    RiglVertex vertex = rigl_plain_vertex(rigl_in_position);
 #ifdef RIGL_HAS_NORMAL
     vertex.normal = RIGL_DECODE_DIRECTION(rigl_in_normal);
 #endif

@@ -5,6 +5,7 @@ use crate::gl::checks::{buffer_size, created};
 use crate::gl::context::Gl;
 use crate::gl::state::setting::Setting;
 use glow::HasContext;
+use std::ops::Range;
 
 /// Uploads go through this target, which no drawing reads.
 pub(in crate::gl) const EDIT_TARGET: u32 = glow::COPY_WRITE_BUFFER;
@@ -69,12 +70,15 @@ impl Gl {
         unsafe { self.raw.get_buffer_sub_data(EDIT_TARGET, offset as i32, bytes) };
     }
 
-    /// Copies the start of one buffer to the start of another.
-    pub fn copy_buffer(&self, from: Buffer, to: Buffer, bytes: usize) {
+    /// Fills a byte range of one buffer from another, where it reads from `offset` on.
+    pub fn copy_buffer(&self, from: Buffer, offset: usize, to: Buffer, bytes: Range<usize>) {
+        let [source, destination, size] = [offset, bytes.start, bytes.len()].map(|number| number as i32);
         self.bind_buffer(glow::COPY_READ_BUFFER, Some(from));
         self.bind_buffer(EDIT_TARGET, Some(to));
         // SAFETY: takes no pointer.
-        unsafe { self.raw.copy_buffer_sub_data(glow::COPY_READ_BUFFER, EDIT_TARGET, 0, 0, bytes as i32) };
+        unsafe {
+            self.raw.copy_buffer_sub_data(glow::COPY_READ_BUFFER, EDIT_TARGET, source, destination, size)
+        };
     }
 
     pub fn delete_buffer(&self, buffer: Buffer) {

@@ -16,7 +16,7 @@ pub(crate) type Texel = [f32; 4];
 pub(super) const TEXEL_BYTES: usize = size_of::<Texel>();
 
 /// The width of a 2D page, as in `stream_texture.glsl`. Pages of every kind hold whole rows.
-pub(super) const ROW_TEXELS: usize = 1024;
+pub(super) const ROW_TEXELS: usize = crate::gl::objects::texture::TEXEL_ROW;
 
 /// How shaders read a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -51,7 +51,7 @@ impl Page {
         }
 
         page.texture = match kind {
-            StreamKind::TextureBuffer => Some(buffer_texture(gl, buffer)?),
+            StreamKind::TextureBuffer => Some(gl.buffer_texture(buffer, glow::RGBA32F)?),
             StreamKind::Texture2d => Some(texture_2d(gl, capacity / ROW_TEXELS)?),
             StreamKind::Attribute => None,
         };
@@ -165,14 +165,6 @@ fn allocate_persistent(gl: &Gl, bytes: i32) -> Option<NonNull<Texel>> {
         gl.raw.map_buffer_range(EDIT_TARGET, 0, bytes, access)
     };
     NonNull::new(address.cast())
-}
-
-/// A texture that reads `buffer` in place.
-fn buffer_texture(gl: &Gl, buffer: Buffer) -> Result<TextureObject> {
-    let texture = gl.empty_texture(glow::TEXTURE_BUFFER)?;
-    // SAFETY: takes no pointer.
-    unsafe { gl.raw.tex_buffer(glow::TEXTURE_BUFFER, glow::RGBA32F, Some(buffer.raw)) };
-    Ok(texture)
 }
 
 /// A texture of undefined contents, for [`Page::copy_to_texture`] to fill.

@@ -3,7 +3,7 @@
 use super::hierarchy::LaneJoints;
 use super::lanes::{LANES, determinant, lanes_to_rows, load_lanes, row_times};
 use super::steps::Steps;
-use crate::pose::rig::{BatchLayout, Rows};
+use crate::pose::rig::Rows;
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
@@ -19,7 +19,13 @@ pub(super) struct LanePalettes {
 
 impl LanePalettes {
     #[inline(always)]
-    pub fn update<S: Simd>(&mut self, simd: S, layout: &BatchLayout, steps: &Steps, joints: &LaneJoints) {
+    pub fn update<S: Simd>(
+        &mut self,
+        simd: S,
+        steps: &Steps,
+        joints: &LaneJoints,
+        winding_bones: impl Iterator<Item = usize>,
+    ) {
         self.bone_count = steps.bones.len();
         self.rows.resize(self.bone_count * LANES, Rows::default());
         let mut palettes: [&mut [Rows]; LANES] = Default::default();
@@ -50,7 +56,7 @@ impl LanePalettes {
         }
 
         self.mirrored = 0;
-        for bone in layout.winding_bones.iter().map(|&bone| &steps.bones[bone]) {
+        for bone in winding_bones.map(|bone| &steps.bones[bone]) {
             let volume = determinant(simd, joints.matrix(bone.step)) * bone.offset_determinant;
             self.mirrored |= volume.simd_lt(0.0).to_bitmask();
         }

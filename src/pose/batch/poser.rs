@@ -13,7 +13,7 @@ use crate::bounds::Aabb;
 use crate::handle::{JointId, MorphId};
 use crate::pose::joint_path::JointPath;
 use crate::pose::lazy::PoseSource;
-use crate::pose::rig::{JointSet, Rig, Rows};
+use crate::pose::rig::{JointSet, Reduction, Rig, Rows, palette_slot};
 use fearless_simd::{Level, dispatch};
 use glam::Affine3A;
 use std::cell::RefCell;
@@ -38,22 +38,29 @@ thread_local! {
 pub(crate) struct BatchPoser<'a> {
     rig: &'a Rig<'a>,
     joints: &'a JointSet,
+    reduction: Option<&'a Reduction>,
     scratch: &'a mut Scratch,
 }
 
 impl BatchPoser<'_> {
-    /// Lends `work` a poser for `rig`. Joints that are not among `joints` stay at rest.
-    pub fn with(rig: &Rig, joints: &JointSet, work: impl FnOnce(&mut BatchPoser)) {
+    /// Lends `work` a poser for `rig`. Joints that are not among `joints` stay at rest. Under a
+    /// `reduction`, palettes have only its bones, and there are no boxes.
+    pub fn with(
+        rig: &Rig,
+        joints: &JointSet,
+        reduction: Option<&Reduction>,
+        work: impl FnOnce(&mut BatchPoser),
+    ) {
         SCRATCH.with_borrow_mut(|scratch| {
             scratch.mix.load_rig(rig.skeleton);
             scratch.steps.load_rig(rig.skeleton);
-            work(&mut BatchPoser { rig, joints, scratch });
+            work(&mut BatchPoser { rig, joints, reduction, scratch });
         });
     }
 
-    /// Poses from one to [`LANES`] sources, each in the lane of its index.
+    /// Poses from one to [`LANES`](crate::pose::LANES) sources, each in the lane of its index.
     pub fn pose(&mut self, sources: &[PoseSource]) {
-        self.scratch.pose(self.rig, self.joints, sources);
+        self.scratch.pose(self.rig, self.joints, self.reduction, sources);
     }
 
     /// The palettes of some lanes, one after another.
@@ -98,7 +105,7 @@ impl BatchPoser<'_> {
 
 impl Scratch {
     /// Each job is compiled for the CPU by itself, which leaves it all the registers.
-    fn pose(&mut self, rig: &Rig, joints: &JointSet, sources: &[PoseSource]) {
+    fn pose(&mut self, rig: &Rig, joints: &JointSet, reduction: Option<&Reduction>, sources: &[PoseSource]) {
         let level = Level::new();
         // Spare lanes repeat the last recipe, which adds no clip to the batch.
         let recipes = std::array::from_fn(|lane| sources[lane.min(sources.len() - 1)].recipe);
@@ -124,13 +131,14 @@ impl Scratch {
         if sources.iter().any(|source| !source.recipe.controls().model_pose.is_empty()) {
             self.steps.include(rig.skeleton.joint_ids().map(Target::Rotation));
         }
-        self.steps.fold(rig.skeleton, rig.bones);
+        self.steps.fold(rig.skeleton, reduction.map_or(rig.bones, |reduction| &reduction.bones));
         dispatch!(level, simd => self.joints.update(simd, &self.steps, &self.mix.pose));
         if has_controls {
             for (lane, source) in sources.iter().enumerate() {
                 self.joints.apply_model_pose(&source.recipe.controls().model_pose, lane);
             }
         }
-        dispatch!(level, simd => self.palettes.update(simd, rig.layout, &self.steps, &self.joints));
+        let winding_bones = rig.layout.winding_bones.iter().map(|&bone| palette_slot(reduction, bone));
+        dispatch!(level, simd => self.palettes.update(simd, &self.steps, &self.joints, winding_bones));
     }
 }

@@ -74,7 +74,6 @@ pub(super) struct ClipSampler<'a> {
     pub mask: &'a [f32],
     /// Stands for whatever a clip does not animate. Where nothing is written, it holds the rest pose.
     pub beneath: &'a LanePose,
-
     pub window: &'a mut ColumnWindow,
 }
 

@@ -157,20 +157,35 @@ impl DrawList {
         Ok(())
     }
 
-    /// Adds calls that deform every batch of one uploaded instance.
-    pub fn add_capture(
+    /// Starts afresh with calls that deform every batch of some uploaded instances. Neighbours that are alike
+    /// share their calls.
+    pub fn list_captures(
         &mut self,
         gl: &Gl,
         geometry: &mut Geometry,
         uploads: &Uploads,
         output: Output,
-        drawn: Drawn,
+        instances: &[Drawn],
     ) -> Result<()> {
-        let chunk = uploads.chunk(drawn.upload);
-        let key = DrawKey { group: chunk.group, ..DrawKey::of(chunk) };
-        let index = self.instances.len();
-        self.instances.push(drawn);
-        CallMaker { gl, geometry, uploads, output, calls: &mut self.calls }.add(key, index..index + 1)
+        self.clear();
+        let key_of = |drawn: &Drawn| {
+            let chunk = uploads.chunk(drawn.upload);
+            DrawKey { group: chunk.group, ..DrawKey::of(chunk) }
+        };
+        let mut maker = CallMaker { gl, geometry, uploads, output, calls: &mut self.calls };
+        for alike in instances.chunk_by(|a, b| key_of(a) == key_of(b)) {
+            let first = self.instances.len();
+            self.instances.extend(alike);
+            maker.add(key_of(&alike[0]), first..self.instances.len())?;
+        }
+        Ok(())
+    }
+
+    /// Makes the calls that read the skin cache do so through its buffer texture.
+    pub fn use_cache_texture(&mut self) {
+        for call in &mut self.calls {
+            call.variant = call.variant.with_cache_texture();
+        }
     }
 
     /// GL 3.3 has no base instance, so each listed instance carries its own addresses.
@@ -190,9 +205,14 @@ impl DrawList {
         self.addresses =
             Some(AddressBuffer { buffer: stream.buffer(span.page), offset: span.start * size_of::<Texel>() });
         stream.fill(gl, span, |texels| {
-            for (texel, Drawn { upload, .. }) in texels.iter_mut().zip(&self.instances) {
+            for (texel, &Drawn { upload, first_cached_vertex }) in texels.iter_mut().zip(&self.instances) {
                 let chunk = &uploads.chunks[upload.chunk as usize];
-                *texel = bytemuck::cast([chunk.record(upload.index), chunk.palette(upload.index), 0, 0]);
+                *texel = bytemuck::cast([
+                    chunk.record(upload.index),
+                    chunk.palette(upload.index),
+                    first_cached_vertex,
+                    0,
+                ]);
             }
         })
     }
@@ -267,4 +287,11 @@ impl CallMaker<'_> {
         self.calls.push(Call { variant, key, batch, sections, material, instances });
         Ok(())
     }
+}
+
+/// Where a call's batch is in the skin cache, for one of its instances.
+pub(crate) fn cached_range(uploads: &Uploads, call: &Call, drawn: &Drawn) -> Range<usize> {
+    let first = drawn.first_cached_vertex as usize;
+    let first_vertices = &uploads.groups[call.key.group as usize].model.prepared.first_vertices;
+    first + first_vertices[call.batch]..first + first_vertices[call.batch + 1]
 }

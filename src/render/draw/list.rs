@@ -6,7 +6,7 @@ use crate::render::pass::{Pass, PassKind};
 use crate::render::posing::results::{FramePoses, PoseOutline};
 use crate::render::upload::uploads::{UploadId, Uploads};
 use crate::scene::Scene;
-use crate::visibility::{Frustum, View, VisibleInstance};
+use crate::visibility::{Frustum, View, VisibleSet};
 use glam::Affine3A;
 
 /// The input of the list stage.
@@ -21,18 +21,13 @@ pub(crate) struct Lister<'a> {
 impl Lister<'_> {
     /// Starts `list` afresh with those of the `visible` instances, all uploaded, whose pose is in view. Returns
     /// how many of them no earlier draw of the frame has shown.
-    pub fn list(
-        &self,
-        visible: &[VisibleInstance],
-        records: &mut SceneRecords,
-        list: &mut DrawList,
-    ) -> usize {
+    pub fn list(&self, visible: &VisibleSet, records: &mut SceneRecords, list: &mut DrawList) -> usize {
         list.clear();
         let frustum = Frustum::new(self.view);
         let is_blended = self.pass.kind == PassKind::Blended;
         let mut newly_shown = 0;
 
-        for candidate in visible {
+        for candidate in visible.parts().flatten() {
             let slot = candidate.slot as usize;
             let summary = &self.scene.summaries[slot];
             let upload = &mut records.uploads[slot];
@@ -41,8 +36,8 @@ impl Lister<'_> {
             {
                 continue;
             }
-            if !upload.is_shown {
-                upload.is_shown = true;
+            if upload.shown_in_frame != records.frame_count {
+                upload.shown_in_frame = records.frame_count;
                 newly_shown += 1;
             }
 
@@ -74,8 +69,8 @@ impl Lister<'_> {
     }
 
     fn outline(&self, upload: UploadId) -> &PoseOutline {
-        &self.poses.outlines.starting_at(self.uploads.chunk(upload).first_results.outline)
-            [upload.index as usize]
+        let chunk = self.uploads.chunk(upload);
+        &self.poses.outlines.starting_at(chunk.first_results.outline)[chunk.result(upload.index)]
     }
 
     fn sees_pose(&self, frustum: &Frustum, slot: usize, upload: UploadId, world: &Affine3A) -> bool {
@@ -98,8 +93,9 @@ impl Lister<'_> {
         let asset = model.asset();
         let upload = listed.drawn.upload;
         let has_poses = self.outline(upload).needs_sections(model);
-        let first_pose = self.uploads.chunk(upload).first_results.section
-            + upload.index as usize * model.prepared.section_count;
+        let chunk = self.uploads.chunk(upload);
+        let first_pose =
+            chunk.first_results.section + chunk.result(upload.index) * model.prepared.section_centers.len();
         let mut poses = self.poses.sections.starting_at(first_pose).iter();
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {

@@ -1,5 +1,6 @@
 //! The list and submit stages: from uploaded instances to GL draw calls.
 
 pub(crate) mod calls;
+pub(crate) mod issue;
 pub(crate) mod list;
 pub(crate) mod submit;

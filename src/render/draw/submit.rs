@@ -1,51 +1,30 @@
 //! The submit stage: issues a draw list to GL.
 
-use super::calls::{AddressBuffer, Call, DrawList};
+use super::calls::{Call, DrawList};
+use super::issue::{CallDrawer, Traversal};
 use crate::error::Result;
-use crate::gl::{Buffer, FaceCulling, Format, Gl, IdleTarget, Primitive, Texel, Winding};
+use crate::gl::{Buffer, FaceCulling, Gl, IdleTarget, Winding};
 use crate::mesh::{Attribute, Topology};
-use crate::pose::Rows;
+use crate::render::far::tables::slots_texel;
 use crate::render::pass::Pass;
 use crate::render::posing::results::FramePoses;
 use crate::render::programs::host_values::apply_host_values;
-use crate::render::programs::linked::{Hooks, LinkedProgram, MaterialUse, STREAM_UNIT, TABLE_UNIT};
+use crate::render::programs::linked::{
+    ANIMATION_UNIT, Hooks, MaterialUse, SKIN_CACHE_UNIT, STREAM_UNIT, TABLE_UNIT,
+};
 use crate::render::programs::uniforms::{Addressing, light_uniforms, material_uniforms, view_uniforms};
 use crate::render::programs::variant::BoneSource;
-use crate::render::resources::geometry::{GpuBatch, UniformFit};
+use crate::render::resources::geometry::GpuBatch;
 use crate::render::resources::store::Resources;
-use crate::render::skin_cache::vertex::{CachedVertex, VERTEX_BYTES};
+use crate::render::skin_cache::vertex::VERTEX_BYTES;
+use crate::render::skin_cache::view::CacheView;
 use crate::render::stats::FrameStats;
 use crate::render::upload::layout::UploadGroup;
 use crate::render::upload::uploads::Uploads;
 use crate::scene::Lighting;
-use crate::visibility::View;
+use crate::visibility::{Shortcut, View};
 use bytemuck::cast_slice;
-use std::mem::offset_of;
 use std::ops::Range;
-
-/// An attribute that a cached draw reads from the skin cache.
-struct CachedAttribute {
-    attribute: Attribute,
-    floats: u8,
-    offset: usize,
-}
-
-const CACHED_ATTRIBUTES: [CachedAttribute; 4] = [
-    CachedAttribute { attribute: Attribute::Position, floats: 3, offset: offset_of!(CachedVertex, position) },
-    CachedAttribute { attribute: Attribute::Normal, floats: 3, offset: offset_of!(CachedVertex, normal) },
-    CachedAttribute { attribute: Attribute::Tangent, floats: 4, offset: offset_of!(CachedVertex, tangent) },
-    CachedAttribute { attribute: Attribute::Previous, floats: 3, offset: offset_of!(CachedVertex, previous) },
-];
-
-/// What of a batch a call runs over.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Traversal {
-    Primitives,
-    /// Each index as a point, with its bones supplied just as for drawing.
-    Corners,
-    /// Each vertex once, as a point.
-    Vertices,
-}
 
 /// The input of the submit stage.
 pub(crate) struct Submitter<'a> {
@@ -54,7 +33,7 @@ pub(crate) struct Submitter<'a> {
     pub uploads: &'a Uploads,
     pub poses: &'a FramePoses,
     pub list: &'a DrawList,
-    pub skin_cache: Option<Buffer>,
+    pub skin_cache: Option<CacheView>,
     pub stats: &'a mut FrameStats,
 }
 
@@ -73,6 +52,10 @@ impl Submitter<'_> {
             let batch = &asset.batches[call.batch];
             let material = &asset.materials[call.material.index()];
 
+            // Making a texture disturbs the first unit, so it comes before the material's maps.
+            if group.shortcut != Shortcut::None {
+                self.resources.tables.texture(gl, &group.model)?;
+            }
             let hooks = Hooks { pass: Some(pass), effect: group.effect_glsl.as_ref() };
             let program = self.resources.programs.activate(gl, call.variant, hooks)?;
             if program.set_for_list != self.list.serial {
@@ -145,22 +128,20 @@ impl Submitter<'_> {
         if let Some(table) = gpu.table {
             gl.bind_texture(TABLE_UNIT, table.texture, None);
         }
-        gl.bind_vertex_array(if call.variant.bones == BoneSource::Cache {
-            gpu.cached_array
-        } else {
-            gpu.array
-        });
+        let is_fetched = call.variant.bones == BoneSource::CachedTexture;
+        if let Some(texture) = self.skin_cache.and_then(|cache| cache.texture).filter(|_| is_fetched) {
+            gl.bind_texture(SKIN_CACHE_UNIT, texture, None);
+        }
+        if matches!(
+            call.variant.bones,
+            BoneSource::Table | BoneSource::BlendedTables | BoneSource::ReducedStream
+        ) {
+            gl.bind_texture(ANIMATION_UNIT, self.resources.tables.texture(gl, &group.model)?, None);
+        }
+        let has_cached_attributes = call.variant.bones == BoneSource::CachedAttributes;
+        gl.bind_vertex_array(if has_cached_attributes { gpu.cached_array } else { gpu.array });
 
-        let addressing = Addressing {
-            first_bone: batch.bones.start as i32,
-            morph_weights: group.layout.morph_weights as i32,
-            morph_stride: gpu.morph_stride as i32,
-            table_shift: gpu.table.map_or(0, |table| table.width_log2 as i32),
-            record_size: group.layout.record as i32,
-            palette_size: group.layout.palette as i32,
-            slots: 0,
-            label: (call.batch as i32 & 0xffff) | (i32::from(call.key.level) << 16),
-        };
+        let addressing = addressing(call, group, gpu);
         let starts = &gpu.starts[usize::from(call.key.level) * batch.sections.len()..];
         let indices = starts[call.sections.start]..starts[call.sections.end];
         let mut drawer = CallDrawer {
@@ -177,141 +158,28 @@ impl Submitter<'_> {
             draw_count: 0,
         };
 
-        match (call.variant.bones, gpu.fit(call.variant.output.frame_count()), self.skin_cache) {
-            (BoneSource::Uniform, ..) => {
-                drawer.draw_with_uniforms(indices, &UniformBones::Span(&batch.bones), 0);
-            }
-            (BoneSource::SplitUniform, UniformFit::Split(palettes), _) => {
-                for run in palettes.runs(&indices) {
-                    drawer.draw_with_uniforms(
-                        run.indices.clone(),
-                        &UniformBones::Listed(&run.bones),
-                        run.slots,
-                    );
-                }
-            }
-            (BoneSource::Cache, _, Some(cache)) => drawer.draw_cached(&indices, cache),
-            _ => {
-                drawer.program.set_addressing(gl, addressing);
-                drawer.draw(indices, call.instances.clone());
-            }
-        }
+        drawer.draw_all(indices, self.skin_cache);
         Ok(drawer.draw_count)
     }
 }
 
-/// Makes the GL draws of one call, whose program, textures and vertex array are bound.
-struct CallDrawer<'a> {
-    gl: &'a Gl,
-    uploads: &'a Uploads,
-    poses: &'a FramePoses,
-    list: &'a DrawList,
-    call: &'a Call,
-    gpu: &'a GpuBatch,
-    program: &'a mut LinkedProgram,
-    addressing: Addressing,
-    /// How many bones the uniform array holds.
-    uniform_bones: usize,
-    traversal: Traversal,
-    draw_count: usize,
-}
-
-impl CallDrawer<'_> {
-    fn group(&self) -> &UploadGroup {
-        &self.uploads.groups[self.call.key.group as usize]
-    }
-
-    /// Draws some indices for some of the listed instances.
-    fn draw(&mut self, indices: Range<usize>, instances: Range<usize>) {
-        let Some(AddressBuffer { buffer, offset }) = self.list.addresses else { return };
-        let format = Format::Integer(4, glow::UNSIGNED_INT);
-        let stride = size_of::<Texel>();
-        self.gl.point_attribute(
-            Attribute::Instance as u32,
-            format,
-            buffer,
-            offset + instances.start * stride,
-            stride,
-        );
-
-        match self.traversal {
-            Traversal::Primitives => {
-                self.gl.draw(self.gpu.primitive, self.gpu.indices, indices, instances.len());
-            }
-            Traversal::Corners => self.gl.draw(Primitive::Points, self.gpu.indices, indices, 1),
-            Traversal::Vertices => {
-                let count = self.group().model.asset().batches[self.call.batch].positions().len();
-                self.gl.draw_in_order(Primitive::Points, count);
-            }
-        }
-        self.draw_count += 1;
-    }
-
-    /// Sets the palettes of as many instances at a time as the uniform array holds.
-    fn draw_with_uniforms(&mut self, indices: Range<usize>, bones: &UniformBones, slots: i32) {
-        let addressing = Addressing { palette_size: 3 * bones.len() as i32, slots, ..self.addressing };
-        self.program.set_addressing(self.gl, addressing);
-
-        let frame_count = self.call.variant.output.frame_count();
-        let bone_count = self.group().layout.palette / 3;
-        let at_once = self.uniform_bones / (bones.len() * frame_count);
-        let mut staged = self.list.staged_palettes.borrow_mut();
-        for first in self.call.instances.clone().step_by(at_once) {
-            let instances = first..self.call.instances.end.min(first + at_once);
-            staged.clear();
-            for listed in instances.clone() {
-                let upload = self.list.instances[listed].upload;
-                let chunk = self.uploads.chunk(upload);
-                let first_bone = upload.index as usize * chunk.layout.frame_count * bone_count;
-                let palettes =
-                    self.poses.uniform_palettes.starting_at(chunk.first_results.uniform_palette + first_bone);
-                for palette in palettes.chunks(bone_count).take(frame_count) {
-                    bones.gather(palette, &mut staged);
-                }
-            }
-            self.gl.set_vectors(self.program.palettes, staged.as_flattened().as_flattened());
-            self.draw(indices.clone(), instances);
-        }
-    }
-
-    fn draw_cached(&mut self, indices: &Range<usize>, cache: Buffer) {
-        self.program.set_addressing(self.gl, self.addressing);
-        let first_in_model = self.group().model.prepared.first_vertices[self.call.batch];
-        for listed in self.call.instances.clone() {
-            let first = self.list.instances[listed].first_cached_vertex as usize + first_in_model;
-            for CachedAttribute { attribute, floats, offset } in CACHED_ATTRIBUTES {
-                let format = Format::Float(floats, glow::FLOAT);
-                self.gl.point_attribute(
-                    attribute as u32,
-                    format,
-                    cache,
-                    first * VERTEX_BYTES + offset,
-                    VERTEX_BYTES,
-                );
-            }
-            self.draw(indices.clone(), listed..listed + 1);
-        }
-    }
-}
-
-/// The bones of a model that fill one uniform palette.
-enum UniformBones<'a> {
-    Span(&'a Range<u32>),
-    Listed(&'a [u32]),
-}
-
-impl UniformBones<'_> {
-    fn len(&self) -> usize {
-        match self {
-            Self::Span(span) => span.len(),
-            Self::Listed(bones) => bones.len(),
-        }
-    }
-
-    fn gather(&self, palette: &[Rows], out: &mut Vec<Rows>) {
-        match self {
-            Self::Span(span) => out.extend_from_slice(&palette[span.start as usize..span.end as usize]),
-            Self::Listed(bones) => out.extend(bones.iter().map(|&bone| palette[bone as usize])),
-        }
+fn addressing(call: &Call, group: &UploadGroup, gpu: &GpuBatch) -> Addressing {
+    let first_bone = match call.variant.bones {
+        BoneSource::CachedTexture => group.model.prepared.first_vertices[call.batch] as u32,
+        _ => group.model.asset().batches[call.batch].bones.start,
+    };
+    let slots = match group.shortcut {
+        Shortcut::Reduced(reduction) => slots_texel(&group.model, reduction.into()),
+        _ => 0,
+    };
+    Addressing {
+        first_bone: first_bone as i32,
+        morph_weights: group.layout.morph_weights as i32,
+        morph_stride: gpu.morph_stride as i32,
+        table_shift: gpu.table.map_or(0, |table| table.width_log2 as i32),
+        record_size: group.layout.record as i32,
+        palette_size: group.layout.palette as i32,
+        slots: slots as i32,
+        label: (call.batch as i32 & 0xffff) | (i32::from(call.key.level) << 16),
     }
 }

@@ -7,7 +7,7 @@ use crate::render::frame::Frame;
 use crate::render::pass::Pass;
 use crate::render::renderer::Renderer;
 use crate::scene::Scene;
-use crate::visibility::{Frustum, View, cull};
+use crate::visibility::{Frustum, View, WantedMaterials};
 
 impl Frame<'_> {
     /// Draws an overlay for every instance in view, after the scene itself. Normals and weights use the
@@ -20,8 +20,7 @@ impl Frame<'_> {
             return Ok(());
         }
 
-        let stages = self.renderer.stages(scene);
-        cull(scene, &View { lod: None, ..*view }, |_| true, &mut stages.records.levels, stages.visible);
+        self.renderer.stages(scene).cull(scene, &View { lod: None, ..*view }, WantedMaterials::Any);
 
         let Renderer { gl, config, visible, overlays, .. } = &mut *self.renderer;
         overlays.triangles.clear();
@@ -33,7 +32,7 @@ impl Frame<'_> {
             normals: config.normals,
         };
         let frustum = Frustum::new(view);
-        for candidate in visible {
+        for candidate in visible.parts().flatten() {
             let instance = scene.lend(candidate.slot as usize);
             if frustum.sees(&instance.bounds(), &instance.world) {
                 sketch.add(instance, overlay)?;

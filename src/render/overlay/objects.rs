@@ -96,7 +96,7 @@ impl Sketcher {
         }
 
         gl.set_faces(FaceCulling::None, Winding::CounterClockwise);
-        gl.draw_in_order(primitive, vertices.len());
+        gl.draw_in_order(primitive, vertices.len(), 1);
         gl.delete_buffer(buffer);
         Ok(())
     }

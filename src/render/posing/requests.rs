@@ -3,9 +3,8 @@
 use super::kept::{KeptPose, PoseAction};
 use super::results::{OutputSize, PoseOutline, PoseOutput, SectionPose};
 use crate::model::Model;
-use crate::pose::{BatchPoser, JobPool, LANES, PoseSource, Recipe, Rows, run_jobs};
+use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, run_jobs};
 use crate::scene::{Mount, Scene};
-use glam::Affine3A;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -35,6 +34,8 @@ pub(crate) struct PoseStage<'a> {
     /// The instances must have caught up with the clock.
     pub scene: &'a Scene,
     pub model: &'a Model,
+    /// The rig to pose, if it is not the whole.
+    pub reduction: Option<&'a Reduction>,
     /// 2 if the previous frame's poses are wanted too.
     pub frame_count: usize,
 }
@@ -46,9 +47,10 @@ impl PoseStage<'_> {
         let poses = requests.len() * self.frame_count;
         OutputSize {
             instances: requests.len(),
-            bones: poses * self.model.asset().bones.len(),
+            bones: poses
+                * self.reduction.map_or(self.model.asset().bones.len(), |reduction| reduction.bones.len()),
             morph_weights: poses * self.model.morphs().len(),
-            sections: requests.len() * self.model.prepared.section_count,
+            sections: requests.len() * self.model.prepared.section_centers.len(),
             mounts: requests.iter().map(|request| request.carried.len()).sum(),
         }
     }
@@ -79,10 +81,11 @@ impl PoseStage<'_> {
     fn pose_all(&self, requests: &mut [PoseRequest], output: &mut PoseOutput) {
         self.prefetch(requests);
         let rig = self.model.rig();
-        let joints =
-            if self.needs_all_joints(requests) { &rig.layout.all_joints } else { &rig.layout.skinned_joints };
+        let drawn_joints = self.reduction.map_or(&rig.layout.skinned_joints, |reduction| &reduction.joints);
+        let is_enough = requests.iter().all(|request| self.has_needed_joints(request, drawn_joints));
+        let joints = if is_enough { drawn_joints } else { &rig.layout.all_joints };
         let mut steady_recipes = Default::default();
-        BatchPoser::with(&rig, joints, |poser| {
+        BatchPoser::with(&rig, joints, self.reduction, |poser| {
             for batch in requests.chunks_mut(LANES / self.frame_count) {
                 self.pose_batch(poser, batch, &mut steady_recipes);
                 self.copy_results(poser, batch, output);
@@ -100,16 +103,24 @@ impl PoseStage<'_> {
         }
     }
 
-    /// Whether joints without bones matter: something may sit on one, or an IK chain end in one.
-    fn needs_all_joints(&self, requests: &[PoseRequest]) -> bool {
-        let has_ik = |request: &PoseRequest| {
-            let instance = &self.scene.instances[request.slot as usize];
-            instance.recipe.reads_world()
-                || (self.frame_count > 1 && instance.previous_pose_source().recipe.reads_world())
+    /// Whether `joints` has those that matter although they may move no vertex: something may sit on one, or an
+    /// IK chain end in one.
+    #[inline]
+    fn has_needed_joints(&self, request: &PoseRequest, joints: &JointSet) -> bool {
+        let mut mounts =
+            request.carried.clone().filter_map(|node| self.scene.tree.nodes[node as usize].mount);
+        if !mounts.all(|mount| joints.includes[mount.joint.index()]) {
+            return false;
+        }
+        if request.action == PoseAction::PoseSteady {
+            return true;
+        }
+        let instance = &self.scene.instances[request.slot as usize];
+        let has_chains = |source: PoseSource| {
+            source.recipe.controls().constraints.iter().all(|constraint| constraint.can_be_solved_on(joints))
         };
-        requests.iter().any(|request| {
-            !request.carried.is_empty() || (request.action != PoseAction::PoseSteady && has_ik(request))
-        })
+        has_chains(instance.pose_source())
+            && (self.frame_count == 1 || has_chains(instance.previous_pose_source()))
     }
 
     /// Each request takes one lane for each frame. `steady_recipes` is working memory.
@@ -124,8 +135,8 @@ impl PoseStage<'_> {
         for (request, recipe) in requests.iter().zip(steady_recipes) {
             let slot = request.slot as usize;
             if request.action == PoseAction::PoseSteady {
-                self.scene.playbacks[slot].write_moment(now, &mut recipe.mixer);
-                sources.push(PoseSource { recipe, world: &Affine3A::IDENTITY });
+                self.scene.playbacks[slot].write_playheads(now, &mut recipe.mixer);
+                sources.push(PoseSource::without_world(recipe));
                 continue;
             }
             sources.push(self.scene.instances[slot].pose_source());
@@ -157,7 +168,7 @@ impl PoseStage<'_> {
             self.place_sections(
                 outline,
                 palette,
-                &mut output.sections[index * self.model.prepared.section_count..],
+                &mut output.sections[index * self.model.prepared.section_centers.len()..],
             );
 
             for node in request.carried.clone() {
@@ -197,7 +208,7 @@ impl PoseStage<'_> {
     fn place_sections(&self, outline: PoseOutline, palette: &[Rows], poses: &mut [SectionPose]) {
         if outline.needs_sections(self.model) {
             for (pose, section) in poses.iter_mut().zip(self.model.asset().sections()) {
-                *pose = SectionPose::new(section, palette);
+                *pose = SectionPose::new(section, palette, self.reduction);
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::bounds::Aabb;
 use crate::mesh::Section;
 use crate::model::Model;
-use crate::pose::{Rows, from_rows};
+use crate::pose::{Reduction, Rows, from_rows, palette_slot};
 use glam::{Affine3A, Vec3};
 
 #[derive(Clone, Copy, Default)]
@@ -30,8 +30,10 @@ impl PoseOutline {
 }
 
 impl SectionPose {
-    pub fn new(section: &Section, palette: &[Rows]) -> Self {
-        let matrix = section.main_bone.map_or(Affine3A::IDENTITY, |bone| from_rows(&palette[bone as usize]));
+    pub fn new(section: &Section, palette: &[Rows], reduction: Option<&Reduction>) -> Self {
+        let matrix = section
+            .main_bone
+            .map_or(Affine3A::IDENTITY, |bone| from_rows(&palette[palette_slot(reduction, bone as usize)]));
         Self {
             center: matrix.transform_point3(section.center),
             is_mirrored: matrix.matrix3.determinant() < 0.0,
@@ -108,6 +110,16 @@ impl FramePoses {
         self.sections.clear();
         self.morph_weights.clear();
         self.uniform_palettes.clear();
+    }
+
+    /// Adds results that stand for all instances of a model that play from tables. Those are small on the screen,
+    /// so their blended meshes are sorted as they lie at rest.
+    pub fn append_rest_pose(&mut self, model: &Model) {
+        self.outlines.append(1)[0] = PoseOutline::default();
+        let sections = self.sections.append(model.prepared.section_centers.len());
+        for (pose, &center) in sections.iter_mut().zip(&model.prepared.section_centers) {
+            *pose = SectionPose { center, is_mirrored: false };
+        }
     }
 
     /// Where the next results will go.

@@ -13,18 +13,28 @@ use std::collections::hash_map::Entry;
 use std::ffi::CStr;
 use std::sync::{Arc, Weak};
 
-/// The samplers on texture units 0, 1, and so on. The material's maps come first.
-const SAMPLERS: [&str; 7] = [
+/// The samplers of a material's maps, on texture units 0, 1, and so on.
+const MAP_SAMPLERS: [&str; 5] = [
     "rigl_base_color_map",
     "rigl_metallic_roughness_map",
     "rigl_normal_map",
     "rigl_occlusion_map",
     "rigl_emissive_map",
-    "rigl_stream",
-    "rigl_table_texture",
 ];
+
 pub(crate) const STREAM_UNIT: u32 = 5;
 pub(crate) const TABLE_UNIT: u32 = 6;
+pub(crate) const ANIMATION_UNIT: u32 = 7;
+/// A program that reads the skin cache reads no batch's table.
+pub(crate) const SKIN_CACHE_UNIT: u32 = TABLE_UNIT;
+
+/// The samplers of the vertex stage, with their units.
+const VERTEX_SAMPLERS: [(&str, u32); 4] = [
+    ("rigl_stream", STREAM_UNIT),
+    ("rigl_table_texture", TABLE_UNIT),
+    ("rigl_animation_tables", ANIMATION_UNIT),
+    ("rigl_skin_cache", SKIN_CACHE_UNIT),
+];
 
 /// What transform feedback records, in the order of a cached vertex.
 const CAPTURED: [&CStr; 4] =
@@ -131,9 +141,12 @@ impl LinkedProgram {
         let program = gl.program(&stages, captured)?;
 
         gl.use_program(program);
-        let samplers = SAMPLERS.map(|name| gl.uniform(program, name));
-        for (&sampler, unit) in samplers.iter().zip(0..) {
+        let maps = MAP_SAMPLERS.map(|name| gl.uniform(program, name));
+        for (&sampler, unit) in maps.iter().zip(0..) {
             gl.set_int(sampler, unit);
+        }
+        for (name, unit) in VERTEX_SAMPLERS {
+            gl.set_int(gl.uniform(program, name), unit as i32);
         }
 
         Ok(Self {
@@ -143,7 +156,7 @@ impl LinkedProgram {
             material: gl.uniform(program, "rigl_material"),
             addressing: gl.uniform(program, "rigl_addressing"),
             palettes: gl.uniform(program, "rigl_palettes"),
-            used_maps: std::array::from_fn(|map| samplers[map].is_used()),
+            used_maps: maps.map(|map| map.is_used()),
             host_uniforms: gl.declared_uniforms(program, |name| !name.starts_with("rigl_")),
             shader: None,
             effect: None,

@@ -31,6 +31,7 @@ pub(super) fn vertex_source(
     let main = match variant.output {
         Output::Capture { .. } => "rigl/capture.vert",
         Output::Compute { .. } => "rigl/skin.comp",
+        _ if variant.bones == BoneSource::CachedTexture => "rigl/cached.vert",
         _ if deforms => "rigl/rigged.vert",
         _ => "rigl/static.vert",
     };
@@ -40,7 +41,8 @@ pub(super) fn vertex_source(
     };
     let bones = match variant.bones {
         BoneSource::Uniform | BoneSource::SplitUniform => "rigl/bones_uniform.glsl",
-        BoneSource::Stream | BoneSource::Cache => "rigl/bones_stream.glsl",
+        BoneSource::Table | BoneSource::BlendedTables => "rigl/bones_table.glsl",
+        _ => "rigl/bones_stream.glsl",
     };
 
     let source = ShaderSource::embedded(main)
@@ -68,7 +70,9 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
         (variant.output == Output::Shaded(Shading::Pbr), "RIGL_PBR"),
         (variant.output == Output::Shaded(Shading::Lambert), "RIGL_LAMBERT"),
         (variant.bones == BoneSource::SplitUniform, "RIGL_SPLIT"),
-        (variant.bones == BoneSource::Cache, "RIGL_CACHED"),
+        (variant.bones == BoneSource::ReducedStream, "RIGL_REDUCED"),
+        (variant.bones == BoneSource::BlendedTables, "RIGL_BLENDED_TABLES"),
+        (variant.bones == BoneSource::CachedAttributes, "RIGL_CACHED"),
         (variant.skin_form >= SkinForm::Listed, "RIGL_LISTED"),
         (variant.skin_form == SkinForm::ListedWithGradients, "RIGL_ACCURATE"),
         (variant.has_effect(), "RIGL_EFFECT"),

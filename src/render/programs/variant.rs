@@ -7,6 +7,7 @@ use crate::render::config::{BoneStorage, Config, Shading, SkinMethod};
 use crate::render::pass::{Pass, PassKind};
 use crate::render::resources::geometry::{GpuBatch, UniformFit};
 use crate::render::upload::layout::{Purpose, UploadGroup};
+use crate::visibility::Shortcut;
 use std::sync::Arc;
 
 /// What a program writes.
@@ -73,8 +74,16 @@ pub(crate) enum BoneSource {
     Uniform,
     /// The uniform array, through each run's table of slots.
     SplitUniform,
-    /// Nowhere: they come deformed from the skin cache.
-    Cache,
+    /// The stream, through the slots of a reduced rig.
+    ReducedStream,
+    /// A frame of a clip's table.
+    Table,
+    /// Two such frames, mixed.
+    BlendedTables,
+    /// Nowhere: they come deformed from the skin cache, as attributes.
+    CachedAttributes,
+    /// The same through a buffer texture, which lets many instances share a draw.
+    CachedTexture,
 }
 
 /// How much of a batch one call draws.
@@ -128,19 +137,31 @@ impl Variant {
                 if has_accurate_normals { SkinForm::ListedWithGradients } else { SkinForm::Listed };
             variant.attributes = attribute_bits(&[Attribute::MorphSlice]);
         } else if group.purpose == Purpose::Cached {
-            variant.bones = BoneSource::Cache;
+            variant.bones = BoneSource::CachedAttributes;
             variant.skin_form = SkinForm::None;
             variant.attributes &=
                 !attribute_bits(&[Attribute::Bones, Attribute::Weights, Attribute::MorphSlice]);
             variant.effect = None;
-        } else if group.layout.has_uniform_palettes && batch.skin_form != SkinForm::None {
-            variant.bones = match batch.fit(output.frame_count()) {
-                UniformFit::AllAtOnce => BoneSource::Uniform,
-                UniformFit::Split(_) => BoneSource::SplitUniform,
-                UniformFit::Overflow => BoneSource::Stream,
+        } else if batch.skin_form != SkinForm::None {
+            variant.bones = match (group.shortcut, batch.fit(output.frame_count())) {
+                (Shortcut::Table, _) => BoneSource::Table,
+                (Shortcut::BlendedTables, _) => BoneSource::BlendedTables,
+                (_, UniformFit::AllAtOnce) if group.layout.has_uniform_palettes => BoneSource::Uniform,
+                (_, UniformFit::Split(_)) if group.layout.has_uniform_palettes => BoneSource::SplitUniform,
+                (Shortcut::Reduced(_), _) => BoneSource::ReducedStream,
+                (Shortcut::None, _) => BoneSource::Stream,
             };
         }
         variant
+    }
+
+    /// The variant that does the same where the skin cache has a buffer texture.
+    pub fn with_cache_texture(self) -> Self {
+        if self.bones == BoneSource::CachedAttributes {
+            Self { bones: BoneSource::CachedTexture, ..self }
+        } else {
+            self
+        }
     }
 
     /// A static and a rigged variant, to try a pass's shader on.

@@ -5,6 +5,7 @@ use super::lifetime::is_gone;
 use super::textures::Textures;
 use crate::gl::Gl;
 use crate::render::config::{BoneStorage, Config};
+use crate::render::far::tables::AnimationTables;
 use crate::render::programs::linked::{LinkedProgram, Programs};
 use crate::render::programs::uniforms::bone_capacity;
 
@@ -12,6 +13,7 @@ pub(crate) struct Resources {
     pub geometry: Geometry,
     pub textures: Textures,
     pub programs: Programs,
+    pub tables: AnimationTables,
 }
 
 impl Resources {
@@ -21,19 +23,22 @@ impl Resources {
             geometry: Geometry::new(uniform_bones, config.normals),
             textures: Textures::default(),
             programs: Programs::new(uniform_bones),
+            tables: AnimationTables::new(gl, config.animation_table_bytes),
         }
     }
 
     /// Frees what belongs to models, images and shaders that the host has dropped.
-    pub fn release_orphans(&mut self, gl: &Gl) {
+    pub fn begin_frame(&mut self, gl: &Gl) {
         self.geometry.release(gl, is_gone);
         self.textures.release(gl, is_gone);
         self.programs.release(gl, LinkedProgram::is_orphaned);
+        self.tables.begin_frame(gl);
     }
 
     pub fn destroy(mut self, gl: &Gl) {
         self.geometry.release(gl, |_| true);
         self.textures.destroy(gl);
         self.programs.release(gl, |_| true);
+        self.tables.release(gl, |_| true);
     }
 }

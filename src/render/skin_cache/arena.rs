@@ -20,6 +20,11 @@ impl<const ITEM: usize> Arena<ITEM> {
         self.0.as_ref().map(|allocated| allocated.buffer)
     }
 
+    /// How many items the buffer has room for.
+    pub fn capacity(&self) -> usize {
+        self.0.as_ref().map_or(0, |allocated| allocated.ranges.initial_range().end)
+    }
+
     /// `None` if the buffer would have to grow past `budget` bytes.
     pub fn allocate(&mut self, gl: &Gl, count: usize, budget: usize) -> Result<Option<Range<usize>>> {
         loop {
@@ -28,7 +33,7 @@ impl<const ITEM: usize> Arena<ITEM> {
             {
                 return Ok(Some(range));
             }
-            let old_size = self.0.as_ref().map_or(0, |allocated| allocated.ranges.initial_range().end);
+            let old_size = self.capacity();
             let largest_size = budget.min(i32::MAX as usize) / ITEM;
             let size = (old_size + count.max(old_size / 2)).min(largest_size);
             if size <= old_size || size < count {
@@ -42,7 +47,7 @@ impl<const ITEM: usize> Arena<ITEM> {
         let larger = gl.dynamic_buffer(size * ITEM)?;
         match &mut self.0 {
             Some(Allocated { buffer, ranges }) => {
-                gl.copy_buffer(*buffer, larger, old_size * ITEM);
+                gl.copy_buffer(*buffer, 0, larger, 0..old_size * ITEM);
                 gl.delete_buffer(*buffer);
                 *buffer = larger;
                 ranges.grow_to(size);

@@ -1,12 +1,14 @@
 //! The skin cache: one buffer of vertices that were deformed beforehand, for the static program to draw.
 
 use super::compute::ComputePool;
+use super::feedback::Feedback;
 use super::leases::{Leased, Leases};
 use super::vertex::{CachedVertex, VERTEX_BYTES};
+use super::view::CacheView;
 use crate::deform::Deformed;
 use crate::error::{Error, ErrorKind, Result};
-use crate::gl::{Gl, IdleTarget};
-use crate::render::config::{Config, SkinMethod};
+use crate::gl::{Buffer, Gl, TextureObject};
+use crate::render::config::{BoneStorage, Config, SkinMethod};
 use crate::render::draw::calls::Drawn;
 use crate::render::resources::lifetime::is_gone;
 use crate::render::stats::FrameStats;
@@ -20,32 +22,61 @@ pub(crate) struct SkinCache {
     pub pool: ComputePool,
     /// The instances whose palettes are uploaded, and whose cached vertices the GPU is yet to write.
     pub stale: Vec<Drawn>,
-    idle_target: Option<IdleTarget>,
+    pub feedback: Feedback,
+    texture: Option<CacheTexture>,
     /// Working memory of the software deformer.
     staged: Vec<CachedVertex>,
     previous_frame: Vec<Deformed>,
+}
+
+/// A buffer texture, and the buffer that it was made for. GL may give a larger buffer the same name.
+struct CacheTexture {
+    texture: TextureObject,
+    buffer: Buffer,
+    vertex_count: usize,
 }
 
 impl SkinCache {
     pub fn begin_frame(&mut self, gl: &Gl) {
         self.leases.begin_frame(gl);
         self.pool.release(gl, is_gone);
+        if self.leases.buffer().is_none() {
+            self.feedback.release_staging(gl);
+            self.release_texture(gl);
+        }
     }
 
     pub fn destroy(mut self, gl: &Gl) {
+        self.release_texture(gl);
         self.leases.destroy(gl);
         self.pool.release(gl, |_| true);
-        if let Some(target) = self.idle_target {
-            gl.delete_idle_target(target);
+        self.feedback.destroy(gl);
+    }
+
+    fn release_texture(&mut self, gl: &Gl) {
+        if let Some(old) = self.texture.take() {
+            gl.delete_texture(old.texture);
         }
     }
 
-    /// The framebuffer that is bound during captures.
-    pub fn idle_target(&mut self, gl: &Gl) -> Result<IdleTarget> {
-        match self.idle_target {
-            Some(target) => Ok(target),
-            None => Ok(*self.idle_target.insert(gl.idle_target()?)),
+    /// The cache as draws read it. It has a buffer texture if the renderer uses those at all, and it is no
+    /// longer than `texel_limit` floats.
+    pub fn view(&mut self, gl: &Gl, config: &Config, texel_limit: usize) -> Result<Option<CacheView>> {
+        let Some(buffer) = self.leases.buffer() else { return Ok(None) };
+        let vertex_count = self.leases.capacity();
+        if self
+            .texture
+            .as_ref()
+            .is_some_and(|made| made.buffer != buffer || made.vertex_count != vertex_count)
+        {
+            self.release_texture(gl);
         }
+        let is_within_reach = vertex_count * VERTEX_BYTES / size_of::<f32>() <= texel_limit;
+        if self.texture.is_none() && config.bones == BoneStorage::TextureBuffer && is_within_reach {
+            self.texture =
+                Some(CacheTexture { texture: gl.buffer_texture(buffer, glow::R32F)?, buffer, vertex_count });
+        }
+        Ok(Some(CacheView { buffer, texture: self.texture.as_ref().map(|made| made.texture) }))
     }
 
     /// Finds room for an instance that the GPU is to deform. One that finds none is drawn directly.

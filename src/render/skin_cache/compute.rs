@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::gl::{Buffer, Gl, Texel};
 use crate::mesh::{Batch, Normals, pack_for_compute};
 use crate::model::Model;
-use crate::render::draw::calls::{Call, DrawList};
+use crate::render::draw::calls::{Call, DrawList, Drawn, cached_range};
 use crate::render::programs::linked::{Hooks, Programs, STREAM_UNIT};
 use crate::render::upload::layout::UploadGroup;
 use crate::render::upload::uploads::Uploads;
@@ -99,9 +99,11 @@ impl ComputePool {
             self.jobs.clear();
             let mut work_groups = 0;
             for call in calls {
-                let job = self.job(uploads, list, call, work_groups);
-                work_groups += job.vertex_count.div_ceil(GROUP_SIZE as u32);
-                self.jobs.push(job);
+                for drawn in &list.instances[call.instances.clone()] {
+                    let job = self.job(uploads, call, drawn, work_groups);
+                    work_groups += job.vertex_count.div_ceil(GROUP_SIZE as u32);
+                    self.jobs.push(job);
+                }
             }
 
             let Call { variant, key, .. } = calls[0];
@@ -118,12 +120,12 @@ impl ComputePool {
         Ok(dispatches)
     }
 
-    fn job(&self, uploads: &Uploads, list: &DrawList, call: &Call, first_work_group: u32) -> Job {
+    fn job(&self, uploads: &Uploads, call: &Call, drawn: &Drawn, first_work_group: u32) -> Job {
         let UploadGroup { model, layout, .. } = &uploads.groups[call.key.group as usize];
         let batch = &model.asset().batches[call.batch];
         let pooled = &self.batches[&(Arc::as_ptr(batch) as usize)];
-        let upload = list.instances[call.instances.start].upload;
-        let target = cached_range(uploads, list, call);
+        let upload = drawn.upload;
+        let target = cached_range(uploads, call, drawn);
         Job {
             first_work_group,
             vertex_count: target.len() as u32,
@@ -139,11 +141,4 @@ impl ComputePool {
             unused: 0,
         }
     }
-}
-
-/// Where the batch of a call's one instance is in the skin cache.
-pub(crate) fn cached_range(uploads: &Uploads, list: &DrawList, call: &Call) -> Range<usize> {
-    let first = list.instances[call.instances.start].first_cached_vertex as usize;
-    let first_vertices = &uploads.groups[call.key.group as usize].model.prepared.first_vertices;
-    first + first_vertices[call.batch]..first + first_vertices[call.batch + 1]
 }

@@ -48,6 +48,11 @@ impl Leases {
         self.arena.buffer()
     }
 
+    /// How many vertices the buffer has room for.
+    pub fn capacity(&self) -> usize {
+        self.arena.capacity()
+    }
+
     /// Frees the vertices of instances that are gone.
     pub fn begin_frame(&mut self, gl: &Gl) {
         self.frame += 1;

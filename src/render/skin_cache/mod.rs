@@ -3,6 +3,8 @@
 pub(crate) mod arena;
 pub(crate) mod cache;
 pub(crate) mod compute;
+pub(crate) mod feedback;
 pub(crate) mod host_access;
 pub(crate) mod leases;
 pub(crate) mod vertex;
+pub(crate) mod view;

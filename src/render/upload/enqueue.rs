@@ -13,7 +13,7 @@ use crate::render::resources::geometry::Geometry;
 use crate::render::skin_cache::cache::SkinCache;
 use crate::render::stats::FrameStats;
 use crate::scene::{Mount, Scene};
-use crate::visibility::{Lod, SlowUpdates, VisibleInstance};
+use crate::visibility::{Lod, Shortcut, SlowUpdates, VisibleInstance, VisibleSet};
 
 /// Whether instances go through the skin cache.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,15 +39,13 @@ pub(crate) struct Enqueuer<'a> {
 
 impl Enqueuer<'_> {
     /// Fills the queue with the `wanted` instances that have no current upload, and with the carriers that they need.
-    pub fn enqueue_all(&mut self, wanted: &[VisibleInstance]) -> Result<()> {
+    pub fn enqueue_all(&mut self, wanted: &VisibleSet) -> Result<()> {
         self.queue.clear();
         self.skin_cache.stale.clear();
         self.records.follow_clock(self.scene);
-        for &VisibleInstance { slot, is_inside, .. } in wanted {
-            let slot = slot as usize;
-            if !self.is_uploaded(slot) {
-                let purpose = self.choose_purpose(slot)?;
-                self.enqueue(slot, purpose, is_inside)?;
+        for instances in wanted.parts() {
+            for instance in instances {
+                self.enqueue_if_needed(instance)?;
             }
         }
 
@@ -56,16 +54,32 @@ impl Enqueuer<'_> {
             let Some(Mount { carrier, .. }) = self.scene.tree.nodes[node as usize].mount else { continue };
             let slot = self.scene.tree.nodes[carrier as usize].slot as usize;
             if self.records.carried.posed_at(carrier) < self.records.unchanged_since(self.scene, slot) {
-                self.enqueue(slot, Purpose::Carrying, true)?;
+                self.enqueue(
+                    &VisibleInstance { is_inside: true, ..VisibleInstance::unculled(slot) },
+                    Purpose::Carrying,
+                )?;
             }
         }
         Ok(())
     }
 
-    #[inline]
-    fn is_uploaded(&self, slot: usize) -> bool {
-        let Some(upload) = self.records.current_upload(self.scene, slot) else { return false };
-        self.caching != Caching::Forced || upload.first_cached_vertex.is_some()
+    #[inline(always)]
+    fn enqueue_if_needed(&mut self, instance: &VisibleInstance) -> Result<()> {
+        let slot = instance.slot as usize;
+        let is_uploaded = self.records.recall_upload(self.scene, slot, instance.shortcut);
+        let lacks_cache =
+            self.caching == Caching::Forced && self.records.uploads[slot].first_cached_vertex.is_none();
+        if is_uploaded && !lacks_cache {
+            return Ok(());
+        }
+
+        if instance.shortcut.uses_tables() {
+            let group = self.group(slot, Purpose::Direct, instance.shortcut)?;
+            self.queue.from_tables.push(group, instance.slot);
+            return Ok(());
+        }
+        let purpose = self.choose_purpose(slot)?;
+        self.enqueue(instance, purpose)
     }
 
     #[inline]
@@ -94,7 +108,8 @@ impl Enqueuer<'_> {
     }
 
     #[inline]
-    fn enqueue(&mut self, slot: usize, purpose: Purpose, is_inside: bool) -> Result<()> {
+    fn enqueue(&mut self, instance: &VisibleInstance, purpose: Purpose) -> Result<()> {
+        let slot = instance.slot as usize;
         let mut carries = false;
         if let Some(node) = self.scene.summaries[slot].node {
             self.records.carried.need(&self.scene.tree, node);
@@ -102,7 +117,8 @@ impl Enqueuer<'_> {
             carries = !self.scene.tree.nodes[node as usize].carried.is_empty();
         }
 
-        let action = self.choose_action(slot, carries);
+        let is_whole = instance.shortcut == Shortcut::None;
+        let action = self.choose_action(instance, purpose, carries);
         let batch = match action {
             PoseAction::Skip | PoseAction::Reuse => BatchKey::NONE,
             PoseAction::PoseSteady => BatchKey::of_steady(&self.scene.playbacks[slot]),
@@ -113,12 +129,13 @@ impl Enqueuer<'_> {
         if batch != BatchKey::NONE {
             self.stats.posed += 1;
         }
-        // A kept pose may meet other views.
-        let needs_bounds = !is_inside || action == PoseAction::PoseAndKeep;
+        // A kept pose may meet other views. A reduced rig has no box, and is too small on the screen to need one.
+        let needs_bounds = is_whole && (!instance.is_inside || action == PoseAction::PoseAndKeep);
 
-        let group = self.group(slot, purpose)?;
+        let group = self.group(slot, purpose, instance.shortcut)?;
         if purpose == Purpose::Skinning {
-            self.uploads.groups[group as usize].drawn_as = Some(self.group(slot, Purpose::Cached)?);
+            self.uploads.groups[group as usize].drawn_as =
+                Some(self.group(slot, Purpose::Cached, Shortcut::None)?);
         }
         self.queue.push(
             QueueKey { group, batch: batch.needing_bounds(needs_bounds) },
@@ -128,14 +145,17 @@ impl Enqueuer<'_> {
     }
 
     #[inline]
-    fn choose_action(&mut self, slot: usize, carries: bool) -> PoseAction {
+    fn choose_action(&mut self, visible: &VisibleInstance, purpose: Purpose, carries: bool) -> PoseAction {
+        let slot = visible.slot as usize;
         if !carries && !self.scene.summaries[slot].model.can_deform() {
             return PoseAction::Skip;
         }
-        // A kept pose has neither the joints that others sit on, nor a previous frame.
+        // A kept pose has all its bones, but neither the joints that others sit on nor a previous frame.
         let has_history = self.scene.frame_count() > 1;
-        let may_keep = !carries && !has_history;
-        let slow_updates = if may_keep { self.slow_updates(slot) } else { None };
+        let may_keep = visible.shortcut == Shortcut::None && !carries && !has_history;
+        // The skin cache serves every view and the host, so it must not be filled from a pose that is held back.
+        let slow_updates =
+            if may_keep && purpose == Purpose::Direct { self.slow_updates(slot) } else { None };
 
         let is_moving = self.records.kept.has_clock_moved()
             && self.scene.playbacks[slot].is_moving(self.scene.clock.now());
@@ -156,19 +176,27 @@ impl Enqueuer<'_> {
         let lod = self.lod?;
         let slow_updates = lod.slow_updates?;
         let summary = &self.scene.summaries[slot];
-        let has_only_joints_of_one_clip = matches!(self.scene.playbacks[slot].clips(), [clip] if !summary.model.rig().clip(*clip).moves_morphs());
-        let pixels = lod.magnification(self.scene.spheres.get(slot), summary.stretch)
-            * summary.model.bounds().diagonal();
-        (pixels < slow_updates.pixels && !has_only_joints_of_one_clip).then_some(slow_updates)
+        let is_cheap_to_pose = match self.scene.playbacks[slot].clips() {
+            &[clip] => !summary.model.rig().clip(clip).moves_morphs(),
+            _ => false,
+        };
+        let pixels =
+            lod.magnification(self.scene.spheres.get(slot)) * summary.stretch * summary.model.prepared.size;
+        (pixels < slow_updates.pixels && !is_cheap_to_pose).then_some(slow_updates)
     }
 
     #[inline(always)]
-    fn group(&mut self, slot: usize, purpose: Purpose) -> Result<u32> {
+    fn group(&mut self, slot: usize, purpose: Purpose, shortcut: Shortcut) -> Result<u32> {
         let summary = &self.scene.summaries[slot];
         let applied = if summary.has_effect { self.scene.instances[slot].effect() } else { None };
         let effect = applied.map(|applied| &applied.effect);
-        let kind =
-            UploadKind { model: &summary.model, effect, purpose, frame_count: self.scene.frame_count() };
+        let kind = UploadKind {
+            model: &summary.model,
+            effect,
+            purpose,
+            shortcut,
+            frame_count: self.scene.frame_count(),
+        };
         self.uploads.group_of(self.gl, self.config, self.geometry, kind)
     }
 }

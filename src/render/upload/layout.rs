@@ -1,16 +1,18 @@
 //! Where an instance's data goes, and how it is laid out there.
 //!
-//! A record is three rows of the transform, the tint, the user data, any effect's input, and the blend shapes'
-//! weights. A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
+//! A record is three rows of the transform, the tint, the user data, any effect's input or table frames, and the
+//! blend shapes' weights. A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
 
 use super::streams::Streams;
 use crate::deform::Effect;
 use crate::error::Result;
 use crate::gl::{Gl, StreamKind};
 use crate::model::Model;
+use crate::pose::Reduction;
 use crate::render::config::{BoneStorage, Config};
 use crate::render::resources::geometry::{Geometry, UniformFit};
 use crate::shader::ShaderSource;
+use crate::visibility::Shortcut;
 use std::sync::Arc;
 
 /// Texels before the effect's input in a record, as in `rigl/record.glsl`.
@@ -55,6 +57,7 @@ pub(crate) struct UploadKind<'a> {
     pub model: &'a Model,
     pub effect: Option<&'a Effect>,
     pub purpose: Purpose,
+    pub shortcut: Shortcut,
     pub frame_count: usize,
 }
 
@@ -63,6 +66,7 @@ pub(crate) struct UploadGroup {
     pub model: Model,
     pub effect_glsl: Option<Arc<ShaderSource>>,
     pub purpose: Purpose,
+    pub shortcut: Shortcut,
     pub layout: Layout,
     /// The group that its instances are drawn with, if they are skinned into the cache first.
     pub drawn_as: Option<u32>,
@@ -84,6 +88,11 @@ impl Layout {
     }
 }
 
+/// The rig that a shortcut poses, if it is not the whole.
+pub(crate) fn reduction_of(model: &Model, shortcut: Shortcut) -> Option<&Reduction> {
+    if let Shortcut::Reduced(index) = shortcut { model.reductions().get(usize::from(index)) } else { None }
+}
+
 impl UploadGroup {
     pub fn new(
         gl: &Gl,
@@ -92,10 +101,14 @@ impl UploadGroup {
         streams: &Streams,
         kind: UploadKind,
     ) -> Result<Self> {
-        let UploadKind { model, effect, purpose, frame_count } = kind;
-        let bone_texels = 3 * model.asset().bones.len();
+        let UploadKind { model, effect, purpose, shortcut, frame_count } = kind;
+        let bone_count = reduction_of(model, shortcut)
+            .map_or(model.asset().bones.len(), |reduction| reduction.bones.len());
+        let bone_texels = if shortcut.uses_tables() { 0 } else { 3 * bone_count };
         let palette = if matches!(purpose, Purpose::Direct | Purpose::Skinning) { bone_texels } else { 0 };
-        let morph_weights = RECORD_HEADER + if effect.is_some() { EFFECT_INPUT } else { 0 };
+        let effect_texels = if effect.is_some() { EFFECT_INPUT } else { 0 };
+        let table_texels = if shortcut.uses_tables() { 1 } else { 0 };
+        let morph_weights = RECORD_HEADER + effect_texels + table_texels;
         let record = morph_weights + model.morphs().len().div_ceil(4);
 
         let has_uniform_palettes = config.bones == BoneStorage::Uniform && purpose == Purpose::Direct;
@@ -132,6 +145,7 @@ impl UploadGroup {
             model: model.clone(),
             effect_glsl: effect.and_then(|effect| effect.glsl.clone()),
             purpose,
+            shortcut,
             layout,
             drawn_as: None,
         })

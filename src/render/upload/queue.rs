@@ -10,6 +10,8 @@ use std::ops::Range;
 #[derive(Default)]
 pub(crate) struct UploadQueue {
     waiting: Buckets<QueueKey, Waiting>,
+    /// The slots that play from tables, by their group. They skip the pose stage.
+    pub from_tables: Buckets<u32, u32>,
     /// What [`sort`](Self::sort) has made of the waiting instances.
     pub requests: Vec<PoseRequest>,
     pub runs: Vec<GroupRun>,
@@ -20,7 +22,6 @@ pub(crate) struct UploadQueue {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct QueueKey {
     pub group: u32,
-
     pub batch: BatchKey,
 }
 
@@ -35,13 +36,13 @@ pub(crate) struct Waiting {
 #[derive(Clone)]
 pub(crate) struct GroupRun {
     pub group: u32,
-
     pub requests: Range<usize>,
 }
 
 impl UploadQueue {
     pub fn clear(&mut self) {
         self.waiting.clear();
+        self.from_tables.clear();
         self.requests.clear();
         self.runs.clear();
         self.chunk_requests.clear();

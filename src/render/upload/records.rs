@@ -9,12 +9,14 @@ use crate::render::known_scenes::{SceneRecords, SlotUpload};
 use crate::render::posing::requests::PoseRequest;
 use crate::render::posing::results::FramePoses;
 use crate::scene::{Instance, RecordHeader, Scene};
+use crate::visibility::Shortcut;
 
 /// The input of writing one chunk's records.
 pub(crate) struct RecordWriter<'a> {
     pub scene: &'a Scene,
     pub poses: &'a FramePoses,
     pub model: &'a Model,
+    pub shortcut: Shortcut,
     pub chunk: &'a Chunk,
     pub chunk_number: u32,
     pub requests: &'a [PoseRequest],
@@ -51,7 +53,8 @@ impl RecordWriter<'_> {
                 first_cached_vertex: None,
                 is_mirrored,
                 is_split: outlines[index].is_mirrored || self.model.prepared.has_mixed_batch,
-                is_shown: false,
+                shortcut: self.shortcut,
+                shown_in_frame: records.uploads[slot].shown_in_frame,
             };
         }
     }
@@ -78,7 +81,7 @@ impl RecordWriter<'_> {
 }
 
 #[inline]
-fn write_header(header: &RecordHeader, record: &mut [Texel]) {
+pub(crate) fn write_header(header: &RecordHeader, record: &mut [Texel]) {
     let [x, y, z] = header.transform;
     record[..RECORD_HEADER].copy_from_slice(&[x, y, z, header.tint.into(), header.user_data.into()]);
 }

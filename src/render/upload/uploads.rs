@@ -9,6 +9,7 @@ use crate::render::buckets::Numbering;
 use crate::render::config::Config;
 use crate::render::posing::results::ResultOffsets;
 use crate::render::resources::geometry::Geometry;
+use crate::visibility::Shortcut;
 use std::sync::Arc;
 
 pub(crate) struct Uploads {
@@ -26,6 +27,7 @@ struct GroupKey {
     /// The address of the effect's GLSL, or 0 for an effect that has none.
     effect: Option<usize>,
     purpose: Purpose,
+    shortcut: Shortcut,
     frame_count: usize,
 }
 
@@ -39,6 +41,8 @@ pub(crate) struct Chunk {
     pub first_palette: usize,
     /// Where their results begin in the frame's poses.
     pub first_results: ResultOffsets,
+    /// Whether they all have the same results, since none of them was posed.
+    pub shares_results: bool,
 }
 
 /// One instance among the frame's uploads.
@@ -50,6 +54,11 @@ pub(crate) struct UploadId {
 }
 
 impl Chunk {
+    /// An instance's place among the chunk's results of posing.
+    pub fn result(&self, index: u32) -> usize {
+        if self.shares_results { 0 } else { index as usize }
+    }
+
     /// The texel at which an instance's record begins.
     #[inline]
     pub fn record(&self, index: u32) -> u32 {
@@ -106,6 +115,7 @@ impl Uploads {
             model: kind.model.address(),
             effect: kind.effect.map(glsl_address),
             purpose: kind.purpose,
+            shortcut: kind.shortcut,
             frame_count: kind.frame_count,
         };
         if let Some(number) = self.group_numbers.get(key) {

@@ -5,7 +5,8 @@ use crate::anim::Pose;
 use crate::bounds::{Aabb, Sphere};
 use crate::error::Result;
 use crate::handle::{JointId, Key};
-use crate::pose::{PoseSource, SkinPose, reach_sphere, widening_of};
+use crate::pose::{LazyPose, PoseSource, SkinPose, reach_sphere, widening_of};
+use crate::scene::handle::InstanceId;
 use glam::{Affine3A, Mat4};
 
 impl Instance {
@@ -63,5 +64,25 @@ impl Instance {
         let rig = self.model.rig();
         let sphere = reach_sphere(&rig, &self.recipe, widening_of(&rig, &self.recipe));
         Sphere { radius: sphere.radius + self.margin(), ..sphere }
+    }
+}
+
+/// Room for a queried pose that instances use in turn, so that they need not each keep one.
+#[derive(Default)]
+pub(crate) struct SharedPose {
+    /// The instance that `pose` is of, and the version of its pose.
+    owner: Option<(InstanceId, u64)>,
+    pose: LazyPose,
+}
+
+impl SharedPose {
+    pub fn joint_in_model(&mut self, instance: &Instance, joint: JointId) -> Affine3A {
+        let rig = instance.model.rig();
+        let owner = Some((instance.id, instance.pose_version));
+        if self.owner != owner {
+            self.owner = owner;
+            self.pose.restart(rig.skeleton);
+        }
+        self.pose.joint(&rig, instance.pose_source(), joint)
     }
 }

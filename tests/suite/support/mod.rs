@@ -2,7 +2,6 @@ pub mod allocations;
 pub mod gltf;
 pub mod gpu;
 pub mod recipes;
-#[allow(clippy::semicolon_if_nothing_returned)]
 pub mod rigs;
 pub mod spy;
 

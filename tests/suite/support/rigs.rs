@@ -64,7 +64,7 @@ pub fn animated_square(animate: impl FnOnce(&mut ClipBuilder, JointId)) -> Model
 /// The square slides from x = 0 to x = 3 in three seconds.
 pub fn slider() -> Model {
     animated_square(|clip, root| {
-        _ = clip.add_translation(root, Interpolation::Linear, &[0.0, 3.0], &[Vec3::ZERO, Vec3::X * 3.0])
+        _ = clip.add_translation(root, Interpolation::Linear, &[0.0, 3.0], &[Vec3::ZERO, Vec3::X * 3.0]);
     })
 }
 

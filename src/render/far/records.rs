@@ -1,0 +1,85 @@
+//! Writes the records of instances that play from tables. They are not posed, and have no palette.
+
+use super::tables::{ModelTables, PlacedTable};
+use crate::anim::SteadyPlayback;
+use crate::gl::Texel;
+use crate::model::Model;
+use crate::pose::{JobPool, run_jobs, to_rows};
+use crate::render::upload::layout::{Layout, RECORD_HEADER};
+use crate::render::upload::records::write_header;
+use crate::scene::{RecordHeader, Scene};
+
+/// Records that one job writes.
+const JOB_SIZE: usize = 4096;
+
+/// The input of writing one chunk's records.
+pub(crate) struct TableRecordWriter<'a> {
+    pub scene: &'a Scene,
+    pub model: &'a Model,
+    pub tables: &'a ModelTables,
+    pub layout: &'a Layout,
+}
+
+/// A frame of a table.
+#[derive(Clone, Copy)]
+struct TableFrame<'a> {
+    placed: &'a PlacedTable,
+    frame: usize,
+}
+
+impl TableRecordWriter<'_> {
+    pub fn write(&self, pool: Option<&dyn JobPool>, slots: &[u32], texels: &mut [Texel]) {
+        let mut jobs = slots.chunks(JOB_SIZE).zip(texels.chunks_mut(JOB_SIZE * self.layout.record_texels()));
+        run_jobs(pool, jobs.len(), || jobs.next(), |(slots, texels)| self.write_job(slots, texels));
+    }
+
+    fn write_job(&self, slots: &[u32], texels: &mut [Texel]) {
+        let scene = self.scene;
+        let now = scene.clock.now();
+        for (&slot, records) in slots.iter().zip(texels.chunks_mut(self.layout.record_texels())) {
+            let slot = slot as usize;
+            let header = &scene.headers[slot];
+            let (record, previous_record) = records.split_at_mut(self.layout.record);
+            match &scene.playbacks[slot] {
+                steady if !steady.clips().is_empty() => self.write_record(header, steady, now, record),
+                _ => self.write_record(header, &scene.playback_at(slot, 0), now, record),
+            }
+
+            if !previous_record.is_empty() {
+                let previous = scene.instances[slot].previous_frame();
+                let transform = previous.map_or(header.transform, |previous| to_rows(&previous.world));
+                self.write_record(
+                    &RecordHeader { transform, ..*header },
+                    &scene.playback_at(slot, 1),
+                    now,
+                    previous_record,
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write_record(&self, header: &RecordHeader, playback: &SteadyPlayback, now: f64, record: &mut [Texel]) {
+        let frame_of = |index: usize| {
+            let placed = self.tables.table(*playback.clips().get(index)?)?;
+            Some(TableFrame { placed, frame: placed.table.frame_at(playback.time(index, now)) })
+        };
+        // The cull stage has seen to it that the first clip has a table.
+        let Some(first) = frame_of(0) else { return };
+        let second = frame_of(1).unwrap_or(first);
+        let weight = playback.second_weight;
+
+        let palette_texels = 3 * self.model.asset().bones.len();
+        let texel_of = |at: TableFrame| (at.placed.first_texel + at.frame * palette_texels) as u32 as f32;
+        write_header(header, record);
+        record[RECORD_HEADER] = [texel_of(first), texel_of(second), weight, 0.0];
+
+        let weights = record[self.layout.morph_weights..].as_flattened_mut();
+        if !weights.is_empty() {
+            let [from, to] = [first, second].map(|at| at.placed.table.morph_weights(at.frame));
+            for ((mixed, from), to) in weights.iter_mut().zip(from).zip(to) {
+                *mixed = from + (to - from) * weight;
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Fills the skin cache by transform feedback: one capture for each batch, whatever the number of instances.
+//!
+//! A capture writes one instance after another with no gaps, while the cache keeps each instance's batches
+//! together, wherever its lease is. So unless the two agree, the capture goes to a staging buffer, and is
+//! copied from there.
+
+use super::vertex::VERTEX_BYTES;
+use crate::error::Result;
+use crate::gl::{Buffer, Gl, IdleTarget};
+use crate::render::draw::calls::{Drawn, cached_range};
+use crate::render::draw::issue::Traversal;
+use crate::render::draw::submit::Submitter;
+use std::ops::Range;
+
+#[derive(Default)]
+pub(crate) struct Feedback {
+    idle_target: Option<IdleTarget>,
+    staging: Option<Staging>,
+}
+
+#[derive(Clone, Copy)]
+struct Staging {
+    buffer: Buffer,
+    vertex_count: usize,
+}
+
+impl Feedback {
+    /// The framebuffer that is bound during captures.
+    pub fn idle_target(&mut self, gl: &Gl) -> Result<IdleTarget> {
+        match self.idle_target {
+            Some(target) => Ok(target),
+            None => Ok(*self.idle_target.insert(gl.idle_target()?)),
+        }
+    }
+
+    /// Runs the listed calls into `cache`.
+    pub fn fill(&mut self, submitter: &mut Submitter, cache: Buffer) -> Result<()> {
+        let gl = submitter.gl;
+        let target = self.idle_target(gl)?;
+        let Submitter { list, uploads, .. } = *submitter;
+        for call in &list.calls {
+            let instances = &list.instances[call.instances.clone()];
+            let place = |drawn: &Drawn| cached_range(uploads, call, drawn);
+            let runs = || instances.chunk_by(|a, b| place(a).end == place(b).start);
+            let destination = |run: &[Drawn]| place(&run[0]).start..place(&run[run.len() - 1]).end;
+            if runs().count() == 1 {
+                submitter.capture(call, &target, cache, destination(instances), Traversal::Vertices)?;
+                continue;
+            }
+
+            let vertex_count = instances.len() * place(&instances[0]).len();
+            let staging = self.staging(gl, vertex_count)?;
+            submitter.capture(call, &target, staging, 0..vertex_count, Traversal::Vertices)?;
+            let mut first = 0;
+            for vertices in runs().map(destination) {
+                gl.copy_buffer(staging, first * VERTEX_BYTES, cache, bytes_of(&vertices));
+                first += vertices.len();
+            }
+        }
+        Ok(())
+    }
+
+    /// A buffer with room for at least `vertex_count` vertices.
+    fn staging(&mut self, gl: &Gl, vertex_count: usize) -> Result<Buffer> {
+        if let Some(staging) = self.staging.filter(|staging| staging.vertex_count >= vertex_count) {
+            return Ok(staging.buffer);
+        }
+        self.release_staging(gl);
+        let buffer = gl.dynamic_buffer(vertex_count * VERTEX_BYTES)?;
+        self.staging = Some(Staging { buffer, vertex_count });
+        Ok(buffer)
+    }
+
+    pub fn release_staging(&mut self, gl: &Gl) {
+        if let Some(staging) = self.staging.take() {
+            gl.delete_buffer(staging.buffer);
+        }
+    }
+
+    pub fn destroy(mut self, gl: &Gl) {
+        self.release_staging(gl);
+        if let Some(target) = self.idle_target {
+            gl.delete_idle_target(target);
+        }
+    }
+}
+
+fn bytes_of(vertices: &Range<usize>) -> Range<usize> {
+    vertices.start * VERTEX_BYTES..vertices.end * VERTEX_BYTES
+}
