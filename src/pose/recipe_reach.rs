@@ -6,20 +6,20 @@ use crate::anim::{Mixer, Playhead};
 use crate::bounds::{ClipOfRig, Sphere, Widening};
 
 /// How far a recipe may go beyond its rig's own reach.
-#[inline]
+#[inline(always)]
 pub(crate) fn widening_of(rig: &Rig, recipe: &Recipe) -> Widening {
     let mut widening = Widening::NONE;
     for playhead in &recipe.mixer.playheads {
         rig.reach.allow_clip(&clip_of(rig, playhead), &mut widening);
     }
-    if let Some(controls) = &recipe.controls {
-        allow_controls(rig, &recipe.mixer, controls, &mut widening);
+    match &recipe.controls {
+        Some(controls) => widened_by_controls(rig, &recipe.mixer, controls, widening),
+        None => widening,
     }
-    widening
 }
 
 /// A model-space sphere that holds every vertex.
-#[inline]
+#[inline(always)]
 pub(crate) fn reach_sphere(rig: &Rig, recipe: &Recipe, widening: Widening) -> Sphere {
     match recipe.controls().model_pose.as_slice() {
         [] => rig.reach.sphere(widening),
@@ -28,36 +28,37 @@ pub(crate) fn reach_sphere(rig: &Rig, recipe: &Recipe, widening: Widening) -> Sp
 }
 
 /// IK needs no allowance, since it only turns joints.
-fn allow_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, widening: &mut Widening) {
+fn widened_by_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, mut widening: Widening) -> Widening {
     let reach = rig.reach;
     if let Some(root) = &controls.root_motion {
         for playhead in &mixer.playheads {
-            reach.allow_travel(&clip_of(rig, playhead), root.climb_factor(), widening);
+            reach.allow_travel(&clip_of(rig, playhead), root.climb_factor(), &mut widening);
         }
     }
     for (joint, local) in rig.skeleton.joint_ids().zip(&controls.local_pose) {
-        reach.allow_joint(joint, local, widening);
+        reach.allow_joint(joint, local, &mut widening);
     }
 
     for layer in controls.active_layers() {
         for playhead in &layer.mixer.playheads {
             if layer.is_additive {
-                reach.allow_additive_clip(&clip_of(rig, playhead), layer.weight, widening);
+                reach.allow_additive_clip(&clip_of(rig, playhead), layer.weight, &mut widening);
             } else {
-                reach.allow_clip(&clip_of(rig, playhead), widening);
+                reach.allow_clip(&clip_of(rig, playhead), &mut widening);
             }
         }
     }
 
     for (morph, &weight) in controls.morph_weights.iter() {
-        reach.allow_morph_weight(morph, weight, widening);
+        reach.allow_morph_weight(morph, weight, &mut widening);
     }
     for (joint, local) in controls.joints.iter() {
-        reach.allow_joint(joint, local, widening);
+        reach.allow_joint(joint, local, &mut widening);
     }
     for (joint, offset) in controls.joint_offsets.iter() {
-        reach.allow_joint_offset(joint, offset, widening);
+        reach.allow_joint_offset(joint, offset, &mut widening);
     }
+    widening
 }
 
 #[inline]

@@ -25,15 +25,20 @@ impl<K: Copy + Eq + Hash> Numbering<K> {
         self.numbers.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, key: K) -> Option<usize> {
         if self.keys.get(self.last) != Some(&key) {
             std::mem::swap(&mut self.last, &mut self.last_but_one);
             if self.keys.get(self.last) != Some(&key) {
-                self.last = *self.numbers.get(&key)?;
+                self.last = self.look_up(key)?;
             }
         }
         Some(self.last)
+    }
+
+    #[inline(never)]
+    fn look_up(&self, key: K) -> Option<usize> {
+        self.numbers.get(&key).copied()
     }
 
     /// Gives a new key the next number.

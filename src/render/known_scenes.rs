@@ -103,7 +103,7 @@ impl SceneRecords {
 
     /// Puts into a slot the upload of this frame that serves a view with this shortcut, and returns whether there is
     /// one. An exact pose serves them all. A view always gets the same, so that a pre-pass matches its colour pass.
-    #[inline]
+    #[inline(always)]
     pub fn recall_upload(&mut self, scene: &Scene, slot: usize, shortcut: Shortcut) -> bool {
         let Some(&latest) = self.current_upload(scene, slot) else { return false };
         latest.shortcut == shortcut || self.recall_displaced(scene, slot, shortcut)

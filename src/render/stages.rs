@@ -27,8 +27,8 @@ use super::skin_cache::cache::SkinCache;
 use super::skin_cache::view::CacheView;
 use super::stats::FrameStats;
 use super::upload::enqueue::{Caching, Enqueuer};
-use super::upload::layout::{Purpose, UploadGroup, reduction_of};
-use super::upload::queue::{GroupRun, UploadQueue};
+use super::upload::layout::{Purpose, UploadKind, reduction_of};
+use super::upload::queue::{GroupRun, TableKey, UploadQueue};
 use super::upload::records::RecordWriter;
 use super::upload::uploads::{Chunk, Uploads};
 use crate::error::Result;
@@ -229,8 +229,18 @@ impl Stages<'_> {
 
     /// Uploads the instances that play from tables.
     fn write_table_records(&mut self, scene: &Scene) -> Result<()> {
-        for (group_number, mut slots) in self.queue.from_tables.iter() {
-            let UploadGroup { model, layout, shortcut, .. } = &self.uploads.groups[group_number as usize];
+        for (TableKey { shortcut, .. }, mut slots) in self.queue.from_tables.iter() {
+            let model = &scene.summaries[slots[0] as usize].model;
+            let kind = UploadKind {
+                model,
+                effect: None,
+                purpose: Purpose::Direct,
+                shortcut,
+                frame_count: scene.frame_count(),
+            };
+            let group = self.uploads.group_of(self.gl, self.config, &mut self.resources.geometry, kind)?;
+            let layout = &self.uploads.groups[group as usize].layout;
+
             let Some(tables) = self.resources.tables.of(model) else { continue };
             let writer = TableRecordWriter { scene, model, tables, layout };
             let first_results = self.poses.next_offsets();
@@ -242,9 +252,8 @@ impl Stages<'_> {
                 let records = stream.reserve(self.gl, slots.len(), layout.record_texels())?;
                 let (in_chunk, later) = slots.split_at(records.count);
                 stream.fill(self.gl, records, |texels| writer.write(self.pool, in_chunk, texels))?;
-                self.records.note_table_uploads(scene, in_chunk, self.uploads.chunks.len() as u32, *shortcut);
+                self.records.note_table_uploads(scene, in_chunk, self.uploads.chunks.len() as u32, shortcut);
 
-                let group = group_number;
                 self.uploads.chunks.push(Chunk {
                     group,
                     drawn_group: group,

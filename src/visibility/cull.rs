@@ -1,6 +1,6 @@
 //! The cull stage: finds what a view may see, and in how much detail, before anything is posed.
 
-use super::detail::{Shortcut, Shortcuts, Unprepared, animation_budget};
+use super::detail::{Shortcut, ShortcutChooser, Shortcuts, Unprepared, animation_budget};
 use super::frustum::Frustum;
 use super::level_history::{HistoryPart, LevelHistory};
 use super::view::View;
@@ -112,11 +112,12 @@ impl Culler<'_> {
         let parts = visible.reset(job_count);
         let history_length = if self.view.lod.is_some() { scene.instances.len() } else { 0 };
 
-        let judge = self.judge(&frustum, scene, shortcuts);
+        let Self { view, materials, pool } = *self;
         let mut histories = levels.parts(history_length, JOB_BLOCKS * LANES);
         let mut jobs = parts.iter_mut().enumerate();
         let next_job = || Some((jobs.next()?, histories.next().unwrap_or_default()));
-        run_jobs(self.pool, job_count, next_job, |((index, part), mut history)| {
+        run_jobs(pool, job_count, next_job, |((index, part), mut history)| {
+            let mut judge = Judge { view, materials, frustum: &frustum, scene, chooser: shortcuts.chooser() };
             dispatch!(Level::new(), simd => judge.scan(simd, index * JOB_BLOCKS, &mut history, part));
         });
         drop(histories);
@@ -138,24 +139,35 @@ impl Culler<'_> {
         }
     }
 
-    fn judge<'a, A>(&'a self, frustum: &'a Frustum, scene: &'a Scene, shortcuts: &'a A) -> Judge<'a, A> {
-        Judge { view: self.view, materials: self.materials, frustum, scene, shortcuts }
+    fn judge<'a>(
+        &'a self,
+        frustum: &'a Frustum,
+        scene: &'a Scene,
+        shortcuts: &'a impl Shortcuts,
+    ) -> Judge<'a, impl ShortcutChooser> {
+        Judge { view: self.view, materials: self.materials, frustum, scene, chooser: shortcuts.chooser() }
     }
 }
 
-/// Decides on instances without changing anything but their history of levels, so that jobs can share it.
-struct Judge<'a, A> {
+/// Decides on instances without changing the scene, so that jobs can share it.
+struct Judge<'a, Chooser> {
     view: &'a View,
     materials: WantedMaterials,
     frustum: &'a Frustum,
     scene: &'a Scene,
-    shortcuts: &'a A,
+    chooser: Chooser,
 }
 
-impl<A: Shortcuts> Judge<'_, A> {
+impl<Chooser: ShortcutChooser> Judge<'_, Chooser> {
     /// Tests the spheres of one job eight at a time, and judges those that reach into the view.
     #[inline(always)]
-    fn scan<S: Simd>(&self, simd: S, first_block: usize, history: &mut HistoryPart, part: &mut VisiblePart) {
+    fn scan<S: Simd>(
+        &mut self,
+        simd: S,
+        first_block: usize,
+        history: &mut HistoryPart,
+        part: &mut VisiblePart,
+    ) {
         let blocks = self.scene.spheres.blocks[first_block..].iter().take(JOB_BLOCKS);
         for (block, first_slot) in blocks.zip(((first_block * LANES) as u32..).step_by(LANES)) {
             let center = [
@@ -202,7 +214,7 @@ impl<A: Shortcuts> Judge<'_, A> {
     /// `None` if the instance cannot be seen after all.
     #[inline(always)]
     fn decide(
-        &self,
+        &mut self,
         candidate: Candidate,
         history: &mut HistoryPart,
     ) -> Result<Option<VisibleInstance>, Unprepared> {
@@ -232,7 +244,7 @@ impl<A: Shortcuts> Judge<'_, A> {
         if self.view.lod.is_some() {
             let levels = &summary.model.asset().levels;
             let allowed = candidate.allowed_error / summary.stretch;
-            let chosen = self.shortcuts.choose(self.scene, index, animation_budget(levels, allowed))?;
+            let chosen = self.chooser.choose(self.scene, index, animation_budget(levels, allowed))?;
             visible.shortcut = chosen.shortcut;
             visible.level = history.choose(index, &levels.errors, allowed - chosen.error);
         }

@@ -40,11 +40,16 @@ pub(crate) struct Unprepared;
 
 /// What a renderer can do for far instances.
 pub(crate) trait Shortcuts: Sync {
-    /// The cheapest shortcut whose error is within `budget`.
-    fn choose(&self, scene: &Scene, slot: usize, budget: f32) -> Result<ChosenShortcut, Unprepared>;
+    /// A chooser for one job.
+    fn chooser(&self) -> impl ShortcutChooser;
 
-    /// Makes what `choose` lacks for an instance that has caught up with the clock, or gives up on it.
+    /// Makes what a chooser lacks for an instance that has caught up with the clock, or gives up on it.
     fn prepare(&mut self, scene: &Scene, slot: usize);
+}
+
+pub(crate) trait ShortcutChooser {
+    /// The cheapest shortcut whose error is within `budget`.
+    fn choose(&mut self, scene: &Scene, slot: usize, budget: f32) -> Result<ChosenShortcut, Unprepared>;
 }
 
 /// The part of the `allowed` error that the animation may use. The mesh gets all that it leaves.

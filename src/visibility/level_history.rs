@@ -67,7 +67,12 @@ impl HistoryPart<'_> {
         let coarsest_within =
             |limit: f32| errors.iter().rposition(|&error| error <= limit).map_or(0, |index| index + 1) as u32;
         let finest = coarsest_within(allowed * HYSTERESIS);
+        if finest as usize == errors.len() {
+            recent.latest |= 1 << finest;
+            return finest as u8;
+        }
         let coarsest = coarsest_within(allowed);
+
         let acceptable = (2 << coarsest) - (1 << finest);
         let recently_drawn = recent.earlier.iter().find_map(|levels| (levels & acceptable).checked_ilog2());
 

@@ -8,7 +8,7 @@ mod lod;
 mod view;
 
 pub(crate) use cull::{Culler, VisibleInstance, VisibleSet, WantedMaterials};
-pub(crate) use detail::{ChosenShortcut, Shortcut, Shortcuts, Unprepared};
+pub(crate) use detail::{ChosenShortcut, Shortcut, ShortcutChooser, Shortcuts, Unprepared};
 pub(crate) use frustum::Frustum;
 pub(crate) use level_history::LevelHistory;
 pub use lod::Lod;

@@ -71,7 +71,8 @@ fn the_level_follows_the_size_on_screen_with_hysteresis_and_shadows_share_it() {
 #[test]
 fn slow_updates_pose_small_instances_in_turns() {
     let (gpu, mut scene) = (Gpu::new(), crowd(&morphing_slider(), 16));
-    let (mut renderer, mut view) = (gpu.renderer(config(|config| config.animation_table_bytes = 0)), simplified(0.5));
+    let (mut renderer, mut view) =
+        (gpu.renderer(config(|config| config.animation_table_bytes = 0)), simplified(0.5));
     for (pixels, counts) in [(1.0, [16; 4]), (100.0, [16, 4, 4, 4])] {
         view.lod = view.lod.map(|lod| lod.with_slow_updates(pixels, 0.25));
         for expected in counts {
@@ -143,7 +144,8 @@ fn a_far_crowd_keeps_its_coverage_and_colour() {
 #[test]
 fn slow_updates_hold_instances_that_are_changed_in_every_frame_but_answer_exactly() {
     let (gpu, mut scene) = (Gpu::new(), crowd(&morphing_slider(), 16));
-    let (mut renderer, mut view) = (gpu.renderer(config(|config| config.animation_table_bytes = 0)), simplified(0.5));
+    let (mut renderer, mut view) =
+        (gpu.renderer(config(|config| config.animation_table_bytes = 0)), simplified(0.5));
     let ids = Vec::from_iter(scene.instances().map(Instance::id));
     let mut posed = |scene: &mut Scene, step: f32, seconds: f32| {
         scene.advance(step);

@@ -26,6 +26,8 @@ pub(crate) struct BlendErrors {
     /// At equal weights, by the cell of the first clip and then by that of the second.
     cells: Vec<[f32; CELLS]>,
     cells_per_second: [f32; 2],
+    /// The largest of the cells.
+    largest: f32,
 }
 
 /// One side of a blend.
@@ -58,7 +60,14 @@ impl BlendErrors {
         Self {
             cells: (0..CELLS).map(|row| std::array::from_fn(|column| cell(row, column))).collect(),
             cells_per_second: [first_axis.cells_per_second, second_axis.cells_per_second],
+            largest,
         }
+    }
+
+    /// How far a vertex may lie from its exact place at any times in the two clips, in model space.
+    #[inline]
+    pub fn largest_error(&self, second_weight: f32) -> f32 {
+        self.largest * bulge(second_weight)
     }
 
     /// How far a vertex may lie from its exact place at these times in the two clips, in model space.

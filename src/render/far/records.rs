@@ -8,6 +8,7 @@ use crate::pose::{JobPool, run_jobs, to_rows};
 use crate::render::upload::layout::{Layout, RECORD_HEADER};
 use crate::render::upload::records::write_header;
 use crate::scene::{RecordHeader, Scene};
+use fearless_simd::{Level, dispatch};
 
 /// Records that one job writes.
 const JOB_SIZE: usize = 4096;
@@ -30,43 +31,44 @@ struct TableFrame<'a> {
 impl TableRecordWriter<'_> {
     pub fn write(&self, pool: Option<&dyn JobPool>, slots: &[u32], texels: &mut [Texel]) {
         let mut jobs = slots.chunks(JOB_SIZE).zip(texels.chunks_mut(JOB_SIZE * self.layout.record_texels()));
-        run_jobs(pool, jobs.len(), || jobs.next(), |(slots, texels)| self.write_job(slots, texels));
+        // The newer instruction sets round in one instruction, where the oldest calls a function.
+        run_jobs(
+            pool,
+            jobs.len(),
+            || jobs.next(),
+            |(slots, texels)| dispatch!(Level::new(), _simd => self.write_job(slots, texels)),
+        );
     }
 
+    #[inline(always)]
     fn write_job(&self, slots: &[u32], texels: &mut [Texel]) {
         let scene = self.scene;
         let now = scene.clock.now();
-        for (&slot, records) in slots.iter().zip(texels.chunks_mut(self.layout.record_texels())) {
+        for (&slot, records) in slots.iter().zip(texels.chunks_exact_mut(self.layout.record_texels())) {
             let slot = slot as usize;
             let header = &scene.headers[slot];
             let (record, previous_record) = records.split_at_mut(self.layout.record);
-            match &scene.playbacks[slot] {
-                steady if !steady.clips().is_empty() => self.write_record(header, steady, now, record),
-                _ => self.write_record(header, &scene.playback_at(slot, 0), now, record),
+            let steady = &scene.playbacks[slot];
+            if steady.clips().is_empty() {
+                self.write_record(header, &scene.playback_at(slot, 0), now, record);
+            } else {
+                self.write_record(header, steady, now, record);
             }
 
             if !previous_record.is_empty() {
                 let previous = scene.instances[slot].previous_frame();
                 let transform = previous.map_or(header.transform, |previous| to_rows(&previous.world));
-                self.write_record(
-                    &RecordHeader { transform, ..*header },
-                    &scene.playback_at(slot, 1),
-                    now,
-                    previous_record,
-                );
+                let previous_header = RecordHeader { transform, ..*header };
+                self.write_record(&previous_header, &scene.playback_at(slot, 1), now, previous_record);
             }
         }
     }
 
     #[inline(always)]
     fn write_record(&self, header: &RecordHeader, playback: &SteadyPlayback, now: f64, record: &mut [Texel]) {
-        let frame_of = |index: usize| {
-            let placed = self.tables.table(*playback.clips().get(index)?)?;
-            Some(TableFrame { placed, frame: placed.table.frame_at(playback.time(index, now)) })
-        };
         // The cull stage has seen to it that the first clip has a table.
-        let Some(first) = frame_of(0) else { return };
-        let second = frame_of(1).unwrap_or(first);
+        let Some(first) = self.frame_of(playback, 0, now) else { return };
+        let second = self.frame_of(playback, 1, now).unwrap_or(first);
         let weight = playback.second_weight;
 
         let palette_texels = 3 * self.model.asset().bones.len();
@@ -81,5 +83,11 @@ impl TableRecordWriter<'_> {
                 *mixed = from + (to - from) * weight;
             }
         }
+    }
+
+    #[inline(always)]
+    fn frame_of(&self, playback: &SteadyPlayback, index: usize, now: f64) -> Option<TableFrame<'_>> {
+        let placed = self.tables.table(*playback.clips().get(index)?)?;
+        Some(TableFrame { placed, frame: placed.table.frame_at(playback.time(index, now)) })
     }
 }

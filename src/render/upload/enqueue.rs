@@ -1,7 +1,7 @@
 //! Decides which instances must be posed and uploaded, and how.
 
 use super::layout::{Purpose, UploadKind};
-use super::queue::{QueueKey, UploadQueue, Waiting};
+use super::queue::{QueueKey, TableKey, UploadQueue, Waiting};
 use super::uploads::Uploads;
 use crate::error::Result;
 use crate::gl::Gl;
@@ -45,7 +45,11 @@ impl Enqueuer<'_> {
         self.records.follow_clock(self.scene);
         for instances in wanted.parts() {
             for instance in instances {
-                self.enqueue_if_needed(instance)?;
+                if instance.shortcut.uses_tables() {
+                    self.enqueue_from_tables(instance);
+                } else {
+                    self.enqueue_if_needed(instance)?;
+                }
             }
         }
 
@@ -64,6 +68,17 @@ impl Enqueuer<'_> {
     }
 
     #[inline(always)]
+    fn enqueue_from_tables(&mut self, instance: &VisibleInstance) {
+        let slot = instance.slot as usize;
+        if !self.records.recall_upload(self.scene, slot, instance.shortcut) {
+            let model_address = self.scene.summaries[slot].model.address();
+            self.queue
+                .from_tables
+                .push(TableKey { model_address, shortcut: instance.shortcut }, instance.slot);
+        }
+    }
+
+    #[inline(always)]
     fn enqueue_if_needed(&mut self, instance: &VisibleInstance) -> Result<()> {
         let slot = instance.slot as usize;
         let is_uploaded = self.records.recall_upload(self.scene, slot, instance.shortcut);
@@ -73,11 +88,6 @@ impl Enqueuer<'_> {
             return Ok(());
         }
 
-        if instance.shortcut.uses_tables() {
-            let group = self.group(slot, Purpose::Direct, instance.shortcut)?;
-            self.queue.from_tables.push(group, instance.slot);
-            return Ok(());
-        }
         let purpose = self.choose_purpose(slot)?;
         self.enqueue(instance, purpose)
     }

@@ -5,13 +5,14 @@ use crate::render::posing::batch_key::BatchKey;
 use crate::render::posing::kept::{KeptPoses, PoseAction};
 use crate::render::posing::requests::PoseRequest;
 use crate::scene::Scene;
+use crate::visibility::Shortcut;
 use std::ops::Range;
 
 #[derive(Default)]
 pub(crate) struct UploadQueue {
     waiting: Buckets<QueueKey, Waiting>,
-    /// The slots that play from tables, by their group. They skip the pose stage.
-    pub from_tables: Buckets<u32, u32>,
+    /// The slots that play from tables, by their model and shortcut. They skip the pose stage.
+    pub from_tables: Buckets<TableKey, u32>,
     /// What [`sort`](Self::sort) has made of the waiting instances.
     pub requests: Vec<PoseRequest>,
     pub runs: Vec<GroupRun>,
@@ -23,6 +24,12 @@ pub(crate) struct UploadQueue {
 pub(crate) struct QueueKey {
     pub group: u32,
     pub batch: BatchKey,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct TableKey {
+    pub model_address: usize,
+    pub shortcut: Shortcut,
 }
 
 #[derive(Clone, Copy)]

@@ -82,8 +82,10 @@ impl RecordWriter<'_> {
 
 #[inline]
 pub(crate) fn write_header(header: &RecordHeader, record: &mut [Texel]) {
-    let [x, y, z] = header.transform;
-    record[..RECORD_HEADER].copy_from_slice(&[x, y, z, header.tint.into(), header.user_data.into()]);
+    let record = &mut record[..RECORD_HEADER];
+    record[..3].copy_from_slice(&header.transform);
+    record[3] = header.tint.into();
+    record[4] = header.user_data.into();
 }
 
 fn write_effect(instance: &Instance, frames_ago: usize, record: &mut [Texel]) {

@@ -44,7 +44,7 @@ impl Instance {
 
     /// A model-space box that holds the instance for as long as it plays on unchanged. Only one that rests
     /// or plays one clip has such a box.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lasting_box(&self) -> Option<Aabb> {
         let is_at_rest = self.recipe.mixer.playheads.is_empty() && !self.recipe.is_controlled();
         let bounds = if is_at_rest {
@@ -56,7 +56,7 @@ impl Instance {
     }
 
     /// A model-space sphere that holds the instance for as long as it plays on unchanged.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lasting_sphere(&self) -> Sphere {
         if let Some(bounds) = self.lasting_box() {
             return Sphere::around(&bounds);
