@@ -53,7 +53,7 @@ fn capture_as_drawn(
 
     let output = Output::Capture { frame_count: 1 };
     stages.list.list_captures(gl, &mut stages.resources.geometry, stages.uploads, output, &[drawn])?;
-    stages.list.write_addresses(gl, stages.uploads)?;
+    stages.list.write_addresses(gl, stages.uploads, None)?;
 
     let target = stages.skin_cache.feedback.idle_target(gl)?;
     let mut submitter = stages.submitter(None);

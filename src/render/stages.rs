@@ -64,8 +64,8 @@ impl Stages<'_> {
         let lister = Lister { scene, uploads: self.uploads, poses: self.poses, view, pass };
         self.stats.visible += lister.list(self.visible, self.records, self.list);
         let output = Output::of(pass, self.config);
-        self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, output)?;
-        self.list.write_addresses(self.gl, self.uploads)?;
+        self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, output, self.pool)?;
+        self.list.write_addresses(self.gl, self.uploads, self.pool)?;
 
         let texel_limit = self.uploads.streams.get(StreamKind::TextureBuffer).limit;
         let cache = self.skin_cache.view(self.gl, self.config, texel_limit)?;
@@ -287,7 +287,7 @@ impl Stages<'_> {
                 pool.dispatch(self.gl, &mut self.resources.programs, self.uploads, self.list, cache)?;
             return Ok(());
         }
-        self.list.write_addresses(self.gl, self.uploads)?;
+        self.list.write_addresses(self.gl, self.uploads, self.pool)?;
         let Self { gl, resources, uploads, poses, list, stats, .. } = self;
         feedback.fill(&mut Submitter { gl, resources, uploads, poses, list, skin_cache: None, stats }, cache)
     }

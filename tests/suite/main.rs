@@ -16,6 +16,7 @@ mod deformation;
 mod editors;
 mod effects;
 mod faces;
+mod far_characters;
 mod frames;
 mod gltf;
 mod host_shading;

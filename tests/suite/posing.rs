@@ -295,3 +295,90 @@ fn ik_under_a_huge_scale_does_not_panic() -> Result<()> {
     assert!(pose.joints.iter().all(|joint| joint.rotation.is_finite()));
     Ok(())
 }
+
+#[test]
+fn a_rider_under_ik_leaves_its_carrier_its_events_and_root_motion() -> Result<()> {
+    let mut scene = Scene::new();
+    let rider = scene.spawn(&arm(), Mat4::IDENTITY);
+    let horse = scene.spawn(&arm(), Mat4::IDENTITY);
+    scene.instance_mut(rider)?.set_event_reporting(true).set_look_at("hand", Vec3::Z, Vec3::ONE, 1.0)?;
+    scene
+        .instance_mut(horse)?
+        .play("walk")?
+        .set_event_reporting(true)
+        .set_root_motion("root", RootMotion::Translation)?;
+    scene.attach(rider, horse, "elbow")?;
+
+    scene.advance(0.5);
+    assert_eq!(Vec::from_iter(scene.events().iter().map(|event| &*event.name)), ["start", "step"]);
+    assert_near(scene.instance(horse)?.root_motion().translation, Vec3::X * 0.5, 1e-5);
+    Ok(())
+}
+
+/// A square on the second of two joints, and one clip of a second.
+fn square_on_a_stalk(animate: impl FnOnce(&mut ClipBuilder, [JointId; 2])) -> Result<Model> {
+    let mut builder = ModelBuilder::new();
+    let root = builder.add_joint("root", None, Transform::IDENTITY)?;
+    let tip = builder.add_joint("tip", Some(root), Transform::from_translation(Vec3::X))?;
+    add(&mut builder, "", Binding::Joint(tip), unlit(WHITE), quad(Vec3::ZERO, 0.5));
+    let mut clip = ClipBuilder::new();
+    animate(&mut clip, [root, tip]);
+    builder.add_clip("", clip)?;
+    Ok(builder.build())
+}
+
+#[test]
+fn additive_layers_are_bounded_neither_too_tightly_nor_far_too_loosely() -> Result<()> {
+    let gpu = Gpu::new();
+    let second = &[0.0, 1.0];
+    let travels = square_on_a_stalk(|clip, [_, tip]| {
+        clip.add_translation(tip, Interpolation::Linear, second, &[Vec3::NEG_X, Vec3::X]);
+    })?;
+    let grows = square_on_a_stalk(|clip, joints| {
+        for joint in joints {
+            clip.add_scale(joint, Interpolation::Linear, second, &[Vec3::splat(0.1), Vec3::ONE]);
+        }
+    })?;
+
+    let mut renderer = gpu.renderer(Config::default());
+    for (model, weight, farthest) in [(travels, 5.0, 11.5), (grows, 1.0, 60.0)] {
+        let (mut scene, id) = scene_of(&model);
+        scene.instance_mut(id)?.animation_layer(0).set_additive(true).set_weight(weight).play(0)?;
+        for (x, posed) in [(0.98 * farthest, 1), (4.0 * farthest, 0)] {
+            scene.advance(if posed == 1 { 0.999 } else { 1.0 });
+            renderer.draw(&mut scene, &keyhole(Vec3::X * x))?;
+            assert_eq!((renderer.stats().posed, renderer.stats().visible), (posed, posed), "at {x}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_bound_allows_for_root_motion_that_is_taken_out_of_a_clip() -> Result<()> {
+    let gpu = Gpu::new();
+    // The root stays as far out as it starts, and rises as far as the clip ends.
+    let model = square_on_a_stalk(|clip, [root, _]| {
+        clip.add_translation(root, Interpolation::Linear, &[0.0, 1.0], &[Vec3::X * 20.0, Vec3::Y * 20.0]);
+    })?;
+    let (mut scene, id) = scene_of(&model);
+    scene.instance_mut(id)?.play(0)?.set_root_motion("root", RootMotion::Translation)?.seek(0.99);
+    let corner = reference_positions(scene.instance_mut(id)?)[2];
+    let mut renderer = gpu.renderer(Config::default());
+    renderer.draw(&mut scene, &keyhole(corner))?;
+    assert_eq!(renderer.stats().visible, 1, "{corner}");
+    Ok(())
+}
+
+#[test]
+fn a_loop_over_all_instances_leaves_no_pose_with_the_carriers() -> Result<()> {
+    let (mut scene, _) = busy_crowd(200)?;
+    scene.advance(0.1);
+    scene.pick(Vec3::Y * 1e6, Vec3::Y, 1)?;
+    let before = allocations::LIVE_BYTES.get();
+    for instance in scene.instances_mut() {
+        instance.set_tint(Vec4::X);
+    }
+    let growth = allocations::LIVE_BYTES.get() - before;
+    assert!(growth < 2000, "{growth} bytes");
+    Ok(())
+}

@@ -166,3 +166,70 @@ fn accurate_normals_agree_when_palettes_are_split() -> Result<()> {
     assert_same_vertices(&found, &expected);
     Ok(())
 }
+
+#[test]
+fn a_cached_crowd_takes_as_many_calls_as_one_instance() -> Result<()> {
+    let gpu = Gpu::new();
+    // The second has two batches, so its captures are not in the order of the cache.
+    let mut builder = ModelBuilder::new();
+    let joint = builder.add_joint("", None, Transform::IDENTITY)?;
+    for (x, color) in [(-0.5, RED), (0.5, GREEN)] {
+        let mut material = unlit(color);
+        material.double_sided = color == RED;
+        add(&mut builder, "", Binding::Joint(joint), material, quad(Vec3::X * x, 0.5));
+    }
+    let mut clip = ClipBuilder::new();
+    clip.add_translation(joint, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::Y]);
+    builder.add_clip("", clip)?;
+
+    for (model, batch_count) in [(Soup::SMALL.build(25), 1), (builder.build(), 2)] {
+        assert_eq!(model.batches().len(), batch_count);
+        for (method, calls_per_batch) in METHODS.into_iter().zip([2, 1]) {
+            let mut renderer = gpu.renderer(skinning_once(method));
+            let mut scene = crowd(&model, 36);
+            let ids = Vec::from_iter(scene.instances().map(Instance::id));
+            // Paused instances leave gaps among those that are skinned again.
+            for &id in ids.iter().step_by(3) {
+                scene.instance_mut(id)?.set_speed(0.0);
+            }
+            for skinned in [36, 24] {
+                scene.advance(0.3);
+                let expected = gpu.picture(Config::default(), &mut scene);
+                gpu.draw(&mut renderer, &mut scene, &front()).assert_like(&expected);
+                assert_eq!(renderer.stats().skinned, skinned);
+                assert!(
+                    renderer.stats().draw_calls <= calls_per_batch * batch_count,
+                    "{:?}",
+                    renderer.stats()
+                );
+            }
+
+            let mut frame = renderer.frame();
+            frame.skin(&mut scene, &ids)?;
+            for &id in &ids {
+                let cached = crate::posing::cached_positions(&gpu, &frame, &scene, id);
+                for (found, exact) in
+                    cached.into_iter().zip(crate::posing::reference_positions(scene.instance_mut(id)?))
+                {
+                    assert_near(found, exact, 1e-3);
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn slow_updates_leave_no_old_pose_in_the_cache() -> Result<()> {
+    let gpu = Gpu::new();
+    let (mut scene, id) = scene_at(&morphing_slider(), 0.0);
+    let mut renderer = gpu.renderer(config(|config| config.skin_once = true));
+    let mut view = front();
+    view.lod = Some(Lod::new(&view, SIZE as u32, 0.5).with_slow_updates(1000.0, 100.0));
+    renderer.draw(&mut scene, &view)?;
+    scene.advance(2.0);
+    renderer.draw(&mut scene, &view)?;
+    assert_eq!(gpu.draw(&mut renderer, &mut scene, &front()).at(2.0, 0.0), WHITE);
+    gpu.assert_deforms_alike(&mut renderer, &mut scene, id);
+    Ok(())
+}

@@ -1,9 +1,10 @@
 //! The draw list: instances in groups, and the calls that draw them.
 
+use super::depth_order::order_nearest_first;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gl::{Buffer, Gl, StreamKind, Texel};
 use crate::handle::MaterialId;
-use crate::pose::Rows;
+use crate::pose::{JobPool, Rows, run_jobs};
 use crate::render::buckets::Buckets;
 use crate::render::known_scenes::SlotUpload;
 use crate::render::programs::variant::{Extent, Output, Variant};
@@ -12,11 +13,8 @@ use crate::render::upload::uploads::{Chunk, UploadId, Uploads};
 use std::cell::RefCell;
 use std::ops::Range;
 
-/// Opaque instances are sorted into this many bands of depth.
-const DEPTH_BANDS: usize = 64;
-
-/// Dropping this many bits of a float leaves four steps for each doubling.
-const DEPTH_BAND_SHIFT: u32 = f32::MANTISSA_DIGITS - 3;
+/// Instances that one job orders, or writes the addresses of.
+const JOB_SIZE: usize = 16_384;
 
 /// Instances with equal keys share their calls.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -137,10 +135,11 @@ impl DrawList {
         geometry: &mut Geometry,
         uploads: &Uploads,
         output: Output,
+        pool: Option<&dyn JobPool>,
     ) -> Result<()> {
         let mut maker = CallMaker { gl, geometry, uploads, output, calls: &mut self.calls };
         for (key, listed) in self.opaque.iter() {
-            maker.add(key, append_nearest_first(listed, &mut self.instances))?;
+            maker.add(key, append_nearest_first(pool, listed, &mut self.instances))?;
         }
         maker.calls.sort_unstable_by_key(|call| {
             (call.variant, call.key.level, call.instances.start, call.material, call.batch)
@@ -189,7 +188,12 @@ impl DrawList {
     }
 
     /// GL 3.3 has no base instance, so each listed instance carries its own addresses.
-    pub fn write_addresses(&mut self, gl: &Gl, uploads: &mut Uploads) -> Result<()> {
+    pub fn write_addresses(
+        &mut self,
+        gl: &Gl,
+        uploads: &mut Uploads,
+        pool: Option<&dyn JobPool>,
+    ) -> Result<()> {
         if self.instances.is_empty() {
             return Ok(());
         }
@@ -204,45 +208,45 @@ impl DrawList {
 
         self.addresses =
             Some(AddressBuffer { buffer: stream.buffer(span.page), offset: span.start * size_of::<Texel>() });
+        let chunks = &uploads.chunks;
         stream.fill(gl, span, |texels| {
-            for (texel, &Drawn { upload, first_cached_vertex }) in texels.iter_mut().zip(&self.instances) {
-                let chunk = &uploads.chunks[upload.chunk as usize];
-                *texel = bytemuck::cast([
-                    chunk.record(upload.index),
-                    chunk.palette(upload.index),
-                    first_cached_vertex,
-                    0,
-                ]);
-            }
+            let mut jobs = self.instances.chunks(JOB_SIZE).zip(texels.chunks_mut(JOB_SIZE));
+            run_jobs(
+                pool,
+                jobs.len(),
+                || jobs.next(),
+                |(drawn, texels)| write_addresses(chunks, drawn, texels),
+            );
         })
     }
 }
 
-/// Appends instances roughly from front to back, so that the depth test spares the shading of what is hidden,
-/// and returns where they went. It is a counting sort.
-fn append_nearest_first(listed: &[ListedInstance], drawn: &mut Vec<Drawn>) -> Range<usize> {
-    let step = |instance: &ListedInstance| {
-        (instance.depth.max(f32::MIN_POSITIVE).to_bits() >> DEPTH_BAND_SHIFT) as usize
-    };
-    let farthest = listed.iter().map(step).max().unwrap_or(0);
-    let band = |instance: &ListedInstance| (step(instance) + DEPTH_BANDS - 1).saturating_sub(farthest);
-
-    let mut counts = [0; DEPTH_BANDS];
-    for instance in listed {
-        counts[band(instance)] += 1;
+fn write_addresses(chunks: &[Chunk], instances: &[Drawn], texels: &mut [Texel]) {
+    for (texel, &Drawn { upload, first_cached_vertex }) in texels.iter_mut().zip(instances) {
+        let chunk = &chunks[upload.chunk as usize];
+        *texel =
+            bytemuck::cast([chunk.record(upload.index), chunk.palette(upload.index), first_cached_vertex, 0]);
     }
+}
+
+/// Appends instances roughly from front to back, and returns where they went. Each job orders its own: so many
+/// at one level of detail are too small on the screen for their order to spare much shading.
+fn append_nearest_first(
+    pool: Option<&dyn JobPool>,
+    listed: &[ListedInstance],
+    drawn: &mut Vec<Drawn>,
+) -> Range<usize> {
     let first = drawn.len();
-    let mut next_in_band = [first; DEPTH_BANDS];
-    for band in 1..DEPTH_BANDS {
-        next_in_band[band] = next_in_band[band - 1] + counts[band - 1];
-    }
-
     drawn.resize(first + listed.len(), Drawn::default());
-    for instance in listed {
-        let next = &mut next_in_band[band(instance)];
-        drawn[*next] = instance.drawn;
-        *next += 1;
-    }
+    let mut jobs = listed.chunks(JOB_SIZE).zip(drawn[first..].chunks_mut(JOB_SIZE));
+    run_jobs(
+        pool,
+        jobs.len(),
+        || jobs.next(),
+        |(listed, ordered)| {
+            order_nearest_first(listed, ordered, |instance| instance.depth, |instance| instance.drawn);
+        },
+    );
     first..drawn.len()
 }
 

@@ -1,6 +1,7 @@
 //! The list and submit stages: from uploaded instances to GL draw calls.
 
 pub(crate) mod calls;
+mod depth_order;
 pub(crate) mod issue;
 pub(crate) mod list;
 pub(crate) mod submit;

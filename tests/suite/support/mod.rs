@@ -1,4 +1,5 @@
 pub mod allocations;
+pub mod dots;
 pub mod gltf;
 pub mod gpu;
 pub mod recipes;
