@@ -18,7 +18,7 @@ const ANY_ERROR: f32 = 99.0;
 #[derive(Clone, Copy, PartialEq)]
 enum Speedup {
     None,
-    SlowUpdates,
+    Tables,
     Threads,
 }
 
@@ -58,21 +58,12 @@ fn pose_and_bound_us(model: &Model, bound: fn(&mut Instance) -> rigl::Result<Aab
 }
 
 fn print_blending_rows(harness: &Harness, model: &Model) -> Result<()> {
-    const UNIT: &str = "ns a joint";
-    let ns_per_joint = |grid: Grid, speedup: Speedup| -> Result<f64> {
-        let nanoseconds = cpu_ms(harness, grid, speedup)? * 1e6;
-        Ok(nanoseconds / f64::from(CROWD_SIZE) / model.joints().len() as f64)
-    };
+    let reduced = cpu_ms(harness, blending_grid(model)?, Speedup::None)?;
+    let tables = cpu_ms(harness, blending_grid(model)?, Speedup::Tables)?;
+    print_row("The CPU side of far blends on a reduced rig, from tables", "ms", reduced, tables);
 
-    let blend = ns_per_joint(blending_grid(model)?, Speedup::None)?;
-    let one_clip = ns_per_joint(Grid::new(model, CROWD_SIZE)?, Speedup::None)?;
-    print_row("A frame's CPU side for a two-clip blend, for one clip", UNIT, blend, one_clip);
-
-    let slow_updates = ns_per_joint(blending_grid(model)?, Speedup::SlowUpdates)?;
-    print_row("That blend updated every frame, every fourth", UNIT, blend, slow_updates);
-
-    let threads = ns_per_joint(blending_grid(model)?, Speedup::Threads)?;
-    print_row("That blend on one thread, on every core", UNIT, blend, threads);
+    let threads = cpu_ms(harness, blending_grid(model)?, Speedup::Threads)?;
+    print_row("Those on a reduced rig on one thread, on every core", "ms", reduced, threads);
     Ok(())
 }
 
@@ -89,9 +80,14 @@ fn print_culling_row(harness: &Harness, model: &Model) -> Result<()> {
     const IN_VIEW: u32 = 10_000;
     const HIDDEN_PER_VISIBLE: u32 = 99;
 
-    let scattered = cpu_ms(harness, Grid::with_hidden(model, IN_VIEW, HIDDEN_PER_VISIBLE)?, Speedup::None)?;
-    let alone = cpu_ms(harness, Grid::new(model, IN_VIEW)?, Speedup::None)?;
-    print_row("The CPU side for 10,000 in view, scattered among 1,000,000, alone", "ms", scattered, alone);
+    let scattered = cpu_ms(harness, Grid::with_hidden(model, IN_VIEW, HIDDEN_PER_VISIBLE)?, Speedup::Tables)?;
+    let alone = cpu_ms(harness, Grid::new(model, IN_VIEW)?, Speedup::Tables)?;
+    print_row(
+        "The CPU side for 10,000 far ones in view, scattered among 1,000,000, alone",
+        "ms",
+        scattered,
+        alone,
+    );
     Ok(())
 }
 
@@ -99,14 +95,16 @@ fn print_culling_row(harness: &Harness, model: &Model) -> Result<()> {
 fn cpu_ms(harness: &Harness, mut grid: Grid, speedup: Speedup) -> Result<f64> {
     const FRAMES: usize = 13;
 
-    let mut renderer = harness.canvas.renderer(Config::default())?;
+    let mut config = Config::default();
+    if speedup != Speedup::Tables {
+        config.animation_table_bytes = 0;
+    }
+    let mut renderer = harness.canvas.renderer(config)?;
     if speedup == Speedup::Threads {
         renderer.set_job_pool(Some(Box::new(RayonPool::default())));
     }
 
-    let slow_update_pixels = if speedup == Speedup::SlowUpdates { ANY_ERROR } else { 0.0 };
-    let lod = Lod::new(&grid.view, harness.canvas.size.height, ANY_ERROR);
-    grid.view.lod = Some(lod.with_slow_updates(slow_update_pixels, 4.0 * TIME_STEP));
+    grid.view.lod = Some(Lod::new(&grid.view, harness.canvas.size.height, ANY_ERROR));
 
     let mut fastest = Duration::MAX;
     for _ in 0..FRAMES {

@@ -47,8 +47,8 @@ impl Lod {
 
     /// Also poses instances under `pixels` across only once in `seconds`, in turns; 0 seconds is
     /// every frame. Asking an instance for its pose still gives the exact one. Instances whose joints
-    /// follow one clip are left exact, since that is cheaper than keeping their poses, and so are carriers
-    /// and instances in the skin cache.
+    /// follow one clip are left exact, since that is cheaper than keeping their poses, and so are carriers,
+    /// instances in the skin cache, and those whose animation the budget of error has thinned already.
     #[must_use]
     pub fn with_slow_updates(self, pixels: f32, seconds: f32) -> Self {
         Self { slow_updates: (seconds > 0.0).then_some(SlowUpdates { pixels, seconds }), ..self }
