@@ -102,7 +102,7 @@ pub enum WarningKind {
     UnknownExtension,
     /// Skin weights did not sum to 1 and were renormalised.
     Weights,
-    /// An OBJ material or material library is missing; a plain material stands in.
+    /// A material or an OBJ material library is missing or damaged; a plain material stands in.
     Material,
     /// Some data has no effect, such as a channel that animates no node.
     Ignored,

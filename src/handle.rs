@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorKind, Result};
 use foldhash::HashMap;
 use sealed::{Handle, Query, Queryable};
-use std::marker::PhantomData;
+use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
 /// How many similar names the error for an unknown name lists.
@@ -27,12 +27,15 @@ mod sealed {
         const NOUN: &'static str;
 
         fn new(index: usize) -> Self;
+
+        fn to_index(self) -> usize;
     }
 }
 
 /// Picks a joint, clip, blend shape, part or material: a name, an index or a handle.
 ///
-/// A repeated name picks the first thing that has it; handles and indices reach the others, and the unnamed.
+/// A repeated name picks the first thing that has it; handles and indices reach the others, and the unnamed. Setting
+/// or clearing a blend shape's weight by name reaches all that have it.
 ///
 /// A handle is a typed index. It holds in the models derived from its own; any other model reads it as
 /// that index, and refuses it only if it is out of range.
@@ -80,6 +83,10 @@ macro_rules! handles {
             fn new(index: usize) -> Self {
                 Self(index as u32)
             }
+
+            fn to_index(self) -> usize {
+                self.index()
+            }
         }
 
         impl Queryable for $name {
@@ -113,14 +120,13 @@ pub(crate) type NameMatch<Id> = Result<Id, String>;
 #[derive(Clone, Debug)]
 pub struct Names<Id> {
     names: Vec<Arc<str>>,
-    /// The first index that has each name. The empty name is left out.
-    first_index: HashMap<Arc<str>, usize>,
-    id: PhantomData<Id>,
+    /// The things that have each name, in order. The empty name is left out.
+    by_name: HashMap<Arc<str>, SmallVec<[Id; 2]>>,
 }
 
 impl<Id> Default for Names<Id> {
     fn default() -> Self {
-        Self { names: Vec::new(), first_index: HashMap::default(), id: PhantomData }
+        Self { names: Vec::new(), by_name: HashMap::default() }
     }
 }
 
@@ -151,9 +157,24 @@ impl<Id: Handle> Names<Id> {
         Ok(&self.names[index])
     }
 
+    /// Every thing with this name, in order.
+    pub(crate) fn all_named(&self, name: &str) -> &[Id] {
+        self.by_name.get(name).map_or(&[], SmallVec::as_slice)
+    }
+
     /// The first thing with this name, without the cost of describing a failure.
     pub(crate) fn get(&self, name: &str) -> Option<Id> {
-        self.first_index.get(name).copied().map(Id::new)
+        self.all_named(name).first().copied()
+    }
+
+    /// Every thing that `key` picks: one for a handle or an index, and all that have a name.
+    pub(crate) fn find_all(&self, key: impl Key<Id>) -> Result<SmallVec<[Id; 16]>> {
+        if let Query::Name(name) = key.query()
+            && let Some(all) = self.by_name.get(name)
+        {
+            return Ok(SmallVec::from_slice(all));
+        }
+        Ok(smallvec![self.find(key)?])
     }
 
     /// For each thing, its match by name in `other`. Repeated names pair off in order.
@@ -181,12 +202,12 @@ impl<Id: Handle> Names<Id> {
         let index = self.names.len();
 
         // A repeated name is stored once.
-        let name = match self.first_index.get_key_value(name) {
+        let name = match self.by_name.get_key_value(name) {
             Some((stored, _)) => Arc::clone(stored),
             None => Arc::from(name),
         };
         if !name.is_empty() {
-            self.first_index.entry(Arc::clone(&name)).or_insert(index);
+            self.by_name.entry(Arc::clone(&name)).or_default().push(Id::new(index));
         }
 
         self.names.push(name);
@@ -197,7 +218,7 @@ impl<Id: Handle> Names<Id> {
         let query = key.query();
         let index = match query {
             Query::Index(index) => (index < self.len()).then_some(index),
-            Query::Name(name) => self.first_index.get(name).copied(),
+            Query::Name(name) => self.get(name).map(Id::to_index),
         };
         index.ok_or_else(|| self.not_found(query))
     }
@@ -207,7 +228,7 @@ impl<Id: Handle> Names<Id> {
         let count = self.len();
         let cause = match query {
             Query::Index(index) => format!("there is no {noun} {index}: the model has {count}"),
-            Query::Name(name) if self.first_index.is_empty() => {
+            Query::Name(name) if self.by_name.is_empty() => {
                 format!("no {noun} is named {name:?}: the model has {count}, and none has a name")
             }
             Query::Name(name) => {
@@ -226,7 +247,7 @@ impl<Id: Handle> Names<Id> {
 
         let wanted = wanted.to_lowercase();
         let mut suggestions: Vec<Suggestion> = self
-            .first_index
+            .by_name
             .keys()
             .map(|name| Suggestion { name, similarity: similarity(&name.to_lowercase(), &wanted) })
             .collect();

@@ -57,6 +57,7 @@ mod pose;
 mod render;
 mod scene;
 mod shader;
+mod spare_memory;
 mod visibility;
 
 pub use glam;

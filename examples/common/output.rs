@@ -16,8 +16,9 @@ fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -
     // Renaming over a link or a device would replace that, instead of writing through it.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     if path.exists() && !path.is_file() {
-        let mut device = File::create(path)?;
-        return write(&mut device);
+        let mut device = BufWriter::new(File::create(path)?);
+        write(&mut device)?;
+        return Ok(device.flush()?);
     }
 
     let folder = match path.parent() {

@@ -121,6 +121,7 @@ impl Viewer {
             frame.draw(scene, &view, &Pass::depth())?;
         }
         frame.draw(scene, &view, &Pass::opaque())?;
+        frame.draw(scene, &view, &Pass::blended_depth())?;
         frame.draw(scene, &view, &Pass::blended())?;
 
         for choice in &self.panel.overlays {

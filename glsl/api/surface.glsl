@@ -49,6 +49,13 @@ vec4 rigl_base_color() {
     }
 #endif
 
+#ifdef RIGL_BLENDED_DEPTH
+    // Only what would round to an alpha of 255 is solid.
+    if (color.a < 254.5 / 255.0) {
+        discard;
+    }
+#endif
+
 #ifndef RIGL_BLENDED
     color.a = 1.0;
 #endif

@@ -12,6 +12,8 @@ uniform vec4 rigl_material[14];
 #define RIGL_OCCLUSION_STRENGTH rigl_material[2].w
 #define RIGL_UNLIT (rigl_material[3].x > 0.5)
 #define RIGL_NORMAL_MAPPED (rigl_material[3].y > 0.5)
+// Lines and points that have no normals are unlit, but still give off their light.
+#define RIGL_GLOWS (rigl_material[3].z > 0.5)
 
 // Each map has the two rows of its UV transform, with the UV set in the first `w`.
 const int RIGL_FIRST_UV_TRANSFORM = 4;

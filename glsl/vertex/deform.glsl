@@ -1,5 +1,5 @@
 // Blend shapes, then bones, then any effect: the one deformation that every pass and read-back shares.
-// The including file supplies the inputs, `rigl_fetch`, `rigl_table` and `rigl_bone`.
+// The including file supplies the inputs, `rigl_fetch`, `rigl_table`, `rigl_table_slice` and `rigl_bone`.
 #include "record.glsl"
 #include "vertex.glsl"
 #ifdef RIGL_EFFECT
@@ -24,9 +24,8 @@ float rigl_morph_weight(int record, uint morph) {
 // The vertex's slice of the table holds an offset for each blend shape that moves it.
 void rigl_morph(inout RiglVertex vertex, int record) {
 #ifdef RIGL_MORPHS
-    int start = int(rigl_in_morphs.x);
-    int end = int(rigl_in_morphs.y);
-    for (int texel = start; texel < end; texel += RIGL_MORPH_STRIDE) {
+    ivec2 slice = rigl_table_slice(rigl_in_morphs);
+    for (int texel = slice.x; texel < slice.y; texel += RIGL_MORPH_STRIDE) {
         uvec4 offset = rigl_table(texel);
         float weight = rigl_morph_weight(record, offset.w);
 
@@ -81,17 +80,16 @@ const int RIGL_GRADIENT_TEXEL = 1;
 
 // Any number of bones, from the vertex's slice of the table.
 RiglVertex rigl_skin_listed(RiglVertex vertex, int frames_ago) {
-    int start = int(rigl_in_bones.x);
-    int end = int(rigl_in_bones.y);
+    ivec2 slice = rigl_table_slice(rigl_in_bones.xy);
     vec4 rest_position = vec4(vertex.position, 1.0);
 
     // A vertex with no bones stays where it is.
-    mat3x4 skin = mat3x4(start == end ? 1.0 : 0.0);
+    mat3x4 skin = mat3x4(slice.x == slice.y ? 1.0 : 0.0);
     // What the change of the weights across the surface adds to the Jacobian.
     mat3 gradient_term = mat3(0.0);
     vec3 gradient_sum = vec3(0.0);
 
-    for (int texel = start; texel < end; texel += RIGL_TEXELS_PER_INFLUENCE) {
+    for (int texel = slice.x; texel < slice.y; texel += RIGL_TEXELS_PER_INFLUENCE) {
         uvec4 influence = rigl_table(texel);
         mat3x4 bone = rigl_bone(int(influence.x), frames_ago);
         float weight = uintBitsToFloat(influence.y);

@@ -78,6 +78,10 @@ uvec4 rigl_table(int texel) {
     return rigl_pool[table_start + texel];
 }
 
+ivec2 rigl_table_slice(uvec2 stored) {
+    return ivec2(stored);
+}
+
 RiglVertex rigl_stored_vertex() {
     vec3 position = uintBitsToFloat(rigl_pool[rigl_vertex_texel + RIGL_POOL_POSITION].xyz);
     vec3 normal = uintBitsToFloat(rigl_pool[rigl_vertex_texel + RIGL_POOL_NORMAL].xyz);

@@ -155,11 +155,15 @@ impl Clip {
         Ok(())
     }
 
-    /// The same clip with its targets renamed; those that `rename` has no name for are dropped.
-    pub fn retargeted(&self, mut rename: impl FnMut(Target) -> Option<Target>) -> Self {
+    pub fn animates(&self, morph: MorphId) -> bool {
+        self.tracks_beside(Target::Morph(morph)).next().is_some()
+    }
+
+    /// The same clip with each track on all the targets that `rename` gives for its own, which may be none.
+    pub fn retargeted(&self, mut rename: impl FnMut(Target) -> Vec<Target>) -> Self {
         let mut constants = Vec::new();
         for constant in &self.constants {
-            if let Some(target) = rename(constant.target) {
+            for target in rename(constant.target) {
                 constants.push(ConstantTrack { target, ..*constant });
             }
         }
@@ -169,7 +173,7 @@ impl Clip {
             let mut renamed = curves.clone();
             renamed.tracks.clear();
             for track in &curves.tracks {
-                if let Some(target) = rename(track.target) {
+                for target in rename(track.target) {
                     renamed.tracks.push(CurveTrack { target, ..*track });
                 }
             }

@@ -97,21 +97,25 @@ impl ClipBuilder {
         self
     }
 
-    /// An upper bound on the memory of the keys that baking adds within wide turns.
-    pub(crate) fn added_bytes(&self) -> usize {
-        let linear_tracks =
-            || self.tracks.iter().filter(|track| track.interpolation == Interpolation::Linear);
-
+    /// An upper bound on the memory of the baked keys, with those that baking adds within wide turns.
+    pub(crate) fn baked_bytes(&self) -> usize {
         // Tracks with equal times are baked together, so each gets the keys that any of them needs.
         let mut added_keys = HashMap::<&[u32], usize>::default();
-        for track in linear_tracks() {
-            let needed: usize = (1..track.values.len()).map(|key| track.steps_needed(key - 1, key) - 1).sum();
+        for track in &self.tracks {
             let shared = added_keys.entry(time_bits(track)).or_default();
-            *shared = (*shared + needed).min(Track::MOST_STEPS * track.times.len());
+            let most = Track::MOST_STEPS * track.times.len();
+            if track.interpolation == Interpolation::Linear && *shared < most {
+                let needed: usize =
+                    (1..track.values.len()).map(|key| track.steps_needed(key - 1, key) - 1).sum();
+                *shared = (*shared + needed).min(most);
+            }
         }
 
-        let bytes = |track: &Track| added_keys[time_bits(track)] * track.target.width() * size_of::<f32>();
-        linear_tracks().map(bytes).sum()
+        let row_floats =
+            |track: &Track| (track.values.len() + added_keys[time_bits(track)]) * track.target.width();
+        // A timeline has two numbers for each key.
+        let timeline_floats: usize = added_keys.iter().map(|(times, added)| 2 * (times.len() + added)).sum();
+        (self.tracks.iter().map(row_floats).sum::<usize>() + timeline_floats) * size_of::<f32>()
     }
 
     pub(crate) fn bake(self, skeleton: &Skeleton) -> Result<Clip> {

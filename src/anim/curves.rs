@@ -4,6 +4,7 @@ use super::target::Target;
 use super::timeline::{KeyInterval, Timeline};
 use super::track::{Interpolation, Track};
 use glam::Vec4;
+use std::sync::Arc;
 
 /// Floats after the last row, so that four and then a whole vector may be loaded from any column.
 const PADDING: usize = 20;
@@ -15,14 +16,15 @@ const OUT_TANGENT: usize = 2;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Curves {
-    timeline: Timeline,
+    /// Like the rows, it is shared by the clips that are derived from one.
+    timeline: Arc<Timeline>,
     pub interpolation: Interpolation,
     /// In the order of their columns.
     pub tracks: Vec<CurveTrack>,
     /// Floats in a row.
     width: usize,
     /// One row a key, or three for a spline.
-    rows: Vec<f32>,
+    rows: Arc<Vec<f32>>,
 }
 
 /// One track among [`Curves`].
@@ -53,15 +55,24 @@ impl Curves {
 
         let mut rows = Vec::new();
         let times = if first.interpolation == Interpolation::Linear {
-            push_subdivided_rows(sources, &mut rows)
+            push_subdivided_rows(sources, width, &mut rows)
         } else {
+            rows.reserve_exact(first.values.len() * width + PADDING);
             for row in 0..first.values.len() {
-                push_row(sources, |track| track.values[row], &mut rows);
+                for source in sources {
+                    rows.extend_from_slice(&source.values[row].to_array()[..source.target.width()]);
+                }
             }
             first.times.clone()
         };
         rows.extend([0.0; PADDING]);
-        Self { timeline: Timeline::new(times), interpolation: first.interpolation, tracks, width, rows }
+        Self {
+            timeline: Arc::new(Timeline::new(times)),
+            interpolation: first.interpolation,
+            tracks,
+            width,
+            rows: Arc::new(rows),
+        }
     }
 
     /// The time of every key.
@@ -172,24 +183,32 @@ impl Curves {
     }
 }
 
-fn push_row(tracks: &[Track], value: impl Fn(&Track) -> Vec4, rows: &mut Vec<f32>) {
-    for track in tracks {
-        rows.extend_from_slice(&value(track).to_array()[..track.target.width()]);
-    }
-}
-
 /// Adds the rows of linear tracks, with further keys within wide turns. Returns the times of all rows.
-fn push_subdivided_rows(tracks: &[Track], rows: &mut Vec<f32>) -> Vec<f32> {
+fn push_subdivided_rows(tracks: &[Track], width: usize, rows: &mut Vec<f32>) -> Vec<f32> {
     let times = &tracks[0].times;
-    let mut row_times = Vec::new();
-    for key in 0..times.len() {
-        let next = (key + 1).min(times.len() - 1);
-        let steps = tracks.iter().map(|track| track.steps_needed(key, next)).max().unwrap_or(1);
+    let key_after = |key: usize| (key + 1).min(times.len() - 1);
+    let steps_after =
+        |key| tracks.iter().map(|track| track.steps_needed(key, key_after(key))).max().unwrap_or(1);
+    let step_counts: Vec<usize> = (0..times.len()).map(steps_after).collect();
+
+    let row_count: usize = step_counts.iter().sum();
+    rows.reserve_exact(row_count * width + PADDING);
+    let mut row_times = Vec::with_capacity(row_count);
+    for (key, steps) in step_counts.into_iter().enumerate() {
+        let next = key_after(key);
         for step in 0..steps {
-            let fraction = step as f32 / steps as f32;
-            let time = times[key] + (times[next] - times[key]) * fraction;
+            let time = times[key] + (times[next] - times[key]) * (step as f32 / steps as f32);
             row_times.push(time.min(times[next]));
-            push_row(tracks, |track| track.between(key, next, fraction), rows);
+        }
+
+        let mut column = rows.len();
+        rows.resize(column + steps * width, 0.0);
+        for track in tracks {
+            let track_width = track.target.width();
+            for (row, value) in rows[column..].chunks_mut(width).zip(track.even_steps(key, next, steps)) {
+                row[..track_width].copy_from_slice(&value.to_array()[..track_width]);
+            }
+            column += track_width;
         }
     }
     row_times

@@ -205,7 +205,7 @@ impl Mixer {
         let keeps_phase = self.matches_phase && lead_duration > 0.0;
         for playhead in self.wanted_playheads() {
             let elapsed = if keeps_phase { seconds / lead_duration * playhead.duration } else { seconds };
-            playhead.elapsed = playhead.wrap.limit(elapsed.into(), playhead.duration);
+            playhead.move_to(playhead.wrap.limit(elapsed.into(), playhead.duration));
             playhead.is_fresh = true;
         }
     }
@@ -218,7 +218,7 @@ impl Mixer {
         for playhead in &mut self.playheads {
             if let Some(destination) = pace.destination(playhead) {
                 moved |= destination != playhead.elapsed && playhead.duration > 0.0;
-                playhead.elapsed = destination;
+                playhead.move_to(destination);
                 playhead.is_fresh = false;
             }
         }

@@ -33,6 +33,9 @@ pub(crate) struct Playhead {
 /// A step that goes round more often than this reports the events of its first laps only.
 const MOST_LAPS: usize = 10_000;
 
+/// Up to this many seconds, which is 34 years, `f64` counts microseconds.
+pub(crate) const MOST_ELAPSED: f64 = (1 << 30) as f64;
+
 impl Playhead {
     /// A playhead that stands at a time in a clip.
     pub fn held(clip: ClipId, duration: f32, time: f32, weight: f32) -> Self {
@@ -50,6 +53,17 @@ impl Playhead {
     #[inline]
     pub fn time(&self) -> f32 {
         self.wrap.clip_time(self.elapsed, self.duration)
+    }
+
+    /// Goes to `elapsed`, less so many laps that small steps still count.
+    #[inline]
+    pub fn move_to(&mut self, elapsed: f64) {
+        self.elapsed = elapsed;
+        if elapsed.abs() > MOST_ELAPSED {
+            // A clip that turns round repeats after two laps.
+            let within_laps = elapsed % (2.0 * f64::from(self.duration));
+            self.elapsed = if within_laps.is_finite() { within_laps } else { 0.0 };
+        }
     }
 
     /// Laps played.

@@ -53,6 +53,10 @@ impl Track {
         steps.max(1)
     }
 
+    pub fn is_finite(&self) -> bool {
+        self.times.iter().all(|time| time.is_finite()) && self.values.iter().all(|value| value.is_finite())
+    }
+
     pub fn validate(&self) -> Result<()> {
         let key_count = self.times.len();
         ensure!(key_count > 0, "it has no keys");
@@ -108,15 +112,21 @@ impl Track {
         Some(first)
     }
 
-    /// The value `fraction` of the way from key `from` to key `to` of a linear track.
-    pub fn between(&self, from: usize, to: usize, fraction: f32) -> Vec4 {
+    /// The values at `count` even steps from key `from` of a linear track towards key `to`, which is left out.
+    pub fn even_steps(&self, from: usize, to: usize, count: usize) -> impl Iterator<Item = Vec4> {
         let start = self.values[from];
         let end = self.values[to];
-        match self.target {
-            Target::Rotation(_) if fraction > 0.0 => {
-                Quat::from_vec4(start).slerp(Quat::from_vec4(end), fraction).into()
-            }
-            _ => start.lerp(end, fraction),
-        }
+        // Repeating one turn spares the trigonometry of a slerp for each step.
+        let turn = (matches!(self.target, Target::Rotation(_)) && count > 1).then(|| {
+            let start = Quat::from_vec4(start);
+            (start.slerp(Quat::from_vec4(end), 1.0 / count as f32) * start.conjugate()).normalize()
+        });
+        let mut rotation = Quat::from_vec4(start);
+        (0..count).map(move |step| {
+            let Some(turn) = turn else { return start.lerp(end, step as f32 / count as f32) };
+            let value = rotation.into();
+            rotation = turn * rotation;
+            value
+        })
     }
 }

@@ -3,9 +3,9 @@
 use super::aabb::Aabb;
 use super::joint_boxes::WeightRange;
 use crate::anim::{Clip, Skeleton, Target};
-use std::sync::Arc;
 
 /// What the rest pose and all clips together do to translations, scales and blend shapes.
+#[derive(Clone)]
 pub(crate) struct AnimatedRanges {
     /// How far each joint's translation strays from that at rest.
     pub strays: Vec<f32>,
@@ -15,15 +15,19 @@ pub(crate) struct AnimatedRanges {
 }
 
 impl AnimatedRanges {
-    pub fn new(skeleton: &Skeleton, clips: &[Arc<Clip>]) -> Self {
+    pub fn at_rest(skeleton: &Skeleton) -> Self {
         let rest = &skeleton.rest;
-        let mut strays = vec![0f32; rest.joints.len()];
-        let mut scales: Vec<f32> = rest.joints.iter().map(|joint| joint.scale.abs().max_element()).collect();
+        let strays = vec![0f32; rest.joints.len()];
+        let scales = rest.joints.iter().map(|joint| joint.scale.abs().max_element()).collect();
         // A weight of 0 is included, so that a host's own weight need only be measured from there.
         let from_zero = |&weight: &f32| WeightRange { lowest: weight.min(0.0), highest: weight.max(0.0) };
-        let mut weights: Vec<WeightRange> = rest.morph_weights.iter().map(from_zero).collect();
+        Self { strays, scales, weights: rest.morph_weights.iter().map(from_zero).collect() }
+    }
 
-        for range in clips.iter().flat_map(|clip| clip.ranges()) {
+    pub fn include(&mut self, skeleton: &Skeleton, clip: &Clip) {
+        let Self { strays, scales, weights } = self;
+        let rest = &skeleton.rest;
+        for range in clip.ranges() {
             match range.target {
                 Target::Scale(joint) => {
                     let largest = range.lowest.abs().max(range.highest.abs()).truncate().max_element();
@@ -45,6 +49,5 @@ impl AnimatedRanges {
                 Target::Rotation(_) => {}
             }
         }
-        Self { strays, scales, weights }
     }
 }

@@ -54,7 +54,9 @@ fn window_count(clip: &Clip) -> usize {
 /// The joint samples that [`enclose_clip`] takes.
 pub(crate) fn enclosing_cost(skeleton: &Skeleton, bones: &[Bone], clip: &Clip) -> usize {
     let pose_size = skeleton.joints.len() + skeleton.morphs.len() + bones.len();
-    window_count(clip) * pose_size
+    // Each key is also looked at once, for its travel.
+    let key_count: usize = clip.curves.iter().map(|curves| curves.times().len() * curves.tracks.len()).sum();
+    window_count(clip) * pose_size + key_count
 }
 
 /// The model-space box of a clip; `None` if the arithmetic overflows.

@@ -31,6 +31,7 @@ pub(crate) struct Reach {
     pub morph_travel: Vec<f32>,
     /// The same in the units of the vertex's joint.
     local_morph_travel: Vec<f32>,
+    pub ranges: AnimatedRanges,
     clips: Vec<OnceLock<ClipReach>>,
 }
 
@@ -98,10 +99,15 @@ impl JointBound {
 }
 
 impl Reach {
-    pub fn new(skeleton: &Skeleton, bones: &[Bone], joint_boxes: &JointBoxes, clips: &[Arc<Clip>]) -> Self {
-        let ranges = AnimatedRanges::new(skeleton, clips);
+    pub fn new(
+        skeleton: &Skeleton,
+        bones: &[Bone],
+        joint_boxes: &JointBoxes,
+        ranges: AnimatedRanges,
+        clip_count: usize,
+    ) -> Self {
         let mut boxes = Vec::new();
-        joint_boxes.grow(ranges.weights.into_iter(), &mut boxes);
+        joint_boxes.grow(ranges.weights.iter().copied(), &mut boxes);
         let boneless = boxes[bones.len()];
 
         let center = match bones.first() {
@@ -140,7 +146,7 @@ impl Reach {
             local_morph_travel.push(in_joint);
         }
 
-        let clips = vec![OnceLock::new(); clips.len()];
+        let clips = vec![OnceLock::new(); clip_count];
         Self {
             center,
             joints,
@@ -150,6 +156,7 @@ impl Reach {
             bone_boxes: boxes,
             morph_travel,
             local_morph_travel,
+            ranges,
             clips,
         }
     }

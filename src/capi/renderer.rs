@@ -17,6 +17,8 @@ pub const RIGL_PASS_DEPTH: u32 = 0;
 pub const RIGL_PASS_OPAQUE: u32 = 1;
 /// Blended materials, back to front.
 pub const RIGL_PASS_BLENDED: u32 = 2;
+/// Blended materials where their alpha is 1, into depth alone. Draw it before `RIGL_PASS_BLENDED`.
+pub const RIGL_PASS_BLENDED_DEPTH: u32 = 3;
 
 /// Clip depth runs from 0 to 1.
 pub const RIGL_VIEW_ZERO_TO_ONE: u32 = 1;
@@ -153,6 +155,7 @@ fn pass_from_constant(pass: u32) -> Result<Pass> {
         RIGL_PASS_DEPTH => Ok(Pass::depth()),
         RIGL_PASS_OPAQUE => Ok(Pass::opaque()),
         RIGL_PASS_BLENDED => Ok(Pass::blended()),
+        RIGL_PASS_BLENDED_DEPTH => Ok(Pass::blended_depth()),
         _ => Err(Error::invalid(format_args!("there is no pass {pass}"))),
     }
 }

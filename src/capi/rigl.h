@@ -23,6 +23,9 @@
 // Blended materials, back to front.
 #define RIGL_PASS_BLENDED 2
 
+// Blended materials where their alpha is 1, into depth alone. Draw it before `RIGL_PASS_BLENDED`.
+#define RIGL_PASS_BLENDED_DEPTH 3
+
 // Clip depth runs from 0 to 1.
 #define RIGL_VIEW_ZERO_TO_ONE 1
 

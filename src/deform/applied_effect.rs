@@ -66,7 +66,7 @@ impl AppliedEffect {
             Some(hertz) => self.step_spring(hertz, anchor, world, now).clamp_length_max(self.input.margin),
             None => Vec3::ZERO,
         };
-        let time = if self.effect.uses_time { now as f32 } else { 0.0 };
+        let time = self.effect.clock.time(now, self.input.parameters);
         let input = EffectInput { lag, time, anchor, ..self.input };
         let is_change = self.input != input;
         self.input = input;

@@ -4,6 +4,8 @@ use super::loader::Loader;
 use crate::error::{Error, ErrorKind, Result};
 use glow::HasContext;
 
+const LEAST_TEXTURE_BUFFER_TEXELS: usize = 65_536;
+
 /// What a [`Renderer`](crate::Renderer) found in its context.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -34,6 +36,10 @@ pub struct Capabilities {
     pub(super) blend_per_buffer: bool,
     /// Whether `GL_PRIMITIVE_RESTART_FIXED_INDEX` exists.
     pub(super) fixed_restart_index: bool,
+    /// Whether `GL_POLYGON_MODE` may be asked for.
+    pub(super) polygon_mode_query: bool,
+    /// Whether the driver may crash on an upload while a buffer texture is bound.
+    pub(super) is_apple: bool,
 }
 
 impl Capabilities {
@@ -44,6 +50,23 @@ impl Capabilities {
         let mut has_function = |name| !loader(name).is_null();
         // SAFETY: each name below has a single value in this version of GL.
         let limit = |name| unsafe { gl.get_parameter_i32(name) }.max(0) as usize;
+
+        // SAFETY: as above.
+        let wide_limit =
+            |name| usize::try_from(unsafe { gl.get_parameter_i64(name) }.max(0)).unwrap_or(usize::MAX);
+        // SAFETY: every context has this string.
+        let vendor = unsafe { gl.get_parameter_string(glow::VENDOR) };
+
+        // Core profiles lack the query before GL 4.5, and AMD's own driver refuses it even then.
+        let is_core = limit(glow::CONTEXT_PROFILE_MASK) & glow::CONTEXT_CORE_PROFILE_BIT as usize != 0;
+        let polygon_mode_query = !is_core || (version >= (4, 5) && !vendor.starts_with("ATI"));
+        // A size below the least that GL allows has overflowed 32 bits.
+        let texture_buffer_texels = match limit(glow::MAX_TEXTURE_BUFFER_SIZE) {
+            ..LEAST_TEXTURE_BUFFER_TEXELS => {
+                wide_limit(glow::MAX_TEXTURE_BUFFER_SIZE).max(LEAST_TEXTURE_BUFFER_TEXELS)
+            }
+            texels => texels,
+        };
 
         let has_buffer_storage = version >= (4, 4) || has_extension("GL_ARB_buffer_storage");
         let has_storage_blocks = version >= (4, 3);
@@ -60,12 +83,12 @@ impl Capabilities {
             version,
             persistent_mapping,
             compute,
-            texture_buffer_texels: limit(glow::MAX_TEXTURE_BUFFER_SIZE),
+            texture_buffer_texels,
             vertex_uniform_components: limit(glow::MAX_VERTEX_UNIFORM_COMPONENTS),
             texture_size: limit(glow::MAX_TEXTURE_SIZE),
             texture_units: limit(glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS),
             storage_block_bytes: if has_storage_blocks {
-                limit(glow::MAX_SHADER_STORAGE_BLOCK_SIZE)
+                wide_limit(glow::MAX_SHADER_STORAGE_BLOCK_SIZE)
             } else {
                 0
             },
@@ -73,7 +96,13 @@ impl Capabilities {
             clip_distances: limit(glow::MAX_CLIP_DISTANCES) as u32,
             blend_per_buffer,
             fixed_restart_index: version >= (4, 3) || has_extension("GL_ARB_ES3_compatibility"),
+            polygon_mode_query,
+            is_apple: cfg!(target_os = "macos") || vendor.starts_with("Apple"),
         }
+    }
+
+    pub(super) fn is_softpipe(&self) -> bool {
+        self.renderer == "softpipe"
     }
 
     /// An error for a feature that needs more than this driver has.

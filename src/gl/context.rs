@@ -1,7 +1,7 @@
 //! The handle on the host's context. The other files of `gl` add its methods.
 
 use super::capabilities::{Capabilities, require_gl_33};
-use super::loader::{ExtraFunctions, Loader, version_string};
+use super::loader::{ExtraFunctions, Loader, OptionalFunctions, version_string};
 use super::state::journal::Journal;
 use crate::error::Result;
 use std::cell::RefCell;
@@ -11,6 +11,7 @@ pub(crate) struct Gl {
     pub capabilities: Capabilities,
     pub(super) raw: glow::Context,
     pub(super) extra: ExtraFunctions,
+    pub(super) optional: OptionalFunctions,
     pub(super) journal: RefCell<Journal>,
     /// A context belongs to one thread.
     not_send: PhantomData<*const ()>,
@@ -29,8 +30,10 @@ impl Gl {
         let extra = unsafe { ExtraFunctions::load(loader) }?;
         // SAFETY: glow panics without a context or on an old one, and the version check rules both out.
         let raw = unsafe { glow::Context::from_loader_function_cstr(&mut *loader) };
+        // SAFETY: the caller vouches for the loader.
+        let optional = unsafe { OptionalFunctions::load(&raw, loader) };
         let capabilities = Capabilities::query(&raw, loader);
 
-        Ok(Self { capabilities, raw, extra, journal: RefCell::default(), not_send: PhantomData })
+        Ok(Self { capabilities, raw, extra, optional, journal: RefCell::default(), not_send: PhantomData })
     }
 }

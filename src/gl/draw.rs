@@ -52,6 +52,8 @@ impl Gl {
         let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS);
         // SAFETY: takes no pointer, and both functions were checked for above.
         unsafe {
+            // Earlier draws may still be reading what the dispatch overwrites.
+            self.raw.memory_barrier(glow::ALL_BARRIER_BITS);
             self.raw.dispatch_compute(columns, rows, 1);
             self.raw.memory_barrier(glow::ALL_BARRIER_BITS);
         }

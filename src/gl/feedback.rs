@@ -46,9 +46,17 @@ impl Gl {
     }
 
     /// Records the points that `draw` makes with the program in use into a byte range of `buffer`,
-    /// and rasterises nothing.
-    pub fn capture(&self, target: &IdleTarget, buffer: Buffer, bytes: Range<usize>, draw: impl FnOnce()) {
-        self.bind_draw_framebuffer(target.framebuffer);
+    /// and rasterises nothing. Without a `target`, the host's framebuffer must be complete.
+    pub fn capture(
+        &self,
+        target: Option<IdleTarget>,
+        buffer: Buffer,
+        bytes: Range<usize>,
+        draw: impl FnOnce(),
+    ) {
+        if let Some(target) = target {
+            self.bind_draw_framebuffer(target.framebuffer);
+        }
         self.set_enabled(glow::RASTERIZER_DISCARD, true);
 
         let output = Setting::BufferRange { target: glow::TRANSFORM_FEEDBACK_BUFFER, index: 0 };
@@ -59,8 +67,6 @@ impl Gl {
         draw();
         // SAFETY: takes no pointer.
         unsafe { self.raw.end_transform_feedback() };
-
-        self.restore(Setting::DrawFramebuffer);
     }
 
     fn bind_draw_framebuffer(&self, framebuffer: glow::Framebuffer) {

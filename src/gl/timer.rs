@@ -14,8 +14,9 @@ struct Interval {
     end: glow::Query,
 }
 
-#[derive(Default)]
 pub(crate) struct Timer {
+    /// The bits that a timestamp has, as a mask. A driver may have none.
+    counter_mask: u64,
     /// Intervals that have not been read yet, oldest first.
     pending: VecDeque<Interval>,
     spare_queries: Vec<glow::Query>,
@@ -23,8 +24,19 @@ pub(crate) struct Timer {
 }
 
 impl Timer {
+    pub fn new(gl: &Gl) -> Self {
+        let mut bits = 0;
+        // SAFETY: this parameter has a single value.
+        unsafe { (gl.extra.get_query_integer)(glow::TIMESTAMP, glow::QUERY_COUNTER_BITS, &mut bits) };
+        let counter_mask = !u64::MAX.unbounded_shl(bits as u32);
+        Self { counter_mask, pending: VecDeque::new(), spare_queries: Vec::new(), latest_frame_time: None }
+    }
+
     /// Runs `work`, and counts the GPU's time for it towards `frame`.
     pub fn measure<T>(&mut self, gl: &Gl, frame: u64, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.counter_mask == 0 {
+            return work();
+        }
         let start = self.take_query(gl)?;
         let end = self.take_query(gl)?;
         self.pending.push_back(Interval { frame, start, end });
@@ -49,12 +61,13 @@ impl Timer {
                 break;
             }
 
-            let mut nanoseconds = 0;
+            let mut nanoseconds = Some(0u64);
             for interval in self.pending.drain(..count) {
-                nanoseconds += interval.nanoseconds(gl);
+                let own = interval.nanoseconds(gl, self.counter_mask);
+                nanoseconds = nanoseconds.zip(own).map(|(sum, own)| sum.saturating_add(own));
                 self.spare_queries.extend([interval.start, interval.end]);
             }
-            self.latest_frame_time = Some(Duration::from_nanos(nanoseconds));
+            self.latest_frame_time = nanoseconds.map(Duration::from_nanos);
         }
         self.latest_frame_time
     }
@@ -81,10 +94,17 @@ impl Interval {
         read_query(gl, self.end, glow::QUERY_RESULT_AVAILABLE) != 0
     }
 
-    fn nanoseconds(&self, gl: &Gl) -> u64 {
+    /// `None` on a driver whose clock stands at 0, as on macOS.
+    fn nanoseconds(&self, gl: &Gl, counter_mask: u64) -> Option<u64> {
         let end = read_query(gl, self.end, glow::QUERY_RESULT);
         let start = read_query(gl, self.start, glow::QUERY_RESULT);
-        end.saturating_sub(start)
+        // A narrow counter wraps round, and a full one never does.
+        let elapsed = if counter_mask == u64::MAX {
+            end.saturating_sub(start)
+        } else {
+            end.wrapping_sub(start) & counter_mask
+        };
+        (start != 0 || end != 0).then_some(elapsed)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::options::{LoadOptions, LoadProgress};
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::MemoryBudget;
 
 /// Vertices and indices are numbered in 32 bits, whatever the limits allow.
 const MAX_ELEMENTS: usize = u32::MAX as usize;
@@ -50,14 +51,19 @@ impl Allowance {
         self.limit - self.spent
     }
 
-    /// Spends `amount`. If less remains, fails and spends nothing.
-    pub fn spend(&mut self, amount: usize) -> Result<()> {
+    /// Fails if less than `amount` remains. Working memory is checked, and not spent, since it comes back.
+    pub fn check(&self, amount: usize) -> Result<()> {
         if amount > self.remaining() {
             let needed = self.spent.saturating_add(amount);
             let cause = format!("{needed} is past the limit of {} in `Limits::{}`", self.limit, self.name);
             return Err(Error::new(ErrorKind::Limit, cause));
         }
+        Ok(())
+    }
 
+    /// Spends `amount`. If less remains, fails and spends nothing.
+    pub fn spend(&mut self, amount: usize) -> Result<()> {
+        self.check(amount)?;
         self.spent += amount;
         if let Some(progress) = &self.progress {
             progress.set_bytes(self.spent);
@@ -68,5 +74,15 @@ impl Allowance {
     /// Spends `count` items of `size` each. The product may be too large for a `usize`.
     pub fn spend_each(&mut self, count: usize, size: usize) -> Result<()> {
         self.spend(count.saturating_mul(size))
+    }
+}
+
+impl MemoryBudget for Allowance {
+    fn borrow(&self, bytes: usize) -> Result<()> {
+        self.check(bytes)
+    }
+
+    fn keep(&mut self, bytes: usize) -> Result<()> {
+        self.spend(bytes)
     }
 }

@@ -15,7 +15,12 @@ pub(super) struct Import<'a> {
 impl Import<'_> {
     /// Reads a file that the model names.
     pub fn read_file(&mut self, name: &str) -> Result<Vec<u8>> {
-        self.source.read(name, &mut self.budget)
+        self.source.read("", name, &mut self.budget)
+    }
+
+    /// Reads a file that is named by another, which lies in `folder`. That is empty or ends in a slash.
+    pub fn read_file_in(&mut self, folder: &str, name: &str) -> Result<Vec<u8>> {
+        self.source.read(folder, name, &mut self.budget)
     }
 
     /// Turns an error into a warning and `None`. Only going past a limit stays an error.

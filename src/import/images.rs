@@ -1,40 +1,101 @@
-//! Decodes PNG, JPEG and WebP within the limits.
+//! Decodes PNG, JPEG, WebP, BMP, TGA and DDS within the limits.
 
 use super::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Image;
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use std::io::Cursor;
 
 /// The memory that a decoder may use however little of the budget remains, so that it can read a header.
 const MIN_DECODER_BYTES: usize = 1 << 20;
 
-const RGBA8_PIXEL_BYTES: usize = 4;
+pub(super) const RGBA8_PIXEL_BYTES: usize = 4;
 
-/// Decodes an image to RGBA8. Its size is checked from the header, before any pixel is allocated.
-pub(super) fn decode(bytes: &[u8], budget: &mut Budget) -> Result<Image> {
-    let decoder = open_decoder(bytes, budget)?;
+/// JPEG and WebP decoders hold whole planes of coefficients or samples beside their result.
+const PLANE_BYTES_PER_PIXEL: usize = 8;
 
-    let (width, height) = decoder.dimensions();
-    if width.max(height) > budget.image_size {
-        let cause =
-            format!("{width}x{height} is past the limit of {} in `Limits::image_size`", budget.image_size);
-        return Err(Error::new(ErrorKind::Limit, cause));
-    }
-
-    let pixel_count = (width as usize).saturating_mul(height as usize);
-    let pixel_bytes = usize::from(decoder.color_type().bytes_per_pixel()).max(RGBA8_PIXEL_BYTES);
-    budget.bytes.spend_each(pixel_count, pixel_bytes)?;
-
-    let pixels = DynamicImage::from_decoder(decoder).map_err(Error::invalid)?.into_rgba8();
-    Image::from_rgba(width, height, pixels.into_raw())
+/// An image whose header has been read, and whose pixels have been charged to the budget.
+pub(super) struct EncodedImage {
+    bytes: Vec<u8>,
+    format: ImageFormat,
+    width: u32,
+    height: u32,
+    /// What decoding takes beside the result.
+    working_bytes: usize,
 }
 
-fn open_decoder<'a>(bytes: &'a [u8], budget: &Budget) -> Result<impl ImageDecoder + use<'a>> {
+impl EncodedImage {
+    /// Allocates no pixel. `name` gives the format of an image that has no signature, as TGA has none.
+    pub fn open(bytes: Vec<u8>, name: &str, budget: &mut Budget) -> Result<Self> {
+        let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name));
+        let format = format.map_err(|_| Error::invalid("it is no PNG, JPEG, WebP, BMP, TGA or DDS image"))?;
+
+        let ((width, height), color) = if format == ImageFormat::Dds {
+            let size = open_dds(&bytes)?.main_size();
+            ((size.width, size.height), ColorType::Rgba8)
+        } else {
+            let decoder = open_decoder(&bytes, format, budget)?;
+            (decoder.dimensions(), decoder.color_type())
+        };
+        if width.max(height) > budget.image_size {
+            let cause = format!(
+                "{width}x{height} is past the limit of {} in `Limits::image_size`",
+                budget.image_size
+            );
+            return Err(Error::new(ErrorKind::Limit, cause));
+        }
+
+        let pixel_count = (width as usize).saturating_mul(height as usize);
+        budget.bytes.spend_each(pixel_count, RGBA8_PIXEL_BYTES)?;
+        let working_bytes = pixel_count.saturating_mul(working_bytes_per_pixel(format, color));
+        Ok(Self { bytes, format, width, height, working_bytes })
+    }
+
+    pub fn decode(self, budget: &Budget) -> Result<Image> {
+        budget.bytes.check(self.working_bytes)?;
+        let pixels = if self.format == ImageFormat::Dds {
+            decode_dds(&self.bytes)?
+        } else {
+            let decoder = open_decoder(&self.bytes, self.format, budget)?;
+            DynamicImage::from_decoder(decoder).map_err(Error::invalid)?.into_rgba8().into_raw()
+        };
+        Image::from_rgba(self.width, self.height, pixels)
+    }
+}
+
+fn working_bytes_per_pixel(format: ImageFormat, color: ColorType) -> usize {
+    let before_conversion = if color == ColorType::Rgba8 { 0 } else { color.bytes_per_pixel().into() };
+    let has_planes = matches!(format, ImageFormat::Jpeg | ImageFormat::WebP);
+    if has_planes { PLANE_BYTES_PER_PIXEL } else { before_conversion }
+}
+
+fn open_decoder<'a>(
+    bytes: &'a [u8],
+    format: ImageFormat,
+    budget: &Budget,
+) -> Result<impl ImageDecoder + use<'a>> {
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(budget.bytes.remaining().max(MIN_DECODER_BYTES) as u64);
 
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(Error::invalid)?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits);
     reader.into_decoder().map_err(Error::invalid)
+}
+
+/// `image` reads only three of the compressed kinds of DDS, and none of the plain ones.
+fn open_dds(bytes: &[u8]) -> Result<dds::Decoder<Cursor<&[u8]>>> {
+    let options = dds::header::ParseOptions::new_permissive(Some(bytes.len() as u64));
+    dds::Decoder::new_with_options(Cursor::new(bytes), &options).map_err(Error::invalid)
+}
+
+/// The first surface, at its full size.
+fn decode_dds(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut decoder = open_dds(bytes)?;
+    let size = decoder.main_size();
+    let mut pixels = vec![0; size.pixels() as usize * RGBA8_PIXEL_BYTES];
+    let surface = dds::ImageViewMut::new(&mut pixels, size, dds::ColorFormat::RGBA_U8);
+    decoder
+        .read_surface(surface.ok_or_else(|| Error::invalid("it has no pixels"))?)
+        .map_err(Error::invalid)?;
+    Ok(pixels)
 }

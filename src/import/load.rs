@@ -2,6 +2,7 @@
 
 use super::budget::Budget;
 use super::context::Import;
+use super::folder::Folder;
 use super::options::LoadOptions;
 use super::source::{self, Source};
 use super::{gltf, obj};
@@ -26,6 +27,7 @@ impl Model {
     ///
     /// `resolve` supplies the files that the model names. It is given decoded paths with `/` between
     /// folders, relative to the model; they may contain `..`, and `resolve` decides what that reaches.
+    /// If it fails for such a path or an absolute one, it is asked for the ends of that path, down to the file's name.
     /// Its errors are [`std::io::Error`]s.
     pub fn from_bytes(
         name: &str,
@@ -41,7 +43,7 @@ impl Model {
 fn load_file(path: &Path, options: &LoadOptions) -> Result<Model> {
     let mut budget = Budget::new(options);
     let bytes = source::read_file(path, &mut budget)?;
-    let source = Source::folder_of(path, options.root.as_deref())?;
+    let source = Source::Folder(Folder::of(path, options.root.as_deref())?);
     read_model(&path.to_string_lossy(), &bytes, source, budget, options)
 }
 
@@ -62,5 +64,5 @@ fn read_model(
         gltf::read(bytes, &mut import)?;
     }
 
-    Ok(import.builder.build())
+    Ok(import.builder.build_within(import.budget.bytes.remaining()))
 }

@@ -3,11 +3,13 @@
 mod budget;
 mod context;
 mod face;
+mod folder;
 mod gltf;
 mod images;
 mod load;
 mod obj;
 mod options;
+mod repack;
 mod source;
 mod text;
 

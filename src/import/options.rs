@@ -24,7 +24,8 @@ pub struct LoadOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Limits {
-    /// All bytes read and decoded: files, attributes, keys and pixels. 2 GiB by default.
+    /// The memory that a load may take at its peak: files, and all that they are decoded and built into. 2 GiB
+    /// by default.
     pub decoded_bytes: usize,
     /// An image's width and height. 16,384 by default.
     pub image_size: u32,
@@ -32,7 +33,8 @@ pub struct Limits {
     pub vertices: usize,
     /// Indices, counting each use of a mesh. 120 million by default.
     pub indices: usize,
-    /// Nodes, meshes, tracks and blend shapes together, counting each use. 2 million by default.
+    /// Nodes, meshes, tracks and blend shapes together, counting each use, and the elements of glTF accessors that
+    /// the file does not store. 2 million by default.
     pub objects: usize,
 }
 

@@ -1,67 +1,89 @@
-//! Reads the files that a model names, and only where that is allowed.
+//! Reads the files that a model names.
 
 use super::budget::Budget;
+use super::folder::{Folder, io_error};
 use super::options::LoadOptions;
 use crate::error::{At, Error, ErrorKind, Result};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
+
+/// Of a path from another disk, at most this many of the last components are looked for beside the model.
+const MOST_KEPT_COMPONENTS: usize = 4;
 
 /// Where a model's buffers, images and material libraries come from.
 pub(super) enum Source<'a> {
-    /// The disk: under the model's `folder`, or under a wider `root`. Both paths are canonical.
-    Folder { folder: PathBuf, root: Option<PathBuf> },
+    Folder(Folder),
     /// The host's callback.
     Resolver(&'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>),
 }
 
 impl Source<'_> {
-    /// The folder that holds the file `model`.
-    pub fn folder_of(model: &Path, root: Option<&Path>) -> Result<Self> {
-        let folder = match model.parent() {
-            Some(parent) if !parent.as_os_str().is_empty() => parent,
-            _ => Path::new("."),
-        };
-        let canonical = |path: &Path| path.canonicalize().map_err(io_error).at(path.display());
-        Ok(Self::Folder { folder: canonical(folder)?, root: root.map(canonical).transpose()? })
-    }
-
-    /// Reads a file by its path relative to the model. Backslashes separate folders too.
-    pub fn read(&mut self, name: &str, budget: &mut Budget) -> Result<Vec<u8>> {
+    /// Reads the file `name`, which is relative to `folder` unless it is absolute. `folder` is relative to the
+    /// model. Backslashes separate folders too.
+    ///
+    /// A path that is absolute, or climbs, is often one from the artist's disk. If it leads to no file that may be
+    /// read, its end is looked for in `folder` and beside the model.
+    pub fn read(&mut self, folder: &str, name: &str, budget: &mut Budget) -> Result<Vec<u8>> {
+        let folder = folder.replace('\\', "/");
         let name = name.replace('\\', "/");
-        self.read_normalized(&name, budget).at(format_args!("{name:?}"))
+        let path = if is_absolute(&name) { name.clone() } else { format!("{folder}{name}") };
+
+        let as_named = self.read_path(&path, budget).at(format_args!("{path:?}"));
+        let is_foreign = is_absolute(&name) || name.starts_with("../");
+        if is_foreign && is_unreadable(&as_named) {
+            for nearby in nearby_paths(&folder, &name) {
+                let found = self.read_path(&nearby, budget).at(format_args!("{nearby:?}"));
+                if !is_unreadable(&found) {
+                    return found;
+                }
+            }
+        }
+        as_named
     }
 
-    fn read_normalized(&mut self, name: &str, budget: &mut Budget) -> Result<Vec<u8>> {
+    fn read_path(&mut self, path: &str, budget: &mut Budget) -> Result<Vec<u8>> {
         // Windows would reach a share over the network merely to resolve its path.
-        if name.contains("://") || name.starts_with("//") {
+        if path.contains("://") || path.starts_with("//") {
             return Err(Error::new(ErrorKind::Io, "only local files are read, never URLs or network paths"));
         }
 
         match self {
             Self::Resolver(resolve) => {
-                let bytes = resolve(name).map_err(io_error)?;
+                let bytes = resolve(path).map_err(io_error)?;
                 budget.bytes.spend(bytes.len())?;
                 Ok(bytes)
             }
-            Self::Folder { folder, root } => {
-                let path = allowed_path(name, folder, root.as_deref())?;
-                read_file(&path, budget)
-            }
+            Self::Folder(folder) => read_file(&folder.find(path)?, budget),
         }
     }
 }
 
-/// The canonical path of `name` in `folder`, if it lies under `folder` or `root`.
-fn allowed_path(name: &str, folder: &Path, root: Option<&Path>) -> Result<PathBuf> {
-    // Resolving first keeps symbolic links from leading out.
-    let path = folder.join(name).canonicalize().map_err(io_error)?;
-    if path.starts_with(folder) || root.is_some_and(|root| path.starts_with(root)) {
-        return Ok(path);
-    }
+/// Whether a path is absolute on any system.
+fn is_absolute(path: &str) -> bool {
+    let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    path.starts_with('/') || path.starts_with("file:") || has_drive
+}
 
-    let allowed = root.unwrap_or(folder).display();
-    let advice = "to allow it, name a wider folder with --root or `LoadOptions::root`";
-    Err(Error::new(ErrorKind::Io, format_args!("it lies outside {allowed}; {advice}")))
+fn is_unreadable(outcome: &Result<Vec<u8>>) -> bool {
+    outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Io)
+}
+
+/// The ends of a path from the longest to its file name, each in `folder` and then beside the model.
+fn nearby_paths(folder: &str, path: &str) -> Vec<String> {
+    let is_plain = |component: &&str| !matches!(*component, "" | "..") && !component.contains(':');
+    let mut components: Vec<&str> =
+        path.rsplit('/').take_while(is_plain).take(MOST_KEPT_COMPONENTS).collect();
+    components.reverse();
+
+    let mut paths = Vec::new();
+    for first in 0..components.len() {
+        let end = components[first..].join("/");
+        if !folder.is_empty() {
+            paths.push(format!("{folder}{end}"));
+        }
+        paths.push(end);
+    }
+    paths
 }
 
 /// Reads a regular file, if its size fits the budget.
@@ -80,8 +102,4 @@ pub(super) fn read_file(path: &Path, budget: &mut Budget) -> Result<Vec<u8>> {
 pub(super) fn read_standalone_file(path: &Path) -> Result<Vec<u8>> {
     let mut budget = Budget::new(&LoadOptions::default());
     read_file(path, &mut budget).at(path.display())
-}
-
-fn io_error(error: io::Error) -> Error {
-    Error::new(ErrorKind::Io, error)
 }

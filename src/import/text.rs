@@ -26,6 +26,14 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     text
 }
 
+/// A text file without its byte-order mark, and in UTF-8 if it has one. The bytes of any other stay as they are.
+pub(super) fn undecoded(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(bytes) {
+        Some(_) => Cow::Owned(decode(bytes).into_owned().into_bytes()),
+        None => Cow::Borrowed(bytes),
+    }
+}
+
 /// Splits text into lines. Old Macintosh tools end a line with a carriage return alone.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let lines = text.lines().flat_map(|line| line.split('\r'));

@@ -8,6 +8,7 @@ use super::lod::level::Level;
 use super::pack::format::VertexFormat;
 use super::pack::weights::{MAX_PACKED_BONES, MAX_PACKED_INFLUENCES, quantize_weights};
 use super::piece::Piece;
+use super::process::select::Selector;
 use crate::bounds::Aabb;
 use crate::handle::{MaterialId, PartId};
 use glam::{Affine3A, Vec3};
@@ -30,6 +31,8 @@ pub(crate) struct Section {
     pub center: Vec3,
     /// See [`Mesh::has_high_valence`].
     pub has_high_valence: bool,
+    /// Whether its primitives stay in the order in which they were given, as blending needs.
+    pub keeps_order: bool,
 }
 
 impl Section {
@@ -146,6 +149,62 @@ impl Batch {
         batch
     }
 
+    /// A batch of some of this one's sections.
+    pub(super) fn with_sections(&self, sections: &[usize]) -> Self {
+        let selector = Selector::new(&self.mesh);
+        let mut pieces = Vec::new();
+        for &index in sections {
+            let section = &self.sections[index];
+            let vertices: Vec<u32> = section.vertices.clone().map(|vertex| vertex as u32).collect();
+            let mut mesh = selector.gather(&vertices);
+
+            let indices = self.section_starts[index]..self.section_starts[index + 1];
+            let corners = self.topology().corners();
+            let source_polygons =
+                self.source_polygons[indices.start / corners..indices.end / corners].to_vec();
+            mesh.indices = self.mesh.indices[indices].iter().map(|index| index - vertices[0]).collect();
+
+            let source_vertices = self.source_vertices[section.vertices.clone()].to_vec();
+            let piece = Piece::new(section.part, section.material, mesh, source_vertices, source_polygons);
+            pieces.push(Piece { keeps_order: section.keeps_order, ..piece });
+        }
+        Self::new(pieces, self.format, self.prefers_strips)
+    }
+
+    /// Whether any primitives of a material may be drawn out of the order in which they were given.
+    pub(crate) fn is_reordered(&self, material: MaterialId) -> bool {
+        let corners = self.topology().corners();
+        self.sections.iter().zip(self.section_starts.array_windows()).any(|(section, &[start, end])| {
+            let is_in_order =
+                !self.prefers_strips && self.source_polygons[start / corners..end / corners].is_sorted();
+            section.material == material && !section.keeps_order && !is_in_order
+        })
+    }
+
+    /// Puts the primitives of a material back into the order in which they were given, at full detail.
+    pub(crate) fn restore_order(&mut self, material: MaterialId) {
+        let corners = self.topology().corners();
+        for (section, &[start, end]) in self.sections.iter_mut().zip(self.section_starts.array_windows()) {
+            if section.material != material {
+                continue;
+            }
+            let polygons = &mut self.source_polygons[start / corners..end / corners];
+            let mut order: Vec<usize> = (0..polygons.len()).collect();
+            order.sort_by_key(|&primitive| polygons[primitive]);
+            polygons.sort_unstable();
+
+            let indices = &mut self.mesh.indices[start..end];
+            let ordered: Vec<u32> = order
+                .iter()
+                .flat_map(|primitive| &indices[primitive * corners..][..corners])
+                .copied()
+                .collect();
+            indices.copy_from_slice(&ordered);
+            section.keeps_order = true;
+        }
+        self.clusters = OnceLock::new();
+    }
+
     fn add_section(&mut self, piece: Piece) {
         let first_vertex = self.mesh.positions.len();
         self.sections.push(Section {
@@ -155,6 +214,7 @@ impl Batch {
             main_bone: piece.mesh.influences.heaviest_bone(),
             center: Aabb::from_points(piece.mesh.positions.iter().copied()).center(),
             has_high_valence: piece.has_high_valence,
+            keeps_order: piece.keeps_order,
         });
 
         self.mesh.append(piece.mesh);

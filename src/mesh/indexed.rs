@@ -138,6 +138,21 @@ impl Mesh {
         repaired
     }
 
+    /// Zeroes the positions that are not finite, unless `used` has any of them. Returns whether it did.
+    pub(crate) fn zero_unused_non_finite_positions<'a>(
+        &mut self,
+        mut used: impl Iterator<Item = &'a u32>,
+    ) -> bool {
+        let is_intact = self.positions.iter().all(|position| position.is_finite());
+        if is_intact || used.any(|&vertex| !self.positions[vertex as usize].is_finite()) {
+            return false;
+        }
+        for position in self.positions.iter_mut().filter(|position| !position.is_finite()) {
+            *position = Vec3::ZERO;
+        }
+        true
+    }
+
     /// Adds a mesh of the same layout.
     pub(super) fn append(&mut self, other: Self) {
         let first_vertex = self.positions.len() as u32;
@@ -183,6 +198,10 @@ pub(super) struct FloatAttribute<'a> {
 impl<'a> FloatAttribute<'a> {
     fn new<T: bytemuck::Pod>(name: &'static str, values: &'a [T]) -> Self {
         Self { name, components: size_of::<T>() / size_of::<f32>(), floats: bytemuck::cast_slice(values) }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.floats)
     }
 
     /// One vertex's components, or none if the attribute is absent.

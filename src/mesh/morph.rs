@@ -61,6 +61,18 @@ impl MorphTarget {
         Ok(())
     }
 
+    /// Zeroes the offsets that are not finite. Returns whether there were any.
+    pub(crate) fn zero_non_finite(&mut self) -> bool {
+        let mut repaired = false;
+        for offset in self.positions.iter_mut().chain(&mut self.normals).chain(&mut self.tangents) {
+            if !offset.is_finite() {
+                *offset = Vec3::ZERO;
+                repaired = true;
+            }
+        }
+        repaired
+    }
+
     /// How `vertices[entry]` moves. An absent list of offsets counts as zero.
     #[inline]
     pub(crate) fn offset(&self, entry: usize) -> MorphOffset {

@@ -23,6 +23,8 @@ pub(crate) struct Piece {
     pub source_polygons: Vec<u32>,
     /// [`Mesh::has_high_valence`] of the mesh as it was given.
     pub has_high_valence: bool,
+    /// Whether the primitives must stay in the order in which they were given.
+    pub keeps_order: bool,
     /// Vertex cache misses before the triangles were reordered.
     pub misses_as_given: usize,
 }
@@ -36,6 +38,15 @@ impl Piece {
         source_polygons: Vec<u32>,
     ) -> Self {
         let has_high_valence = mesh.has_high_valence();
-        Self { part, material, mesh, source_vertices, source_polygons, has_high_valence, misses_as_given: 0 }
+        Self {
+            part,
+            material,
+            mesh,
+            source_vertices,
+            source_polygons,
+            has_high_valence,
+            keeps_order: false,
+            misses_as_given: 0,
+        }
     }
 }

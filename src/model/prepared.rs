@@ -2,15 +2,15 @@
 
 use super::asset::Asset;
 use super::material::Material;
+use super::prepared_rig::PreparedRig;
 use crate::anim::Pose;
-use crate::bounds::{Aabb, JointBoxes, Reach, enclose_clip, enclosing_cost};
+use crate::bounds::{Aabb, enclose_clip, enclosing_cost};
 use crate::error::{Result, Warning};
 use crate::handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
-use crate::pose::{BatchLayout, Reduction, Rig, reduce_rig};
+use crate::pose::{Reduction, Rig, reduce_rig};
 use glam::Vec3;
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// Clips get their bounds at load until this many joint samples are spent, and on first use after.
 const EAGER_JOINT_SAMPLES: usize = 2_000_000;
@@ -24,20 +24,13 @@ pub struct Model {
 /// An asset with what is worked out from it.
 pub(crate) struct Prepared {
     pub asset: Asset,
-    joint_boxes: JointBoxes,
-    rest_bounds: Aabb,
-    clip_bounds: Vec<OnceLock<Option<Aabb>>>,
-    reach: Reach,
-    layout: BatchLayout,
-    reductions: OnceLock<Vec<Reduction>>,
+    pub rig: Arc<PreparedRig>,
     /// The diagonal of the rest pose's box.
     pub size: f32,
     /// Where each batch begins among all the model's vertices, and where the last ends.
     pub first_vertices: Vec<usize>,
     /// The middle of each section of each batch, at rest in model space.
     pub section_centers: Vec<Vec3>,
-    /// For each joint.
-    has_weights: Vec<bool>,
     pub has_opaque: bool,
     pub has_blended: bool,
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
@@ -46,54 +39,54 @@ pub(crate) struct Prepared {
 
 impl Model {
     pub(crate) fn new(asset: Asset) -> Self {
-        let Asset { skeleton, bones, clips, batches, .. } = &asset;
-        let joint_boxes = asset.joint_boxes();
+        let rig = Arc::new(PreparedRig::new(&asset));
+        Self::with_rig(asset, rig)
+    }
 
+    /// A model of an `asset` that has this one's joints, vertices and keys.
+    pub(crate) fn with_same_rig(&self, asset: Asset) -> Self {
+        Self::with_rig(asset, self.prepared.rig.clone())
+    }
+
+    /// A model of an `asset` that differs from this one's only in further clips.
+    pub(crate) fn with_added_clips(&self, asset: Asset) -> Self {
+        let rig = Arc::new(self.prepared.rig.with_added_clips(&asset));
+        Self::with_rig(asset, rig).with_clips_prepared(self.clips().len())
+    }
+
+    fn with_rig(asset: Asset, rig: Arc<PreparedRig>) -> Self {
         let mut first_vertices = vec![0];
-        for (index, batch) in batches.iter().enumerate() {
+        for (index, batch) in asset.batches.iter().enumerate() {
             first_vertices.push(first_vertices[index] + batch.positions().len());
         }
-        let mut has_weights = vec![false; skeleton.joints.len()];
-        for (bone, moved) in bones.iter().zip(&joint_boxes.boxes) {
-            has_weights[bone.joint.index()] |= !moved.is_empty();
-        }
 
-        let anchors: BTreeSet<usize> =
-            asset.sections().filter_map(|section| Some(section.main_bone? as usize)).collect();
         let is_blended = |section: &Section| asset.materials[section.material.index()].is_blended();
         let has_opaque = !asset.sections().all(is_blended);
         let has_blended = asset.sections().any(is_blended);
-        let mut with_arrays = batches.iter().zip(&asset.arrays);
+        let mut with_arrays = asset.batches.iter().zip(&asset.arrays);
         let has_mixed_batch = with_arrays.any(|(batch, array)| batch.layers.len() > 1 && array.is_none());
 
         let rest_palette = asset.rest_palette();
         let rest_center =
             |section: &Section| section.main_bone_matrix(&rest_palette).transform_point3(section.center);
-        let rest_bounds = asset.rest_bounds(&joint_boxes);
         let prepared = Prepared {
-            rest_bounds,
-            size: rest_bounds.diagonal(),
-            reductions: OnceLock::new(),
-            clip_bounds: vec![OnceLock::new(); clips.len()],
-            reach: Reach::new(skeleton, bones, &joint_boxes, clips),
-            layout: BatchLayout::new(skeleton, bones, &joint_boxes, anchors.into_iter(), clips.len()),
+            size: rig.rest_bounds.diagonal(),
             first_vertices,
             section_centers: asset.sections().map(rest_center).collect(),
-            has_weights,
             has_opaque,
             has_blended,
             has_mixed_batch,
-            joint_boxes,
+            rig,
             asset,
         };
         Self { prepared: Arc::new(prepared) }
     }
 
-    /// Works out the bounds of the first clips now, so that their first frame is no slower than the next.
-    pub(crate) fn with_clips_prepared(self) -> Self {
+    /// Works out the bounds of some clips from `first` on now, so that their first frame is no slower than the next.
+    pub(crate) fn with_clips_prepared(self, first: usize) -> Self {
         let Asset { skeleton, bones, clips, .. } = self.asset();
         let mut samples = 0;
-        for ((id, _), clip) in self.clips().iter().zip(clips) {
+        for ((id, _), clip) in self.clips().iter().zip(clips).skip(first) {
             samples += enclosing_cost(skeleton, bones, clip);
             if samples > EAGER_JOINT_SAMPLES {
                 break;
@@ -110,7 +103,8 @@ impl Model {
 
     #[inline]
     pub(crate) fn rig(&self) -> Rig<'_> {
-        let Prepared { asset, joint_boxes, reach, layout, .. } = &*self.prepared;
+        let asset = self.asset();
+        let PreparedRig { joint_boxes, reach, layout, .. } = &*self.prepared.rig;
         Rig {
             skeleton: &asset.skeleton,
             clips: &asset.clips,
@@ -124,7 +118,7 @@ impl Model {
     /// The rig with fewer and fewer joints, for far instances.
     #[inline]
     pub(crate) fn reductions(&self) -> &[Reduction] {
-        self.prepared.reductions.get_or_init(|| reduce_rig(&self.rig(), self.prepared.size))
+        self.prepared.rig.reductions.get_or_init(|| reduce_rig(&self.rig(), self.prepared.size))
     }
 
     /// Tells live models apart.
@@ -140,7 +134,7 @@ impl Model {
             let rig = self.rig();
             enclose_clip(rig.skeleton, rig.bones, rig.joint_boxes, rig.clip(clip))
         };
-        *self.prepared.clip_bounds[clip.index()].get_or_init(enclose)
+        *self.prepared.rig.clip_bounds[clip.index()].get_or_init(enclose)
     }
 
     /// Whether any pose can move a vertex.
@@ -185,7 +179,7 @@ impl Model {
 
     /// Whether any vertex follows a joint itself, and not only the joints below it.
     pub fn joint_has_weights(&self, joint: impl Key<JointId>) -> Result<bool> {
-        Ok(self.prepared.has_weights[self.joints().find(joint)?.index()])
+        Ok(self.prepared.rig.has_weights[self.joints().find(joint)?.index()])
     }
 
     /// The time of a clip's last key, in seconds.
@@ -213,7 +207,7 @@ impl Model {
 
     /// A model-space box that holds the rest pose.
     pub fn bounds(&self) -> Aabb {
-        self.prepared.rest_bounds
+        self.prepared.rig.rest_bounds
     }
 
     /// The geometry as it is drawn.

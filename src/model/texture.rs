@@ -43,6 +43,16 @@ impl Image {
     pub fn from_gl(name: u32) -> Self {
         Self { data: Arc::new(ImageData::Gl(name)) }
     }
+
+    /// The pixels, unless this is a GL texture or an array.
+    pub(crate) fn pixels(&self) -> Option<&image::RgbaImage> {
+        if let ImageData::Pixels(pixels) = &*self.data { Some(pixels) } else { None }
+    }
+
+    /// Tells live images apart.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.data) as usize
+    }
 }
 
 /// An image equals only its own clones; pixels are not compared.

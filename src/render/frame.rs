@@ -1,7 +1,8 @@
 //! One frame: any number of draws that share their poses and uploads.
 
-use super::pass::{Pass, PassKind};
+use super::pass::Pass;
 use super::renderer::Renderer;
+use super::spikes::WINDOW_FRAMES;
 use super::stats::FrameStats;
 use crate::error::{Result, ensure};
 use crate::scene::Scene;
@@ -16,7 +17,7 @@ pub struct Frame<'a> {
 
 impl Renderer {
     /// Draws one frame into the bound framebuffer and viewport: the depth pre-pass if configured, then
-    /// opaque and blended materials. It clears nothing.
+    /// opaque materials, the depth of blended ones where they are opaque, and blended ones. It clears nothing.
     pub fn draw(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
         let has_prepass = self.config.depth_prepass;
         let mut frame = self.frame();
@@ -24,6 +25,7 @@ impl Renderer {
             frame.draw(scene, view, &Pass::depth())?;
         }
         frame.draw(scene, view, &Pass::opaque())?;
+        frame.draw(scene, view, &Pass::blended_depth())?;
         frame.draw(scene, view, &Pass::blended())
     }
 
@@ -38,8 +40,29 @@ impl Renderer {
         Frame { renderer: self }
     }
 
+    /// Is called between frames, while the statistics are still those of the last.
+    fn give_back_spare_memory(&mut self) {
+        self.spikes.note_frame(self.stats.uploaded_bytes);
+        if !self.frame.number.is_multiple_of(WINDOW_FRAMES) {
+            return;
+        }
+
+        let has_spike_passed = self.spikes.end_window();
+        if has_spike_passed {
+            self.uploads.streams.release_pages(&self.gl);
+            self.visible = Default::default();
+            self.queue = Default::default();
+            self.poses = Default::default();
+            self.list.release_memory();
+            self.overlays.release_memory();
+        }
+        self.scenes.release_idle(self.frame.number - WINDOW_FRAMES);
+        self.skin_cache.release_if_sparse(&self.gl);
+    }
+
     fn begin_frame(&mut self) -> Result<()> {
         self.frame.number += 1;
+        self.give_back_spare_memory();
         let stalled = self.uploads.begin_frame(&self.gl)?;
         self.stats = FrameStats { stalls: stalled.into(), ..FrameStats::default() };
         if self.config.gpu_timing {
@@ -67,7 +90,7 @@ impl Frame<'_> {
         let frame = self.renderer.frame;
         scene.note_frame(frame);
         let (mut stages, timer) = self.renderer.stages_and_timer(scene);
-        if pass.kind == PassKind::Blended && !scene.may_blend {
+        if pass.draws_blended() && !scene.may_blend {
             stages.stats.cpu_time += started.elapsed();
             return Ok(());
         }

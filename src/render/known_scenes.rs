@@ -5,6 +5,7 @@ use super::posing::kept::KeptPoses;
 use super::resources::lifetime::is_gone;
 use super::upload::uploads::UploadId;
 use crate::scene::{Clock, FrameId, Scene};
+use crate::spare_memory::shrink_if_sparse;
 use crate::visibility::{LevelHistory, Shortcut};
 use foldhash::HashMap;
 use std::sync::Weak;
@@ -55,6 +56,11 @@ impl KnownScenes {
         self.records.retain(|_, records| !is_gone(&records.scene));
     }
 
+    /// Forgets the scenes that no frame has drawn from number `oldest` on.
+    pub fn release_idle(&mut self, oldest: u64) {
+        self.records.retain(|_, records| records.frame.is_some_and(|frame| frame.number >= oldest));
+    }
+
     /// The records of a scene that has just been refreshed, ready for `frame` to draw it.
     pub fn enter(&mut self, scene: &Scene, frame: FrameId) -> &mut SceneRecords {
         let records = self.records.entry(scene.id).or_insert_with(|| SceneRecords {
@@ -73,10 +79,13 @@ impl KnownScenes {
             records.frame_began_at = scene.revision;
             records.frame_count = records.frame_count.wrapping_add(1);
             records.displaced.clear();
+            records.displaced.shrink_to(2 * scene.instances.len());
             records.levels.begin_frame();
             records.kept.begin_frame(scene.clock.now());
         }
         records.uploads.resize(scene.instances.len(), SlotUpload::default());
+        shrink_if_sparse(&mut records.uploads);
+        records.levels.truncate(scene.instances.len());
         records.kept.resize(scene.instances.len());
         records.carried.resize(scene.tree.nodes.len());
         records
@@ -101,20 +110,36 @@ impl SceneRecords {
         self.uploads.get(slot).filter(|upload| upload.revision >= self.unchanged_since(scene, slot))
     }
 
+    /// The same, of its exact pose, even if a far view has drawn the instance since.
+    pub fn exact_upload(&self, scene: &Scene, slot: usize) -> Option<&SlotUpload> {
+        let latest = self.current_upload(scene, slot)?;
+        if latest.shortcut == Shortcut::None {
+            Some(latest)
+        } else {
+            self.displaced_upload(scene, slot, Shortcut::None)
+        }
+    }
+
+    fn displaced_upload(&self, scene: &Scene, slot: usize, shortcut: Shortcut) -> Option<&SlotUpload> {
+        self.displaced
+            .get(&(slot, shortcut))
+            .filter(|upload| upload.revision >= self.unchanged_since(scene, slot))
+    }
+
     /// Puts into a slot the upload of this frame that serves a view with this shortcut, and returns whether there is
     /// one. An exact pose serves them all. A view always gets the same, so that a pre-pass matches its colour pass.
     #[inline(always)]
     pub fn recall_upload(&mut self, scene: &Scene, slot: usize, shortcut: Shortcut) -> bool {
         let Some(&latest) = self.current_upload(scene, slot) else { return false };
-        latest.shortcut == shortcut || self.recall_displaced(scene, slot, shortcut)
+        if latest.shortcut == shortcut {
+            return true;
+        }
+        self.recall_displaced(scene, slot, shortcut)
     }
 
     fn recall_displaced(&mut self, scene: &Scene, slot: usize, shortcut: Shortcut) -> bool {
         let latest = self.uploads[slot];
-        let since = self.unchanged_since(scene, slot);
-        let displaced = |shortcut| {
-            self.displaced.get(&(slot, shortcut)).copied().filter(|upload| upload.revision >= since)
-        };
+        let displaced = |shortcut| self.displaced_upload(scene, slot, shortcut).copied();
         let own = displaced(shortcut);
         if own.is_none() && latest.shortcut == Shortcut::None {
             return true;
@@ -149,6 +174,11 @@ impl SceneRecords {
     /// cache, but not for a new draw.
     pub fn follow_clock(&mut self, scene: &Scene) {
         self.frame_began_at = self.frame_began_at.max(scene.advanced_at);
+    }
+
+    /// Forgets the uploads of the frame's earlier draws.
+    pub fn forget_earlier_uploads(&mut self, scene: &Scene) {
+        self.frame_began_at = self.frame_began_at.max(scene.revision);
     }
 
     /// After a failure, nothing that was begun can be trusted.

@@ -15,6 +15,7 @@ mod read_back;
 mod renderer;
 mod resources;
 mod skin_cache;
+mod spikes;
 mod stages;
 mod stats;
 mod upload;

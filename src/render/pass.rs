@@ -11,6 +11,7 @@ use std::sync::Arc;
 pub(crate) enum PassKind {
     Depth,
     Opaque,
+    BlendedDepth,
     Blended,
 }
 
@@ -48,6 +49,12 @@ impl Pass {
     /// Opaque and masked materials, into colour and depth.
     pub fn opaque() -> Self {
         Self::new(PassKind::Opaque)
+    }
+
+    /// Blended materials where their alpha is 1, into depth alone. Drawn before [`blended`](Self::blended), it
+    /// lets the solid parts of hair or of a body hide what is behind them, in whatever order the triangles come.
+    pub fn blended_depth() -> Self {
+        Self::new(PassKind::BlendedDepth)
     }
 
     /// Blended materials, back to front, with the depth test but no depth writes.
@@ -96,11 +103,23 @@ impl Pass {
     }
 
     pub(crate) fn draws(&self, material: &Material) -> bool {
-        material.is_blended() == (self.kind == PassKind::Blended)
+        match self.kind {
+            PassKind::Depth | PassKind::Opaque => !material.is_blended(),
+            PassKind::BlendedDepth => material.is_blended() && material.base_color.w >= 1.0,
+            PassKind::Blended => material.is_blended(),
+        }
+    }
+
+    pub(crate) fn draws_blended(&self) -> bool {
+        matches!(self.kind, PassKind::BlendedDepth | PassKind::Blended)
+    }
+
+    pub(crate) fn writes_color(&self) -> bool {
+        matches!(self.kind, PassKind::Opaque | PassKind::Blended)
     }
 
     pub(crate) fn materials(&self) -> WantedMaterials {
-        if self.kind == PassKind::Blended { WantedMaterials::Blended } else { WantedMaterials::Opaque }
+        if self.draws_blended() { WantedMaterials::Blended } else { WantedMaterials::Opaque }
     }
 
     /// How many frames' poses the pass reads.
@@ -111,7 +130,7 @@ impl Pass {
 
     pub(crate) fn raster(&self, view: &View) -> Raster {
         Raster {
-            writes_color: self.kind != PassKind::Depth,
+            writes_color: self.writes_color(),
             writes_depth: self.kind != PassKind::Blended,
             tests_depth: true,
             blends: self.kind == PassKind::Blended,

@@ -9,11 +9,10 @@ use super::resources::store::Resources;
 use super::upload::layout::{Purpose, UploadGroup, UploadKind};
 use crate::error::Result;
 use crate::gl::Gl;
-use crate::mesh::Batch;
-use crate::model::{ImageData, Material, Model};
+use crate::model::{Material, Model};
 use crate::shader::ShaderSource;
 use crate::visibility::Shortcut;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 impl Renderer {
     /// Copies a model's meshes and images to the GPU now, instead of at their first draw.
@@ -64,18 +63,16 @@ impl Renderer {
     /// copy goes at the first frame after the model's last clone and instance do.
     pub fn release(&mut self, model: &Model) {
         let asset = model.asset();
-        let is_its_batch =
-            |source: &Weak<Batch>| asset.batches.iter().any(|batch| Arc::as_ptr(batch) == source.as_ptr());
-        self.resources.geometry.release(&self.gl, is_its_batch);
-        self.skin_cache.pool.release(&self.gl, is_its_batch);
-        self.resources.tables.release(&self.gl, |source| source.as_ptr() == Arc::as_ptr(&model.prepared));
+        for batch in &asset.batches {
+            self.resources.geometry.release_batch(&self.gl, batch);
+            self.skin_cache.pool.release_batch(&self.gl, batch);
+        }
+        self.resources.tables.release_model(&self.gl, model);
 
-        let is_its_image = |source: &Weak<ImageData>| {
-            let maps = asset.materials.iter().flat_map(Material::maps).filter_map(|map| map.texture);
-            let mut images = maps.map(|map| &map.image).chain(asset.arrays.iter().flatten());
-            images.any(|image| Arc::as_ptr(&image.data) == source.as_ptr())
-        };
-        self.resources.textures.release(&self.gl, is_its_image);
+        let maps = asset.materials.iter().flat_map(Material::maps).filter_map(|map| map.texture);
+        for image in maps.map(|map| &map.image).chain(asset.arrays.iter().flatten()) {
+            self.resources.textures.release_image(&self.gl, image);
+        }
     }
 
     /// Gives `pass` the host's fragment shader, in place of the built-in shading or of an earlier one.

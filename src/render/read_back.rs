@@ -18,6 +18,7 @@ impl Renderer {
     /// The vertices of each of an instance's [batches](crate::Model::batches), as this renderer
     /// deforms them for drawing. It is a frame of its own, and waits for the GPU.
     pub fn read_back(&mut self, scene: &mut Scene, id: InstanceId) -> Result<Vec<Deformed>> {
+        scene.absorb_changes();
         let slot = scene.slot(id)?;
         let model = scene.instances[slot].model.clone();
         let frame = self.frame();
@@ -68,7 +69,7 @@ fn capture_as_drawn(
 
         let mut corners = vec![CachedVertex::zeroed(); order.indices.len()];
         let buffer = gl.dynamic_buffer(size_of_val(corners.as_slice()))?;
-        let captured = submitter.capture(call, &target, buffer, 0..corners.len(), Traversal::Corners);
+        let captured = submitter.capture(call, Some(target), buffer, 0..corners.len(), Traversal::Corners);
         gl.read_buffer(buffer, 0, cast_slice_mut(&mut corners));
         gl.delete_buffer(buffer);
         captured?;

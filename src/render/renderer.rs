@@ -7,6 +7,7 @@ use super::overlay::objects::Overlays;
 use super::posing::results::FramePoses;
 use super::resources::store::Resources;
 use super::skin_cache::cache::SkinCache;
+use super::spikes::SpikeWatch;
 use super::stages::Stages;
 use super::stats::FrameStats;
 use super::upload::queue::UploadQueue;
@@ -42,6 +43,7 @@ pub struct Renderer {
     /// Whether that frame got its ring slot.
     pub(super) begun: Result<()>,
     pub(super) stats: FrameStats,
+    pub(super) spikes: SpikeWatch,
 }
 
 impl Renderer {
@@ -78,10 +80,11 @@ impl Renderer {
             list: DrawList::default(),
             skin_cache: SkinCache::default(),
             overlays: Overlays::default(),
-            timer: Timer::default(),
+            timer: Timer::new(&gl),
             frame: FrameId { renderer: RENDERERS.fetch_add(1, Ordering::Relaxed), number: 0 },
             begun: Ok(()),
             stats: FrameStats::default(),
+            spikes: SpikeWatch::default(),
             config,
             gl,
         })

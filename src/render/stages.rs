@@ -25,6 +25,7 @@ use super::programs::variant::Output;
 use super::resources::store::Resources;
 use super::skin_cache::cache::SkinCache;
 use super::skin_cache::view::CacheView;
+use super::skin_cache::watched_fill::WatchedFill;
 use super::stats::FrameStats;
 use super::upload::enqueue::{Caching, Enqueuer};
 use super::upload::layout::{Purpose, UploadKind, reduction_of};
@@ -55,11 +56,19 @@ pub(crate) struct Stages<'a> {
     pub stats: &'a mut FrameStats,
 }
 
+/// What is known of the bound framebuffer. Transform feedback needs a complete one, although it draws nothing.
+#[derive(Clone, Copy)]
+enum HostFramebuffer {
+    /// The host is drawing into it.
+    Complete,
+    Unknown,
+}
+
 impl Stages<'_> {
     /// Draws one pass. The CPU's time counts from `started`.
     pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass, started: Instant) -> Result<()> {
         self.cull(scene, view, pass.materials());
-        self.upload_visible(scene, view.lod.as_ref(), Caching::AsConfigured)?;
+        self.upload_visible(scene, view.lod.as_ref(), Caching::AsConfigured, HostFramebuffer::Complete)?;
 
         let lister = Lister { scene, uploads: self.uploads, poses: self.poses, view, pass };
         self.stats.visible += lister.list(self.visible, self.records, self.list);
@@ -91,11 +100,20 @@ impl Stages<'_> {
     /// Poses and uploads the instances at `slots`, seen or not.
     pub fn upload_slots(&mut self, scene: &mut Scene, slots: &[usize], caching: Caching) -> Result<()> {
         self.visible.select(slots);
-        self.upload_visible(scene, None, caching)
+        self.upload_visible(scene, None, caching, HostFramebuffer::Unknown)
     }
 
     /// Poses and uploads the visible instances that this frame has not uploaded as they are now.
-    fn upload_visible(&mut self, scene: &mut Scene, lod: Option<&Lod>, caching: Caching) -> Result<()> {
+    fn upload_visible(
+        &mut self,
+        scene: &mut Scene,
+        lod: Option<&Lod>,
+        caching: Caching,
+        framebuffer: HostFramebuffer,
+    ) -> Result<()> {
+        if self.skin_cache.confirm_fills(self.gl) {
+            self.records.forget_earlier_uploads(scene);
+        }
         if scene.may_have_effects {
             update_effects(scene, self.visible);
         }
@@ -112,7 +130,10 @@ impl Stages<'_> {
             queue: self.queue,
             stats: self.stats,
         };
-        let uploaded = enqueuer.enqueue_all(self.visible).and_then(|()| self.pose_and_upload(scene));
+        let uploaded = enqueuer
+            .enqueue_all(self.visible)
+            .and_then(|()| self.pose_and_upload(scene))
+            .and_then(|()| self.fill_skin_cache(scene.frame_count(), framebuffer));
         if uploaded.is_err() {
             self.records.forget_uploads(scene);
             self.records.carried.forget_needs();
@@ -131,8 +152,7 @@ impl Stages<'_> {
         for (chunk, index) in (first_chunk..self.uploads.chunks.len()).zip(0..) {
             self.write_records(scene, chunk, self.queue.chunk_requests[index].clone())?;
         }
-        self.write_table_records(scene)?;
-        self.fill_skin_cache(scene.frame_count())
+        self.write_table_records(scene)
     }
 
     /// Finds room for the requests of one group, and poses them into it.
@@ -243,8 +263,6 @@ impl Stages<'_> {
 
             let Some(tables) = self.resources.tables.of(model) else { continue };
             let writer = TableRecordWriter { scene, model, tables, layout };
-            let first_results = self.poses.next_offsets();
-            self.poses.append_rest_pose(model);
             self.stats.uploaded += slots.len();
 
             let stream = self.uploads.streams.get_mut(layout.stream);
@@ -254,6 +272,15 @@ impl Stages<'_> {
                 stream.fill(self.gl, records, |texels| writer.write(self.pool, in_chunk, texels))?;
                 self.records.note_table_uploads(scene, in_chunk, self.uploads.chunks.len() as u32, shortcut);
 
+                // Only the sorting of blended meshes needs to know where each instance's sections are.
+                let first_results = self.poses.next_offsets();
+                let shares_results = !model.prepared.has_blended;
+                if shares_results {
+                    self.poses.append_unposed(model, 1);
+                } else {
+                    writer.place_sections(in_chunk, self.poses.append_unposed(model, in_chunk.len()));
+                }
+
                 self.uploads.chunks.push(Chunk {
                     group,
                     drawn_group: group,
@@ -261,7 +288,7 @@ impl Stages<'_> {
                     records,
                     first_palette: 0,
                     first_results,
-                    shares_results: true,
+                    shares_results,
                 });
                 slots = later;
             }
@@ -270,12 +297,15 @@ impl Stages<'_> {
     }
 
     /// Deforms the instances whose cached vertices are stale, now that their palettes are uploaded.
-    fn fill_skin_cache(&mut self, frame_count: usize) -> Result<()> {
+    fn fill_skin_cache(&mut self, frame_count: usize, framebuffer: HostFramebuffer) -> Result<()> {
         let Some(cache) = self.skin_cache.leases.buffer().filter(|_| !self.skin_cache.stale.is_empty())
         else {
             return Ok(());
         };
-        let SkinCache { stale, pool, feedback, .. } = &mut *self.skin_cache;
+        let SkinCache { stale, pool, feedback, leases, receipts, .. } = &mut *self.skin_cache;
+        let watched = WatchedFill { receipts, number: leases.next_fill };
+        leases.next_fill += 1;
+
         self.stats.skinned += stale.len();
         // In the order of the cache, neighbours can be captured straight into it.
         stale.sort_unstable_by_key(|drawn| (drawn.upload.chunk, drawn.first_cached_vertex));
@@ -283,13 +313,24 @@ impl Stages<'_> {
         self.list.list_captures(self.gl, &mut self.resources.geometry, self.uploads, output, stale)?;
 
         if let Output::Compute { .. } = output {
-            self.stats.dispatches +=
-                pool.dispatch(self.gl, &mut self.resources.programs, self.uploads, self.list, cache)?;
-            return Ok(());
+            return watched.run(self.gl, cache, stale[0].first_cached_vertex as usize, || {
+                self.stats.dispatches +=
+                    pool.dispatch(self.gl, &mut self.resources.programs, self.uploads, self.list, cache)?;
+                Ok(())
+            });
         }
+        let target = match framebuffer {
+            HostFramebuffer::Complete => None,
+            HostFramebuffer::Unknown => Some(feedback.idle_target(self.gl)?),
+        };
         self.list.write_addresses(self.gl, self.uploads, self.pool)?;
         let Self { gl, resources, uploads, poses, list, stats, .. } = self;
-        feedback.fill(&mut Submitter { gl, resources, uploads, poses, list, skin_cache: None, stats }, cache)
+        feedback.fill(
+            &mut Submitter { gl, resources, uploads, poses, list, skin_cache: None, stats },
+            target,
+            cache,
+            watched,
+        )
     }
 
     pub fn submitter(&mut self, skin_cache: Option<CacheView>) -> Submitter<'_> {

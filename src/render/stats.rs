@@ -30,6 +30,6 @@ pub struct FrameStats {
     /// Time spent culling, posing, uploading and listing: all but the draw calls.
     pub cpu_time: Duration,
     /// Under [`Config::gpu_timing`](crate::Config::gpu_timing), the GPU's time for the draws of the latest
-    /// earlier frame that it has finished.
+    /// earlier frame that it has finished. It stays `None` on a driver that has no working timestamps.
     pub gpu_time: Option<Duration>,
 }

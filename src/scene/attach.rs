@@ -46,10 +46,22 @@ impl Scene {
 
     /// Whether the instance at `slot` is the one at `other`, or carries it through any chain.
     fn is_or_carries(&self, slot: usize, other: usize) -> bool {
-        if self.instances[slot].carried().next().is_none() {
-            return slot == other;
+        // A chain up to `slot` has no more links than that carries instances, so the shorter walk decides.
+        let mut unvisited = vec![self.instances[slot].carried()];
+        for above in std::iter::successors(Some(other), |&below| self.carrier_slot(below)) {
+            if above == slot {
+                return true;
+            }
+            let next_carried = loop {
+                let Some(siblings) = unvisited.last_mut() else { return false };
+                if let Some(carried) = siblings.next() {
+                    break carried;
+                }
+                unvisited.pop();
+            };
+            unvisited.extend(self.slot(next_carried).map(|carried| self.instances[carried].carried()));
         }
-        std::iter::successors(Some(other), |&below| self.carrier_slot(below)).any(|above| above == slot)
+        false
     }
 
     /// Ends an instance's attachment, if it has one, and leaves its world transform as it last was.
@@ -86,7 +98,30 @@ impl Scene {
     }
 
     fn lags_behind_carrier(&self, slot: usize) -> bool {
-        self.instances[slot].attachment().is_some_and(|attachment| attachment.followed_at != self.revision)
+        self.instances[slot].attachment().is_some_and(|attachment| attachment.followed_at <= self.advanced_at)
+    }
+
+    /// Marks all that an instance carries as lagging behind it. Below one that lags already, all do.
+    pub(super) fn leave_behind_carried(&mut self, slot: usize) {
+        // This may run in the course of `follow`, whose slots stay beneath these.
+        let base = self.chain.len();
+        self.chain.push(slot);
+        while self.chain.len() > base {
+            let Some(carrier) = self.chain.pop() else { break };
+            let first_carried = self.chain.len();
+            for id in self.instances[carrier].carried() {
+                if let Some(carried) =
+                    self.slot(id).ok().filter(|&carried| !self.lags_behind_carrier(carried))
+                {
+                    self.chain.push(carried);
+                }
+            }
+            for &carried in &self.chain[first_carried..] {
+                if let Some(attachment) = self.instances[carried].attachment_mut() {
+                    attachment.followed_at = 0;
+                }
+            }
+        }
     }
 
     /// The same for every attached instance.
@@ -109,7 +144,10 @@ impl Scene {
 
         let Some(attachment) = instance.attachment_mut() else { return };
         let joint_in_world = carrier.world * self.carrier_pose.joint_in_model(carrier, attachment.joint);
+        // It must lie past the revision of the clock's last step.
+        self.revision += 1;
         attachment.followed_at = self.revision;
+        self.has_followers = true;
         if joint_in_world != attachment.joint_in_world {
             attachment.joint_in_world = joint_in_world;
             let world = joint_in_world * attachment.local;

@@ -16,6 +16,10 @@ impl Clock {
         f64::from_bits(self.0.load(Ordering::Relaxed))
     }
 
+    pub fn restart(&self) {
+        self.0.store(0f64.to_bits(), Ordering::Relaxed);
+    }
+
     pub fn advance(&self, seconds: f64) {
         self.0.store((self.now() + seconds).to_bits(), Ordering::Relaxed);
     }

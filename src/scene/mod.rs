@@ -9,6 +9,7 @@ mod motion;
 mod pick;
 mod store;
 mod summary;
+mod swapped;
 mod tree;
 
 pub(crate) use clock::Clock;

@@ -12,10 +12,11 @@ use super::instance::state::{Change, Instance};
 use super::lighting::Lighting;
 use super::summary::{RecordHeader, Spheres, Summary};
 use super::tree::AttachmentTree;
-use crate::anim::SteadyPlayback;
+use crate::anim::{MOST_ELAPSED, SteadyPlayback};
 use crate::bounds::Sphere;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Model;
+use crate::spare_memory::shrink_if_sparse;
 use glam::Mat4;
 use slotmap::{DefaultKey, SlotMap};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -27,7 +28,7 @@ pub struct Scene {
     pub lighting: Lighting,
     pub(crate) id: u32,
     /// Each live handle's slot.
-    slots: SlotMap<DefaultKey, u32>,
+    pub(super) slots: SlotMap<DefaultKey, u32>,
     pub(crate) instances: Vec<Instance>,
     pub(crate) summaries: Vec<Summary>,
     pub(crate) headers: Vec<RecordHeader>,
@@ -42,7 +43,7 @@ pub struct Scene {
     pub(crate) clock: Arc<Clock>,
     runs_backwards: bool,
     /// Instances that `advance` steps at once, for their events or root motion.
-    reporting: Vec<DefaultKey>,
+    pub(super) reporting: Vec<DefaultKey>,
     events: Vec<Event>,
     /// Whether any instance ever had a blended material; until then a blended pass has no work.
     pub(crate) may_blend: bool,
@@ -51,7 +52,9 @@ pub struct Scene {
     pub(super) keeps_history: bool,
     /// The frames that have drawn the scene since its history last moved on.
     pub(super) drawn_by: Vec<FrameId>,
-    /// Working memory: the slots of an instance and of its carriers.
+    /// Whether any attached instance has followed its carrier since the clock last moved.
+    pub(super) has_followers: bool,
+    /// Working memory: the slots of an instance and of its carriers, or of what it carries.
     pub(super) chain: Vec<usize>,
     /// Working memory: the pose of the carrier that was last followed.
     pub(super) carrier_pose: SharedPose,
@@ -96,6 +99,7 @@ impl Scene {
             may_have_effects: false,
             keeps_history: false,
             drawn_by: Vec::new(),
+            has_followers: false,
             chain: Vec::new(),
             carrier_pose: SharedPose::default(),
         }
@@ -118,6 +122,7 @@ impl Scene {
 
     /// Removes an instance.
     pub fn despawn(&mut self, id: InstanceId) -> Result<()> {
+        self.absorb_changes();
         let slot = self.slot(id)?;
         let carried: Vec<InstanceId> = self.instances[slot].carried().collect();
         for child in carried {
@@ -143,12 +148,26 @@ impl Scene {
             moved.note(Change::Upload);
             self.absorb(slot);
         }
+        self.give_back_memory();
         Ok(())
+    }
+
+    fn give_back_memory(&mut self) {
+        shrink_if_sparse(&mut self.instances);
+        shrink_if_sparse(&mut self.summaries);
+        shrink_if_sparse(&mut self.headers);
+        shrink_if_sparse(&mut self.playbacks);
+        shrink_if_sparse(&mut self.spheres.blocks);
     }
 
     /// An instance, to look at.
     pub fn instance(&self, id: InstanceId) -> Result<&Instance> {
-        Ok(&self.instances[self.slot(id)?])
+        let instance = &self.instances[self.slot(id)?];
+        if instance.id == id {
+            return Ok(instance);
+        }
+        // The host has swapped it with another, and no call has put it back yet.
+        Ok(self.instances.iter().find(|other| other.id == id).unwrap_or(instance))
     }
 
     /// An instance, to change or to ask for its pose.
@@ -193,8 +212,24 @@ impl Scene {
             self.clock.advance(seconds.into());
             self.revision += 1;
             self.advanced_at = self.revision;
+            self.has_followers = false;
         }
         self.collect_reports();
+        if self.clock.now().abs() > MOST_ELAPSED {
+            self.restart_clock();
+        }
+    }
+
+    /// After an absurd step, the clock would be too coarse to count small ones.
+    fn restart_clock(&mut self) {
+        for instance in &mut self.instances {
+            instance.catch_up(self.clock.now());
+            instance.synced = 0.0;
+        }
+        self.clock.restart();
+        for slot in 0..self.instances.len() {
+            self.renew(slot);
+        }
     }
 
     /// The events of the last [`advance`](Self::advance), in order for each instance.
@@ -224,6 +259,7 @@ impl Scene {
             self.catch_up(slot as usize);
         }
         self.reporting.truncate(still_reporting);
+        shrink_if_sparse(&mut self.reporting);
     }
 
     #[inline]
@@ -288,6 +324,9 @@ impl Scene {
             Lent::All => 0..self.instances.len(),
         };
         self.lent = Lent::Nothing;
+        if slots.clone().any(|slot| !self.is_in_its_slot(slot)) {
+            return self.settle_swapped_instances();
+        }
         for slot in slots {
             self.absorb(slot);
         }
@@ -307,7 +346,8 @@ impl Scene {
         summary.renew(instance);
         self.headers[slot] = RecordHeader::of(instance);
         self.playbacks[slot] = instance.recipe.steady(instance.synced);
-        if instance.change == Change::Upload {
+        let has_moved = instance.change == Change::Upload;
+        if has_moved {
             self.revision += 1;
             summary.changed_at = self.revision;
         }
@@ -327,6 +367,9 @@ impl Scene {
         if instance.has_reports() && !instance.extras_mut().reports.is_listed {
             instance.extras_mut().reports.is_listed = true;
             self.reporting.push(instance.id.key);
+        }
+        if has_moved && self.has_followers {
+            self.leave_behind_carried(slot);
         }
     }
 }

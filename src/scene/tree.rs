@@ -9,6 +9,7 @@ use super::summary::{RecordHeader, Spheres, Summary};
 use crate::bounds::{JointBound, Sphere, Widening, stretch};
 use crate::handle::JointId;
 use crate::pose::{from_rows, widening_of};
+use crate::spare_memory::shrink_if_sparse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -149,6 +150,7 @@ impl AttachmentTree {
             self.nodes[index].renew(&instances[slot]);
             index += 1;
         }
+        shrink_if_sparse(&mut self.nodes);
         self.needs_rebuild = false;
         self.has_outdated_nodes = true;
     }

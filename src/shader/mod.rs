@@ -4,6 +4,7 @@ mod embedded;
 mod expand;
 mod line_map;
 mod lines;
+mod shared;
 mod source;
 
 pub use line_map::ExpandedShader;

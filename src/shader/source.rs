@@ -18,6 +18,14 @@ pub struct ShaderSource {
     pub(super) defines: BTreeMap<String, String>,
 }
 
+/// Sources are equal if these are.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Contents {
+    main: String,
+    files: BTreeMap<String, String>,
+    defines: BTreeMap<String, String>,
+}
+
 impl ShaderSource {
     /// A shader whose main file is `text`. `name` stands for it in messages. Without a `#version`
     /// line it gets `#version 330 core`.
@@ -54,6 +62,11 @@ impl ShaderSource {
     pub fn with_define(mut self, name: &str, value: impl Display) -> Self {
         self.defines.insert(name.to_owned(), value.to_string());
         self
+    }
+
+    pub(super) fn contents(&self) -> Contents {
+        let Self { main, files, defines } = self.clone();
+        Contents { main, files, defines }
     }
 
     /// The text of a file that was added, or else of one of rigl's own. `name` must be normalised.

@@ -132,8 +132,11 @@ impl Culler<'_> {
                     shortcuts.prepare(scene, slot);
                     verdict = self.judge(&frustum, scene, shortcuts).decide(candidate, &mut history);
                 }
-                if let Some(instance) = verdict.unwrap_or(Some(VisibleInstance::unculled(slot))) {
-                    part.visible.push(instance);
+                match verdict {
+                    Ok(Some(instance)) => part.visible.push(instance),
+                    Ok(None) => {}
+                    // What could not be prepared is drawn in full detail.
+                    Err(Unprepared) => part.visible.push(VisibleInstance::unculled(slot)),
                 }
             }
         }

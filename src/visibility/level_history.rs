@@ -1,5 +1,7 @@
 //! Chooses levels of detail so that none flickers.
 
+use crate::spare_memory::shrink_if_sparse;
+
 /// A coarser level is taken only once its error is this share of what is allowed.
 const HYSTERESIS: f32 = 0.85;
 
@@ -24,6 +26,12 @@ struct RecentLevels {
 impl LevelHistory {
     pub fn begin_frame(&mut self) {
         self.frame = self.frame.wrapping_add(1);
+    }
+
+    /// Forgets the slots that are gone.
+    pub fn truncate(&mut self, slot_count: usize) {
+        self.slots.truncate(slot_count);
+        shrink_if_sparse(&mut self.slots);
     }
 
     /// Covers `slot_count` slots, in parts of `part_length` for jobs to share.

@@ -1,9 +1,8 @@
 //! Damaged files get an error with the file, the place and the cause.
 
-use crate::gltf::{draco_triangle, meshopt_triangle};
+use crate::fuzzing::{gltf_samples, survives};
 use crate::support::gltf::*;
 use crate::support::*;
-use fastrand::Rng;
 
 #[test]
 fn damage_is_named_with_its_place() {
@@ -75,17 +74,6 @@ fn limits_are_stated_and_adjustable() {
 }
 
 #[test]
-fn copies_that_a_small_file_asks_for_count_against_the_limits() {
-    let mut file = Gltf::triangle();
-    let zeros = file.push("accessors", json!({"componentType": 5126, "type": "VEC3", "count": 3000}));
-    file.json["nodes"][0]["extensions"] =
-        json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": zeros}}});
-    assert!(survives("copies.glb", &file.glb()));
-    file.primitive()["targets"] = vec![json!({"POSITION": 0}); 3000].into();
-    assert!(!survives("copies.glb", &file.glb()));
-}
-
-#[test]
 fn external_files_must_lie_under_the_root() {
     let (file, top) = (Gltf::triangle(), tempfile::tempdir().unwrap());
     let (inner, outside) = (top.path().join("model"), top.path().join("outside.bin"));
@@ -127,78 +115,39 @@ fn a_fan_of_many_triangles_around_one_vertex_loads() {
     assert_eq!(file.load().unwrap().batches().next().unwrap().indices().len(), 3 * 199_999);
 }
 
-/// Whatever loads must also pose; whatever fails must name the file. Returns whether it loaded.
-pub fn survives(name: &str, bytes: &[u8]) -> bool {
-    let mut options = LoadOptions::default();
-    (options.limits.decoded_bytes, options.limits.vertices, options.limits.indices) =
-        (1 << 24, 100_000, 100_000);
-    match Model::from_bytes(name, bytes, &options, |_| Err(std::io::ErrorKind::NotFound.into())) {
-        Ok(model) => {
-            let (mut scene, id) =
-                if model.clips().is_empty() { scene_of(&model) } else { scene_at(&model, 0.5) };
-            assert_eq!(scene.instance_mut(id).unwrap().deformed().unwrap().len(), model.batches().len());
-            true
-        }
-        Err(error) => {
-            assert!(error.to_string().starts_with(name), "{error}");
-            false
-        }
-    }
-}
-
-fn samples() -> [Gltf; 3] {
-    let mut textured = Gltf::skinned();
-    textured.textured(&encoded_image(RED, 2, image::ImageFormat::Png));
-    [textured, meshopt_triangle(), draco_triangle()]
-}
-
 #[test]
 fn every_truncation_is_refused() {
-    for bytes in samples().map(|file| file.glb()) {
-        for length in 0..bytes.len() {
-            assert!(!survives("cut.glb", &bytes[..length]));
-        }
-    }
-}
+    for mut file in gltf_samples() {
+        // The last bytes must be geometry, since a model survives the loss of an image.
+        file.attribute("POSITION", &TRIANGLE);
+        file.primitive().as_object_mut().unwrap().remove("extensions");
+        let whole = file.glb();
+        assert!(survives("whole.glb", &whole));
+        let json_end = whole.len() - file.binary.len() - 8;
 
-#[test]
-fn mutated_bytes_and_values_never_panic() {
-    let rng = &mut Rng::with_seed(13);
-    let hostile = [
-        json!(0),
-        json!(1),
-        json!(2),
-        json!(-1),
-        json!(u32::MAX),
-        json!(u64::MAX),
-        json!(1e39),
-        json!(null),
-        json!([]),
-        json!({}),
-        json!(""),
-    ];
-    let mut outcomes = [0; 2];
-    for _ in 0..1500 {
-        for mut file in samples() {
-            let mut value = &mut file.json;
-            while rng.u8(..12) > 0
-                && (value.as_array().is_some_and(|a| !a.is_empty())
-                    || value.as_object().is_some_and(|o| !o.is_empty()))
-            {
-                value = match value {
-                    Value::Array(items) => rng.choice(items.iter_mut()).unwrap(),
-                    other => rng.choice(other.as_object_mut().unwrap().values_mut()).unwrap(),
-                };
+        for length in 0..whole.len() {
+            let mut bytes = whole[..length].to_vec();
+            assert!(!survives("cut.glb", &bytes));
+
+            // The header and the chunk that was cut now give the lengths that they have.
+            let chunk_start = if length <= json_end { 12 } else { json_end };
+            for (place, size) in [(8, length), (chunk_start, length.saturating_sub(chunk_start + 8))] {
+                if let Some(field) = bytes.get_mut(place..place + 4) {
+                    field.copy_from_slice(&(size as u32).to_le_bytes());
+                }
             }
-            if rng.bool() {
-                *value = rng.choice(&hostile).unwrap().clone();
-            }
-            let length = file.binary.len();
-            for _ in 0..rng.usize(..4) {
-                file.binary[rng.usize(..length)] = rng.u8(..);
-            }
-            outcomes[usize::from(survives("mutant.glb", &file.glb()))] += 1;
+            assert!(!survives("patched.glb", &bytes), "{length} of {} bytes", whole.len());
+        }
+
+        // So do the buffer and its last view.
+        let last_view = file.json["bufferViews"].as_array().unwrap().len() - 1;
+        let view_start = file.binary.len() - size_of_val(&TRIANGLE);
+        while file.binary.pop().is_some() {
+            file.json["buffers"][0]["byteLength"] = file.binary.len().into();
+            assert!(!survives("buffer.gltf", file.text(None).as_bytes()));
+            file.json["bufferViews"][last_view]["byteLength"] =
+                file.binary.len().saturating_sub(view_start).into();
+            assert!(!survives("view.gltf", file.text(None).as_bytes()));
         }
     }
-    assert!(outcomes[0] > 500 && outcomes[1] > 500, "{outcomes:?}");
 }

@@ -1,6 +1,5 @@
-//! Face-centric meshes and OBJ files.
+//! Face-centric meshes.
 
-use crate::support::gltf::{encoded_image, load_bytes};
 use crate::support::*;
 
 const CUBE: [[u32; 4]; 6] =
@@ -25,7 +24,7 @@ fn build(mesh: PolygonMesh, faces: usize) -> Result<Model> {
     Ok(builder.build())
 }
 
-fn normals(model: &Model) -> Vec<Vec3> {
+pub fn normals(model: &Model) -> Vec<Vec3> {
     let (mut scene, id) = scene_of(model);
     by_source(model, scene.instance_mut(id).unwrap().deformed().unwrap(), |result| &result.normals)
 }
@@ -179,90 +178,5 @@ fn moved_vertices_and_added_shapes_keep_the_indices_and_turn_the_normals() -> Re
         &["8 vertices", "model 4"],
     );
     assert_fails(flat.with_moved_vertices(0, &[(4, Vec3::ZERO)]), ErrorKind::Invalid, &["no vertex 4"]);
-    Ok(())
-}
-
-const OBJ: &str = "\u{feff}# two squares\r\nmtllib my library.mtl\r\nv -3 -1 0\r\nv -1 -1 0\r\nv -1 1 0\r\nv -3 1 0\r\nvt 0 0\r\n\
-    g left side\r\nusemtl painted wood\r\nf 1/1 2/1 \\\r\n 3/1 4/1 # a comment\r\n\
-    v 1 -1 0\r\nv 3 -1 0\r\nv 3 1 0\r\nv 1 1 0\r\ng right\r\nusemtl glow\r\ns 1\r\nf -4 -3 -2 -1\r\n";
-
-#[test]
-fn an_obj_loads_as_people_save_it() -> Result<()> {
-    let library = "newmtl painted wood\r\nKd 0 0 0\r\nmap_Kd -s 2 2 1 -bm 1 my maps\\wood 1.png\r\nnewmtl glow\r\nKd 0 0 0\r\nKe 0 0 1\r\n";
-    let model = Model::from_bytes("a.OBJ", OBJ.as_bytes(), &LoadOptions::default(), |name| match name {
-        "my library.mtl" => Ok(library.into()),
-        "my maps/wood 1.png" => Ok(encoded_image(RED, 1, image::ImageFormat::Png)),
-        _ => panic!("{name}"),
-    })?;
-    assert_eq!(
-        (Vec::from_iter(model.parts().iter().map(|part| part.1)), model.warnings()),
-        (vec!["left side", "right"], &[][..])
-    );
-    let picture = Gpu::new().portrait(&model);
-    assert!(
-        picture.covered() == 512
-            && picture.at(-2.0, 0.0)[0] > 200
-            && picture.at(-2.0, 0.0)[1] < 50
-            && picture.at(2.0, 0.0)[2] == 255
-    );
-    assert_eq!(normals(&model), [Vec3::Z; 4]);
-    assert_eq!(
-        Vec::from_iter(load_bytes("a.obj", OBJ.as_bytes())?.warnings().iter().map(Warning::kind)),
-        [WarningKind::Material]
-    );
-    Ok(())
-}
-
-#[test]
-fn a_damaged_obj_names_its_line() {
-    for (text, words) in [
-        ("v 0 0 0\nv 1,5 0 0", ["line 2", "\"1,5\""]),
-        ("v 0 0 0\n\nf 1 1 2", ["line 3", "no vertex 2"]),
-        ("v 0 0 0\nf 1 1 -2", ["line 2", "no vertex -2"]),
-        ("v 0 0 0\nf 1/1 1 1", ["line 2", "no UV 1"]),
-        ("v 0 0 0\nf 1 1", ["line 2", "3 corners"]),
-        ("v 0 nan 0", ["line 1", "not finite"]),
-        ("<html>", ["line 1", "not an OBJ"]),
-        ("", ["a.obj", "no faces"]),
-    ] {
-        assert_fails(load_bytes("a.obj", text.as_bytes()), ErrorKind::Invalid, &words);
-    }
-    let rng = &mut fastrand::Rng::with_seed(22);
-    let mut mutant = || {
-        Vec::from_iter(
-            OBJ.bytes()
-                .map(|byte| if rng.u8(..100) == 0 { *rng.choice(b"0129-/ \n\\e.").unwrap() } else { byte }),
-        )
-    };
-    assert!((0..2000).filter(|_| crate::bad_input::survives("mutant.obj", &mutant())).count() > 100);
-}
-
-#[test]
-fn obj_groups_keep_file_numbers_smoothing_and_objects_apart() -> Result<()> {
-    let load = |z: f32, faces: &str| {
-        load_bytes("a.obj", format!("v 0 0 0\nv 1 0 {z}\nv 0 1 0\nv -1 0 {z}\ns 1\n{faces}").as_bytes())
-    };
-    let roof = load(-1.0, "o left\ng tiles\nf 1 2 3\no right\ng tiles\nf 1 3 4")?;
-    assert_eq!(Vec::from_iter(roof.parts().iter().map(|part| part.1)), ["left/tiles", "right/tiles"]);
-    assert_near(normals(&roof)[0], Vec3::Z, 1e-6);
-    let (mut scene, id) = scene_of(&roof.with_morph_from("flat", &load(0.0, "g b\nf 1 3 4\ng a\nf 1 2 3")?)?);
-    scene.instance_mut(id)?.set_morph_weight("flat", 1.0)?;
-    assert_eq!(positions(&mut scene, id), [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::ZERO, Vec3::Y, Vec3::NEG_X]);
-    assert_eq!(
-        roof.with_moved_vertices(0, &[(0, Vec3::Z), (0, Vec3::ONE)])?.source_positions(0)?[0],
-        Vec3::ONE
-    );
-    Ok(())
-}
-
-#[test]
-fn text_files_take_any_line_ending() -> Result<()> {
-    for end in ["\n", "\r\n", "\r"] {
-        let obj = ["# a triangle", "v 0 0 0", "v 1 0 0", "v 0 1 0", "f 1 2 3"].join(end);
-        assert_eq!(load_bytes("a.obj", obj.as_bytes())?.source_positions(0)?, [Vec3::ZERO, Vec3::X, Vec3::Y]);
-        assert_fails(load_bytes("a.obj", (obj + "9").as_bytes()), ErrorKind::Invalid, &["line 5", "39"]);
-        let fap = ["# one frame", "2.1 a 25 1", &"0 ".repeat(68), "50"].join(end);
-        assert_eq!(FapAnimation::from_bytes("a.fap", fap.as_bytes())?.frames, [(2.0, Faps::default())]);
-    }
     Ok(())
 }

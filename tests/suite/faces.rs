@@ -5,7 +5,7 @@ use crate::support::*;
 
 const STRIP: [Vec3; 4] = [Vec3::ZERO, Vec3::X, vec3(0.0, 3.0, 0.0), vec3(-2.0, 0.0, 0.0)];
 
-fn strip() -> Model {
+pub fn strip() -> Model {
     let (mut builder, mut mesh) = (ModelBuilder::new(), Mesh::new(STRIP.into(), vec![0, 1, 2, 0, 2, 3]));
     mesh.normals = vec![Vec3::Z; 4];
     for (name, vertex) in [("viseme_FF", 1), ("viseme_U", 2), ("anger", 3)] {
@@ -105,7 +105,7 @@ fn head_and_eyes_turn_through_joints() -> Result<()> {
     Ok(())
 }
 
-fn flags(set: &[usize]) -> String {
+pub fn flags(set: &[usize]) -> String {
     (1..=68).map(|fap| if set.contains(&fap) { "1 " } else { "0 " }).collect()
 }
 

@@ -326,3 +326,70 @@ fn a_job_pool_draws_the_same_far_crowd() {
     assert!(gpu.draw(&mut renderer, &mut scene, &view) == expected && expected.covered() > 100);
     assert_eq!((renderer.stats().visible, renderer.stats().posed), (20_000, 0));
 }
+
+#[test]
+fn a_brief_gesture_in_a_long_clip_stays_within_the_budget_when_blended() -> Result<()> {
+    let gpu = Gpu::new();
+    let mut builder = ModelBuilder::with_options(full_detail());
+    let shoulder = builder.add_joint("", None, Transform::IDENTITY)?;
+    add(&mut builder, "", Binding::Joint(shoulder), unlit(WHITE), quad(Vec3::X * 3.0, 0.5));
+    for angle in [0.0, 2.8] {
+        // The gesture lies within one 24th of the clip.
+        let times = [0.0, 2.1, 2.5, 2.9, 24.0];
+        let turns = [0.0, 0.0, angle, 0.0, 0.0].map(Quat::from_rotation_z);
+        let mut clip = ClipBuilder::new();
+        clip.add_rotation(shoulder, Interpolation::Linear, &times, &turns);
+        builder.add_clip("", clip)?;
+    }
+    let (mut scene, id) = scene_of(&builder.build());
+    scene.instance_mut(id)?.blend(&[(0, 1.0), (1, 1.0)])?;
+    scene.advance(2.5);
+
+    let mut view = front();
+    view.lod = Some(Lod::new(&view, SIZE as u32, 4.0));
+    let picture = gpu.draw(&mut gpu.renderer(Config::default()), &mut scene, &view);
+    let hand = Vec2::from_angle(1.4) * 3.0;
+    assert_eq!(picture.at(hand.x, hand.y), WHITE);
+    Ok(())
+}
+
+#[test]
+fn blended_meshes_that_play_from_tables_are_sorted_where_they_are() -> Result<()> {
+    let gpu = Gpu::new();
+    let mut builder = ModelBuilder::with_options(full_detail());
+    let mut clip = ClipBuilder::new();
+    for (color, rest_depth) in [(RED, 1.0), (BLUE, -1.0)] {
+        let joint = builder.add_joint("", None, Transform::from_translation(Vec3::Z * rest_depth))?;
+        let mut glass = unlit(color);
+        glass.alpha_mode = AlphaMode::Blend;
+        glass.base_color.w = 0.75;
+        add(&mut builder, "", Binding::Joint(joint), glass, quad(Vec3::ZERO, 2.0));
+        clip.add_translation(joint, Interpolation::Linear, &[0.0, 1.0], &[Vec3::NEG_Z * rest_depth; 2]);
+    }
+    builder.add_clip("", clip)?;
+    let (mut scene, _) = scene_at(&builder.build(), 0.5);
+    let expected = gpu.picture(Config::default(), &mut scene);
+
+    let mut view = front();
+    view.lod = Some(Lod::new(&view, SIZE as u32, 4.0));
+    let mut renderer = gpu.renderer(Config::default());
+    gpu.draw(&mut renderer, &mut scene, &view).assert_like(&expected);
+    assert_eq!(renderer.stats().posed, 0);
+    Ok(())
+}
+
+#[test]
+fn skinned_vertices_stay_known_after_a_far_draw() -> Result<()> {
+    let gpu = Gpu::new();
+    let (mut scene, id) = scene_at(&slider(), 1.0);
+    let mut view = front();
+    view.lod = Some(Lod::new(&view, SIZE as u32, 100.0));
+    let mut renderer = gpu.renderer(Config::default());
+    let mut frame = renderer.frame();
+    frame.draw(&mut scene, &view, &Pass::opaque())?;
+    frame.skin(&mut scene, &[id])?;
+    let skinned = frame.cached_vertices(&scene, id);
+    frame.draw(&mut scene, &view, &Pass::opaque())?;
+    assert!(skinned.is_some() && frame.cached_vertices(&scene, id) == skinned);
+    Ok(())
+}

@@ -237,16 +237,14 @@ fn material_extensions_are_read() {
     let mut file = Gltf::triangle();
     file.textured(&encoded_image(RED, 1, ImageFormat::Png));
     let transform = json!({"KHR_texture_transform": {"offset": [0, 1], "rotation": FRAC_PI_2, "scale": [2, 1], "texCoord": 3}});
-    let older = json!({"diffuseFactor": [0.1, 0.2, 0.3, 1], "glossinessFactor": 0.25, "diffuseTexture": {"index": 0, "extensions": transform}});
+    let older = json!({"diffuseFactor": [0.1, 0.2, 0.3, 1], "specularFactor": [0.04, 0.04, 0.04], "glossinessFactor": 0.25, "diffuseTexture": {"index": 0, "extensions": transform}});
     let extensions = json!({"KHR_materials_pbrSpecularGlossiness": older, "KHR_materials_emissive_strength": {"emissiveStrength": 4}});
     file.json["materials"][0] =
         json!({"emissiveFactor": [1, 0, 0], "alphaMode": "MASK", "extensions": extensions});
     let model = file.load().unwrap();
     let material = model.material(0).unwrap();
-    assert_eq!(
-        (material.base_color, material.metallic, material.roughness),
-        (vec4(0.1, 0.2, 0.3, 1.0), 0.0, 0.75)
-    );
+    assert_near(material.base_color.truncate(), vec3(0.1, 0.2, 0.3), 1e-3);
+    assert!(material.metallic < 1e-3 && material.roughness == 0.75, "{material:?}");
     assert_eq!((material.emissive, material.alpha_mode), (Vec3::X * 4.0, AlphaMode::Mask(0.5)));
     let map = material.base_color_map.as_ref().unwrap();
     assert!(map.uv_set == 0 && map.transform.transform_point2(Vec2::X).abs_diff_eq(Vec2::NEG_Y, 1e-6));

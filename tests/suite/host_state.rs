@@ -112,6 +112,11 @@ fn scramble(gl: &Context, rng: &mut Rng) {
     }
 }
 
+/// The clock, and the free memory of `NVX_gpu_memory_info` and `ATI_meminfo`, change by themselves.
+fn is_counter(name: &u32) -> bool {
+    matches!(*name, TIMESTAMP | 0x9047..=0x904b | 0x87fb..=0x87fd)
+}
+
 /// Everything that the driver answers to among GL's enumerants, so that no list here can miss a setting.
 fn snapshot(gpu: &Gpu) -> Vec<(u32, u32, Vec<i32>)> {
     let (gl, mut state) = (&gpu.gl, Vec::new());
@@ -122,7 +127,7 @@ fn snapshot(gpu: &Gpu) -> Vec<(u32, u32, Vec<i32>)> {
             .chain(0x2a00..0x2a02)
             .chain(0x3000..0x3008)
             .chain(0x8000..0x9400)
-            .filter(|&name| name != TIMESTAMP)
+            .filter(|name| !is_counter(name))
         {
             for index in 0..4 {
                 let mut values = [0; 256];
@@ -147,7 +152,7 @@ fn snapshot(gpu: &Gpu) -> Vec<(u32, u32, Vec<i32>)> {
 }
 
 /// Something of every kind: static, rigged, morphed, textured and blended.
-fn busy_scene() -> (Scene, InstanceId) {
+pub fn busy_scene() -> (Scene, InstanceId) {
     let mut scene = crowd(&Soup { morphs: 2, influences: 6, ..Soup::SMALL }.build(14), 4);
     let mut glass = unlit(WHITE);
     glass.base_color_map =
@@ -161,8 +166,8 @@ fn busy_scene() -> (Scene, InstanceId) {
     (scene, id)
 }
 
-fn do_everything(gpu: &Gpu, config: Config) {
-    let ((mut scene, id), mut renderer) = (busy_scene(), gpu.renderer(config));
+pub fn do_everything(mut renderer: Renderer) {
+    let (mut scene, id) = busy_scene();
     renderer.warm_up(&slider(), &Pass::opaque()).unwrap();
     renderer.read_back(&mut scene, id).unwrap();
     renderer.draw(&mut scene, &front()).unwrap();
@@ -176,7 +181,7 @@ fn random_host_state_changes_no_pixel_and_is_left_as_it_was() {
     for (seed, mut config) in configs.iter().cycle().take(2 * configs.len()).cloned().enumerate() {
         config.depth_prepass = seed % 3 == 0;
         let gpu = Gpu::new();
-        let expected = gpu.capture(|| do_everything(&gpu, config.clone()));
+        let expected = gpu.capture(|| do_everything(gpu.renderer(config.clone())));
         let found = gpu.capture(|| {
             scramble(&gpu.gl, &mut Rng::with_seed(seed as u64));
             // SAFETY: this is the function's prototype.
@@ -185,7 +190,7 @@ fn random_host_state_changes_no_pixel_and_is_left_as_it_was() {
             unsafe { restart_index([2, u32::MAX][seed % 2]) };
             gpu.assert_no_error();
             let before = snapshot(&gpu);
-            do_everything(&gpu, config);
+            do_everything(gpu.renderer(config));
             gpu.assert_no_error();
             let changed: Vec<_> =
                 before.iter().zip(snapshot(&gpu)).filter(|(before, after)| *before != after).collect();
@@ -215,7 +220,7 @@ fn without_restoring_the_picture_is_the_same_and_nothing_of_rigls_stays_bound() 
 fn the_hosts_pending_error_is_not_consumed() {
     let gpu = Gpu::new();
     unsafe { gpu.gl.enable(0xdead) };
-    do_everything(&gpu, Config::default());
+    do_everything(gpu.renderer(Config::default()));
     assert_eq!(unsafe { gpu.gl.get_error() }, INVALID_ENUM);
 }
 

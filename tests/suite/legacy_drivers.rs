@@ -36,7 +36,7 @@ fn assert_draws_beyond_the_texture_buffer(gpu: &Gpu, renderer: &mut Renderer) {
 
 #[test]
 fn softpipe_draws_a_crowd_beyond_its_texture_buffer() {
-    spy::on_driver("softpipe", |gpu| {
+    drivers::on_driver("softpipe", |gpu| {
         let mut renderer = gpu.renderer(on(BoneStorage::TextureBuffer));
         assert_eq!(
             (renderer.capabilities().version, renderer.capabilities().texture_buffer_texels),

@@ -176,3 +176,101 @@ fn normal_maps_tilt_alike_with_given_generated_and_derived_tangents() {
         [vec4(1.0, 0.0, 0.0, 1.0); 4]
     );
 }
+
+#[test]
+fn metal_and_dielectric_are_mixed_after_shading() {
+    let head_on = |light: &mut Lighting| (light.sun, light.sun_direction) = (Vec3::ONE, Vec3::Z);
+    // The mean of a dielectric's 0.97 and a metal's 0.25.
+    let half_metal = changed(Material::default(), |material| material.metallic = 0.5);
+    assert_color(lit(&Gpu::new(), half_metal, square(), head_on), [156; 3]);
+}
+
+#[test]
+fn visibility_is_height_correlated() {
+    let aslant = |light: &mut Lighting| {
+        (light.sun, light.sun_direction) = (Vec3::splat(3.0), vec3(0.5376, 0.0, -0.8432));
+    };
+    let mut turned = square();
+    turned.normals.fill(vec3(0.96, 0.0, 0.28));
+    // At full roughness a white metal gives N·L / (2 (N·L + N·V)), and both are 0.28 here.
+    let metal = changed(Material::default(), |material| material.metallic = 1.0);
+    assert_color(lit(&Gpu::new(), metal, turned, aslant), [191; 3]);
+}
+
+#[test]
+fn lines_and_points_glow() {
+    let gpu = Gpu::new();
+    let glowing = changed(Material::from_color(Vec4::W), |material| material.emissive = Vec3::X);
+    let on_a_pixel = vec3(0.06, 0.06, 0.0);
+    for (topology, indices) in [(Topology::Lines, vec![1, 2]), (Topology::Points, vec![0])] {
+        let mut mesh = Mesh::new(vec![on_a_pixel, on_a_pixel - Vec3::X, on_a_pixel + Vec3::X], indices);
+        mesh.topology = topology;
+        assert_eq!(gpu.portrait(&still([(glowing.clone(), mesh)])).at(0.06, 0.06), RED, "{topology:?}");
+    }
+}
+
+/// Grids that each fill [`square`] with a colour, at a depth, as one mesh in the order given.
+fn layered_cards(layers: &[(Vec4, f32)]) -> Mesh {
+    const SIDE: u32 = 12;
+    let mut mesh = Mesh::new(Vec::new(), Vec::new());
+    for &(color, depth) in layers {
+        let first = mesh.positions.len() as u32;
+        for vertex in 0..SIDE * SIDE {
+            let place = vec2((vertex % SIDE) as f32, (vertex / SIDE) as f32) / (SIDE - 1) as f32;
+            mesh.positions.push((place * 4.0 - 2.0).extend(depth));
+            mesh.colors.push(color);
+        }
+        for cell in (0..SIDE * (SIDE - 1)).filter(|cell| cell % SIDE != SIDE - 1) {
+            mesh.indices.extend([0, 1, SIDE, 1, SIDE + 1, SIDE].map(|step| first + cell + step));
+        }
+    }
+    // Triangles without area join the layers, so that an ordering for the vertex cache would hop between them.
+    let layer_size = SIDE * SIDE;
+    for vertex in 0..layer_size {
+        mesh.indices.extend([vertex, vertex + layer_size, vertex + layer_size]);
+    }
+    mesh
+}
+
+#[test]
+fn a_blended_mesh_keeps_its_triangle_order() -> Result<()> {
+    let gpu = Gpu::new();
+    let glass = changed(unlit(WHITE), |material| material.alpha_mode = AlphaMode::Blend);
+    let mesh = layered_cards(&[(vec4(0.0, 0.0, 1.0, 0.5), -1.0), (vec4(1.0, 0.0, 0.0, 0.5), 1.0)]);
+    let made_blended = still([(unlit(WHITE), mesh.clone())]).with_material(0, glass.clone())?;
+    for model in [still([(glass, mesh)]), made_blended] {
+        let picture = gpu.portrait(&model);
+        for step in 0..28 * 28 {
+            assert_color(
+                picture.at((step % 28) as f32 / 8.0 - 1.7, (step / 28) as f32 / 8.0 - 1.7),
+                [128, 0, 64],
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn opaque_texels_of_a_blended_material_hide_what_is_behind_them() -> Result<()> {
+    let gpu = Gpu::new();
+    let hair = changed(unlit(WHITE), |material| material.alpha_mode = AlphaMode::Blend);
+    let near_first = layered_cards(&[(vec4(1.0, 0.0, 0.0, 1.0), 1.0), (vec4(0.0, 0.0, 1.0, 1.0), -1.0)]);
+    let (mut scene, id) = scene_of(&still([(hair, near_first)]));
+    assert_eq!(gpu.picture(Config::default(), &mut scene).at(0.0, 0.0), RED);
+
+    let mut renderer = gpu.renderer(Config::default());
+    for (passes, color) in [(&[Pass::blended()][..], BLUE), (&[Pass::blended_depth(), Pass::blended()], RED)]
+    {
+        let picture = gpu.capture(|| {
+            let mut frame = renderer.frame();
+            for pass in passes {
+                frame.draw(&mut scene, &front(), pass).unwrap();
+            }
+        });
+        assert_eq!(picture.at(0.0, 0.0), color);
+    }
+
+    scene.instance_mut(id)?.set_tint(vec4(1.0, 1.0, 1.0, 0.5));
+    assert_color(gpu.picture(Config::default(), &mut scene).at(0.0, 0.0), [64, 0, 128]);
+    Ok(())
+}

@@ -8,7 +8,7 @@ use glow::HasContext;
 #[test]
 fn frames_in_flight_each_keep_their_own_bones() {
     assert_frames_keep_their_bones(&Gpu::new());
-    spy::on_driver("zink", assert_frames_keep_their_bones);
+    drivers::on_driver("zink", assert_frames_keep_their_bones);
 }
 
 fn assert_frames_keep_their_bones(gpu: &Gpu) {

@@ -27,13 +27,19 @@ impl Gl {
         self.set(Setting::Buffer { target }, [buffer.map_or(0, Buffer::name)]);
     }
 
+    /// Makes `buffer` the one that is filled, mapped or read. That unbinds every buffer texture.
+    pub(in crate::gl) fn edit_buffer(&self, buffer: Buffer) {
+        self.unbind_buffer_textures();
+        self.bind_buffer(EDIT_TARGET, Some(buffer));
+    }
+
     /// A buffer with no storage yet, bound for editing.
     pub(in crate::gl) fn empty_buffer(&self) -> Result<Buffer> {
         // SAFETY: takes no pointer.
         let raw = created(unsafe { self.raw.create_buffer() })?;
         let buffer = Buffer { raw };
 
-        self.bind_buffer(EDIT_TARGET, Some(buffer));
+        self.edit_buffer(buffer);
         Ok(buffer)
     }
 
@@ -58,14 +64,14 @@ impl Gl {
     }
 
     pub fn write_buffer(&self, buffer: Buffer, offset: usize, bytes: &[u8]) {
-        self.bind_buffer(EDIT_TARGET, Some(buffer));
+        self.edit_buffer(buffer);
         // SAFETY: glow passes the slice's own length.
         unsafe { self.raw.buffer_sub_data_u8_slice(EDIT_TARGET, offset as i32, bytes) };
     }
 
     /// Fills `bytes` from the buffer, which waits for the GPU.
     pub fn read_buffer(&self, buffer: Buffer, offset: usize, bytes: &mut [u8]) {
-        self.bind_buffer(EDIT_TARGET, Some(buffer));
+        self.edit_buffer(buffer);
         // SAFETY: glow passes the slice's own length.
         unsafe { self.raw.get_buffer_sub_data(EDIT_TARGET, offset as i32, bytes) };
     }
@@ -74,10 +80,10 @@ impl Gl {
     pub fn copy_buffer(&self, from: Buffer, offset: usize, to: Buffer, bytes: Range<usize>) {
         let [source, destination, size] = [offset, bytes.start, bytes.len()].map(|number| number as i32);
         self.bind_buffer(glow::COPY_READ_BUFFER, Some(from));
-        self.bind_buffer(EDIT_TARGET, Some(to));
+        self.edit_buffer(to);
         // SAFETY: takes no pointer.
         unsafe {
-            self.raw.copy_buffer_sub_data(glow::COPY_READ_BUFFER, EDIT_TARGET, source, destination, size)
+            self.raw.copy_buffer_sub_data(glow::COPY_READ_BUFFER, EDIT_TARGET, source, destination, size);
         };
     }
 

@@ -167,13 +167,26 @@ impl Gl {
         Ok(texture)
     }
 
-    /// One of the host's textures, checked so that binding it is no GL error.
+    /// One of the host's textures, checked so that binding it is no GL error. Only GL 4.5 can tell a texture's
+    /// target, and a host that wants nothing read gets no check.
     pub fn host_texture(&self, target: u32, name: u32) -> Result<TextureObject> {
         let texture = TextureObject { target, name };
-        if let Some(raw) = texture.raw() {
-            // SAFETY: any name may be asked about.
-            let exists = unsafe { self.raw.is_texture(raw) };
-            ensure!(exists, "this context has no texture {name}");
+        let Some(raw) = texture.raw().filter(|_| self.keeps_host_state()) else { return Ok(texture) };
+        // SAFETY: any name may be asked about.
+        let exists = unsafe { self.raw.is_texture(raw) };
+        ensure!(exists, "this context has no texture {name}");
+
+        // A buffer texture has no parameters to ask for.
+        if let Some(get_integer) =
+            self.optional.get_texture_integer.filter(|_| target != glow::TEXTURE_BUFFER)
+        {
+            let mut found = 0;
+            // SAFETY: this parameter has a single value.
+            unsafe { get_integer(name, glow::TEXTURE_TARGET, &mut found) };
+            ensure!(
+                found as u32 == target,
+                "texture {name} has the target {found:#x}, where {target:#x} is needed"
+            );
         }
         Ok(texture)
     }

@@ -27,6 +27,11 @@ impl Gl {
         Guard { gl: self }
     }
 
+    /// Whether the guard reads what it changes. If it does not, nothing else should ask the driver anything.
+    pub(in crate::gl) fn keeps_host_state(&self) -> bool {
+        self.journal.borrow().keeps_host_state
+    }
+
     /// Changes a setting until the guard is dropped. [`Setting`] says which numbers each takes.
     pub(in crate::gl) fn set<const N: usize>(&self, setting: Setting, numbers: [impl Into<i64>; N]) {
         self.set_value(setting, to_value(numbers));
@@ -97,6 +102,9 @@ impl Gl {
         if journal.keeps_host_state || setting == Setting::DrawFramebuffer {
             let actual = self.read(setting);
             journal.push_original(setting, actual);
+            if setting == Setting::Program {
+                journal.subroutines = self.read_subroutines(actual[0] as u32);
+            }
             return Some(actual);
         }
 
@@ -115,8 +123,11 @@ impl Gl {
             // A program that the host deleted while it was in use went away when rigl replaced it.
             if setting == Setting::Program && self.is_deleted_program(value) {
                 self.set_value(setting, UNBOUND);
-            } else {
-                self.set_value(setting, value);
+                continue;
+            }
+            self.set_value(setting, value);
+            if setting == Setting::Program {
+                self.write_subroutines(&self.journal.borrow().subroutines);
             }
         }
         self.journal.borrow_mut().forget_all();

@@ -1,6 +1,7 @@
 //! The record of what has been changed under a guard. Makes no GL calls.
 
-use super::setting::{Setting, Value};
+use super::setting::{Setting, UNBOUND, Value};
+use super::subroutines::Subroutines;
 use foldhash::HashMap;
 
 /// What the journal knows of a setting's present value.
@@ -27,6 +28,12 @@ pub(in crate::gl) struct Journal {
     originals: Vec<Original>,
     /// Every setting that has been used under the guard.
     current: HashMap<Setting, Tracked>,
+    /// The units on which a buffer texture has been bound under the guard, and may still be.
+    pub(super) buffer_texture_units: Vec<u32>,
+    /// Whether the host's buffer textures are unbound for an upload.
+    pub(super) hides_host_textures: bool,
+    /// What the host had chosen for its program.
+    pub(super) subroutines: Vec<Subroutines>,
 }
 
 impl Journal {
@@ -36,6 +43,12 @@ impl Journal {
 
     pub(super) fn set_current(&mut self, setting: Setting, value: Value) {
         self.current.insert(setting, Tracked::Known(value));
+        if let Setting::Texture { unit, target: glow::TEXTURE_BUFFER } = setting
+            && value != UNBOUND
+            && !self.buffer_texture_units.contains(&unit)
+        {
+            self.buffer_texture_units.push(unit);
+        }
     }
 
     pub(super) fn forget_bindings(&mut self) {
@@ -49,6 +62,9 @@ impl Journal {
     /// Marks every setting as untouched, since the host may change any before the next guard.
     pub(super) fn forget_all(&mut self) {
         self.current.clear();
+        self.buffer_texture_units.clear();
+        self.hides_host_textures = false;
+        self.subroutines.clear();
     }
 
     pub(super) fn original(&self, setting: Setting) -> Option<Value> {

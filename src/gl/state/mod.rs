@@ -1,8 +1,10 @@
 //! Changes to the context's state, and putting the host's state back.
 
+pub(super) mod buffer_textures;
 mod guard;
 pub(super) mod journal;
 pub(super) mod raster;
 mod read;
 pub(super) mod setting;
+mod subroutines;
 mod write;

@@ -69,6 +69,7 @@ pub(crate) struct Raster {
 
 impl Gl {
     pub fn set_raster(&self, raster: &Raster) {
+        self.show_host_buffer_textures();
         self.set_common_state();
         self.set_depth_state(raster);
         self.set_color_state(raster);
@@ -92,7 +93,10 @@ impl Gl {
             self.disable(glow::CLIP_DISTANCE0 + index);
         }
 
-        self.set(Setting::PolygonMode, [glow::FILL, glow::FILL]);
+        // What cannot be read cannot be put back, and is inherited.
+        if self.capabilities.polygon_mode_query || !self.keeps_host_state() {
+            self.set(Setting::PolygonMode, [glow::FILL, glow::FILL]);
+        }
         self.set(Setting::CullFace, [glow::BACK]);
         self.set(Setting::LineWidth, [1.0_f32.to_bits()]);
         self.set(Setting::PointSize, [1.0_f32.to_bits()]);

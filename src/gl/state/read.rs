@@ -50,7 +50,9 @@ impl Gl {
             Setting::PolygonOffset => {
                 let factor = self.get_float_bits(glow::POLYGON_OFFSET_FACTOR);
                 let units = self.get_float_bits(glow::POLYGON_OFFSET_UNITS);
-                to_value([factor, units])
+                let has_clamp = self.optional.polygon_offset_clamp.is_some();
+                let clamp = if has_clamp { self.get_float_bits(glow::POLYGON_OFFSET_CLAMP) } else { 0 };
+                to_value([factor, units, clamp])
             }
             Setting::LineWidth => to_value([self.get_float_bits(glow::LINE_WIDTH)]),
             Setting::PointSize => to_value([self.get_float_bits(glow::POINT_SIZE)]),

@@ -62,7 +62,7 @@ pub(in crate::gl) enum Setting {
     CullFace,
     /// The modes of front and of back faces.
     PolygonMode,
-    /// The factor and the units.
+    /// The factor, the units and the clamp.
     PolygonOffset,
     LineWidth,
     PointSize,

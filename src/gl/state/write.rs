@@ -48,8 +48,13 @@ impl Gl {
                 Setting::CullFace => gl.cull_face(number),
                 Setting::PolygonMode => self.write_polygon_mode(numbers),
                 Setting::PolygonOffset => {
-                    let [factor, units, ..] = numbers.map(f32::from_bits);
-                    gl.polygon_offset(factor, units);
+                    let [factor, units, clamp, ..] = numbers.map(f32::from_bits);
+                    match self.optional.polygon_offset_clamp {
+                        Some(polygon_offset_clamp) if clamp != 0.0 => {
+                            polygon_offset_clamp(factor, units, clamp);
+                        }
+                        _ => gl.polygon_offset(factor, units),
+                    }
                 }
                 Setting::LineWidth => gl.line_width(float),
                 Setting::PointSize => (self.extra.point_size)(float),

@@ -5,8 +5,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::gl::checks::buffer_size;
 use crate::gl::context::Gl;
 use crate::gl::objects::buffer::{Buffer, EDIT_TARGET};
-use crate::gl::objects::texture::{EDIT_UNIT, TextureObject};
-use crate::gl::state::setting::Setting;
+use crate::gl::objects::texture::TextureObject;
 use glow::{HasContext, PixelUnpackData};
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -64,21 +63,15 @@ impl Page {
 
     /// Gives the buffer fresh storage; the GPU keeps the old for as long as it reads it.
     pub fn allocate(&self, gl: &Gl) {
-        self.bind_for_upload(gl);
+        gl.edit_buffer(self.buffer);
 
         let bytes = (self.capacity * TEXEL_BYTES) as i32;
         // SAFETY: takes no pointer.
         unsafe { gl.raw.buffer_data_size(EDIT_TARGET, bytes, glow::STREAM_DRAW) };
     }
 
-    pub fn bind_for_upload(&self, gl: &Gl) {
-        // Apple's driver can crash on an upload while a buffer texture is bound.
-        gl.set(Setting::Texture { unit: EDIT_UNIT, target: glow::TEXTURE_BUFFER }, [0]);
-        gl.bind_buffer(EDIT_TARGET, Some(self.buffer));
-    }
-
     /// The address at which `texels` can be written, or `None` if they have to go through
-    /// `glBufferSubData`. The page must be bound for upload, and [`Self::unmap`] must follow an address.
+    /// `glBufferSubData`. The page must be bound for editing, and [`Self::unmap`] must follow an address.
     ///
     /// # Safety
     /// `texels` must lie within the page, and the GPU must no longer read them.

@@ -1,8 +1,8 @@
 //! Which buffers a frame may write: a round-robin of slots, each with a fence.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::gl::checks::created;
 use crate::gl::context::Gl;
+use crate::gl::fence::Fence;
 use glow::HasContext;
 
 /// A wait is given up after this long, so that a lost context cannot hang the host.
@@ -27,7 +27,7 @@ pub enum UploadMode {
 
 pub(crate) struct Ring {
     /// The fence of each slot. Empty in the modes that have one buffer.
-    fences: Vec<Option<glow::Fence>>,
+    fences: Vec<Option<Fence>>,
     /// The slot of the current frame.
     pub slot: usize,
     /// Whether that slot may have been written since it was last fenced.
@@ -41,7 +41,7 @@ impl Ring {
         }
 
         let fences = match mode {
-            UploadMode::Ring | UploadMode::Persistent => vec![None; slots],
+            UploadMode::Ring | UploadMode::Persistent => (0..slots).map(|_| None).collect(),
             UploadMode::Orphan | UploadMode::SubData => Vec::new(),
         };
         Ok(Self { fences, slot: 0, needs_fence: false })
@@ -58,11 +58,11 @@ impl Ring {
         let slot = if self.is_busy(gl) { (self.slot + 1) % self.fences.len() } else { self.slot };
 
         let mut stalled = false;
-        if let Some(fence) = self.fences[slot] {
+        if let Some(fence) = &self.fences[slot] {
             stalled = wait_until_signaled(gl, fence)?;
-            self.fences[slot] = None;
-            // SAFETY: nothing refers to the fence any more.
-            unsafe { gl.raw.delete_sync(fence) };
+        }
+        if let Some(fence) = self.fences[slot].take() {
+            fence.delete(gl);
         }
 
         self.slot = slot;
@@ -77,12 +77,10 @@ impl Ring {
         }
         self.needs_fence = false;
 
-        // SAFETY: takes no pointer.
-        let fence = created(unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }).ok();
-        self.fences[self.slot] = fence;
+        self.fences[self.slot] = Fence::new(gl);
 
         // With no fence, only waiting keeps the slot safe.
-        if fence.is_none() {
+        if self.fences[self.slot].is_none() {
             // SAFETY: takes no pointer.
             unsafe { gl.raw.finish() };
         }
@@ -90,30 +88,26 @@ impl Ring {
 
     pub fn destroy(self, gl: &Gl) {
         for fence in self.fences.into_iter().flatten() {
-            // SAFETY: each fence is live, and deleted once.
-            unsafe { gl.raw.delete_sync(fence) };
+            fence.delete(gl);
         }
     }
 
     /// Whether the GPU may still read the current slot.
     fn is_busy(&self, gl: &Gl) -> bool {
-        match self.fences[self.slot] {
-            Some(fence) => client_wait(gl, fence, 0) == glow::TIMEOUT_EXPIRED,
-            None => false,
-        }
+        self.fences[self.slot].as_ref().is_some_and(|fence| fence.is_pending(gl))
     }
 }
 
 /// Returns whether the GPU had yet to reach the fence.
-fn wait_until_signaled(gl: &Gl, fence: glow::Fence) -> Result<bool> {
-    let mut status = client_wait(gl, fence, 0);
+fn wait_until_signaled(gl: &Gl, fence: &Fence) -> Result<bool> {
+    let mut status = fence.wait(gl, 0);
     let stalled = status == glow::TIMEOUT_EXPIRED;
 
     for _ in 0..TIMEOUT_SECONDS {
         if status != glow::TIMEOUT_EXPIRED {
             break;
         }
-        status = client_wait(gl, fence, NANOSECONDS_PER_SECOND);
+        status = fence.wait(gl, NANOSECONDS_PER_SECOND);
     }
 
     if !matches!(status, glow::ALREADY_SIGNALED | glow::CONDITION_SATISFIED) {
@@ -121,10 +115,4 @@ fn wait_until_signaled(gl: &Gl, fence: glow::Fence) -> Result<bool> {
         return Err(Error::new(ErrorKind::Driver, cause));
     }
     Ok(stalled)
-}
-
-/// Waits for at most `nanoseconds`, and returns the status from `glClientWaitSync`.
-fn client_wait(gl: &Gl, fence: glow::Fence, nanoseconds: i32) -> u32 {
-    // SAFETY: a fence is live for as long as the ring holds it.
-    unsafe { gl.raw.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds) }
 }

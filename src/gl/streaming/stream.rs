@@ -55,7 +55,14 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn new(gl: &Gl, kind: StreamKind, mode: UploadMode) -> Self {
+    pub fn new(gl: &Gl, kind: StreamKind, mut mode: UploadMode) -> Self {
+        // softpipe caches a buffer texture's texels until the buffer is unmapped, which a persistent one never is.
+        if mode == UploadMode::Persistent
+            && kind == StreamKind::TextureBuffer
+            && gl.capabilities.is_softpipe()
+        {
+            mode = UploadMode::Ring;
+        }
         Self {
             kind,
             mode,
@@ -111,7 +118,7 @@ impl Stream {
     /// Lets `write` fill a span. It must write every texel that is later drawn, and read none.
     pub fn fill(&mut self, gl: &Gl, span: Span, write: impl FnOnce(&mut [Texel])) -> Result<()> {
         let page = &self.slots[self.slot][span.page];
-        page.bind_for_upload(gl);
+        gl.edit_buffer(page.buffer);
 
         // SAFETY: `reserve` keeps spans within the page, and the ring's fence or the orphaning shows
         // that the GPU no longer reads it.
@@ -144,10 +151,12 @@ impl Stream {
         self.slots[self.slot][page].texture
     }
 
-    pub fn destroy(self, gl: &Gl) {
-        for page in self.slots.into_iter().flatten() {
+    /// Frees every page, between frames. GL keeps those that the GPU still reads until it has done.
+    pub fn release_pages(&mut self, gl: &Gl) {
+        for page in self.slots.drain(..).flatten() {
             page.destroy(gl);
         }
+        self.staging = Vec::new();
     }
 
     fn current_page(&self) -> Option<&Page> {
@@ -200,7 +209,7 @@ impl Stream {
 /// The most texels that a page can have on this driver, in whole rows.
 fn page_limit(capabilities: &Capabilities, kind: StreamKind) -> usize {
     let driver_limit = match kind {
-        StreamKind::TextureBuffer if capabilities.renderer == "softpipe" => SOFTPIPE_BUFFER_TEXELS,
+        StreamKind::TextureBuffer if capabilities.is_softpipe() => SOFTPIPE_BUFFER_TEXELS,
         StreamKind::TextureBuffer => capabilities.texture_buffer_texels,
         StreamKind::Texture2d => capabilities.texture_size * ROW_TEXELS,
         StreamKind::Attribute => MAX_PAGE_TEXELS,

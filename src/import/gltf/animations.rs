@@ -1,16 +1,45 @@
 //! Animations, which become clips. A channel becomes one track, or one for each blend shape.
+//!
+//! A channel that is damaged, empty or not finite is left out with a warning. Keys that contradict themselves or
+//! lie outside their buffer refuse the file, since they show that its binary data cannot be trusted.
 
-use super::document::ABSENT_INDEX;
 use super::reader::Reader;
-use super::schema::{enum_value, item};
+use super::schema::{deserialize, enum_value, item};
 use crate::anim::{ClipBuilder, Interpolation, Target, Track};
 use crate::error::{At, Result, WarningKind, ensure};
 use glam::{Vec3, Vec4};
-use gltf::json::animation::{self, Animation, Channel, Property, Sampler};
+use gltf::json::animation::{self, Property, Sampler};
 use gltf::json::validation::Checked;
+use serde::Deserialize;
+use serde_json::Value;
 
-/// The memory of one key of a track: its time and its value.
-const BYTES_PER_KEY: usize = size_of::<f32>() + size_of::<Vec4>();
+/// The memory of a track beside its keys.
+const BYTES_PER_TRACK: usize = 512;
+
+/// The memory of one value of a track until its clip is baked, with its time and a copy of that.
+const BYTES_PER_VALUE: usize = size_of::<Vec4>() + 2 * size_of::<f32>();
+
+/// The schema crate requires a target's `node`, and glTF does not.
+#[derive(Deserialize)]
+struct Channel {
+    sampler: usize,
+    target: ChannelTarget,
+}
+
+#[derive(Deserialize)]
+struct ChannelTarget {
+    node: Option<usize>,
+    path: Checked<Property>,
+}
+
+/// A channel whose references all hold.
+struct ResolvedChannel {
+    target: ChannelTarget,
+    interpolation: Interpolation,
+    /// The accessors of the times and of the values.
+    input: usize,
+    output: usize,
+}
 
 /// The values that a channel gives one target.
 struct Output {
@@ -18,29 +47,39 @@ struct Output {
     values: Vec<Vec4>,
 }
 
+/// A clip that is being read.
+#[derive(Default)]
+struct ClipDraft {
+    builder: ClipBuilder,
+    /// The memory of its tracks, which comes back once they are baked.
+    working_bytes: usize,
+    channels_without_target: usize,
+}
+
 impl Reader<'_, '_> {
     pub fn add_animations(&mut self) -> Result<()> {
-        for (index, animation) in self.document.root.animations.iter().enumerate() {
-            let clip = self.read_clip(index, animation)?;
-            self.import.budget.bytes.spend(clip.added_bytes()).at(format_args!("animations[{index}]"))?;
+        for (index, animation) in array_items(&self.document.raw["animations"]).iter().enumerate() {
+            let ClipDraft { builder, working_bytes, .. } = self.read_clip(index, animation)?;
 
-            let name = animation.name.as_deref().unwrap_or("");
-            self.import.builder.add_clip(name, clip)?;
+            let location = format_args!("animations[{index}]");
+            self.import.budget.bytes.spend(builder.baked_bytes()).at(location)?;
+            self.import.budget.bytes.check(working_bytes).at(location)?;
+            self.import.builder.add_clip(animation["name"].as_str().unwrap_or(""), builder).at(location)?;
         }
         Ok(())
     }
 
-    fn read_clip(&mut self, index: usize, animation: &Animation) -> Result<ClipBuilder> {
-        let mut clip = ClipBuilder::new();
-        let mut ignored = 0;
-        for (channel_index, channel) in animation.channels.iter().enumerate() {
-            let location = format_args!("animations[{index}].channels[{channel_index}]");
-            let track_count = self.add_channel(animation, channel, &mut clip).at(location)?;
-            if track_count == 0 {
-                ignored += 1;
+    fn read_clip(&mut self, index: usize, animation: &Value) -> Result<ClipDraft> {
+        let mut clip = ClipDraft::default();
+        for (channel_index, channel) in array_items(&animation["channels"]).iter().enumerate() {
+            let location = format!("animations[{index}].channels[{channel_index}]");
+            match self.resolve_channel(animation, channel) {
+                Ok(channel) => self.add_channel(&channel, &location, &mut clip).at(&location)?,
+                Err(error) => self.warn_of_channel(&location, &error.to_string()),
             }
         }
 
+        let ignored = clip.channels_without_target;
         if ignored > 0 {
             let message =
                 format!("animations[{index}]: {ignored} channels move neither a node nor a blend shape");
@@ -49,47 +88,77 @@ impl Reader<'_, '_> {
         Ok(clip)
     }
 
-    /// Adds a channel's tracks to `clip`, and returns how many there are.
-    fn add_channel(
-        &mut self,
-        animation: &Animation,
-        channel: &Channel,
-        clip: &mut ClipBuilder,
-    ) -> Result<usize> {
-        let sampler = item(&animation.samplers, channel.sampler.value(), "samplers")?;
-        let times: Vec<f32> = self.read_floats(sampler.input.value()).at("input")?;
+    fn warn_of_channel(&mut self, location: &str, cause: &str) {
+        self.import.builder.warn(WarningKind::Ignored, format_args!("{location}: {cause}; it is left out"));
+    }
+
+    fn resolve_channel(&self, animation: &Value, channel: &Value) -> Result<ResolvedChannel> {
+        let Channel { sampler, target } = deserialize(channel)?;
+        let sampler: Sampler = deserialize(item(array_items(&animation["samplers"]), sampler, "samplers")?)?;
+        if let Some(node) = target.node {
+            item(&self.nodes, node, "nodes")?;
+        }
+
+        let input = sampler.input.value();
+        let output = sampler.output.value();
+        self.accessor(output)?;
+        ensure!(self.accessor_count(input)? > 0, "it has no keys");
+        Ok(ResolvedChannel { target, interpolation: interpolation_of(&sampler)?, input, output })
+    }
+
+    fn add_channel(&mut self, channel: &ResolvedChannel, location: &str, clip: &mut ClipDraft) -> Result<()> {
+        let times: Vec<f32> = self.read_floats(channel.input).at("input")?;
 
         // Ignored channels still set the length, so that the clip loops as its author saw it.
         let finite_times = times.iter().copied().filter(|time| time.is_finite());
-        clip.duration = finite_times.fold(clip.duration, f32::max);
+        clip.builder.duration = finite_times.fold(clip.builder.duration, f32::max);
 
-        let Checked::Valid(property) = channel.target.path else { return Ok(0) };
-        let node = channel.target.node.value();
-        if node == ABSENT_INDEX {
-            return Ok(0);
+        let mut outputs = Vec::new();
+        if let ChannelTarget { node: Some(node), path: Checked::Valid(property) } = channel.target {
+            self.reserve_tracks(channel.output, node, property, times.len(), clip)?;
+            outputs = self.read_outputs(channel.output, node, property)?;
         }
-        item(&self.nodes, node, "nodes")?;
+        if outputs.is_empty() {
+            clip.channels_without_target += 1;
+        }
 
-        let interpolation = interpolation_of(sampler)?;
-        let outputs = self.read_outputs(sampler.output.value(), node, property, times.len())?;
-        let track_count = outputs.len();
-        self.import.budget.objects.spend(track_count)?;
-
+        let mut has_lost_any = false;
         for Output { target, values } in outputs {
-            let track = Track { target, interpolation, times: times.clone(), values };
-            track.validate()?;
-            clip.tracks.push(track);
+            let track = Track { target, interpolation: channel.interpolation, times: times.clone(), values };
+            if track.is_finite() {
+                track.validate()?;
+                clip.builder.tracks.push(track);
+            } else {
+                has_lost_any = true;
+            }
         }
-        Ok(track_count)
+        if has_lost_any {
+            self.warn_of_channel(location, "a track has a key that is not finite");
+        }
+        Ok(())
     }
 
-    fn read_outputs(
+    /// Counts a channel's tracks against the limits. Each gets its own copy of the times, however few values there are.
+    fn reserve_tracks(
         &mut self,
-        accessor: usize,
+        output: usize,
         node: usize,
         property: Property,
         key_count: usize,
-    ) -> Result<Vec<Output>> {
+        clip: &mut ClipDraft,
+    ) -> Result<()> {
+        let is_morph = property == Property::MorphTargetWeights;
+        let track_count = if is_morph { self.nodes[node].morphs.len() } else { 1 };
+        let value_count = self.accessor_count(output)?.max(key_count.saturating_mul(track_count));
+        clip.working_bytes = clip.working_bytes.saturating_add(value_count.saturating_mul(BYTES_PER_VALUE));
+
+        let budget = &mut self.import.budget;
+        budget.objects.spend(track_count)?;
+        budget.bytes.spend_each(track_count, BYTES_PER_TRACK)?;
+        budget.bytes.check(clip.working_bytes)
+    }
+
+    fn read_outputs(&mut self, accessor: usize, node: usize, property: Property) -> Result<Vec<Output>> {
         let joint = self.nodes[node].animated_joint;
         let output = match property {
             Property::Translation => {
@@ -101,7 +170,7 @@ impl Reader<'_, '_> {
             Property::Scale => {
                 Output { target: Target::Scale(joint), values: self.read_padded_vec3s(accessor)? }
             }
-            Property::MorphTargetWeights => return self.read_morph_outputs(accessor, node, key_count),
+            Property::MorphTargetWeights => return self.read_morph_outputs(accessor, node),
         };
         Ok(vec![output])
     }
@@ -113,7 +182,7 @@ impl Reader<'_, '_> {
     }
 
     /// Separates the weights of a node's blend shapes, which the file interleaves.
-    fn read_morph_outputs(&mut self, accessor: usize, node: usize, key_count: usize) -> Result<Vec<Output>> {
+    fn read_morph_outputs(&mut self, accessor: usize, node: usize) -> Result<Vec<Output>> {
         let morph_count = self.nodes[node].morphs.len();
         if morph_count == 0 {
             return Ok(Vec::new());
@@ -126,10 +195,6 @@ impl Reader<'_, '_> {
             "{weight_count} weights do not divide among {morph_count} targets"
         );
 
-        // Every track gets its own copy of the times, however few weights there are.
-        let total_keys = weight_count.max(key_count.saturating_mul(morph_count));
-        self.import.budget.bytes.spend_each(total_keys, BYTES_PER_KEY)?;
-
         let mut outputs = Vec::with_capacity(morph_count);
         for (offset, &morph) in self.nodes[node].morphs.iter().enumerate() {
             let morph_weights = weights.iter().skip(offset).step_by(morph_count);
@@ -138,6 +203,11 @@ impl Reader<'_, '_> {
         }
         Ok(outputs)
     }
+}
+
+/// The items of an array; none for any other value.
+fn array_items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn interpolation_of(sampler: &Sampler) -> Result<Interpolation> {

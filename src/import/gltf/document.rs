@@ -1,11 +1,13 @@
-//! The JSON of a glTF file, and the extensions that it asks for.
+//! The JSON of a glTF file, and the version and extensions that it asks for.
 
-use super::schema::deserialize;
-use crate::error::{At, Error, ErrorKind, Result, ensure};
-use crate::import::budget::Budget;
+use super::cleaning::clean;
+use super::items::{Items, whole_array};
+use crate::error::{At, Error, ErrorKind, Result, WarningKind, ensure};
+use crate::import::context::Import;
 use crate::import::text;
-use gltf::json::Root;
-use serde_json::{Value, json};
+use gltf::json::{self, Accessor, Buffer, Image, Material, Mesh, Node, Skin};
+use serde::Deserialize;
+use serde_json::Value;
 use std::collections::BTreeSet;
 
 const KNOWN_EXTENSIONS: [&str; 10] = [
@@ -26,63 +28,106 @@ const KNOWN_EXTENSIONS: [&str; 10] = [
 const COSMETIC_EXTENSION_PREFIXES: [&str; 6] =
     ["KHR_animation_pointer", "KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
 
-/// The arrays whose objects [`remove_unused`] cleans.
-const CLEANED_ARRAYS: [&str; 7] =
-    ["accessors", "bufferViews", "images", "meshes", "nodes", "skins", "textures"];
-
-/// Stands in for an index that glTF lets a file leave out but the schema crate requires.
-pub(super) const ABSENT_INDEX: usize = u32::MAX as usize;
-
-/// Roughly the memory that one JSON value takes once parsed, in both forms.
+/// The memory that one JSON value takes once parsed, in both forms.
 const BYTES_PER_VALUE: usize = 128;
+
+/// What an object takes on top of that: a node of its map, and its typed form.
+const BYTES_PER_OBJECT: usize = 1024;
 
 /// The JSON in two forms: typed by the schema, and untyped.
 pub(super) struct Document {
-    pub root: Root,
-    /// Extensions and extras are read from here: the crate's features for them change its types for
-    /// the host's whole build.
+    pub accessors: Items<Accessor>,
+    pub buffers: Items<Buffer>,
+    pub buffer_views: Items<json::buffer::View>,
+    pub images: Items<Image>,
+    pub materials: Items<Material>,
+    pub meshes: Items<Mesh>,
+    /// Every node becomes a joint, so none is unused.
+    pub nodes: Vec<Node>,
+    pub samplers: Items<json::texture::Sampler>,
+    pub scenes: Items<Scene>,
+    pub skins: Items<Skin>,
+    pub textures: Items<Texture>,
+    /// Animations, extensions and extras are read from here: the crate's features for the last two change its
+    /// types for the host's whole build.
     pub raw: Value,
 }
 
+/// The schema crate requires `nodes`, and glTF does not.
+#[derive(Deserialize)]
+pub(super) struct Scene {
+    #[serde(default)]
+    pub nodes: Vec<usize>,
+}
+
+/// The schema crate requires `source`, and glTF does not.
+#[derive(Deserialize)]
+pub(super) struct Texture {
+    pub source: Option<usize>,
+    pub sampler: Option<usize>,
+}
+
 impl Document {
-    pub fn parse(json: &[u8], budget: &mut Budget) -> Result<Self> {
-        let value_estimate = json.iter().filter(|byte| matches!(byte, b',' | b':' | b'[')).count();
-        budget.bytes.spend_each(value_estimate, BYTES_PER_VALUE).at("JSON")?;
-
+    pub fn parse(json: &[u8], import: &mut Import) -> Result<Self> {
+        import.budget.bytes.spend(parsed_bytes(json)).at("JSON")?;
         let mut raw = parse_json(json).at("neither a GLB nor valid glTF JSON")?;
-        let version = raw["asset"]["version"].as_str().unwrap_or("missing");
-        ensure!(version.starts_with("2."), "asset.version is {version}, and only glTF 2 is read");
+        check_version(&raw["asset"])?;
 
-        remove_unused(&mut raw);
-        fill_optional_properties(&mut raw);
-        let root = deserialize(&raw)?;
-        Ok(Self { root, raw })
-    }
-
-    /// Fails if the file requires an unknown extension that its geometry may need.
-    pub fn check_required_extensions(&self) -> Result<()> {
-        for name in &self.root.extensions_required {
-            if !is_known(name) && !is_cosmetic(name) {
-                let cause = format!("extensionsRequired: {name:?} is not supported");
-                return Err(Error::new(ErrorKind::Unsupported, cause));
-            }
+        let null_count = clean(&mut raw);
+        if null_count > 0 {
+            import
+                .builder
+                .warn(WarningKind::Ignored, format_args!("{null_count} nulls in the JSON are left out"));
         }
-        Ok(())
+        check_extensions(&raw, import)?;
+
+        let nodes = Items::<Node>::parse(&raw, "nodes")?;
+        let mut repairs = Vec::new();
+        let document = Self {
+            accessors: Items::parse(&raw, "accessors")?,
+            buffers: Items::parse(&raw, "buffers")?,
+            buffer_views: Items::parse(&raw, "bufferViews")?,
+            images: Items::parse_repairing(&mut raw, "images", &mut repairs)?,
+            materials: Items::parse_repairing(&mut raw, "materials", &mut repairs)?,
+            meshes: Items::parse(&raw, "meshes")?,
+            nodes: nodes.into_intact()?,
+            samplers: Items::parse_repairing(&mut raw, "samplers", &mut repairs)?,
+            scenes: Items::parse(&raw, "scenes")?,
+            skins: Items::parse(&raw, "skins")?,
+            textures: Items::parse_repairing(&mut raw, "textures", &mut repairs)?,
+            raw,
+        };
+        for repair in repairs {
+            import.builder.warn(WarningKind::Ignored, format_args!("{repair}; it is left out"));
+        }
+        Ok(document)
     }
 
-    /// The extensions that the file names and the reader ignores.
-    pub fn unknown_extensions(&self) -> BTreeSet<&String> {
-        let named = self.root.extensions_used.iter().chain(&self.root.extensions_required);
-        named.filter(|name| !is_known(name)).collect()
+    /// What is wrong with the items that nothing has asked for.
+    pub fn unused_damage(&self) -> Vec<&Error> {
+        let mut errors = Vec::new();
+        errors.extend(self.accessors.unused_damage());
+        errors.extend(self.buffers.unused_damage());
+        errors.extend(self.buffer_views.unused_damage());
+        errors.extend(self.images.unused_damage());
+        errors.extend(self.materials.unused_damage());
+        errors.extend(self.meshes.unused_damage());
+        errors.extend(self.samplers.unused_damage());
+        errors.extend(self.scenes.unused_damage());
+        errors.extend(self.skins.unused_damage());
+        errors.extend(self.textures.unused_damage());
+        errors
     }
 }
 
-fn is_known(extension: &str) -> bool {
-    KNOWN_EXTENSIONS.contains(&extension)
-}
-
-fn is_cosmetic(extension: &str) -> bool {
-    COSMETIC_EXTENSION_PREFIXES.iter().any(|prefix| extension.starts_with(prefix))
+/// A bound on the memory of the parsed JSON. Strings are held in both forms.
+fn parsed_bytes(json: &[u8]) -> usize {
+    let bytes_for = |byte: &u8| match byte {
+        b',' | b':' | b'[' => BYTES_PER_VALUE,
+        b'{' => BYTES_PER_OBJECT,
+        _ => 2,
+    };
+    json.iter().map(bytes_for).fold(0, usize::saturating_add)
 }
 
 fn parse_json(json: &[u8]) -> Result<Value> {
@@ -91,62 +136,43 @@ fn parse_json(json: &[u8]) -> Result<Value> {
     serde_json::from_str(text.trim_end_matches('\0')).map_err(Error::invalid)
 }
 
-/// Takes out what rigl never reads, and the -1 that old VRM exporters write for "none", so that
-/// neither can fail the schema.
-fn remove_unused(root: &mut Value) {
-    let Some(root) = root.as_object_mut() else { return };
-    root.remove("cameras");
+/// A file of any later minor version can be read, unless its `minVersion` says otherwise.
+fn check_version(asset: &Value) -> Result<()> {
+    if let Some(needed) = asset["minVersion"].as_str()
+        && let Ok(number) = needed.parse::<f32>()
+        && number > 2.0
+    {
+        let cause = format!("asset.minVersion: the file needs glTF {needed}, and only 2.0 is read");
+        return Err(Error::new(ErrorKind::Unsupported, cause));
+    }
 
-    let mut pending = Vec::new();
-    for (name, array) in root {
-        if CLEANED_ARRAYS.contains(&name.as_str()) {
-            pending.push(array);
+    let version = asset["version"].as_str().unwrap_or("missing");
+    ensure!(version.starts_with("2."), "asset.version is {version}, and only glTF 2 is read");
+    Ok(())
+}
+
+/// Fails if the file requires an unknown extension that its geometry may need, and warns of the other unknown ones.
+fn check_extensions(root: &Value, import: &mut Import) -> Result<()> {
+    let required: Vec<String> = whole_array(root, "extensionsRequired")?;
+    for name in &required {
+        if !is_known(name) && !is_cosmetic(name) {
+            let cause = format!("extensionsRequired: {name:?} is not supported");
+            return Err(Error::new(ErrorKind::Unsupported, cause));
         }
     }
 
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Array(items) => pending.extend(items.iter_mut().filter(|item| item.is_object())),
-            Value::Object(properties) => {
-                properties.retain(|name, value| !is_unused(name, value));
-                pending.extend(properties.values_mut());
-            }
-            _ => {}
-        }
+    let used = import.warn_on_error(WarningKind::Ignored, whole_array(root, "extensionsUsed"))?;
+    let named: BTreeSet<String> = used.into_iter().flatten().chain(required).collect();
+    for name in named.iter().filter(|name| !is_known(name)) {
+        import.builder.warn(WarningKind::UnknownExtension, format_args!("the extension {name:?} is ignored"));
     }
+    Ok(())
 }
 
-fn is_unused(property: &str, value: &Value) -> bool {
-    matches!(property, "camera" | "skeleton") || value.as_i64() == Some(-1)
+fn is_known(extension: &str) -> bool {
+    KNOWN_EXTENSIONS.contains(&extension)
 }
 
-/// Adds the properties that glTF lets a file leave out but the schema crate requires.
-fn fill_optional_properties(root: &mut Value) {
-    for scene in array_items(root, "scenes") {
-        insert_if_missing(scene, "nodes", json!([]));
-    }
-    for texture in array_items(root, "textures") {
-        insert_if_missing(texture, "source", json!(ABSENT_INDEX));
-    }
-    for animation in array_items(root, "animations") {
-        for channel in array_items(animation, "channels") {
-            if let Some(target) = channel.get_mut("target") {
-                insert_if_missing(target, "node", json!(ABSENT_INDEX));
-            }
-        }
-    }
-}
-
-/// The items of an object's array; none if the property is missing or is no array.
-fn array_items<'a>(object: &'a mut Value, property: &str) -> &'a mut [Value] {
-    match object.get_mut(property) {
-        Some(Value::Array(items)) => items,
-        _ => &mut [],
-    }
-}
-
-fn insert_if_missing(object: &mut Value, property: &str, default: Value) {
-    if let Some(object) = object.as_object_mut() {
-        object.entry(property).or_insert(default);
-    }
+fn is_cosmetic(extension: &str) -> bool {
+    COSMETIC_EXTENSION_PREFIXES.iter().any(|prefix| extension.starts_with(prefix))
 }

@@ -1,14 +1,17 @@
 //! glTF 2.0. The `gltf` crate serves as the schema alone: every index and range is checked here.
 
 mod animations;
+mod cleaning;
 mod data;
 mod document;
 mod glb;
+mod items;
 mod material;
 mod mesh;
 mod nodes;
 mod read;
 mod reader;
+mod scenes;
 mod schema;
 
 pub(super) use read::read;

@@ -6,13 +6,17 @@ use crate::anim::{Decomposition, Transform};
 use crate::error::{At, Error, Result, ensure};
 use crate::handle::JointId;
 use glam::{Mat4, Quat, Vec3};
-use gltf::json::{Node, Root};
+use gltf::json::Node;
+
+/// The memory of one joint: its name and rest transform, its bone, and what is worked out from them.
+pub(super) const BYTES_PER_JOINT: usize = 1024;
 
 impl Reader<'_, '_> {
     /// Makes every node a joint, parents first, and fills `self.nodes`.
     pub fn add_nodes(&mut self) -> Result<()> {
-        let nodes = &self.document.root.nodes;
+        let nodes = &self.document.nodes;
         self.import.budget.objects.spend(nodes.len()).at("nodes")?;
+        self.import.budget.bytes.spend_each(nodes.len(), BYTES_PER_JOINT).at("nodes")?;
 
         let parents = find_parents(nodes)?;
         let roots: Vec<usize> = (0..nodes.len()).filter(|&index| parents[index].is_none()).collect();
@@ -52,23 +56,6 @@ impl Reader<'_, '_> {
     }
 }
 
-/// The nodes of the default scene, or of the first; every node where the file has no scene.
-///
-/// [`Reader::add_nodes`] must have checked the hierarchy.
-pub(super) fn scene_nodes(root: &Root) -> Result<Vec<usize>> {
-    if root.scenes.is_empty() {
-        return Ok((0..root.nodes.len()).collect());
-    }
-
-    let index = root.scene.map_or(0, |scene| scene.value());
-    let scene = item(&root.scenes, index, "scenes")?;
-    let roots: Vec<usize> = scene.nodes.iter().map(|node| node.value()).collect();
-    for &node in &roots {
-        item(&root.nodes, node, "nodes").at(format_args!("scenes[{index}]"))?;
-    }
-    Ok(depth_first(&root.nodes, roots))
-}
-
 /// Each node's parent. Fails if a child does not exist, or has two parents.
 fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; nodes.len()];
@@ -89,7 +76,7 @@ fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
 }
 
 /// `roots` and all the nodes below them, each once.
-fn depth_first(nodes: &[Node], roots: Vec<usize>) -> Vec<usize> {
+pub(super) fn depth_first(nodes: &[Node], roots: Vec<usize>) -> Vec<usize> {
     let mut order = Vec::new();
     let mut visited = vec![false; nodes.len()];
 

@@ -8,15 +8,17 @@ use crate::import::context::Import;
 
 pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
     let chunks = Chunks::split(bytes)?;
-    let document = Document::parse(chunks.json, &mut import.budget)?;
-
-    document.check_required_extensions()?;
-    for name in document.unknown_extensions() {
-        import.builder.warn(WarningKind::UnknownExtension, format_args!("the extension {name:?} is ignored"));
-    }
+    let document = Document::parse(chunks.json, import)?;
 
     let mut reader = Reader::new(&document, chunks.binary, import);
     reader.add_nodes()?;
-    reader.add_meshes()?;
-    reader.add_animations()
+    let shown_nodes = reader.shown_nodes()?;
+    reader.open_images(&shown_nodes)?;
+    reader.add_meshes(&shown_nodes)?;
+    reader.add_animations()?;
+
+    for error in document.unused_damage() {
+        import.builder.warn(WarningKind::Ignored, format_args!("{error}; nothing uses it"));
+    }
+    Ok(())
 }

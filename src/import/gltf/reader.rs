@@ -5,8 +5,10 @@ use super::document::Document;
 use crate::error::Result;
 use crate::handle::{JointId, MaterialId, MorphId};
 use crate::import::context::Import;
+use crate::import::images::EncodedImage;
 use crate::model::{Image, SkinId};
 use foldhash::HashMap;
+use std::rc::Rc;
 
 /// A document, and what has become of its objects so far, by their indices in the file.
 pub(super) struct Reader<'a, 'source> {
@@ -15,11 +17,15 @@ pub(super) struct Reader<'a, 'source> {
     pub import: &'a mut Import<'source>,
     /// Empty until [`Self::add_nodes`] has run.
     pub nodes: Vec<ImportedNode>,
-    pub skins: HashMap<usize, SkinId>,
+    pub skins: HashMap<usize, ImportedSkin>,
     /// The key `None` is glTF's default material.
     pub materials: HashMap<Option<usize>, ImportedMaterial>,
+    /// The images that wait to be decoded, or why they cannot be.
+    pub opened_images: HashMap<usize, Result<EncodedImage>>,
     /// The value `None` is an image that could not be decoded.
     pub images: HashMap<usize, Option<Image>>,
+    /// The base-colour and metallic-roughness images that were made from specular-glossiness ones.
+    pub converted_images: HashMap<ConversionKey, [Image; 2]>,
 }
 
 /// The joints and blend shapes that a glTF node became.
@@ -30,6 +36,20 @@ pub(super) struct ImportedNode {
     /// The joint that clips animate. It differs from `joint` only where the node's matrix shears.
     pub animated_joint: JointId,
     pub morphs: Vec<MorphId>,
+}
+
+#[derive(Clone)]
+pub(super) struct ImportedSkin {
+    pub id: SkinId,
+    /// The sorted places in the skin of the joints whose inverse bind matrices are not finite.
+    pub unbound_joints: Rc<[u32]>,
+}
+
+/// All that the conversion of a specular-glossiness material's images depends on.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct ConversionKey {
+    pub image_addresses: [Option<usize>; 2],
+    pub factor_bits: [u32; 8],
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +74,9 @@ impl<'a, 'source> Reader<'a, 'source> {
             nodes: Vec::new(),
             skins: HashMap::default(),
             materials: HashMap::default(),
+            opened_images: HashMap::default(),
             images: HashMap::default(),
+            converted_images: HashMap::default(),
         }
     }
 

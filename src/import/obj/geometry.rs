@@ -7,6 +7,15 @@ use glam::{Vec2, Vec3, Vec4};
 /// The smoothing group of faces that are shaded flat.
 pub(super) const NO_SMOOTHING: u32 = 0;
 
+/// Stands for a vertex without a colour until the colours are made linear.
+const NO_COLOR: Vec4 = Vec4::ZERO;
+
+/// A file with a brighter component than this has colours from 0 to 255, as scanners write them.
+const BRIGHTEST_UNIT_COLOR: f32 = 2.0;
+
+/// Vertex colours are stored for display, and this power makes them linear.
+const COLOR_GAMMA: f32 = 2.2;
+
 /// The vertex data of the whole file, and the groups of faces that index it.
 #[derive(Default)]
 pub(super) struct Geometry {
@@ -40,6 +49,39 @@ pub(super) struct Corner {
 }
 
 impl Geometry {
+    pub fn add_vertex(&mut self, position: Vec3, color: Option<Vec3>) {
+        if let Some(color) = color {
+            self.colors.resize(self.positions.len(), NO_COLOR);
+            self.colors.push(color.max(Vec3::ZERO).extend(1.0));
+        }
+        self.positions.push(position);
+    }
+
+    /// Takes the colours from the file's scale to linear values. Vertices that have none become white.
+    pub fn linearize_colors(&mut self) {
+        let brightest = self.colors.iter().map(|color| color.truncate().max_element()).fold(0.0, f32::max);
+        let white = if brightest > BRIGHTEST_UNIT_COLOR { 255.0 } else { 1.0 };
+        for color in &mut self.colors {
+            let linear = (color.truncate() / white).powf(COLOR_GAMMA).min(Vec3::MAX).extend(1.0);
+            *color = if *color == NO_COLOR { Vec4::ONE } else { linear };
+        }
+    }
+
+    /// Takes from the corners the UVs and normals that the file lacks. Returns how many there were.
+    pub fn drop_dangling_indices(&mut self) -> usize {
+        let mut dangling_count = 0;
+        for corner in self.groups.iter_mut().flat_map(|group| &mut group.corners) {
+            for (index, count) in [(&mut corner.uv, self.uvs.len()), (&mut corner.normal, self.normals.len())]
+            {
+                if index.is_some_and(|index| index as usize >= count) {
+                    *index = None;
+                    dangling_count += 1;
+                }
+            }
+        }
+        dangling_count
+    }
+
     /// Gives each smooth corner that has no normal the sum of the face normals around it. The faces may
     /// lie in several groups, so no group's own mesh could compute it.
     pub fn smooth_across_groups(&mut self) {

@@ -3,7 +3,9 @@
 //! The crates for OBJ renumber vertices and report no lines, and both matter here.
 
 mod geometry;
-mod mtl;
+mod library;
+mod material;
+mod numbers;
 mod parse;
 mod read;
 mod statements;

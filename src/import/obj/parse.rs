@@ -1,14 +1,15 @@
 //! Parses the statements of an OBJ file.
 
 use super::geometry::{Corner, Face, Geometry, Group, NO_SMOOTHING};
-use super::mtl::Library;
-use super::statements::{Statement, statements};
-use crate::error::{At, Result, ensure};
+use super::library::Library;
+use super::numbers::{number_words, parse_float};
+use super::statements::{Statement, split_keyword, statements};
+use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::import::budget::Budget;
 use crate::import::context::Import;
 use crate::import::text::{excerpt, parse_number, words};
 use foldhash::HashMap;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 
 /// OBJ's name for the group of faces that name none.
 const DEFAULT_GROUP: &str = "default";
@@ -16,27 +17,34 @@ const DEFAULT_GROUP: &str = "default";
 /// The most numbers that are read from a statement: a position and a colour.
 const MAX_NUMBERS: usize = 6;
 
-/// Vertex colours are stored for display, and this power makes them linear.
-const COLOR_GAMMA: f32 = 2.2;
-
 /// How many characters of a bad keyword an error quotes.
 const QUOTED_KEYWORD_CHARS: usize = 20;
+
+/// The memory of a vertex, a UV or a normal in a list that grows by doubling, and then in the model's part.
+const BYTES_PER_VECTOR: usize = 96;
+
+/// The same for a corner of a face, with its share of the triangles in the model.
+const BYTES_PER_CORNER: usize = 96;
+
+/// The memory of a group and of the part that it becomes, beside its name.
+const BYTES_PER_GROUP: usize = 1024;
+
+/// The memory of what is remembered about a damaged vertex.
+const BYTES_PER_DAMAGE: usize = 384;
 
 /// The contents of an OBJ file.
 #[derive(Default)]
 pub(super) struct Obj {
     pub geometry: Geometry,
     pub library: Library,
-    /// How many points, lines, curves and surfaces were left out.
-    pub skipped_elements: usize,
 }
 
-pub(super) fn parse(text: &str, import: &mut Import) -> Result<Obj> {
+pub(super) fn parse(file: &[u8], import: &mut Import) -> Result<Obj> {
     let mut parser = Parser::default();
-    for Statement { line, keyword, arguments } in statements(text) {
-        parser.apply(keyword, &arguments, import).at(format_args!("line {line}"))?;
+    for statement in statements(file) {
+        parser.apply(&statement, import).at(format_args!("line {}", statement.line))?;
     }
-    Ok(parser.obj)
+    parser.finish(import)
 }
 
 /// The file so far, and the state that its next face takes on.
@@ -49,41 +57,97 @@ struct Parser {
     group_name: String,
     smoothing_group: u32,
     material: usize,
+    /// What is wrong with some vertices, by their indices. It refuses the file only if a face uses one.
+    damaged_vertices: HashMap<u32, Error>,
+    /// The first statement that is left out for its damage, and how many are.
+    first_damage: Option<Error>,
+    damage_count: usize,
+    /// How many points, lines, curves, surfaces and faces of under three corners are left out.
+    skipped_elements: usize,
 }
 
 impl Parser {
-    fn apply(&mut self, keyword: &str, arguments: &str, import: &mut Import) -> Result<()> {
+    fn apply(&mut self, statement: &Statement, import: &mut Import) -> Result<()> {
+        let text = statement.text();
+        let (keyword, arguments) = split_keyword(&text);
+        if matches!(keyword, "v" | "vt" | "vn") {
+            import.budget.bytes.spend(BYTES_PER_VECTOR)?;
+        }
         match keyword {
-            "v" => self.add_vertex(arguments, &mut import.budget)?,
-            "vt" => self.obj.geometry.uvs.push(parse_uv(arguments)?),
-            "vn" => self.obj.geometry.normals.push(parse_normal(arguments)?),
+            "v" => self.add_vertex(arguments, statement.line, &mut import.budget)?,
+            "vt" => {
+                let uv = self.vector_or_zero(Numbers::parse(arguments, 1), statement.line);
+                // The file's v runs up, and the mesh's down.
+                self.obj.geometry.uvs.push(Vec2::new(uv.x, 1.0 - uv.y));
+            }
+            "vn" => {
+                let normal = self.vector_or_zero(Numbers::parse(arguments, 3), statement.line);
+                self.obj.geometry.normals.push(normal);
+            }
             "f" => self.add_face(arguments, &mut import.budget)?,
             "o" => self.start_object(arguments),
             "g" => self.start_group(arguments),
             "s" => self.smoothing_group = parse_smoothing_group(arguments),
-            "usemtl" => self.material = self.obj.library.use_material(arguments),
+            "usemtl" => self.material = self.obj.library.use_material(statement.name(), import)?,
             "mtllib" => self.obj.library.read_files(arguments, import)?,
-            "p" | "l" | "curv" | "surf" => self.obj.skipped_elements += 1,
+            "p" | "l" | "curv" | "surf" => self.skipped_elements += 1,
             _ => check_unknown_keyword(keyword)?,
         }
         Ok(())
     }
 
-    fn add_vertex(&mut self, arguments: &str, budget: &mut Budget) -> Result<()> {
-        budget.vertices.spend(1)?;
-        let Numbers { values, count } = Numbers::parse(arguments, 3)?;
-        ensure!(values.iter().all(|value| value.is_finite()), "the vertex is not finite");
-
-        let [x, y, z, red, green, blue] = values;
-        let geometry = &mut self.obj.geometry;
-        let has_color = count == MAX_NUMBERS;
-        if has_color {
-            let linear = Vec3::new(red, green, blue).max(Vec3::ZERO).powf(COLOR_GAMMA);
-            // Earlier vertices that have no colour are white.
-            geometry.colors.resize(geometry.positions.len(), Vec4::ONE);
-            geometry.colors.push(linear.extend(1.0));
+    /// Warns of what was left out.
+    fn finish(mut self, import: &mut Import) -> Result<Obj> {
+        if self.obj.geometry.groups.is_empty() {
+            return Err(self.first_damage.unwrap_or_else(|| Error::invalid("it has no faces")));
         }
-        geometry.positions.push(Vec3::new(x, y, z));
+
+        let mut warn = |message: String| import.builder.warn(WarningKind::Ignored, message);
+        if let Some(first) = self.first_damage {
+            warn(format!("{first}; {} damaged vertices, UVs or normals are left out", self.damage_count));
+        }
+        if self.skipped_elements > 0 {
+            warn(format!("{} points, lines, curves or surfaces are left out", self.skipped_elements));
+        }
+        let dangling_count = self.obj.geometry.drop_dangling_indices();
+        if dangling_count > 0 {
+            warn(format!("{dangling_count} indices of UVs or normals that do not exist are left out"));
+        }
+        self.obj.geometry.linearize_colors();
+        Ok(self.obj)
+    }
+
+    fn note_damage(&mut self, error: Error) {
+        self.first_damage.get_or_insert(error);
+        self.damage_count += 1;
+    }
+
+    /// The first three numbers, or zero if one is not finite: exporters write NaN for the normals and UVs of
+    /// degenerate faces.
+    fn vector_or_zero(&mut self, numbers: Result<Numbers>, line: usize) -> Vec3 {
+        match numbers {
+            Ok(numbers) if numbers.first_three().is_finite() => return numbers.first_three(),
+            Ok(_) => {}
+            Err(error) => self.note_damage(error.at(format_args!("line {line}"))),
+        }
+        Vec3::ZERO
+    }
+
+    fn add_vertex(&mut self, arguments: &str, line: usize, budget: &mut Budget) -> Result<()> {
+        budget.vertices.spend(1)?;
+        match parse_vertex(arguments).at(format_args!("line {line}")) {
+            Ok(numbers) => {
+                let color = Vec3::from_slice(&numbers.values[3..]);
+                let has_color = numbers.count == MAX_NUMBERS && color.is_finite();
+                self.obj.geometry.add_vertex(numbers.first_three(), has_color.then_some(color));
+            }
+            Err(error) => {
+                budget.bytes.spend(BYTES_PER_DAMAGE)?;
+                self.damaged_vertices.insert(self.obj.geometry.positions.len() as u32, error.clone());
+                self.note_damage(error);
+                self.obj.geometry.add_vertex(Vec3::ZERO, None);
+            }
+        }
         Ok(())
     }
 
@@ -104,22 +168,27 @@ impl Parser {
     }
 
     fn add_face(&mut self, arguments: &str, budget: &mut Budget) -> Result<()> {
+        let corner_count = words(arguments).count();
+        if corner_count < 3 {
+            self.skipped_elements += 1;
+            return Ok(());
+        }
+        budget.indices.spend_each(corner_count - 2, 3)?;
+        budget.bytes.spend_each(corner_count, BYTES_PER_CORNER)?;
+
         let group = self.find_or_add_group(budget)?;
         let geometry = &mut self.obj.geometry;
-
-        let mut corner_count = 0;
         for word in words(arguments) {
             let corner = parse_corner(word, geometry)?;
+            if let Some(error) = self.damaged_vertices.get(&corner.position) {
+                return Err(error.clone().at(format_args!("vertex {}", corner.position + 1)));
+            }
             geometry.groups[group].corners.push(corner);
-            corner_count += 1;
         }
-        ensure!(corner_count >= 3, "a face needs 3 corners, and this one has {corner_count}");
 
         let face = Face { corner_count, smoothing_group: self.smoothing_group, material: self.material };
         geometry.groups[group].faces.push(face);
-
-        let triangle_count = corner_count - 2;
-        budget.indices.spend_each(triangle_count, 3)
+        Ok(())
     }
 
     /// The index of the current group. A group is added with its first face, so none is empty.
@@ -128,6 +197,7 @@ impl Parser {
             return Ok(index);
         }
         budget.objects.spend(1)?;
+        budget.bytes.spend(BYTES_PER_GROUP + 3 * self.group_name.len())?;
 
         let groups = &mut self.obj.geometry.groups;
         let index = groups.len();
@@ -149,30 +219,23 @@ impl Numbers {
     fn parse(arguments: &str, required: usize) -> Result<Self> {
         let mut values = [0.0; MAX_NUMBERS];
         let mut count = 0;
-        for word in words(arguments).take(MAX_NUMBERS) {
-            values[count] = parse_number(word)?;
+        for word in number_words(arguments).take(MAX_NUMBERS) {
+            values[count] = parse_float(word)?;
             count += 1;
         }
         ensure!(count >= required, "expected {required} numbers, and found {count}");
         Ok(Self { values, count })
     }
 
-    /// The first three numbers, or zero if one is not finite: exporters write NaN for the normals and UVs of
-    /// degenerate faces.
-    fn finite_vector(&self) -> Vec3 {
-        let vector = Vec3::from_slice(&self.values);
-        if vector.is_finite() { vector } else { Vec3::ZERO }
+    fn first_three(&self) -> Vec3 {
+        Vec3::from_slice(&self.values)
     }
 }
 
-fn parse_uv(arguments: &str) -> Result<Vec2> {
-    let uv = Numbers::parse(arguments, 1)?.finite_vector();
-    // The file's v runs up, and the mesh's down.
-    Ok(Vec2::new(uv.x, 1.0 - uv.y))
-}
-
-fn parse_normal(arguments: &str) -> Result<Vec3> {
-    Ok(Numbers::parse(arguments, 3)?.finite_vector())
+fn parse_vertex(arguments: &str) -> Result<Numbers> {
+    let numbers = Numbers::parse(arguments, 3)?;
+    ensure!(numbers.first_three().is_finite(), "the vertex is not finite");
+    Ok(numbers)
 }
 
 fn parse_smoothing_group(arguments: &str) -> u32 {
@@ -186,31 +249,36 @@ fn parse_smoothing_group(arguments: &str) -> u32 {
 /// Parses `position/uv/normal`, where the last two may be empty or missing.
 fn parse_corner(word: &str, geometry: &Geometry) -> Result<Corner> {
     let mut fields = word.split('/');
-    let position = parse_index(fields.next().unwrap_or(""), geometry.positions.len(), "vertex")?;
-    let uv = parse_optional_index(fields.next(), geometry.uvs.len(), "UV")?;
-    let normal = parse_optional_index(fields.next(), geometry.normals.len(), "normal")?;
+    let count = geometry.positions.len();
+    let given: i64 = parse_number(fields.next().unwrap_or(""))?;
+    let position = to_index(given, count);
+    ensure!((position as usize) < count, "there is no vertex {given}: {count} have come so far");
+
+    let uv = parse_optional_index(fields.next(), geometry.uvs.len())?;
+    let normal = parse_optional_index(fields.next(), geometry.normals.len())?;
     Ok(Corner { position, uv, normal })
 }
 
-fn parse_optional_index(field: Option<&str>, count: usize, kind: &str) -> Result<Option<u32>> {
+/// The index may lie past the `count` items so far. Cinema 4D writes 0 for none.
+fn parse_optional_index(field: Option<&str>, count: usize) -> Result<Option<u32>> {
     match field {
-        None | Some("") => Ok(None),
-        Some(field) => parse_index(field, count, kind).map(Some),
+        None | Some("" | "0") => Ok(None),
+        Some(field) => Ok(Some(to_index(parse_number(field)?, count))),
     }
 }
 
-/// An index from 0 into a list of `count` items. The file counts from 1, or back from the end.
-fn parse_index(field: &str, count: usize, kind: &str) -> Result<u32> {
-    let given: i64 = parse_number(field)?;
+/// An index from 0, or `u32::MAX` if it can be none. The file counts from 1, or back from the last of `count` items.
+fn to_index(given: i64, count: usize) -> u32 {
     let index = if given < 0 { count as i64 + given } else { given - 1 };
-    ensure!((0..count as i64).contains(&index), "there is no {kind} {given}: {count} have come so far");
-    Ok(index as u32)
+    u32::try_from(index).unwrap_or(u32::MAX)
 }
 
 /// Unknown statements are skipped, but a keyword that is no word at all means that the file is damaged.
 fn check_unknown_keyword(keyword: &str) -> Result<()> {
     let is_word = keyword.starts_with(|c: char| c.is_ascii_alphabetic())
         && keyword.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    ensure!(is_word, "{:?} is not an OBJ statement", excerpt(keyword, QUOTED_KEYWORD_CHARS));
+    // A line of other scripts' spaces, or a comment after them, is no statement.
+    let is_blank = keyword.is_empty() || keyword.starts_with('#');
+    ensure!(is_word || is_blank, "{:?} is not an OBJ statement", excerpt(keyword, QUOTED_KEYWORD_CHARS));
     Ok(())
 }

@@ -1,64 +1,135 @@
 //! The texture maps of an MTL file: options, then a file name that may hold spaces.
 
+use super::numbers::parse_float;
 use super::statements::split_first_word;
 use crate::error::{At, Result, WarningKind};
 use crate::import::context::Import;
-use crate::import::images;
+use crate::import::images::EncodedImage;
+use crate::import::repack::{Pixel, repack};
 use crate::model::{Image, Texture, TextureWrap};
 use foldhash::HashMap;
 use glam::{Affine2, Vec2};
+use std::collections::hash_map::Entry;
 
 /// The options that take several numbers. Every other option takes one word.
 const VECTOR_OPTIONS: [&str; 4] = ["-o", "-s", "-t", "-mm"];
 const MAX_OPTION_VALUES: usize = 3;
 
-/// Loads textures, and decodes each image once.
+/// In a normal map, the mean of blue exceeds those of red and green by at least this. A flat one has 127.
+const LEAST_BLUE_EXCESS: i64 = 32;
+
+/// About this many pixels are looked at to tell a normal map from a height map.
+const SAMPLED_PIXELS: usize = 4096;
+
+/// How two of MTL's maps share one of a material's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Packing {
+    ColorAndOpacity,
+    RoughnessAndMetal,
+}
+
+/// Loads textures, and decodes or packs each image once.
 #[derive(Default)]
 pub(super) struct TextureLoader {
     /// Images by path; `None` for one that could not be read.
     images: HashMap<String, Option<Image>>,
+    /// By the addresses of their sources.
+    packed: HashMap<(Packing, [Option<usize>; 2]), Image>,
 }
 
 impl TextureLoader {
-    /// The texture that a map statement names, or `None` with a warning if its image cannot be read.
-    pub fn load(&mut self, arguments: &str, folder: &str, import: &mut Import) -> Result<Option<Texture>> {
-        let map = TextureMap::parse(arguments);
-        let Some(image) = self.image(map.path(folder), import)? else { return Ok(None) };
-
+    /// The texture of a map that is named in `folder`, or `None` with a warning if its image cannot be read.
+    pub fn load(&mut self, map: &TextureMap, folder: &str, import: &mut Import) -> Result<Option<Texture>> {
+        let Some(image) = self.image(folder, &map.file_name, import)? else { return Ok(None) };
         let mut texture = Texture::from(image);
         texture.transform = map.transform();
         texture.sampler.wrap = [map.wrap; 2];
         Ok(Some(texture))
     }
 
-    fn image(&mut self, path: String, import: &mut Import) -> Result<Option<Image>> {
+    /// One texture for two, which is placed as the first of them is; `None` if both are missing.
+    pub fn pack(
+        &mut self,
+        packing: Packing,
+        textures: [Option<Texture>; 2],
+        import: &mut Import,
+    ) -> Result<Option<Texture>> {
+        let Some(first) = textures.iter().flatten().next() else { return Ok(None) };
+        let images = textures.each_ref().map(|texture| texture.as_ref().map(|texture| &texture.image));
+        let key = (packing, images.map(|image| image.map(Image::address)));
+        let packed = match self.packed.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(pack_images(packing, images, import)?),
+        };
+        Ok(Some(Texture { image: packed.clone(), ..first.clone() }))
+    }
+
+    fn image(&mut self, folder: &str, name: &str, import: &mut Import) -> Result<Option<Image>> {
+        let path = format!("{folder}{name}");
         if let Some(image) = self.images.get(&path) {
             return Ok(image.clone());
         }
 
-        let image = read_image(&path, import);
+        let image = read_image(folder, name, import);
         let image = import.warn_on_error(WarningKind::Texture, image)?;
         self.images.insert(path, image.clone());
         Ok(image)
     }
 }
 
-fn read_image(path: &str, import: &mut Import) -> Result<Image> {
-    let bytes = import.read_file(path)?;
-    images::decode(&bytes, &mut import.budget).at(format_args!("{path:?}"))
+fn read_image(folder: &str, name: &str, import: &mut Import) -> Result<Image> {
+    let bytes = import.read_file_in(folder, name)?;
+    let opened = EncodedImage::open(bytes, name, &mut import.budget);
+    opened.and_then(|image| image.decode(&import.budget)).at(format_args!("{name:?}"))
+}
+
+fn pack_images(packing: Packing, images: [Option<&Image>; 2], import: &mut Import) -> Result<Image> {
+    match packing {
+        Packing::ColorAndOpacity => {
+            // A mask is in its image's alpha if that has any, and otherwise is grey.
+            let mask = images[1].and_then(Image::pixels);
+            let has_alpha = mask.is_some_and(|mask| mask.pixels().any(|pixel| pixel[3] < u8::MAX));
+            let channel = if has_alpha { 3 } else { 1 };
+            repack(images, &mut import.budget, |[[red, green, blue, _], mask]: [Pixel; 2]| {
+                [red, green, blue, mask[channel]]
+            })
+        }
+        // Grey images are the same in every channel, and one that is packed for glTF keeps its own.
+        Packing::RoughnessAndMetal => repack(images, &mut import.budget, |[roughness, metal]| {
+            [u8::MAX, roughness[1], metal[2], u8::MAX]
+        }),
+    }
+}
+
+/// Whether an image is mostly blue, as one of tangent-space normals is.
+pub(super) fn holds_normals(image: &Image) -> bool {
+    let Some(image) = image.pixels() else { return false };
+    let pixels: &[Pixel] = image.as_raw().as_chunks().0;
+    // An odd step does not stay in one column.
+    let sampled = pixels.iter().step_by((pixels.len() / SAMPLED_PIXELS) | 1);
+    let excess =
+        |&[red, green, blue, _]: &Pixel| i64::from(blue) - i64::from(red.midpoint(green)) - LEAST_BLUE_EXCESS;
+    sampled.map(excess).sum::<i64>() >= 0
 }
 
 /// The arguments of a map statement.
-struct TextureMap<'a> {
-    file_name: &'a str,
+pub(super) struct TextureMap {
+    pub file_name: String,
+    pub bump_scale: f32,
     scale: Vec2,
     offset: Vec2,
     wrap: TextureWrap,
 }
 
-impl<'a> TextureMap<'a> {
-    fn parse(arguments: &'a str) -> Self {
-        let mut map = Self { file_name: "", scale: Vec2::ONE, offset: Vec2::ZERO, wrap: TextureWrap::Repeat };
+impl TextureMap {
+    pub fn parse(arguments: &str) -> Self {
+        let mut map = Self {
+            file_name: String::new(),
+            bump_scale: 1.0,
+            scale: Vec2::ONE,
+            offset: Vec2::ZERO,
+            wrap: TextureWrap::Repeat,
+        };
 
         let mut rest = arguments;
         while let Some((option, after_option)) = split_first_word(rest)
@@ -68,6 +139,7 @@ impl<'a> TextureMap<'a> {
             match option {
                 "-s" => map.scale = parse_vec2(&values, 1.0),
                 "-o" => map.offset = parse_vec2(&values, 0.0),
+                "-bm" => map.bump_scale = parse_vec2(&values, 1.0).x,
                 "-clamp" if values == ["on"] => map.wrap = TextureWrap::Clamp,
                 "-clamp" => map.wrap = TextureWrap::Repeat,
                 _ => {}
@@ -75,17 +147,8 @@ impl<'a> TextureMap<'a> {
             rest = after_values;
         }
 
-        map.file_name = rest.trim_matches('"');
+        map.file_name = rest.trim_matches('"').into();
         map
-    }
-
-    /// The image's path, given the folder of the MTL file.
-    fn path(&self, folder: &str) -> String {
-        if self.file_name.starts_with('/') {
-            self.file_name.into()
-        } else {
-            format!("{folder}{}", self.file_name)
-        }
     }
 
     fn transform(&self) -> Affine2 {
@@ -105,7 +168,7 @@ fn split_option_values<'a>(option: &str, text: &'a str) -> (Vec<&'a str>, &'a st
     while let Some((word, after_word)) = split_first_word(rest)
         && values.len() < max_values
     {
-        let is_value = values.is_empty() || word.parse::<f32>().is_ok();
+        let is_value = values.is_empty() || parse_float(word).is_ok();
         if !is_value {
             break;
         }
@@ -115,8 +178,9 @@ fn split_option_values<'a>(option: &str, text: &'a str) -> (Vec<&'a str>, &'a st
     (values, rest)
 }
 
-/// The first two values, with `default` for one that is missing or is no number.
+/// The first two values, with `default` for one that is missing or is no finite number.
 fn parse_vec2(values: &[&str], default: f32) -> Vec2 {
-    let component = |axis: usize| values.get(axis).and_then(|word| word.parse().ok()).unwrap_or(default);
+    let finite = |word: &&str| parse_float(word).ok().filter(|value| value.is_finite());
+    let component = |axis: usize| values.get(axis).and_then(finite).unwrap_or(default);
     Vec2::new(component(0), component(1))
 }

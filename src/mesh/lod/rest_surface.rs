@@ -132,12 +132,12 @@ fn skinned_positions(batches: &[Arc<Batch>], palette: &[Affine3A], joints: &[Joi
     positions
 }
 
-/// Orders a section's triangles for the vertex cache. `indices` count through the surface, and the result
+/// Orders a section's triangles for the vertex cache, if they may be. `indices` count through the surface, and the result
 /// through the section's batch, which begins at `first_vertex`.
 fn order_section(indices: &[u32], first_vertex: u32, section: &Section) -> impl Iterator<Item = u32> {
     let section_start = section.vertices.start as u32;
     let local: Vec<u32> = indices.iter().map(|index| index - first_vertex - section_start).collect();
 
-    let ordered = cache_order(&local, section.vertices.len());
+    let ordered = if section.keeps_order { local } else { cache_order(&local, section.vertices.len()) };
     ordered.into_iter().map(move |index| section_start + index)
 }

@@ -25,8 +25,11 @@ pub(crate) struct DrawOrder {
 impl Batch {
     /// The index buffer. It holds strips if the batch was built for them and the caller allows them.
     pub(crate) fn draw_order(&self, strips: Strips) -> DrawOrder {
-        let is_strips =
-            strips == Strips::Allowed && self.prefers_strips && self.topology() == Topology::Triangles;
+        let may_reorder = !self.sections.iter().any(|section| section.keeps_order);
+        let is_strips = strips == Strips::Allowed
+            && self.prefers_strips
+            && may_reorder
+            && self.topology() == Topology::Triangles;
 
         let mut indices = Vec::new();
         let mut starts = vec![0];

@@ -65,28 +65,4 @@ impl<'a> Selector<'a> {
             topology: mesh.topology,
         }
     }
-
-    /// Roughly the memory that a selection takes and gives rise to, with the boxes of its blend shapes.
-    pub fn bytes(&self, indices: &[u32]) -> usize {
-        const PER_PIECE: usize = 1200;
-        const PER_TARGET: usize = 160;
-
-        let corners: usize = indices.iter().map(|&vertex| self.corner_bytes(vertex as usize)).sum();
-        PER_PIECE + PER_TARGET * self.mesh.morphs.len() + corners
-    }
-
-    /// What one use of a vertex adds to [`Self::bytes`].
-    fn corner_bytes(&self, vertex: usize) -> usize {
-        const PER_CORNER: usize = 16;
-        const PER_INFLUENCE: usize = 4;
-        const PER_OFFSET: usize = 4;
-        // An offset also needs a box for each bone of its vertex, which is charged past the usual number.
-        const USUAL_INFLUENCES: usize = 8;
-        const PER_EXTRA_BOX: usize = 8;
-
-        let influences = self.mesh.influences.of(vertex).len();
-        let offsets = self.morph_entries.get(vertex).len();
-        let offset_bytes = PER_OFFSET + PER_EXTRA_BOX * influences.saturating_sub(USUAL_INFLUENCES);
-        PER_CORNER + PER_INFLUENCE * influences + offset_bytes * offsets
-    }
 }

@@ -33,27 +33,51 @@ impl Piece {
 
 /// A tangent for each corner of each triangle, or `None` if MikkTSpace fails.
 fn corner_tangents(mesh: &Mesh, uv_set: usize) -> Option<Vec<Vec4>> {
-    let mut corners = Corners { mesh, uv_set, tangents: vec![Vec4::ONE; mesh.indices.len()] };
+    // MikkTSpace searches the whole mesh for each corner of a collapsed triangle, so it is shown none.
+    let is_collapsed = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
+        a == b || b == c || c == a
+    };
+    let triangles: Vec<[u32; 3]> =
+        mesh.triangles().iter().copied().filter(|triangle| !is_collapsed(triangle)).collect();
+    let tangents = vec![Vec4::ONE; 3 * triangles.len()];
+    let mut corners = Corners { mesh, triangles, uv_set, tangents };
     generate_tangents(&mut corners).ok()?;
-    Some(corners.tangents)
+
+    // A collapsed triangle's corners share a tangent that their vertices have elsewhere, and so split none.
+    let mut by_vertex = vec![Vec4::X + Vec4::W; mesh.positions.len()];
+    for (&vertex, &tangent) in corners.triangles.as_flattened().iter().zip(&corners.tangents) {
+        by_vertex[vertex as usize] = tangent;
+    }
+    let mut generated = corners.tangents.chunks(3);
+    let mut tangents = Vec::with_capacity(mesh.indices.len());
+    for triangle in mesh.triangles() {
+        if is_collapsed(triangle) {
+            tangents.extend(triangle.map(|vertex| by_vertex[vertex as usize]));
+        } else {
+            tangents.extend(generated.next()?);
+        }
+    }
+    Some(tangents)
 }
 
 /// A mesh's triangle corners, as MikkTSpace reads and writes them.
 struct Corners<'a> {
     mesh: &'a Mesh,
+    triangles: Vec<[u32; 3]>,
     uv_set: usize,
     tangents: Vec<Vec4>,
 }
 
 impl Corners<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.mesh.indices[face * 3 + corner] as usize
+        self.triangles[face][corner] as usize
     }
 }
 
 impl Geometry for Corners<'_> {
     fn num_faces(&self) -> usize {
-        self.mesh.triangles().len()
+        self.triangles.len()
     }
 
     fn num_vertices_of_face(&self, _face: usize) -> usize {

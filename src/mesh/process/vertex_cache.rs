@@ -11,12 +11,12 @@ use optimesh::vcacheoptimizer::optimize_vertex_cache;
 const CACHE_SIZE: u32 = 16;
 
 impl Piece {
-    /// Orders triangles for the cache, and vertices by first use. Drops unused vertices.
+    /// Orders triangles for the cache if they may be, and vertices by first use. Drops unused vertices.
     pub(crate) fn order_for_cache(&mut self) {
         self.misses_as_given = cache_misses(&self.mesh);
 
         let mut indices = std::mem::take(&mut self.mesh.indices);
-        if self.mesh.topology == Topology::Triangles && !self.has_high_valence {
+        if self.mesh.topology == Topology::Triangles && !self.has_high_valence && !self.keeps_order {
             let ordered = cache_order(&indices, self.mesh.positions.len());
             let permutation = find_permutation(as_triangles(&indices), as_triangles(&ordered));
             self.source_polygons = gather(&self.source_polygons, &permutation);

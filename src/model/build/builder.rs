@@ -121,6 +121,11 @@ impl ModelBuilder {
 
     /// Merges the meshes into batches.
     pub fn build(self) -> Model {
+        self.build_within(usize::MAX)
+    }
+
+    /// The same, with levels of detail only if making them takes no more than `spare_bytes`.
+    pub(crate) fn build_within(self, spare_bytes: usize) -> Model {
         let Self { options, mut asset, skins, mut pieces, .. } = self;
 
         bind_skinned_pieces(&skins, &mut pieces, &mut asset.bones);
@@ -128,11 +133,11 @@ impl ModelBuilder {
 
         asset.batches = merge_into_batches(pieces, &rigid_bones, &asset.materials, &options);
         if options.levels_of_detail {
-            asset.generate_levels();
+            asset.generate_levels(spare_bytes);
         }
         asset.arrays = asset.batches.iter().map(|batch| array_for_batch(batch, &asset.materials)).collect();
 
-        Model::new(asset).with_clips_prepared()
+        Model::new(asset).with_clips_prepared(0)
     }
 
     /// Records the number that each of a part's source vertices has in its OBJ file.

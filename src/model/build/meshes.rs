@@ -1,6 +1,7 @@
 //! Adds indexed meshes to a builder, as pieces of one material each.
 
 use super::binding::{Binding, BoundPiece};
+use super::budget::{MemoryBudget, Unlimited};
 use super::builder::ModelBuilder;
 use crate::error::{Result, WarningKind, ensure};
 use crate::handle::{MaterialId, PartId};
@@ -34,25 +35,26 @@ impl ModelBuilder {
     ) -> Result<()> {
         let indices = std::mem::take(&mut mesh.indices);
         let surface = Surface { material, topology: mesh.topology, indices };
-        let mut no_budget = |_: &Selector, _: &Surface| Ok(());
-        self.add_surfaces(part, &[binding], mesh, &[surface], &mut no_budget)
+        self.add_surfaces(part, &[binding], mesh, &[surface], &mut Unlimited)
     }
 
-    /// Adds surfaces that share the vertices of `mesh`, once for each binding. `charge_budget` is called
-    /// before each copy of a surface is made, and may refuse it.
+    /// Adds surfaces that share the vertices of `mesh`, once for each binding.
     pub(crate) fn add_surfaces(
         &mut self,
         part: PartId,
         bindings: &[Binding],
         mut mesh: Mesh,
         surfaces: &[Surface],
-        charge_budget: &mut dyn FnMut(&Selector, &Surface) -> Result<()>,
+        budget: &mut dyn MemoryBudget,
     ) -> Result<()> {
         let Some(&first_binding) = bindings.first() else { return Ok(()) };
         for surface in surfaces {
             self.asset.material_names.find(surface.material)?;
             surface.topology.validate(&surface.indices, mesh.positions.len())?;
         }
+        let index_bytes: usize = surfaces.iter().map(|surface| size_of_val(surface.indices.as_slice())).sum();
+        budget.keep(mesh.source_bytes())?;
+        budget.borrow(mesh.welding_bytes() + 3 * index_bytes)?;
         self.validate_and_normalize(part, first_binding, &mut mesh)?;
 
         let welded_to = mesh.weld_map();
@@ -66,10 +68,6 @@ impl ModelBuilder {
 
         let mut selector = Selector::new(&mesh);
         for surface in surfaces {
-            for _ in bindings {
-                charge_budget(&selector, surface)?;
-            }
-
             let welded_indices = surface.indices.iter().map(|&index| welded_to[index as usize]).collect();
             let Selection { mesh: selected, used_vertices } =
                 selector.select(welded_indices, surface.topology);
@@ -78,7 +76,7 @@ impl ModelBuilder {
             first_polygon += polygon_count(surface) as u32;
 
             let piece = Piece::new(part, surface.material, selected, source_vertices, source_polygons);
-            self.add_piece(bindings, piece);
+            self.add_piece(bindings, piece, budget)?;
         }
         Ok(())
     }
@@ -135,22 +133,35 @@ impl ModelBuilder {
     }
 
     /// Readies a piece for drawing, and keeps a copy of it for each binding. An empty piece is dropped.
-    pub(super) fn add_piece(&mut self, bindings: &[Binding], mut piece: Piece) {
+    pub(super) fn add_piece(
+        &mut self,
+        bindings: &[Binding],
+        mut piece: Piece,
+        budget: &mut dyn MemoryBudget,
+    ) -> Result<()> {
         if piece.mesh.indices.is_empty() {
-            return;
+            return Ok(());
         }
 
+        let material = &self.asset.materials[piece.material.index()];
+        budget.borrow(piece.mesh.ordering_bytes())?;
         piece.mesh.repair_normals();
-        if let Some(normal_map) = &self.asset.materials[piece.material.index()].normal_map {
+        // Without tangents the fragment shader derives a frame, so a mesh that is too large for them does without.
+        if let Some(normal_map) = &material.normal_map
+            && budget.borrow(piece.mesh.tangent_bytes()).is_ok()
+        {
             piece.generate_tangents(normal_map.uv_set);
         }
+        piece.keeps_order = material.is_blended();
         piece.order_for_cache();
+        budget.keep(piece.mesh.piece_bytes().saturating_mul(bindings.len()))?;
 
         // The last copy is the piece itself, so a single binding costs no clone.
         let copies = std::iter::repeat_n(piece, bindings.len());
         for (&binding, piece) in bindings.iter().zip(copies) {
             self.pieces.push(BoundPiece { binding, piece });
         }
+        Ok(())
     }
 }
 

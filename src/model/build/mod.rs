@@ -3,6 +3,7 @@
 mod batching;
 pub(crate) mod binding;
 mod bones;
+pub(crate) mod budget;
 pub(crate) mod builder;
 mod levels;
 mod meshes;

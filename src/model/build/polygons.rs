@@ -1,6 +1,7 @@
 //! Adds polygon-centric meshes to a builder, grouped by material and then by texture.
 
 use super::binding::Binding;
+use super::budget::{MemoryBudget, Unlimited};
 use super::builder::{ModelBuilder, RetextureKey};
 use super::meshes::{SourceMesh, SourceOffsets};
 use crate::error::{At, Result, ensure};
@@ -8,7 +9,6 @@ use crate::handle::{MaterialId, PartId};
 use crate::mesh::{Indexed, Mesh, Piece, PolygonMesh, Selection, Selector, Topology};
 use crate::model::texture::{Image, Texture};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 /// What one polygon of a [`PolygonMesh`] is drawn with.
 #[derive(Clone, Debug)]
@@ -48,7 +48,18 @@ impl ModelBuilder {
         part: PartId,
         binding: Binding,
         styles: &[PolygonStyle],
+        mesh: PolygonMesh,
+    ) -> Result<()> {
+        self.add_polygons_within(part, binding, styles, mesh, &mut Unlimited)
+    }
+
+    pub(crate) fn add_polygons_within(
+        &mut self,
+        part: PartId,
+        binding: Binding,
+        styles: &[PolygonStyle],
         mut mesh: PolygonMesh,
+        budget: &mut dyn MemoryBudget,
     ) -> Result<()> {
         let polygon_count = mesh.faces.len();
         let corner_count = mesh.faces.items.len();
@@ -76,7 +87,7 @@ impl ModelBuilder {
                 used_vertices.iter().map(|&vertex| first_vertex + indexed.sources[vertex as usize]).collect();
 
             let piece = Piece::new(part, material, selected, source_vertices, group.source_polygons);
-            self.add_piece(&[binding], piece);
+            self.add_piece(&[binding], piece, budget)?;
         }
         Ok(())
     }
@@ -86,7 +97,7 @@ impl ModelBuilder {
         let name = self.asset.material_names.name(style.material).at("a face's style")?;
         let Some(image) = &style.image else { return Ok(style.material) };
 
-        let key = RetextureKey { material: style.material, image_address: Arc::as_ptr(&image.data) as usize };
+        let key = RetextureKey { material: style.material, image_address: image.address() };
         if let Some(&retextured) = self.retextured_materials.get(&key) {
             return Ok(retextured);
         }

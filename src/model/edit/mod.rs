@@ -1,4 +1,5 @@
 //! Models made from other models.
 
 pub(crate) mod clips_and_materials;
+mod target_map;
 pub(crate) mod vertices;

@@ -5,8 +5,9 @@ use crate::handle::{Key, MorphId, PartId};
 use crate::mesh::{Adjacency, BatchTarget, Lists, MergedBatches, Mesh, MorphTarget};
 use crate::model::asset::{Asset, Part};
 use crate::model::prepared::Model;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use glam::Vec3;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 /// How far one source vertex moves.
@@ -129,22 +130,26 @@ impl Model {
     }
 }
 
-/// Sets a part's source positions, and returns how far they moved. Among the moves of vertices that were
-/// welded together, the last one counts.
+/// Sets a part's source positions, and returns how far they moved. Vertices that were welded together
+/// move together, to where the last of their moves says.
 fn move_source_vertices(asset: &mut Asset, id: PartId, moves: &[(u32, Vec3)]) -> Result<Vec<VertexOffset>> {
     let part = Arc::make_mut(&mut asset.parts[id.index()]);
     let count = part.positions.len();
 
     let mut offsets = Vec::new();
-    let mut moved = HashSet::default();
+    let mut destinations = HashMap::default();
     for &(vertex, to) in moves.iter().rev() {
         ensure!((vertex as usize) < count, "there is no vertex {vertex}: the part has {count}");
         ensure!(to.is_finite(), "the new position of vertex {vertex} is not finite");
 
-        let is_last_move = moved.insert(part.weld_map[vertex as usize]);
-        if is_last_move {
-            let position = &mut part.positions[vertex as usize];
-            offsets.push(VertexOffset { part: id, vertex, offset: to - *position });
+        if let Entry::Vacant(destination) = destinations.entry(part.weld_map[vertex as usize]) {
+            destination.insert(to);
+            offsets.push(VertexOffset { part: id, vertex, offset: to - part.positions[vertex as usize] });
+        }
+    }
+
+    for (position, welded_to) in part.positions.iter_mut().zip(&part.weld_map) {
+        if let Some(&to) = destinations.get(welded_to) {
             *position = to;
         }
     }

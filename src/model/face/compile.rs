@@ -25,8 +25,8 @@ impl Model {
         self.add_targets(&mut asset, targets);
 
         let joints = bind_head_and_eyes(&mut asset, face)?;
-        let visemes = face.visemes.each_ref().map(|name| self.morphs().get(name));
-        let expressions = face.expressions.each_ref().map(|name| self.morphs().get(name));
+        let visemes = face.visemes.each_ref().map(|name| self.morphs().all_named(name).to_vec());
+        let expressions = face.expressions.each_ref().map(|name| self.morphs().all_named(name).to_vec());
 
         asset.face = Some(FaceRig { shapes, visemes, expressions, joints });
         Ok(Self::new(asset))

@@ -19,7 +19,7 @@ impl Model {
         let mut asset = self.asset().clone();
         asset.clips.push(Arc::new(baked));
         asset.clip_names.push(name);
-        Ok(Self::new(asset))
+        Ok(self.with_added_clips(asset))
     }
 }
 

@@ -11,10 +11,10 @@ pub(super) const FAP_AT_FULL_WEIGHT: f32 = 128.0;
 #[derive(Clone, Default)]
 pub(crate) struct FaceRig {
     pub(super) shapes: Vec<FapShape>,
-    /// The blend shape of each viseme from 1, where the model has one.
-    pub(super) visemes: [Option<MorphId>; VISEME_COUNT],
-    /// The blend shape of each expression from 1, where the model has one.
-    pub(super) expressions: [Option<MorphId>; EXPRESSION_COUNT],
+    /// The blend shapes of each viseme from 1.
+    pub(super) visemes: [Vec<MorphId>; VISEME_COUNT],
+    /// The blend shapes of each expression from 1.
+    pub(super) expressions: [Vec<MorphId>; EXPRESSION_COUNT],
     /// The head and the eyes, as far as they are bound.
     pub(super) joints: Vec<FapJoint>,
 }
@@ -56,12 +56,12 @@ impl FaceRig {
 
 /// The weight of each viseme's or each expression's blend shape, which is 0 unless it is selected.
 fn selection_weights(
-    morphs: &[Option<MorphId>],
+    morphs: &[Vec<MorphId>],
     selections: [Selection; 2],
 ) -> impl Iterator<Item = (MorphId, f32)> {
-    morphs.iter().zip(1..).filter_map(move |(&morph, number)| {
+    morphs.iter().zip(1..).flat_map(move |(namesakes, number)| {
         let matching = selections.iter().filter(|selection| selection.number == number);
-        let weight = matching.map(|selection| selection.weight).sum();
-        Some((morph?, weight))
+        let weight: f32 = matching.map(|selection| selection.weight).sum();
+        namesakes.iter().map(move |&morph| (morph, weight))
     })
 }

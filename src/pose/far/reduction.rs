@@ -3,7 +3,7 @@
 //! The bones of a joint that is left out, and of all below it, take the matrix of a bone on its parent. The
 //! error holds for any rotations, since it is found from how far those joints can reach.
 
-use crate::bounds::{AnimatedRanges, Sphere, Widening};
+use crate::bounds::{Sphere, Widening};
 use crate::handle::JointId;
 use crate::pose::rig::{JointSet, Reduction, Rig};
 use glam::Affine3A;
@@ -46,7 +46,6 @@ pub(crate) fn reduce_rig(rig: &Rig, model_size: f32) -> Vec<Reduction> {
 
 struct Reducer<'a> {
     rig: &'a Rig<'a>,
-    ranges: AnimatedRanges,
     /// For each joint, the bones that may stand in for those below it.
     bones_of: Vec<Vec<usize>>,
 }
@@ -60,7 +59,7 @@ impl<'a> Reducer<'a> {
                 of_joint.push(index);
             }
         }
-        Self { rig, ranges: AnimatedRanges::new(rig.skeleton, rig.clips), bones_of }
+        Self { rig, bones_of }
     }
 
     /// For each joint, the error of leaving it out with all below it.
@@ -98,7 +97,7 @@ impl<'a> Reducer<'a> {
         {
             // In the parent's space, the vertices stay within `radius` of where the joint rests.
             let center = skeleton.rest.joints[joint.index()].translation;
-            let radius = self.ranges.strays[joint.index()] + self.ranges.scales[joint.index()] * extent;
+            let radius = reach.ranges.strays[joint.index()] + reach.ranges.scales[joint.index()] * extent;
             let parent = skeleton.parents[joint.index()];
             found.push((
                 joint,

@@ -1,4 +1,4 @@
-//! Poses at chosen moments of clips, and how far apart two poses put a vertex.
+//! Poses at chosen times in clips, and how far apart two poses put a vertex.
 
 use crate::anim::{ClipTime, Mixer, Playhead};
 use crate::handle::ClipId;
@@ -11,13 +11,13 @@ use glam::{Vec3, Vec4};
 
 /// One clip, or two blended.
 #[derive(Clone, Copy)]
-pub(super) struct Moment {
+pub(super) struct SamplePoint {
     pub first: ClipTime,
     pub second: ClipTime,
     pub second_weight: f32,
 }
 
-impl Moment {
+impl SamplePoint {
     pub fn of_clip(clip: ClipId, time: f32) -> Self {
         let only = ClipTime { clip, time };
         Self { first: only, second: only, second_weight: 0.0 }
@@ -33,7 +33,7 @@ impl Moment {
     }
 }
 
-/// The poses of some moments, one after another.
+/// The poses of some sample points, one after another.
 pub(super) struct SampledPoses {
     pub palettes: Vec<Rows>,
     pub morph_weights: Vec<f32>,
@@ -51,18 +51,18 @@ pub(super) struct SampledPose<'a> {
 }
 
 impl SampledPoses {
-    pub fn new(rig: &Rig, moments: &[Moment]) -> Self {
+    pub fn new(rig: &Rig, points: &[SamplePoint]) -> Self {
         let bone_count = rig.bones.len();
         let morph_count = rig.skeleton.morphs.len();
-        let mut palettes = Vec::with_capacity(moments.len() * bone_count);
-        let mut morph_weights = vec![0.0; moments.len() * morph_count];
+        let mut palettes = Vec::with_capacity(points.len() * bone_count);
+        let mut morph_weights = vec![0.0; points.len() * morph_count];
         let mut is_mirrored = false;
 
         let mut recipes: [Recipe; LANES] = Default::default();
         BatchPoser::with(rig, &rig.layout.skinned_joints, None, |poser| {
-            for (batch, first) in moments.chunks(LANES).zip((0..).step_by(LANES)) {
-                for (moment, recipe) in batch.iter().zip(&mut recipes) {
-                    moment.write(rig, &mut recipe.mixer);
+            for (batch, first) in points.chunks(LANES).zip((0..).step_by(LANES)) {
+                for (point, recipe) in batch.iter().zip(&mut recipes) {
+                    point.write(rig, &mut recipe.mixer);
                 }
                 poser.pose(&recipes.each_ref().map(PoseSource::without_world)[..batch.len()]);
 
@@ -96,8 +96,15 @@ impl SampledPose<'_> {
         by_morphs + self.palette_distance(rig, |bone| other.palette[bone].map(Vec4::from))
     }
 
-    /// The same by the bones alone, given the rows of the other pose's.
-    pub fn palette_distance(&self, rig: &Rig, other: impl Fn(usize) -> [Vec4; 3]) -> f32 {
+    /// The same by the bones alone, from the pose whose matrices lie `weight` of the way between two others'.
+    pub fn distance_to_mix(&self, rig: &Rig, from: &Self, to: &Self, weight: f32) -> f32 {
+        let mixed_row = |bone: usize, axis: usize| {
+            Vec4::from(from.palette[bone][axis]).lerp(to.palette[bone][axis].into(), weight)
+        };
+        self.palette_distance(rig, |bone| std::array::from_fn(|axis| mixed_row(bone, axis)))
+    }
+
+    fn palette_distance(&self, rig: &Rig, other: impl Fn(usize) -> [Vec4; 3]) -> f32 {
         let mut farthest = 0f32;
         for (bone, (rows, bounds)) in self.palette.iter().zip(&rig.reach.bone_boxes).enumerate() {
             let Some(CenteredBox { center, half_extent }) = CenteredBox::new(bounds) else { continue };

@@ -1,7 +1,7 @@
 //! A clip baked into evenly spaced poses. A far instance shows the nearest one, so that a vertex shader reads
 //! no more than it does for a posed instance.
 
-use super::samples::{Moment, SampledPoses};
+use super::samples::{SamplePoint, SampledPoses};
 use crate::handle::ClipId;
 use crate::pose::rig::{Rig, Rows};
 
@@ -14,7 +14,7 @@ const MOST_INTERVALS: usize = 8192;
 /// and no number of frames will help.
 const STALLED_ERROR_SHARE: f32 = 0.8;
 
-/// The error is measured at some moments, and may be this many times larger between them.
+/// The error is measured at some times, and may be this many times larger between them.
 const MARGIN: f32 = 1.05;
 
 pub(crate) struct ClipTable {
@@ -55,15 +55,15 @@ impl ClipTable {
         let duration = rig.clip(clip).duration;
         let seconds_per_frame = duration / intervals.max(1) as f32;
         let time_of = |frame: usize| (frame as f32 * seconds_per_frame).min(duration);
-        let moments: Vec<Moment> =
-            (0..=intervals).map(|frame| Moment::of_clip(clip, time_of(frame))).collect();
+        let points: Vec<SamplePoint> =
+            (0..=intervals).map(|frame| SamplePoint::of_clip(clip, time_of(frame))).collect();
         let frames_per_second = if duration > 0.0 { intervals as f32 / duration } else { 0.0 };
         let mut table =
-            Self { frames: SampledPoses::new(rig, &moments), intervals, frames_per_second, error: 0.0 };
+            Self { frames: SampledPoses::new(rig, &points), intervals, frames_per_second, error: 0.0 };
 
         // The error peaks halfway between two frames, or where a track turns or jumps.
         let halfway = (0..intervals).map(|frame| time_of(frame) + seconds_per_frame / 2.0);
-        let halfway: Vec<Moment> = halfway.map(|time| Moment::of_clip(clip, time)).collect();
+        let halfway: Vec<SamplePoint> = halfway.map(|time| SamplePoint::of_clip(clip, time)).collect();
         let exact = SampledPoses::new(rig, &halfway);
         for frame in 0..intervals {
             for neighbour in [frame, frame + 1] {
@@ -88,8 +88,9 @@ impl ClipTable {
 
         let mut error = 0f32;
         for times in times.chunks(256) {
-            let moments: Vec<Moment> = times.iter().map(|&time| Moment::of_clip(clip, time)).collect();
-            let exact = SampledPoses::new(rig, &moments);
+            let points: Vec<SamplePoint> =
+                times.iter().map(|&time| SamplePoint::of_clip(clip, time)).collect();
+            let exact = SampledPoses::new(rig, &points);
             for (index, &time) in times.iter().enumerate() {
                 error = error.max(exact.get(index).distance(rig, &self.frames.get(self.frame_at(time))));
             }
@@ -106,6 +107,10 @@ impl ClipTable {
     /// The palettes of all frames.
     pub fn palettes(&self) -> &[Rows] {
         &self.frames.palettes
+    }
+
+    pub fn palette(&self, frame: usize) -> &[Rows] {
+        self.frames.get(frame).palette
     }
 
     pub fn morph_weights(&self, frame: usize) -> &[f32] {

@@ -119,6 +119,10 @@ impl DrawList {
         self.serial += 1;
     }
 
+    pub fn release_memory(&mut self) {
+        *self = Self { serial: self.serial, ..Self::default() };
+    }
+
     #[inline]
     pub fn add_opaque(&mut self, key: DrawKey, instance: ListedInstance) {
         self.opaque.push(key, instance);

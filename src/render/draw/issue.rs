@@ -63,7 +63,7 @@ impl CallDrawer<'_> {
         let batch = &uploads.groups[call.key.group as usize].model.asset().batches[call.batch];
         match (call.variant.bones, gpu.fit(call.variant.output.frame_count()), cache) {
             (BoneSource::Uniform, ..) => {
-                self.draw_with_uniforms(indices, &UniformBones::Span(&batch.bones), 0)
+                self.draw_with_uniforms(indices, &UniformBones::Span(&batch.bones), 0);
             }
             (BoneSource::SplitUniform, UniformFit::Split(palettes), _) => {
                 for run in palettes.runs(&indices) {
@@ -181,7 +181,7 @@ impl UniformBones<'_> {
         let matrix = |bone: u32| palette[palette_slot(reduction, bone as usize)];
         match self {
             Self::Span(span) if reduction.is_none() => {
-                out.extend_from_slice(&palette[span.start as usize..span.end as usize])
+                out.extend_from_slice(&palette[span.start as usize..span.end as usize]);
             }
             Self::Span(span) => out.extend((span.start..span.end).map(matrix)),
             Self::Listed(bones) => out.extend(bones.iter().copied().map(matrix)),

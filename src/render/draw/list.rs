@@ -24,7 +24,7 @@ impl Lister<'_> {
     pub fn list(&self, visible: &VisibleSet, records: &mut SceneRecords, list: &mut DrawList) -> usize {
         list.clear();
         let frustum = Frustum::new(self.view);
-        let is_blended = self.pass.kind == PassKind::Blended;
+        let is_blended = self.pass.draws_blended();
         let mut newly_shown = 0;
 
         for candidate in visible.parts().flatten() {

@@ -98,7 +98,7 @@ impl Submitter<'_> {
     pub fn capture(
         &mut self,
         call: &Call,
-        target: &IdleTarget,
+        target: Option<IdleTarget>,
         buffer: Buffer,
         vertices: Range<usize>,
         traversal: Traversal,

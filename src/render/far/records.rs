@@ -5,6 +5,7 @@ use crate::anim::SteadyPlayback;
 use crate::gl::Texel;
 use crate::model::Model;
 use crate::pose::{JobPool, run_jobs, to_rows};
+use crate::render::posing::results::SectionPose;
 use crate::render::upload::layout::{Layout, RECORD_HEADER};
 use crate::render::upload::records::write_header;
 use crate::scene::{RecordHeader, Scene};
@@ -40,6 +41,22 @@ impl TableRecordWriter<'_> {
         );
     }
 
+    /// Moves the `sections` of these instances, one instance after another, to where their tables put them.
+    pub fn place_sections(&self, slots: &[u32], sections: &mut [SectionPose]) {
+        let now = self.scene.clock.now();
+        let section_count = self.model.prepared.section_centers.len();
+        for (&slot, poses) in slots.iter().zip(sections.chunks_exact_mut(section_count)) {
+            let playback = self.scene.playback_at(slot as usize, 0);
+            let Some(first) = self.frame_of(&playback, 0, now) else { continue };
+            let second = self.frame_of(&playback, 1, now).unwrap_or(first);
+            for (pose, section) in poses.iter_mut().zip(self.model.asset().sections()) {
+                let [from, to] = [first, second]
+                    .map(|at| SectionPose::new(section, at.placed.table.palette(at.frame), None).center);
+                pose.center = from.lerp(to, playback.second_weight);
+            }
+        }
+    }
+
     #[inline(always)]
     fn write_job(&self, slots: &[u32], texels: &mut [Texel]) {
         let scene = self.scene;
@@ -48,6 +65,7 @@ impl TableRecordWriter<'_> {
             let slot = slot as usize;
             let header = &scene.headers[slot];
             let (record, previous_record) = records.split_at_mut(self.layout.record);
+            // `playback_at` gives the steady playback too, but copies it, which a large crowd would feel.
             let steady = &scene.playbacks[slot];
             if steady.clips().is_empty() {
                 self.write_record(header, &scene.playback_at(slot, 0), now, record);

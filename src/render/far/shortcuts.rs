@@ -27,7 +27,7 @@ struct TableChooser<'a> {
 #[derive(Clone, Copy)]
 struct ClipErrors<'a> {
     model_address: usize,
-    /// One clip is given twice.
+    /// A clip that plays alone stands in both places, and has no `of_blend`.
     clips: [ClipId; 2],
     of_tables: [f32; 2],
     of_blend: Option<&'a BlendErrors>,

@@ -1,9 +1,9 @@
-//! The tables that one renderer has baked, model by model, within its budget of memory.
+//! The tables that one renderer has baked, rig by rig, within its budget of memory.
 
 use crate::error::Result;
 use crate::gl::{Gl, TEXEL_ROW, Texel, TextureObject};
 use crate::handle::ClipId;
-use crate::model::{Model, Prepared};
+use crate::model::{Model, PreparedRig};
 use crate::pose::{BlendErrors, BlendedClip, ClipTable};
 use crate::render::resources::lifetime::is_gone;
 use foldhash::HashMap;
@@ -20,9 +20,13 @@ const CLIP_SHARE_DIVISOR: usize = 4;
 const MOST_TEXELS: usize = 1 << f32::MANTISSA_DIGITS;
 
 pub(crate) struct AnimationTables {
-    /// By the model's address, which the weak reference keeps from being used again.
+    /// By the address of the models' rig, which the weak reference keeps from being used again.
     models: HashMap<usize, ModelTables>,
     budget: usize,
+    /// Those of all the models.
+    bytes: usize,
+    /// Whether any have been freed since the clips that were refused were last given another try.
+    has_room_again: bool,
     /// The most that one model's texture holds.
     most_texels: usize,
     /// How many more things this frame may bake or measure.
@@ -30,7 +34,7 @@ pub(crate) struct AnimationTables {
 }
 
 pub(crate) struct ModelTables {
-    model: Weak<Prepared>,
+    rig: Weak<PreparedRig>,
     clips: Vec<TableState>,
     /// By the first clip and the second.
     blends: HashMap<[ClipId; 2], BlendErrors>,
@@ -56,26 +60,48 @@ pub(crate) struct PlacedTable {
 impl AnimationTables {
     pub fn new(gl: &Gl, budget: usize) -> Self {
         let most_texels = (gl.capabilities.texture_size * TEXEL_ROW).min(MOST_TEXELS);
-        Self { models: HashMap::default(), budget, most_texels, allowance: PREPARATIONS_IN_A_FRAME }
+        Self {
+            models: HashMap::default(),
+            budget,
+            bytes: 0,
+            has_room_again: false,
+            most_texels,
+            allowance: PREPARATIONS_IN_A_FRAME,
+        }
     }
 
     /// Frees the tables of models that the host has dropped.
     pub fn begin_frame(&mut self, gl: &Gl) {
         self.allowance = PREPARATIONS_IN_A_FRAME;
         self.release(gl, is_gone);
+        if self.has_room_again {
+            self.retry_refused_clips();
+        }
     }
 
-    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<Prepared>) -> bool) {
-        let mut has_room_again = false;
-        for (_, tables) in self.models.extract_if(|_, tables| unwanted(&tables.model)) {
-            has_room_again |= tables.bytes > 0;
-            if let Some(texture) = tables.texture {
-                gl.delete_texture(texture);
-            }
+    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<PreparedRig>) -> bool) {
+        let released: Vec<_> = self.models.extract_if(|_, tables| unwanted(&tables.rig)).collect();
+        for (_, tables) in released {
+            self.free(gl, tables);
         }
-        if !has_room_again {
-            return;
+    }
+
+    pub fn release_model(&mut self, gl: &Gl, model: &Model) {
+        if let Some(tables) = self.models.remove(&rig_address(model)) {
+            self.free(gl, tables);
         }
+    }
+
+    fn free(&mut self, gl: &Gl, tables: ModelTables) {
+        self.bytes -= tables.bytes;
+        self.has_room_again |= tables.bytes > 0;
+        if let Some(texture) = tables.texture {
+            gl.delete_texture(texture);
+        }
+    }
+
+    fn retry_refused_clips(&mut self) {
+        self.has_room_again = false;
         for state in self.models.values_mut().flat_map(|tables| &mut tables.clips) {
             if let TableState::Refused = state {
                 *state = TableState::Untried;
@@ -84,7 +110,7 @@ impl AnimationTables {
     }
 
     pub fn bytes(&self) -> usize {
-        self.models.values().map(|tables| tables.bytes).sum()
+        self.bytes
     }
 
     /// Whether this frame may still bake or measure anything.
@@ -95,12 +121,12 @@ impl AnimationTables {
 
     #[inline]
     pub fn of(&self, model: &Model) -> Option<&ModelTables> {
-        self.models.get(&model.address())
+        self.models.get(&rig_address(model))
     }
 
     fn of_mut(&mut self, model: &Model) -> &mut ModelTables {
-        self.models.entry(model.address()).or_insert_with(|| ModelTables {
-            model: Arc::downgrade(&model.prepared),
+        self.models.entry(rig_address(model)).or_insert_with(|| ModelTables {
+            rig: Arc::downgrade(&model.prepared.rig),
             clips: model.clips().iter().map(|_| TableState::Untried).collect(),
             blends: HashMap::default(),
             texel_count: slots_texel(model, model.reductions().len()),
@@ -146,9 +172,11 @@ impl AnimationTables {
         };
         let first_texel = tables.texel_count;
         tables.texel_count += table.palettes().as_flattened().len();
-        tables.bytes += table.bytes();
+        let table_bytes = table.bytes();
+        tables.bytes += table_bytes;
         tables.is_texture_outdated = true;
         tables.clips[clip.index()] = TableState::Baked(PlacedTable { table, first_texel });
+        self.bytes += table_bytes;
     }
 
     fn measure_blend(&mut self, model: &Model, first: ClipId, second: ClipId) {
@@ -162,6 +190,7 @@ impl AnimationTables {
             let errors = BlendErrors::measure(&model.rig(), first_side, second_side);
             tables.blends.insert([first, second], errors);
             tables.bytes += BlendErrors::BYTES;
+            self.bytes += BlendErrors::BYTES;
             self.allowance -= 1;
         }
     }
@@ -215,6 +244,11 @@ impl ModelTables {
         }
         texels
     }
+}
+
+#[inline]
+fn rig_address(model: &Model) -> usize {
+    Arc::as_ptr(&model.prepared.rig) as usize
 }
 
 /// Where in a model's texture the slots of one of its reductions begin. A texel holds four.

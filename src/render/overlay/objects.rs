@@ -34,6 +34,11 @@ impl Overlays {
         }
     }
 
+    pub fn release_memory(&mut self) {
+        self.triangles = Vec::new();
+        self.lines = Vec::new();
+    }
+
     /// The fragment shader of an overlay that colours the scene's own triangles.
     pub(super) fn false_color_shader(&mut self, overlay: Overlay) -> Option<Arc<HostShader>> {
         // A draw's label has the batch in its low half, and the level in its high half.

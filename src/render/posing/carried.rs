@@ -2,6 +2,7 @@
 
 use crate::pose::from_rows;
 use crate::scene::{AttachmentTree, Scene};
+use crate::spare_memory::shrink_if_sparse;
 use glam::Affine3A;
 
 /// One entry for each node of a scene's attachment tree.
@@ -25,6 +26,7 @@ struct NodeTransforms {
 impl CarriedTransforms {
     pub fn resize(&mut self, count: usize) {
         self.nodes.resize(count, NodeTransforms::default());
+        shrink_if_sparse(&mut self.nodes);
     }
 
     /// Asks for the world transform of a node, and so for those of its carriers.

@@ -4,6 +4,7 @@ use super::results::PoseOutline;
 use crate::model::Prepared;
 use crate::pose::Rows;
 use crate::scene::{Instance, InstanceId};
+use crate::spare_memory::shrink_if_sparse;
 use crate::visibility::SlowUpdates;
 use std::sync::{Arc, Weak};
 
@@ -99,6 +100,7 @@ impl KeptPoses {
 
     pub fn resize(&mut self, count: usize) {
         self.slots.resize_with(count, PoseMemory::default);
+        shrink_if_sparse(&mut self.slots);
     }
 
     /// Decides how an instance that has caught up with the clock gets its pose. `slow_updates` are given if it

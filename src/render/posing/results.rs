@@ -112,14 +112,15 @@ impl FramePoses {
         self.uniform_palettes.clear();
     }
 
-    /// Adds results that stand for all instances of a model that play from tables. Those are small on the screen,
-    /// so their blended meshes are sorted as they lie at rest.
-    pub fn append_rest_pose(&mut self, model: &Model) {
-        self.outlines.append(1)[0] = PoseOutline::default();
-        let sections = self.sections.append(model.prepared.section_centers.len());
-        for (pose, &center) in sections.iter_mut().zip(&model.prepared.section_centers) {
+    /// Adds the results of `count` instances that play from tables, and returns their sections, which lie at rest.
+    pub fn append_unposed(&mut self, model: &Model, count: usize) -> &mut [SectionPose] {
+        self.outlines.append(count).fill(PoseOutline::default());
+        let centers = &model.prepared.section_centers;
+        let sections = self.sections.append(count * centers.len());
+        for (pose, &center) in sections.iter_mut().zip(centers.iter().cycle()) {
             *pose = SectionPose { center, is_mirrored: false };
         }
+        sections
     }
 
     /// Where the next results will go.

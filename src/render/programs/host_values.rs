@@ -2,13 +2,10 @@
 
 use super::linked::LinkedProgram;
 use crate::error::{At, Error, Result, ensure};
-use crate::gl::{Declared, Gl, UniformType};
+use crate::gl::{Declared, FIRST_HOST_UNIT, Gl, UniformType};
 use crate::render::pass::{HostValue, Pass};
 use std::iter::Rev;
 use std::ops::Range;
-
-/// rigl uses the texture units below this one.
-const FIRST_HOST_UNIT: i32 = 8;
 
 /// Sets the values of `pass` on `program`, which is in use. Passes may share a program, so a uniform that has no
 /// value goes back to its initial one.
@@ -31,7 +28,7 @@ pub(crate) fn apply_host_values(gl: &Gl, pass: &Pass, program: &LinkedProgram) -
 }
 
 fn host_units(gl: &Gl) -> Range<i32> {
-    FIRST_HOST_UNIT..gl.capabilities.texture_units as i32
+    FIRST_HOST_UNIT as i32..gl.capabilities.texture_units as i32
 }
 
 fn apply_value(
@@ -59,7 +56,9 @@ fn apply_value(
         (Some(&HostValue::Texture(texture)), UniformType::Sampler(target)) => bind(target, texture),
         (Some(_), _) => Err(Error::invalid("it is neither a sampler nor a block")),
         // A sampler with no texture still needs a unit: on one of rigl's, its type could clash with rigl's.
-        (None, UniformType::Sampler(target)) if uniform.initial[0] < FIRST_HOST_UNIT => bind(target, 0),
+        (None, UniformType::Sampler(target)) if uniform.initial[0] < FIRST_HOST_UNIT as i32 => {
+            bind(target, 0)
+        }
         (None, _) => gl.reset_declared(uniform),
     }
 }

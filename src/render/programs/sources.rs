@@ -78,6 +78,7 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
         (variant.has_effect(), "RIGL_EFFECT"),
         (variant.is_masked, "RIGL_MASKED"),
         (variant.is_blended, "RIGL_BLENDED"),
+        (variant.is_blended && variant.output.is_depth_only(), "RIGL_BLENDED_DEPTH"),
     ];
     let attributes = ATTRIBUTE_MACROS.map(|(attribute, name)| (variant.has(attribute), name));
     for (is_on, name) in features.into_iter().chain(attributes) {

@@ -134,7 +134,8 @@ struct MaterialUniforms {
     occlusion_strength: f32,
     unlit: f32,
     normal_mapped: f32,
-    padding: [f32; 2],
+    glows: f32,
+    padding: f32,
     /// The UV transform of each map, in the order of `Material::maps`.
     uv_transforms: [[Vec4; 2]; 5],
 }
@@ -156,7 +157,8 @@ pub(crate) fn material_uniforms(material: &Material, lit: bool) -> [Vec4; 14] {
         occlusion_strength: material.occlusion_strength,
         unlit: flag(material.unlit || !lit),
         normal_mapped: flag(material.normal_map.is_some()),
-        padding: [0.0; 2],
+        glows: flag(!lit && !material.unlit),
+        padding: 0.0,
         uv_transforms: material.maps().map(|map| uv_transform_rows(map.texture)),
     })
 }

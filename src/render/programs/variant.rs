@@ -4,7 +4,7 @@ use crate::gl::StreamKind;
 use crate::mesh::{Attribute, Normals, SkinForm};
 use crate::model::{AlphaMode, Material};
 use crate::render::config::{BoneStorage, Config, Shading, SkinMethod};
-use crate::render::pass::{Pass, PassKind};
+use crate::render::pass::Pass;
 use crate::render::resources::geometry::{GpuBatch, UniformFit};
 use crate::render::upload::layout::{Purpose, UploadGroup};
 use crate::visibility::Shortcut;
@@ -19,6 +19,7 @@ pub(crate) enum Output {
     Host {
         shader: usize,
         frame_count: usize,
+        writes_color: bool,
     },
     /// Deformed vertices, through transform feedback.
     Capture {
@@ -34,10 +35,12 @@ pub(crate) enum Output {
 impl Output {
     pub fn of(pass: &Pass, config: &Config) -> Self {
         match &pass.shader {
-            Some(shader) => {
-                Self::Host { shader: Arc::as_ptr(shader) as usize, frame_count: pass.frame_count() }
-            }
-            None if pass.kind == PassKind::Depth => Self::Depth,
+            Some(shader) => Self::Host {
+                shader: Arc::as_ptr(shader) as usize,
+                frame_count: pass.frame_count(),
+                writes_color: pass.writes_color(),
+            },
+            None if !pass.writes_color() => Self::Depth,
             None => Self::Shaded(config.shading),
         }
     }
@@ -59,6 +62,10 @@ impl Output {
             | Self::Capture { frame_count }
             | Self::Compute { frame_count, .. } => frame_count,
         }
+    }
+
+    pub fn is_depth_only(self) -> bool {
+        matches!(self, Self::Depth | Self::Host { writes_color: false, .. })
     }
 
     /// Whether the program makes pixels, and not only vertices.
@@ -174,7 +181,7 @@ impl Variant {
             skin_form: SkinForm::None,
             attributes: attribute_bits(&[Attribute::Position, Attribute::Normal, Attribute::Uv0]),
             is_masked: false,
-            is_blended: pass.kind == PassKind::Blended,
+            is_blended: pass.draws_blended(),
             effect: None,
         };
         let rigged = Self {

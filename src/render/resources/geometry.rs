@@ -45,6 +45,12 @@ impl Geometry {
         self.batches.values().map(|batch| batch.bytes).sum()
     }
 
+    pub fn release_batch(&mut self, gl: &Gl, batch: &Arc<Batch>) {
+        if let Some(copy) = self.batches.remove(&(Arc::as_ptr(batch) as usize)) {
+            copy.destroy(gl);
+        }
+    }
+
     /// Deletes the copies of the batches that `unwanted` picks.
     pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<Batch>) -> bool) {
         for (_, batch) in self.batches.extract_if(|_, batch| unwanted(&batch.source)) {

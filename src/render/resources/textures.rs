@@ -75,6 +75,14 @@ impl Textures {
         self.images.values().map(|image| image.bytes).sum()
     }
 
+    pub fn release_image(&mut self, gl: &Gl, image: &Image) {
+        for srgb in [false, true] {
+            if let Some(copy) = self.images.remove(&ImageKey { address: image.address(), srgb }) {
+                gl.delete_texture(copy.texture);
+            }
+        }
+    }
+
     /// Deletes the copies of the images that `unwanted` picks.
     pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<ImageData>) -> bool) {
         for (_, image) in self.images.extract_if(|_, image| unwanted(&image.source)) {

@@ -2,12 +2,12 @@
 
 use super::compute::ComputePool;
 use super::feedback::Feedback;
-use super::leases::{Leased, Leases};
+use super::leases::{Leased, Leases, Writer};
 use super::vertex::{CachedVertex, VERTEX_BYTES};
 use super::view::CacheView;
 use crate::deform::Deformed;
 use crate::error::{Error, ErrorKind, Result};
-use crate::gl::{Buffer, Gl, TextureObject};
+use crate::gl::{Buffer, Gl, Receipts, TextureObject};
 use crate::render::config::{BoneStorage, Config, SkinMethod};
 use crate::render::draw::calls::Drawn;
 use crate::render::resources::lifetime::is_gone;
@@ -23,6 +23,7 @@ pub(crate) struct SkinCache {
     /// The instances whose palettes are uploaded, and whose cached vertices the GPU is yet to write.
     pub stale: Vec<Drawn>,
     pub feedback: Feedback,
+    pub receipts: Receipts,
     texture: Option<CacheTexture>,
     /// Working memory of the software deformer.
     staged: Vec<CachedVertex>,
@@ -42,8 +43,24 @@ impl SkinCache {
         self.pool.release(gl, is_gone);
         if self.leases.buffer().is_none() {
             self.feedback.release_staging(gl);
+            self.stale = Vec::new();
             self.release_texture(gl);
         }
+    }
+
+    /// Reads the receipts that have come in. Returns whether the host's conditional rendering has discarded a fill.
+    pub fn confirm_fills(&mut self, gl: &Gl) -> bool {
+        let mut has_lost_any = false;
+        while let Some(receipt) = self.receipts.next(gl) {
+            has_lost_any |= self.leases.confirm(receipt);
+        }
+        has_lost_any
+    }
+
+    /// Frees the buffers that a spike has left too large.
+    pub fn release_if_sparse(&mut self, gl: &Gl) {
+        self.leases.release_if_sparse(gl);
+        self.pool.release_if_sparse(gl);
     }
 
     pub fn destroy(mut self, gl: &Gl) {
@@ -51,6 +68,7 @@ impl SkinCache {
         self.leases.destroy(gl);
         self.pool.release(gl, |_| true);
         self.feedback.destroy(gl);
+        self.receipts.destroy(gl);
     }
 
     fn release_texture(&mut self, gl: &Gl) {
@@ -89,7 +107,7 @@ impl SkinCache {
             }
             budget = budget.min(gl.capabilities.storage_block_bytes);
         }
-        Ok(match self.leases.lease(gl, instance, budget)? {
+        Ok(match self.leases.lease(gl, instance, budget, Writer::Gpu)? {
             Some(Leased { is_stale: true, .. }) => Purpose::Skinning,
             Some(_) => Purpose::Cached,
             None => Purpose::Direct,
@@ -109,7 +127,7 @@ impl SkinCache {
         if instance.model.vertex_count() == 0 {
             return Ok(Purpose::Direct);
         }
-        let leased = self.leases.lease(gl, instance, usize::MAX)?;
+        let leased = self.leases.lease(gl, instance, usize::MAX, Writer::Cpu)?;
         let Some((leased, buffer)) = leased.zip(self.leases.buffer()) else {
             return Err(Error::new(
                 ErrorKind::Limit,

@@ -9,6 +9,7 @@ use crate::render::draw::calls::{Call, DrawList, Drawn, cached_range};
 use crate::render::programs::linked::{Hooks, Programs, STREAM_UNIT};
 use crate::render::upload::layout::UploadGroup;
 use crate::render::upload::uploads::Uploads;
+use crate::spare_memory::{is_sparse, shrink_if_sparse};
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
@@ -80,6 +81,23 @@ impl ComputePool {
         }
     }
 
+    pub fn release_batch(&mut self, gl: &Gl, batch: &Arc<Batch>) {
+        if let Some(pooled) = self.batches.remove(&(Arc::as_ptr(batch) as usize)) {
+            self.arena.free(pooled.texels);
+        }
+        if self.batches.is_empty() {
+            self.arena.clear(gl);
+        }
+    }
+
+    /// Frees the pool if little of it is in use. Those batches are added again.
+    pub fn release_if_sparse(&mut self, gl: &Gl) {
+        if is_sparse(self.batches.values().map(|pooled| pooled.texels.len()).sum(), self.arena.capacity()) {
+            self.release(gl, |_| true);
+        }
+        shrink_if_sparse(&mut self.jobs);
+    }
+
     /// Runs the listed calls into `cache`, and returns how many dispatches that took. Only another effect or
     /// another page of the stream takes another.
     pub fn dispatch(
@@ -109,10 +127,11 @@ impl ComputePool {
             let Call { variant, key, .. } = calls[0];
             let effect = uploads.groups[key.group as usize].effect_glsl.as_ref();
             programs.activate(gl, variant, Hooks { pass: None, effect })?;
+            // Making a buffer unbinds buffer textures, so it comes first.
+            let jobs = gl.static_buffer(bytemuck::cast_slice(&self.jobs))?;
             if let Some(texture) = uploads.streams.get(variant.stream).texture(key.page as usize) {
                 gl.bind_texture(STREAM_UNIT, texture, None);
             }
-            let jobs = gl.static_buffer(bytemuck::cast_slice(&self.jobs))?;
             gl.dispatch([jobs, pool, cache], work_groups);
             gl.delete_buffer(jobs);
             dispatches += 1;

@@ -5,6 +5,7 @@
 //! copied from there.
 
 use super::vertex::VERTEX_BYTES;
+use super::watched_fill::WatchedFill;
 use crate::error::Result;
 use crate::gl::{Buffer, Gl, IdleTarget};
 use crate::render::draw::calls::{Drawn, cached_range};
@@ -25,7 +26,7 @@ struct Staging {
 }
 
 impl Feedback {
-    /// The framebuffer that is bound during captures.
+    /// A framebuffer to capture with, for calls that need none of the host's.
     pub fn idle_target(&mut self, gl: &Gl) -> Result<IdleTarget> {
         match self.idle_target {
             Some(target) => Ok(target),
@@ -33,28 +34,42 @@ impl Feedback {
         }
     }
 
-    /// Runs the listed calls into `cache`.
-    pub fn fill(&mut self, submitter: &mut Submitter, cache: Buffer) -> Result<()> {
-        let gl = submitter.gl;
-        let target = self.idle_target(gl)?;
-        let Submitter { list, uploads, .. } = *submitter;
+    /// Runs the listed calls into `cache`. The first capture is `watched`, and stands for all.
+    pub fn fill(
+        &mut self,
+        submitter: &mut Submitter,
+        target: Option<IdleTarget>,
+        cache: Buffer,
+        watched: WatchedFill,
+    ) -> Result<()> {
+        let mut watched = Some(watched);
+        let Submitter { gl, list, uploads, .. } = *submitter;
         for call in &list.calls {
             let instances = &list.instances[call.instances.clone()];
             let place = |drawn: &Drawn| cached_range(uploads, call, drawn);
             let runs = || instances.chunk_by(|a, b| place(a).end == place(b).start);
             let destination = |run: &[Drawn]| place(&run[0]).start..place(&run[run.len() - 1]).end;
-            if runs().count() == 1 {
-                submitter.capture(call, &target, cache, destination(instances), Traversal::Vertices)?;
-                continue;
+
+            let is_staged = runs().count() > 1;
+            let (buffer, vertices) = if is_staged {
+                let vertex_count = instances.len() * place(&instances[0]).len();
+                (self.staging(gl, vertex_count)?, 0..vertex_count)
+            } else {
+                (cache, destination(instances))
+            };
+            let first_vertex = vertices.start;
+            let capture = || submitter.capture(call, target, buffer, vertices, Traversal::Vertices);
+            match watched.take() {
+                Some(watched) => watched.run(gl, buffer, first_vertex, capture)?,
+                None => capture()?,
             }
 
-            let vertex_count = instances.len() * place(&instances[0]).len();
-            let staging = self.staging(gl, vertex_count)?;
-            submitter.capture(call, &target, staging, 0..vertex_count, Traversal::Vertices)?;
-            let mut first = 0;
-            for vertices in runs().map(destination) {
-                gl.copy_buffer(staging, first * VERTEX_BYTES, cache, bytes_of(&vertices));
-                first += vertices.len();
+            if is_staged {
+                let mut first = 0;
+                for vertices in runs().map(destination) {
+                    gl.copy_buffer(buffer, first * VERTEX_BYTES, cache, bytes_of(&vertices));
+                    first += vertices.len();
+                }
             }
         }
         Ok(())

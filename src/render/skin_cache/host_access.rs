@@ -62,10 +62,10 @@ impl Frame<'_> {
         let renderer = &*self.renderer;
         let slot = scene.slot(id).ok()?;
         let instance = &scene.instances[slot];
-        if instance.change == Change::Upload {
+        if instance.change == Change::Upload || instance.id != id {
             return None;
         }
-        let upload = renderer.scenes.get(scene, renderer.frame)?.current_upload(scene, slot)?;
+        let upload = renderer.scenes.get(scene, renderer.frame)?.exact_upload(scene, slot)?;
         let first_vertex = upload.first_cached_vertex?;
         Some(CachedVertices {
             buffer: renderer.skin_cache.leases.buffer()?.name(),

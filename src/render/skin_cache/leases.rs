@@ -3,9 +3,10 @@
 use super::arena::Arena;
 use super::vertex::VERTEX_BYTES;
 use crate::error::Result;
-use crate::gl::{Buffer, Gl};
+use crate::gl::{Buffer, Gl, Receipt};
 use crate::render::resources::lifetime::is_gone;
 use crate::scene::{Instance, InstanceId};
+use crate::spare_memory::is_sparse;
 use foldhash::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
@@ -18,6 +19,10 @@ pub(crate) struct Leases {
     frame: u64,
     /// Whether this frame has already evicted what it may.
     has_made_room: bool,
+    /// The number of the fill that writes the vertices which are found stale now.
+    pub next_fill: u64,
+    /// The fills below this number have had their receipts.
+    first_unconfirmed_fill: u64,
 }
 
 struct Lease {
@@ -26,6 +31,16 @@ struct Lease {
     /// `None` while the vertices hold nothing that can be trusted.
     shapes: Option<Shapes>,
     last_used: u64,
+    /// The first fill that was to write `shapes`; `None` if the CPU wrote them.
+    fill: Option<u64>,
+}
+
+/// What writes an instance's vertices.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Writer {
+    Cpu,
+    /// Its work may be discarded, so that it counts only once there is a receipt.
+    Gpu,
 }
 
 /// The versions of the shapes that cached vertices hold.
@@ -74,12 +89,39 @@ impl Leases {
         }
     }
 
+    /// Takes note of what became of a fill. Returns whether that has made any vertices stale.
+    pub fn confirm(&mut self, receipt: Receipt) -> bool {
+        self.first_unconfirmed_fill = receipt.number + 1;
+        if receipt.has_run {
+            return false;
+        }
+        for lease in self.by_instance.values_mut().filter(|lease| lease.fill == Some(receipt.number)) {
+            lease.shapes = None;
+        }
+        true
+    }
+
+    /// Frees the buffer if little of it is leased. Those instances are skinned again.
+    pub fn release_if_sparse(&mut self, gl: &Gl) {
+        let leased = self.by_instance.values().map(|lease| lease.vertices.len()).sum();
+        if is_sparse(leased, self.capacity()) {
+            self.by_instance = HashMap::default();
+            self.arena.clear(gl);
+        }
+    }
+
     pub fn first_vertex(&self, instance: &Instance) -> Option<u32> {
         Some(self.by_instance.get(&instance.id)?.vertices.start as u32)
     }
 
     /// Finds room for an instance within `budget` bytes.
-    pub fn lease(&mut self, gl: &Gl, instance: &mut Instance, budget: usize) -> Result<Option<Leased>> {
+    pub fn lease(
+        &mut self,
+        gl: &Gl,
+        instance: &mut Instance,
+        budget: usize,
+        writer: Writer,
+    ) -> Result<Option<Leased>> {
         let count = instance.model.vertex_count();
         let mut lease = match self.by_instance.remove(&instance.id) {
             Some(lease) if lease.vertices.len() == count => lease,
@@ -88,14 +130,26 @@ impl Leases {
                     self.arena.free(outgrown.vertices);
                 }
                 let Some(vertices) = self.allocate(gl, count, budget)? else { return Ok(None) };
-                Lease { instance: Arc::downgrade(instance.liveness()), vertices, shapes: None, last_used: 0 }
+                Lease {
+                    instance: Arc::downgrade(instance.liveness()),
+                    vertices,
+                    shapes: None,
+                    last_used: 0,
+                    fill: None,
+                }
             }
         };
 
         let current = instance.shape_version();
         let previous = instance.previous_frame().map_or(current, |snapshot| snapshot.shape_version);
         let shapes = Some(Shapes { current, previous });
-        let leased = Leased { first_vertex: lease.vertices.start, is_stale: lease.shapes != shapes };
+        let has_changed = lease.shapes != shapes;
+        // Within a frame, waiting for the receipt would stall the GPU, and filling again would undo the cache's use.
+        let is_in_doubt = lease.last_used != self.frame && lease.fill >= Some(self.first_unconfirmed_fill);
+        let leased = Leased { first_vertex: lease.vertices.start, is_stale: has_changed || is_in_doubt };
+        if has_changed {
+            lease.fill = (writer == Writer::Gpu).then_some(self.next_fill);
+        }
         lease.shapes = shapes;
         lease.last_used = self.frame;
         self.by_instance.insert(instance.id, lease);

@@ -8,3 +8,4 @@ pub(crate) mod host_access;
 pub(crate) mod leases;
 pub(crate) mod vertex;
 pub(crate) mod view;
+pub(crate) mod watched_fill;

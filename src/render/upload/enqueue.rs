@@ -70,7 +70,8 @@ impl Enqueuer<'_> {
     #[inline(always)]
     fn enqueue_from_tables(&mut self, instance: &VisibleInstance) {
         let slot = instance.slot as usize;
-        if !self.records.recall_upload(self.scene, slot, instance.shortcut) {
+        let is_uploaded = self.records.recall_upload(self.scene, slot, instance.shortcut);
+        if !is_uploaded {
             let model_address = self.scene.summaries[slot].model.address();
             self.queue
                 .from_tables

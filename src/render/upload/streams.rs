@@ -28,9 +28,9 @@ impl Streams {
         self.0.iter().map(Stream::bytes_written).sum()
     }
 
-    pub fn destroy(self, gl: &Gl) {
-        for stream in self.0 {
-            stream.destroy(gl);
+    pub fn release_pages(&mut self, gl: &Gl) {
+        for stream in &mut self.0 {
+            stream.release_pages(gl);
         }
     }
 }

@@ -130,8 +130,8 @@ impl Uploads {
         &self.chunks[upload.chunk as usize]
     }
 
-    pub fn destroy(self, gl: &Gl) {
-        self.streams.destroy(gl);
+    pub fn destroy(mut self, gl: &Gl) {
+        self.streams.release_pages(gl);
         self.ring.destroy(gl);
     }
 }

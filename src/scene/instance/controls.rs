@@ -9,18 +9,23 @@ use crate::pose::Outdated;
 use glam::{Affine3A, Mat4};
 
 impl Instance {
-    /// Sets a blend shape's weight, whatever the clips say. It may be below 0 or above 1.
+    /// Sets a blend shape's weight, whatever the clips say. It may be below 0 or above 1. A name means
+    /// every blend shape that has it, since an avatar's head, teeth and lashes each have their own.
     pub fn set_morph_weight(&mut self, morph: impl Key<MorphId>, weight: f32) -> Result<&mut Self> {
-        let morph = self.model.morphs().find(morph)?;
-        ensure!(weight.is_finite(), "the weight of blend shape {} is not finite", morph.index());
-        let is_change = self.recipe.controls_mut().morph_weights.set(morph, weight);
+        let morphs = self.model.morphs().find_all(morph)?;
+        ensure!(weight.is_finite(), "the weight of blend shape {} is not finite", morphs[0].index());
+        let mut is_change = false;
+        for morph in morphs {
+            is_change |= self.recipe.controls_mut().morph_weights.set(morph, weight);
+        }
         Ok(self.changed_if(is_change, Outdated::MorphWeights))
     }
 
-    /// Gives a blend shape back to the clips.
+    /// Gives a blend shape, or all that have a name, back to the clips.
     pub fn clear_morph_weight(&mut self, morph: impl Key<MorphId>) -> Result<&mut Self> {
-        let morph = self.model.morphs().find(morph)?;
-        self.recipe.controls_mut().morph_weights.remove(morph);
+        for morph in self.model.morphs().find_all(morph)? {
+            self.recipe.controls_mut().morph_weights.remove(morph);
+        }
         Ok(self.part_of_pose_changed(Outdated::MorphWeights))
     }
 

@@ -34,8 +34,9 @@ pub(crate) struct Attachment {
     pub joint: JointId,
     /// The instance's transform, relative to the joint.
     pub local: Affine3A,
-    /// The joint in world space, as of the scene's revision `followed_at`.
+    /// The joint in world space, when the instance last followed its carrier.
     pub joint_in_world: Affine3A,
+    /// The scene's revision at that time, or 0 if a carrier has changed since.
     pub followed_at: u64,
 }
 

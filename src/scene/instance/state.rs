@@ -20,7 +20,7 @@ pub struct Instance {
     pub(crate) user_data: Vec4,
     pub(crate) layer_mask: u32,
     pub(crate) recipe: Recipe,
-    pub(super) clock: Arc<Clock>,
+    pub(crate) clock: Arc<Clock>,
     /// The scene time that the recipe has caught up with.
     pub(crate) synced: f64,
     /// Counts the changes to the pose. A pose of any other version is stale.

@@ -1,10 +1,12 @@
 pub mod allocations;
 pub mod dots;
+pub mod drivers;
 pub mod gltf;
 pub mod gpu;
 pub mod recipes;
 pub mod rigs;
 pub mod spy;
+pub mod watcher;
 
 pub use gpu::*;
 pub use rigl::glam::*;

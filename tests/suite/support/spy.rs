@@ -81,22 +81,3 @@ impl Gpu {
         }
     }
 }
-
-/// Mesa picks its driver once a process, so a test that needs another runs itself again.
-pub fn on_driver(driver: &str, test: impl FnOnce(&Gpu)) {
-    if std::env::var("GALLIUM_DRIVER").is_ok_and(|chosen| chosen == driver) {
-        let gpu = Gpu::new();
-        assert!(gpu.renderer(Config::default()).capabilities().renderer.contains(driver));
-        return test(&gpu);
-    }
-    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-    child
-        .args(["--exact", std::thread::current().name().unwrap()])
-        .env("GALLIUM_DRIVER", driver)
-        .env("LIBGL_ALWAYS_SOFTWARE", "1");
-    // Where another vendor's EGL is installed, its devices would come first.
-    let mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
-    child.envs(std::fs::exists(mesa).unwrap().then_some(("__EGL_VENDOR_LIBRARY_FILENAMES", mesa)));
-    let report = String::from_utf8(child.output().unwrap().stdout).unwrap();
-    assert!(report.contains("ok. 1 passed"), "on {driver}: {}", report.replace("test result", "outcome"));
-}

@@ -2,8 +2,9 @@
 
 use super::elements::{ElementFormat, Elements, Scalar};
 use crate::error::{At, Result, ensure};
+use crate::import::budget::Budget;
 use crate::import::gltf::reader::Reader;
-use crate::import::gltf::schema::{enum_value, item, to_usize};
+use crate::import::gltf::schema::{enum_value, to_usize};
 use bytemuck::Pod;
 use glam::Vec3;
 use gltf::json::Accessor;
@@ -24,12 +25,21 @@ struct SparseElements<T> {
 
 impl<'a> Reader<'a, '_> {
     pub fn accessor(&self, index: usize) -> Result<&'a Accessor> {
-        item(&self.document.root.accessors, index, "accessors")
+        self.document.accessors.get(index)
     }
 
     /// How many elements an accessor has.
     pub fn accessor_count(&self, index: usize) -> Result<usize> {
         Ok(to_usize(self.accessor(index)?.count))
+    }
+
+    /// Fails unless an accessor exists and has `count` elements of one of these `widths`. It reads no data.
+    pub fn check_shape(&self, index: usize, count: usize, widths: &[usize]) -> Result<()> {
+        let width = ElementFormat::of(self.accessor(index)?).at(format_args!("accessors[{index}]"))?.width;
+        ensure!(widths.contains(&width), "accessors[{index}]: its elements have {width} components");
+        let found = self.accessor_count(index)?;
+        ensure!(found == count, "{count} positions come with {found} values in accessors[{index}]");
+        Ok(())
     }
 
     /// An accessor's elements, each as a `V` made of floats.
@@ -72,7 +82,9 @@ impl<'a> Reader<'a, '_> {
             let offset = accessor.byte_offset.map_or(0, to_usize);
             self.decode_view(view.value(), offset, format, count)?
         } else {
-            self.import.budget.bytes.spend_each(count, format.decoded_size())?;
+            // A few bytes of JSON can ask for any number of these, and each takes time.
+            self.import.budget.objects.spend(count)?;
+            reserve_elements(&mut self.import.budget, count, format)?;
             vec![T::zeroed(); count * width]
         };
 
@@ -120,7 +132,7 @@ impl<'a> Reader<'a, '_> {
         let bytes = self.buffers.view(view, self.import)?;
 
         let size = format.stored_size();
-        let stride = match self.document.root.buffer_views[view].byte_stride {
+        let stride = match self.document.buffer_views.get(view)?.byte_stride {
             Some(stride) if stride.0 > 0 => stride.0,
             _ => size,
         };
@@ -133,13 +145,19 @@ impl<'a> Reader<'a, '_> {
             bytes.len()
         );
 
-        self.import.budget.bytes.spend_each(count, format.decoded_size())?;
+        reserve_elements(&mut self.import.budget, count, format)?;
         let mut scalars = Vec::with_capacity(count * format.width);
         for index in 0..count {
             format.decode(&bytes[offset + index * stride..], &mut scalars);
         }
         Ok(scalars)
     }
+}
+
+/// Elements are copied once more, when they get their final type.
+fn reserve_elements(budget: &mut Budget, count: usize, format: ElementFormat) -> Result<()> {
+    budget.bytes.spend_each(count, format.decoded_size())?;
+    budget.bytes.check(count * format.decoded_size())
 }
 
 fn nonzero_offsets(vertices: impl IntoIterator<Item = u32>, offsets: Vec<Vec3>) -> Vec<VertexOffset> {

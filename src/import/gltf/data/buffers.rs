@@ -4,7 +4,7 @@ use super::meshopt;
 use crate::error::{At, Error, Result};
 use crate::import::context::Import;
 use crate::import::gltf::document::Document;
-use crate::import::gltf::schema::{item, to_usize};
+use crate::import::gltf::schema::to_usize;
 use data_url::DataUrl;
 use gltf::json::Buffer;
 use percent_encoding::percent_decode_str;
@@ -19,20 +19,19 @@ pub(crate) struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>) -> Self {
-        let root = &document.root;
-        let mut buffers = vec![None; root.buffers.len()];
+        let mut buffers = vec![None; document.buffers.len()];
 
         // A first buffer with no URI stands for the GLB's binary chunk.
-        if root.buffers.first().is_some_and(|buffer| buffer.uri.is_none()) {
+        if !buffers.is_empty() && document.raw["buffers"][0]["uri"].is_null() {
             buffers[0] = binary_chunk.map(Cow::Borrowed);
         }
 
-        Self { document, buffers, decompressed_views: vec![None; root.buffer_views.len()] }
+        Self { document, buffers, decompressed_views: vec![None; document.buffer_views.len()] }
     }
 
     /// The bytes of a buffer view, decompressed if need be.
     pub fn view(&mut self, index: usize, import: &mut Import) -> Result<&[u8]> {
-        let view = item(&self.document.root.buffer_views, index, "bufferViews")?;
+        let view = self.document.buffer_views.get(index)?;
         let location = format_args!("bufferViews[{index}]");
 
         let compressed = meshopt::Compressed::of(&self.document.raw["bufferViews"][index]).at(location)?;
@@ -71,7 +70,7 @@ impl<'a> Buffers<'a> {
     }
 
     fn buffer(&mut self, index: usize, import: &mut Import) -> Result<&[u8]> {
-        let buffer = item(&self.document.root.buffers, index, "buffers")?;
+        let buffer = self.document.buffers.get(index)?;
         if self.buffers[index].is_none() {
             let bytes = read_buffer(buffer, import).at(format_args!("buffers[{index}]"))?;
             self.buffers[index] = Some(Cow::Owned(bytes));
@@ -90,7 +89,8 @@ fn read_buffer(buffer: &Buffer, import: &mut Import) -> Result<Vec<u8>> {
 /// The contents of a data URI or of a file beside the model.
 pub(crate) fn read_uri(uri: &str, import: &mut Import) -> Result<Vec<u8>> {
     if let Ok(data) = DataUrl::process(uri) {
-        import.budget.bytes.spend(uri.len())?;
+        // The result grows by doubling.
+        import.budget.bytes.spend_each(uri.len(), 2)?;
         let (bytes, _fragment) = data.decode_to_vec().map_err(Error::invalid).at("data URI")?;
         return Ok(bytes);
     }

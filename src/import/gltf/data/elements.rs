@@ -96,6 +96,8 @@ impl<T: Scalar> Elements<T> {
     pub fn cast<V: Pod>(self) -> Result<Vec<V>> {
         let needed = size_of::<V>() / SCALAR_BYTES;
         ensure!(self.width == needed, "its elements have {} components instead of {needed}", self.width);
-        Ok(bytemuck::pod_collect_to_vec(&self.scalars))
+        // Types with a wider alignment need new memory.
+        Ok(bytemuck::try_cast_vec(self.scalars)
+            .unwrap_or_else(|(_, scalars)| bytemuck::pod_collect_to_vec(&scalars)))
     }
 }

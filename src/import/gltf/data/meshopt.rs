@@ -38,6 +38,7 @@ impl Compressed {
     pub fn decode(&self, source: &[u8], budget: &mut Budget) -> Result<Vec<u8>> {
         budget.bytes.spend_each(self.count, self.byte_stride)?;
         let length = self.count * self.byte_stride;
+        budget.bytes.check(length)?;
 
         // Allocated as words, so that the bytes are aligned for use as wider integers.
         let mut words = vec![0u32; length.div_ceil(size_of::<u32>())];

@@ -1,5 +1,7 @@
 //! Materials, textures and images, each read when first used.
 
+mod images;
 mod properties;
+mod specular_glossiness;
 mod textures;
 mod uv_sets;

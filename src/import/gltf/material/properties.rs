@@ -1,65 +1,46 @@
-//! A material's factors and maps.
+//! A material's factors and maps. Whatever is wrong with them is a warning.
 
-use super::textures::TextureInfo;
+use super::specular_glossiness;
 use super::uv_sets::assign_uv_slots;
 use crate::error::{At, Result, WarningKind};
 use crate::import::gltf::reader::{ImportedMaterial, Reader, UvSets};
-use crate::import::gltf::schema::{deserialize, enum_value, extension, item};
+use crate::import::gltf::schema::{deserialize, enum_value};
 use crate::model::{AlphaMode, Material};
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use gltf::json;
-use serde::Deserialize;
 use serde_json::Value;
-
-const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
-
-/// Stands in for the texels of a glossiness map. The map is not read, and its factor alone would make
-/// everything a mirror.
-const ASSUMED_MAP_GLOSSINESS: f32 = 0.4;
 
 const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
 
-/// glTF's older shading model, which is approximated by a material that is no metal.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct SpecularGlossiness {
-    diffuse_factor: Option<[f32; 4]>,
-    glossiness_factor: Option<f32>,
-    specular_glossiness_texture: Option<TextureInfo>,
-}
-
-impl SpecularGlossiness {
-    fn replace_factors(&self, material: &mut Material) {
-        let mut glossiness = self.glossiness_factor.unwrap_or(1.0);
-        if self.specular_glossiness_texture.is_some() {
-            glossiness *= ASSUMED_MAP_GLOSSINESS;
-        }
-
-        material.base_color = self.diffuse_factor.map_or(Vec4::ONE, Vec4::from);
-        material.metallic = 0.0;
-        material.roughness = 1.0 - glossiness;
-    }
-}
-
 /// The JSON of each of a material's maps; null where it has none.
-struct MapInfos<'a> {
+pub(super) struct MapInfos<'a> {
+    /// The diffuse map, for a material that is converted from specular-glossiness.
     base_color: &'a Value,
     normal: &'a Value,
+    /// The specular-glossiness map, for such a material.
     metallic_roughness: &'a Value,
     emissive: &'a Value,
     occlusion: &'a Value,
 }
 
 impl<'a> MapInfos<'a> {
-    fn of(material: &'a Value) -> Self {
+    pub fn of(material: &'a Value) -> Self {
         let pbr = &material["pbrMetallicRoughness"];
+        let (base_color, metallic_roughness) = match specular_glossiness::without_fallback(material) {
+            Some(extension) => (&extension["diffuseTexture"], &extension["specularGlossinessTexture"]),
+            None => (&pbr["baseColorTexture"], &pbr["metallicRoughnessTexture"]),
+        };
         Self {
-            base_color: &pbr["baseColorTexture"],
+            base_color,
             normal: &material["normalTexture"],
-            metallic_roughness: &pbr["metallicRoughnessTexture"],
+            metallic_roughness,
             emissive: &material["emissiveTexture"],
             occlusion: &material["occlusionTexture"],
         }
+    }
+
+    pub fn all(&self) -> [&'a Value; 5] {
+        [self.base_color, self.normal, self.metallic_roughness, self.emissive, self.occlusion]
     }
 }
 
@@ -71,7 +52,13 @@ impl Reader<'_, '_> {
         }
 
         let material = match index {
-            Some(index) => self.add_material(index)?,
+            Some(index) => {
+                let added = self.add_material(index);
+                match self.import.warn_on_error(WarningKind::Material, added)? {
+                    Some(material) => material,
+                    None => self.material(None)?,
+                }
+            }
             None => self.add_default_material()?,
         };
         self.materials.insert(index, material);
@@ -85,72 +72,68 @@ impl Reader<'_, '_> {
     }
 
     fn add_material(&mut self, index: usize) -> Result<ImportedMaterial> {
-        let typed = item(&self.document.root.materials, index, "materials")?;
+        let typed = self.document.materials.get(index)?;
         let raw = &self.document.raw["materials"][index];
-        let mut material = self.read_material(typed, raw).at(format_args!("materials[{index}]"))?;
+        let location = format!("materials[{index}]");
+
+        let mut material = self.read_factors(typed, raw, &location)?;
+        let maps = MapInfos::of(raw);
+        self.read_maps(&maps, &location, &mut material)?;
+        if let Some(extension) = specular_glossiness::without_fallback(raw) {
+            self.convert_specular_glossiness(extension, &mut material).at(&location)?;
+        }
 
         let assignment = assign_uv_slots(&mut material);
         for set in assignment.dropped_sets {
-            let message = format!("materials[{index}]: a map on a third UV set, TEXCOORD_{set}, is left out");
+            let message = format!("{location}: a map on a third UV set, TEXCOORD_{set}, is left out");
             self.import.builder.warn(WarningKind::Ignored, message);
         }
 
+        // These factors are usually 1, and leave it to their maps to say where they apply. So a map that
+        // is left out counts as black.
+        if material.metallic_roughness_map.is_none() && !maps.metallic_roughness.is_null() {
+            material.metallic = 0.0;
+        }
+        if material.emissive_map.is_none() && !maps.emissive.is_null() {
+            material.emissive = Vec3::ZERO;
+        }
+
         let name = typed.name.as_deref().unwrap_or("");
-        let id = self.import.builder.add_material(name, material)?;
+        let id = self.import.builder.add_material(name, material).at(&location)?;
         Ok(ImportedMaterial { id, uv_sets: assignment.slots })
     }
 
-    fn read_material(&mut self, typed: &json::Material, raw: &Value) -> Result<Material> {
-        let mut material = read_factors(typed, raw)?;
-        let mut maps = MapInfos::of(raw);
-
-        if let Some(specular_glossiness) = extension::<SpecularGlossiness>(raw, SPECULAR_GLOSSINESS)? {
-            specular_glossiness.replace_factors(&mut material);
-            maps.base_color = &raw["extensions"][SPECULAR_GLOSSINESS]["diffuseTexture"];
-            maps.metallic_roughness = &Value::Null;
-        }
-
-        self.read_maps(&maps, &mut material)?;
-        Ok(material)
-    }
-
-    fn read_maps(&mut self, maps: &MapInfos, material: &mut Material) -> Result<()> {
-        material.base_color_map = self.read_texture(maps.base_color)?;
-        material.normal_map = self.read_texture(maps.normal)?;
-        material.metallic_roughness_map = self.read_texture(maps.metallic_roughness)?;
-        material.emissive_map = self.read_texture(maps.emissive)?;
-        material.occlusion_map = self.read_texture(maps.occlusion)?;
-
-        // These factors are usually 1, and leave it to their maps to say where they apply. So a map that
-        // could not be read counts as black.
-        if material.metallic_roughness_map.is_none() && !maps.metallic_roughness.is_null() {
-            material.metallic *= 0.0;
-        }
-        if material.emissive_map.is_none() && !maps.emissive.is_null() {
-            material.emissive *= 0.0;
-        }
+    fn read_maps(&mut self, maps: &MapInfos, location: &str, material: &mut Material) -> Result<()> {
+        material.base_color_map = self.read_texture(maps.base_color, location)?;
+        material.normal_map = self.read_texture(maps.normal, location)?;
+        material.metallic_roughness_map = self.read_texture(maps.metallic_roughness, location)?;
+        material.emissive_map = self.read_texture(maps.emissive, location)?;
+        material.occlusion_map = self.read_texture(maps.occlusion, location)?;
         Ok(())
     }
-}
 
-/// A material without its maps.
-fn read_factors(typed: &json::Material, raw: &Value) -> Result<Material> {
-    let pbr = &typed.pbr_metallic_roughness;
-    let extensions = &raw["extensions"];
-    let emissive_strength: Option<f32> =
-        deserialize(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"])?;
+    /// A material without its maps.
+    fn read_factors(&mut self, typed: &json::Material, raw: &Value, location: &str) -> Result<Material> {
+        let extensions = &raw["extensions"];
+        let strength = deserialize(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"]);
+        let strength = strength.at(format_args!("{location}: emissiveStrength"));
+        let strength: Option<f32> = self.import.warn_on_error(WarningKind::Ignored, strength)?.flatten();
+        let alpha_mode =
+            self.import.warn_on_error(WarningKind::Ignored, read_alpha_mode(typed).at(location))?;
 
-    Ok(Material {
-        metallic: pbr.metallic_factor.0,
-        roughness: pbr.roughness_factor.0,
-        emissive: Vec3::from(typed.emissive_factor.0) * emissive_strength.unwrap_or(1.0),
-        normal_scale: typed.normal_texture.as_ref().map_or(1.0, |map| map.scale),
-        occlusion_strength: typed.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
-        alpha_mode: read_alpha_mode(typed)?,
-        double_sided: typed.double_sided,
-        unlit: extensions["KHR_materials_unlit"].is_object(),
-        ..Material::from_color(pbr.base_color_factor.0.into())
-    })
+        let pbr = &typed.pbr_metallic_roughness;
+        Ok(Material {
+            metallic: pbr.metallic_factor.0,
+            roughness: pbr.roughness_factor.0,
+            emissive: Vec3::from(typed.emissive_factor.0) * strength.unwrap_or(1.0),
+            normal_scale: typed.normal_texture.as_ref().map_or(1.0, |map| map.scale),
+            occlusion_strength: typed.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
+            alpha_mode: alpha_mode.unwrap_or_default(),
+            double_sided: typed.double_sided,
+            unlit: extensions["KHR_materials_unlit"].is_object(),
+            ..Material::from_color(pbr.base_color_factor.0.into())
+        })
+    }
 }
 
 fn read_alpha_mode(material: &json::Material) -> Result<AlphaMode> {

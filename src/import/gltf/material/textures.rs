@@ -1,11 +1,8 @@
-//! Textures, with their images, samplers and UV transforms.
+//! Textures, with their samplers and UV transforms.
 
-use crate::error::{At, Error, Result, WarningKind, ensure};
-use crate::import::gltf::data::buffers::read_uri;
-use crate::import::gltf::document::ABSENT_INDEX;
+use crate::error::{At, Error, Result, WarningKind};
 use crate::import::gltf::reader::Reader;
-use crate::import::gltf::schema::{deserialize, extension, item};
-use crate::import::images;
+use crate::import::gltf::schema::{deserialize, extension};
 use crate::model::{Filter, Image, Sampler, Texture, TextureWrap};
 use glam::{Affine2, Vec2};
 use gltf::json;
@@ -17,7 +14,7 @@ use serde_json::Value;
 /// A material's reference to a texture.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct TextureInfo {
+struct TextureInfo {
     index: usize,
     #[serde(default)]
     tex_coord: u32,
@@ -42,19 +39,27 @@ impl TextureTransform {
 }
 
 impl Reader<'_, '_> {
-    /// The texture that a material refers to; `None` if `raw_info` is null or the image cannot be read.
-    pub(super) fn read_texture(&mut self, raw_info: &Value) -> Result<Option<Texture>> {
+    /// The texture that the material at `location` refers to. It is `None` if `raw_info` is null, and with a
+    /// warning if it cannot be read.
+    pub(super) fn read_texture(&mut self, raw_info: &Value, location: &str) -> Result<Option<Texture>> {
+        let texture = self.read_texture_or_fail(raw_info).at(location);
+        Ok(self.import.warn_on_error(WarningKind::Texture, texture)?.flatten())
+    }
+
+    fn read_texture_or_fail(&mut self, raw_info: &Value) -> Result<Option<Texture>> {
         let Some(info) = deserialize::<Option<TextureInfo>>(raw_info)? else { return Ok(None) };
-        let root = &self.document.root;
-        let texture = item(&root.textures, info.index, "textures")?;
+        let document = self.document;
+        let texture = document.textures.get(info.index)?;
+        let location = format_args!("textures[{}]", info.index);
 
-        let sampler = match texture.sampler {
-            Some(index) => read_sampler(item(&root.samplers, index.value(), "samplers")?),
-            None => Sampler::default(),
+        let sampler = texture.sampler.map(|index| document.samplers.get(index)).transpose().at(location);
+        let sampler = self.import.warn_on_error(WarningKind::Ignored, sampler)?.flatten();
+        let sampler = sampler.map_or_else(Sampler::default, read_sampler);
+
+        let raw_texture = &document.raw["textures"][info.index];
+        let Some(image) = self.texture_image(texture.source, raw_texture).at(location)? else {
+            return Ok(None);
         };
-
-        let raw_texture = &self.document.raw["textures"][info.index];
-        let Some(image) = self.texture_image(texture, raw_texture)? else { return Ok(None) };
 
         let transform: TextureTransform = extension(raw_info, "KHR_texture_transform")?.unwrap_or_default();
         let uv_set = transform.tex_coord.unwrap_or(info.tex_coord) as usize;
@@ -62,48 +67,15 @@ impl Reader<'_, '_> {
     }
 
     /// A texture's WebP image if it has one that decodes, and otherwise its ordinary one.
-    fn texture_image(&mut self, texture: &json::Texture, raw: &Value) -> Result<Option<Image>> {
-        let source = texture.source.value();
+    fn texture_image(&mut self, source: Option<usize>, raw: &Value) -> Result<Option<Image>> {
         let webp_source: Option<usize> = deserialize(&raw["extensions"]["EXT_texture_webp"]["source"])?;
-
         if let Some(webp_source) = webp_source {
             let webp = self.image(webp_source)?;
-            if webp.is_some() || source == ABSENT_INDEX {
+            if webp.is_some() || source.is_none() {
                 return Ok(webp);
             }
         }
-        self.image(source)
-    }
-
-    /// An image, decoded on first use. One that cannot be read gives a warning; only a limit is an error.
-    fn image(&mut self, index: usize) -> Result<Option<Image>> {
-        if let Some(image) = self.images.get(&index) {
-            return Ok(image.clone());
-        }
-
-        let image = self.read_image(index);
-        let image = self.import.warn_on_error(WarningKind::Texture, image)?;
-        self.images.insert(index, image.clone());
-        Ok(image)
-    }
-
-    fn read_image(&mut self, index: usize) -> Result<Image> {
-        ensure!(index != ABSENT_INDEX, "a texture has no PNG, JPEG or WebP image");
-        let image = item(&self.document.root.images, index, "images")?;
-
-        let location = format_args!("images[{index}]");
-        let bytes = self.encoded_bytes(image).at(location)?;
-        images::decode(&bytes, &mut self.import.budget).at(location)
-    }
-
-    fn encoded_bytes(&mut self, image: &json::Image) -> Result<Vec<u8>> {
-        if let Some(view) = image.buffer_view {
-            self.copy_view(view.value())
-        } else if let Some(uri) = &image.uri {
-            read_uri(uri, self.import)
-        } else {
-            Err(Error::invalid("it has neither a uri nor a bufferView"))
-        }
+        self.image(source.ok_or_else(|| Error::invalid("it has no PNG, JPEG or WebP image"))?)
     }
 }
 

@@ -19,14 +19,27 @@ impl Reader<'_, '_> {
         let material = primitive.material.id;
 
         let surface = if let Some(indices) = draco_indices {
+            self.reserve_indices(indices.len())?;
             Surface { material, topology: Topology::Triangles, indices }
         } else {
+            let stored_count = match primitive.typed.indices {
+                Some(accessor) => self.accessor_count(accessor.value()).at("indices")?,
+                None => vertex_count,
+            };
+            self.reserve_indices(listed_count(mode, stored_count))?;
             let stored = self.read_indices(primitive, vertex_count)?;
             Surface { material, topology: topology_of(mode), indices: to_list(mode, stored) }
         };
 
         surface.topology.validate(&surface.indices, vertex_count)?;
         Ok(surface)
+    }
+
+    /// The list is unrolled into memory that grows by doubling.
+    fn reserve_indices(&mut self, count: usize) -> Result<()> {
+        let budget = &mut self.import.budget;
+        budget.indices.spend(count).at("indices")?;
+        budget.bytes.check(count.saturating_mul(3 * size_of::<u32>())).at("indices")
     }
 
     /// The indices as stored. A primitive that has none draws its vertices in order.
@@ -46,6 +59,16 @@ fn topology_of(mode: Mode) -> Topology {
         Mode::Points => Topology::Points,
         Mode::Lines | Mode::LineStrip | Mode::LineLoop => Topology::Lines,
         Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan => Topology::Triangles,
+    }
+}
+
+/// How many indices [`to_list`] makes of `stored_count`, at most.
+fn listed_count(mode: Mode, stored_count: usize) -> usize {
+    match mode {
+        Mode::Points | Mode::Lines | Mode::Triangles => stored_count,
+        Mode::LineStrip => stored_count.saturating_sub(1).saturating_mul(2),
+        Mode::LineLoop => stored_count.saturating_mul(2),
+        Mode::TriangleStrip | Mode::TriangleFan => stored_count.saturating_sub(2).saturating_mul(3),
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::anim::Transform;
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
+use crate::import::gltf::nodes::BYTES_PER_JOINT;
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::extension;
 use serde::Deserialize;
@@ -34,6 +35,7 @@ impl Reader<'_, '_> {
     fn read_instance_transforms(&mut self, instancing: &Instancing) -> Result<Vec<Transform>> {
         let count = self.instance_count(instancing)?;
         self.import.budget.objects.spend(count)?;
+        self.import.budget.bytes.spend_each(count, BYTES_PER_JOINT)?;
 
         let mut transforms = vec![Transform::IDENTITY; count];
         if let Some(&accessor) = instancing.attributes.get("ROTATION") {

@@ -1,7 +1,7 @@
 //! A node's blend shapes, and the morph targets that they drive.
 
 use super::primitives::Primitive;
-use crate::error::{At, Result, ensure};
+use crate::error::{At, Result};
 use crate::handle::MorphId;
 use crate::import::gltf::data::accessors::VertexOffset;
 use crate::import::gltf::reader::Reader;
@@ -10,14 +10,21 @@ use glam::Vec3;
 use gltf::json::{self, Accessor, Index};
 use serde_json::Value;
 
+/// The memory of a blend shape beside its name and its offsets.
+const BYTES_PER_MORPH: usize = 256;
+
+/// The memory of one offset while its target is put together.
+const WORKING_BYTES_PER_OFFSET: usize = 64;
+
 impl Reader<'_, '_> {
-    /// Gives a node its own blend shapes, since it has its own weights. Its mesh must exist.
+    /// Gives a node its own blend shapes, since it has its own weights.
     pub(super) fn add_morphs(&mut self, node: &json::Node, mesh_index: usize) -> Result<Vec<MorphId>> {
-        let mesh = &self.document.root.meshes[mesh_index];
+        let mesh = self.document.meshes.get(mesh_index)?;
         let raw_mesh = &self.document.raw["meshes"][mesh_index];
 
         let count = mesh.primitives.iter().map(|primitive| targets_of(primitive).len()).max().unwrap_or(0);
         self.import.budget.objects.spend(count)?;
+        self.import.budget.bytes.spend_each(count, BYTES_PER_MORPH)?;
 
         let rest_weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         let mut morphs = Vec::with_capacity(count);
@@ -25,7 +32,8 @@ impl Reader<'_, '_> {
             let name = target_name(raw_mesh, index).unwrap_or("");
             self.import.budget.bytes.spend(name.len())?;
 
-            let rest_weight = rest_weights.get(index).copied().unwrap_or(0.0);
+            let rest_weight =
+                rest_weights.get(index).copied().filter(|weight| weight.is_finite()).unwrap_or(0.0);
             let morph = self.import.builder.add_morph(name, rest_weight)?;
             morphs.push(morph);
         }
@@ -41,8 +49,17 @@ impl Reader<'_, '_> {
     ) -> Result<Vec<MorphTarget>> {
         let mut targets = Vec::new();
         for (index, (typed, &morph)) in targets_of(primitive.typed).iter().zip(morphs).enumerate() {
-            let target =
-                self.read_morph_target(typed, morph, vertex_count).at(format_args!("targets[{index}]"))?;
+            if let Err(error) = self.check_target(typed, vertex_count) {
+                self.warn_ignored(primitive, format_args!("targets[{index}]: {error}; it is left out"));
+                continue;
+            }
+            let mut target = self.read_morph_target(typed, morph).at(format_args!("targets[{index}]"))?;
+            if target.zero_non_finite() {
+                self.warn_ignored(
+                    primitive,
+                    format_args!("targets[{index}]: offsets that are not finite are left out"),
+                );
+            }
             if !target.vertices.is_empty() {
                 targets.push(target);
             }
@@ -54,16 +71,20 @@ impl Reader<'_, '_> {
         Ok(targets)
     }
 
-    fn read_morph_target(
-        &mut self,
-        typed: &json::mesh::MorphTarget,
-        morph: MorphId,
-        vertex_count: usize,
-    ) -> Result<MorphTarget> {
+    fn check_target(&self, typed: &json::mesh::MorphTarget, vertex_count: usize) -> Result<()> {
+        for accessor in [typed.positions, typed.normals, typed.tangents].into_iter().flatten() {
+            self.check_shape(accessor.value(), vertex_count, &[3])?;
+        }
+        Ok(())
+    }
+
+    fn read_morph_target(&mut self, typed: &json::mesh::MorphTarget, morph: MorphId) -> Result<MorphTarget> {
         self.import.budget.objects.spend(1)?;
-        let positions = self.read_target_attribute(typed.positions, vertex_count)?;
-        let normals = self.read_target_attribute(typed.normals, vertex_count)?;
-        let tangents = self.read_target_attribute(typed.tangents, vertex_count)?;
+        let positions = self.read_target_attribute(typed.positions)?;
+        let normals = self.read_target_attribute(typed.normals)?;
+        let tangents = self.read_target_attribute(typed.tangents)?;
+        let offset_count = positions.len() + normals.len() + tangents.len();
+        self.import.budget.bytes.check(offset_count * WORKING_BYTES_PER_OFFSET)?;
 
         let all_offsets = positions.iter().chain(&normals).chain(&tangents);
         let mut vertices: Vec<u32> = all_offsets.map(|entry| entry.vertex).collect();
@@ -78,20 +99,8 @@ impl Reader<'_, '_> {
         Ok(target)
     }
 
-    fn read_target_attribute(
-        &mut self,
-        accessor: Option<Index<Accessor>>,
-        vertex_count: usize,
-    ) -> Result<Vec<VertexOffset>> {
-        let Some(accessor) = accessor else { return Ok(Vec::new()) };
-        let index = accessor.value();
-
-        let found = self.accessor_count(index)?;
-        ensure!(
-            found == vertex_count,
-            "{vertex_count} positions come with {found} offsets in accessors[{index}]"
-        );
-        self.read_offsets(index)
+    fn read_target_attribute(&mut self, accessor: Option<Index<Accessor>>) -> Result<Vec<VertexOffset>> {
+        accessor.map_or(Ok(Vec::new()), |accessor| self.read_offsets(accessor.value()))
     }
 }
 

@@ -4,25 +4,23 @@ use super::primitives::Primitive;
 use super::vertices::Vertices;
 use crate::error::{At, Result};
 use crate::handle::{MorphId, PartId};
-use crate::import::gltf::nodes::scene_nodes;
-use crate::import::gltf::reader::Reader;
-use crate::import::gltf::schema::item;
-use crate::mesh::{Mesh, Selector, Surface};
-use crate::model::{Binding, SkinId};
+use crate::import::gltf::reader::{ImportedSkin, Reader};
+use crate::mesh::{Mesh, Surface};
+use crate::model::Binding;
 
 /// The part that a node's primitives are added to, and what moves them.
 struct Part {
     id: PartId,
     morphs: Vec<MorphId>,
-    skin: Option<SkinId>,
+    skin: Option<ImportedSkin>,
     /// For vertices that are not skinned: the joint of each copy of the mesh.
     rigid_bindings: Vec<Binding>,
 }
 
 impl Reader<'_, '_> {
-    pub fn add_meshes(&mut self) -> Result<()> {
-        for index in scene_nodes(&self.document.root)? {
-            if let Some(mesh) = self.document.root.nodes[index].mesh {
+    pub fn add_meshes(&mut self, nodes: &[usize]) -> Result<()> {
+        for &index in nodes {
+            if let Some(mesh) = self.document.nodes[index].mesh {
                 self.add_node_mesh(index, mesh.value()).at(format_args!("nodes[{index}]"))?;
             }
         }
@@ -42,8 +40,8 @@ impl Reader<'_, '_> {
 
     /// Adds an empty part for a node's mesh, with the blend shapes, skin and joints that it needs.
     fn add_part(&mut self, node_index: usize, mesh_index: usize) -> Result<Part> {
-        let node = &self.document.root.nodes[node_index];
-        let mesh = item(&self.document.root.meshes, mesh_index, "meshes")?;
+        let node = &self.document.nodes[node_index];
+        let mesh = self.document.meshes.get(mesh_index)?;
 
         let morphs = self.add_morphs(node, mesh_index)?;
         let skin = match node.skin {
@@ -64,8 +62,8 @@ impl Reader<'_, '_> {
     /// Adds a group of primitives that share their vertices.
     fn add_primitives(&mut self, group: &[Primitive], part: &Part) -> Result<()> {
         let first = &group[0];
-        let vertices = self.read_vertices(first, &part.morphs, part.skin).at(&first.location)?;
-        let Some(Vertices { mesh, mut draco_indices }) = vertices else {
+        let vertices = self.read_vertices(first, &part.morphs, part.skin.as_ref()).at(&first.location)?;
+        let Some(Vertices { mut mesh, mut draco_indices }) = vertices else {
             self.warn_ignored(first, "it has no POSITION, and is left out");
             return Ok(());
         };
@@ -81,25 +79,25 @@ impl Reader<'_, '_> {
             surfaces.push(surface);
         }
 
+        if mesh.zero_unused_non_finite_positions(surfaces.iter().flat_map(|surface| &surface.indices)) {
+            self.warn_ignored(first, "vertices that nothing uses are not finite, and are left out");
+        }
         self.add_surfaces(part, mesh, &surfaces, &first.location)
     }
 
     fn add_surfaces(&mut self, part: &Part, mesh: Mesh, surfaces: &[Surface], location: &str) -> Result<()> {
-        let bindings = match part.skin {
-            Some(skin) if !mesh.influences.is_empty() => &[Binding::Skin(skin)],
+        let bindings = match &part.skin {
+            Some(skin) if !mesh.influences.is_empty() => &[Binding::Skin(skin.id)],
             _ => part.rigid_bindings.as_slice(),
         };
 
-        // The first copy's vertices were counted when they were read.
+        // The first copy's vertices and indices were counted when they were read.
         let budget = &mut self.import.budget;
         let further_copies = bindings.len().saturating_sub(1);
-        budget.vertices.spend_each(further_copies, mesh.positions.len())?;
-
-        let mut charge = |selector: &Selector, surface: &Surface| {
-            budget.indices.spend(surface.indices.len())?;
-            budget.bytes.spend(selector.bytes(&surface.indices))
-        };
-        self.import.builder.add_surfaces(part.id, bindings, mesh, surfaces, &mut charge).at(location)
+        let index_count = surfaces.iter().map(|surface| surface.indices.len()).sum();
+        budget.vertices.spend_each(further_copies, mesh.positions.len()).at(location)?;
+        budget.indices.spend_each(further_copies, index_count).at(location)?;
+        self.import.builder.add_surfaces(part.id, bindings, mesh, surfaces, &mut budget.bytes).at(location)
     }
 }
 

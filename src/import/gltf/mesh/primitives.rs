@@ -5,6 +5,7 @@ use crate::error::{At, Result, WarningKind};
 use crate::import::gltf::reader::{ImportedMaterial, Reader};
 use gltf::json;
 use serde_json::Value;
+use std::fmt::Display;
 
 /// A primitive in both forms of the JSON, with its material.
 pub(super) struct Primitive<'a> {
@@ -33,11 +34,11 @@ impl Primitive<'_> {
 }
 
 impl<'a> Reader<'a, '_> {
-    /// The primitives of a mesh that exists. Their materials are added to the model.
+    /// The primitives of a mesh. Their materials are added to the model.
     pub(super) fn read_primitives(&mut self, mesh: usize) -> Result<Vec<Primitive<'a>>> {
         let document = self.document;
         let mut primitives = Vec::new();
-        for (index, typed) in document.root.meshes[mesh].primitives.iter().enumerate() {
+        for (index, typed) in document.meshes.get(mesh)?.primitives.iter().enumerate() {
             let raw = &document.raw["meshes"][mesh]["primitives"][index];
             let location = format!("meshes[{mesh}].primitives[{index}]");
             let material_index = typed.material.map(|material| material.value());
@@ -48,7 +49,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Warns that some of a primitive's data has no effect.
-    pub(super) fn warn_ignored(&mut self, primitive: &Primitive, cause: &str) {
+    pub(super) fn warn_ignored(&mut self, primitive: &Primitive, cause: impl Display) {
         self.import.builder.warn(WarningKind::Ignored, format_args!("{}: {cause}", primitive.location));
     }
 }

@@ -2,19 +2,25 @@
 
 use super::draco::{self, Decompressed};
 use super::primitives::Primitive;
-use crate::error::{At, Result, ensure};
+use crate::error::{At, Result, WarningKind, ensure};
 use crate::handle::MorphId;
 use crate::import::gltf::data::elements::Elements;
-use crate::import::gltf::reader::Reader;
+use crate::import::gltf::reader::{ImportedSkin, Reader};
 use crate::import::gltf::schema::{deserialize, extension};
 use crate::mesh::{Influences, Mesh};
-use crate::model::SkinId;
 use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 use std::collections::BTreeMap;
 
 /// What naming an attribute costs in the budget, however little data it has.
 const BYTES_PER_ATTRIBUTE: usize = 1024;
+
+/// The attributes that only affect the look, by how their names start, with the widths that they may have.
+const SHADING_ATTRIBUTES: [(&str, &[usize]); 4] =
+    [("NORMAL", &[3]), ("TANGENT", &[4]), ("TEXCOORD_", &[2]), ("COLOR_0", &[3, 4])];
+
+/// The memory of one vertex's four influences in a list that grows by doubling.
+const BYTES_PER_INFLUENCE_SET: usize = 72;
 
 pub(super) struct Vertices {
     /// A mesh with no indices.
@@ -50,15 +56,16 @@ impl Reader<'_, '_> {
         &mut self,
         primitive: &Primitive,
         morphs: &[MorphId],
-        skin: Option<SkinId>,
+        skin: Option<&ImportedSkin>,
     ) -> Result<Option<Vertices>> {
-        let accessors: BTreeMap<String, usize> = deserialize(&primitive.raw["attributes"])?;
+        let mut accessors: BTreeMap<String, usize> = deserialize(&primitive.raw["attributes"])?;
         let overhead = accessors.keys().map(|name| BYTES_PER_ATTRIBUTE + name.len()).sum();
         self.import.budget.bytes.spend(overhead)?;
 
         let Some(&positions) = accessors.get("POSITION") else { return Ok(None) };
         let vertex_count = self.accessor_count(positions)?;
         self.import.budget.vertices.spend(vertex_count).at("POSITION")?;
+        self.drop_damaged_attributes(primitive, &mut accessors, vertex_count);
 
         let decompressed = match extension(primitive.raw, draco::EXTENSION)? {
             Some(compressed) => self.decompress_draco(&compressed, &accessors)?,
@@ -67,11 +74,29 @@ impl Reader<'_, '_> {
         let mut attributes = Attributes { accessors, decompressed: decompressed.attributes };
 
         let mut mesh = self.read_unskinned_mesh(primitive, &mut attributes)?;
-        if skin.is_some() {
-            mesh.influences = self.read_influences(&mut attributes, mesh.positions.len())?;
+        if let Some(skin) = skin {
+            let mut sets = self.read_influence_sets(&mut attributes, mesh.positions.len())?;
+            self.zero_non_finite_weights(primitive, &mut sets);
+            mesh.influences = merge_influence_sets(&sets, skin)?;
         }
         mesh.morphs = self.read_morph_targets(primitive, morphs, vertex_count)?;
         Ok(Some(Vertices { mesh, draco_indices: decompressed.indices }))
+    }
+
+    fn drop_damaged_attributes(
+        &mut self,
+        primitive: &Primitive,
+        accessors: &mut BTreeMap<String, usize>,
+        vertex_count: usize,
+    ) {
+        for (name, accessor) in accessors.clone() {
+            if let Some((_, widths)) = SHADING_ATTRIBUTES.iter().find(|(start, _)| name.starts_with(start))
+                && let Err(error) = self.check_shape(accessor, vertex_count, widths)
+            {
+                self.warn_ignored(primitive, format_args!("{name}: {error}; it is left out"));
+                accessors.remove(&name);
+            }
+        }
     }
 
     /// Positions, normals, tangents, UVs and colours.
@@ -101,8 +126,11 @@ impl Reader<'_, '_> {
         Ok(mesh)
     }
 
-    /// The joints and weights of all sets together; empty if the primitive has none.
-    fn read_influences(&mut self, attributes: &mut Attributes, vertex_count: usize) -> Result<Influences> {
+    fn read_influence_sets(
+        &mut self,
+        attributes: &mut Attributes,
+        vertex_count: usize,
+    ) -> Result<Vec<InfluenceSet>> {
         let mut sets = Vec::new();
         while attributes.accessors.contains_key(&format!("JOINTS_{}", sets.len())) {
             let set = sets.len();
@@ -119,13 +147,23 @@ impl Reader<'_, '_> {
             "JOINTS_n and WEIGHTS_n must come in pairs, numbered from 0"
         );
 
-        let mut influences = Influences::default();
-        if !sets.is_empty() {
-            for vertex in 0..vertex_count {
-                influences.push(sets.iter().flat_map(|set| set.of_vertex(vertex)));
+        self.import.budget.bytes.check(vertex_count * sets.len() * BYTES_PER_INFLUENCE_SET)?;
+        Ok(sets)
+    }
+
+    /// Exporters divide 0 by 0 when they normalise a vertex that has no weight.
+    fn zero_non_finite_weights(&mut self, primitive: &Primitive, sets: &mut [InfluenceSet]) {
+        let mut count = 0;
+        for weight in sets.iter_mut().flat_map(|set| set.weights.as_flattened_mut()) {
+            if !weight.is_finite() {
+                *weight = 0.0;
+                count += 1;
             }
         }
-        Ok(influences)
+        if count > 0 {
+            let message = format!("{}: {count} weights that are not finite count as 0", primitive.location);
+            self.import.builder.warn(WarningKind::Weights, message);
+        }
     }
 
     fn read_skin_attribute(
@@ -159,6 +197,22 @@ impl Reader<'_, '_> {
         let elements = self.read_elements(accessor).at(name)?;
         Ok(Some(elements))
     }
+}
+
+/// The joints and weights of all sets together; empty if there are none.
+fn merge_influence_sets(sets: &[InfluenceSet], skin: &ImportedSkin) -> Result<Influences> {
+    let mut influences = Influences::default();
+    for vertex in 0..sets.first().map_or(0, |set| set.joints.len()) {
+        let of_vertex = || sets.iter().flat_map(|set| set.of_vertex(vertex));
+        for (joint, weight) in of_vertex() {
+            ensure!(
+                weight <= 0.0 || skin.unbound_joints.binary_search(&joint).is_err(),
+                "vertex {vertex} follows joint {joint}, whose inverse bind matrix is not finite"
+            );
+        }
+        influences.push(of_vertex());
+    }
+    Ok(influences)
 }
 
 /// Colours with three components are opaque.

@@ -1,0 +1,31 @@
+//! Fences, which tell how far the GPU has got.
+
+use super::context::Gl;
+use glow::HasContext;
+
+pub(super) struct Fence(glow::Fence);
+
+impl Fence {
+    /// A fence behind all that has been issued so far; `None` if the driver makes none.
+    pub fn new(gl: &Gl) -> Option<Self> {
+        // SAFETY: takes no pointer.
+        let fence = unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }.ok()?;
+        // glow takes a null fence for a success.
+        (!fence.0.is_null()).then_some(Self(fence))
+    }
+
+    /// Waits for at most `nanoseconds`, and returns the status from `glClientWaitSync`.
+    pub fn wait(&self, gl: &Gl, nanoseconds: i32) -> u32 {
+        // SAFETY: the fence is live until it is deleted.
+        unsafe { gl.raw.client_wait_sync(self.0, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds) }
+    }
+
+    pub fn is_pending(&self, gl: &Gl) -> bool {
+        self.wait(gl, 0) == glow::TIMEOUT_EXPIRED
+    }
+
+    pub fn delete(self, gl: &Gl) {
+        // SAFETY: the fence is live, and is deleted once.
+        unsafe { gl.raw.delete_sync(self.0) };
+    }
+}

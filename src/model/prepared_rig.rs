@@ -1,0 +1,62 @@
+//! What is worked out from a model's joints, vertices and clips. Models that differ only otherwise share it.
+
+use super::asset::Asset;
+use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
+use crate::pose::{BatchLayout, Reduction};
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+pub(crate) struct PreparedRig {
+    pub(super) joint_boxes: Arc<JointBoxes>,
+    pub(super) rest_bounds: Aabb,
+    /// Each is worked out once for all the models that have its clip and these vertices.
+    pub(super) clip_bounds: Vec<Arc<OnceLock<Option<Aabb>>>>,
+    pub(super) reach: Reach,
+    pub(super) layout: BatchLayout,
+    pub(super) reductions: OnceLock<Vec<Reduction>>,
+    /// For each joint, whether any vertex follows it.
+    pub(super) has_weights: Vec<bool>,
+}
+
+impl PreparedRig {
+    pub(super) fn new(asset: &Asset) -> Self {
+        let ranges = AnimatedRanges::at_rest(&asset.skeleton);
+        Self::from_parts(asset, Arc::new(asset.joint_boxes()), ranges, Vec::new())
+    }
+
+    /// The rig of an asset that differs from this one's only in further clips.
+    pub(super) fn with_added_clips(&self, asset: &Asset) -> Self {
+        Self::from_parts(asset, self.joint_boxes.clone(), self.reach.ranges.clone(), self.clip_bounds.clone())
+    }
+
+    /// `ranges` and `clip_bounds` cover the same first few of the asset's clips.
+    fn from_parts(
+        asset: &Asset,
+        joint_boxes: Arc<JointBoxes>,
+        mut ranges: AnimatedRanges,
+        mut clip_bounds: Vec<Arc<OnceLock<Option<Aabb>>>>,
+    ) -> Self {
+        let Asset { skeleton, bones, clips, .. } = asset;
+        for clip in &clips[clip_bounds.len()..] {
+            ranges.include(skeleton, clip);
+            clip_bounds.push(Arc::default());
+        }
+
+        let mut has_weights = vec![false; skeleton.joints.len()];
+        for (bone, moved) in bones.iter().zip(&joint_boxes.boxes) {
+            has_weights[bone.joint.index()] |= !moved.is_empty();
+        }
+        let main_bones: BTreeSet<usize> =
+            asset.sections().filter_map(|section| Some(section.main_bone? as usize)).collect();
+
+        Self {
+            rest_bounds: asset.rest_bounds(&joint_boxes),
+            reach: Reach::new(skeleton, bones, &joint_boxes, ranges, clips.len()),
+            layout: BatchLayout::new(skeleton, bones, &joint_boxes, main_bones.into_iter(), clips.len()),
+            reductions: OnceLock::new(),
+            joint_boxes,
+            clip_bounds,
+            has_weights,
+        }
+    }
+}

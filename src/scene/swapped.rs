@@ -1,0 +1,87 @@
+//! Puts a scene in order after the host has used `mem::swap` on instances that it had lent.
+//!
+//! Within one scene, handles follow their instances. An instance from another scene takes over the handle of the
+//! one that it displaced, and is no longer attached.
+
+use super::handle::InstanceId;
+use super::instance::state::Change;
+use super::store::Scene;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Each adopted instance counts its poses from another multiple of this, so that none passes for one that was kept
+/// for its handle.
+const VERSION_STRIDE: u64 = 1 << 40;
+
+impl Scene {
+    #[inline]
+    pub(super) fn is_in_its_slot(&self, slot: usize) -> bool {
+        self.home_of(slot) == Some(slot)
+    }
+
+    /// The slot that the handle of the instance at `slot` leads to.
+    #[inline]
+    fn home_of(&self, slot: usize) -> Option<usize> {
+        let id = self.instances[slot].id;
+        self.slots.get(id.key).filter(|_| id.scene == self.id).map(|&home| home as usize)
+    }
+
+    #[cold]
+    pub(super) fn settle_swapped_instances(&mut self) {
+        for slot in 0..self.instances.len() {
+            while let Some(home) = self.home_of(slot).filter(|&home| !self.is_in_its_slot(home)) {
+                self.instances.swap(slot, home);
+            }
+        }
+
+        let is_displaced = |(_, slot): &(_, &u32)| !self.is_in_its_slot(**slot as usize);
+        let displaced: Vec<_> =
+            self.slots.iter().filter(is_displaced).map(|(key, &slot)| (key, slot)).collect();
+        for &(key, slot) in &displaced {
+            self.adopt(slot as usize, InstanceId { key, scene: self.id });
+        }
+        if !displaced.is_empty() {
+            self.relink();
+        }
+        for slot in 0..self.instances.len() {
+            self.absorb(slot);
+        }
+    }
+
+    fn adopt(&mut self, slot: usize, id: InstanceId) {
+        static ADOPTIONS: AtomicU64 = AtomicU64::new(1);
+        let instance = &mut self.instances[slot];
+        instance.id = id;
+        instance.clock = self.clock.clone();
+        instance.synced = self.clock.now();
+        instance.pose_version = ADOPTIONS.fetch_add(1, Ordering::Relaxed).wrapping_mul(VERSION_STRIDE);
+        instance.extras_mut().attachment = None;
+        instance.reset_motion();
+    }
+
+    /// Works out anew who carries whom, and who reports. What sits on a joint that is gone is let go.
+    fn relink(&mut self) {
+        self.tree.invalidate(&mut self.summaries);
+        self.tree.carriers.clear();
+        self.reporting.clear();
+        for instance in &mut self.instances {
+            instance.note(Change::Upload);
+            if let Some(extras) = &mut instance.extras {
+                extras.carried.clear();
+                extras.reports.is_listed = false;
+            }
+        }
+
+        for slot in 0..self.instances.len() {
+            let id = self.instances[slot].id;
+            let Some(&attachment) = self.instances[slot].attachment() else { continue };
+            let carrier = self.slot(attachment.carrier).ok().map(|carrier| &mut self.instances[carrier]);
+            match carrier.filter(|carrier| attachment.joint.index() < carrier.model.joints().len()) {
+                Some(carrier) => {
+                    carrier.extras_mut().carried.insert(id);
+                    self.tree.carriers.insert(attachment.carrier);
+                }
+                None => self.instances[slot].extras_mut().attachment = None,
+            }
+        }
+    }
+}

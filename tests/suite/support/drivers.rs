@@ -1,0 +1,41 @@
+//! Runs a test on another of Mesa's drivers.
+
+use super::*;
+use std::io::Write;
+use std::process::Command;
+
+const DRIVER_FOUND: &str = "the driver is there";
+
+/// Mesa picks its driver once a process, so a test that needs another runs itself again.
+///
+/// Some builds of Mesa lack a driver. The test then says that it could not run, or fails if `RIGL_ALL_DRIVERS` is set.
+pub fn on_driver(driver: &str, test: impl FnOnce(&Gpu)) {
+    if std::env::var("GALLIUM_DRIVER").is_ok_and(|chosen| chosen == driver) {
+        let gpu = Gpu::new();
+        assert!(gpu.renderer(Config::default()).capabilities().renderer.contains(driver));
+        println!("{DRIVER_FOUND}");
+        return test(&gpu);
+    }
+
+    let thread = std::thread::current();
+    let name = thread.name().unwrap();
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child
+        .args(["--exact", name, "--nocapture"])
+        .env("GALLIUM_DRIVER", driver)
+        .env("LIBGL_ALWAYS_SOFTWARE", "1");
+    // Where another vendor's EGL is installed, its devices would come first.
+    let mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+    if std::fs::exists(mesa).unwrap() && std::env::var_os("__EGL_VENDOR_LIBRARY_DIRS").is_none() {
+        child.env("__EGL_VENDOR_LIBRARY_FILENAMES", mesa);
+    }
+
+    let output = child.output().unwrap();
+    let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    if !report.contains(DRIVER_FOUND) && std::env::var_os("RIGL_ALL_DRIVERS").is_none() {
+        // The harness would swallow what `eprintln` writes.
+        let notice = format!("NOT RUN: {name} needs Mesa's {driver} driver\n");
+        return std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    assert!(report.contains("ok. 1 passed"), "on {driver}: {}", report.replace("test result", "outcome"));
+}
