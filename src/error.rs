@@ -70,6 +70,18 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// A message without its middle if it is very long, as one that quotes a damaged file can be.
+pub(crate) fn abridged(message: impl Display) -> String {
+    const KEPT_AT_EACH_END: usize = 250;
+    let text = message.to_string();
+    if text.len() <= 2 * KEPT_AT_EACH_END {
+        return text;
+    }
+    let start = &text[..text.floor_char_boundary(KEPT_AT_EACH_END)];
+    let end = &text[text.ceil_char_boundary(text.len() - KEPT_AT_EACH_END)..];
+    format!("{start}...{end}")
+}
+
 /// [`Error::at`] for results.
 pub(crate) trait At {
     fn at(self, location: impl Display) -> Self;
@@ -117,7 +129,7 @@ pub struct Warning {
 
 impl Warning {
     pub(crate) fn new(kind: WarningKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: abridged(message) }
     }
 
     /// The class of this warning.

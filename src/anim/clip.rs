@@ -160,7 +160,7 @@ impl Clip {
     }
 
     /// The same clip with each track on all the targets that `rename` gives for its own, which may be none.
-    pub fn retargeted(&self, mut rename: impl FnMut(Target) -> Vec<Target>) -> Self {
+    pub fn retargeted(&self, rename: &mut dyn FnMut(Target) -> Vec<Target>) -> Self {
         let mut constants = Vec::new();
         for constant in &self.constants {
             for target in rename(constant.target) {

@@ -2,7 +2,6 @@
 
 use crate::error::{At, Error, ErrorKind, Result};
 use foldhash::HashMap;
-use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
@@ -12,7 +11,7 @@ pub(super) struct Folder {
     /// A wider folder under which files may lie too.
     root: Option<PathBuf>,
     /// For each folder that has been searched, its entries by their names in lower case.
-    listings: HashMap<PathBuf, HashMap<String, OsString>>,
+    listings: HashMap<PathBuf, HashMap<String, String>>,
 }
 
 impl Folder {
@@ -68,11 +67,12 @@ impl Folder {
 }
 
 /// A folder's entries by their names in lower case. Of those that differ only in case, the last in order counts.
-fn list(folder: &Path) -> HashMap<String, OsString> {
+fn list(folder: &Path) -> HashMap<String, String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
+    // A name in an unknown encoding has no letter case, and could only be mistaken for another.
+    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     names.sort();
-    names.into_iter().map(|name| (name.to_string_lossy().to_lowercase(), name)).collect()
+    names.into_iter().map(|name| (name.to_lowercase(), name)).collect()
 }
 
 pub(super) fn io_error(error: io::Error) -> Error {

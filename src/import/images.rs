@@ -1,7 +1,7 @@
 //! Decodes PNG, JPEG, WebP, BMP, TGA and DDS within the limits.
 
 use super::budget::Budget;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::model::Image;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use std::io::Cursor;
@@ -13,6 +13,9 @@ pub(super) const RGBA8_PIXEL_BYTES: usize = 4;
 
 /// JPEG and WebP decoders hold whole planes of coefficients or samples beside their result.
 const PLANE_BYTES_PER_PIXEL: usize = 8;
+
+/// BMP, DDS and TGA pack no more than this, even in runs. A header that claims more is damaged.
+const MOST_PIXELS_PER_PLAIN_BYTE: usize = 256;
 
 /// An image whose header has been read, and whose pixels have been charged to the budget.
 pub(super) struct EncodedImage {
@@ -46,6 +49,12 @@ impl EncodedImage {
         }
 
         let pixel_count = (width as usize).saturating_mul(height as usize);
+        let is_plain = matches!(format, ImageFormat::Bmp | ImageFormat::Dds | ImageFormat::Tga);
+        ensure!(
+            !is_plain || pixel_count / MOST_PIXELS_PER_PLAIN_BYTE <= bytes.len(),
+            "{} bytes cannot hold {width}x{height} pixels",
+            bytes.len()
+        );
         budget.bytes.spend_each(pixel_count, RGBA8_PIXEL_BYTES)?;
         let working_bytes = pixel_count.saturating_mul(working_bytes_per_pixel(format, color));
         Ok(Self { bytes, format, width, height, working_bytes })

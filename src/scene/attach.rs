@@ -47,21 +47,32 @@ impl Scene {
     /// Whether the instance at `slot` is the one at `other`, or carries it through any chain.
     fn is_or_carries(&self, slot: usize, other: usize) -> bool {
         // A chain up to `slot` has no more links than that carries instances, so the shorter walk decides.
-        let mut unvisited = vec![self.instances[slot].carried()];
+        let mut carried = self.all_carried(slot);
         for above in std::iter::successors(Some(other), |&below| self.carrier_slot(below)) {
             if above == slot {
                 return true;
             }
-            let next_carried = loop {
-                let Some(siblings) = unvisited.last_mut() else { return false };
-                if let Some(carried) = siblings.next() {
-                    break carried;
-                }
-                unvisited.pop();
-            };
-            unvisited.extend(self.slot(next_carried).map(|carried| self.instances[carried].carried()));
+            if carried.next().is_none() {
+                return false;
+            }
         }
         false
+    }
+
+    /// The slots of all that an instance carries, through any chain. Each is found only when it is asked for.
+    fn all_carried(&self, slot: usize) -> impl Iterator<Item = usize> {
+        let mut unvisited = vec![self.instances[slot].carried()];
+        std::iter::from_fn(move || {
+            while let Some(siblings) = unvisited.last_mut() {
+                if let Some(id) = siblings.next() {
+                    let carried = self.slot(id).ok()?;
+                    unvisited.push(self.instances[carried].carried());
+                    return Some(carried);
+                }
+                unvisited.pop();
+            }
+            None
+        })
     }
 
     /// Ends an instance's attachment, if it has one, and leaves its world transform as it last was.

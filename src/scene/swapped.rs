@@ -15,21 +15,24 @@ const VERSION_STRIDE: u64 = 1 << 40;
 impl Scene {
     #[inline]
     pub(super) fn is_in_its_slot(&self, slot: usize) -> bool {
-        self.home_of(slot) == Some(slot)
+        self.slot_of_handle(slot) == Some(slot)
     }
 
     /// The slot that the handle of the instance at `slot` leads to.
     #[inline]
-    fn home_of(&self, slot: usize) -> Option<usize> {
+    fn slot_of_handle(&self, slot: usize) -> Option<usize> {
         let id = self.instances[slot].id;
-        self.slots.get(id.key).filter(|_| id.scene == self.id).map(|&home| home as usize)
+        self.slots.get(id.key).filter(|_| id.scene == self.id).map(|&own_slot| own_slot as usize)
     }
 
     #[cold]
     pub(super) fn settle_swapped_instances(&mut self) {
+        // Each swap puts one instance where its handle leads, so there are fewer swaps than instances.
         for slot in 0..self.instances.len() {
-            while let Some(home) = self.home_of(slot).filter(|&home| !self.is_in_its_slot(home)) {
-                self.instances.swap(slot, home);
+            while let Some(own_slot) =
+                self.slot_of_handle(slot).filter(|&own_slot| !self.is_in_its_slot(own_slot))
+            {
+                self.instances.swap(slot, own_slot);
             }
         }
 

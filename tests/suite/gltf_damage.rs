@@ -53,9 +53,11 @@ fn valid_files_load_without_a_warning() {
 
 #[test]
 fn a_later_minimum_version_is_refused() {
-    let mut file = Gltf::triangle();
-    file.json["asset"] = json!({"version": "2.1", "minVersion": "2.1"});
-    assert_fails(file.load(), ErrorKind::Unsupported, &["test.glb", "minVersion", "2.1"]);
+    for needed in [json!("2.1"), json!("2.1.0"), json!(2.1)] {
+        let mut file = Gltf::triangle();
+        file.json["asset"] = json!({"version": "2.1", "minVersion": needed});
+        assert_fails(file.load(), ErrorKind::Unsupported, &["test.glb", "minVersion", "2.1"]);
+    }
 }
 
 #[test]
@@ -133,5 +135,41 @@ fn specular_glossiness_gives_way_to_its_fallback_or_is_converted() -> Result<()>
         json!({"baseColorFactor": [0, 1, 0, 1], "metallicFactor": 0.5});
     let fallback = file.load()?.material("gold")?.clone();
     assert_eq!((fallback.base_color, fallback.metallic), (vec4(0.0, 1.0, 0.0, 1.0), 0.5));
+    Ok(())
+}
+
+#[test]
+fn damaged_transforms_and_empty_things_are_left_out() {
+    for damage in [json!([]), json!(["NaN", 0, 0]), json!([1e39, 0, 0])] {
+        assert_warns("nodes[3].translation", |file| _ = file.push("nodes", json!({"translation": damage})));
+    }
+    assert_warns("material", |file| file.primitive()["material"] = (-2).into());
+    assert_warns("channels[1]", |file| add_channel(file, &[0.0], &[]));
+    assert_warns("POSITION", |file| {
+        file.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(json!({}));
+    });
+    warnings_of(|file| {
+        file.push("nodes", Value::Null);
+        file.primitive()["targets"] = json!([null]);
+        file.json["textures"] = json!({});
+    });
+}
+
+#[test]
+fn the_tokens_of_python_and_javascript_are_read() -> Result<()> {
+    let odd = r#""extras":{"a":NaN,"b":[-Infinity],"c":"\\"},"name":"NaN \"\ud83d\ude00\ud83d","mesh":0"#;
+    let text = Gltf::triangle().text(None).replace(r#""mesh":0"#, odd);
+    assert_eq!(load_bytes("a.gltf", text.as_bytes())?.joints().name(0)?, "NaN \"\u{1f600}\u{fffd}");
+    Ok(())
+}
+
+#[test]
+fn a_fault_that_repeats_gives_few_and_short_warnings() -> Result<()> {
+    let mut file = Gltf::triangle();
+    let damaged = file.push("accessors", json!({"count": "x".repeat(9000)}));
+    file.primitive()["targets"] = vec![json!({"POSITION": damaged}); 900].into();
+    let model = file.load()?;
+    assert_eq!(model.warnings().len(), 201);
+    assert!(model.warnings().iter().all(|warning| warning.to_string().len() < 600));
     Ok(())
 }

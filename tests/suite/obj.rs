@@ -95,6 +95,9 @@ fn the_habits_of_exporters_and_locales_give_the_same_card() -> Result<()> {
         (format!("{CORNERS}vn -nan(ind) 1.#QNAN -1.#IND00\nf 1//1 2//1 3//1 4//1"), 0),
         (format!("{CORNERS}vn 0 0 1\nf 1//0 2//0 3//0 4//0"), 0),
         (format!("{CORNERS}f 1/1 2/2 3/3 4/4"), 1),
+        (format!("{CORNERS}g C:\\art\\\nf 1 2 3 4"), 0),
+        (format!("{CORNERS}\u{feff}f 1 2 3 4"), 0),
+        (CORNERS.replace('\n', " x y z\n") + "f 1/a 2 3 4", 1),
         (format!("{CORNERS}f 1 2\nf 1 2 3 4"), 1),
         (format!("{CORNERS}v nan inf 0\nf 1 2 3 4"), 1),
     ] {
@@ -172,6 +175,10 @@ fn blenders_maps_are_read() -> Result<()> {
     assert!(material.normal_map.is_some() && material.metallic_roughness_map.is_some());
     assert_eq!([material.normal_scale, material.roughness, material.metallic], [0.5, 1.0, 1.0]);
 
+    let from_maya = card("d nan\nbump normals.png -bm 2\nmap_Kd color.png # skin", &images);
+    assert_eq!((from_maya.material("card")?.normal_scale, from_maya.warnings().len()), (2.0, 1));
+    assert_eq!(colors_of(&from_maya, 1.0), [RED, BLUE]);
+
     let with_heights = card("bump mask.png", &images);
     assert!(with_heights.material("card")?.normal_map.is_none());
     assert!(with_heights.warnings()[0].to_string().contains("mask.png"));
@@ -190,7 +197,7 @@ fn material_names_are_matched_as_bytes() -> Result<()> {
 #[test]
 fn vertex_colours_may_run_to_255() -> Result<()> {
     let pictures = ["255 64 0", "1 0.251 0"].map(|color| {
-        let text = CORNERS.replace('\n', &format!(" {color}\n")) + "f 1 2 3 4";
+        let text = CORNERS.replace('\n', &format!(" {color}\n")) + "v 0 0 0 200 200 200\nf 1 2 3 4";
         Gpu::new().portrait(&load_bytes("a.obj", text.as_bytes()).unwrap())
     });
     pictures[0].assert_like(&pictures[1]);
@@ -224,4 +231,15 @@ fn files_are_found_in_any_case_and_by_the_ends_of_foreign_paths_but_never_outsid
         assert_eq!(model.warnings().is_empty(), is_found, "{name}");
     }
     Ok(())
+}
+
+#[test]
+fn a_header_that_claims_more_pixels_than_its_file_can_hold_costs_only_the_image() {
+    let mut header = encoded_image(RED, 1, ImageFormat::Tga);
+    header[12..16].copy_from_slice(&[0, 64, 0, 64]);
+    let model = card(
+        "map_Kd a.tga\nmap_Ke b.tga\nnorm c.tga",
+        &["a.tga", "b.tga", "c.tga"].map(|name| (name, header.clone())),
+    );
+    assert!(model.warnings().len() == 3 && model.warnings()[0].to_string().contains("16384x16384"));
 }

@@ -66,30 +66,44 @@ fn a_barrier_stands_between_draws_and_the_dispatch_that_overwrites_their_vertice
     assert_eq!(calls, frame.repeat(2));
 }
 
+fn draw_under_a_failed_condition(gpu: &Gpu, renderer: &mut Renderer, scene: &mut Scene) {
+    let function = |name| gpu.headless.get_proc_address(name);
+    let hidden = gpu.capture(|| unsafe {
+        let begin: extern "system" fn(u32, u32) = std::mem::transmute(function(c"glBeginConditionalRender"));
+        let end: extern "system" fn() = std::mem::transmute(function(c"glEndConditionalRender"));
+        let nothing_passed = gpu.gl.create_query().unwrap();
+        gpu.gl.begin_query(SAMPLES_PASSED, nothing_passed);
+        gpu.gl.end_query(SAMPLES_PASSED);
+
+        begin(nothing_passed.0.get(), QUERY_WAIT);
+        renderer.draw(scene, &front()).unwrap();
+        end();
+    });
+    assert_eq!(hidden.covered(), 0);
+}
+
+#[test]
+fn a_discarded_second_fill_on_a_lagging_gpu_leaves_no_damaged_vertex() {
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 2.0));
+    let lags = Rc::new(Cell::new(true));
+    let seen = lags.clone();
+    let mut config = skinning_once(SkinMethod::Feedback);
+    config.upload = UploadMode::SubData;
+    let mut renderer = gpu.watched_renderer(config, move |name, _| {
+        (name == "glClientWaitSync" && seen.get()).then_some(TIMEOUT_EXPIRED as usize)
+    });
+    gpu.draw(&mut renderer, &mut scene, &front());
+    draw_under_a_failed_condition(&gpu, &mut renderer, &mut scene);
+    lags.set(false);
+    assert_eq!(gpu.draw(&mut renderer, &mut scene, &front()).covered(), 64);
+}
+
 #[test]
 fn a_character_that_was_skinned_under_a_failed_condition_is_skinned_again() {
     for method in METHODS {
         let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 2.0));
         let mut renderer = gpu.renderer(skinning_once(method));
-        // SAFETY: these are the functions' prototypes.
-        let (begin, end): (extern "system" fn(u32, u32), extern "system" fn()) = unsafe {
-            std::mem::transmute(
-                [c"glBeginConditionalRender", c"glEndConditionalRender"]
-                    .map(|name| gpu.headless.get_proc_address(name)),
-            )
-        };
-        let nothing_passed = unsafe {
-            let query = gpu.gl.create_query().unwrap();
-            gpu.gl.begin_query(SAMPLES_PASSED, query);
-            gpu.gl.end_query(SAMPLES_PASSED);
-            query.0.get()
-        };
-        let hidden = gpu.capture(|| {
-            begin(nothing_passed, QUERY_WAIT);
-            renderer.draw(&mut scene, &front()).unwrap();
-            end();
-        });
-        assert_eq!(hidden.covered(), 0);
+        draw_under_a_failed_condition(&gpu, &mut renderer, &mut scene);
         assert_eq!(gpu.draw(&mut renderer, &mut scene, &front()).at(2.0, 0.0), WHITE, "{method:?}");
 
         gpu.draw(&mut renderer, &mut scene, &front());

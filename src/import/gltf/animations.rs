@@ -1,12 +1,12 @@
 //! Animations, which become clips. A channel becomes one track, or one for each blend shape.
 //!
-//! A channel that is damaged, empty or not finite is left out with a warning. Keys that contradict themselves or
+//! A channel that is damaged, empty, not finite or in a missing file is left out with a warning. Keys that contradict themselves or
 //! lie outside their buffer refuse the file, since they show that its binary data cannot be trusted.
 
 use super::reader::Reader;
 use super::schema::{deserialize, enum_value, item};
 use crate::anim::{ClipBuilder, Interpolation, Target, Track};
-use crate::error::{At, Result, WarningKind, ensure};
+use crate::error::{At, ErrorKind, Result, WarningKind, ensure};
 use glam::{Vec3, Vec4};
 use gltf::json::animation::{self, Property, Sampler};
 use gltf::json::validation::Checked;
@@ -74,7 +74,12 @@ impl Reader<'_, '_> {
         for (channel_index, channel) in array_items(&animation["channels"]).iter().enumerate() {
             let location = format!("animations[{index}].channels[{channel_index}]");
             match self.resolve_channel(animation, channel) {
-                Ok(channel) => self.add_channel(&channel, &location, &mut clip).at(&location)?,
+                Ok(channel) => match self.add_channel(&channel, &location, &mut clip) {
+                    Err(error) if error.kind() == ErrorKind::Io => {
+                        self.warn_of_channel(&location, &error.to_string());
+                    }
+                    added => added.at(&location)?,
+                },
                 Err(error) => self.warn_of_channel(&location, &error.to_string()),
             }
         }
@@ -101,8 +106,15 @@ impl Reader<'_, '_> {
 
         let input = sampler.input.value();
         let output = sampler.output.value();
-        self.accessor(output)?;
-        ensure!(self.accessor_count(input)? > 0, "it has no keys");
+        let value_count = self.accessor_count(output)?;
+        ensure!(self.accessor_count(input)? > 0 && value_count > 0, "it has no keys");
+        match target.path {
+            Checked::Valid(Property::Rotation) => self.check_shape(output, value_count, &[4])?,
+            Checked::Valid(Property::Translation | Property::Scale) => {
+                self.check_shape(output, value_count, &[3])?;
+            }
+            _ => {}
+        }
         Ok(ResolvedChannel { target, interpolation: interpolation_of(&sampler)?, input, output })
     }
 

@@ -2,6 +2,8 @@
 
 use super::cleaning::clean;
 use super::items::{Items, whole_array};
+use super::repairs::repair_nodes_and_meshes;
+use super::tokens::with_plain_tokens;
 use crate::error::{At, Error, ErrorKind, Result, WarningKind, ensure};
 use crate::import::context::Import;
 use crate::import::text;
@@ -81,8 +83,8 @@ impl Document {
         }
         check_extensions(&raw, import)?;
 
+        let mut repairs = repair_nodes_and_meshes(&mut raw);
         let nodes = Items::<Node>::parse(&raw, "nodes")?;
-        let mut repairs = Vec::new();
         let document = Self {
             accessors: Items::parse(&raw, "accessors")?,
             buffers: Items::parse(&raw, "buffers")?,
@@ -120,12 +122,12 @@ impl Document {
     }
 }
 
-/// A bound on the memory of the parsed JSON. Strings are held in both forms.
+/// A bound on the memory of the parsed JSON. Strings are held in both forms, and in the text.
 fn parsed_bytes(json: &[u8]) -> usize {
     let bytes_for = |byte: &u8| match byte {
         b',' | b':' | b'[' => BYTES_PER_VALUE,
         b'{' => BYTES_PER_OBJECT,
-        _ => 2,
+        _ => 3,
     };
     json.iter().map(bytes_for).fold(0, usize::saturating_add)
 }
@@ -133,15 +135,15 @@ fn parsed_bytes(json: &[u8]) -> usize {
 fn parse_json(json: &[u8]) -> Result<Value> {
     let text = text::decode(json);
     // Some exporters pad the chunk with zeros instead of spaces.
-    serde_json::from_str(text.trim_end_matches('\0')).map_err(Error::invalid)
+    serde_json::from_str(&with_plain_tokens(text.trim_end_matches('\0'))).map_err(Error::invalid)
 }
 
 /// A file of any later minor version can be read, unless its `minVersion` says otherwise.
 fn check_version(asset: &Value) -> Result<()> {
-    if let Some(needed) = asset["minVersion"].as_str()
-        && let Ok(number) = needed.parse::<f32>()
-        && number > 2.0
-    {
+    let needed = asset["minVersion"].as_str().map_or_else(|| asset["minVersion"].to_string(), String::from);
+    let mut numbers = needed.split('.').map(|number| number.parse::<u32>().unwrap_or(0));
+    let major_and_minor = [numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)];
+    if major_and_minor > [2, 0] {
         let cause = format!("asset.minVersion: the file needs glTF {needed}, and only 2.0 is read");
         return Err(Error::new(ErrorKind::Unsupported, cause));
     }

@@ -1,7 +1,7 @@
 //! The arrays of a glTF document, typed item by item, so that a damaged item costs only what uses it.
 
 use super::schema::{deserialize, item};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, abridged};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
@@ -27,6 +27,8 @@ impl<T: DeserializeOwned> Items<T> {
         let values = match &root[name] {
             Value::Null => &[],
             Value::Array(values) => values.as_slice(),
+            // Lua writes an empty array as an empty object.
+            Value::Object(properties) if properties.is_empty() => &[],
             _ => return Err(Error::invalid(format_args!("{name}: it is not an array"))),
         };
         let parse_item = |(index, value): (usize, &Value)| {
@@ -93,7 +95,7 @@ pub(super) fn whole_array<T: DeserializeOwned>(root: &Value, name: &str) -> Resu
 fn describe(array: &str, index: usize, fault: &serde_path_to_error::Error<serde_json::Error>) -> Error {
     let is_in_property = fault.path().iter().next().is_some();
     let separator = if is_in_property { "." } else { ": " };
-    Error::invalid(format_args!("{array}[{index}]{separator}{fault}"))
+    Error::invalid(abridged(format_args!("{array}[{index}]{separator}{fault}")))
 }
 
 /// Takes out the innermost property on `path`, and returns its value.

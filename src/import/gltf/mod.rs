@@ -11,7 +11,9 @@ mod mesh;
 mod nodes;
 mod read;
 mod reader;
+mod repairs;
 mod scenes;
 mod schema;
+mod tokens;
 
 pub(super) use read::read;

@@ -59,7 +59,9 @@ impl Geometry {
 
     /// Takes the colours from the file's scale to linear values. Vertices that have none become white.
     pub fn linearize_colors(&mut self) {
-        let brightest = self.colors.iter().map(|color| color.truncate().max_element()).fold(0.0, f32::max);
+        let corners = self.groups.iter().flat_map(|group| &group.corners);
+        let used = corners.filter_map(|corner| self.colors.get(corner.position as usize));
+        let brightest = used.map(|color| color.truncate().max_element()).fold(0.0, f32::max);
         let white = if brightest > BRIGHTEST_UNIT_COLOR { 255.0 } else { 1.0 };
         for color in &mut self.colors {
             let linear = (color.truncate() / white).powf(COLOR_GAMMA).min(Vec3::MAX).extend(1.0);

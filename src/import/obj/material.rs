@@ -2,7 +2,7 @@
 
 use super::numbers::{number_words, parse_float};
 use super::textures::{Packing, TextureLoader, TextureMap, holds_normals};
-use crate::error::{Result, WarningKind};
+use crate::error::{Result, WarningKind, ensure};
 use crate::import::context::Import;
 use crate::model::{AlphaMode, Material, Texture};
 use glam::{Vec3, Vec4};
@@ -174,8 +174,9 @@ fn parse_scalar(arguments: &str) -> Result<f32> {
     parse_factor(number_words(arguments).next().unwrap_or(""))
 }
 
-/// A number that is negative or not finite counts as 0.
+/// A negative number counts as 0.
 fn parse_factor(word: &str) -> Result<f32> {
     let value = parse_float(word)?;
-    Ok(if value.is_finite() { value.max(0.0) } else { 0.0 })
+    ensure!(value.is_finite(), "a number is not finite");
+    Ok(value.max(0.0))
 }

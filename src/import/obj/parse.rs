@@ -216,11 +216,15 @@ struct Numbers {
 }
 
 impl Numbers {
+    /// Damage to a later number, such as a colour, costs only that and those after it.
     fn parse(arguments: &str, required: usize) -> Result<Self> {
         let mut values = [0.0; MAX_NUMBERS];
         let mut count = 0;
         for word in number_words(arguments).take(MAX_NUMBERS) {
-            values[count] = parse_float(word)?;
+            values[count] = match parse_float(word) {
+                Err(_) if count >= required.max(2) => break,
+                number => number?,
+            };
             count += 1;
         }
         ensure!(count >= required, "expected {required} numbers, and found {count}");
@@ -254,16 +258,16 @@ fn parse_corner(word: &str, geometry: &Geometry) -> Result<Corner> {
     let position = to_index(given, count);
     ensure!((position as usize) < count, "there is no vertex {given}: {count} have come so far");
 
-    let uv = parse_optional_index(fields.next(), geometry.uvs.len())?;
-    let normal = parse_optional_index(fields.next(), geometry.normals.len())?;
+    let uv = parse_optional_index(fields.next(), geometry.uvs.len());
+    let normal = parse_optional_index(fields.next(), geometry.normals.len());
     Ok(Corner { position, uv, normal })
 }
 
-/// The index may lie past the `count` items so far. Cinema 4D writes 0 for none.
-fn parse_optional_index(field: Option<&str>, count: usize) -> Result<Option<u32>> {
-    match field {
-        None | Some("" | "0") => Ok(None),
-        Some(field) => Ok(Some(to_index(parse_number(field)?, count))),
+/// The index may lie past the `count` items so far, as one that is no number does. Cinema 4D writes 0 for none.
+fn parse_optional_index(field: Option<&str>, count: usize) -> Option<u32> {
+    match field? {
+        "" | "0" => None,
+        field => Some(field.parse().map_or(u32::MAX, |given| to_index(given, count))),
     }
 }
 

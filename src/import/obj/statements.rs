@@ -32,7 +32,7 @@ pub(super) fn statements(file: &[u8]) -> impl Iterator<Item = Statement<'_>> {
     std::iter::from_fn(move || {
         let (first, line) = lines.find(|(line, _)| !line.is_empty() && !line.starts_with(b"#"))?;
         let mut bytes = Cow::Borrowed(first);
-        while bytes.ends_with(b"\\") {
+        while is_continued(&bytes) {
             let joined = bytes.to_mut();
             joined.pop();
             joined.push(b' ');
@@ -44,6 +44,14 @@ pub(super) fn statements(file: &[u8]) -> impl Iterator<Item = Statement<'_>> {
     })
 }
 
+/// A name may end in the byte of a backslash too: that of a folder, or one in Shift JIS.
+fn is_continued(line: &[u8]) -> bool {
+    match line {
+        [.., before, b'\\'] => before.is_ascii_whitespace() || before.is_ascii_digit(),
+        _ => line == b"\\",
+    }
+}
+
 /// Lines without the space around them, or the zeros that ZBrush ends a file with. Old Macintosh tools end a line
 /// with a carriage return alone.
 fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -52,7 +60,9 @@ fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
         file.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
     by_line_feeds.flat_map(|line| line.split(|&byte| byte == b'\r')).map(move |line| {
         let end = line.iter().rposition(is_content).map_or(0, |last| last + 1);
-        line[..end].trim_ascii_start()
+        let trimmed = line[..end].trim_ascii_start();
+        // Files that were joined each keep their byte-order mark.
+        trimmed.strip_prefix("\u{feff}".as_bytes()).unwrap_or(trimmed)
     })
 }
 

@@ -9,11 +9,15 @@ use crate::import::repack::{Pixel, repack};
 use crate::model::{Image, Texture, TextureWrap};
 use foldhash::HashMap;
 use glam::{Affine2, Vec2};
+use image::ImageFormat;
 use std::collections::hash_map::Entry;
 
 /// The options that take several numbers. Every other option takes one word.
 const VECTOR_OPTIONS: [&str; 4] = ["-o", "-s", "-t", "-mm"];
 const MAX_OPTION_VALUES: usize = 3;
+
+/// Keeps the search for the end of a file name linear.
+const MOST_SPACES_IN_A_NAME: usize = 64;
 
 /// In a normal map, the mean of blue exceeds those of red and green by at least this. A flat one has 127.
 const LEAST_BLUE_EXCESS: i64 = 32;
@@ -131,30 +135,48 @@ impl TextureMap {
             wrap: TextureWrap::Repeat,
         };
 
-        let mut rest = arguments;
-        while let Some((option, after_option)) = split_first_word(rest)
+        let (file_name, after_name) = split_file_name(map.take_options(arguments));
+        // The added word stands where a file name would.
+        map.take_options(&format!("{after_name} end"));
+        map.file_name = file_name.trim_matches('"').into();
+        map
+    }
+
+    /// Applies the options at the start of `text`, and returns what follows them.
+    fn take_options<'a>(&mut self, mut text: &'a str) -> &'a str {
+        while let Some((option, after_option)) = split_first_word(text)
             && option.starts_with('-')
         {
             let (values, after_values) = split_option_values(option, after_option);
             match option {
-                "-s" => map.scale = parse_vec2(&values, 1.0),
-                "-o" => map.offset = parse_vec2(&values, 0.0),
-                "-bm" => map.bump_scale = parse_vec2(&values, 1.0).x,
-                "-clamp" if values == ["on"] => map.wrap = TextureWrap::Clamp,
-                "-clamp" => map.wrap = TextureWrap::Repeat,
+                "-s" => self.scale = parse_vec2(&values, 1.0),
+                "-o" => self.offset = parse_vec2(&values, 0.0),
+                "-bm" => self.bump_scale = parse_vec2(&values, 1.0).x,
+                "-clamp" if values == ["on"] => self.wrap = TextureWrap::Clamp,
+                "-clamp" => self.wrap = TextureWrap::Repeat,
                 _ => {}
             }
-            rest = after_values;
+            text = after_values;
         }
-
-        map.file_name = rest.trim_matches('"').into();
-        map
+        text
     }
 
     fn transform(&self) -> Affine2 {
         // The file's v runs up, and the mesh's down.
         let translation = Vec2::new(self.offset.x, 1.0 - self.scale.y - self.offset.y);
         Affine2::from_scale_angle_translation(self.scale, 0.0, translation)
+    }
+}
+
+/// A file name, and the options or the comment that Maya and others write after it.
+fn split_file_name(text: &str) -> (&str, &str) {
+    let ends_name = |&(space, _): &(usize, &str)| {
+        text[space..].trim_start().starts_with(['-', '#'])
+            && ImageFormat::from_path(text[..space].trim_matches('"')).is_ok()
+    };
+    match text.match_indices(char::is_whitespace).take(MOST_SPACES_IN_A_NAME).find(ends_name) {
+        Some((space, _)) => (&text[..space], text[space..].trim_start()),
+        None => (text, ""),
     }
 }
 

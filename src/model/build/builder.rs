@@ -1,11 +1,11 @@
 //! Makes a model from joints, meshes, materials and clips. The importers use it too.
 
 use super::batching::merge_into_batches;
-use super::binding::BoundPiece;
+use super::binding::{BoundPiece, SkinId};
 use super::bones::{bind_rigid_pieces, bind_skinned_pieces};
+use super::options::BuildOptions;
 use super::texture_arrays::array_for_batch;
-use crate::anim::Bone;
-use crate::anim::{ClipBuilder, Transform};
+use crate::anim::{Bone, ClipBuilder, Transform};
 use crate::error::{At, Result, Warning, WarningKind, ensure};
 use crate::handle::{ClipId, JointId, MaterialId, MorphId, PartId};
 use crate::model::asset::{Asset, Part};
@@ -16,8 +16,8 @@ use glam::{Affine3A, Mat4};
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::binding::SkinId;
-use super::options::BuildOptions;
+/// A small file can repeat one fault without end.
+const MOST_WARNINGS: usize = 200;
 
 /// Collects the contents of a [`Model`]. Names may repeat or be empty.
 #[derive(Default)]
@@ -147,7 +147,12 @@ impl ModelBuilder {
 
     /// Adds to the model's [warnings](Model::warnings).
     pub(crate) fn warn(&mut self, kind: WarningKind, message: impl Display) {
-        self.asset.warnings.push(Warning::new(kind, message));
+        let warnings = &mut self.asset.warnings;
+        if warnings.len() < MOST_WARNINGS {
+            warnings.push(Warning::new(kind, message));
+        } else if warnings.len() == MOST_WARNINGS {
+            warnings.push(Warning::new(WarningKind::Ignored, "further warnings are left out"));
+        }
     }
 
     pub(super) fn part_mut(&mut self, part: PartId) -> &mut Part {

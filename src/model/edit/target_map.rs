@@ -25,12 +25,10 @@ impl<'a> TargetMap<'a> {
 
     /// The same clip for the other model. Targets that have no match are noted in `unmatched`.
     pub fn translate(&mut self, clip: &Clip) -> Clip {
-        clip.retargeted(|target| match target {
-            Target::Translation(joint) => {
-                self.match_joint(joint).map(Target::Translation).into_iter().collect()
-            }
-            Target::Rotation(joint) => self.match_joint(joint).map(Target::Rotation).into_iter().collect(),
-            Target::Scale(joint) => self.match_joint(joint).map(Target::Scale).into_iter().collect(),
+        clip.retargeted(&mut |target| match target {
+            Target::Translation(joint) => Vec::from_iter(self.match_joint(joint).map(Target::Translation)),
+            Target::Rotation(joint) => Vec::from_iter(self.match_joint(joint).map(Target::Rotation)),
+            Target::Scale(joint) => Vec::from_iter(self.match_joint(joint).map(Target::Scale)),
             Target::Morph(morph) => self.match_morph(morph, clip).into_iter().map(Target::Morph).collect(),
         })
     }

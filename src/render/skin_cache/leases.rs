@@ -33,6 +33,8 @@ struct Lease {
     last_used: u64,
     /// The first fill that was to write `shapes`; `None` if the CPU wrote them.
     fill: Option<u64>,
+    /// The last fill that was to write them. One that is discarded leaves its marker in a vertex.
+    last_fill: u64,
 }
 
 /// What writes an instance's vertices.
@@ -95,7 +97,10 @@ impl Leases {
         if receipt.has_run {
             return false;
         }
-        for lease in self.by_instance.values_mut().filter(|lease| lease.fill == Some(receipt.number)) {
+        let was_written = |lease: &Lease| {
+            lease.fill.is_some_and(|first| (first..=lease.last_fill).contains(&receipt.number))
+        };
+        for lease in self.by_instance.values_mut().filter(|lease| was_written(lease)) {
             lease.shapes = None;
         }
         true
@@ -136,6 +141,7 @@ impl Leases {
                     shapes: None,
                     last_used: 0,
                     fill: None,
+                    last_fill: 0,
                 }
             }
         };
@@ -149,6 +155,9 @@ impl Leases {
         let leased = Leased { first_vertex: lease.vertices.start, is_stale: has_changed || is_in_doubt };
         if has_changed {
             lease.fill = (writer == Writer::Gpu).then_some(self.next_fill);
+        }
+        if leased.is_stale {
+            lease.last_fill = self.next_fill;
         }
         lease.shapes = shapes;
         lease.last_used = self.frame;

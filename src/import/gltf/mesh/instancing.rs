@@ -1,7 +1,7 @@
 //! `EXT_mesh_gpu_instancing`: copies of a node's mesh, each on a joint of its own.
 
 use crate::anim::Transform;
-use crate::error::{Result, ensure};
+use crate::error::{At, Result, WarningKind, ensure};
 use crate::handle::JointId;
 use crate::import::gltf::nodes::BYTES_PER_JOINT;
 use crate::import::gltf::reader::Reader;
@@ -26,8 +26,9 @@ impl Reader<'_, '_> {
 
         let mut joints = Vec::new();
         for transform in self.read_instance_transforms(&instancing)? {
-            let joint = self.import.builder.add_joint("", Some(node_joint), transform)?;
-            joints.push(joint);
+            let added = self.import.builder.add_joint("", Some(node_joint), transform);
+            let added = added.at(format_args!("nodes[{node}]: a copy is left out"));
+            joints.extend(self.import.warn_on_error(WarningKind::Ignored, added)?);
         }
         Ok(joints)
     }
