@@ -22,5 +22,10 @@ flat RIGL_VARYING vec4 rigl_instance_tint;
 #endif
 flat RIGL_VARYING vec4 rigl_instance_user_data;
 
+#ifdef RIGL_COLORED
+flat RIGL_VARYING vec4 rigl_instance_material_color;
+flat RIGL_VARYING vec3 rigl_instance_flash;
+#endif
+
 // The layer of the base-colour array.
 flat RIGL_VARYING float rigl_layer;

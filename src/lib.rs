@@ -53,6 +53,7 @@ mod handle;
 mod import;
 mod mesh;
 mod model;
+mod overrides;
 mod pose;
 mod render;
 mod scene;
@@ -62,7 +63,7 @@ mod visibility;
 
 pub use glam;
 
-pub use anim::{ClipBuilder, Interpolation, Pose, RootMotion, Transform, Wrap};
+pub use anim::{ClipBuilder, Interpolation, OneShot, OneShotState, Pose, RootMotion, Transform, Wrap};
 pub use bounds::Aabb;
 pub use deform::{Deformed, Effect, EffectInput};
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
@@ -73,13 +74,13 @@ pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 pub use import::{Limits, LoadOptions, LoadProgress};
 pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
-    AlphaMode, Binding, BuildOptions, FaceBinding, FaceDefinition, FaceUnits, FapAnimation, FapInfluence,
-    Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model, ModelBuilder,
-    PolygonStyle, Region, Sampler, SkinId, Texture, TextureWrap,
+    AlphaMode, Binding, BlendSpace, BuildOptions, FaceBinding, FaceDefinition, FaceUnits, FapAnimation,
+    FapInfluence, Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model,
+    ModelBuilder, PolygonStyle, Region, Sampler, SkinId, Texture, TextureWrap,
 };
-pub use pose::JobPool;
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;
+pub use pose::{JobPool, LookAt, TwoBoneIk};
 pub use render::{
     BoneStorage, CachedVertices, Config, Frame, FrameStats, Overlay, Pass, Renderer, Shading, SkinMethod,
 };

@@ -18,6 +18,7 @@ const ANY_ERROR: f32 = 99.0;
 #[derive(Clone, Copy, PartialEq)]
 enum Speedup {
     None,
+    ReducedRig,
     Tables,
     Threads,
 }
@@ -26,6 +27,7 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
     let model = harness.load()?;
     print_bounding_row(&model)?;
     print_blending_rows(harness, &model)?;
+    print_garment_row(harness, &model)?;
     print_culling_row(harness, &model)
 }
 
@@ -58,7 +60,7 @@ fn pose_and_bound_us(model: &Model, bound: fn(&mut Instance) -> rigl::Result<Aab
 }
 
 fn print_blending_rows(harness: &Harness, model: &Model) -> Result<()> {
-    let reduced = cpu_ms(harness, blending_grid(model)?, Speedup::None)?;
+    let reduced = cpu_ms(harness, blending_grid(model)?, Speedup::ReducedRig)?;
     let tables = cpu_ms(harness, blending_grid(model)?, Speedup::Tables)?;
     print_row("The CPU side of far blends on a reduced rig, from tables", "ms", reduced, tables);
 
@@ -76,6 +78,29 @@ fn blending_grid(model: &Model) -> Result<Grid> {
     Ok(grid)
 }
 
+/// Each garment is a whole copy of the model, so that it uses every joint.
+fn print_garment_row(harness: &Harness, model: &Model) -> Result<()> {
+    const WEARERS: u32 = 500;
+    const OUTFITS: [[&str; 3]; 2] = [["hat", "coat", "boots"], ["helmet", "armour", "greaves"]];
+
+    let mut dressed = model.clone();
+    for garment in OUTFITS.as_flattened() {
+        (dressed, _) = dressed.with_garment(garment, model)?;
+    }
+
+    let mut grid = Grid::new(&dressed, WEARERS)?;
+    for (instance, not_worn) in grid.scene.instances_mut().zip(OUTFITS.iter().cycle()) {
+        for &garment in not_worn {
+            instance.set_part_visible(garment, false)?;
+        }
+    }
+
+    let with_garments = cpu_ms(harness, grid, Speedup::None)?;
+    let bare = cpu_ms(harness, Grid::new(model, WEARERS)?, Speedup::None)?;
+    print_row("The CPU side for 500 that wear three of six garments, bare", "ms", with_garments, bare);
+    Ok(())
+}
+
 fn print_culling_row(harness: &Harness, model: &Model) -> Result<()> {
     const IN_VIEW: u32 = 10_000;
     const HIDDEN_PER_VISIBLE: u32 = 99;
@@ -91,7 +116,7 @@ fn print_culling_row(harness: &Harness, model: &Model) -> Result<()> {
     Ok(())
 }
 
-/// The CPU's side of the fastest frame. Drawing is not timed, so the coarsest level keeps the run short.
+/// The CPU's side of the fastest frame. Drawing is not timed.
 fn cpu_ms(harness: &Harness, mut grid: Grid, speedup: Speedup) -> Result<f64> {
     const FRAMES: usize = 13;
 
@@ -104,7 +129,9 @@ fn cpu_ms(harness: &Harness, mut grid: Grid, speedup: Speedup) -> Result<f64> {
         renderer.set_job_pool(Some(Box::new(RayonPool::default())));
     }
 
-    grid.view.lod = Some(Lod::new(&grid.view, harness.canvas.size.height, ANY_ERROR));
+    if speedup != Speedup::None {
+        grid.view.lod = Some(Lod::new(&grid.view, harness.canvas.size.height, ANY_ERROR));
+    }
 
     let mut fastest = Duration::MAX;
     for _ in 0..FRAMES {

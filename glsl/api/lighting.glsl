@@ -87,7 +87,7 @@ vec3 rigl_environment_light(RiglSurface surface, vec3 to_eye) {
 // The surface's linear colour under all of the scene's light.
 vec3 rigl_light(RiglSurface surface) {
     if (surface.unlit) {
-        return surface.base_color.rgb + (RIGL_GLOWS ? surface.emissive : vec3(0.0));
+        return surface.base_color.rgb + (RIGL_GLOWS ? surface.emissive : rigl_flash());
     }
 
     vec3 to_eye = rigl_to_eye();

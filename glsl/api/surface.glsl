@@ -36,6 +36,15 @@ vec4 rigl_user_data() {
     return rigl_instance_user_data;
 }
 
+// What the instance adds to every colour after lighting.
+vec3 rigl_flash() {
+#ifdef RIGL_COLORED
+    return rigl_instance_flash;
+#else
+    return vec3(0.0);
+#endif
+}
+
 // The linear base colour, with the tint. Also discards what an alpha mask cuts away.
 vec4 rigl_base_color() {
     vec4 color = RIGL_BASE_COLOR * rigl_instance_tint * texture(rigl_base_color_map, RIGL_BASE_COLOR_UV);
@@ -129,7 +138,7 @@ RiglSurface rigl_surface() {
     surface.metallic = clamp(RIGL_METALLIC * metallic_roughness.b, 0.0, 1.0);
     surface.roughness = clamp(RIGL_ROUGHNESS * metallic_roughness.g, 0.0, 1.0);
     surface.occlusion = mix(1.0, occlusion, RIGL_OCCLUSION_STRENGTH);
-    surface.emissive = RIGL_EMISSIVE * emissive;
+    surface.emissive = RIGL_EMISSIVE * emissive + rigl_flash();
     surface.normal = rigl_normal();
     surface.unlit = RIGL_UNLIT;
 

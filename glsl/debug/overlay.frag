@@ -2,7 +2,7 @@
 #include "surface.glsl"
 
 // `Addressing` in Rust. RIGL_LABEL_SHIFT picks one of the label's two 16-bit halves.
-uniform ivec4 rigl_addressing[2];
+uniform ivec4 rigl_addressing[3];
 #define RIGL_LABEL rigl_addressing[1].w
 
 // The golden angle in turns, which keeps the hues of nearby labels far apart.

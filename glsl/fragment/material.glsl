@@ -3,7 +3,11 @@
 // `MaterialUniforms` in Rust.
 uniform vec4 rigl_material[14];
 
+#ifdef RIGL_COLORED
+#define RIGL_BASE_COLOR rigl_instance_material_color
+#else
 #define RIGL_BASE_COLOR rigl_material[0]
+#endif
 #define RIGL_EMISSIVE rigl_material[1].rgb
 #define RIGL_ALPHA_CUTOFF rigl_material[1].w
 #define RIGL_METALLIC rigl_material[2].x

@@ -12,7 +12,7 @@ void main() {
     vec3 normal = rigl_geometry_normal();
     vec4 base_color = rigl_base_color();
     vec3 shaded = RIGL_UNLIT ? base_color.rgb : rigl_lambert(base_color.rgb, normal);
-    rigl_color = rigl_encode(vec4(shaded, base_color.a));
+    rigl_color = rigl_encode(vec4(shaded + rigl_flash(), base_color.a));
 #elif defined(RIGL_MASKED) || defined(RIGL_BLENDED_DEPTH)
     // A depth pass needs the colour only for what its alpha discards.
     rigl_color = rigl_base_color();

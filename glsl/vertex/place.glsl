@@ -82,6 +82,10 @@ void rigl_place(RiglVertex vertex, vec3 previous_position) {
     rigl_vertex_tangent = transformed.tangent;
     rigl_instance_tint = rigl_fetch(RIGL_RECORD + RIGL_TINT_TEXEL);
     rigl_instance_user_data = rigl_fetch(RIGL_RECORD + RIGL_USER_DATA_TEXEL);
+#ifdef RIGL_COLORED
+    rigl_instance_flash = rigl_fetch(RIGL_RECORD + RIGL_FLASH_TEXEL).rgb;
+    rigl_instance_material_color = rigl_fetch(RIGL_RECORD + RIGL_MATERIAL_COLOR_TEXEL);
+#endif
 
     rigl_output_material_attributes();
     rigl_output_host_attributes();

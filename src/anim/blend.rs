@@ -1,8 +1,8 @@
 //! Mixing transforms, and layers that do so.
 
-use super::mixer::Mixer;
 use super::skeleton::Skeleton;
 use super::transform::Transform;
+use crate::anim::playback::mixer::Mixer;
 use crate::handle::JointId;
 use glam::{Quat, Vec3};
 
@@ -13,15 +13,6 @@ impl Transform {
             translation: self.translation + offset.translation,
             rotation: (self.rotation * offset.rotation).normalize(),
             scale: self.scale * offset.scale,
-        }
-    }
-
-    /// `share` of the way to `other`, turning along the shorter arc.
-    pub(crate) fn blended(self, other: &Self, share: f32) -> Self {
-        Self {
-            translation: self.translation.lerp(other.translation, share),
-            rotation: self.rotation.slerp(other.rotation, share).normalize(),
-            scale: self.scale.lerp(other.scale, share),
         }
     }
 
@@ -47,18 +38,26 @@ pub(crate) struct Layer {
     /// A weight for each joint; empty for all.
     pub mask: Vec<f32>,
     pub is_additive: bool,
+    /// Whether its clips count towards the instance's root motion, and are held in place for it.
+    pub has_root_motion: bool,
 }
 
 impl Default for Layer {
     fn default() -> Self {
-        Self { mixer: Mixer::default(), weight: 1.0, mask: Vec::new(), is_additive: false }
+        Self {
+            mixer: Mixer::default(),
+            weight: 1.0,
+            mask: Vec::new(),
+            is_additive: false,
+            has_root_motion: false,
+        }
     }
 }
 
 impl Layer {
     #[inline]
     pub fn has_effect(&self) -> bool {
-        self.weight != 0.0 && !self.mixer.playheads.is_empty()
+        self.weight != 0.0 && !self.mixer.is_empty()
     }
 
     /// The weight as it is applied. Only an additive layer goes beyond 0 and 1.
@@ -92,11 +91,22 @@ impl Layer {
         }
     }
 
+    /// Gives the joints that a skeleton has gained the mask of their parents.
+    pub fn extend_mask(&mut self, skeleton: &Skeleton) {
+        if self.mask.is_empty() {
+            return;
+        }
+        for parent in &skeleton.parents[self.mask.len()..] {
+            self.mask.push(parent.map_or(0.0, |parent| self.mask[parent.index()]));
+        }
+    }
+
     /// Becomes a copy of `source`, in the memory that it has.
     pub fn copy_from(&mut self, source: &Self) {
         self.mixer.copy_from(&source.mixer);
         self.weight = source.weight;
         self.mask.clone_from(&source.mask);
         self.is_additive = source.is_additive;
+        self.has_root_motion = source.has_root_motion;
     }
 }

@@ -1,9 +1,9 @@
 //! Takes a root joint's travel over the ground out of the pose, and hands it to the host.
 
-use super::clip::Clip;
-use super::playhead::{Playhead, Wrap};
 use super::skeleton::Skeleton;
 use super::transform::Transform;
+use crate::anim::clips::clip::Clip;
+use crate::anim::playback::playhead::{Playhead, Wrap};
 use crate::handle::JointId;
 use glam::{Affine3A, Quat, Vec3};
 
@@ -31,6 +31,11 @@ impl Stride {
     /// This stride, and from where it ends `next`.
     fn then(self, next: Self) -> Self {
         Self { step: self.step + Quat::from_rotation_y(self.yaw) * next.step, yaw: self.yaw + next.yaw }
+    }
+
+    /// This stride with `weight` of one that is taken at the same time.
+    pub fn plus(self, other: Self, weight: f32) -> Self {
+        Self { step: self.step + other.step * weight, yaw: self.yaw + other.yaw * weight }
     }
 
     fn inverse(self) -> Self {

@@ -49,6 +49,41 @@ impl Transform {
         Self { rotation, ..Self::IDENTITY }
     }
 
+    /// The parts of an affine matrix. Shear is lost, and a mirror becomes a negative scale along z.
+    pub fn from_mat4(matrix: Mat4) -> Self {
+        let Decomposition { outer, inner_rotation } = Self::decompose(matrix);
+        let Some(inner_rotation) = inner_rotation else { return outer };
+
+        // The nearest rotation, which a mirror must be taken out of first.
+        let mirror = Vec3::new(1.0, 1.0, 1f32.copysign(outer.scale.z));
+        let unmirrored = Self::decompose(matrix * Mat4::from_scale(mirror));
+        let rotation = unmirrored.outer.rotation * unmirrored.inner_rotation.unwrap_or(inner_rotation);
+        let stretch = Mat3::from_quat(rotation.inverse()) * Mat3::from_mat4(matrix);
+        Self::new(
+            outer.translation,
+            rotation.normalize(),
+            Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z),
+        )
+    }
+
+    /// `share` of the way to `other`, turning along the shorter arc at an even pace.
+    #[must_use]
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        Self {
+            translation: self.translation.lerp(other.translation, share),
+            rotation: self.rotation.slerp(other.rotation, share).normalize(),
+            scale: self.scale.lerp(other.scale, share),
+        }
+    }
+
+    /// The transform that undoes this one. It is exact under even scale; otherwise invert the matrix.
+    #[must_use]
+    pub fn inverse(self) -> Self {
+        let rotation = self.rotation.inverse();
+        let scale = self.scale.recip();
+        Self { translation: -(scale * (rotation * self.translation)), rotation, scale }
+    }
+
     /// The same transform as a matrix.
     pub fn to_mat4(&self) -> Mat4 {
         self.to_affine().into()
@@ -87,6 +122,20 @@ impl Transform {
             scale: Vec3::new(scaled_x.dot(x), scaled_y.dot(y), scaled_z.dot(z)),
         };
         Decomposition { outer, inner_rotation }
+    }
+}
+
+/// `parent * child` applies the child first, as matrices do. It is exact while the parent's scale is even, since a
+/// transform cannot shear.
+impl std::ops::Mul for Transform {
+    type Output = Self;
+
+    fn mul(self, child: Self) -> Self {
+        Self {
+            translation: self.translation + self.rotation * (self.scale * child.translation),
+            rotation: (self.rotation * child.rotation).normalize(),
+            scale: self.scale * child.scale,
+        }
     }
 }
 

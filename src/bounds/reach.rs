@@ -11,7 +11,7 @@ use super::joint_boxes::JointBoxes;
 use super::sphere::{Sphere, stretch};
 use crate::anim::{Bone, Clip, Skeleton, Target, TrackRange, Transform};
 use crate::handle::{ClipId, JointId, MorphId};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 use std::sync::{Arc, OnceLock};
 
 /// The reach of one model.
@@ -241,6 +241,8 @@ impl Reach {
     fn measure_clip(&self, skeleton: &Skeleton, clip: &Clip) -> ClipReach {
         let mut first_frame = skeleton.rest.clone();
         clip.sample(0.0, &mut first_frame);
+        let mut reference = skeleton.rest.clone();
+        clip.additive_reference().sample(0.0, &mut reference);
 
         let mut extensions = vec![0.0; self.joints.len()];
         let mut travels = vec![0.0; self.joints.len()];
@@ -248,8 +250,10 @@ impl Reach {
         let mut morph_travel = 0.0;
         let mut local_morph_travel = 0.0;
         for TrackRange { target, lowest, highest } in clip.ranges() {
-            let first = target.read(&first_frame);
-            let change = (lowest - first).abs().max((highest - first).abs());
+            // Root motion counts from the first frame, and an additive layer from the reference.
+            let change_from = |start: Vec4| (lowest - start).abs().max((highest - start).abs());
+            let first = target.read(&reference);
+            let change = change_from(first).max(change_from(target.read(&first_frame)));
             match target {
                 Target::Translation(joint) => {
                     let JointReach { origin, length, scale_above, .. } = self.joints[joint.index()];

@@ -4,7 +4,7 @@ use super::deformer::{Deformed, Deformer, SoftwareEffect, Vertex};
 use crate::bounds::{Aabb, ROUNDING, Sphere};
 use crate::handle::{JointId, PartId};
 use crate::mesh::{Batch, Normals};
-use crate::model::Model;
+use crate::model::{HiddenMeshes, Model};
 use crate::pose::SkinPose;
 use glam::Vec3;
 use std::collections::BTreeMap;
@@ -44,7 +44,7 @@ pub(crate) struct RayTarget<'a> {
     pub effect: Option<SoftwareEffect<'a>>,
     /// How far the effect may move a vertex.
     pub margin: f32,
-    pub hidden_parts: &'a [PartId],
+    pub hidden: &'a HiddenMeshes,
 }
 
 impl Ray {
@@ -110,8 +110,9 @@ impl RayTarget<'_> {
         let mut nearest = None;
 
         for cluster in batch.clusters() {
-            let part = batch.sections[cluster.section].part;
-            if self.hidden_parts.contains(&part) || !ray.meets_box(self.bounds_of(&cluster.bones)) {
+            let section = &batch.sections[cluster.section];
+            let part = section.part;
+            if self.hidden.contains(section) || !ray.meets_box(self.bounds_of(&cluster.bones)) {
                 continue;
             }
             if !is_morphed && !mesh.morphs.is_empty() {

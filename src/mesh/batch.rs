@@ -85,9 +85,9 @@ pub struct Batch {
     /// Computed on first use.
     clusters: OnceLock<Vec<TriangleCluster>>,
     /// Each vertex's number in its part's source data.
-    source_vertices: Vec<u32>,
+    pub(super) source_vertices: Vec<u32>,
     /// Each primitive's polygon number in its part's source data.
-    source_polygons: Vec<u32>,
+    pub(super) source_polygons: Vec<u32>,
 }
 
 impl Batch {
@@ -225,7 +225,7 @@ impl Batch {
     }
 
     /// Picks the smallest form that holds the influences, and rounds the weights if that form does.
-    fn choose_skin_form(&mut self) {
+    pub(super) fn choose_skin_form(&mut self) {
         self.bones = self.mesh.influences.bone_range();
 
         let per_vertex = self.mesh.influences.max_per_vertex();

@@ -14,6 +14,7 @@ mod pack;
 mod piece;
 mod polygons;
 mod process;
+mod transplant;
 
 pub use batch::Batch;
 pub use gradients::Normals;
@@ -44,3 +45,4 @@ pub(crate) use process::morph_normals::Adjacency;
 pub(crate) use process::normals::{area_normal, polygon_normal};
 pub(crate) use process::select::{Selection, Selector};
 pub(crate) use process::vertex_cache::cache_misses;
+pub(crate) use transplant::{Renumbering, SourceStart};

@@ -35,6 +35,15 @@ pub(crate) struct Prepared {
     pub has_blended: bool,
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
     pub has_mixed_batch: bool,
+    has_texture_arrays: bool,
+}
+
+impl Prepared {
+    /// Whether the materials of some batch cannot share a draw, given whether instances have colours for them.
+    #[inline]
+    pub fn is_drawn_by_section(&self, has_colors: bool) -> bool {
+        self.has_mixed_batch || (has_colors && self.has_texture_arrays)
+    }
 }
 
 impl Model {
@@ -52,6 +61,12 @@ impl Model {
     pub(crate) fn with_added_clips(&self, asset: Asset) -> Self {
         let rig = Arc::new(self.prepared.rig.with_added_clips(&asset));
         Self::with_rig(asset, rig).with_clips_prepared(self.clips().len())
+    }
+
+    /// A model of an `asset` that differs from this one's only in one clip.
+    pub(crate) fn with_replaced_clip(&self, asset: Asset, clip: ClipId) -> Self {
+        let rig = Arc::new(self.prepared.rig.with_replaced_clip(&asset, clip));
+        Self::with_rig(asset, rig).with_clips_prepared(clip.index())
     }
 
     fn with_rig(asset: Asset, rig: Arc<PreparedRig>) -> Self {
@@ -76,6 +91,7 @@ impl Model {
             has_opaque,
             has_blended,
             has_mixed_batch,
+            has_texture_arrays: asset.arrays.iter().any(Option::is_some),
             rig,
             asset,
         };

@@ -2,6 +2,7 @@
 
 use super::asset::Asset;
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
+use crate::handle::ClipId;
 use crate::pose::{BatchLayout, Reduction};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -27,6 +28,15 @@ impl PreparedRig {
     /// The rig of an asset that differs from this one's only in further clips.
     pub(super) fn with_added_clips(&self, asset: &Asset) -> Self {
         Self::from_parts(asset, self.joint_boxes.clone(), self.reach.ranges.clone(), self.clip_bounds.clone())
+    }
+
+    /// The rig of an asset that differs from this one's only in one clip. The ranges keep what the old one added.
+    pub(super) fn with_replaced_clip(&self, asset: &Asset, clip: ClipId) -> Self {
+        let mut ranges = self.reach.ranges.clone();
+        ranges.include(&asset.skeleton, &asset.clips[clip.index()]);
+        let mut clip_bounds = self.clip_bounds.clone();
+        clip_bounds[clip.index()] = Arc::default();
+        Self::from_parts(asset, self.joint_boxes.clone(), ranges, clip_bounds)
     }
 
     /// `ranges` and `clip_bounds` cover the same first few of the asset's clips.

@@ -1,8 +1,7 @@
 //! One instance's pose for queries: worked out as far as it is asked for, and kept until it changes.
 
-use super::ik::{SavedRotation, Solver};
-use super::joint_path::{JointPath, Locals};
-use super::recipe::Recipe;
+use super::ik::{Locals, Solver, SolverMemory};
+use super::recipe::{BlendedJoint, Recipe};
 use super::reference::{local_transform, morph_weight};
 use super::rig::Rig;
 use crate::anim::{Pose, Skeleton, Transform, fill_palette};
@@ -33,6 +32,7 @@ pub(crate) enum Outdated {
     Joint(JointId),
     /// The constraints from this index on.
     Constraints(usize),
+    BlendedJoints,
 }
 
 /// Every call takes the same rig and source, until [`restart`](Self::restart) or [`forget`](Self::forget)
@@ -42,10 +42,12 @@ pub(crate) struct LazyPose {
     locals: Pose,
     /// For each joint, whether `locals` has its transform yet.
     is_sampled: Vec<bool>,
-    /// For each constraint that has been applied to `locals`, the rotations that undo it.
-    solved: Vec<[SavedRotation; 2]>,
-    path: JointPath,
+    /// For each constraint that has been applied to `locals`, where its saved rotations begin.
+    solved: Vec<usize>,
+    solver: SolverMemory,
     has_all_locals: bool,
+    /// `locals` with a host's pose blended in.
+    blended: Pose,
     skin: SkinPose,
     has_skin: bool,
 }
@@ -80,7 +82,7 @@ impl LazyPose {
         self.is_sampled.clear();
         self.is_sampled.resize(skeleton.parents.len(), false);
         self.solved.clear();
-        self.path.clear();
+        self.solver.clear();
         self.has_all_locals = false;
         self.has_skin = false;
     }
@@ -90,21 +92,22 @@ impl LazyPose {
         self.has_all_locals = false;
         self.has_skin = false;
         match outdated {
-            Outdated::MorphWeights => {}
+            Outdated::MorphWeights | Outdated::BlendedJoints => {}
             Outdated::Constraints(first) => self.undo_constraints(skeleton, first),
             Outdated::Joint(joint) => {
                 self.undo_constraints(skeleton, 0);
                 self.is_sampled[joint.index()] = false;
-                self.path.forget(skeleton, joint);
+                self.solver.path.forget(skeleton, joint);
             }
         }
     }
 
     fn undo_constraints(&mut self, skeleton: &Skeleton, first: usize) {
-        let first = first.min(self.solved.len());
-        for saved in self.solved.drain(first..).rev().flatten() {
+        let Some(&first_saved) = self.solved.get(first) else { return };
+        self.solved.truncate(first);
+        for saved in self.solver.saved.drain(first_saved..).rev() {
             self.locals.joints[saved.joint.index()].rotation = saved.rotation;
-            self.path.forget(skeleton, saved.joint);
+            self.solver.path.forget(skeleton, saved.joint);
         }
     }
 
@@ -113,32 +116,48 @@ impl LazyPose {
         if let Some(&from_host) = source.recipe.controls().model_pose.get(joint.index()) {
             return from_host;
         }
-        if self.has_skin {
-            return self.skin.joints[joint.index()];
+        if self.has_skin || !source.recipe.controls().blended_joints.is_empty() {
+            return self.skin(rig, source).joints[joint.index()];
         }
         self.solve_through(rig, source, joint);
         let mut locals = LazyLocals::new(rig, source.recipe, &mut self.locals, &mut self.is_sampled);
-        self.path.in_model(rig.skeleton, &mut locals, joint)
+        self.solver.path.in_model(rig.skeleton, &mut locals, joint)
     }
 
     /// Applies the constraints that may move `joint` or any joint before it.
     fn solve_through(&mut self, rig: &Rig, source: PoseSource, joint: JointId) {
         let unsolved = &source.recipe.controls().constraints[self.solved.len()..];
-        let needed = &unsolved[..unsolved.partition_point(|constraint| constraint.top_joint() <= joint)];
+        let needed = &unsolved[..unsolved.partition_point(|constraint| constraint.top <= joint)];
         if needed.is_empty() {
             return;
         }
 
         let world_to_model = source.world.inverse();
         let mut locals = LazyLocals::new(rig, source.recipe, &mut self.locals, &mut self.is_sampled);
-        let mut solver = Solver { skeleton: rig.skeleton, locals: &mut locals, path: &mut self.path };
+        let mut solver = Solver { skeleton: rig.skeleton, locals: &mut locals, memory: &mut self.solver };
         for constraint in needed {
-            self.solved.push(solver.apply(constraint, &world_to_model));
+            self.solved.push(solver.memory.saved.len());
+            solver.apply(constraint, &world_to_model);
         }
     }
 
     /// Every local transform and blend-shape weight.
     pub fn locals(&mut self, rig: &Rig, source: PoseSource) -> &Pose {
+        self.animated_locals(rig, source);
+        let blended_joints = &source.recipe.controls().blended_joints;
+        if blended_joints.is_empty() {
+            return &self.locals;
+        }
+        self.blended.clone_from(&self.locals);
+        for &BlendedJoint { joint, local, weight } in blended_joints {
+            let blended = &mut self.blended.joints[joint.index()];
+            *blended = blended.lerp(local, weight);
+        }
+        &self.blended
+    }
+
+    /// The same before a host's pose is blended in.
+    pub fn animated_locals(&mut self, rig: &Rig, source: PoseSource) -> &Pose {
         if self.has_all_locals {
             return &self.locals;
         }
@@ -146,7 +165,7 @@ impl LazyPose {
         if let Some(last) = controls.constraints.last()
             && controls.model_pose.is_empty()
         {
-            self.solve_through(rig, source, last.top_joint());
+            self.solve_through(rig, source, last.top);
         }
         let mut locals = LazyLocals::new(rig, source.recipe, &mut self.locals, &mut self.is_sampled);
         for joint in rig.skeleton.joint_ids() {
@@ -166,10 +185,12 @@ impl LazyPose {
             return &self.skin;
         }
         self.locals(rig, source);
+        let is_blended = !source.recipe.controls().blended_joints.is_empty();
+        let locals = if is_blended { &self.blended } else { &self.locals };
         let skin = &mut self.skin;
         let from_host = &source.recipe.controls().model_pose;
         if from_host.is_empty() {
-            rig.skeleton.to_model_space(&self.locals.joints, &mut skin.joints);
+            rig.skeleton.to_model_space(&locals.joints, &mut skin.joints);
         } else {
             skin.joints.clone_from(from_host);
         }

@@ -1,10 +1,11 @@
 //! All that decides an instance's pose: what it plays, and what code has set on top of that.
 
-use super::ik::Constraint;
-use crate::anim::{Layer, Mixer, Playhead, RootExtractor, SteadyPlayback, Transform};
-use crate::error::Result;
+use super::ik::constraint::Constraint;
+use crate::anim::{Clip, Layer, Mixer, Playhead, RootExtractor, Skeleton, SteadyPlayback, Transform};
 use crate::handle::{JointId, MorphId};
+use crate::overrides::Overrides;
 use glam::Affine3A;
+use std::sync::Arc;
 
 /// The input of posing. Its steps apply in the order of the fields, here and in [`Controls`].
 #[derive(Default)]
@@ -15,8 +16,9 @@ pub(crate) struct Recipe {
 }
 
 /// What shapes a pose after the instance's own clips. Lists keep their memory when they are emptied.
-#[derive(Default)]
 pub(crate) struct Controls {
+    /// The seconds that all clips, fades and one-shots play in one second of the scene.
+    pub time_scale: f32,
     pub root_motion: Option<Box<RootExtractor>>,
     /// Every joint's local transform from the host; or empty.
     pub local_pose: Vec<Transform>,
@@ -26,20 +28,27 @@ pub(crate) struct Controls {
     pub joint_offsets: Overrides<JointId, Transform>,
     /// In the order in which they are solved.
     pub constraints: Vec<Constraint>,
+    /// The joints of a host's pose that are blended in, in order.
+    pub blended_joints: Vec<BlendedJoint>,
     /// Every joint's model-space matrix from the host, in place of all the above; or empty.
     pub model_pose: Vec<Affine3A>,
 }
 
-static NO_CONTROLS: Controls = Controls {
-    root_motion: None,
-    local_pose: Vec::new(),
-    layers: Vec::new(),
-    morph_weights: Overrides(Vec::new()),
-    joints: Overrides(Vec::new()),
-    joint_offsets: Overrides(Vec::new()),
-    constraints: Vec::new(),
-    model_pose: Vec::new(),
-};
+/// A local transform that a joint is moved towards.
+#[derive(Clone, Copy)]
+pub(crate) struct BlendedJoint {
+    pub joint: JointId,
+    pub local: Transform,
+    pub weight: f32,
+}
+
+static NO_CONTROLS: Controls = Controls::NONE;
+
+impl Default for Controls {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
 
 impl Recipe {
     #[inline]
@@ -64,10 +73,10 @@ impl Recipe {
         self.mixer.solo().filter(|_| !self.is_controlled())
     }
 
-    /// Whether a fade is running, among the instance's own clips or in a layer.
+    /// Whether a fade or a one-shot is running, among the instance's own clips or in a layer.
     pub fn is_fading(&self) -> bool {
-        self.mixer.fade.is_running()
-            || self.controls().active_layers().any(|layer| layer.mixer.fade.is_running())
+        self.mixer.is_in_transition()
+            || self.controls().active_layers().any(|layer| layer.mixer.is_in_transition())
     }
 
     /// The clips as they play from the scene time `now` on, if they are steady and alone make the pose.
@@ -79,7 +88,11 @@ impl Recipe {
     /// The same with any fade held where it is, which is right only at `now` itself.
     #[inline]
     pub fn frozen_playback(&self, now: f64) -> SteadyPlayback {
-        if self.is_controlled() { SteadyPlayback::NONE } else { SteadyPlayback::of(&self.mixer, now) }
+        if self.is_controlled() {
+            SteadyPlayback::NONE
+        } else {
+            SteadyPlayback::of(&self.mixer, self.controls().time_scale, now)
+        }
     }
 
     /// Whether the pose depends on where the instance stands, as it does under IK.
@@ -88,9 +101,40 @@ impl Recipe {
         !self.controls().constraints.is_empty()
     }
 
+    /// The seconds that it plays in some seconds of the scene.
+    #[inline]
+    pub fn own_seconds(&self, scene_seconds: f64) -> f64 {
+        scene_seconds * f64::from(self.controls().time_scale)
+    }
+
+    /// Fits what the recipe holds to a model that has all that the last one had, but perhaps more joints and clips of
+    /// other lengths.
+    pub fn adapt_to(&mut self, skeleton: &Skeleton, clips: &[Arc<Clip>]) {
+        self.mixer.adapt_to(clips);
+        let Some(controls) = &mut self.controls else { return };
+        for layer in &mut controls.layers {
+            layer.mixer.adapt_to(clips);
+            layer.extend_mask(skeleton);
+        }
+
+        let Controls { local_pose, model_pose, .. } = &mut **controls;
+        if !local_pose.is_empty() {
+            local_pose.extend_from_slice(&skeleton.rest.joints[local_pose.len()..]);
+        }
+        let first_new = if model_pose.is_empty() { skeleton.parents.len() } else { model_pose.len() };
+        for (parent, rest) in skeleton.parents.iter().zip(&skeleton.rest.joints).skip(first_new) {
+            let above = parent.map_or(Affine3A::IDENTITY, |parent| model_pose[parent.index()]);
+            model_pose.push(above * rest.to_affine());
+        }
+    }
+
     /// Plays the instance's own clips and its layers on.
     #[inline]
-    pub fn advance(&mut self, seconds: f64) -> Progress {
+    pub fn advance(&mut self, scene_seconds: f64) -> Progress {
+        let seconds = self.own_seconds(scene_seconds);
+        if seconds == 0.0 {
+            return Progress::default();
+        }
         let mut progress = Progress::default();
         progress.play(&mut self.mixer, seconds);
         if let Some(controls) = &mut self.controls {
@@ -124,13 +168,32 @@ pub(crate) struct Progress {
 impl Progress {
     #[inline]
     fn play(&mut self, mixer: &mut Mixer, seconds: f64) {
-        let was_fading = mixer.fade.is_running();
+        let was_fading = mixer.is_in_transition();
         self.pose_changed |= mixer.advance(seconds);
-        self.fade_ended |= was_fading && !mixer.fade.is_running();
+        self.fade_ended |= was_fading && !mixer.is_in_transition();
     }
 }
 
 impl Controls {
+    const NONE: Self = Self {
+        time_scale: 1.0,
+        root_motion: None,
+        local_pose: Vec::new(),
+        layers: Vec::new(),
+        morph_weights: Overrides::NONE,
+        joints: Overrides::NONE,
+        joint_offsets: Overrides::NONE,
+        constraints: Vec::new(),
+        blended_joints: Vec::new(),
+        model_pose: Vec::new(),
+    };
+
+    /// What holds a layer's clips in place, if anything does.
+    #[inline]
+    pub fn root_motion_of(&self, layer: &Layer) -> Option<&RootExtractor> {
+        self.root_motion.as_deref().filter(|_| layer.has_root_motion)
+    }
+
     #[inline]
     fn have_effect(&self) -> bool {
         self.active_layers().next().is_some()
@@ -147,6 +210,7 @@ impl Controls {
             || !self.morph_weights.is_empty()
             || !self.joints.is_empty()
             || !self.joint_offsets.is_empty()
+            || !self.blended_joints.is_empty()
     }
 
     #[inline]
@@ -155,64 +219,18 @@ impl Controls {
     }
 
     fn copy_from(&mut self, source: &Self) {
+        self.time_scale = source.time_scale;
         self.root_motion.clone_from(&source.root_motion);
         self.local_pose.clone_from(&source.local_pose);
         self.layers.resize_with(source.layers.len(), Layer::default);
         for (layer, source) in self.layers.iter_mut().zip(&source.layers) {
             layer.copy_from(source);
         }
-        self.morph_weights.0.clone_from(&source.morph_weights.0);
-        self.joints.0.clone_from(&source.joints.0);
-        self.joint_offsets.0.clone_from(&source.joint_offsets.0);
+        self.morph_weights.copy_from(&source.morph_weights);
+        self.joints.copy_from(&source.joints);
+        self.joint_offsets.copy_from(&source.joint_offsets);
         self.constraints.clone_from(&source.constraints);
+        self.blended_joints.clone_from(&source.blended_joints);
         self.model_pose.clone_from(&source.model_pose);
-    }
-}
-
-/// Values that code has set for some joints or blend shapes, sorted by handle.
-pub(crate) struct Overrides<Id, Value>(Vec<(Id, Value)>);
-
-impl<Id, Value> Default for Overrides<Id, Value> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<Id: Ord + Copy, Value: PartialEq> Overrides<Id, Value> {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = (Id, &Value)> {
-        self.0.iter().map(|(id, value)| (*id, value))
-    }
-
-    pub fn get(&self, id: Id) -> Option<&Value> {
-        let (_, value) = &self.0[self.search(id).ok()?];
-        Some(value)
-    }
-
-    /// Returns whether that changed anything.
-    pub fn set(&mut self, id: Id, value: Value) -> bool {
-        if self.get(id) == Some(&value) {
-            return false;
-        }
-        match self.search(id) {
-            Ok(index) => self.0[index] = (id, value),
-            Err(index) => self.0.insert(index, (id, value)),
-        }
-        true
-    }
-
-    pub fn remove(&mut self, id: Id) {
-        if let Ok(index) = self.search(id) {
-            self.0.remove(index);
-        }
-    }
-
-    fn search(&self, id: Id) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&id, |(id, _)| *id)
     }
 }

@@ -9,7 +9,7 @@ use crate::bounds::{ClipOfRig, Sphere, Widening};
 #[inline(always)]
 pub(crate) fn widening_of(rig: &Rig, recipe: &Recipe) -> Widening {
     let mut widening = Widening::NONE;
-    for playhead in &recipe.mixer.playheads {
+    for playhead in recipe.mixer.all_playheads() {
         rig.reach.allow_clip(&clip_of(rig, playhead), &mut widening);
     }
     match &recipe.controls {
@@ -31,7 +31,7 @@ pub(crate) fn reach_sphere(rig: &Rig, recipe: &Recipe, widening: Widening) -> Sp
 fn widened_by_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, mut widening: Widening) -> Widening {
     let reach = rig.reach;
     if let Some(root) = &controls.root_motion {
-        for playhead in &mixer.playheads {
+        for playhead in mixer.all_playheads() {
             reach.allow_travel(&clip_of(rig, playhead), root.climb_factor(), &mut widening);
         }
     }
@@ -40,7 +40,11 @@ fn widened_by_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, mut wideni
     }
 
     for layer in controls.active_layers() {
-        for playhead in &layer.mixer.playheads {
+        for playhead in layer.mixer.all_playheads() {
+            if let Some(root) = controls.root_motion_of(layer) {
+                let factor = root.climb_factor() * layer.strength().abs();
+                reach.allow_travel(&clip_of(rig, playhead), factor, &mut widening);
+            }
             if layer.is_additive {
                 reach.allow_additive_clip(&clip_of(rig, playhead), layer.weight, &mut widening);
             } else {
@@ -57,6 +61,9 @@ fn widened_by_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, mut wideni
     }
     for (joint, offset) in controls.joint_offsets.iter() {
         reach.allow_joint_offset(joint, offset, &mut widening);
+    }
+    for blended in &controls.blended_joints {
+        reach.allow_joint(blended.joint, &blended.local, &mut widening);
     }
     widening
 }

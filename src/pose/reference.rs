@@ -13,12 +13,12 @@ pub(crate) fn local_transform(rig: &Rig, recipe: &Recipe, joint: JointId) -> Tra
     let mut local = match controls.local_pose.get(joint.index()) {
         Some(&from_host) => from_host,
         None => {
-            let root_motion = controls.root_motion.as_deref().filter(|root| root.joint == joint);
+            let root_motion = controls.root_motion.as_deref();
             mix_joint(rig, &recipe.mixer, joint, rig.skeleton.rest.joints[joint.index()], root_motion)
         }
     };
     for layer in controls.active_layers() {
-        local = layer_joint(rig, layer, joint, local);
+        local = layer_joint(rig, layer, joint, local, controls.root_motion_of(layer));
     }
 
     if controls.model_pose.is_empty() {
@@ -42,32 +42,47 @@ fn mix_joint(
 ) -> Transform {
     let mut mixed = beneath;
     for sample in mixer.samples() {
-        let clip = rig.clip(sample.clip);
-        let mut sampled = clip.sample_joint(joint, beneath, sample.time);
-        if let Some(root) = root_motion {
-            sampled = root.held_in_place(clip, sample.time, sampled);
-        }
-        mixed = move_towards(mixed, sampled, sample.share);
+        mixed = move_towards(mixed, sample_joint(rig, sample, joint, beneath, root_motion), sample.share);
     }
     mixed
 }
 
-fn layer_joint(rig: &Rig, layer: &Layer, joint: JointId, beneath: Transform) -> Transform {
+fn sample_joint(
+    rig: &Rig,
+    sample: ClipSample,
+    joint: JointId,
+    beneath: Transform,
+    root_motion: Option<&RootExtractor>,
+) -> Transform {
+    let clip = rig.clip(sample.clip);
+    let sampled = clip.sample_joint(joint, beneath, sample.time);
+    match root_motion.filter(|root| root.joint == joint) {
+        Some(root) => root.held_in_place(clip, sample.time, sampled),
+        None => sampled,
+    }
+}
+
+fn layer_joint(
+    rig: &Rig,
+    layer: &Layer,
+    joint: JointId,
+    beneath: Transform,
+    root_motion: Option<&RootExtractor>,
+) -> Transform {
     let strength = layer.strength() * layer.mask_weight(joint);
     if strength == 0.0 {
         return beneath;
     }
     if !layer.is_additive {
-        return move_towards(beneath, mix_joint(rig, &layer.mixer, joint, beneath, None), strength);
+        return move_towards(beneath, mix_joint(rig, &layer.mixer, joint, beneath, root_motion), strength);
     }
 
     let mut local = beneath;
     for sample in layer.mixer.samples() {
-        let clip = rig.clip(sample.clip);
-        let moved = clip.sample_joint(joint, beneath, sample.time);
-        let first_frame = clip.sample_joint(joint, beneath, 0.0);
-        if moved != first_frame {
-            local = local.offset_by(&moved.difference(&first_frame, strength * sample.weight));
+        let moved = sample_joint(rig, sample, joint, beneath, root_motion);
+        let reference = rig.clip(sample.clip).additive_reference().sample_joint(joint, beneath, 0.0);
+        if moved != reference {
+            local = local.offset_by(&moved.difference(&reference, strength * sample.weight));
         }
     }
     local
@@ -75,7 +90,7 @@ fn layer_joint(rig: &Rig, layer: &Layer, joint: JointId, beneath: Transform) -> 
 
 /// A blend that adds no rounding where it has nothing to do.
 fn move_towards(from: Transform, to: Transform, share: f32) -> Transform {
-    if share >= 1.0 || from == to { to } else { from.blended(&to, share) }
+    if share >= 1.0 || from == to { to } else { from.lerp(to, share) }
 }
 
 /// A blend shape's weight after clips, layers and the host's own value.
@@ -106,8 +121,10 @@ fn layer_morph_change(rig: &Rig, layer: &Layer, morph: MorphId, beneath: f32) ->
         return mix_morph(rig, &layer.mixer, morph, beneath) - beneath;
     }
     let change = |sample: ClipSample| {
-        let weight_at = |time: f32| rig.clip(sample.clip).sample_morph(morph, time).unwrap_or(beneath);
-        (weight_at(sample.time) - weight_at(0.0)) * sample.weight
+        let clip = rig.clip(sample.clip);
+        let moved = clip.sample_morph(morph, sample.time).unwrap_or(beneath);
+        let reference = clip.additive_reference().sample_morph(morph, 0.0).unwrap_or(beneath);
+        (moved - reference) * sample.weight
     };
     layer.mixer.samples().map(change).sum()
 }

@@ -163,7 +163,7 @@ impl SceneRecords {
                 id: UploadId { chunk, index },
                 first_cached_vertex: None,
                 is_mirrored: summary.is_mirrored,
-                is_split: summary.model.prepared.has_mixed_batch,
+                is_split: summary.model.prepared.is_drawn_by_section(summary.has_colors),
                 shortcut,
                 shown_in_frame: upload.shown_in_frame,
             };

@@ -35,7 +35,8 @@ impl Renderer {
     }
 
     /// Uploads a model, bakes its clips for far instances and compiles the programs that `pass` needs for it
-    /// now, instead of at its first draw. An effect's programs are still compiled when it is first drawn.
+    /// now, instead of at its first draw. The programs of an effect, and of far instances with a flash or
+    /// colours of their own, are still compiled when they are first drawn.
     pub fn warm_up(&mut self, model: &Model, pass: &Pass) -> Result<()> {
         self.upload(model)?;
         let Self { gl, config, resources, uploads, .. } = self;
@@ -52,9 +53,19 @@ impl Renderer {
         }
 
         for (purpose, shortcut) in uses {
-            let kind = UploadKind { model, effect: None, purpose, shortcut, frame_count: pass.frame_count() };
-            let group = UploadGroup::new(gl, config, &mut resources.geometry, &uploads.streams, kind)?;
-            compile_programs(gl, config, resources, &group, pass)?;
+            let may_have_colors = shortcut == Shortcut::None && purpose != Purpose::Skinning;
+            for has_colors in [false, true].into_iter().filter(|&has_colors| may_have_colors || !has_colors) {
+                let kind = UploadKind {
+                    model,
+                    effect: None,
+                    purpose,
+                    shortcut,
+                    has_colors,
+                    frame_count: pass.frame_count(),
+                };
+                let group = UploadGroup::new(gl, config, &mut resources.geometry, &uploads.streams, kind)?;
+                compile_programs(gl, config, resources, &group, pass)?;
+            }
         }
         Ok(())
     }
@@ -112,7 +123,11 @@ fn compile_programs(
     pass: &Pass,
 ) -> Result<()> {
     let asset = group.model.asset();
-    let extent = if group.model.prepared.has_mixed_batch { Extent::Section } else { Extent::Batch };
+    let extent = if group.model.prepared.is_drawn_by_section(group.layout.colors.is_some()) {
+        Extent::Section
+    } else {
+        Extent::Batch
+    };
     let is_drawn = group.purpose != Purpose::Skinning;
     let output =
         if is_drawn { Output::of(pass, config) } else { Output::for_skinning(config, pass.frame_count()) };

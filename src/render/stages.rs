@@ -256,6 +256,7 @@ impl Stages<'_> {
                 effect: None,
                 purpose: Purpose::Direct,
                 shortcut,
+                has_colors: scene.summaries[slots[0] as usize].has_colors,
                 frame_count: scene.frame_count(),
             };
             let group = self.uploads.group_of(self.gl, self.config, &mut self.resources.geometry, kind)?;

@@ -44,6 +44,11 @@ impl Scene {
         Ok(())
     }
 
+    /// The instance and the joint that `child` is attached to, if it is.
+    pub fn carrier(&self, child: InstanceId) -> Result<Option<(InstanceId, JointId)>> {
+        Ok(self.instance(child)?.attachment().map(|attachment| (attachment.carrier, attachment.joint)))
+    }
+
     /// Whether the instance at `slot` is the one at `other`, or carries it through any chain.
     fn is_or_carries(&self, slot: usize, other: usize) -> bool {
         // A chain up to `slot` has no more links than that carries instances, so the shorter walk decides.

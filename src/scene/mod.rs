@@ -2,6 +2,7 @@
 
 mod attach;
 mod clock;
+mod colored_models;
 mod handle;
 mod instance;
 mod lighting;

@@ -17,6 +17,11 @@ impl Scene {
         }
     }
 
+    /// As [`set_motion_history`](Self::set_motion_history) left it.
+    pub fn motion_history(&self) -> bool {
+        self.keeps_history
+    }
+
     /// How many frames of each instance are uploaded: this one, and under motion history the one before.
     pub(crate) fn frame_count(&self) -> usize {
         if self.keeps_history { 2 } else { 1 }

@@ -4,6 +4,7 @@
 //! instances through `&mut`, so the scene notes which it has lent, and absorbs their changes at its next call.
 
 use super::clock::Clock;
+use super::colored_models::ColoredModels;
 use super::handle::{FrameId, InstanceId};
 use super::instance::playback::finite_or_zero;
 use super::instance::queries::SharedPose;
@@ -35,6 +36,7 @@ pub struct Scene {
     pub(crate) playbacks: Vec<SteadyPlayback>,
     pub(crate) spheres: Spheres,
     pub(crate) tree: AttachmentTree,
+    colored_models: ColoredModels,
     lent: Lent,
     /// Rises with every change to what is uploaded, with every step of the clock, and before every draw.
     pub(crate) revision: u64,
@@ -88,6 +90,7 @@ impl Scene {
             playbacks: Vec::new(),
             spheres: Spheres::default(),
             tree: AttachmentTree::default(),
+            colored_models: ColoredModels::default(),
             lent: Lent::Nothing,
             revision: 1,
             advanced_at: 0,
@@ -308,6 +311,7 @@ impl Scene {
     pub(crate) fn refresh(&mut self) {
         self.absorb_changes();
         self.revision += 1;
+        self.colored_models.update(&self.instances, &mut self.summaries, self.revision);
         if self.tree.needs_rebuild {
             let slot_of = |id: InstanceId| self.slots[id.key] as usize;
             self.tree.rebuild(&self.instances, slot_of, &mut self.summaries, self.revision);
@@ -344,6 +348,7 @@ impl Scene {
         let instance = &mut self.instances[slot];
         let summary = &mut self.summaries[slot];
         summary.renew(instance);
+        self.colored_models.renew(instance, summary);
         self.headers[slot] = RecordHeader::of(instance);
         self.playbacks[slot] = instance.recipe.steady(instance.synced);
         let has_moved = instance.change == Change::Upload;

@@ -31,6 +31,7 @@ pub(crate) struct Summary {
     pub model: Model,
     /// The scene's revision at the last change to what is uploaded. A carrier's changes count too.
     pub changed_at: u64,
+    /// 0 if it or any of its carriers is hidden.
     pub layer_mask: u32,
     /// A bound on how much the world transform lengthens any direction.
     pub stretch: f32,
@@ -45,6 +46,8 @@ pub(crate) struct Summary {
     pub is_mirrored: bool,
     pub has_effect: bool,
     pub hides_parts: bool,
+    /// Whether its record has colours: see [`ColoredModels`](super::colored_models::ColoredModels).
+    pub has_colors: bool,
     pub skins_once: bool,
 }
 
@@ -63,6 +66,7 @@ impl Summary {
             is_mirrored: false,
             has_effect: false,
             hides_parts: false,
+            has_colors: false,
             skins_once: false,
         }
     }
@@ -74,7 +78,7 @@ impl Summary {
         if self.model.address() != instance.model.address() {
             self.model = instance.model.clone();
         }
-        self.layer_mask = instance.layer_mask;
+        self.layer_mask = if instance.is_visible() { instance.layer_mask } else { 0 };
         self.stretch = stretch(transform);
         let Instance { model, recipe, .. } = instance;
         self.leeway = if needs_leeway(recipe) {
@@ -86,8 +90,8 @@ impl Summary {
         self.is_attached = instance.attachment().is_some();
         self.is_mirrored = transform.matrix3.determinant() < 0.0;
         self.has_effect = instance.effect().is_some();
-        self.hides_parts = !instance.hidden_parts().is_empty();
-        self.skins_once = instance.skins_once();
+        self.hides_parts = !instance.hidden().is_empty();
+        self.skins_once = instance.skin_once();
     }
 }
 

@@ -35,6 +35,10 @@ pub(crate) struct TreeNode {
     lasting_sphere: Sphere,
     /// For a carrier, how far its recipe may reach; `None` if the host gives its joints in model space.
     widening: Option<Widening>,
+    layer_mask: u32,
+    is_visible: bool,
+    /// Whether any of its carriers is hidden.
+    is_hidden_above: bool,
     is_outdated: bool,
 }
 
@@ -54,6 +58,9 @@ impl TreeNode {
             origin: Sphere::EMPTY,
             lasting_sphere: Sphere::EMPTY,
             widening: None,
+            layer_mask: 0,
+            is_visible: true,
+            is_hidden_above: false,
             is_outdated: true,
         }
     }
@@ -68,6 +75,8 @@ impl TreeNode {
             let has_model_pose = !instance.recipe.controls().model_pose.is_empty();
             self.widening = (!has_model_pose).then(|| widening_of(&instance.model.rig(), &instance.recipe));
         }
+        self.layer_mask = instance.layer_mask;
+        self.is_visible = instance.is_visible();
         self.is_outdated = true;
     }
 
@@ -187,6 +196,9 @@ impl AttachmentTree {
             let carrier_changed_at = carrier_summary.changed_at;
 
             let summary = &mut summaries[node.slot as usize];
+            node.is_hidden_above = carrier.is_hidden_above || !carrier.is_visible;
+            summary.layer_mask = if node.is_visible && !node.is_hidden_above { node.layer_mask } else { 0 };
+
             let local = from_rows(&headers[node.slot as usize].transform);
             node.origin = Sphere::EMPTY;
             if local.is_finite() && !joint.sphere.is_empty() {

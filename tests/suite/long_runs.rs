@@ -215,7 +215,7 @@ fn make_extreme_call(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
     let (joint, clip) = (rng.usize(..=joint_count), rng.usize(..=CLIP_COUNT));
     let (value, vector) = (extreme(rng), extreme_vector(rng));
     let weighted = [(clip, value), (rng.usize(..CLIP_COUNT), extreme(rng))];
-    match rng.u8(..24) {
+    match rng.u8(..32) {
         0 => _ = instance.seek(value),
         1 => _ = instance.set_speed(value),
         2 => _ = instance.cross_fade(clip, value)?,
@@ -255,6 +255,24 @@ fn make_extreme_call(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
         20 => _ = instance.freeze(BuildOptions::default())?,
         21 => _ = instance.model().with_moved_vertices(0, &[(rng.u32(..5), vector)])?,
         22 => instance.model().sample_clip(clip, value, &mut instance.model().rest_pose().clone())?,
+        23 => _ = instance.play_once(clip, OneShot::new(value, extreme(rng), extreme(rng)))?,
+        24 => _ = instance.stop_one_shot(value).set_time_scale(extreme(rng)),
+        25 => _ = instance.set_chain_ik(0, 2, vector, value)?,
+        26 => {
+            let mut look = LookAt::new(extreme_vector(rng), Vec3::Y);
+            (look.max_yaw, look.max_pitch, look.chain_length) = (extreme(rng), extreme(rng), rng.u32(..4));
+            instance.set_look_at_with(joint, look, vector, value)?;
+        }
+        27 => _ = instance.blend_model_pose(&vec![extreme_matrix(rng); joint_count], &[], value)?,
+        28 => {
+            let places = [0, 1, 2, 3].map(|clip| (clip, vec2(extreme(rng), extreme(rng))));
+            instance.blend_at(&BlendSpace::plane(instance.model(), &places)?, vector.truncate())?;
+        }
+        29 => {
+            let mut part = instance.model().clip_builder(clip)?;
+            part.trim(value..extreme(rng))?;
+            instance.set_model(&instance.model().with_clip("part", part)?)?;
+        }
         _ => _ = instance.set_skin_once(rng.bool()).pose(),
     }
     Ok(())

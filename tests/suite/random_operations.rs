@@ -82,7 +82,7 @@ fn random_tint(rng: &mut Rng) -> Vec4 {
 }
 
 fn change_instance(instance: &mut Instance, models: &[Model; 2], rng: &mut Rng) -> Result<()> {
-    match rng.u8(..12) {
+    match rng.u8(..20) {
         0 => instance.set_transform(random_place(rng)),
         1 => instance.set_tint(random_tint(rng)),
         2 => instance.set_model(&models[rng.usize(..2)])?,
@@ -90,6 +90,11 @@ fn change_instance(instance: &mut Instance, models: &[Model; 2], rng: &mut Rng) 
         4 => instance.set_skin_once(rng.bool()),
         5 => instance.set_layer_mask(rng.u32(..4)),
         6 => instance.set_speed(0.0),
+        7 => instance.set_visible(rng.u8(..4) > 0),
+        8 => instance.set_material_color(0, random_tint(rng))?,
+        9 => instance.set_flash(random_tint(rng).truncate() * 0.1),
+        10 => instance.set_material_visible(0, rng.u8(..4) > 0)?,
+        11 => instance.set_event_reporting(rng.bool()).reset_motion(),
         _ => return change_recipe(instance, rng),
     };
     Ok(())
@@ -146,6 +151,12 @@ fn a_long_lived_scene_draws_as_a_fresh_twin_does() -> Result<()> {
             let expected = gpu.draw(&mut twin_renderer, &mut twin.scene, &front());
             assert_same_picture(&found, &expected, &context);
             covered += expected.covered();
+
+            let origin = (random_vector(rng).truncate() * 3.0).extend(50.0);
+            let [found, expected] = [&mut story.scene, &mut twin.scene].map(|scene| {
+                scene.pick(origin, Vec3::NEG_Z, u32::MAX).unwrap().map_or(0.0, |hit| hit.distance)
+            });
+            assert!((found - expected).abs() < 0.05, "{context}: picked at {found} for {expected}");
 
             if rng.u8(..3) == 0 {
                 frame.skin(&mut story.scene, &[id])?;

@@ -26,7 +26,7 @@ layout(location = 15) in vec4 rigl_in_host3;
 #define RIGL_FIRST_CACHED_VERTEX int(rigl_in_instance.z)
 
 // `Addressing` in Rust.
-uniform ivec4 rigl_addressing[2];
+uniform ivec4 rigl_addressing[3];
 
 #define RIGL_FIRST_BONE rigl_addressing[0].x
 #define RIGL_MORPH_WEIGHTS rigl_addressing[0].y
@@ -35,6 +35,8 @@ uniform ivec4 rigl_addressing[2];
 #define RIGL_RECORD_SIZE rigl_addressing[1].x
 #define RIGL_PALETTE_SIZE rigl_addressing[1].y
 #define RIGL_SLOTS rigl_addressing[1].z
+#define RIGL_FLASH_TEXEL rigl_addressing[2].x
+#define RIGL_MATERIAL_COLOR_TEXEL rigl_addressing[2].y
 
 // A draw from the skin cache has no bones, and says in their place where the batch begins in its model.
 #define RIGL_FIRST_BATCH_VERTEX RIGL_FIRST_BONE

@@ -2,13 +2,33 @@
 //! the GPU.
 
 use super::target_map::TargetMap;
-use crate::error::Result;
+use crate::anim::ClipBuilder;
+use crate::error::{At, Result};
 use crate::handle::{ClipId, Key, MaterialId};
 use crate::model::material::Material;
 use crate::model::prepared::Model;
 use std::sync::Arc;
 
 impl Model {
+    /// A copy of a clip's tracks and events, to trim or to add to. [`with_clip`](Self::with_clip) takes it back.
+    pub fn clip_builder(&self, clip: impl Key<ClipId>) -> Result<ClipBuilder> {
+        let asset = self.asset();
+        Ok(ClipBuilder::from_clip(&asset.clips[self.clips().find(clip)?.index()], &asset.skeleton))
+    }
+
+    /// This model with one more clip, or with this clip in place of the one that has its name.
+    pub fn with_clip(&self, name: &str, clip: ClipBuilder) -> Result<Self> {
+        let mut asset = self.asset().clone();
+        let baked = Arc::new(clip.bake(&asset.skeleton).at(format_args!("clip {name:?}"))?);
+        let Some(replaced) = self.clips().get(name) else {
+            asset.clips.push(baked);
+            asset.clip_names.push(name);
+            return Ok(self.with_added_clips(asset));
+        };
+        asset.clips[replaced.index()] = baked;
+        Ok(self.with_replaced_clip(asset, replaced))
+    }
+
     /// This model with events, as `(seconds, name)`, added to a clip.
     pub fn with_events(&self, clip: impl Key<ClipId>, events: &[(f32, &str)]) -> Result<Self> {
         let id = self.clips().find(clip)?;

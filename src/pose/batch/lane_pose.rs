@@ -3,7 +3,7 @@
 use super::lanes::Lanes;
 use crate::anim::{Skeleton, Target, Transform, unit_rotation};
 use crate::handle::JointId;
-use crate::pose::joint_path::Locals;
+use crate::pose::ik::Locals;
 use glam::{Quat, Vec3, Vec4};
 
 /// One property of eight poses. A narrower property leaves the last numbers meaningless.

@@ -4,7 +4,7 @@ use super::lane_pose::{Channel, LanePose};
 use super::lanes::{LANES, Lanes, load_lanes, store_lanes};
 use super::rotations::{add_turn, slerp};
 use super::sample::{ClipSampler, ColumnWindow, Round};
-use crate::anim::{ClipSamples, Layer, RootExtractor, Skeleton, Target};
+use crate::anim::{ClipSamples, ConstantTrack, Layer, RootExtractor, Skeleton, Target};
 use crate::pose::recipe::Recipe;
 use crate::pose::rig::{JointSet, Rig};
 use fearless_simd::{f32x8, prelude::*};
@@ -67,10 +67,10 @@ impl Mix {
             let mut replacing = Layers::default();
             let mut adding = Layers::default();
             for (lane, layers) in remaining.iter_mut().enumerate() {
-                match layers.next() {
-                    Some(layer) if layer.is_additive => adding.0[lane] = Some(layer),
-                    layer => replacing.0[lane] = layer,
-                }
+                let Some(layer) = layers.next() else { continue };
+                let alike = if layer.is_additive { &mut adding } else { &mut replacing };
+                alike.layers[lane] = Some(layer);
+                alike.roots[lane] = recipes[lane].controls().root_motion_of(layer);
             }
             if replacing.is_empty() && adding.is_empty() {
                 return;
@@ -90,7 +90,7 @@ impl Mix {
         let mask = strengths.shared_mask.unwrap_or_default();
         let mut sampler = ClipSampler { rig, joints, mask, beneath: &self.pose, window: &mut self.window };
         self.layer.clear();
-        mix_clips(simd, &mut sampler, layers.samples(), &[None; LANES], &mut self.layer, &mut self.round);
+        mix_clips(simd, &mut sampler, layers.samples(), &layers.roots, &mut self.layer, &mut self.round);
 
         for &target in self.layer.written() {
             let share = strengths.of(simd, target);
@@ -116,12 +116,14 @@ impl Mix {
                 out.clear();
                 sampler.sample(simd, &Round { times, ..round }, out);
             }
+            hold_roots_in_place(&sampler, &round, &layers.roots, moved);
+            write_references(&sampler, &round, moved, first_frame);
 
             for &target in moved.written() {
                 let share = strengths.of(simd, target) * round.weights.load(simd);
                 if share.simd_ne(0.0).any_true() {
-                    let base = self.pose.write(target);
-                    add_channel(target, base, moved.channel(target), first_frame.channel(target), share);
+                    let reference = *first_frame.channel_over(&self.pose, target);
+                    add_channel(target, self.pose.write(target), moved.channel(target), &reference, share);
                 }
             }
         }
@@ -130,21 +132,25 @@ impl Mix {
 
 /// At most one layer of each lane.
 #[derive(Default)]
-struct Layers<'a>([Option<&'a Layer>; LANES]);
+struct Layers<'a> {
+    layers: [Option<&'a Layer>; LANES],
+    /// What holds each in place.
+    roots: [Option<&'a RootExtractor>; LANES],
+}
 
 impl<'a> Layers<'a> {
     fn is_empty(&self) -> bool {
-        self.0.iter().all(Option::is_none)
+        self.layers.iter().all(Option::is_none)
     }
 
     fn samples(&self) -> [ClipSamples<'a>; LANES] {
-        self.0.map(|layer| layer.map_or(ClipSamples::NONE, |layer| layer.mixer.samples()))
+        self.layers.map(|layer| layer.map_or(ClipSamples::NONE, |layer| layer.mixer.samples()))
     }
 }
 
 /// How strongly each lane's layer acts on a property.
 struct Strengths<'a> {
-    layers: &'a Layers<'a>,
+    layers: &'a [Option<&'a Layer>; LANES],
     unmasked: Lanes,
     /// The mask, if all layers have the same, as those of a crowd mostly do.
     shared_mask: Option<&'a [f32]>,
@@ -154,13 +160,13 @@ impl<'a> Strengths<'a> {
     #[inline(always)]
     fn new(layers: &'a Layers) -> Self {
         let mut unmasked = Lanes::ZERO;
-        for (strength, layer) in unmasked.0.iter_mut().zip(layers.0) {
+        for (strength, layer) in unmasked.0.iter_mut().zip(layers.layers) {
             *strength = layer.map_or(0.0, Layer::strength);
         }
-        let mut masks = layers.0.iter().flatten().map(|layer| layer.mask.as_slice());
+        let mut masks = layers.layers.iter().flatten().map(|layer| layer.mask.as_slice());
         let bits = bytemuck::cast_slice::<f32, u32>;
         let shared_mask = masks.next().filter(|&first| masks.all(|mask| bits(mask) == bits(first)));
-        Self { layers, unmasked, shared_mask }
+        Self { layers: &layers.layers, unmasked, shared_mask }
     }
 
     #[inline(always)]
@@ -171,7 +177,7 @@ impl<'a> Strengths<'a> {
             return unmasked * mask.get(joint.index()).copied().unwrap_or(1.0);
         }
         let mut mask_weights = Lanes::ZERO;
-        for (weight, layer) in mask_weights.0.iter_mut().zip(self.layers.0) {
+        for (weight, layer) in mask_weights.0.iter_mut().zip(self.layers) {
             *weight = layer.map_or(0.0, |layer| layer.mask_weight(joint));
         }
         unmasked * mask_weights.load(simd)
@@ -221,6 +227,21 @@ fn hold_roots_in_place(
         let held =
             root.held_in_place(sampler.rig.clip(clip), round.times.0[lane], sampled.transform(joint, lane));
         sampled.set_transform(joint, lane, &held);
+    }
+}
+
+/// Puts the additive reference of each lane's clip that has one in the place of its first frame.
+fn write_references(sampler: &ClipSampler, round: &Round, moved: &mut LanePose, first_frame: &mut LanePose) {
+    for (lane, clip) in round.clips.iter().enumerate() {
+        let Some(reference) = clip.and_then(|clip| sampler.rig.clip(clip).reference.as_deref()) else {
+            continue;
+        };
+        for &ConstantTrack { target, value } in &reference.constants {
+            // The sampler passes over a track that only repeats the rest pose.
+            moved.write_over(sampler.beneath, target);
+            first_frame.write_over(sampler.beneath, target);
+            first_frame.set_lane(target, lane, value);
+        }
     }
 }
 

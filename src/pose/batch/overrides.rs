@@ -2,9 +2,9 @@
 
 use super::lane_pose::{LaneLocals, LanePose};
 use crate::anim::{Skeleton, Target};
-use crate::pose::ik::{Constraint, Solver};
-use crate::pose::joint_path::JointPath;
-use crate::pose::recipe::Controls;
+use crate::pose::ik::constraint::Constraint;
+use crate::pose::ik::{Solver, SolverMemory};
+use crate::pose::recipe::{BlendedJoint, Controls};
 use glam::{Affine3A, Vec4};
 
 /// Gives one lane the host's local transforms, if it has any.
@@ -34,15 +34,23 @@ pub(super) fn apply_constraints(
     constraints: &[Constraint],
     world: &Affine3A,
     mut locals: LaneLocals,
-    path: &mut JointPath,
+    memory: &mut SolverMemory,
 ) {
     if constraints.is_empty() {
         return;
     }
-    path.clear();
+    memory.clear();
     let world_to_model = world.inverse();
-    let mut solver = Solver { skeleton, locals: &mut locals, path };
+    let mut solver = Solver { skeleton, locals: &mut locals, memory };
     for constraint in constraints {
         solver.apply(constraint, &world_to_model);
+    }
+}
+
+/// Moves one lane towards the host's pose.
+pub(super) fn apply_blended_joints(controls: &Controls, pose: &mut LanePose, lane: usize) {
+    for &BlendedJoint { joint, local, weight } in &controls.blended_joints {
+        let blended = pose.transform(joint, lane).lerp(local, weight);
+        pose.set_transform(joint, lane, &blended);
     }
 }

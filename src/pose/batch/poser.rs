@@ -5,13 +5,13 @@ use super::boxes::LaneBounds;
 use super::hierarchy::LaneJoints;
 use super::lane_pose::LaneLocals;
 use super::mix::Mix;
-use super::overrides::{apply_constraints, apply_local_pose, apply_single_values};
+use super::overrides::{apply_blended_joints, apply_constraints, apply_local_pose, apply_single_values};
 use super::palettes::LanePalettes;
 use super::steps::Steps;
 use crate::anim::Target;
 use crate::bounds::Aabb;
 use crate::handle::{JointId, MorphId};
-use crate::pose::joint_path::JointPath;
+use crate::pose::ik::SolverMemory;
 use crate::pose::lazy::PoseSource;
 use crate::pose::rig::{JointSet, Reduction, Rig, Rows, palette_slot};
 use fearless_simd::{Level, dispatch};
@@ -23,7 +23,7 @@ use std::ops::Range;
 #[derive(Default)]
 struct Scratch {
     mix: Mix,
-    path: JointPath,
+    solver: SolverMemory,
     steps: Steps,
     joints: LaneJoints,
     palettes: LanePalettes,
@@ -121,7 +121,14 @@ impl Scratch {
                 let controls = source.recipe.controls();
                 apply_single_values(controls, &mut self.mix.pose, lane);
                 let locals = LaneLocals { pose: &mut self.mix.pose, lane };
-                apply_constraints(rig.skeleton, &controls.constraints, source.world, locals, &mut self.path);
+                apply_constraints(
+                    rig.skeleton,
+                    &controls.constraints,
+                    source.world,
+                    locals,
+                    &mut self.solver,
+                );
+                apply_blended_joints(controls, &mut self.mix.pose, lane);
             }
         }
 

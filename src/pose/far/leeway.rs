@@ -36,7 +36,8 @@ pub(crate) fn reduction_leeway(rig: &Rig, reductions: &[Reduction], recipe: &Rec
     let may_be_dropped = |joint: JointId| !coarsest.joints.includes[joint.index()];
     let controls = recipe.controls();
     let may_drop_root = controls.root_motion.as_ref().is_some_and(|root| may_be_dropped(root.joint));
-    if may_drop_root || !controls.model_pose.is_empty() || widening_of(rig, recipe).growth > MOST_GROWTH {
+    let has_model_pose = !controls.model_pose.is_empty() || !controls.blended_joints.is_empty();
+    if may_drop_root || has_model_pose || widening_of(rig, recipe).growth > MOST_GROWTH {
         return f32::INFINITY;
     }
 
@@ -57,7 +58,7 @@ pub(crate) fn reduction_leeway(rig: &Rig, reductions: &[Reduction], recipe: &Rec
         rig.reach.allow_morph_weight(morph, weight, &mut widening);
     }
     for layer in controls.active_layers().filter(|layer| layer.is_additive) {
-        for playhead in &layer.mixer.playheads {
+        for playhead in layer.mixer.all_playheads() {
             rig.reach.allow_additive_clip(&clip_of(rig, playhead), layer.weight, &mut widening);
         }
     }

@@ -172,7 +172,12 @@ fn addressing(call: &Call, group: &UploadGroup, gpu: &GpuBatch) -> Addressing {
         Shortcut::Reduced(reduction) => slots_texel(&group.model, reduction.into()),
         _ => 0,
     };
+    let flash = group.layout.colors.unwrap_or(0);
+    let material_color = group.layout.colors.map_or(0, |flash| flash + 1 + call.material.index());
     Addressing {
+        flash: flash as i32,
+        material_color: material_color as i32,
+        padding: [0; 2],
         first_bone: first_bone as i32,
         morph_weights: group.layout.morph_weights as i32,
         morph_stride: gpu.morph_stride as i32,

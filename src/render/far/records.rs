@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::pose::{JobPool, run_jobs, to_rows};
 use crate::render::posing::results::SectionPose;
 use crate::render::upload::layout::{Layout, RECORD_HEADER};
-use crate::render::upload::records::write_header;
+use crate::render::upload::records::{write_colors, write_header};
 use crate::scene::{RecordHeader, Scene};
 use fearless_simd::{Level, dispatch};
 
@@ -71,6 +71,10 @@ impl TableRecordWriter<'_> {
                 self.write_record(header, &scene.playback_at(slot, 0), now, record);
             } else {
                 self.write_record(header, steady, now, record);
+            }
+
+            if let Some(first) = self.layout.colors {
+                write_colors(&scene.instances[slot], &mut record[first..self.layout.morph_weights]);
             }
 
             if !previous_record.is_empty() {

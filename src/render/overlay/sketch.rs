@@ -205,11 +205,11 @@ fn for_each_shown_section(
     mut visit: impl FnMut(&PosedSection),
 ) -> Result<()> {
     let model = instance.model.clone();
-    let hidden_parts = instance.hidden_parts().to_vec();
+    let hidden = instance.hidden().clone();
     for (batch, deformed) in model.batches().zip(instance.deformed_with(normals)?) {
         for (section, indices) in batch.section_indices() {
             let triangles = if batch.topology() == Topology::Triangles { indices.as_chunks().0 } else { &[] };
-            if !hidden_parts.contains(&section.part) {
+            if !hidden.contains(section) {
                 visit(&PosedSection { batch, section, deformed, triangles });
             }
         }

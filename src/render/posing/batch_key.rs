@@ -20,10 +20,12 @@ impl BatchKey {
     #[inline]
     pub fn of_recipe(recipe: &Recipe) -> Self {
         let first_layer = recipe.controls().active_layers().next();
-        let layer_clip = first_layer.map(|layer| layer.mixer.playheads[0].clip);
+        let layer_clip =
+            first_layer.and_then(|layer| layer.mixer.all_playheads().next()).map(|playhead| playhead.clip);
+        let shot_clip = recipe.mixer.shots().last().map(|shot| shot.playhead.clip);
         Self::new(
             recipe.mixer.playheads.iter().map(|playhead| playhead.clip),
-            layer_clip,
+            shot_clip.or(layer_clip),
             recipe.reads_world(),
         )
     }

@@ -55,7 +55,7 @@ pub(crate) struct LinkedProgram {
     pub set_for_list: u64,
     /// Within that list, the material that was last set.
     pub set_for_material: Option<MaterialUse>,
-    last_addressing: Option<[i32; 8]>,
+    last_addressing: Option<[i32; 12]>,
 }
 
 /// All that a material's uniforms depend on.
@@ -173,7 +173,7 @@ impl LinkedProgram {
 
     /// The program must be in use.
     pub fn set_addressing(&mut self, gl: &Gl, addressing: Addressing) {
-        let values: [i32; 8] = bytemuck::cast(addressing);
+        let values: [i32; 12] = bytemuck::cast(addressing);
         if self.last_addressing != Some(values) {
             self.last_addressing = Some(values);
             gl.set_int_vectors(self.addressing, &values);

@@ -76,6 +76,7 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
         (variant.skin_form >= SkinForm::Listed, "RIGL_LISTED"),
         (variant.skin_form == SkinForm::ListedWithGradients, "RIGL_ACCURATE"),
         (variant.has_effect(), "RIGL_EFFECT"),
+        (variant.has_colors, "RIGL_COLORED"),
         (variant.is_masked, "RIGL_MASKED"),
         (variant.is_blended, "RIGL_BLENDED"),
         (variant.is_blended && variant.output.is_depth_only(), "RIGL_BLENDED_DEPTH"),

@@ -48,6 +48,10 @@ pub(crate) struct Addressing {
     pub slots: i32,
     /// The batch, and above 16 bits the level of detail, for `overlay.frag`.
     pub label: i32,
+    /// The texels of a record that have the flash, and the colour of the draw's material.
+    pub flash: i32,
+    pub material_color: i32,
+    pub padding: [i32; 2],
 }
 
 /// `rigl_view` in `view.glsl`.

@@ -111,6 +111,7 @@ pub(crate) struct Variant {
     attributes: u16,
     pub(super) is_masked: bool,
     pub(super) is_blended: bool,
+    pub(super) has_colors: bool,
     /// The address of the effect's GLSL.
     effect: Option<usize>,
 }
@@ -132,6 +133,7 @@ impl Variant {
             attributes: batch.attributes,
             is_masked: output.rasterizes() && matches!(material.alpha_mode, AlphaMode::Mask(_)),
             is_blended: output.rasterizes() && material.is_blended(),
+            has_colors: output.rasterizes() && group.layout.colors.is_some(),
             effect: group.effect_glsl.as_ref().map(|glsl| Arc::as_ptr(glsl) as usize),
         };
         if extent == Extent::Section {
@@ -182,6 +184,7 @@ impl Variant {
             attributes: attribute_bits(&[Attribute::Position, Attribute::Normal, Attribute::Uv0]),
             is_masked: false,
             is_blended: pass.draws_blended(),
+            has_colors: false,
             effect: None,
         };
         let rigged = Self {

@@ -206,6 +206,7 @@ impl Enqueuer<'_> {
             effect,
             purpose,
             shortcut,
+            has_colors: summary.has_colors,
             frame_count: self.scene.frame_count(),
         };
         self.uploads.group_of(self.gl, self.config, self.geometry, kind)

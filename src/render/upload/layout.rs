@@ -1,7 +1,8 @@
 //! Where an instance's data goes, and how it is laid out there.
 //!
-//! A record is three rows of the transform, the tint, the user data, any effect's input or table frames, and the
-//! blend shapes' weights. A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
+//! A record is three rows of the transform, the tint, the user data, any effect's input or table frames, any
+//! flash and materials' colours, and the blend shapes' weights.
+//! A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
 
 use super::streams::Streams;
 use crate::deform::Effect;
@@ -39,6 +40,8 @@ pub(crate) enum Purpose {
 pub(crate) struct Layout {
     pub stream: StreamKind,
     pub record: usize,
+    /// Where the flash is in a record, if it has one. Each material's colour follows.
+    pub colors: Option<usize>,
     /// Where the weights begin in a record.
     pub morph_weights: usize,
     pub palette: usize,
@@ -58,6 +61,7 @@ pub(crate) struct UploadKind<'a> {
     pub effect: Option<&'a Effect>,
     pub purpose: Purpose,
     pub shortcut: Shortcut,
+    pub has_colors: bool,
     pub frame_count: usize,
 }
 
@@ -101,14 +105,15 @@ impl UploadGroup {
         streams: &Streams,
         kind: UploadKind,
     ) -> Result<Self> {
-        let UploadKind { model, effect, purpose, shortcut, frame_count } = kind;
+        let UploadKind { model, effect, purpose, shortcut, has_colors, frame_count } = kind;
         let bone_count = reduction_of(model, shortcut)
             .map_or(model.asset().bones.len(), |reduction| reduction.bones.len());
         let bone_texels = if shortcut.uses_tables() { 0 } else { 3 * bone_count };
         let palette = if matches!(purpose, Purpose::Direct | Purpose::Skinning) { bone_texels } else { 0 };
         let effect_texels = if effect.is_some() { EFFECT_INPUT } else { 0 };
         let table_texels = if shortcut.uses_tables() { 1 } else { 0 };
-        let morph_weights = RECORD_HEADER + effect_texels + table_texels;
+        let colors = RECORD_HEADER + effect_texels + table_texels;
+        let morph_weights = colors + if has_colors { 1 + model.materials().len() } else { 0 };
         let record = morph_weights + model.morphs().len().div_ceil(4);
 
         let has_uniform_palettes = config.bones == BoneStorage::Uniform && purpose == Purpose::Direct;
@@ -134,6 +139,7 @@ impl UploadGroup {
         let layout = Layout {
             stream,
             record,
+            colors: has_colors.then_some(colors),
             morph_weights,
             palette,
             frame_count,

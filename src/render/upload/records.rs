@@ -52,14 +52,15 @@ impl RecordWriter<'_> {
                 id: UploadId { chunk: self.chunk_number, index: index as u32 },
                 first_cached_vertex: None,
                 is_mirrored,
-                is_split: outlines[index].is_mirrored || self.model.prepared.has_mixed_batch,
+                is_split: outlines[index].is_mirrored
+                    || self.model.prepared.is_drawn_by_section(summary.has_colors),
                 shortcut: self.shortcut,
                 shown_in_frame: records.uploads[slot].shown_in_frame,
             };
         }
     }
 
-    /// Writes what follows an instance's first header: effects, weights and the previous frame's record.
+    /// Writes what follows an instance's first header: effects, colours, weights and the previous frame's record.
     fn write_the_rest(&self, slot: usize, header: &RecordHeader, weights: &[f32], texels: &mut [Texel]) {
         let layout = &self.chunk.layout;
         let morph_count = self.model.morphs().len();
@@ -73,6 +74,9 @@ impl RecordWriter<'_> {
             }
             if summary.has_effect {
                 write_effect(instance, frames_ago, record);
+            }
+            if let Some(first) = layout.colors {
+                write_colors(instance, &mut record[first..layout.morph_weights]);
             }
             let own_weights = &weights[frames_ago * morph_count..][..morph_count];
             record[layout.morph_weights..].as_flattened_mut()[..morph_count].copy_from_slice(own_weights);
@@ -95,4 +99,15 @@ fn write_effect(instance: &Instance, frames_ago: usize, record: &mut [Texel]) {
     };
     let texels = input.unwrap_or_default().texels();
     record[RECORD_HEADER..][..texels.len()].copy_from_slice(&texels);
+}
+
+/// Writes the flash, and then each material's colour.
+pub(crate) fn write_colors(instance: &Instance, texels: &mut [Texel]) {
+    let own = instance.colors();
+    texels[0] = instance.flash().extend(0.0).into();
+    for ((texel, material), (id, _)) in
+        texels[1..].iter_mut().zip(&instance.model.asset().materials).zip(instance.model.materials().iter())
+    {
+        *texel = own.and_then(|own| own.materials.get(id)).copied().unwrap_or(material.base_color).into();
+    }
 }

@@ -28,6 +28,7 @@ struct GroupKey {
     effect: Option<usize>,
     purpose: Purpose,
     shortcut: Shortcut,
+    has_colors: bool,
     frame_count: usize,
 }
 
@@ -116,6 +117,7 @@ impl Uploads {
             effect: kind.effect.map(glsl_address),
             purpose: kind.purpose,
             shortcut: kind.shortcut,
+            has_colors: kind.has_colors,
             frame_count: kind.frame_count,
         };
         if let Some(number) = self.group_numbers.get(key) {

@@ -1,12 +1,11 @@
-//! What code sets on top of the clips: joints, blend shapes, or the whole pose.
+//! What code sets on top of the clips: single joints and blend shapes.
 
 use super::state::Instance;
-use crate::anim::{Transform, unit_rotation};
+use crate::anim::Transform;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key, MorphId};
 use crate::model::Faps;
-use crate::pose::Outdated;
-use glam::{Affine3A, Mat4};
+use crate::pose::{Outdated, morph_weight};
 
 impl Instance {
     /// Sets a blend shape's weight, whatever the clips say. It may be below 0 or above 1. A name means
@@ -71,42 +70,19 @@ impl Instance {
         Ok(self.part_of_pose_changed(Outdated::Joint(joint)))
     }
 
-    /// Takes every joint's local transform from the host's own animation system, in place of the
-    /// instance's clips. Layers, single joints and IK still apply on top.
-    pub fn set_local_pose(&mut self, joints: &[Transform]) -> Result<&mut Self> {
-        self.check_pose(joints.len(), joints.iter().all(Transform::is_finite))?;
-        self.clear_pose();
-        let normalized =
-            joints.iter().map(|joint| Transform { rotation: unit_rotation(joint.rotation.into()), ..*joint });
-        self.recipe.controls_mut().local_pose.extend(normalized);
-        Ok(self)
+    /// The offset that was set for a joint, or else the identity.
+    pub fn joint_offset(&self, joint: impl Key<JointId>) -> Result<Transform> {
+        let joint = self.model.joints().find(joint)?;
+        Ok(self.recipe.controls().joint_offsets.get(joint).copied().unwrap_or_default())
     }
 
-    /// Takes every joint's model-space matrix from the host. Nothing else moves the joints then.
-    pub fn set_model_pose(&mut self, joints: &[Mat4]) -> Result<&mut Self> {
-        self.check_pose(joints.len(), joints.iter().all(Mat4::is_finite))?;
-        self.clear_pose();
-        self.recipe.controls_mut().model_pose.extend(joints.iter().copied().map(Affine3A::from_mat4));
-        Ok(self)
-    }
-
-    /// Drops the host's pose, so that the clips show again.
-    pub fn clear_pose(&mut self) -> &mut Self {
-        let controls = self.recipe.controls_mut();
-        controls.local_pose.clear();
-        controls.model_pose.clear();
-        self.pose_changed()
+    /// A blend shape's current weight, from the clips or as it was set.
+    pub fn morph_weight(&mut self, morph: impl Key<MorphId>) -> Result<f32> {
+        Ok(morph_weight(&self.model.rig(), &self.recipe, self.model.morphs().find(morph)?))
     }
 
     /// Setting what is already set is no change, and costs no new pose.
     fn changed_if(&mut self, is_change: bool, outdated: Outdated) -> &mut Self {
         if is_change { self.part_of_pose_changed(outdated) } else { self }
-    }
-
-    fn check_pose(&self, given: usize, is_finite: bool) -> Result<()> {
-        let count = self.model.joints().len();
-        ensure!(given == count, "the pose has {given} joints, and the model has {count}");
-        ensure!(is_finite, "the pose is not finite");
-        Ok(())
     }
 }

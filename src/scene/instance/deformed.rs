@@ -5,6 +5,7 @@ use super::state::Instance;
 use crate::deform::{Deformed, Ray, RayTarget, SoftwareEffect, TriangleHit, deform_model};
 use crate::error::Result;
 use crate::mesh::Normals;
+use crate::model::HiddenMeshes;
 use crate::pose::PoseSource;
 
 impl Instance {
@@ -67,11 +68,11 @@ impl Instance {
         let applied = extras.and_then(|extras| extras.effect.as_ref());
         let effect =
             applied.map(|applied| SoftwareEffect::new(&applied.effect, applied.input)).transpose()?;
-        let hidden_parts = extras.map_or(&[][..], |extras| &extras.hidden_parts);
+        let hidden = extras.map_or(HiddenMeshes::NONE, |extras| &extras.hidden);
 
         let rig = self.model.rig();
         let source = PoseSource { recipe: &self.recipe, world: &self.world };
         let pose = self.queried.at_version(self.pose_version, rig.skeleton).skin(&rig, source);
-        Ok(RayTarget { model: &self.model, pose, effect, margin, hidden_parts }.first_hit(ray))
+        Ok(RayTarget { model: &self.model, pose, effect, margin, hidden }.first_hit(ray))
     }
 }

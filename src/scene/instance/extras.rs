@@ -2,11 +2,13 @@
 
 use crate::anim::{Skeleton, Transform};
 use crate::deform::{AppliedEffect, Deformed, EffectInput};
-use crate::handle::{JointId, PartId};
+use crate::handle::{JointId, MaterialId};
 use crate::mesh::Normals;
+use crate::model::HiddenMeshes;
+use crate::overrides::Overrides;
 use crate::pose::{LazyPose, Outdated, Recipe};
 use crate::scene::handle::InstanceId;
-use glam::Affine3A;
+use glam::{Affine3A, Mat4, Vec3, Vec4};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -15,8 +17,11 @@ pub(crate) struct Extras {
     pub attachment: Option<Attachment>,
     /// The instances that are attached to this one.
     pub carried: BTreeSet<InstanceId>,
-    /// Sorted.
-    pub hidden_parts: Vec<PartId>,
+    pub is_hidden: bool,
+    pub hidden: HiddenMeshes,
+    pub colors: Option<Box<Colors>>,
+    /// Working memory for blending a host's pose in.
+    pub placed_joints: Vec<Mat4>,
     pub skins_once: bool,
     pub effect: Option<Box<AppliedEffect>>,
     /// Counts the changes to the effect and its input.
@@ -26,6 +31,13 @@ pub(crate) struct Extras {
     pub reports: Reports,
     /// Renderers keep a weak reference, to learn when the instance is gone.
     pub alive: Arc<()>,
+}
+
+/// The colours that make an instance's record longer.
+#[derive(Default)]
+pub(crate) struct Colors {
+    pub flash: Vec3,
+    pub materials: Overrides<MaterialId, Vec4>,
 }
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use super::state::Instance;
 use crate::deform::Deformed;
 use crate::error::Result;
 use crate::mesh::{Influences, Mesh, Selector};
-use crate::model::{Binding, BuildOptions, Model, ModelBuilder};
+use crate::model::{Binding, BuildOptions, Material, Model, ModelBuilder};
 
 impl Instance {
     /// A model of this instance as it is posed now, with no joints or clips: a statue, which costs no
@@ -14,7 +14,9 @@ impl Instance {
         let palette = self.skin_pose().palette.clone();
         let mut builder = ModelBuilder::with_options(options);
         for (id, name) in self.model.materials().iter() {
-            builder.add_material(name, self.model.material(id)?.clone())?;
+            let material =
+                Material { base_color: self.material_color(id)?, ..self.model.material(id)?.clone() };
+            builder.add_material(name, material)?;
         }
         for (_, name) in self.model.parts().iter() {
             builder.add_part(name);
@@ -31,7 +33,7 @@ impl Instance {
             };
             let mut selector = Selector::new(&posed);
             for (section, indices) in batch.section_indices() {
-                if self.hidden_parts().contains(&section.part) {
+                if self.hidden().contains(section) {
                     continue;
                 }
                 let mut mesh = selector.select(indices.to_vec(), posed.topology).mesh;

@@ -1,9 +1,10 @@
 //! An instance's IK targets.
 
 use super::state::Instance;
+use crate::anim::unit_rotation;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key};
-use crate::pose::{Constraint, Goal, Outdated};
+use crate::pose::{Constraint, Goal, LookAt, Outdated, TwoBoneIk};
 use glam::Vec3;
 
 impl Instance {
@@ -17,6 +18,18 @@ impl Instance {
         pole: Vec3,
         weight: f32,
     ) -> Result<&mut Self> {
+        self.set_two_bone_ik_with(chain, TwoBoneIk::default(), target, pole, weight)
+    }
+
+    /// The same, and it may also turn the third joint, or soften the limb near its full reach.
+    pub fn set_two_bone_ik_with(
+        &mut self,
+        chain: [impl Key<JointId>; 3],
+        options: TwoBoneIk,
+        target: Vec3,
+        pole: Vec3,
+        weight: f32,
+    ) -> Result<&mut Self> {
         let [root, middle, tip] = chain;
         let root = self.model.joints().find(root)?;
         let middle = self.model.joints().find(middle)?;
@@ -26,11 +39,35 @@ impl Instance {
             skeleton.is_ancestor(root, middle) && skeleton.is_ancestor(middle, tip) && pole.is_finite(),
             "each joint of an IK chain must be an ancestor of the next, and its pole finite"
         );
-        self.constrain(Constraint { joint: tip, goal: Goal::TwoBone { root, middle, pole }, target, weight })
+        let TwoBoneIk { end_rotation, softness } = options;
+        ensure!((0.0..=1.0).contains(&softness), "the softness is {softness}, and must be 0 to 1");
+        ensure!(end_rotation.is_none_or(|rotation| rotation.is_finite()), "the end rotation is not finite");
+
+        let end_rotation = end_rotation.map(|rotation| unit_rotation(rotation.into()).to_array());
+        let goal = Goal::TwoBone { middle, pole, softness, end_rotation };
+        self.constrain(Constraint { top: root, joint: tip, goal, target, weight })
     }
 
-    /// Turns a joint so that `forward`, a direction in its own space, points at the world-space `target`.
-    /// `weight` runs from 0, which turns it off, to 1.
+    /// Bends all the joints from `root` down to its descendant `tip`, so that the tip reaches the world-space
+    /// `target`. Out of reach, the chain stretches out. `weight` runs from 0, which turns it off, to 1.
+    pub fn set_chain_ik(
+        &mut self,
+        root: impl Key<JointId>,
+        tip: impl Key<JointId>,
+        target: Vec3,
+        weight: f32,
+    ) -> Result<&mut Self> {
+        let root = self.model.joints().find(root)?;
+        let tip = self.model.joints().find(tip)?;
+        ensure!(
+            self.model.asset().skeleton.is_ancestor(root, tip),
+            "the root of an IK chain must be an ancestor of its tip"
+        );
+        self.constrain(Constraint { top: root, joint: tip, goal: Goal::Chain, target, weight })
+    }
+
+    /// Turns a joint by the shortest arc so that `forward`, a direction in its own space, points at the world-space
+    /// `target`. `weight` runs from 0, which turns it off, to 1.
     pub fn set_look_at(
         &mut self,
         joint: impl Key<JointId>,
@@ -40,7 +77,31 @@ impl Instance {
     ) -> Result<&mut Self> {
         ensure!(forward.try_normalize().is_some(), "the forward direction is zero or not finite");
         let joint = self.model.joints().find(joint)?;
-        self.constrain(Constraint { joint, goal: Goal::LookAt { forward }, target, weight })
+        self.constrain(Constraint { top: joint, joint, goal: Goal::Aim { forward }, target, weight })
+    }
+
+    /// The same for a head: it does not roll, stays within limits, and shares the turn with the joints above it.
+    pub fn set_look_at_with(
+        &mut self,
+        joint: impl Key<JointId>,
+        look: LookAt,
+        target: Vec3,
+        weight: f32,
+    ) -> Result<&mut Self> {
+        let has_side = look.forward.cross(look.up).try_normalize().is_some();
+        ensure!(has_side, "the forward and up directions must be finite, and not parallel");
+        ensure!(look.max_yaw >= 0.0 && look.max_pitch >= 0.0, "the limits of a look-at must be 0 or more");
+
+        let joint = self.model.joints().find(joint)?;
+        let skeleton = &self.model.asset().skeleton;
+        let longest = skeleton.depths[joint.index()] + 1;
+        let length = look.chain_length;
+        ensure!(
+            (1..=longest).contains(&length),
+            "the chain's length is {length}, and must be 1 to {longest}"
+        );
+        let top = skeleton.ancestors(joint).take(length as usize - 1).last().unwrap_or(joint);
+        self.constrain(Constraint { top, joint, goal: Goal::LookAt(look), target, weight })
     }
 
     fn constrain(&mut self, new: Constraint) -> Result<&mut Self> {

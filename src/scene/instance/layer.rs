@@ -1,11 +1,11 @@
 //! Clips that play on top of an instance's own.
 
-use super::playback::{blend_mixer, cross_fade_mixer, finite_or_zero};
+use super::playback::{blend_mixer, blend_mixer_at, cross_fade_mixer, finite_or_zero, play_once_on};
 use super::state::Instance;
-use crate::anim::{Layer, Wrap};
+use crate::anim::{Layer, OneShot, OneShotState, Wrap};
 use crate::error::Result;
 use crate::handle::{ClipId, JointId, Key};
-use crate::model::Model;
+use crate::model::{BlendSpace, Model};
 
 /// One animation layer of an [`Instance`]. It changes only what its clips animate.
 pub struct AnimationLayer<'a> {
@@ -51,6 +51,32 @@ impl AnimationLayer<'_> {
         Ok(self)
     }
 
+    /// As [`Instance::blend_at`].
+    pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
+        blend_mixer_at(&mut self.layer.mixer, self.model, space, point)?;
+        Ok(self)
+    }
+
+    /// As [`Instance::play_once`], under the layer's mask and weight. The layer may be empty.
+    pub fn play_once(&mut self, clip: impl Key<ClipId>, settings: OneShot) -> Result<&mut Self> {
+        play_once_on(&mut self.layer.mixer, self.model, clip, settings)?;
+        Ok(self)
+    }
+
+    /// As [`Instance::stop_one_shot`].
+    pub fn stop_one_shot(&mut self, seconds: f32) -> &mut Self {
+        if let Some(shots) = &mut self.layer.mixer.shots {
+            shots.stop(finite_or_zero(seconds));
+        }
+        self
+    }
+
+    /// As [`Instance::one_shot_state`].
+    pub fn one_shot_state(&self, clip: impl Key<ClipId>) -> Result<Option<OneShotState>> {
+        let clip = self.model.clips().find(clip)?;
+        Ok(self.layer.mixer.shots.as_ref().and_then(|shots| shots.state_after(clip, 0.0)))
+    }
+
     /// As [`Instance::set_speed`].
     pub fn set_speed(&mut self, speed: f32) -> &mut Self {
         self.layer.mixer.speed = finite_or_zero(speed);
@@ -87,10 +113,48 @@ impl AnimationLayer<'_> {
         self
     }
 
-    /// Sets whether the layer adds its clips' difference from their first frame, instead of replacing.
+    /// Sets whether the layer adds its clips' difference from their first frame, or from their
+    /// [reference](crate::ClipBuilder::set_additive_reference), instead of replacing.
     pub fn set_additive(&mut self, additive: bool) -> &mut Self {
         self.layer.is_additive = additive;
         self
+    }
+
+    /// Sets whether the layer's clips count towards the instance's [root motion](Instance::set_root_motion), as much as
+    /// they move that joint. Off by default, which leaves their travel in the pose.
+    pub fn set_root_motion(&mut self, counts: bool) -> &mut Self {
+        self.layer.has_root_motion = counts;
+        self
+    }
+
+    /// As [`set_root_motion`](Self::set_root_motion) left it.
+    pub fn has_root_motion(&self) -> bool {
+        self.layer.has_root_motion
+    }
+
+    /// As [`set_speed`](Self::set_speed) left it.
+    pub fn speed(&self) -> f32 {
+        self.layer.mixer.speed
+    }
+
+    /// As [`set_wrap`](Self::set_wrap) left it.
+    pub fn wrap(&self) -> Wrap {
+        self.layer.mixer.wrap
+    }
+
+    /// As [`set_weight`](Self::set_weight) left it.
+    pub fn weight(&self) -> f32 {
+        self.layer.weight
+    }
+
+    /// As [`set_additive`](Self::set_additive) left it.
+    pub fn is_additive(&self) -> bool {
+        self.layer.is_additive
+    }
+
+    /// How much of the layer its mask lets through to a joint.
+    pub fn mask_weight(&self, joint: impl Key<JointId>) -> Result<f32> {
+        Ok(self.layer.mask_weight(self.model.joints().find(joint)?))
     }
 
     /// Sets the layer's weight, from 0 to 1, for a joint and all below it. Once this has been called,

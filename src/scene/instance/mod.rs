@@ -1,5 +1,6 @@
 //! The control block that a host holds for one character.
 
+pub(crate) mod appearance;
 pub(crate) mod controls;
 pub(crate) mod deformed;
 pub(crate) mod effect;
@@ -12,3 +13,4 @@ pub(crate) mod playback;
 pub(crate) mod queries;
 pub(crate) mod reports;
 pub(crate) mod state;
+pub(crate) mod whole_pose;

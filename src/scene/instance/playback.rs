@@ -1,10 +1,10 @@
 //! What an instance plays.
 
 use super::state::{Change, Instance};
-use crate::anim::{Mixer, WantedClip, Wrap};
+use crate::anim::{Mixer, OneShot, OneShotState, WantedClip, Wrap};
 use crate::error::{Result, ensure};
 use crate::handle::{ClipId, Key};
-use crate::model::Model;
+use crate::model::{BlendSpace, Model};
 
 impl Instance {
     /// Cuts to the start of a clip. The speed and the wrap mode stay as they are.
@@ -29,6 +29,68 @@ impl Instance {
     pub fn blend<Clip: Key<ClipId> + Copy>(&mut self, clips: &[(Clip, f32)]) -> Result<&mut Self> {
         blend_mixer(&mut self.recipe.mixer, &self.model, clips)?;
         Ok(self.pose_changed())
+    }
+
+    /// Blends the clips of a blend space at a point, and turns phase matching on. Call it whenever the point moves.
+    pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
+        blend_mixer_at(&mut self.recipe.mixer, &self.model, space, point)?;
+        Ok(self.pose_changed())
+    }
+
+    /// Plays a clip once from its start, over the clips that are playing and beneath the layers. Those clips play
+    /// on, take every call as before, and show again as it ends. It interrupts an earlier one-shot without a jump.
+    pub fn play_once(&mut self, clip: impl Key<ClipId>, settings: OneShot) -> Result<&mut Self> {
+        play_once_on(&mut self.recipe.mixer, &self.model, clip, settings)?;
+        Ok(self.pose_changed())
+    }
+
+    /// Interrupts the one-shot, which fades out in `seconds` and reports no more events. 0 seconds cuts.
+    pub fn stop_one_shot(&mut self, seconds: f32) -> &mut Self {
+        if let Some(shots) = &mut self.recipe.mixer.shots {
+            shots.stop(finite_or_zero(seconds));
+        }
+        self.pose_changed()
+    }
+
+    /// What has become of the latest one-shot of a clip; `None` if there has been none.
+    pub fn one_shot_state(&self, clip: impl Key<ClipId>) -> Result<Option<OneShotState>> {
+        let clip = self.model.clips().find(clip)?;
+        let shots = self.recipe.mixer.shots.as_ref();
+        Ok(shots.and_then(|shots| shots.state_after(clip, self.seconds_behind().abs())))
+    }
+
+    /// Sets how fast time passes for all that the instance plays: clips, fades, one-shots and layers. 1 by default,
+    /// and 0 for a hit-stop. A scale that is negative or not finite counts as 0.
+    pub fn set_time_scale(&mut self, scale: f32) -> &mut Self {
+        if scale != self.time_scale() {
+            self.recipe.controls_mut().time_scale = finite_or_zero(scale).max(0.0);
+        }
+        self.note(Change::Visibility)
+    }
+
+    /// As [`set_time_scale`](Self::set_time_scale) left it.
+    pub fn time_scale(&self) -> f32 {
+        self.recipe.controls().time_scale
+    }
+
+    /// As [`set_speed`](Self::set_speed) left it.
+    pub fn speed(&self) -> f32 {
+        self.recipe.mixer.speed
+    }
+
+    /// As [`set_wrap`](Self::set_wrap) left it.
+    pub fn wrap(&self) -> Wrap {
+        self.recipe.mixer.wrap
+    }
+
+    /// As [`set_phase_matching`](Self::set_phase_matching) left it.
+    pub fn phase_matching(&self) -> bool {
+        self.recipe.mixer.matches_phase
+    }
+
+    /// How much of the pose beneath the layers a clip makes now, from 0 to 1, with fades and one-shots.
+    pub fn clip_weight(&mut self, clip: impl Key<ClipId>) -> Result<f32> {
+        Ok(self.recipe.mixer.weight_of(self.model.clips().find(clip)?))
     }
 
     /// Sets whether clips that start from now on join the others at the same fraction of their length
@@ -58,14 +120,19 @@ impl Instance {
         self.pose_changed()
     }
 
-    /// The clip that is playing: of several, the one that is to weigh most.
+    /// The clip that is playing: of several, the one that is to weigh most. One-shots do not count.
     pub fn clip(&self) -> Option<ClipId> {
-        Some(self.recipe.mixer.lead_after(self.clock.now() - self.synced)?.clip)
+        Some(self.recipe.mixer.lead_after(self.seconds_behind())?.clip)
     }
 
     /// The time in that clip, from 0 to its duration.
     pub fn time(&self) -> f32 {
-        self.recipe.mixer.lead_after(self.clock.now() - self.synced).map_or(0.0, |lead| lead.time)
+        self.recipe.mixer.lead_after(self.seconds_behind()).map_or(0.0, |lead| lead.time)
+    }
+
+    /// The seconds that the recipe has yet to play to catch up with the scene.
+    fn seconds_behind(&self) -> f64 {
+        self.recipe.own_seconds(self.clock.now() - self.synced)
     }
 
     /// Plays on to the scene time `now`.
@@ -129,6 +196,29 @@ pub(super) fn blend_mixer<Clip: Key<ClipId> + Copy>(
         })
     });
     mixer.blend(wanted);
+    Ok(())
+}
+
+pub(super) fn blend_mixer_at<Point: Copy>(
+    mixer: &mut Mixer,
+    model: &Model,
+    space: &BlendSpace<Point>,
+    point: Point,
+) -> Result<()> {
+    let weights = space.weights(point)?;
+    mixer.matches_phase = true;
+    blend_mixer(mixer, model, &weights)
+}
+
+pub(super) fn play_once_on(
+    mixer: &mut Mixer,
+    model: &Model,
+    clip: impl Key<ClipId>,
+    settings: OneShot,
+) -> Result<()> {
+    let clip = model.clips().find(clip)?;
+    settings.validate()?;
+    mixer.shots.get_or_insert_default().start(clip, model.clip_duration(clip)?, settings);
     Ok(())
 }
 

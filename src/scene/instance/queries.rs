@@ -46,7 +46,7 @@ impl Instance {
     /// or plays one clip has such a box.
     #[inline(always)]
     pub(crate) fn lasting_box(&self) -> Option<Aabb> {
-        let is_at_rest = self.recipe.mixer.playheads.is_empty() && !self.recipe.is_controlled();
+        let is_at_rest = self.recipe.mixer.is_empty() && !self.recipe.is_controlled();
         let bounds = if is_at_rest {
             self.model.bounds()
         } else {

@@ -1,7 +1,7 @@
 //! Events and root motion, which `advance` works out for the instances that ask, seen or not.
 
 use super::state::{Change, Instance};
-use crate::anim::{ClipEvent, Mixer, RootExtractor, RootMotion, Stride, Transform};
+use crate::anim::{ClipEvent, ClipSample, Mixer, RootExtractor, RootMotion, Stride, Transform};
 use crate::error::Result;
 use crate::handle::{ClipId, JointId, Key};
 use crate::scene::handle::InstanceId;
@@ -32,7 +32,8 @@ impl Instance {
     }
 
     /// Keeps `joint` in place in the pose, and gives its motion to [`root_motion`](Self::root_motion)
-    /// instead. The joint's ancestors are taken to be at rest, and layers are not looked at.
+    /// instead. The joint's ancestors are taken to be at rest, and a layer counts only if it
+    /// [is told to](crate::AnimationLayer::set_root_motion).
     pub fn set_root_motion(&mut self, joint: impl Key<JointId>, motion: RootMotion) -> Result<&mut Self> {
         let joint = self.model.joints().find(joint)?;
         let extractor = RootExtractor::new(&self.model.asset().skeleton, joint, motion);
@@ -52,18 +53,19 @@ impl Instance {
 
     #[inline]
     pub(crate) fn has_reports(&self) -> bool {
-        self.wants_events() || self.recipe.controls().root_motion.is_some()
+        self.event_reporting() || self.recipe.controls().root_motion.is_some()
     }
 
+    /// As [`set_event_reporting`](Self::set_event_reporting) left it.
     #[inline]
-    fn wants_events(&self) -> bool {
+    pub fn event_reporting(&self) -> bool {
         self.extras.as_ref().is_some_and(|extras| extras.reports.wants_events)
     }
 
     /// Notes what the step to the scene time `now` will pass, without taking it.
     pub(crate) fn report(&mut self, now: f64, events: &mut Vec<Event>) {
-        let seconds = now - self.synced;
-        if self.wants_events() {
+        let seconds = self.recipe.own_seconds(now - self.synced);
+        if self.event_reporting() {
             let first = events.len();
             self.list_events(&self.recipe.mixer, seconds, 1.0, events);
             for layer in self.recipe.controls().active_layers() {
@@ -75,7 +77,7 @@ impl Instance {
     }
 
     fn list_events(&self, mixer: &Mixer, seconds: f64, mixer_weight: f32, events: &mut Vec<Event>) {
-        for step in mixer.steps(seconds) {
+        for step in mixer.steps(seconds).filter(|step| !step.is_silent) {
             let clip = step.playhead.clip;
             let weight = step.mean_weight * mixer_weight;
             for ClipEvent { time, name } in &self.model.asset().clips[clip.index()].events {
@@ -86,15 +88,29 @@ impl Instance {
         }
     }
 
-    /// The weighted root motion of the instance's own clips in the next `seconds`.
+    /// The root motion of the next `seconds`, mixed as the root's pose is.
     fn stride(&self, seconds: f64) -> Stride {
+        let controls = self.recipe.controls();
+        let Some(root) = &controls.root_motion else { return Stride::default() };
+        let mut total = self.stride_of(&self.recipe.mixer, root, seconds);
+        for layer in controls.active_layers().filter(|layer| layer.has_root_motion) {
+            let strength = layer.strength() * layer.mask_weight(root.joint);
+            if !layer.is_additive {
+                let moves_root =
+                    |sample: &ClipSample| self.model.rig().clip(sample.clip).animates_joint(root.joint);
+                let covered: f32 = layer.mixer.samples().filter(moves_root).map(|sample| sample.weight).sum();
+                total = Stride::default().plus(total, 1.0 - strength * covered);
+            }
+            total = total.plus(self.stride_of(&layer.mixer, root, seconds), strength);
+        }
+        total
+    }
+
+    fn stride_of(&self, mixer: &Mixer, root: &RootExtractor, seconds: f64) -> Stride {
         let mut total = Stride::default();
-        let Some(root) = &self.recipe.controls().root_motion else { return total };
-        for step in self.recipe.mixer.steps(seconds) {
+        for step in mixer.steps(seconds) {
             let clip = &self.model.asset().clips[step.playhead.clip.index()];
-            let stride = root.stride(clip, step.playhead, step.destination);
-            total.step += stride.step * step.mean_weight;
-            total.yaw += stride.yaw * step.mean_weight;
+            total = total.plus(root.stride(clip, step.playhead, step.destination), step.mean_weight);
         }
         total
     }

@@ -1,8 +1,7 @@
-//! One character in a scene: its place and appearance.
+//! One character in a scene: its model and its place.
 
 use super::extras::{Attachment, Extras, QueriedPose};
 use crate::error::{Result, ensure};
-use crate::handle::{Key, PartId};
 use crate::model::Model;
 use crate::pose::{Outdated, Recipe};
 use crate::scene::clock::Clock;
@@ -70,20 +69,23 @@ impl Instance {
         &self.model
     }
 
-    /// Switches to a model that was derived from this one, or from the same source, and plays on.
+    /// Switches to a model that was derived from this one, or from the same source, and plays on. It may
+    /// have more of anything, such as garments, but not fewer joints, parts, clips or blend shapes.
     pub fn set_model(&mut self, model: &Model) -> Result<&mut Self> {
         let old = self.model.asset();
         let new = model.asset();
-        let has_same_rig = old.skeleton.parents == new.skeleton.parents && old.bones.len() == new.bones.len();
-        ensure!(
-            has_same_rig && old.parts.len() == new.parts.len(),
-            "the new model has other joints or parts"
-        );
+        let has_same_rig = new.skeleton.parents == old.skeleton.parents
+            && new.bones.len() == old.bones.len()
+            && new.parts.len() == old.parts.len();
+        ensure!(has_same_rig || model.has_grown_from(&self.model), "the new model has other joints or parts");
         let keeps_all =
             old.clips.len() <= new.clips.len() && old.skeleton.morphs.len() <= new.skeleton.morphs.len();
         ensure!(keeps_all, "the new model lacks clips or blend shapes of the old one");
 
-        if old.skeleton.morphs.len() != new.skeleton.morphs.len() {
+        let has_grown = old.skeleton.morphs.len() < new.skeleton.morphs.len()
+            || old.skeleton.parents.len() < new.skeleton.parents.len();
+        self.recipe.adapt_to(&new.skeleton, &new.clips);
+        if has_grown {
             self.reset_motion();
         }
         self.model = model.clone();
@@ -128,48 +130,10 @@ impl Instance {
         self.note(Change::Visibility)
     }
 
-    /// Shows or hides a part.
-    pub fn set_part_visible(&mut self, part: impl Key<PartId>, visible: bool) -> Result<&mut Self> {
-        let part = self.model.parts().find(part)?;
-        let hidden = &mut self.extras_mut().hidden_parts;
-        match hidden.binary_search(&part) {
-            Ok(index) if visible => {
-                hidden.remove(index);
-            }
-            Err(index) if !visible => hidden.insert(index, part),
-            _ => {}
-        }
-        Ok(self.note(Change::Visibility))
-    }
-
-    /// Sets a linear RGBA colour that multiplies every base colour. White by default.
-    pub fn set_tint(&mut self, tint: Vec4) -> &mut Self {
-        self.tint = tint;
-        self.note(Change::Upload)
-    }
-
-    /// Sets four values that the host's shaders read with `rigl_user_data()`.
-    pub fn set_user_data(&mut self, values: Vec4) -> &mut Self {
-        self.user_data = values;
-        self.note(Change::Upload)
-    }
-
-    /// Sets the bits of which one must be in [`View::layer_mask`](crate::View::layer_mask) for the instance
-    /// to be drawn. 1 by default; 0 hides it.
-    pub fn set_layer_mask(&mut self, layer_mask: u32) -> &mut Self {
-        self.layer_mask = layer_mask;
-        self.note(Change::Visibility)
-    }
-
+    /// As [`set_skin_once`](Self::set_skin_once) left it.
     #[inline]
-    pub(crate) fn skins_once(&self) -> bool {
+    pub fn skin_once(&self) -> bool {
         self.extras.as_ref().is_some_and(|extras| extras.skins_once)
-    }
-
-    /// Sorted.
-    #[inline]
-    pub(crate) fn hidden_parts(&self) -> &[PartId] {
-        self.extras.as_ref().map_or(&[], |extras| &extras.hidden_parts)
     }
 
     #[inline]

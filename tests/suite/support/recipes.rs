@@ -37,12 +37,19 @@ pub fn tripods(seed: u64) -> Model {
         builder.add_mesh(part, Binding::Joint(joint), material, mesh).unwrap();
     }
 
-    for _ in 0..CLIP_COUNT {
+    for _ in 1..CLIP_COUNT {
         let animated = Vec::from_iter(joints.iter().copied().filter(|_| rng.u8(..4) > 0));
         let morph_count = rng.usize(..=2);
         builder.add_clip("", random_clip(rng, &animated, &morphs[..morph_count])).unwrap();
     }
-    builder.build()
+
+    // One clip counts from a pose of its own in additive layers.
+    let model = builder.build();
+    let mut reference = Pose::default();
+    model.sample_clip(0, 0.5, &mut reference).unwrap();
+    let mut last = model.clip_builder(CLIP_COUNT - 2).unwrap();
+    last.set_additive_reference(&reference);
+    model.with_clip("", last).unwrap()
 }
 
 pub fn random_transform(rng: &mut Rng, reach: f32) -> Transform {
@@ -58,7 +65,8 @@ pub fn change_recipe(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
     let weighted = Vec::from_iter((0..rng.usize(2..4)).map(|_| (rng.usize(..CLIP_COUNT), rng.f32() + 0.05)));
     let target = random_vector(rng) * 2.0;
     let weight = if rng.bool() { 1.0 } else { rng.f32() };
-    match rng.u8(..16) {
+    let one_shot = OneShot::new(0.3 + rng.f32(), rng.f32() * 0.5, rng.f32() * 0.5);
+    match rng.u8(..25) {
         0 => instance.play(clip)?.seek(rng.f32()),
         1 => instance.cross_fade(clip, rng.f32() * 2.0)?,
         2 => instance.set_phase_matching(rng.bool()).blend(&weighted)?,
@@ -96,6 +104,29 @@ pub fn change_recipe(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
         14 => instance.set_model_pose(&Vec::from_iter(
             (0..joint_count).map(|_| random_transform(rng, 5.0).to_mat4()),
         ))?,
+        15 => instance.play_once(clip, one_shot)?,
+        16 => {
+            instance.animation_layer(rng.u8(..3)).set_root_motion(rng.bool()).play_once(clip, one_shot)?;
+            instance
+        }
+        17 => instance.stop_one_shot(rng.f32()),
+        18 => instance.set_time_scale(rng.f32() * 2.0),
+        19 => {
+            let mut look = LookAt::new(Vec3::Z, Vec3::Y);
+            (look.chain_length, look.max_yaw) = (rng.u32(1..=3), 1.0);
+            instance.set_look_at_with(2, look, target, weight)?
+        }
+        20 => {
+            let mut options = TwoBoneIk::default();
+            (options.end_rotation, options.softness) = (Some(random_turn(rng)), 0.1);
+            instance.set_two_bone_ik_with([0, 1, 2], options, target, random_vector(rng), weight)?
+        }
+        21 => instance.set_chain_ik(0, 2, target, weight)?,
+        22 => {
+            let joints = Vec::from_iter((0..joint_count).map(|_| random_transform(rng, 3.0).to_mat4()));
+            let mask = Vec::from_iter((0..joint_count).map(|_| rng.f32() * 2.0 - 1.0));
+            instance.blend_model_pose(&joints, &mask, weight)?
+        }
         _ => instance.clear_joint(joint)?.clear_pose(),
     };
     Ok(())

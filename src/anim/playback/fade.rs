@@ -1,6 +1,6 @@
 //! The course of a fade, and what it does to the playheads under it.
 
-use super::playhead::Playhead;
+use super::playhead::{Playhead, Wrap};
 use smallvec::SmallVec;
 
 /// A clip that is fading out is dropped at this weight.
@@ -44,6 +44,10 @@ pub(crate) fn begin_fading_out(playheads: &mut SmallVec<[Playhead; 2]>, fade_lef
     for playhead in playheads.iter_mut() {
         playhead.start_weight = playhead.weight(fade_left);
         playhead.end_weight = 0.0;
+        // The new wrap mode was meant for the next clip. This one would jump to its other end.
+        if playhead.has_stopped {
+            playhead.wrap = Wrap::Once;
+        }
     }
     playheads.retain(|playhead| playhead.start_weight > NEGLIGIBLE_WEIGHT);
 

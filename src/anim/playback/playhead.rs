@@ -28,6 +28,8 @@ pub(crate) struct Playhead {
     pub wrap: Wrap,
     /// Whether it has not moved since it was started or put here.
     pub is_fresh: bool,
+    /// Whether it had played once to its end, and has only got another wrap mode since.
+    pub has_stopped: bool,
 }
 
 /// A step that goes round more often than this reports the events of its first laps only.
@@ -47,6 +49,7 @@ impl Playhead {
             end_weight: weight,
             wrap: Wrap::Once,
             is_fresh: false,
+            has_stopped: false,
         }
     }
 
@@ -64,6 +67,12 @@ impl Playhead {
             let within_laps = elapsed % (2.0 * f64::from(self.duration));
             self.elapsed = if within_laps.is_finite() { within_laps } else { 0.0 };
         }
+    }
+
+    pub fn is_held_at_an_end(&self) -> bool {
+        self.wrap == Wrap::Once
+            && !self.is_fresh
+            && (self.elapsed <= 0.0 || self.elapsed >= self.duration.into())
     }
 
     /// Laps played.

@@ -1,7 +1,7 @@
 //! The keys of one animated property, as authored.
 
-use super::target::Target;
-use super::transform::unit_rotation;
+use crate::anim::target::Target;
+use crate::anim::transform::unit_rotation;
 use crate::error::{Result, ensure};
 use glam::{Quat, Vec4};
 

@@ -1,9 +1,13 @@
 //! Plays clips: one, a weighted blend, or a fade from one such state to another.
 
+use super::clip_samples::ClipSamples;
 use super::fade::{Fade, begin_fading_out, shared_cycle};
+use super::one_shot::{Shot, Shots, mean_uncovered, mean_weight};
 use super::playhead::{Playhead, Wrap};
+use crate::anim::clips::clip::Clip;
 use crate::handle::ClipId;
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 #[derive(Debug)]
 pub(crate) struct Mixer {
@@ -11,9 +15,11 @@ pub(crate) struct Mixer {
     pub playheads: SmallVec<[Playhead; 2]>,
     pub speed: f32,
     /// The wrap mode of clips that start from now on.
-    wrap: Wrap,
+    pub wrap: Wrap,
     pub matches_phase: bool,
     pub fade: Fade,
+    /// Present only once there has been a one-shot.
+    pub shots: Option<Box<Shots>>,
 }
 
 /// A clip that a mixer is asked to play.
@@ -24,22 +30,14 @@ pub(crate) struct WantedClip {
     pub weight: f32,
 }
 
-/// One clip's part in a pose.
-#[derive(Clone, Copy)]
-pub(crate) struct ClipSample {
-    pub clip: ClipId,
-    pub time: f32,
-    pub weight: f32,
-    /// How far to move towards this clip from the mix of all that came before it.
-    pub share: f32,
-}
-
 /// Where some seconds of playing take a playhead.
 pub(crate) struct PlayheadStep<'a> {
     pub playhead: &'a Playhead,
     /// Its new [`Playhead::elapsed`].
     pub destination: f64,
     pub mean_weight: f32,
+    /// Whether its events do not count: those of an interrupted one-shot, and of what a one-shot covers.
+    pub is_silent: bool,
 }
 
 /// A time in a clip.
@@ -57,6 +55,7 @@ impl Default for Mixer {
             wrap: Wrap::Loop,
             matches_phase: false,
             fade: Fade::NONE,
+            shots: None,
         }
     }
 }
@@ -69,13 +68,50 @@ impl Mixer {
         self.wrap = source.wrap;
         self.matches_phase = source.matches_phase;
         self.fade = source.fade;
+        if self.shots.is_some() || source.shots.is_some() {
+            source.shots().clone_into(&mut self.shots.get_or_insert_default().playing);
+        }
+    }
+
+    /// Takes over the lengths of clips that may have been replaced.
+    pub fn adapt_to(&mut self, clips: &[Arc<Clip>]) {
+        for playhead in &mut self.playheads {
+            let duration = clips[playhead.clip.index()].duration;
+            if duration != playhead.duration {
+                playhead.elapsed = playhead.time().min(duration).into();
+                playhead.duration = duration;
+            }
+        }
+    }
+
+    /// The one-shots that play over the clips.
+    #[inline]
+    pub fn shots(&self) -> &[Shot] {
+        self.shots.as_ref().map_or(&[], |shots| &shots.playing)
+    }
+
+    /// The playheads of the clips, and then of the one-shots.
+    #[inline]
+    pub fn all_playheads(&self) -> impl Iterator<Item = &Playhead> {
+        self.playheads.iter().chain(self.shots().iter().map(|shot| &shot.playhead))
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.playheads.is_empty() && self.shots().is_empty()
+    }
+
+    /// Whether the weights change by themselves, in a fade or under a one-shot.
+    #[inline]
+    pub fn is_in_transition(&self) -> bool {
+        self.fade.is_running() || !self.shots().is_empty()
     }
 
     /// The playhead, if one clip alone makes the pose.
     #[inline]
     pub fn solo(&self) -> Option<&Playhead> {
         match self.playheads.as_slice() {
-            [playhead] if !self.fade.is_running() => Some(playhead),
+            [playhead] if !self.is_in_transition() => Some(playhead),
             _ => None,
         }
     }
@@ -84,11 +120,11 @@ impl Mixer {
     /// whatever weight they leave.
     #[inline]
     pub fn samples(&self) -> ClipSamples<'_> {
-        let fade_left = self.fade.share_left();
-        let total: f32 = self.playheads.iter().map(|playhead| playhead.weight(fade_left)).sum();
-        // Without a fade the weights sum to 1, but for rounding.
-        let weight_beneath = if self.fade.is_running() { (1.0 - total).max(0.0) } else { 0.0 };
-        ClipSamples { playheads: &self.playheads, fade_left, mixed_weight: weight_beneath }
+        ClipSamples::new(&self.playheads, self.fade, self.shots())
+    }
+
+    pub fn weight_of(&self, clip: ClipId) -> f32 {
+        self.samples().filter(|sample| sample.clip == clip).fold(0.0, |sum, sample| sum + sample.weight)
     }
 
     /// Starts a fade from the weights as they are now, towards nothing until another call says otherwise.
@@ -146,6 +182,7 @@ impl Mixer {
             end_weight: wanted.weight,
             wrap: self.wrap,
             is_fresh: true,
+            has_stopped: false,
         });
     }
 
@@ -177,6 +214,7 @@ impl Mixer {
         self.wrap = wrap;
         for playhead in self.wanted_playheads() {
             if playhead.wrap != wrap {
+                playhead.has_stopped |= playhead.is_held_at_an_end();
                 playhead.elapsed = playhead.time().into();
                 playhead.wrap = wrap;
             }
@@ -207,6 +245,7 @@ impl Mixer {
             let elapsed = if keeps_phase { seconds / lead_duration * playhead.duration } else { seconds };
             playhead.move_to(playhead.wrap.limit(elapsed.into(), playhead.duration));
             playhead.is_fresh = true;
+            playhead.has_stopped = false;
         }
     }
 
@@ -220,7 +259,13 @@ impl Mixer {
                 moved |= destination != playhead.elapsed && playhead.duration > 0.0;
                 playhead.move_to(destination);
                 playhead.is_fresh = false;
+                playhead.has_stopped = false;
             }
+        }
+
+        if let Some(shots) = self.shots.as_mut().filter(|shots| !shots.playing.is_empty() && seconds != 0.0) {
+            shots.advance(seconds.abs());
+            moved = true;
         }
 
         if self.fade.is_running() {
@@ -239,12 +284,23 @@ impl Mixer {
         let mean_left_while_fading = self.fade.share_left_after(fading / 2.0);
         let mean_left = if fading > 0.0 { mean_left_while_fading * fading / length } else { 0.0 };
 
-        self.playheads.iter().filter_map(move |playhead| {
+        let shots = self.shots();
+        let uncovered = mean_uncovered(shots, seconds.abs());
+        let of_clips = self.playheads.iter().filter_map(move |playhead| {
             // A clip that is fading out moves only while the fade runs.
             let fade_left = if playhead.is_wanted() { mean_left } else { mean_left_while_fading };
             let destination = pace.destination(playhead)?;
-            Some(PlayheadStep { playhead, destination, mean_weight: playhead.weight(fade_left) })
-        })
+            let mean_weight = playhead.weight(fade_left) * uncovered;
+            Some(PlayheadStep { playhead, destination, mean_weight, is_silent: uncovered <= 0.0 })
+        });
+        let moving_shots = if seconds == 0.0 { &[] } else { shots };
+        let of_shots = moving_shots.iter().enumerate().map(move |(index, shot)| PlayheadStep {
+            playhead: &shot.playhead,
+            destination: shot.destination(seconds.abs()),
+            mean_weight: mean_weight(&shots[index..], seconds.abs()),
+            is_silent: shot.is_interrupted,
+        });
+        of_clips.chain(of_shots)
     }
 
     /// Where the lead is after `seconds` more, without playing on.
@@ -289,38 +345,5 @@ impl Pace {
         }
         let in_clip = self.cycle.map_or(played, |cycle| played / cycle * f64::from(playhead.duration));
         Some(playhead.wrap.limit(playhead.elapsed + in_clip, playhead.duration))
-    }
-}
-
-/// See [`Mixer::samples`].
-pub(crate) struct ClipSamples<'a> {
-    playheads: &'a [Playhead],
-    fade_left: f32,
-    /// The weight of all that has been mixed so far.
-    mixed_weight: f32,
-}
-
-impl ClipSamples<'_> {
-    /// The samples of a mixer that plays nothing.
-    pub const NONE: Self = Self { playheads: &[], fade_left: 0.0, mixed_weight: 0.0 };
-}
-
-impl Iterator for ClipSamples<'_> {
-    type Item = ClipSample;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<ClipSample> {
-        let index = self.playheads.iter().position(|playhead| playhead.weight(self.fade_left) > 0.0)?;
-        let playhead = &self.playheads[index];
-        self.playheads = &self.playheads[index + 1..];
-
-        let weight = playhead.weight(self.fade_left);
-        self.mixed_weight += weight;
-        Some(ClipSample {
-            clip: playhead.clip,
-            time: playhead.time(),
-            weight,
-            share: weight / self.mixed_weight,
-        })
     }
 }

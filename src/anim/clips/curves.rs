@@ -1,8 +1,8 @@
 //! Tracks that share their key times, baked into rows so that one search serves them all.
 
-use super::target::Target;
 use super::timeline::{KeyInterval, Timeline};
 use super::track::{Interpolation, Track};
+use crate::anim::target::Target;
 use glam::Vec4;
 use std::sync::Arc;
 
@@ -72,6 +72,23 @@ impl Curves {
             tracks,
             width,
             rows: Arc::new(rows),
+        }
+    }
+
+    /// One of the tracks, in the form that it was baked from.
+    pub fn unbaked(&self, track: &CurveTrack) -> Track {
+        let width = track.target.width();
+        let value = |row: usize| {
+            let mut floats = [0.0; 4];
+            floats[..width].copy_from_slice(&self.row_from(row, track.column)[..width]);
+            Vec4::from(floats)
+        };
+        let row_count = self.times().len() * self.interpolation.values_per_key();
+        Track {
+            target: track.target,
+            interpolation: self.interpolation,
+            times: self.times().to_vec(),
+            values: (0..row_count).map(value).collect(),
         }
     }
 

@@ -41,7 +41,7 @@ impl SteadyPlayback {
     /// What a mixer plays from the scene time `now` on, for as long as the clock runs one way. Any fade
     /// is held where it is.
     #[inline]
-    pub fn of(mixer: &Mixer, now: f64) -> Self {
+    pub fn of(mixer: &Mixer, time_scale: f32, now: f64) -> Self {
         let (first, second) = match mixer.playheads.as_slice() {
             [only] => (only, only),
             [first, second] => (first, second),
@@ -51,14 +51,15 @@ impl SteadyPlayback {
         let fade_left = mixer.fade.share_left();
         let second_weight = if count == 2 { second.weight(fade_left) } else { 0.0 };
         // A fade to or from the rest pose leaves that some weight.
-        if first.weight(fade_left) + second_weight < 1.0 - WEIGHT_ROUNDING {
+        if first.weight(fade_left) + second_weight < 1.0 - WEIGHT_ROUNDING || !mixer.shots().is_empty() {
             return Self::NONE;
         }
 
         let cycle = if mixer.matches_phase { shared_cycle(&mixer.playheads, mixer.fade, 0.0) } else { None };
+        let speed = f64::from(mixer.speed) * f64::from(time_scale);
         Self {
             since: now,
-            pace: cycle.map_or(mixer.speed.into(), |cycle| f64::from(mixer.speed) / cycle),
+            pace: cycle.map_or(speed, |cycle| speed / cycle),
             elapsed: [first.elapsed, second.elapsed],
             durations: [first.duration, second.duration],
             wraps: [first.wrap, second.wrap],
@@ -112,6 +113,7 @@ impl SteadyPlayback {
                 end_weight: if index == 0 { 1.0 - self.second_weight } else { self.second_weight },
                 wrap: self.wraps[index],
                 is_fresh: false,
+                has_stopped: false,
             });
         }
     }

@@ -2,15 +2,18 @@
 
 use super::clip::{Clip, ClipEvent, ConstantTrack};
 use super::curves::Curves;
-use super::skeleton::Skeleton;
-use super::target::Target;
 use super::track::{Interpolation, Track};
-use crate::error::{At, Result};
+use crate::anim::skeleton::{Pose, Skeleton};
+use crate::anim::target::Target;
+use crate::error::{At, Result, ensure};
 use crate::handle::{JointId, MorphId};
 use foldhash::{HashMap, HashSet};
 use glam::{Quat, Vec3, Vec4};
+use std::ops::Range;
+use std::sync::Arc;
 
-/// The tracks of a clip, for [`ModelBuilder::add_clip`](crate::ModelBuilder::add_clip).
+/// The tracks of a clip, for [`ModelBuilder::add_clip`](crate::ModelBuilder::add_clip) or
+/// [`Model::with_clip`](crate::Model::with_clip).
 ///
 /// Times are in seconds and never decrease. Before its first key and after its last, a track holds
 /// that key. A later track for the same property replaces an earlier one.
@@ -20,6 +23,7 @@ pub struct ClipBuilder {
     /// The clip lasts at least this long.
     pub(crate) duration: f32,
     events: Vec<ClipEvent>,
+    additive_reference: Option<Pose>,
 }
 
 impl ClipBuilder {
@@ -84,6 +88,47 @@ impl ClipBuilder {
             self.duration = self.duration.max(time);
         }
         self
+    }
+
+    /// Keeps only what the tracks and events so far have within a range of seconds, and moves that to start at 0.
+    pub fn trim(&mut self, range: Range<f32>) -> Result<&mut Self> {
+        let length = range.end - range.start;
+        ensure!(range.start >= 0.0 && (0.0..=f32::MAX).contains(&length), "{range:?} is no range of seconds");
+        for (index, track) in self.tracks.iter().enumerate() {
+            track.validate().at(format_args!("track {index}"))?;
+        }
+
+        for track in &mut self.tracks {
+            *track = track.trimmed(&range);
+        }
+        self.events.retain(|event| (range.start..=range.end).contains(&event.time));
+        for event in &mut self.events {
+            event.time -= range.start;
+        }
+        self.duration = length;
+        Ok(self)
+    }
+
+    /// Makes an [additive layer](crate::AnimationLayer::set_additive) add the clip's difference from this pose,
+    /// instead of that from its first frame.
+    pub fn set_additive_reference(&mut self, pose: &Pose) -> &mut Self {
+        self.additive_reference = Some(pose.clone());
+        self
+    }
+
+    /// A builder that bakes into `clip` again.
+    pub(crate) fn from_clip(clip: &Clip, skeleton: &Skeleton) -> Self {
+        let mut builder = Self { duration: clip.duration, events: clip.events.clone(), ..Self::default() };
+        for constant in &clip.constants {
+            builder.add_track(constant.target, Interpolation::Step, &[0.0], std::iter::once(constant.value));
+        }
+        for curves in &clip.curves {
+            builder.tracks.extend(curves.tracks.iter().map(|track| curves.unbaked(track)));
+        }
+        if let Some(reference) = &clip.reference {
+            reference.sample(0.0, builder.additive_reference.insert(skeleton.rest.clone()));
+        }
+        builder
     }
 
     fn add_track(
@@ -153,8 +198,25 @@ impl ClipBuilder {
         for event in self.events {
             clip.add_event(event.time, event.name)?;
         }
+        if let Some(pose) = &self.additive_reference {
+            clip.reference =
+                Some(Arc::new(bake_reference(&clip, pose, skeleton).at("the additive reference")?));
+        }
         Ok(clip)
     }
+}
+
+/// A still clip that has the values of `pose` for all that `clip` animates.
+fn bake_reference(clip: &Clip, pose: &Pose, skeleton: &Skeleton) -> Result<Clip> {
+    let fits =
+        pose.joints.len() == skeleton.joints.len() && pose.morph_weights.len() == skeleton.morphs.len();
+    ensure!(fits, "it has other joints or blend shapes than the model");
+
+    let mut still = ClipBuilder::new();
+    for target in clip.targets() {
+        still.add_track(target, Interpolation::Step, &[0.0], std::iter::once(target.read(pose)));
+    }
+    still.bake(skeleton)
 }
 
 /// A track's key times in a form that can be hashed.

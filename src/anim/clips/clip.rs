@@ -1,9 +1,9 @@
 //! A baked animation, and sampling it at one time.
 
 use super::curves::{CurveTrack, Curves};
-use super::skeleton::Pose;
-use super::target::Target;
-use super::transform::Transform;
+use crate::anim::skeleton::Pose;
+use crate::anim::target::Target;
+use crate::anim::transform::Transform;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, MorphId};
 use glam::Vec4;
@@ -17,6 +17,8 @@ pub(crate) struct Clip {
     pub curves: Vec<Curves>,
     pub constants: Vec<ConstantTrack>,
     pub events: Vec<ClipEvent>,
+    /// Constant tracks that an additive layer measures this clip's against, in place of their first frame.
+    pub reference: Option<Arc<Clip>>,
     /// Every track, sorted by [`owner`], so that one joint can be sampled alone.
     index: Vec<IndexedTrack>,
 }
@@ -79,7 +81,20 @@ impl Clip {
             }
         }
         index.sort_by_key(|track| owner(track.target));
-        Self { duration, curves, constants, events: Vec::new(), index }
+        Self { duration, curves, constants, events: Vec::new(), reference: None, index }
+    }
+
+    /// The clip whose first frame an additive layer takes for no change.
+    pub fn additive_reference(&self) -> &Self {
+        self.reference.as_deref().unwrap_or(self)
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = Target> {
+        self.index.iter().map(|track| track.target)
+    }
+
+    pub fn animates_joint(&self, joint: JointId) -> bool {
+        self.tracks_beside(Target::Rotation(joint)).next().is_some()
     }
 
     /// Overwrites the properties of `pose` that the clip animates.
@@ -181,6 +196,7 @@ impl Clip {
                 all_curves.push(renamed);
             }
         }
-        Self { events: self.events.clone(), ..Self::new(self.duration, all_curves, constants) }
+        let reference = self.reference.as_ref().map(|reference| Arc::new(reference.retargeted(rename)));
+        Self { events: self.events.clone(), reference, ..Self::new(self.duration, all_curves, constants) }
     }
 }

@@ -1,0 +1,106 @@
+//! Moves a batch into another model, with no welding, ordering or simplifying done again.
+
+use super::batch::Batch;
+use super::indexed::Mesh;
+use super::lod::level::Level;
+use crate::handle::{MaterialId, MorphId, PartId};
+use foldhash::HashMap;
+use glam::{Affine3A, Mat3A, Vec3};
+
+/// What the things that a batch refers to are called in its new model. Slices are indexed by the old handles.
+pub(crate) struct Renumbering<'a> {
+    /// The one part that all its sections join.
+    pub part: PartId,
+    pub source_starts: &'a [SourceStart],
+    /// They keep their order.
+    pub materials: &'a [MaterialId],
+    pub morphs: &'a [MorphId],
+    pub bones: &'a HashMap<u32, u32>,
+    /// For each of the new model's coarser levels, the batch's own that it shows; 0 is full detail.
+    pub levels: &'a [usize],
+}
+
+/// Where the source vertices and polygons of an old part begin in the new one.
+pub(crate) struct SourceStart {
+    pub vertex: u32,
+    pub polygon: u32,
+}
+
+impl Batch {
+    /// `transform` must not mirror.
+    pub(crate) fn transplanted(&self, transform: &Affine3A, new: &Renumbering) -> Self {
+        let mut batch = self.clone();
+        batch.coarser_levels =
+            new.levels.iter().map(|&level| self.transformed_level(level, &transform.matrix3)).collect();
+        for material in &mut batch.layers {
+            *material = new.materials[material.index()];
+        }
+
+        let mesh = batch.edit();
+        transform_mesh(mesh, transform);
+        for target in &mut mesh.morphs {
+            target.morph = new.morphs[target.morph.index()];
+        }
+        for influence in &mut mesh.influences.lists.items {
+            influence.bone = new.bones[&influence.bone];
+        }
+        batch.choose_skin_form();
+
+        let corners = self.topology().corners();
+        for (section, &[start, end]) in
+            batch.sections.iter_mut().zip(self.level(0).section_starts.array_windows())
+        {
+            let source_start = &new.source_starts[section.part.index()];
+            for vertex in &mut batch.source_vertices[section.vertices.clone()] {
+                *vertex += source_start.vertex;
+            }
+            for polygon in &mut batch.source_polygons[start / corners..end / corners] {
+                *polygon += source_start.polygon;
+            }
+            section.part = new.part;
+            section.material = new.materials[section.material.index()];
+            section.main_bone = section.main_bone.and_then(|bone| new.bones.get(&bone).copied());
+            section.center = transform.transform_point3(section.center);
+        }
+        batch
+    }
+
+    fn transformed_level(&self, level: usize, matrix: &Mat3A) -> Level {
+        let Some(coarser) = self.coarser_levels[..level.min(self.coarser_levels.len())].last() else {
+            let section_starts = self.level(0).section_starts.to_vec();
+            return Level { indices: self.indices().to_vec(), section_starts, moved_vertices: Vec::new() };
+        };
+        let mut level = coarser.clone();
+        for moved in &mut level.moved_vertices {
+            moved.offset = matrix * moved.offset;
+        }
+        level
+    }
+}
+
+fn transform_mesh(mesh: &mut Mesh, transform: &Affine3A) {
+    // Without their scale, these keep the offsets of blend shapes in proportion to unit directions.
+    let unscaled = |matrix: Mat3A| matrix / matrix.determinant().cbrt();
+    let for_tangents = unscaled(transform.matrix3);
+    let for_normals = for_tangents.inverse().transpose();
+    let apply = |matrix: &Mat3A, vectors: &mut [Vec3]| {
+        for vector in vectors {
+            *vector = matrix * *vector;
+        }
+    };
+
+    for position in &mut mesh.positions {
+        *position = transform.transform_point3(*position);
+    }
+    for normal in &mut mesh.normals {
+        *normal = (for_normals * *normal).normalize_or(Vec3::Z);
+    }
+    for tangent in &mut mesh.tangents {
+        *tangent = (for_tangents * tangent.truncate()).normalize_or(Vec3::X).extend(tangent.w);
+    }
+    for target in &mut mesh.morphs {
+        apply(&transform.matrix3, &mut target.positions);
+        apply(&for_normals, &mut target.normals);
+        apply(&for_tangents, &mut target.tangents);
+    }
+}

@@ -1,0 +1,187 @@
+//! Adds a garment's joints, materials, blend shapes and meshes to its wearer's.
+
+use super::bones::{BoneSharer, Rebinding};
+use super::fit::Fit;
+use super::joint_names::match_joints;
+use crate::anim::{Bone, Skeleton, Transform};
+use crate::bounds::stretch;
+use crate::error::{Error, ErrorKind, Result};
+use crate::handle::{JointId, MaterialId, MorphId};
+use crate::mesh::{Renumbering, SourceStart};
+use crate::model::asset::{Asset, Part};
+use crate::model::prepared::Model;
+use crate::pose::JointSet;
+use glam::{Affine3A, Mat4};
+use std::sync::Arc;
+
+impl Model {
+    /// Whether this model is `other` with joints or parts added, and no stranger whose tree happens to start alike.
+    pub(crate) fn has_grown_from(&self, other: &Self) -> bool {
+        let new = self.asset();
+        let old = other.asset();
+        let is_shared = |batch| new.batches.iter().any(|own| std::sync::Arc::ptr_eq(own, batch));
+        new.skeleton.parents.starts_with(&old.skeleton.parents)
+            && old.bones.len() <= new.bones.len()
+            && old.parts.len() <= new.parts.len()
+            && old.batches.first().is_none_or(is_shared)
+    }
+
+    /// This model wearing the meshes of `garment`, as one more part named `name`. Also returns the garment's joints
+    /// that move vertices and matched nothing; `#3` is unnamed joint 3.
+    ///
+    /// Joints match by name, whatever their prefix, letter case and separators, and the garment takes on the wearer's
+    /// units and rest pose. Joints that only the garment has are added. Its blend shapes join those of the same names,
+    /// and its clips are left out. A material whose name is taken is called `name/material`.
+    pub fn with_garment(&self, name: &str, garment: &Self) -> Result<(Self, Vec<String>)> {
+        let garment = garment.asset();
+        let mut asset = self.asset().clone();
+        let matches = match_joints(&garment.skeleton.joints, self.joints());
+        let weighted = JointSet::new(&garment.skeleton, garment.bones.iter().map(|bone| bone.joint));
+        if !matches
+            .iter()
+            .zip(&weighted.includes)
+            .any(|(matched, &is_weighted)| is_weighted && matched.is_some())
+        {
+            let cause = format!("garment {name:?}: no joint that moves it has a match by name in the model");
+            return Err(Error::new(ErrorKind::NotFound, cause));
+        }
+
+        let fit = Fit::new(&garment.skeleton, &asset.skeleton, &matches);
+        let joints = add_own_joints(&mut asset.skeleton, garment, &matches, &fit)?;
+        let is_unmatched = |&(joint, _): &(JointId, &str)| {
+            let index = joint.index();
+            weighted.includes[index] && matches[index].is_none() && joints[index].is_some()
+        };
+        let label = |(joint, name): (JointId, &str)| {
+            if name.is_empty() { format!("#{}", joint.index()) } else { name.into() }
+        };
+        let unmatched = garment.skeleton.joints.iter().filter(is_unmatched).map(label).collect();
+
+        let on_wearer = |bone: &Bone| {
+            let to_wearer = Affine3A::from_mat3(fit.to_wearer[bone.joint.index()].into());
+            Some(Bone { joint: joints[bone.joint.index()]?, inverse_bind: to_wearer * bone.inverse_bind })
+        };
+        let bones: Vec<Bone> = garment.bones.iter().filter_map(on_wearer).collect();
+        add_meshes(&mut asset, name, garment, &bones, Affine3A::from_mat3(fit.alignment.into()));
+        Ok((Self::new(asset).with_clips_prepared(0), unmatched))
+    }
+}
+
+/// Adds the joints that have no match and are needed. Returns the joint that each of the garment's has become; every
+/// joint with a bone has one.
+fn add_own_joints(
+    skeleton: &mut Skeleton,
+    garment: &Asset,
+    matches: &[Option<JointId>],
+    fit: &Fit,
+) -> Result<Vec<Option<JointId>>> {
+    let own = &garment.skeleton;
+    let mut is_needed = vec![false; matches.len()];
+    for bone in &garment.bones {
+        is_needed[bone.joint.index()] = true;
+    }
+    for (joint, parent) in own.parents.iter().enumerate().rev() {
+        if let Some(parent) = parent.filter(|_| matches[joint].is_none()) {
+            is_needed[parent.index()] |= is_needed[joint];
+        }
+    }
+
+    let mut joints = matches.to_vec();
+    for (joint, name) in own.joints.iter().filter(|(joint, _)| matches[joint.index()].is_none()) {
+        let index = joint.index();
+        let parent = own.parents[index].map(JointId::index);
+        // The end of a cape moves no vertex, but IK may reach with it.
+        let hangs_from_added =
+            parent.is_some_and(|parent| matches[parent].is_none() && joints[parent].is_some());
+        if !is_needed[index] && !hangs_from_added {
+            continue;
+        }
+
+        let mut rest = own.rest.joints[index];
+        if !hangs_from_added {
+            let to_wearer = parent.map_or(fit.alignment, |parent| fit.to_wearer[parent]);
+            rest = Transform::from_mat4(Mat4::from_mat3a(to_wearer) * rest.to_mat4()).checked()?;
+        }
+        joints[index] = Some(skeleton.add_joint(name, parent.and_then(|parent| joints[parent]), rest));
+    }
+    Ok(joints)
+}
+
+/// `bones` are the garment's on the wearer's skeleton, and `alignment` places the meshes that have none.
+fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], alignment: Affine3A) {
+    let materials = add_materials(asset, name, garment);
+    let morphs = add_morphs(&mut asset.skeleton, &garment.skeleton);
+    let (mut merged_part, source_starts) = merge_parts(&garment.parts);
+    let part = asset.part_names.push(name);
+
+    // Each of the wearer's levels gets the garment's coarsest that is as fine.
+    let level_within =
+        |&error: &f32| garment.levels.errors.partition_point(|own| own * stretch(&alignment) <= error);
+    let levels: Vec<usize> = asset.levels.errors.iter().map(level_within).collect();
+    let unmoved = levels.partition_point(|&level| level <= garment.levels.unmoved.into());
+    asset.levels.unmoved = asset.levels.unmoved.min(unmoved as u8);
+
+    let mut sharer = BoneSharer::new(&mut asset.bones);
+    for batch in &garment.batches {
+        let Rebinding { mut space, bones } = sharer.rebind(batch, bones);
+        if bones.is_empty() {
+            space = alignment;
+        }
+        let renumbering = Renumbering {
+            part,
+            source_starts: &source_starts,
+            materials: &materials,
+            morphs: &morphs,
+            bones: &bones,
+            levels: &levels,
+        };
+        let moved = batch.transplanted(&space, &renumbering);
+        for (vertex, &position) in moved.positions().iter().enumerate() {
+            if let Some((_, source)) = moved.source_vertex(vertex) {
+                merged_part.positions[source as usize] = position;
+            }
+        }
+        asset.batches.push(Arc::new(moved));
+    }
+
+    for (vertex, &welded_to) in merged_part.weld_map.iter().enumerate() {
+        merged_part.positions[vertex] = merged_part.positions[welded_to as usize];
+    }
+    asset.parts.push(Arc::new(merged_part));
+    asset.arrays.extend_from_slice(&garment.arrays);
+}
+
+fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset) -> Vec<MaterialId> {
+    asset.materials.extend_from_slice(&garment.materials);
+    let mut materials = Vec::new();
+    for (_, name) in garment.material_names.iter() {
+        let is_taken = asset.material_names.get(name).is_some();
+        let name = if is_taken { format!("{garment_name}/{name}") } else { name.into() };
+        materials.push(asset.material_names.push(&name));
+    }
+    materials
+}
+
+fn add_morphs(skeleton: &mut Skeleton, garment: &Skeleton) -> Vec<MorphId> {
+    let mut morphs = Vec::new();
+    for ((_, name), &rest_weight) in garment.morphs.iter().zip(&garment.rest.morph_weights) {
+        let known = skeleton.morphs.get(name);
+        morphs.push(known.unwrap_or_else(|| skeleton.add_morph(name, rest_weight)));
+    }
+    morphs
+}
+
+/// One part with the source vertices and polygons of several, and where each of those begins in it.
+fn merge_parts(parts: &[Arc<Part>]) -> (Part, Vec<SourceStart>) {
+    let mut merged = Part::default();
+    let mut starts = Vec::new();
+    for part in parts {
+        let start = SourceStart { vertex: merged.positions.len() as u32, polygon: merged.polygon_count };
+        merged.positions.extend(&part.positions);
+        merged.weld_map.extend(part.weld_map.iter().map(|vertex| start.vertex + vertex));
+        merged.polygon_count += part.polygon_count;
+        merged.corners += part.corners;
+        starts.push(start);
+    }
+    (merged, starts)
+}

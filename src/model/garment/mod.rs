@@ -1,0 +1,6 @@
+//! Puts a skinned model from another file on a model's skeleton.
+
+mod bones;
+mod fit;
+mod joint_names;
+mod merge;

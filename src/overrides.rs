@@ -1,0 +1,56 @@
+//! Values that code has set for a few of a model's things.
+
+/// Sorted by handle.
+pub(crate) struct Overrides<Id, Value>(Vec<(Id, Value)>);
+
+impl<Id, Value> Default for Overrides<Id, Value> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<Id: Ord + Copy, Value: PartialEq + Copy> Overrides<Id, Value> {
+    pub const NONE: Self = Self(Vec::new());
+
+    /// Becomes a copy of `source`, in the memory that it has.
+    pub fn copy_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &Value)> {
+        self.0.iter().map(|(id, value)| (*id, value))
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Value> {
+        let (_, value) = &self.0[self.search(id).ok()?];
+        Some(value)
+    }
+
+    /// Returns whether that changed anything.
+    pub fn set(&mut self, id: Id, value: Value) -> bool {
+        if self.get(id) == Some(&value) {
+            return false;
+        }
+        match self.search(id) {
+            Ok(index) => self.0[index] = (id, value),
+            Err(index) => self.0.insert(index, (id, value)),
+        }
+        true
+    }
+
+    pub fn remove(&mut self, id: Id) {
+        if let Ok(index) = self.search(id) {
+            self.0.remove(index);
+        }
+    }
+
+    fn search(&self, id: Id) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&id, |(id, _)| *id)
+    }
+}

@@ -1,0 +1,100 @@
+//! Heads, eyes and turrets.
+
+use super::joint_path::Locals;
+use super::solver::{Heading, Solver};
+use crate::handle::JointId;
+use glam::{Mat3A, Quat, Vec3};
+use std::f32::consts::{FRAC_PI_2, PI};
+
+/// The cosines of the body's tilt between which its own up takes over from the world's.
+const UPRIGHT_COSINE: f32 = 0.8;
+const LYING_COSINE: f32 = 0.3;
+
+/// Within this angle of straight behind, a limited yaw goes back to the front, so that it never jumps between its limits.
+const BLIND_ANGLE: f32 = 0.4;
+
+/// How [`Instance::set_look_at_with`](crate::Instance::set_look_at_with) turns a joint.
+///
+/// Angles count from where the joint faces when its chain is at rest on the posed body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LookAt {
+    /// The direction in the joint's own space that points at the target.
+    pub forward: Vec3,
+    /// The direction in the joint's own space that stays upright: against the world's +y, or against the body once that
+    /// lies down.
+    pub up: Vec3,
+    /// How far it turns to either side. π by default.
+    pub max_yaw: f32,
+    /// How far it looks up or down. π/2 by default.
+    pub max_pitch: f32,
+    /// How many joints share the turn evenly: this one, and its nearest ancestors. 1 by default.
+    pub chain_length: u32,
+}
+
+impl LookAt {
+    /// One joint that turns without limits.
+    pub const fn new(forward: Vec3, up: Vec3) -> Self {
+        Self { forward, up, max_yaw: PI, max_pitch: FRAC_PI_2, chain_length: 1 }
+    }
+
+    fn heading(&self) -> Heading {
+        Heading { forward: self.forward, up: self.up }
+    }
+
+    /// The heading that looks along `direction` as far as the limits allow. `body` takes +z and +y to ahead and up.
+    fn towards(&self, direction: Vec3, body: Quat) -> Heading {
+        let Vec3 { x, y, z } = body.inverse() * direction;
+        let yaw = x.atan2(z);
+        let blind_angle = BLIND_ANGLE.min(PI - self.max_yaw);
+        let attention = if blind_angle > 0.0 { ((PI - yaw.abs()) / blind_angle).min(1.0) } else { 1.0 };
+        let yaw = yaw.clamp(-self.max_yaw, self.max_yaw) * attention;
+        let pitch = y.atan2(x.hypot(z)).clamp(-self.max_pitch, self.max_pitch);
+
+        let rotation = body * Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch);
+        Heading { forward: rotation * Vec3::Z, up: rotation * Vec3::Y }
+    }
+}
+
+impl<L: Locals> Solver<'_, L> {
+    pub(super) fn aim(&mut self, joint: JointId, forward: Vec3, target: Vec3) {
+        let in_model = self.in_model(joint);
+        let to_parent = self.model_to_parent(joint);
+        self.turn(
+            joint,
+            &to_parent,
+            in_model.transform_vector3(forward),
+            target - Vec3::from(in_model.translation),
+        );
+    }
+
+    /// Turns the saved chain, whose last joint looks.
+    pub(super) fn look_at(&mut self, look: &LookAt, target: Vec3, world_up: Vec3) {
+        let Some(body) = self.body_rotation(look, world_up) else { return };
+        let count = self.memory.chain.len();
+        let head = self.memory.chain[count - 1];
+        for index in 0..count {
+            // Each turn moves the head, and so changes where the target lies from it.
+            let in_model = self.in_model(head);
+            let wanted = look.towards(target - Vec3::from(in_model.translation), body);
+            let current = look.heading().transformed(&in_model.matrix3);
+            self.orient(self.memory.chain[index], current, wanted, 1.0 / (count - index) as f32);
+        }
+    }
+
+    /// The model-space frame in which yaw and pitch are measured.
+    fn body_rotation(&mut self, look: &LookAt, world_up: Vec3) -> Option<Quat> {
+        let parent = self.skeleton.parents[self.memory.chain[0].index()];
+        let mut at_rest = parent.map_or(Mat3A::IDENTITY, |parent| self.in_model(parent).matrix3);
+        for joint in &self.memory.chain {
+            at_rest *= self.skeleton.rest.joints[joint.index()].to_affine().matrix3;
+        }
+        let heading = look.heading().transformed(&at_rest);
+
+        let own_up = heading.up.try_normalize()?;
+        let world_up = world_up.try_normalize()?;
+        let uprightness = (own_up.dot(world_up) - LYING_COSINE) / (UPRIGHT_COSINE - LYING_COSINE);
+        let up = own_up.lerp(world_up, uprightness.clamp(0.0, 1.0));
+        Heading { forward: heading.forward.reject_from(up), up }.rotation()
+    }
+}

@@ -1,0 +1,132 @@
+//! What all IK solvers do to a pose: read joints in model space, and turn them.
+
+use super::joint_path::{JointPath, Locals};
+use crate::anim::Skeleton;
+use crate::handle::JointId;
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
+
+/// A length below this share of another counts as none beside it.
+pub(super) const NEGLIGIBLE_SHARE: f32 = 1e-4;
+
+/// The rotation that a joint had before a constraint turned it.
+#[derive(Clone, Copy)]
+pub(crate) struct SavedRotation {
+    pub joint: JointId,
+    pub rotation: Quat,
+}
+
+/// What a solver keeps for one pose.
+#[derive(Default)]
+pub(crate) struct SolverMemory {
+    pub path: JointPath,
+    /// Put back from the last to the first, these undo the constraints so far.
+    pub saved: Vec<SavedRotation>,
+    /// Working memory: the joints of a chain from the top down, and their positions.
+    pub(super) chain: Vec<JointId>,
+    pub(super) points: Vec<Vec3>,
+    pub(super) lengths: Vec<f32>,
+}
+
+impl SolverMemory {
+    pub fn clear(&mut self) {
+        self.path.clear();
+        self.saved.clear();
+    }
+}
+
+/// Solves constraints on one pose.
+pub(crate) struct Solver<'a, L> {
+    pub skeleton: &'a Skeleton,
+    pub locals: &'a mut L,
+    pub memory: &'a mut SolverMemory,
+}
+
+/// Two directions that fix an orientation. Only the part of `up` that is across `forward` counts.
+#[derive(Clone, Copy)]
+pub(super) struct Heading {
+    pub forward: Vec3,
+    pub up: Vec3,
+}
+
+impl Heading {
+    pub fn transformed(self, matrix: &Mat3A) -> Self {
+        Self { forward: matrix * self.forward, up: matrix * self.up }
+    }
+
+    /// The rotation that takes +z and +y to these; `None` if they are parallel.
+    pub fn rotation(self) -> Option<Quat> {
+        let forward = self.forward.try_normalize()?;
+        let side = self.up.try_normalize()?.cross(forward).try_normalize()?;
+        Some(Quat::from_mat3(&Mat3::from_cols(side, forward.cross(side), forward)))
+    }
+}
+
+impl<L: Locals> Solver<'_, L> {
+    pub(super) fn save(&mut self, joint: JointId) {
+        self.memory.saved.push(SavedRotation { joint, rotation: self.locals.local(joint).rotation });
+    }
+
+    /// Lists and saves the joints from `top` down to `end`.
+    pub(super) fn save_chain(&mut self, top: JointId, end: JointId) {
+        let upwards = std::iter::once(end).chain(self.skeleton.ancestors(end));
+        self.memory.chain.clear();
+        self.memory.chain.extend(upwards.take_while(|&joint| joint >= top));
+        self.memory.chain.reverse();
+        for index in 0..self.memory.chain.len() {
+            self.save(self.memory.chain[index]);
+        }
+    }
+
+    pub(super) fn set_rotation(&mut self, joint: JointId, rotation: Quat) {
+        self.locals.set_rotation(joint, rotation);
+        self.memory.path.forget(self.skeleton, joint);
+    }
+
+    pub fn in_model(&mut self, joint: JointId) -> Affine3A {
+        self.memory.path.in_model(self.skeleton, self.locals, joint)
+    }
+
+    pub(super) fn position(&mut self, joint: JointId) -> Vec3 {
+        self.in_model(joint).translation.into()
+    }
+
+    /// Takes directions from model space to that of a joint's parent.
+    pub(super) fn model_to_parent(&mut self, joint: JointId) -> Mat3A {
+        let parent = self.skeleton.parents[joint.index()];
+        parent.map_or(Mat3A::IDENTITY, |parent| self.in_model(parent).matrix3.inverse())
+    }
+
+    /// Turns a joint by the shortest arc that takes one model-space direction to another.
+    pub(super) fn turn(&mut self, joint: JointId, to_parent: &Mat3A, from: Vec3, to: Vec3) {
+        if let Some(from) = (to_parent * from).try_normalize()
+            && let Some(to) = (to_parent * to).try_normalize()
+        {
+            let turned = shortest_arc(from, to) * self.locals.local(joint).rotation;
+            self.set_rotation(joint, turned.normalize());
+        }
+    }
+
+    /// Turns a joint by `share` of what takes one model-space heading to another.
+    pub(super) fn orient(&mut self, joint: JointId, from: Heading, to: Heading, share: f32) {
+        let to_parent = self.model_to_parent(joint);
+        if let Some(from) = from.transformed(&to_parent).rotation()
+            && let Some(to) = to.transformed(&to_parent).rotation()
+        {
+            let turned = Quat::IDENTITY.slerp(to * from.inverse(), share) * self.locals.local(joint).rotation;
+            self.set_rotation(joint, turned.normalize());
+        }
+    }
+}
+
+/// The turn between two unit vectors, as a quaternion of any length. Unlike `Quat::from_rotation_arc`, this
+/// does not round small turns to none.
+fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
+    // tan(θ/2) is both sin θ / (1 + cos θ) and (1 - cos θ) / sin θ. Each form is used where it does not cancel.
+    let sine = from.cross(to);
+    let cosine = from.dot(to);
+    if cosine >= 0.0 {
+        return Quat::from_vec4(sine.extend(1.0 + cosine));
+    }
+    let axis = sine.normalize_or(from.any_orthonormal_vector());
+    Quat::from_vec4((axis * (1.0 - cosine)).extend(sine.length()))
+}

@@ -1,0 +1,133 @@
+//! What of an instance is drawn, and in which colours.
+
+use super::extras::Colors;
+use super::state::{Change, Instance};
+use crate::error::{Result, ensure};
+use crate::handle::{Key, MaterialId, PartId};
+use crate::model::HiddenMeshes;
+use glam::{Vec3, Vec4};
+
+impl Instance {
+    /// Shows or hides the instance together with all that it carries, in every view and in picking. It plays on.
+    pub fn set_visible(&mut self, visible: bool) -> &mut Self {
+        if visible != self.is_visible() {
+            self.extras_mut().is_hidden = !visible;
+        }
+        self.note(Change::Visibility)
+    }
+
+    /// As [`set_visible`](Self::set_visible) left it, whatever its carriers are.
+    #[inline]
+    pub fn is_visible(&self) -> bool {
+        !self.extras.as_ref().is_some_and(|extras| extras.is_hidden)
+    }
+
+    /// Shows or hides a part.
+    pub fn set_part_visible(&mut self, part: impl Key<PartId>, visible: bool) -> Result<&mut Self> {
+        let part = self.model.parts().find(part)?;
+        set_hidden(&mut self.extras_mut().hidden.parts, part, !visible);
+        Ok(self.note(Change::Visibility))
+    }
+
+    /// As [`set_part_visible`](Self::set_part_visible) left it.
+    pub fn is_part_visible(&self, part: impl Key<PartId>) -> Result<bool> {
+        Ok(!self.hidden().parts.contains(&self.model.parts().find(part)?))
+    }
+
+    /// Shows or hides the meshes of a material, in all parts.
+    pub fn set_material_visible(
+        &mut self,
+        material: impl Key<MaterialId>,
+        visible: bool,
+    ) -> Result<&mut Self> {
+        let material = self.model.materials().find(material)?;
+        set_hidden(&mut self.extras_mut().hidden.materials, material, !visible);
+        Ok(self.note(Change::Visibility))
+    }
+
+    /// As [`set_material_visible`](Self::set_material_visible) left it.
+    pub fn is_material_visible(&self, material: impl Key<MaterialId>) -> Result<bool> {
+        Ok(!self.hidden().materials.contains(&self.model.materials().find(material)?))
+    }
+
+    /// Sets a linear RGBA colour in place of a material's [`base_color`](crate::Material::base_color), for this instance
+    /// alone. Maps and the tint still multiply it, and the instance stays in its model's draws.
+    pub fn set_material_color(&mut self, material: impl Key<MaterialId>, color: Vec4) -> Result<&mut Self> {
+        let material = self.model.materials().find(material)?;
+        ensure!(color.is_finite(), "the colour is not finite");
+        self.extras_mut().colors.get_or_insert_default().materials.set(material, color);
+        Ok(self.note(Change::Upload))
+    }
+
+    /// The colour that was set for a material, or else the material's own.
+    pub fn material_color(&self, material: impl Key<MaterialId>) -> Result<Vec4> {
+        let material = self.model.materials().find(material)?;
+        let own = self.colors().and_then(|colors| colors.materials.get(material));
+        Ok(own.copied().unwrap_or(self.model.asset().materials[material.index()].base_color))
+    }
+
+    /// Sets a linear colour that is added to all its materials after lighting, such as for a hit. Black by default.
+    pub fn set_flash(&mut self, color: Vec3) -> &mut Self {
+        self.extras_mut().colors.get_or_insert_default().flash = color;
+        self.note(Change::Upload)
+    }
+
+    /// As [`set_flash`](Self::set_flash) left it.
+    pub fn flash(&self) -> Vec3 {
+        self.colors().map_or(Vec3::ZERO, |colors| colors.flash)
+    }
+
+    /// Sets a linear RGBA colour that multiplies every base colour. White by default.
+    pub fn set_tint(&mut self, tint: Vec4) -> &mut Self {
+        self.tint = tint;
+        self.note(Change::Upload)
+    }
+
+    /// Sets four values that the host's shaders read with `rigl_user_data()`.
+    pub fn set_user_data(&mut self, values: Vec4) -> &mut Self {
+        self.user_data = values;
+        self.note(Change::Upload)
+    }
+
+    /// Sets the bits of which one must be in [`View::layer_mask`](crate::View::layer_mask) for the instance
+    /// to be drawn. 1 by default; 0 hides it.
+    pub fn set_layer_mask(&mut self, layer_mask: u32) -> &mut Self {
+        self.layer_mask = layer_mask;
+        self.note(Change::Visibility)
+    }
+
+    /// As [`set_tint`](Self::set_tint) left it.
+    pub fn tint(&self) -> Vec4 {
+        self.tint
+    }
+
+    /// As [`set_user_data`](Self::set_user_data) left it.
+    pub fn user_data(&self) -> Vec4 {
+        self.user_data
+    }
+
+    /// As [`set_layer_mask`](Self::set_layer_mask) left it.
+    pub fn layer_mask(&self) -> u32 {
+        self.layer_mask
+    }
+
+    #[inline]
+    pub(crate) fn hidden(&self) -> &HiddenMeshes {
+        self.extras.as_ref().map_or(HiddenMeshes::NONE, |extras| &extras.hidden)
+    }
+
+    #[inline]
+    pub(crate) fn colors(&self) -> Option<&Colors> {
+        self.extras.as_ref()?.colors.as_deref()
+    }
+}
+
+fn set_hidden<Id: Ord>(sorted: &mut Vec<Id>, id: Id, is_hidden: bool) {
+    match sorted.binary_search(&id) {
+        Ok(index) if !is_hidden => {
+            sorted.remove(index);
+        }
+        Err(index) if is_hidden => sorted.insert(index, id),
+        _ => {}
+    }
+}
