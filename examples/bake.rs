@@ -3,11 +3,11 @@
 mod common;
 
 use anyhow::{Context, Result};
-use common::canvas::{Canvas, Size};
+use common::canvas::{Canvas, ContextFlags, Size};
 use common::flags::{self, Bones, ModelFlags, RenderFlags};
 use common::{output, runner};
 use rigl::glam::{Mat4, Vec3};
-use rigl::{Aabb, Batch, Deformed, FrameStats, InstanceId, Model, Scene, Topology, Wrap};
+use rigl::{Aabb, Batch, Deformed, InstanceId, Model, Scene, Topology, Wrap};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
@@ -30,12 +30,14 @@ struct Flags {
     load: ModelFlags,
     #[command(flatten)]
     render: RenderFlags,
+    #[command(flatten)]
+    context: ContextFlags,
 }
 
-/// An instance's deformed batches, with the statistics of the frame that made them.
+/// An instance's deformed batches, and where the bones for them were.
 struct Baked {
     batches: Vec<Deformed>,
-    stats: FrameStats,
+    bones: Bones,
 }
 
 fn main() -> ExitCode {
@@ -53,29 +55,29 @@ fn bake(mut flags: Flags) -> Result<()> {
         scene.instance_mut(id)?.set_wrap(Wrap::Once).play(clip)?.seek(flags.time);
     }
 
-    let baked = match flags.render.bones() {
-        Bones::Cpu => deform_on_cpu(&flags, &mut scene, id)?,
+    let baked = match flags.render.bones {
+        Some(Bones::Cpu) => deform_on_cpu(&flags, &mut scene, id)?,
         _ => deform_on_gpu(&flags, &mut scene, id)?,
     };
     output::write_file(&flags.out, |file| write_obj(file, &model, &baked.batches))?;
 
     let bounds = scene.instance_mut(id)?.bounds();
-    print_report(&model, bounds, &flags.render.bones_in_use(&baked.stats))
+    print_report(&model, bounds, &flags::spelling(&baked.bones))
 }
 
 fn deform_on_cpu(flags: &Flags, scene: &mut Scene, id: InstanceId) -> Result<Baked> {
     let normals = flags.render.config().normals;
     let batches = scene.instance_mut(id)?.deformed_with(normals)?.to_vec();
-    Ok(Baked { batches, stats: FrameStats::default() })
+    Ok(Baked { batches, bones: Bones::Cpu })
 }
 
 fn deform_on_gpu(flags: &Flags, scene: &mut Scene, id: InstanceId) -> Result<Baked> {
-    let (canvas, _) = Canvas::headless(Size::new(1, 1))?;
+    let (canvas, _) = Canvas::headless(Size::new(1, 1), flags.context)?;
     let mut renderer = canvas.renderer(flags.render.config())?;
 
     let path = flags.model.clone().unwrap_or_default();
     let batches = renderer.read_back(scene, id).with_context(|| path.display().to_string())?;
-    Ok(Baked { batches, stats: renderer.stats().clone() })
+    Ok(Baked { batches, bones: Bones::in_use(&renderer) })
 }
 
 fn print_report(model: &Model, bounds: Aabb, bones: &str) -> Result<()> {

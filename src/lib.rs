@@ -1,4 +1,4 @@
-//! Draws animated characters inside any OpenGL 3.3+ engine.
+//! Draws animated characters inside any OpenGL 3.3, OpenGL ES 3.0 or WebGL 2 engine.
 //!
 //! ```no_run
 //! use rigl::{Config, Model, Renderer, Scene, View, glam::Mat4};

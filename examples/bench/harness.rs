@@ -1,6 +1,6 @@
 //! What every row needs: a GL context, the model, a timer and the table.
 
-use crate::common::canvas::{Canvas, Size};
+use crate::common::canvas::{Canvas, ContextFlags, Size};
 use crate::common::flags::load_or_build;
 use crate::common::measure::milliseconds;
 use anyhow::Result;
@@ -20,8 +20,8 @@ pub struct Harness {
 }
 
 impl Harness {
-    pub fn new(model_path: Option<PathBuf>, instance_count: u32) -> Result<Self> {
-        let (canvas, context) = Canvas::headless(SIZE)?;
+    pub fn new(model_path: Option<PathBuf>, instance_count: u32, flags: ContextFlags) -> Result<Self> {
+        let (canvas, context) = Canvas::headless(SIZE, flags)?;
         Ok(Self { canvas, context, instance_count, model_path })
     }
 

@@ -10,6 +10,7 @@ mod sampling;
 mod scenes;
 
 use anyhow::Result;
+use common::canvas::ContextFlags;
 use common::runner;
 use harness::Harness;
 use std::path::PathBuf;
@@ -24,6 +25,8 @@ struct Flags {
     /// How many instances the drawing rows use
     #[arg(long, default_value = "100")]
     count: u32,
+    #[command(flatten)]
+    context: ContextFlags,
 }
 
 fn main() -> ExitCode {
@@ -31,7 +34,7 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: Flags) -> Result<()> {
-    let harness = Harness::new(flags.model, flags.count)?;
+    let harness = Harness::new(flags.model, flags.count, flags.context)?;
     harness::print_header();
     loading::print_rows(&harness)?;
     sampling::print_rows()?;

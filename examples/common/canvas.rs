@@ -18,6 +18,13 @@ pub type Size = PhysicalSize<u32>;
 /// Finds a GL function by its name.
 pub type Loader = Box<dyn Fn(&CStr) -> *const c_void>;
 
+#[derive(clap::Args, Clone, Copy)]
+pub struct ContextFlags {
+    /// Use OpenGL ES 3.0 or later instead of desktop OpenGL
+    #[arg(long)]
+    pub gles: bool,
+}
+
 /// A current GL context, with its framebuffer bound.
 pub struct Canvas {
     pub gl: glow::Context,
@@ -37,8 +44,9 @@ impl Canvas {
     }
 
     /// A canvas with no window, and the context behind it.
-    pub fn headless(size: Size) -> Result<(Self, Rc<Headless>)> {
-        let headless = Rc::new(Headless::new(size.width, size.height)?);
+    pub fn headless(size: Size, flags: ContextFlags) -> Result<(Self, Rc<Headless>)> {
+        let open = if flags.gles { Headless::new_es } else { Headless::new };
+        let headless = Rc::new(open(size.width, size.height)?);
         let context = headless.clone();
         let loader: Loader = Box::new(move |name| context.get_proc_address(name));
         Ok((Self::new(loader, size, None), headless))

@@ -1,10 +1,10 @@
 //! Command-line flags that several programs take.
 
-use super::canvas::Size;
+use super::canvas::{ContextFlags, Size};
 use super::character;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use rigl::{BoneStorage, ClipId, Config, FrameStats, LoadOptions, Model, Normals, SkinMethod, UploadMode};
+use rigl::{BoneStorage, ClipId, Config, LoadOptions, Model, Normals, Renderer, SkinMethod, UploadMode};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -13,6 +13,23 @@ pub enum Bones {
     Texture,
     Uniform,
     Cpu,
+}
+
+impl Bones {
+    /// The storage that a renderer has settled on.
+    pub fn of(renderer: &Renderer) -> Self {
+        match renderer.config().bones {
+            BoneStorage::Texture => Self::Texture,
+            BoneStorage::Uniform => Self::Uniform,
+            BoneStorage::Cpu => Self::Cpu,
+            _ => Self::Tbo,
+        }
+    }
+
+    /// The storage that its last frame really used.
+    pub fn in_use(renderer: &Renderer) -> Self {
+        if renderer.stats().texture_fallbacks > 0 { Self::Texture } else { Self::of(renderer) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -37,7 +54,7 @@ pub enum SkinOnce {
 
 #[derive(Args, Clone, PartialEq)]
 pub struct RenderFlags {
-    /// Where bones are stored [default: tbo, or uniform under the feature uniform-fallback]
+    /// Where bones are stored [default: tbo if the context has it, or else texture; uniform under the feature uniform-fallback]
     #[arg(long)]
     pub bones: Option<Bones>,
     /// How bones reach the GPU
@@ -55,28 +72,14 @@ pub struct RenderFlags {
 }
 
 impl RenderFlags {
-    /// The storage that was asked for, or the library's default.
-    pub fn bones(&self) -> Bones {
-        let default = match BoneStorage::default() {
-            BoneStorage::Uniform => Bones::Uniform,
-            _ => Bones::Tbo,
-        };
-        self.bones.unwrap_or(default)
-    }
-
-    /// The storage that a frame's bones really used.
-    pub fn bones_in_use(&self, stats: &FrameStats) -> String {
-        let bones = if stats.texture_fallbacks > 0 { Bones::Texture } else { self.bones() };
-        spelling(&bones)
-    }
-
     pub fn config(&self) -> Config {
         let mut config = Config::default();
-        config.bones = match self.bones() {
-            Bones::Tbo => BoneStorage::TextureBuffer,
-            Bones::Texture => BoneStorage::Texture,
-            Bones::Uniform => BoneStorage::Uniform,
-            Bones::Cpu => BoneStorage::Cpu,
+        config.bones = match self.bones {
+            None => BoneStorage::default(),
+            Some(Bones::Tbo) => BoneStorage::TextureBuffer,
+            Some(Bones::Texture) => BoneStorage::Texture,
+            Some(Bones::Uniform) => BoneStorage::Uniform,
+            Some(Bones::Cpu) => BoneStorage::Cpu,
         };
         config.upload = match self.upload {
             Upload::Ring => UploadMode::Ring,
@@ -110,6 +113,8 @@ pub struct CanvasFlags {
     #[arg(long, value_name = "SECONDS", default_value = "0")]
     #[arg(value_parser = parse_seconds, allow_negative_numbers = true)]
     pub time: f32,
+    #[command(flatten)]
+    pub context: ContextFlags,
 }
 
 impl CanvasFlags {

@@ -67,8 +67,8 @@ pub fn run<E: Example>(
         Ok(example)
     };
     match &flags.screenshot {
-        Some(path) => write_screenshot(path, flags.size, start),
-        None => window::run(title, flags.size, start),
+        Some(path) => write_screenshot(path, flags, start),
+        None => window::run(title, flags, start),
     }
 }
 
@@ -88,14 +88,15 @@ fn play_until(example: &mut impl Example, canvas: &Canvas, time: f32) -> Result<
 
 fn write_screenshot<E: Example>(
     path: &Path,
-    size: Size,
+    flags: &CanvasFlags,
     draw: impl FnOnce(&Canvas) -> Result<E>,
 ) -> Result<()> {
+    let size = flags.size;
     // The headless target has one sample a pixel, so smooth edges come from a larger picture.
     let supersamples = E::SAMPLES > 1 && size.width.max(size.height) <= LARGEST_SUPERSAMPLED_SIDE;
     let drawn_size = if supersamples { Size::new(2 * size.width, 2 * size.height) } else { size };
 
-    let (canvas, headless) = Canvas::headless(drawn_size)?;
+    let (canvas, headless) = Canvas::headless(drawn_size, flags.context)?;
     draw(&canvas)?;
 
     let pixels = headless.read_pixels();

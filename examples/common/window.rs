@@ -1,7 +1,8 @@
-//! A winit window with a GL 3.3 core context.
+//! A winit window with a GL 3.3 core or an ES 3.0 context.
 
-use super::canvas::{Canvas, Loader, Size};
+use super::canvas::{Canvas, ContextFlags, Loader, Size};
 use super::example::Example;
+use super::flags::CanvasFlags;
 use anyhow::{Context, Result, anyhow};
 use glutin::config::{Config, ConfigTemplateBuilder};
 use glutin::context::{
@@ -26,18 +27,22 @@ use winit::window::{Window, WindowId};
 const LONGEST_TIME_STEP: f32 = 0.25;
 
 /// Opens a window, and draws the example that `create` makes until the window closes or a frame fails.
-pub fn run<E: Example>(title: &str, size: Size, create: impl FnOnce(&Canvas) -> Result<E>) -> Result<()> {
+pub fn run<E: Example>(
+    title: &str,
+    flags: &CanvasFlags,
+    create: impl FnOnce(&Canvas) -> Result<E>,
+) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
         return Err(anyhow!("cannot reach a display; --screenshot F.png works without one"));
     };
-    let mut app = App { title, size, create: Some(create), running: None, outcome: Ok(()) };
+    let mut app = App { title, flags, create: Some(create), running: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
 
 struct App<'a, E, Create> {
     title: &'a str,
-    size: Size,
+    flags: &'a CanvasFlags,
     /// Waits here until winit allows a window to open.
     create: Option<Create>,
     running: Option<Running<E>>,
@@ -48,7 +53,7 @@ impl<E: Example, Create: FnOnce(&Canvas) -> Result<E>> ApplicationHandler for Ap
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(create) = self.create.take() else { return };
 
-        match Running::start(event_loop, self.title, self.size, create) {
+        match Running::start(event_loop, self.title, self.flags, create) {
             Ok(running) => self.running = Some(running),
             Err(error) => self.outcome = Err(error),
         }
@@ -97,17 +102,17 @@ impl<E: Example> Running<E> {
     fn start(
         event_loop: &ActiveEventLoop,
         title: &str,
-        size: Size,
+        flags: &CanvasFlags,
         create: impl FnOnce(&Canvas) -> Result<E>,
     ) -> Result<Self> {
-        let (window, config) = open_window(event_loop, title, size, E::SAMPLES)?;
+        let (window, config) = open_window(event_loop, title, flags.size, E::SAMPLES)?;
         let window = Rc::new(window);
         let display = config.display();
 
         let attributes = window.build_surface_attributes(Default::default())?;
         // SAFETY: the window outlives the surface.
         let surface = unsafe { display.create_window_surface(&config, &attributes) }?;
-        let context = create_context(&window, &config)?.make_current(&surface)?;
+        let context = create_context(&window, &config, flags.context)?.make_current(&surface)?;
         // Without vertical sync the window merely draws faster, so a failure is ignored.
         surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN)).ok();
 
@@ -166,7 +171,7 @@ fn open_window(
 }
 
 /// Falls back to an older context, which lets the renderer say what the driver has.
-fn create_context(window: &Window, config: &Config) -> Result<NotCurrentContext> {
+fn create_context(window: &Window, config: &Config, flags: ContextFlags) -> Result<NotCurrentContext> {
     let handle = window.window_handle()?.as_raw();
     let version = |major, minor| {
         let api = ContextApi::OpenGl(Some(Version::new(major, minor)));
@@ -174,8 +179,13 @@ fn create_context(window: &Window, config: &Config) -> Result<NotCurrentContext>
     };
     let wanted = version(3, 3).with_profile(GlProfile::Core).build(Some(handle));
     let older = version(2, 1).build(Some(handle));
+    let es_30 = ContextApi::Gles(Some(Version::new(3, 0)));
+    let es = ContextAttributesBuilder::new().with_context_api(es_30).build(Some(handle));
 
     // SAFETY: the window outlives the context.
     let create = |attributes| unsafe { config.display().create_context(config, attributes) };
+    if flags.gles {
+        return create(&es).context("this driver has no OpenGL ES 3.0");
+    }
     create(&wanted).or_else(|_| create(&older)).context("this driver has no desktop OpenGL")
 }

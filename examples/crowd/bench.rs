@@ -2,7 +2,7 @@
 
 use crate::common::canvas::Canvas;
 use crate::common::example::Example;
-use crate::common::flags::spelling;
+use crate::common::flags::{Bones, spelling};
 use crate::common::runner::{TIME_STEP, with_progress};
 use crate::crowd::Crowd;
 use crate::flags::Flags;
@@ -23,13 +23,14 @@ struct Timings {
 }
 
 pub fn run(flags: &Flags, create: impl FnOnce(&Canvas) -> Result<Crowd>) -> Result<()> {
-    let (canvas, context) = Canvas::headless(flags.canvas.size)?;
+    let (canvas, context) = Canvas::headless(flags.canvas.size, flags.canvas.context)?;
     let mut crowd = create(&canvas)?;
     crowd.advance(flags.canvas.time)?;
 
     let timings = time_frames(&mut crowd, &canvas, &context, flags.frames)?;
-    // Timing the GPU replaces the renderer, so these two are read first.
+    // Timing the GPU replaces the renderer, so these are read first.
     let stats = crowd.renderer.stats().clone();
+    let bones = Bones::in_use(&crowd.renderer);
     let peak_rss_mb = peak_rss_mb();
     let gpu_times = time_gpu(&mut crowd, &canvas, &context)?;
 
@@ -43,7 +44,7 @@ pub fn run(flags: &Flags, create: impl FnOnce(&Canvas) -> Result<Crowd>) -> Resu
         "draw_calls": stats.draw_calls,
         "triangles": stats.triangles,
         "stalls": timings.stalls,
-        "bones": flags.render.bones_in_use(&stats),
+        "bones": spelling(&bones),
         "upload": spelling(&flags.render.upload),
         "renderer": crowd.renderer.capabilities().renderer,
         "peak_rss_mb": peak_rss_mb,

@@ -7,6 +7,7 @@ use crate::program::{link, source};
 use crate::target::{GBuffer, Target};
 use anyhow::{Error, Result};
 use glow::{Context, Framebuffer, HasContext, Program, Texture, VertexArray};
+use rigl::Capabilities;
 use rigl::glam::{Mat4, Vec3};
 
 const SHADOW_MAP_SIZE: Size = Size::new(2048, 2048);
@@ -23,7 +24,7 @@ pub struct Deferred {
 }
 
 impl Deferred {
-    pub fn new(canvas: &Canvas) -> Result<Self> {
+    pub fn new(canvas: &Canvas, capabilities: &Capabilities) -> Result<Self> {
         let gl = &canvas.gl;
         // SAFETY: see the module's note.
         let screen = unsafe { gl.get_parameter_framebuffer(glow::DRAW_FRAMEBUFFER_BINDING) };
@@ -35,11 +36,11 @@ impl Deferred {
 
         let floor_vertex = source("floor.vert", include_str!("floor.vert"));
         let floor_fragment = source("floor.frag", include_str!("floor.frag"));
-        let floor_program = link(gl, &floor_vertex, &floor_fragment)?;
+        let floor_program = link(gl, capabilities, &floor_vertex, &floor_fragment)?;
 
         let light_vertex = source("light.vert", include_str!("light.vert"));
         let light_fragment = source("light.frag", include_str!("light.frag"));
-        let light_program = link(gl, &light_vertex, &light_fragment)?;
+        let light_program = link(gl, capabilities, &light_vertex, &light_fragment)?;
 
         Ok(Self { shadow_map, gbuffer, screen, floor_program, light_program, empty_vertex_array })
     }

@@ -74,7 +74,7 @@ impl Engine {
         spawn_giant(&mut scene, &model)?;
 
         let camera = Orbit::new(vec3(0.0, 3.2, 5.6), Vec3::Y * 0.4);
-        let deferred = Deferred::new(canvas)?;
+        let deferred = Deferred::new(canvas, renderer.capabilities())?;
         Ok(Self { deferred, renderer, shadow_pass, gbuffer_pass, scene, walkers, camera, time: 0.0 })
     }
 

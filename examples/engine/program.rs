@@ -2,19 +2,24 @@
 
 use anyhow::{Error, Result, ensure};
 use glow::{Context, HasContext, Program};
-use rigl::ShaderSource;
+use rigl::{Capabilities, ExpandedShader, ShaderSource};
 
 /// One of the engine's shader files, with the includes that it may use.
 pub fn source(name: &str, text: &str) -> ShaderSource {
     ShaderSource::new(name, text).with_file("gbuffer.glsl", include_str!("gbuffer.glsl"))
 }
 
-pub fn link(gl: &Context, vertex: &ShaderSource, fragment: &ShaderSource) -> Result<Program> {
+pub fn link(
+    gl: &Context,
+    capabilities: &Capabilities,
+    vertex: &ShaderSource,
+    fragment: &ShaderSource,
+) -> Result<Program> {
     // SAFETY: the context is current, and no call takes a raw pointer.
     unsafe {
         let program = gl.create_program().map_err(Error::msg)?;
-        attach_shader(gl, program, glow::VERTEX_SHADER, vertex)?;
-        attach_shader(gl, program, glow::FRAGMENT_SHADER, fragment)?;
+        attach_shader(gl, program, glow::VERTEX_SHADER, &capabilities.expand(vertex)?)?;
+        attach_shader(gl, program, glow::FRAGMENT_SHADER, &capabilities.expand(fragment)?)?;
 
         gl.link_program(program);
         ensure!(gl.get_program_link_status(program), gl.get_program_info_log(program));
@@ -22,8 +27,7 @@ pub fn link(gl: &Context, vertex: &ShaderSource, fragment: &ShaderSource) -> Res
     }
 }
 
-fn attach_shader(gl: &Context, program: Program, stage: u32, source: &ShaderSource) -> Result<()> {
-    let expanded = source.expand()?;
+fn attach_shader(gl: &Context, program: Program, stage: u32, expanded: &ExpandedShader) -> Result<()> {
     // SAFETY: the context is current, and no call takes a raw pointer.
     unsafe {
         let shader = gl.create_shader(stage).map_err(Error::msg)?;

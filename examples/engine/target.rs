@@ -75,7 +75,11 @@ impl GBuffer {
 
 /// Attaches a new texture to the bound framebuffer, and leaves the texture bound.
 fn attach_texture(gl: &Context, attachment: u32, internal_format: u32, size: Size) -> Result<Texture> {
-    let format = if attachment == glow::DEPTH_ATTACHMENT { glow::DEPTH_COMPONENT } else { glow::RGBA };
+    // OpenGL ES takes one type for each format, and cannot filter 32-bit floats.
+    let (format, gl_type, filter) = match attachment {
+        glow::DEPTH_ATTACHMENT => (glow::DEPTH_COMPONENT, glow::UNSIGNED_INT, glow::LINEAR),
+        _ => (glow::RGBA, glow::FLOAT, glow::NEAREST),
+    };
     let width = size.width as i32;
     let height = size.height as i32;
     let no_data = PixelUnpackData::Slice(None);
@@ -84,18 +88,9 @@ fn attach_texture(gl: &Context, attachment: u32, internal_format: u32, size: Siz
     unsafe {
         let texture = gl.create_texture().map_err(Error::msg)?;
         gl.bind_texture(TEXTURE_2D, Some(texture));
-        gl.tex_image_2d(
-            TEXTURE_2D,
-            0,
-            internal_format as i32,
-            width,
-            height,
-            0,
-            format,
-            glow::FLOAT,
-            no_data,
-        );
-        gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
+        gl.tex_image_2d(TEXTURE_2D, 0, internal_format as i32, width, height, 0, format, gl_type, no_data);
+        gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, filter as i32);
+        gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MAG_FILTER, filter as i32);
         gl.framebuffer_texture_2d(glow::FRAMEBUFFER, attachment, TEXTURE_2D, Some(texture), 0);
         Ok(texture)
     }

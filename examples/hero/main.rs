@@ -29,7 +29,7 @@ const SKY: Vec4 = vec4(0.66, 0.79, 0.9, 1.0);
 const CAMERA_HEIGHT: f32 = 0.8;
 
 /// A hero on hilly ground. WASD moves, Shift runs, Q and E turn, Space jumps, F attacks, C changes clothes, R falls and
-/// H hides. Left alone, it shows all of that by itself.
+/// H hides. Left alone, it plays by itself.
 #[derive(clap::Parser)]
 #[command(name = "hero")]
 struct Flags {

@@ -2,6 +2,7 @@
 
 use crate::common::canvas::{BACKGROUND, Canvas};
 use crate::common::example::Example;
+use crate::common::flags::Bones;
 use crate::flags::{Flags, OverlayChoice};
 use crate::loading::Loading;
 use crate::panel::Panel;
@@ -36,7 +37,7 @@ impl Viewer {
         first_load: Option<Loading>,
     ) -> Result<Self> {
         let renderer = canvas.renderer(flags.render.config())?;
-        let panel = Panel::new(&flags);
+        let panel = Panel::new(&flags, Bones::of(&renderer));
         session.frame_model(panel.viewport_aspect(canvas));
         Ok(Self { flags, session, renderer, panel, first_load, later_load: None, egui: None })
     }

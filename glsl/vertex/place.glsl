@@ -70,6 +70,13 @@ void rigl_place(RiglVertex vertex, vec3 previous_position) {
     mat3x4 transform = rigl_instance_transform(RIGL_THIS_FRAME);
     RiglVertex transformed = rigl_transform(vertex, transform, rigl_linear(transform));
     gl_Position = RIGL_TO_CLIP * vec4(transformed.position, 1.0);
+#ifdef GL_ES
+    gl_PointSize = 1.0;
+    // In place of depth clamping. It tilts the depths of a triangle that crosses the near plane.
+    if (gl_Position.w > 0.0 && gl_Position.z * RIGL_CLAMPING_PLANE > gl_Position.w) {
+        gl_Position.z = gl_Position.w * RIGL_CLAMPING_PLANE;
+    }
+#endif
 
 #if RIGL_FRAME_COUNT > 1
     vec3 previous_from_eye = vec4(previous_position, 1.0) * rigl_instance_transform(RIGL_PREVIOUS_FRAME);

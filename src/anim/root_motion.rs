@@ -97,6 +97,10 @@ impl RootExtractor {
         })
     }
 
+    pub fn mode(&self) -> RootMotion {
+        if self.extracts_yaw { RootMotion::TranslationAndYaw } else { RootMotion::Translation }
+    }
+
     /// How the clip has carried the character since its start.
     fn travelled(&self, clip: &Clip, time: f32) -> Stride {
         let start = clip.sample_joint(self.joint, self.rest, 0.0);

@@ -1,8 +1,10 @@
 //! What the driver offers.
 
-use super::loader::Loader;
+use super::profile::Profile;
 use crate::error::{Error, ErrorKind, Result};
+use crate::shader::{ExpandedShader, ShaderSource};
 use glow::HasContext;
+use std::ffi::CStr;
 
 const LEAST_TEXTURE_BUFFER_TEXELS: usize = 65_536;
 
@@ -12,13 +14,20 @@ const LEAST_TEXTURE_BUFFER_TEXELS: usize = 65_536;
 pub struct Capabilities {
     /// `GL_RENDERER`.
     pub renderer: String,
-    /// Major and minor.
+    /// Major and minor. WebGL 2 counts as OpenGL ES 3.0.
     pub version: (u32, u32),
+    /// Whether the context is OpenGL ES or WebGL. Neither has timestamps, so `gpu_time` stays `None`.
+    pub es: bool,
+    /// Whether GL clamps depth. If not, rigl flattens a shadow's near casters in the vertex shader.
+    pub depth_clamp: bool,
+    /// Whether an sRGB target's encoding can be switched off. If not, such a target needs
+    /// [`View::linear_output`](crate::View::linear_output).
+    pub srgb_switch: bool,
     /// Whether buffers can stay mapped: GL 4.4 or `GL_ARB_buffer_storage`.
     pub persistent_mapping: bool,
-    /// Whether there are compute shaders: GL 4.3.
+    /// Whether there are compute shaders: desktop GL 4.3.
     pub compute: bool,
-    /// `GL_MAX_TEXTURE_BUFFER_SIZE`.
+    /// `GL_MAX_TEXTURE_BUFFER_SIZE`, or 0 where there are no texture buffers: before ES 3.2, and in WebGL.
     pub texture_buffer_texels: usize,
     /// `GL_MAX_VERTEX_UNIFORM_COMPONENTS`.
     pub(crate) vertex_uniform_components: usize,
@@ -28,26 +37,28 @@ pub struct Capabilities {
     pub(crate) texture_units: usize,
     /// `GL_MAX_SHADER_STORAGE_BLOCK_SIZE`, or 0 before GL 4.3.
     pub(crate) storage_block_bytes: usize,
-    /// `GL_MAX_DRAW_BUFFERS`.
+    /// `GL_MAX_DRAW_BUFFERS`, or 1 where they all share their state.
     pub(super) draw_buffers: u32,
     /// `GL_MAX_CLIP_DISTANCES`.
     pub(super) clip_distances: u32,
     /// Whether each draw buffer has a blend function of its own.
     pub(super) blend_per_buffer: bool,
-    /// Whether `GL_PRIMITIVE_RESTART_FIXED_INDEX` exists.
-    pub(super) fixed_restart_index: bool,
-    /// Whether `GL_POLYGON_MODE` may be asked for.
-    pub(super) polygon_mode_query: bool,
+    pub(crate) profile: Profile,
     /// Whether the driver may crash on an upload while a buffer texture is bound.
     pub(super) is_apple: bool,
 }
 
 impl Capabilities {
-    pub(super) fn query(gl: &glow::Context, loader: Loader) -> Self {
-        let version = (gl.version().major, gl.version().minor);
+    /// Resolves a shader's includes for this context. On ES and WebGL that also gives it the context's
+    /// `#version` and high precision; elsewhere it is [`ShaderSource::expand`].
+    pub fn expand(&self, source: &ShaderSource) -> Result<ExpandedShader> {
+        source.expand_with(&self.profile.preamble())
+    }
+
+    /// EGL gives an address for any name, and other loaders may hold back what the version promises. So a
+    /// feature needs both its version and `has_function`.
+    pub(super) fn query(gl: &glow::Context, mut has_function: impl FnMut(&CStr) -> bool) -> Self {
         let has_extension = |name| gl.supported_extensions().contains(name);
-        // EGL gives an address for any name, and other loaders may hold back what the version promises.
-        let mut has_function = |name| !loader(name).is_null();
         // SAFETY: each name below has a single value in this version of GL.
         let limit = |name| unsafe { gl.get_parameter_i32(name) }.max(0) as usize;
 
@@ -57,33 +68,35 @@ impl Capabilities {
         // SAFETY: every context has this string.
         let vendor = unsafe { gl.get_parameter_string(glow::VENDOR) };
 
-        // Core profiles lack the query before GL 4.5, and AMD's own driver refuses it even then.
-        let is_core = limit(glow::CONTEXT_PROFILE_MASK) & glow::CONTEXT_CORE_PROFILE_BIT as usize != 0;
-        let polygon_mode_query = !is_core || (version >= (4, 5) && !vendor.starts_with("ATI"));
+        let profile = Profile::query(gl, &vendor);
+
         // A size below the least that GL allows has overflowed 32 bits.
-        let texture_buffer_texels = match limit(glow::MAX_TEXTURE_BUFFER_SIZE) {
+        let texture_buffer_texels = || match limit(glow::MAX_TEXTURE_BUFFER_SIZE) {
             ..LEAST_TEXTURE_BUFFER_TEXELS => {
                 wide_limit(glow::MAX_TEXTURE_BUFFER_SIZE).max(LEAST_TEXTURE_BUFFER_TEXELS)
             }
             texels => texels,
         };
 
-        let has_buffer_storage = version >= (4, 4) || has_extension("GL_ARB_buffer_storage");
-        let has_storage_blocks = version >= (4, 3);
+        let has_buffer_storage = profile.is_desktop_from((4, 4)) || has_extension("GL_ARB_buffer_storage");
+        let has_storage_blocks = profile.is_desktop_from((4, 3));
         let persistent_mapping = has_buffer_storage && has_function(c"glBufferStorage");
         let compute =
-            version >= (4, 3) && has_function(c"glDispatchCompute") && has_function(c"glMemoryBarrier");
-        let blend_per_buffer = version >= (4, 0)
+            has_storage_blocks && has_function(c"glDispatchCompute") && has_function(c"glMemoryBarrier");
+        let blend_per_buffer = profile.has_indexed_blend_functions()
             && has_function(c"glBlendFuncSeparatei")
             && has_function(c"glBlendEquationSeparatei");
 
         Self {
             // SAFETY: every context has this string.
             renderer: unsafe { gl.get_parameter_string(glow::RENDERER) },
-            version,
+            version: profile.version,
+            es: !profile.is_desktop(),
+            depth_clamp: profile.depth_clamp,
+            srgb_switch: profile.srgb_switch,
             persistent_mapping,
             compute,
-            texture_buffer_texels,
+            texture_buffer_texels: if profile.has_texture_buffers() { texture_buffer_texels() } else { 0 },
             vertex_uniform_components: limit(glow::MAX_VERTEX_UNIFORM_COMPONENTS),
             texture_size: limit(glow::MAX_TEXTURE_SIZE),
             texture_units: limit(glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS),
@@ -92,12 +105,15 @@ impl Capabilities {
             } else {
                 0
             },
-            draw_buffers: limit(glow::MAX_DRAW_BUFFERS) as u32,
-            clip_distances: limit(glow::MAX_CLIP_DISTANCES) as u32,
+            draw_buffers: if profile.has_indexed_draw_buffers() {
+                limit(glow::MAX_DRAW_BUFFERS) as u32
+            } else {
+                1
+            },
+            clip_distances: if profile.is_desktop() { limit(glow::MAX_CLIP_DISTANCES) as u32 } else { 0 },
             blend_per_buffer,
-            fixed_restart_index: version >= (4, 3) || has_extension("GL_ARB_ES3_compatibility"),
-            polygon_mode_query,
             is_apple: cfg!(target_os = "macos") || vendor.starts_with("Apple"),
+            profile,
         }
     }
 
@@ -108,28 +124,8 @@ impl Capabilities {
     /// An error for a feature that needs more than this driver has.
     pub(crate) fn lacks(&self, feature: &str, needed: &str) -> Error {
         let renderer = &self.renderer;
-        let (major, minor) = self.version;
-        let cause =
-            format!("{feature} needs {needed}, but {renderer} offers OpenGL {major}.{minor} without it");
+        let api = self.profile.name();
+        let cause = format!("{feature} needs {needed}, but {renderer} offers {api} without it");
         Error::new(ErrorKind::Unsupported, cause)
     }
-}
-
-/// Checks a `GL_VERSION` string. `None` means that no context is current.
-pub(super) fn require_gl_33(version: Option<&str>) -> Result<()> {
-    let found = match version {
-        Some(version) if parse_version(version) >= (3, 3) => return Ok(()),
-        Some(version) => format!("the context is {version:?}"),
-        None => String::from("no context is current"),
-    };
-    let cause = format!("rigl needs desktop OpenGL 3.3 or later, but {found}");
-    Err(Error::new(ErrorKind::Unsupported, cause))
-}
-
-/// The major and the minor number. GLES strings start with words, and so give version 0.
-fn parse_version(version: &str) -> (i32, i32) {
-    let mut numbers = version.split(['.', ' ']).map(|number| number.parse().unwrap_or(0));
-    let major = numbers.next().unwrap_or(0);
-    let minor = numbers.next().unwrap_or(0);
-    (major, minor)
 }

@@ -31,12 +31,14 @@ impl Gl {
         unsafe { self.raw.draw_elements_instanced(mode, count, indices.gl_type(), offset, instances as i32) };
     }
 
-    /// Draws the first `count` vertices of the bound vertex array in order.
-    pub fn draw_in_order(&self, primitive: Primitive, count: usize, instances: usize) {
+    /// Draws some `vertices` of the bound vertex array in order.
+    pub fn draw_in_order(&self, primitive: Primitive, vertices: Range<usize>, instances: usize) {
         self.set_restart_index(None);
 
+        let first = vertices.start as i32;
+        let count = vertices.len() as i32;
         // SAFETY: callers count the vertices that they put in the buffers.
-        unsafe { self.raw.draw_arrays_instanced(primitive as u32, 0, count as i32, instances as i32) };
+        unsafe { self.raw.draw_arrays_instanced(primitive as u32, first, count, instances as i32) };
     }
 
     /// Runs at least `groups` groups of the compute program in use over three storage buffers. Whatever
@@ -61,10 +63,10 @@ impl Gl {
 
     /// `None` switches primitive restart off.
     fn set_restart_index(&self, index: Option<u32>) {
+        // The index always has all its bits set, which is the one that ES has fixed.
+        let is_fixed = !self.capabilities.profile.is_desktop();
         self.set_enabled(glow::PRIMITIVE_RESTART, index.is_some());
-        if self.capabilities.fixed_restart_index {
-            self.disable(glow::PRIMITIVE_RESTART_FIXED_INDEX);
-        }
+        self.set_enabled(glow::PRIMITIVE_RESTART_FIXED_INDEX, index.is_some() && is_fixed);
         if let Some(index) = index {
             self.set(Setting::RestartIndex, [index]);
         }

@@ -4,6 +4,7 @@ use super::checks::created;
 use super::context::Gl;
 use super::objects::buffer::Buffer;
 use super::objects::texture::TextureObject;
+use super::platform::{Name, Object};
 use super::state::setting::Setting;
 use crate::error::Result;
 use glow::HasContext;
@@ -59,17 +60,29 @@ impl Gl {
         }
         self.set_enabled(glow::RASTERIZER_DISCARD, true);
 
+        let is_isolated = self.capabilities.profile.isolates_captures();
+        if is_isolated {
+            self.set(Setting::VertexArray, [0]);
+            for target in [glow::ARRAY_BUFFER, glow::COPY_READ_BUFFER, glow::COPY_WRITE_BUFFER] {
+                self.bind_buffer(target, None);
+            }
+        }
+
         let output = Setting::BufferRange { target: glow::TRANSFORM_FEEDBACK_BUFFER, index: 0 };
-        self.set(output, [buffer.name(), bytes.start as u32, bytes.len() as u32]);
+        self.set(output, [buffer.name(), bytes.start as Name, bytes.len() as Name]);
 
         // SAFETY: takes no pointer.
         unsafe { self.raw.begin_transform_feedback(glow::POINTS) };
         draw();
         // SAFETY: takes no pointer.
         unsafe { self.raw.end_transform_feedback() };
+
+        if is_isolated {
+            self.set(output, [0]);
+        }
     }
 
     fn bind_draw_framebuffer(&self, framebuffer: glow::Framebuffer) {
-        self.set(Setting::DrawFramebuffer, [framebuffer.0.get()]);
+        self.set(Setting::DrawFramebuffer, [framebuffer.name()]);
     }
 }

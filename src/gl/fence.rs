@@ -10,8 +10,7 @@ impl Fence {
     pub fn new(gl: &Gl) -> Option<Self> {
         // SAFETY: takes no pointer.
         let fence = unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }.ok()?;
-        // glow takes a null fence for a success.
-        (!fence.0.is_null()).then_some(Self(fence))
+        gl.platform.is_fence(fence).then_some(Self(fence))
     }
 
     /// Waits for at most `nanoseconds`, and returns the status from `glClientWaitSync`.

@@ -1,6 +1,6 @@
 //! Safe calls over one GL context. Knows nothing of rigs, and holds the library's GL `unsafe`.
 //!
-//! Every block here relies on the contract of [`Gl::new`]: the context is current, and has GL 3.3.
+//! Every block here relies on the contract of [`Gl::new`]: the context is current, and has GL 3.3 or ES 3.0.
 //! A `SAFETY` comment adds only what else a call needs.
 
 mod capabilities;
@@ -11,8 +11,9 @@ mod feedback;
 mod fence;
 #[cfg(feature = "headless")]
 mod headless;
-mod loader;
 mod objects;
+mod platform;
+mod profile;
 mod programs;
 mod receipts;
 mod state;
@@ -29,6 +30,7 @@ pub(crate) use objects::buffer::Buffer;
 pub(crate) use objects::sampler::{SamplerObject, SamplerParameters};
 pub(crate) use objects::texture::{RgbaPixels, TEXEL_ROW, TableTexture, TextureObject};
 pub(crate) use objects::vertex_array::{Format, Indices, InputRate, VertexArray};
+pub(crate) use platform::connect;
 pub(crate) use programs::link::{Program, Stage};
 pub(crate) use programs::reflection::Declared;
 pub(crate) use programs::uniform::Uniform;

@@ -6,9 +6,8 @@
 
 use super::context::Gl;
 use super::fence::Fence;
-use super::objects::buffer::{Buffer, EDIT_TARGET};
+use super::objects::buffer::Buffer;
 use crate::error::Result;
-use glow::HasContext;
 use std::collections::VecDeque;
 
 /// A NaN that no arithmetic gives.
@@ -24,7 +23,8 @@ pub(crate) struct Receipts {
 
 struct Pending {
     number: u64,
-    buffer: Buffer,
+    /// `None` where nothing can discard work.
+    buffer: Option<Buffer>,
     fence: Option<Fence>,
 }
 
@@ -45,6 +45,12 @@ impl Receipts {
         offset: usize,
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
+        if !gl.capabilities.profile.is_desktop() {
+            work()?;
+            self.pending.push_back(Pending { number, buffer: None, fence: None });
+            return Ok(());
+        }
+
         let marker = match self.marker {
             Some(marker) => marker,
             None => *self.marker.insert(gl.static_buffer(&MARKER)?),
@@ -54,7 +60,7 @@ impl Receipts {
 
         let buffer = self.spare_buffers.pop().map_or_else(|| gl.dynamic_buffer(MARKER.len()), Ok)?;
         gl.copy_buffer(target, offset, buffer, 0..MARKER.len());
-        self.pending.push_back(Pending { number, buffer, fence: Fence::new(gl) });
+        self.pending.push_back(Pending { number, buffer: Some(buffer), fence: Fence::new(gl) });
         Ok(())
     }
 
@@ -66,13 +72,15 @@ impl Receipts {
         if let Some(fence) = fence {
             fence.delete(gl);
         }
-        self.spare_buffers.push(buffer);
-        Some(Receipt { number, has_run: read_marker(gl, buffer).is_some_and(|found| found != MARKER) })
+        self.spare_buffers.extend(buffer);
+        Some(Receipt { number, has_run: buffer.is_none_or(|buffer| has_lost_marker(gl, buffer)) })
     }
 
     pub fn destroy(self, gl: &Gl) {
         for Pending { buffer, fence, .. } in self.pending {
-            gl.delete_buffer(buffer);
+            if let Some(buffer) = buffer {
+                gl.delete_buffer(buffer);
+            }
             if let Some(fence) = fence {
                 fence.delete(gl);
             }
@@ -83,13 +91,7 @@ impl Receipts {
     }
 }
 
-fn read_marker(gl: &Gl, buffer: Buffer) -> Option<[u8; 4]> {
-    gl.edit_buffer(buffer);
-    // SAFETY: the buffer has the marker's size, and is read only while it is mapped.
-    unsafe {
-        let address = gl.raw.map_buffer_range(EDIT_TARGET, 0, MARKER.len() as i32, glow::MAP_READ_BIT);
-        let found = *address.cast::<[u8; 4]>().as_ref()?;
-        let is_intact = (gl.extra.unmap_buffer)(EDIT_TARGET) != 0;
-        is_intact.then_some(found)
-    }
+fn has_lost_marker(gl: &Gl, buffer: Buffer) -> bool {
+    let mut found = MARKER;
+    gl.read_by_mapping(buffer, 0, &mut found).is_ok() && found != MARKER
 }

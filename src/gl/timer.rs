@@ -26,8 +26,10 @@ pub(crate) struct Timer {
 impl Timer {
     pub fn new(gl: &Gl) -> Self {
         let mut bits = 0;
-        // SAFETY: this parameter has a single value.
-        unsafe { (gl.extra.get_query_integer)(glow::TIMESTAMP, glow::QUERY_COUNTER_BITS, &mut bits) };
+        if let Some(get_integer) = gl.functions.get_query_integer {
+            // SAFETY: this parameter has a single value.
+            unsafe { get_integer(glow::TIMESTAMP, glow::QUERY_COUNTER_BITS, &mut bits) };
+        }
         let counter_mask = !u64::MAX.unbounded_shl(bits as u32);
         Self { counter_mask, pending: VecDeque::new(), spare_queries: Vec::new(), latest_frame_time: None }
     }
@@ -49,7 +51,7 @@ impl Timer {
 
     /// The summed time of the latest frame that the GPU has finished.
     pub fn collect(&mut self, gl: &Gl) -> Option<Duration> {
-        let has_query_buffers = gl.capabilities.version >= (4, 4);
+        let has_query_buffers = gl.capabilities.profile.is_desktop_from((4, 4));
         if has_query_buffers && !self.pending.is_empty() {
             // With a buffer bound there, results would be written into it.
             gl.bind_buffer(glow::QUERY_BUFFER, None);

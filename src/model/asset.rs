@@ -7,7 +7,7 @@ use super::texture::Image;
 use crate::anim::{Bone, Clip, Skeleton, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::Warning;
-use crate::handle::{ClipId, MaterialId, Names, PartId};
+use crate::handle::{ClipId, JointId, MaterialId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use glam::{Affine3A, Vec3};
 use std::sync::Arc;
@@ -16,6 +16,8 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub(crate) struct Asset {
     pub skeleton: Skeleton,
+    /// The joints that came with garments, in order.
+    pub garment_joints: Vec<JointId>,
     /// The matrices of the palette, in order.
     pub bones: Vec<Bone>,
     pub batches: Vec<Arc<Batch>>,

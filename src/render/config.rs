@@ -1,13 +1,16 @@
 //! A renderer's choices.
 
-use crate::gl::UploadMode;
+use crate::error::{Result, ensure};
+use crate::gl::{Capabilities, UploadMode};
 use crate::mesh::Normals;
+use std::hash::{Hash, Hasher};
+use std::mem::{Discriminant, discriminant};
 
 /// Where the vertex shader finds bones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq)]
 #[non_exhaustive]
 pub enum BoneStorage {
-    /// A texture buffer. The default.
+    /// A texture buffer. It is an error to choose it on OpenGL ES before 3.2, or on WebGL.
     TextureBuffer,
     /// A 2D float texture.
     Texture,
@@ -15,11 +18,34 @@ pub enum BoneStorage {
     Uniform,
     /// Nowhere: vertices are deformed on the CPU.
     Cpu,
+    /// A texture buffer where the context has them, and else a 2D texture. The default.
+    /// [`Renderer::config`](crate::Renderer::config) says which it was.
+    ///
+    /// It compares equal to `TextureBuffer`, which it prefers, so that programs may test the default against that.
+    Best,
+}
+
+impl BoneStorage {
+    fn preferred(self) -> Discriminant<Self> {
+        discriminant(if matches!(self, Self::Best) { &Self::TextureBuffer } else { &self })
+    }
+}
+
+impl PartialEq for BoneStorage {
+    fn eq(&self, other: &Self) -> bool {
+        self.preferred() == other.preferred()
+    }
+}
+
+impl Hash for BoneStorage {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.preferred().hash(hasher);
+    }
 }
 
 impl Default for BoneStorage {
     fn default() -> Self {
-        if cfg!(feature = "uniform-fallback") { Self::Uniform } else { Self::TextureBuffer }
+        if cfg!(feature = "uniform-fallback") { Self::Uniform } else { Self::Best }
     }
 }
 
@@ -40,7 +66,7 @@ pub enum Shading {
 pub enum SkinMethod {
     /// Transform feedback, mesh by mesh.
     Feedback,
-    /// One compute dispatch for all meshes. Needs GL 4.3.
+    /// One compute dispatch for all meshes. Needs desktop GL 4.3.
     Compute,
 }
 
@@ -75,6 +101,29 @@ pub struct Config {
     /// Whether GL state is read before each call and put back after it. On by default; a host that
     /// sets all its state before each of its own draws can turn it off.
     pub restore_state: bool,
+}
+
+impl Config {
+    /// Makes the choices that were left open, and checks the others against what the context has.
+    pub(super) fn settled(mut self, capabilities: &Capabilities) -> Result<Self> {
+        let ring_size = self.ring_size;
+        ensure!((1..=64).contains(&ring_size), "`Config::ring_size` is {ring_size}, and must be 1 to 64");
+
+        let has_texture_buffers = capabilities.texture_buffer_texels > 0;
+        if matches!(self.bones, BoneStorage::Best) {
+            self.bones = if has_texture_buffers { BoneStorage::TextureBuffer } else { BoneStorage::Texture };
+        }
+        if self.bones == BoneStorage::TextureBuffer && !has_texture_buffers {
+            return Err(capabilities.lacks("a texture buffer for bones", "desktop OpenGL or OpenGL ES 3.2"));
+        }
+
+        let best_method = if capabilities.compute { SkinMethod::Compute } else { SkinMethod::Feedback };
+        self.skin_method = self.skin_method.or(Some(best_method));
+        if self.skin_method == Some(SkinMethod::Compute) && !capabilities.compute {
+            return Err(capabilities.lacks("compute skinning", "OpenGL 4.3"));
+        }
+        Ok(self)
+    }
 }
 
 impl Default for Config {

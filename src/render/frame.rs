@@ -7,7 +7,7 @@ use super::stats::FrameStats;
 use crate::error::{Result, ensure};
 use crate::scene::Scene;
 use crate::visibility::View;
-use std::time::Instant;
+use web_time::Instant;
 
 /// A frame in progress. An instance is posed and uploaded once in it, unless it is changed between
 /// draws. Dropping the frame ends it.
@@ -61,6 +61,7 @@ impl Renderer {
     }
 
     fn begin_frame(&mut self) -> Result<()> {
+        self.recover_context()?;
         self.frame.number += 1;
         self.give_back_spare_memory();
         let stalled = self.uploads.begin_frame(&self.gl)?;

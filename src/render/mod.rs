@@ -6,6 +6,8 @@ mod draw;
 mod far;
 mod frame;
 mod known_scenes;
+#[cfg(not(target_arch = "wasm32"))]
+mod native;
 mod overlay;
 mod pass;
 mod posing;
@@ -19,6 +21,8 @@ mod spikes;
 mod stages;
 mod stats;
 mod upload;
+#[cfg(target_arch = "wasm32")]
+mod web;
 
 pub use config::{BoneStorage, Config, Shading, SkinMethod};
 pub use frame::Frame;

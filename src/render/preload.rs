@@ -17,6 +17,7 @@ use std::sync::Arc;
 impl Renderer {
     /// Copies a model's meshes and images to the GPU now, instead of at their first draw.
     pub fn upload(&mut self, model: &Model) -> Result<()> {
+        self.recover_context()?;
         let _guard = self.gl.guard(self.config.restore_state);
         let asset = model.asset();
         for (batch, array) in asset.batches.iter().zip(&asset.arrays) {
@@ -73,6 +74,9 @@ impl Renderer {
     /// Frees a model's GPU copy now. It is uploaded again if it is drawn again. Without this call, the
     /// copy goes at the first frame after the model's last clone and instance do.
     pub fn release(&mut self, model: &Model) {
+        if self.gl.platform.has_lost_objects() {
+            return;
+        }
         let asset = model.asset();
         for batch in &asset.batches {
             self.resources.geometry.release_batch(&self.gl, batch);
@@ -91,6 +95,7 @@ impl Renderer {
     /// The shader is linked against the static and the rigged vertex program. If that fails, the error
     /// names the file and line, and `pass` stays as it was.
     pub fn set_shader(&mut self, pass: &mut Pass, fragment: &ShaderSource) -> Result<()> {
+        self.recover_context()?;
         let uses_motion = fragment.expand()?.includes("rigl/motion.glsl");
         let shader = Arc::new(HostShader { source: fragment.clone(), uses_motion });
         let candidate = Pass { shader: Some(shader), ..pass.clone() };

@@ -1,7 +1,7 @@
 //! Reads an instance's deformed vertices back from the GPU.
 
 use super::draw::calls::Drawn;
-use super::draw::issue::Traversal;
+use super::draw::traversal::{Traversal, UsedVertices};
 use super::programs::variant::Output;
 use super::renderer::Renderer;
 use super::skin_cache::vertex::{CachedVertex, VERTEX_BYTES};
@@ -9,7 +9,7 @@ use super::stages::Stages;
 use super::upload::enqueue::Caching;
 use crate::deform::Deformed;
 use crate::error::Result;
-use crate::mesh::{Batch, RESTART, Strips};
+use crate::mesh::{Batch, Strips};
 use crate::model::Model;
 use crate::scene::{InstanceId, Scene};
 use bytemuck::{Zeroable, cast_slice_mut};
@@ -33,7 +33,7 @@ impl Renderer {
         if let Some(first) = upload.first_cached_vertex
             && let Some(cache) = stages.skin_cache.leases.buffer()
         {
-            gl.read_buffer(cache, first as usize * VERTEX_BYTES, cast_slice_mut(&mut vertices));
+            gl.read_buffer(cache, first as usize * VERTEX_BYTES, cast_slice_mut(&mut vertices))?;
         } else {
             capture_as_drawn(&mut stages, &model, Drawn::of(&upload), &mut vertices)?;
         }
@@ -43,7 +43,7 @@ impl Renderer {
     }
 }
 
-/// Runs an uploaded instance's indices through the vertex stage that draws them, and fills `vertices`.
+/// Runs an uploaded instance's vertices through the vertex stage that draws them, and fills `vertices`.
 fn capture_as_drawn(
     stages: &mut Stages,
     model: &Model,
@@ -63,20 +63,21 @@ fn capture_as_drawn(
         let has_strips = submitter.resources.geometry.get(gl, batch)?.indices.restarts;
         let strips = if has_strips { Strips::Allowed } else { Strips::Forbidden };
 
-        let mut order = batch.draw_order(strips);
-        order.indices.truncate(order.starts[batch.sections.len()]);
-        order.indices.retain(|&index| index != RESTART);
+        let order = batch.draw_order(strips);
+        let most_points = order.starts[batch.sections.len()];
+        let used = UsedVertices::new(order.indices);
 
-        let mut corners = vec![CachedVertex::zeroed(); order.indices.len()];
-        let buffer = gl.dynamic_buffer(size_of_val(corners.as_slice()))?;
-        let captured = submitter.capture(call, Some(target), buffer, 0..corners.len(), Traversal::Corners);
-        gl.read_buffer(buffer, 0, cast_slice_mut(&mut corners));
+        let buffer = gl.dynamic_buffer(most_points * VERTEX_BYTES)?;
+        let captured = submitter.capture(call, Some(target), buffer, 0..most_points, Traversal::Used(&used));
+        let visited = used.into_visited();
+        let mut points = vec![CachedVertex::zeroed(); visited.len()];
+        let read = captured.and_then(|()| gl.read_buffer(buffer, 0, cast_slice_mut(&mut points)));
         gl.delete_buffer(buffer);
-        captured?;
+        read?;
 
         let first_vertex = model.prepared.first_vertices[call.batch];
-        for (&vertex, corner) in order.indices.iter().zip(corners) {
-            vertices[first_vertex + vertex as usize] = corner;
+        for (vertex, point) in visited.into_iter().zip(points) {
+            vertices[first_vertex + vertex as usize] = point;
         }
     }
     Ok(())

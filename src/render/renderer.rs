@@ -1,6 +1,6 @@
 //! The renderer, and all that it owns.
 
-use super::config::{Config, SkinMethod};
+use super::config::Config;
 use super::draw::calls::DrawList;
 use super::known_scenes::KnownScenes;
 use super::overlay::objects::Overlays;
@@ -12,12 +12,11 @@ use super::stages::Stages;
 use super::stats::FrameStats;
 use super::upload::queue::UploadQueue;
 use super::upload::uploads::Uploads;
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::gl::{Capabilities, Gl, Timer};
 use crate::pose::JobPool;
 use crate::scene::{FrameId, Scene};
 use crate::visibility::VisibleSet;
-use std::ffi::{CStr, c_void};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Draws scenes with one GL context.
@@ -47,27 +46,9 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Makes a renderer for the current context, which must have desktop OpenGL 3.3 or later.
-    ///
-    /// # Safety
-    /// `get_proc_address` must give the functions of a GL context, and that context must be current
-    /// on this thread during this call and every later call on the renderer or its frames.
-    #[expect(unsafe_code, reason = "the one place where the host vouches for its context")]
-    pub unsafe fn new(
-        mut get_proc_address: impl FnMut(&CStr) -> *const c_void,
-        mut config: Config,
-    ) -> Result<Self> {
+    pub(super) fn with_gl(gl: Gl, config: Config) -> Result<Self> {
         static RENDERERS: AtomicU64 = AtomicU64::new(0);
-        // SAFETY: this function's contract is the same.
-        let gl = unsafe { Gl::new(&mut get_proc_address) }?;
-        let ring_size = config.ring_size;
-        ensure!((1..=64).contains(&ring_size), "`Config::ring_size` is {ring_size}, and must be 1 to 64");
-
-        let best_method = if gl.capabilities.compute { SkinMethod::Compute } else { SkinMethod::Feedback };
-        config.skin_method = config.skin_method.or(Some(best_method));
-        if config.skin_method == Some(SkinMethod::Compute) && !gl.capabilities.compute {
-            return Err(gl.capabilities.lacks("compute skinning", "OpenGL 4.3"));
-        }
+        let config = config.settled(&gl.capabilities)?;
 
         Ok(Self {
             resources: Resources::new(&gl, &config),
@@ -117,11 +98,24 @@ impl Renderer {
 
     /// Frees every GL object that the renderer made.
     pub fn destroy(self) {
+        if self.gl.platform.has_lost_objects() {
+            return;
+        }
         self.resources.destroy(&self.gl);
         self.skin_cache.destroy(&self.gl);
         self.uploads.destroy(&self.gl);
         self.timer.destroy(&self.gl);
         self.overlays.destroy(&self.gl);
+    }
+
+    /// Starts afresh if the context was lost and is back, and fails while it is lost.
+    pub(super) fn recover_context(&mut self) -> Result<()> {
+        if let Some(connection) = self.gl.platform.reconnect()? {
+            let mut fresh = Self::with_gl(Gl::new(connection), self.config.clone())?;
+            fresh.pool = self.pool.take();
+            *self = fresh;
+        }
+        Ok(())
     }
 
     /// Refreshes `scene`, and lends the stages of the current frame what they need to draw it.

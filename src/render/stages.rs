@@ -38,7 +38,7 @@ use crate::pose::JobPool;
 use crate::scene::Scene;
 use crate::visibility::{Culler, Lod, View, VisibleSet, WantedMaterials};
 use std::ops::Range;
-use std::time::Instant;
+use web_time::Instant;
 
 /// A renderer's parts, lent for the work on one scene.
 pub(crate) struct Stages<'a> {

@@ -20,7 +20,7 @@ embed! {
     "api": ["lighting.glsl", "motion.glsl", "surface.glsl"],
     "debug": ["overlay.frag", "sketch.frag", "sketch.vert"],
     "effects": ["effect.glsl", "soft.glsl", "wind.glsl"],
-    "fragment": ["material.glsl", "shade.frag"],
+    "fragment": ["material.glsl", "shade.frag", "unused.frag"],
     "vertex": [
         "cached.vert",
         "capture.vert",

@@ -2,6 +2,7 @@
 
 use super::line_map::ExpandedShader;
 use super::lines::{Directive, Lines};
+use super::preamble::Preamble;
 use super::source::{ShaderSource, normalize_path};
 use crate::error::{Error, ErrorKind, Result};
 use foldhash::{HashMap, HashSet};
@@ -17,7 +18,11 @@ const DEFAULT_VERSION: &str = "#version 330 core";
 impl ShaderSource {
     /// Resolves the includes. The error for a missing file or a cycle shows the include chain.
     pub fn expand(&self) -> Result<ExpandedShader> {
-        let mut preprocessor = Preprocessor::new(self);
+        self.expand_with(&Preamble::default())
+    }
+
+    pub(crate) fn expand_with(&self, preamble: &Preamble) -> Result<ExpandedShader> {
+        let mut preprocessor = Preprocessor::new(self, preamble);
         match preprocessor.run() {
             Ok(()) => Ok(preprocessor.output),
             Err(cause) => Err(Error::new(ErrorKind::Shader, cause).at(preprocessor.include_chain())),
@@ -36,6 +41,9 @@ struct OpenFile<'a> {
 /// One expansion under way. Its methods fail with a bare cause, and leave `open_files` at the faulty line.
 struct Preprocessor<'a> {
     source: &'a ShaderSource,
+    preamble: &'a Preamble,
+    /// The line of the main file that the preamble's declarations must follow, until they are written.
+    declarations_follow: Option<usize>,
     output: ExpandedShader,
     /// The main file first, and the file that is being read last.
     open_files: Vec<OpenFile<'a>>,
@@ -50,9 +58,11 @@ struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(source: &'a ShaderSource) -> Self {
+    fn new(source: &'a ShaderSource, preamble: &'a Preamble) -> Self {
         Self {
             source,
+            preamble,
+            declarations_follow: Some(last_extension_line(source)),
             output: ExpandedShader::default(),
             open_files: Vec::new(),
             conditional_depth: 0,
@@ -64,10 +74,15 @@ impl<'a> Preprocessor<'a> {
 
     fn run(&mut self) -> Result<(), String> {
         self.write_version();
+        if let Some(extension) = self.preamble.extension {
+            self.output.push_generated_line(extension);
+        }
         self.write_defines()?;
         self.open_file(self.source.main.clone())?;
 
-        while let Some(file) = self.open_files.last_mut() {
+        loop {
+            self.write_declarations_if_due();
+            let Some(file) = self.open_files.last_mut() else { return Ok(()) };
             let Some(line) = file.lines.next() else {
                 self.close_file()?;
                 continue;
@@ -83,15 +98,28 @@ impl<'a> Preprocessor<'a> {
                 Some(Directive::Version) => continue,
                 Some(Directive::If) => self.conditional_depth += 1,
                 Some(Directive::EndIf) => self.conditional_depth = self.conditional_depth.saturating_sub(1),
-                None => {}
+                Some(Directive::Extension) | None => {}
             }
             self.output.push_line(&line, &file.name, file.lines.line_number);
         }
-        Ok(())
     }
 
-    /// Writes the main file's `#version` line, wherever it stands, or else the default.
+    fn write_declarations_if_due(&mut self) {
+        let ([main], Some(line)) = (self.open_files.as_slice(), self.declarations_follow) else { return };
+        if main.lines.line_number < line || self.conditional_depth > 0 {
+            return;
+        }
+        self.declarations_follow = None;
+        for declaration in &self.preamble.declarations {
+            self.output.push_generated_line(declaration);
+        }
+    }
+
+    /// Writes the preamble's `#version` line, or else the main file's, wherever it stands, or else the default.
     fn write_version(&mut self) {
+        if let Some(version) = &self.preamble.version {
+            return self.output.push_generated_line(version);
+        }
         let main = &self.source.main;
         let text = self.source.file(main).unwrap_or_default();
 
@@ -189,6 +217,18 @@ impl<'a> Preprocessor<'a> {
             self.open_files.iter().map(|file| format!("{}:{}", file.name, file.lines.line_number)).collect();
         locations.join(" -> ")
     }
+}
+
+/// The number of the main file's last line with an `#extension`, or 0 if it has none.
+fn last_extension_line(source: &ShaderSource) -> usize {
+    let mut lines = Lines::new(source.file(&source.main).unwrap_or_default());
+    let mut last = 0;
+    while let Some(line) = lines.next() {
+        if Directive::parse(&line) == Some(Directive::Extension) {
+            last = lines.line_number;
+        }
+    }
+    last
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -68,6 +68,7 @@ pub(super) enum Directive<'a> {
     /// `#include`, with the rest of its line.
     Include(&'a str),
     Version,
+    Extension,
     /// `#if`, `#ifdef` or `#ifndef`.
     If,
     EndIf,
@@ -83,6 +84,7 @@ impl<'a> Directive<'a> {
         match keyword {
             "include" => Some(Self::Include(argument.trim())),
             "version" => Some(Self::Version),
+            "extension" => Some(Self::Extension),
             "if" | "ifdef" | "ifndef" => Some(Self::If),
             "endif" => Some(Self::EndIf),
             _ => None,

@@ -4,8 +4,10 @@ mod embedded;
 mod expand;
 mod line_map;
 mod lines;
+mod preamble;
 mod shared;
 mod source;
 
 pub use line_map::ExpandedShader;
+pub(crate) use preamble::Preamble;
 pub use source::ShaderSource;

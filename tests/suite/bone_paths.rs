@@ -2,13 +2,10 @@
 
 use crate::support::*;
 
-pub const UPLOADS: [UploadMode; 4] =
-    [UploadMode::Ring, UploadMode::Persistent, UploadMode::Orphan, UploadMode::SubData];
-
 #[test]
 fn a_clip_moves_the_pixels_on_every_path() {
     let gpu = Gpu::new();
-    for bones in PATHS {
+    for bones in paths() {
         let picture = gpu.picture(on(bones), &mut scene_at(&slider(), 2.0).0);
         assert_eq!(
             (picture.at(2.0, 0.0), picture.at(0.0, 0.0), picture.covered()),
@@ -24,7 +21,10 @@ fn all_paths_and_upload_modes_draw_one_picture() {
     for soup in [Soup::SMALL, Soup { morphs: 5, influences: 7, ..Soup::SMALL }] {
         let model = soup.build(4);
         let expected = gpu.picture(on(BoneStorage::Cpu), &mut crowd(&model, 21));
-        for (bones, upload) in PATHS.into_iter().flat_map(|bones| UPLOADS.map(|upload| (bones, upload))) {
+        for (bones, upload) in paths()
+            .into_iter()
+            .flat_map(|bones| upload_modes().into_iter().map(move |upload| (bones, upload)))
+        {
             gpu.picture(config(|c| (c.bones, c.upload) = (bones, upload)), &mut crowd(&model, 21))
                 .assert_like(&expected);
         }
@@ -34,7 +34,7 @@ fn all_paths_and_upload_modes_draw_one_picture() {
 #[test]
 fn the_prepass_changes_no_pixel() {
     let gpu = Gpu::new();
-    for bones in PATHS {
+    for bones in paths() {
         let picture = |prepass| {
             let mut scene = crowd(&Soup::SMALL.build(5), 9);
             scene.spawn(
@@ -64,7 +64,7 @@ fn a_depth_pass_hides_what_is_behind_it_and_writes_no_colour() {
 #[test]
 fn a_crowd_is_one_draw_for_each_batch() {
     let gpu = Gpu::new();
-    for bones in [BoneStorage::TextureBuffer, BoneStorage::Texture] {
+    for bones in [BoneStorage::Best, BoneStorage::Texture] {
         let mut renderer = gpu.renderer(on(bones));
         gpu.draw(&mut renderer, &mut crowd(&Soup { morphs: 3, ..Soup::SMALL }.build(6), 400), &front());
         let stats = renderer.stats();
@@ -80,7 +80,7 @@ fn the_feature_changes_only_the_default_path() {
     let expected =
         if cfg!(feature = "uniform-fallback") { BoneStorage::Uniform } else { BoneStorage::TextureBuffer };
     assert_eq!(Config::default().bones, expected);
-    let gpu = Gpu::new();
+    let gpu = Gpu::desktop();
     for (bones, uses_buffer) in
         [(BoneStorage::Uniform, false), (BoneStorage::Texture, false), (BoneStorage::TextureBuffer, true)]
     {
@@ -101,7 +101,7 @@ fn only_the_mirrored_instance_flips_its_winding() {
     scene.spawn(&model, at(-2.0, 0.0, 0.0));
     scene.spawn(&model, Mat4::from_scale(vec3(-1.0, 1.0, 1.0)));
     scene.spawn(&model, at(2.0, 0.0, 0.0) * Mat4::from_rotation_y(PI));
-    for bones in PATHS {
+    for bones in paths() {
         let picture = gpu.picture(on(bones), &mut scene);
         assert_eq!([-2.0, 0.0, 2.0].map(|x| picture.at(x, 0.0)), [WHITE, WHITE, BLACK], "{bones:?}");
     }

@@ -6,8 +6,11 @@ use crate::support::*;
 #[track_caller]
 pub fn assert_deforms_to(scene: &mut Scene, id: InstanceId, expected: &[Vec3], normals: &[Vec3]) {
     let (gpu, model) = (Gpu::new(), scene.instance(id).unwrap().model().clone());
-    let mut results =
-        Vec::from(PATHS.map(|bones| gpu.minimal_renderer(on(bones)).unwrap().read_back(scene, id).unwrap()));
+    let mut results = Vec::from_iter(
+        paths()
+            .into_iter()
+            .map(|bones| gpu.minimal_renderer(on(bones)).unwrap().read_back(scene, id).unwrap()),
+    );
     results.push(scene.instance_mut(id).unwrap().deformed().unwrap().to_vec());
     for result in results {
         let found = by_source(&model, &result, |result| &result.positions);
@@ -87,7 +90,7 @@ fn short_weights_make_no_spikes_far_from_the_origin() {
     let model = skinned_triangle(&[Transform::IDENTITY; 2], &[0.49, 0.49]);
     assert_eq!(model.warnings()[0].kind(), WarningKind::Weights);
     let gpu = Gpu::new();
-    for bones in PATHS {
+    for bones in paths() {
         let picture = |x: f32| {
             let (mut scene, mut view) = (Scene::new(), front());
             scene.spawn(&model, at(x, 0.0, 0.0) * Mat4::from_scale(Vec3::splat(3.1)));
@@ -124,7 +127,7 @@ fn blend_shapes_apply_before_skinning_below_zero_and_above_one() {
 #[test]
 fn hundreds_of_active_blend_shapes_agree_on_every_path() {
     let (gpu, model) = (Gpu::new(), Soup { morphs: 400, ..Soup::SMALL }.build(12));
-    for bones in PATHS {
+    for bones in paths() {
         let (mut scene, id) = scene_at(&model, 1.1);
         gpu.assert_deforms_alike(&mut gpu.minimal_renderer(on(bones)).unwrap(), &mut scene, id);
     }
@@ -147,7 +150,7 @@ fn two_primitives_on_different_joints_both_draw_when_one_has_a_morph() {
         add(&mut builder, "", Binding::Skin(skin), unlit(color), mesh);
     }
     let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&builder.build()));
-    for bones in PATHS {
+    for bones in paths() {
         let picture = gpu.picture(on(bones), &mut scene);
         assert_eq!((picture.at(-2.0, 0.0), picture.at(2.0, 3.0), picture.covered()), (RED, GREEN, 128));
     }

@@ -86,7 +86,7 @@ fn measure(
     set_up: fn(&mut Instance, &mut Rng) -> Result<()>,
 ) -> Result<Outcome> {
     let gpu = Gpu::new();
-    let mut renderer = gpu.renderer(config.clone());
+    let mut renderer = gpu.unrestricted_renderer(config.clone());
     let probe = DotProbe::new(&gpu, &mut renderer, false);
     let mut error = 0f32;
     let mut far_frames = Vec::new();
@@ -195,7 +195,7 @@ fn warming_up_bakes_tables_within_their_memory_and_dropping_the_model_frees_them
     let budgets = [0, 200_000, Config::default().animation_table_bytes];
     let [without, tight, all] = budgets.map(|budget| {
         let model = dotted_figure(1);
-        let mut renderer = gpu.renderer(config(|config| config.animation_table_bytes = budget));
+        let mut renderer = gpu.unrestricted_renderer(config(|config| config.animation_table_bytes = budget));
         renderer.warm_up(&model, &Pass::opaque()).unwrap();
         let bytes = renderer.model_bytes();
         drop(model);
@@ -213,7 +213,7 @@ fn a_far_instance_uploads_only_its_record_on_a_minimal_driver() -> Result<()> {
     let model = Soup::SMALL.build(4);
     let mut view = front();
     view.lod = Some(Lod::new(&view, SIZE as u32, 1000.0));
-    for bones in GPU_PATHS {
+    for bones in GPU_PATHS.into_iter().filter(|bones| paths().contains(bones)) {
         // At the start of a clip, a table's frame is exact.
         let mut scene = crowd(&model, 9);
         for instance in scene.instances_mut() {
@@ -234,7 +234,7 @@ fn a_far_instance_uploads_only_its_record_on_a_minimal_driver() -> Result<()> {
 fn motion_vectors_stay_within_the_budget_of_both_frames() -> Result<()> {
     let gpu = Gpu::new();
     for (bones, seed) in GPU_PATHS.into_iter().zip(0..) {
-        let mut renderers = [0, 1].map(|_| gpu.renderer(on(bones)));
+        let mut renderers = [0, 1].map(|_| gpu.unrestricted_renderer(on(bones)));
         let probes = renderers.each_mut().map(|renderer| DotProbe::new(&gpu, renderer, true));
         let rng = &mut Rng::with_seed(seed);
         let (mut scene, ids) = near_to_far(&dotted_figure(seed), rng);
@@ -272,7 +272,7 @@ fn a_view_without_levels_of_detail_gets_exact_poses_in_the_same_frame() -> Resul
     for (&id, set_up) in ids.iter().zip([play_one_clip, aim_under_a_layer].into_iter().cycle()) {
         set_up(scene.instance_mut(id)?, rng)?;
     }
-    let mut renderer = gpu.renderer(Config::default());
+    let mut renderer = gpu.unrestricted_renderer(Config::default());
     let probe = DotProbe::new(&gpu, &mut renderer, false);
     let mut frame = renderer.frame();
     let [far, exact, far_again] =
@@ -293,7 +293,7 @@ fn a_view_without_levels_of_detail_gets_exact_poses_in_the_same_frame() -> Resul
 fn a_prop_stays_on_a_joint_that_its_far_carrier_leaves_out() -> Result<()> {
     let gpu = Gpu::new();
     let model = dotted_figure(2);
-    let mut renderer = gpu.renderer(Config::default());
+    let mut renderer = gpu.unrestricted_renderer(Config::default());
     let probe = DotProbe::new(&gpu, &mut renderer, false);
     for joint in 0..model.joints().len() {
         let mut scene = Scene::new();
@@ -320,8 +320,8 @@ fn a_job_pool_draws_the_same_far_crowd() {
     let mut scene = crowd(&Soup { triangles: 4, ..Soup::SMALL }.build(4), 20_000);
     let mut view = front();
     view.lod = Some(Lod::new(&view, SIZE as u32, 2.0));
-    let expected = gpu.draw(&mut gpu.renderer(Config::default()), &mut scene, &view);
-    let mut renderer = gpu.renderer(Config::default());
+    let expected = gpu.draw(&mut gpu.unrestricted_renderer(Config::default()), &mut scene, &view);
+    let mut renderer = gpu.unrestricted_renderer(Config::default());
     renderer.set_job_pool(Some(Box::new(RayonPool::default())));
     assert!(gpu.draw(&mut renderer, &mut scene, &view) == expected && expected.covered() > 100);
     assert_eq!((renderer.stats().visible, renderer.stats().posed), (20_000, 0));
@@ -347,7 +347,7 @@ fn a_brief_gesture_in_a_long_clip_stays_within_the_budget_when_blended() -> Resu
 
     let mut view = front();
     view.lod = Some(Lod::new(&view, SIZE as u32, 4.0));
-    let picture = gpu.draw(&mut gpu.renderer(Config::default()), &mut scene, &view);
+    let picture = gpu.draw(&mut gpu.unrestricted_renderer(Config::default()), &mut scene, &view);
     let hand = Vec2::from_angle(1.4) * 3.0;
     assert_eq!(picture.at(hand.x, hand.y), WHITE);
     Ok(())
@@ -372,7 +372,7 @@ fn blended_meshes_that_play_from_tables_are_sorted_where_they_are() -> Result<()
 
     let mut view = front();
     view.lod = Some(Lod::new(&view, SIZE as u32, 4.0));
-    let mut renderer = gpu.renderer(Config::default());
+    let mut renderer = gpu.unrestricted_renderer(Config::default());
     gpu.draw(&mut renderer, &mut scene, &view).assert_like(&expected);
     assert_eq!(renderer.stats().posed, 0);
     Ok(())
@@ -384,7 +384,7 @@ fn skinned_vertices_stay_known_after_a_far_draw() -> Result<()> {
     let (mut scene, id) = scene_at(&slider(), 1.0);
     let mut view = front();
     view.lod = Some(Lod::new(&view, SIZE as u32, 100.0));
-    let mut renderer = gpu.renderer(Config::default());
+    let mut renderer = gpu.unrestricted_renderer(Config::default());
     let mut frame = renderer.frame();
     frame.draw(&mut scene, &view, &Pass::opaque())?;
     frame.skin(&mut scene, &[id])?;

@@ -70,7 +70,7 @@ fn every_depth_convention_culls_and_orders_correctly() {
         ] {
             scene.spawn(&still([(unlit(color), quad(Vec3::ZERO, 1.0))]), at(x, 0.0, z));
         }
-        unsafe { gpu.gl.clear_depth_f64(if reversed { 0.0 } else { 1.0 }) };
+        unsafe { gpu.gl.clear_depth_f32(if reversed { 0.0 } else { 1.0 }) };
         let mut renderer = gpu.renderer(Config::default());
         assert_eq!(gpu.draw(&mut renderer, &mut scene, &view).at(0.0, 0.0), GREEN, "{projection}");
         assert_eq!(renderer.stats().visible, 2 + usize::from(infinite), "{projection}");

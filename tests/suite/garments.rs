@@ -24,6 +24,8 @@ struct Export {
     axes_seed: Option<u64>,
     /// How far the arm hangs down, in radians.
     arm_drop: f32,
+    /// Turns the axes of the forearm and the head about their bones, in radians.
+    roll: f32,
     has_cape: bool,
 }
 
@@ -32,6 +34,7 @@ const PLAIN: Export = Export {
     space: Mat4::IDENTITY,
     axes_seed: None,
     arm_drop: 0.0,
+    roll: 0.0,
     has_cape: false,
 };
 
@@ -48,7 +51,12 @@ impl Export {
             let shoulder = Mat4::from_translation(JOINTS[4].2);
             let drop = if (4..7).contains(&index) { self.arm_drop } else { 0.0 };
             let to_file = self.space * shoulder * Mat4::from_rotation_z(-drop) * shoulder.inverse();
-            let axes = rng.as_mut().map_or(Quat::IDENTITY, random_turn);
+            let rolled = match name {
+                "Left_Forearm" => Quat::from_rotation_x(self.roll),
+                "Head" => Quat::from_rotation_y(self.roll),
+                _ => Quat::IDENTITY,
+            };
+            let axes = rng.as_mut().map_or(rolled, random_turn);
             frames.push(Mat4::from_rotation_translation(axes, to_file.transform_point3(place)));
             let local = parent.map_or(Mat4::IDENTITY, |parent| frames[parent].inverse()) * frames[index];
             ids.push(
@@ -82,7 +90,7 @@ impl Export {
     }
 }
 
-fn exports() -> [Export; 5] {
+fn exports() -> [Export; 7] {
     let centimetres = Mat4::from_scale(Vec3::splat(100.0));
     [
         PLAIN,
@@ -99,6 +107,8 @@ fn exports() -> [Export; 5] {
             axes_seed: Some(2),
             ..PLAIN
         },
+        Export { roll: FRAC_PI_2, ..PLAIN },
+        Export { arm_drop: 0.8, ..PLAIN },
     ]
 }
 
@@ -141,7 +151,7 @@ fn joints_that_only_the_garment_has_are_kept_and_reported() -> Result<()> {
         instance.animation_layer(0).set_branch_mask("Chest", 0.5)?;
         assert_eq!(instance.set_model(&dressed)?.animation_layer(0).mask_weight(7)?, 0.5);
         assert_near(positions(&mut scene, id)[28 + 31], expected[31], 2e-3);
-        for bones in PATHS {
+        for bones in paths() {
             gpu.assert_deforms_alike(&mut gpu.renderer(on(bones)), &mut scene, id);
         }
     }
@@ -162,7 +172,7 @@ fn garments_add_nothing_to_the_pose_or_the_upload_and_instances_choose_theirs() 
         dressed = dressed.with_garment(name, &exports()[export].build(color))?.0;
     }
     let [bare_stats, dressed_stats] = [&bare, &dressed].map(|model| {
-        let mut renderer = gpu.renderer(on(BoneStorage::TextureBuffer));
+        let mut renderer = gpu.renderer(on(BoneStorage::Best));
         gpu.draw(&mut renderer, &mut crowd(model, 9), &front());
         renderer.stats().clone()
     });
@@ -285,5 +295,22 @@ fn a_hidden_instance_takes_all_that_it_carries_with_it() -> Result<()> {
     assert_eq!(shown(&mut scene), [false; 3]);
     scene.detach(sword)?;
     assert_eq!(shown(&mut scene), [false, true, true]);
+    Ok(())
+}
+
+#[test]
+fn a_later_garment_is_matched_against_the_body_alone_and_shares_joints_that_are_alike() -> Result<()> {
+    let caped = Export { rename: |name| format!("rig:{name}"), has_cape: true, ..PLAIN };
+    let (dressed, _) = PLAIN.build(WHITE).with_garment("first", &caped.build(RED))?;
+    let (dressed, unmatched) = dressed.with_garment("second", &caped.build(BLUE))?;
+    assert_eq!((unmatched, dressed.joints().len()), (vec!["rig:Cape".to_owned()], 8));
+
+    let mut builder = ModelBuilder::new();
+    let chest = builder.add_joint("rig:Chest", None, Transform::from_translation(JOINTS[1].2))?;
+    let cape = builder.add_joint("rig:Cape", Some(chest), Transform::from_translation(Vec3::NEG_Y))?;
+    add(&mut builder, "", Binding::Joint(cape), unlit(RED), quad(Vec3::ZERO, 0.1));
+    let (dressed, _) = dressed.with_garment("long", &builder.build())?;
+    assert_eq!(dressed.joints().len(), 9);
+    assert_near(dressed.rest_pose().joints[8].translation, Vec3::NEG_Y, 1e-4);
     Ok(())
 }

@@ -42,9 +42,9 @@ fn host_texture(gpu: &Gpu, color: [u8; 3]) -> u32 {
 fn a_host_shader_has_its_includes_defines_uniforms_and_textures_on_static_and_rigged_meshes() {
     let gpu = Gpu::new();
     let declarations = "#include \"lib.glsl\"\nuniform mat2 turn; uniform int pick[2]; uniform sampler2D map; uniform samplerCube unset;";
-    let color = "vec4(half_of((turn * vec2(1, 0)).y) * SCALE, pick[1] / 255.0, texture(map, vec2(0)).b + texture(unset, vec3(1)).b, 1)";
+    let color = "vec4(half_of((turn * vec2(1, 0)).y) * SCALE, float(pick[1]) / 255.0, texture(map, vec2(0)).b + texture(unset, vec3(1)).b, 1)";
     let source = shader(declarations, color)
-        .with_file("lib.glsl", "float half_of(float x) { return x / 2; }")
+        .with_file("lib.glsl", "float half_of(float x) { return x / 2.0; }")
         .with_define("SCALE", 0.5);
     for config in every_path() {
         let (mut renderer, (mut scene, _)) = (gpu.renderer(config), scene_at(&slider(), 2.0));
@@ -233,7 +233,7 @@ fn a_big_rigs_motion_is_the_same_on_the_split_uniform_path() {
 
 #[test]
 fn any_sampler_type_array_elements_and_defaults_work_and_clones_keep_apart() {
-    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&slider()));
+    let (gpu, (mut scene, _)) = (Gpu::desktop(), scene_of(&slider()));
     let mut renderer = gpu.renderer(Config::default());
     let declarations =
         "uniform sampler1DArray odd; uniform sampler2D maps[2]; uniform float k[2] = float[2](0.0, 1.0);";

@@ -48,18 +48,24 @@ const BUFFER_TARGETS: [u32; 7] = [
 /// A program that links, for the host to leave in use.
 fn host_program(gl: &Context) -> Program {
     unsafe {
-        let (program, shader) = (gl.create_program().unwrap(), gl.create_shader(VERTEX_SHADER).unwrap());
-        gl.shader_source(shader, "#version 330\nvoid main() { gl_Position = vec4(0); }");
-        gl.compile_shader(shader);
-        gl.attach_shader(program, shader);
+        let program = gl.create_program().unwrap();
+        for (stage, body) in [(VERTEX_SHADER, "gl_Position = vec4(0);"), (FRAGMENT_SHADER, "")] {
+            let shader = gl.create_shader(stage).unwrap();
+            gl.shader_source(shader, &format!("#version 300 es\nvoid main() {{ {body} }}"));
+            gl.compile_shader(shader);
+            gl.attach_shader(program, shader);
+        }
         gl.link_program(program);
         program
     }
 }
 
+/// On ES, this keeps to the state of ES 3.0 where a renderer would touch more, and lets the rest fail.
 fn scramble(gl: &Context, rng: &mut Rng) {
+    let is_es = gl.version().is_embedded;
+    let is_extension = |switch| matches!(switch, CLIP_DISTANCE0 | CLIP_DISTANCE3 | DEPTH_CLAMP | SAMPLE_MASK);
     unsafe {
-        for switch in SWITCHES {
+        for switch in SWITCHES.into_iter().filter(|&switch| !is_es || !is_extension(switch)) {
             if rng.bool() { gl.enable(switch) } else { gl.disable(switch) }
         }
         for name in UNPACKING {
@@ -96,12 +102,19 @@ fn scramble(gl: &Context, rng: &mut Rng) {
             gl.vertex_attrib_4_f32(unit, rng.f32(), rng.f32(), rng.f32(), rng.f32());
         }
         gl.active_texture(TEXTURE0 + rng.u32(..16));
-        for buffer in 0..2 {
+        if is_es {
+            gl.color_mask(rng.bool(), rng.bool(), rng.bool(), rng.bool());
+            gl.blend_func_separate(DST_COLOR + rng.u32(..2), ONE, ZERO, SRC_COLOR);
+            gl.blend_equation(FUNC_SUBTRACT + rng.u32(..2));
+        }
+        for buffer in (0..2).filter(|_| !is_es) {
             gl.color_mask_draw_buffer(buffer, rng.bool(), rng.bool(), rng.bool(), rng.bool());
             gl.blend_func_separate_draw_buffer(buffer, DST_COLOR + rng.u32(..2), ONE, ZERO, SRC_COLOR);
             gl.blend_equation_draw_buffer(buffer, FUNC_SUBTRACT + rng.u32(..2));
         }
-        gl.enable_draw_buffer(BLEND, 1);
+        if !is_es {
+            gl.enable_draw_buffer(BLEND, 1);
+        }
         gl.depth_mask(rng.bool());
         gl.depth_func(NEVER + rng.u32(..8));
         gl.front_face(CW + rng.u32(..2));
@@ -109,6 +122,7 @@ fn scramble(gl: &Context, rng: &mut Rng) {
         gl.polygon_mode(FRONT_AND_BACK, POINT + rng.u32(..3));
         gl.polygon_offset(rng.f32() * 1e4, 1e6);
         gl.line_width(rng.f32() + 0.01);
+        while is_es && gl.get_error() != NO_ERROR {}
     }
 }
 
@@ -187,7 +201,9 @@ fn random_host_state_changes_no_pixel_and_is_left_as_it_was() {
             // SAFETY: this is the function's prototype.
             let restart_index: unsafe extern "system" fn(u32) =
                 unsafe { std::mem::transmute(gpu.headless.get_proc_address(c"glPrimitiveRestartIndex")) };
-            unsafe { restart_index([2, u32::MAX][seed % 2]) };
+            if !gpu.is_es {
+                unsafe { restart_index([2, u32::MAX][seed % 2]) };
+            }
             gpu.assert_no_error();
             let before = snapshot(&gpu);
             do_everything(gpu.renderer(config));

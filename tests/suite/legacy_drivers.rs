@@ -44,7 +44,7 @@ fn softpipe_draws_a_crowd_beyond_its_texture_buffer() {
         );
         assert_draws_beyond_the_texture_buffer(gpu, &mut renderer);
         assert_eq!(renderer.stats().draw_calls, 3);
-        for bones in PATHS {
+        for bones in paths() {
             let (mut scene, id) = scene_at(&Soup { morphs: 3, ..Soup::SMALL }.build(8), 0.7);
             gpu.assert_deforms_alike(&mut gpu.renderer(on(bones)), &mut scene, id);
         }
@@ -54,7 +54,7 @@ fn softpipe_draws_a_crowd_beyond_its_texture_buffer() {
 #[test]
 fn gl_33_functions_and_limits_are_enough() {
     let gpu = Gpu::new();
-    for bones in PATHS {
+    for bones in paths() {
         for upload in [UploadMode::Ring, UploadMode::Orphan, UploadMode::SubData] {
             let mut renderer = gpu
                 .minimal_renderer(config(|c| (c.bones, c.upload, c.depth_prepass) = (bones, upload, true)))
@@ -71,7 +71,7 @@ fn rigs_of_any_size_all_move_at_the_lowest_limits() {
     let gpu = Gpu::new();
     for (joints, influences) in [(80, 4), (81, 4), (257, 4), (600, 12), (1500, 4), (22_000, 1)] {
         let model = Soup { joints, influences, morphs: 0, triangles: joints / 3 + 1 }.build(9);
-        for bones in PATHS {
+        for bones in paths() {
             let (mut scene, id) = scene_at(&model, 0.9);
             let mut renderer = gpu.minimal_renderer(on(bones)).unwrap();
             gpu.assert_deforms_alike(&mut renderer, &mut scene, id);
@@ -86,7 +86,7 @@ fn rigs_of_any_size_all_move_at_the_lowest_limits() {
 #[test]
 fn a_big_rig_is_split_to_fit_1024_uniform_components() {
     let (gpu, model) = (Gpu::new(), Soup { joints: 1500, triangles: 500, ..Soup::SMALL }.build(10));
-    let expected = gpu.picture(on(BoneStorage::TextureBuffer), &mut crowd(&model, 4));
+    let expected = gpu.picture(on(paths()[0]), &mut crowd(&model, 4));
     let mut renderer = gpu.minimal_renderer(on(BoneStorage::Uniform)).unwrap();
     gpu.draw(&mut renderer, &mut crowd(&model, 4), &front()).assert_like(&expected);
     assert!(renderer.stats().draw_calls >= 4 * 1500 / 80);
@@ -96,7 +96,7 @@ fn a_big_rig_is_split_to_fit_1024_uniform_components() {
 
 #[test]
 fn an_image_beyond_the_texture_limit_is_scaled_down() {
-    let (gpu, mut material) = (Gpu::new(), unlit(WHITE));
+    let (gpu, mut material) = (Gpu::desktop(), unlit(WHITE));
     material.base_color_map = Some(Image::from_rgba(3000, 1, [0, 255, 0, 255].repeat(3000)).unwrap().into());
     let mut renderer = gpu.minimal_renderer(Config::default()).unwrap();
     let picture =
@@ -106,8 +106,8 @@ fn an_image_beyond_the_texture_limit_is_scaled_down() {
 
 #[test]
 fn what_the_driver_lacks_is_named_with_what_it_has() {
-    let gpu = Gpu::new();
-    for version in [c"2.1 Mesa", c"3.2.0", c"OpenGL ES 3.2"] {
+    let gpu = Gpu::desktop();
+    for version in [c"2.1 Mesa", c"3.2.0", c"OpenGL ES 2.0", c"OpenGL ES-CM 1.1"] {
         let words = ["needs desktop OpenGL 3.3", version.to_str().unwrap()];
         assert_fails(gpu.renderer_claiming(version, Config::default()), ErrorKind::Unsupported, &words);
     }

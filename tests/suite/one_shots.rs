@@ -181,11 +181,11 @@ fn a_line_of_clips_gives_the_weights_of_the_two_nearest_in_phase() -> Result<()>
     let space = BlendSpace::line(instance.model(), &[("run", 3.0), ("idle", 0.0), ("walk", 1.0)])?;
     for (speed, expected) in [
         (-1.0, [1.0, 0.0, 0.0, 0.0]),
-        (0.25, [0.75, 0.25, 0.0, 0.0]),
+        (0.25, [0.6, 0.4, 0.0, 0.0]),
         (9.0, [0.0, 0.0, 1.0, 0.0]),
-        (2.0, [0.0, 0.5, 0.5, 0.0]),
+        (5.0 / 3.0, [0.0, 0.5, 0.5, 0.0]),
     ] {
-        assert_eq!(weights_of(instance.blend_at(&space, speed)?), expected);
+        assert!(Vec4::from(weights_of(instance.blend_at(&space, speed)?)).abs_diff_eq(expected.into(), 1e-5));
     }
     // Both are halfway round after half of their mean duration.
     scene.advance(0.375);
@@ -213,6 +213,8 @@ fn in_a_plane_the_places_of_the_clips_average_to_the_point() -> Result<()> {
     for _ in 0..500 {
         let point = (vec2(rng.f32(), rng.f32()) * 16.0).round() / 8.0 - 0.5;
         let weights = weights_of(instance.blend_at(&space, point)?);
+        let strides = Vec4::from(weights) * vec4(2.0, 1.0, 0.5, 1.0);
+        let weights = (strides / strides.element_sum()).to_array();
         let mean: Vec2 = clips.iter().zip(weights).map(|(&(_, place), weight)| place * weight).sum();
         assert!(mean.abs_diff_eq(point.clamp(Vec2::ZERO, Vec2::ONE), 1e-3), "{point}: {weights:?}");
     }
@@ -316,5 +318,47 @@ fn a_heros_steady_frame_allocates_nothing() -> Result<()> {
         Ok(())
     };
     assert_eq!(in_steady_frames(|number| frame(number).unwrap()), 0);
+    Ok(())
+}
+
+#[test]
+fn a_blend_space_travels_at_the_speed_that_is_asked_for() -> Result<()> {
+    let space = BlendSpace::line(&athlete(), &[("idle", 0.0), ("walk", 1.0), ("run", 3.0)])?;
+    for speed in [0.2, 0.5, 1.0, 2.0, 2.9] {
+        let (mut scene, id) = scene_of(&athlete());
+        scene.instance_mut(id)?.set_root_motion("root", RootMotion::Translation)?.blend_at(&space, speed)?;
+        scene.advance(1.0);
+        assert_near(scene.instance(id)?.root_motion().translation, Vec3::X * speed, 1e-4);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_clip_that_had_stopped_loops_when_a_fade_blends_it_back_in() -> Result<()> {
+    let (mut scene, id) = scene_of(&athlete());
+    scene.instance_mut(id)?.set_wrap(Wrap::Once).play("walk")?;
+    scene.advance(2.0);
+    scene.instance_mut(id)?.set_wrap(Wrap::Loop).fade_out(0.2).blend(&[("walk", 1.0)])?;
+    scene.advance(0.5);
+    assert!((scene.instance_mut(id)?.time() - 0.5).abs() < 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_layer_that_only_turns_the_root_leaves_the_stride() -> Result<()> {
+    let model = athlete();
+    let root = model.joints().find("root")?;
+    let mut lean = ClipBuilder::new();
+    lean.add_rotation(root, Interpolation::Linear, &[0.0, 1.0], &[0.0, 0.3].map(Quat::from_rotation_z));
+    let (mut scene, id) = scene_of(&model.with_clip("lean", lean)?);
+
+    let instance = scene.instance_mut(id)?;
+    instance.set_root_motion(root, RootMotion::Translation)?.play("walk")?;
+    assert_eq!(instance.root_motion_source(), Some((root, RootMotion::Translation)));
+    let mut layer = instance.animation_layer(0);
+    layer.set_root_motion(true).set_phase_matching(true).play("lean")?;
+    assert!(layer.phase_matching() && layer.clip_weight("lean")? == 1.0);
+    scene.advance(0.5);
+    assert_near(scene.instance(id)?.root_motion().translation, Vec3::X * 0.5, 1e-4);
     Ok(())
 }

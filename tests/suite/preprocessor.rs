@@ -89,7 +89,7 @@ fn driver_messages_name_the_original_file_and_line() {
     use glow::HasContext;
     let source = ShaderSource::new("main.frag", "#include \"lib.glsl\"\nvoid main() {}")
         .with_file("lib.glsl", "/*\n*/\nfloat x = oops;");
-    let (gpu, shader) = (Gpu::new(), source.with_define("A", 1).expand().unwrap());
+    let (gpu, shader) = (Gpu::desktop(), source.with_define("A", 1).expand().unwrap());
     let log = unsafe {
         let object = gpu.gl.create_shader(glow::FRAGMENT_SHADER).unwrap();
         gpu.gl.shader_source(object, shader.text());

@@ -13,9 +13,9 @@ fn cached_drawing_gives_the_same_picture_from_one_dispatch() {
         scene
     };
     let expected = gpu.picture(Config::default(), &mut scene());
-    for (method, bones) in METHODS
+    for (method, bones) in methods()
         .into_iter()
-        .flat_map(|method| [BoneStorage::TextureBuffer, BoneStorage::Uniform].map(|bones| (method, bones)))
+        .flat_map(|method| [BoneStorage::Best, BoneStorage::Uniform].map(|bones| (method, bones)))
     {
         let mut renderer = gpu.renderer(config(|c| {
             (c.skin_once, c.skin_method, c.bones, c.depth_prepass) = (true, Some(method), bones, true);
@@ -38,7 +38,7 @@ fn cached_drawing_gives_the_same_picture_from_one_dispatch() {
 #[test]
 fn only_a_change_of_shape_skins_again() {
     let gpu = Gpu::new();
-    for method in METHODS {
+    for method in methods() {
         let (mut renderer, (mut scene, id)) =
             (gpu.renderer(config(|c| c.skin_method = Some(method))), scene_at(&morphing_slider(), 1.0));
         let mut after = |change: &dyn Fn(&mut Instance), x: f32| {
@@ -65,7 +65,7 @@ fn only_a_change_of_shape_skins_again() {
 fn instances_beyond_the_budget_are_drawn_directly_until_there_is_room() {
     let (gpu, model) = (Gpu::new(), Soup::SMALL.build(25));
     let expected = gpu.picture(Config::default(), &mut crowd(&model, 9));
-    for method in METHODS {
+    for method in methods() {
         let mut tight = skinning_once(method);
         tight.skin_cache_bytes = 3 * 120 * 52;
         let (mut renderer, mut scenes) = (gpu.renderer(tight), [crowd(&model, 9), crowd(&model, 9)]);
@@ -97,7 +97,7 @@ fn the_host_reads_an_off_screen_instance_from_the_buffer() -> Result<()> {
                 glow::ARRAY_BUFFER,
                 std::num::NonZeroU32::new(place.buffer).map(glow::NativeBuffer),
             );
-            gpu.gl.get_buffer_sub_data(
+            gpu.read_bound_buffer(
                 glow::ARRAY_BUFFER,
                 place.offset as i32,
                 bytemuck::cast_slice_mut(&mut floats),
@@ -169,7 +169,7 @@ fn accurate_normals_agree_when_palettes_are_split() -> Result<()> {
 
 #[test]
 fn a_cached_crowd_takes_as_many_calls_as_one_instance() -> Result<()> {
-    let gpu = Gpu::new();
+    let gpu = Gpu::desktop();
     // The second has two batches, so its captures are not in the order of the cache.
     let mut builder = ModelBuilder::new();
     let joint = builder.add_joint("", None, Transform::IDENTITY)?;
@@ -184,7 +184,7 @@ fn a_cached_crowd_takes_as_many_calls_as_one_instance() -> Result<()> {
 
     for (model, batch_count) in [(Soup::SMALL.build(25), 1), (builder.build(), 2)] {
         assert_eq!(model.batches().len(), batch_count);
-        for (method, calls_per_batch) in METHODS.into_iter().zip([2, 1]) {
+        for (method, calls_per_batch) in methods().into_iter().zip([2, 1]) {
             let mut renderer = gpu.renderer(skinning_once(method));
             let mut scene = crowd(&model, 36);
             let ids = Vec::from_iter(scene.instances().map(Instance::id));

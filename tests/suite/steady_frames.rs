@@ -20,7 +20,7 @@ fn a_steady_frame_allocates_nothing() {
             gpu.headless.finish();
         });
         assert_eq!((allocations, renderer.stats().visible), (0, 21), "{:?}", renderer.config());
-        assert!(renderer.stats().gpu_time.is_some());
+        assert_eq!(renderer.stats().gpu_time.is_some(), !gpu.is_es);
     }
 }
 
@@ -80,7 +80,7 @@ fn blend_shapes_that_a_clip_holds_still_are_drawn_and_bounded_in_bulk() {
 #[test]
 fn opaque_instances_are_drawn_from_front_to_back() {
     use glow::HasContext;
-    let (gpu, mut scene, model) = (Gpu::new(), Scene::new(), slider());
+    let (gpu, mut scene, model) = (Gpu::desktop(), Scene::new(), slider());
     for z in [-8.0, 0.0, 8.0, 5.0, -4.0] {
         scene.spawn(&model, at(0.0, 0.0, z));
     }

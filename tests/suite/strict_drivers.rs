@@ -30,7 +30,7 @@ fn on_apple_no_buffer_is_filled_or_mapped_while_a_buffer_texture_is_bound() {
     let uploads = [UploadMode::Ring, UploadMode::Orphan, UploadMode::SubData];
     for (mut config, upload) in every_path().into_iter().zip(uploads.into_iter().cycle()) {
         config.upload = upload;
-        let gpu = Rc::new(Gpu::new());
+        let gpu = Rc::new(Gpu::desktop());
         for unit in [3, 9] {
             unsafe {
                 gpu.gl.active_texture(TEXTURE0 + unit);
@@ -54,7 +54,7 @@ fn on_apple_no_buffer_is_filled_or_mapped_while_a_buffer_texture_is_bound() {
 
 #[test]
 fn a_barrier_stands_between_draws_and_the_dispatch_that_overwrites_their_vertices() {
-    let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 0.0));
+    let (gpu, (mut scene, _)) = (Gpu::desktop(), scene_at(&slider(), 0.0));
     let mut renderer = gpu.watched_renderer(skinning_once(SkinMethod::Compute), |_, _| None);
     for _ in 0..2 {
         scene.advance(0.1);
@@ -84,7 +84,7 @@ fn draw_under_a_failed_condition(gpu: &Gpu, renderer: &mut Renderer, scene: &mut
 
 #[test]
 fn a_discarded_second_fill_on_a_lagging_gpu_leaves_no_damaged_vertex() {
-    let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 2.0));
+    let (gpu, (mut scene, _)) = (Gpu::desktop(), scene_at(&slider(), 2.0));
     let lags = Rc::new(Cell::new(true));
     let seen = lags.clone();
     let mut config = skinning_once(SkinMethod::Feedback);
@@ -100,8 +100,8 @@ fn a_discarded_second_fill_on_a_lagging_gpu_leaves_no_damaged_vertex() {
 
 #[test]
 fn a_character_that_was_skinned_under_a_failed_condition_is_skinned_again() {
-    for method in METHODS {
-        let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 2.0));
+    for method in methods() {
+        let (gpu, (mut scene, _)) = (Gpu::desktop(), scene_at(&slider(), 2.0));
         let mut renderer = gpu.renderer(skinning_once(method));
         draw_under_a_failed_condition(&gpu, &mut renderer, &mut scene);
         assert_eq!(gpu.draw(&mut renderer, &mut scene, &front()).at(2.0, 0.0), WHITE, "{method:?}");
@@ -116,7 +116,7 @@ fn the_polygon_mode_is_not_asked_for_where_it_is_no_query() {
     for (version, vendor) in
         [(c"3.3.0", c"NVIDIA"), (c"4.1.0", c"Apple"), (c"4.5.0", c"ATI Technologies Inc.")]
     {
-        let gpu = Gpu::new();
+        let gpu = Gpu::desktop();
         let was_asked = Rc::new(Cell::new(false));
         let seen = was_asked.clone();
         do_everything(gpu.watched_renderer(Config::default(), move |name, arguments| {
@@ -132,7 +132,7 @@ fn the_polygon_mode_is_not_asked_for_where_it_is_no_query() {
 
 #[test]
 fn the_clamp_of_the_polygon_offset_survives() {
-    let gpu = Gpu::new();
+    let gpu = Gpu::desktop();
     // SAFETY: this is the function's prototype.
     let offset_clamp: extern "system" fn(f32, f32, f32) =
         unsafe { std::mem::transmute(gpu.headless.get_proc_address(c"glPolygonOffsetClampEXT")) };
@@ -153,7 +153,7 @@ fn the_hosts_subroutines_survive() {
         subroutine(Shade) float bright() { return 1.0; }
         subroutine uniform Shade shade;
         void main() { gl_Position = vec4(shade()); }";
-    let gpu = Gpu::new();
+    let gpu = Gpu::desktop();
     // SAFETY: these are the functions' prototypes.
     let (choose, get_choice): (extern "system" fn(u32, i32, &u32), extern "system" fn(u32, i32, &mut u32)) = unsafe {
         std::mem::transmute(
@@ -182,7 +182,7 @@ fn the_hosts_subroutines_survive() {
 #[test]
 fn limits_that_overflow_32_bits_are_read_in_64() {
     for overflowed in [0, i32::MIN, -1] {
-        let gpu = Gpu::new();
+        let gpu = Gpu::desktop();
         let mut renderer =
             gpu.watched_renderer(skinning_once(SkinMethod::Compute), move |name, arguments| {
                 let limit = *arguments.first()? as u32;
@@ -204,7 +204,7 @@ fn limits_that_overflow_32_bits_are_read_in_64() {
 #[test]
 fn a_timer_without_bits_or_that_reads_zero_gives_no_time() {
     let timed = |watcher: fn(&'static str, &[usize]) -> Option<usize>| {
-        let gpu = Gpu::new();
+        let gpu = Gpu::desktop();
         let mut renderer = gpu.watched_renderer(config(|config| config.gpu_timing = true), watcher);
         for _ in 0..3 {
             gpu.draw(&mut renderer, &mut scene_of(&slider()).0, &front());
@@ -229,7 +229,7 @@ fn a_timer_without_bits_or_that_reads_zero_gives_no_time() {
 
 #[test]
 fn without_fences_the_ring_waits_for_the_gpu() {
-    let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 0.0));
+    let (gpu, (mut scene, _)) = (Gpu::desktop(), scene_at(&slider(), 0.0));
     let mut renderer =
         gpu.watched_renderer(Config::default(), |name, _| (name == "glFenceSync").then_some(0));
     for step in 1..=3 {
@@ -244,7 +244,7 @@ fn without_fences_the_ring_waits_for_the_gpu() {
 fn without_restoring_a_draw_reads_no_state() {
     for mut config in every_path() {
         config.restore_state = false;
-        let (gpu, (mut scene, _)) = (Gpu::new(), busy_scene());
+        let (gpu, (mut scene, _)) = (Gpu::desktop(), busy_scene());
         let mut hosts = unlit(WHITE);
         unsafe {
             let texture = gpu.gl.create_texture().unwrap();
@@ -266,7 +266,7 @@ fn without_restoring_a_draw_reads_no_state() {
 
 #[test]
 fn a_host_texture_of_another_target_is_an_error_and_no_gl_error() {
-    let (gpu, mut material) = (Gpu::new(), unlit(WHITE));
+    let (gpu, mut material) = (Gpu::desktop(), unlit(WHITE));
     unsafe {
         let texture = gpu.gl.create_texture().unwrap();
         gpu.gl.bind_texture(TEXTURE_CUBE_MAP, Some(texture));

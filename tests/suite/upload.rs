@@ -1,6 +1,5 @@
 //! The ring never writes what the GPU may still read.
 
-use crate::bone_paths::UPLOADS;
 use crate::support::*;
 use glow::HasContext;
 
@@ -12,7 +11,9 @@ fn frames_in_flight_each_keep_their_own_bones() {
 }
 
 fn assert_frames_keep_their_bones(gpu: &Gpu) {
-    for (bones, upload) in PATHS.into_iter().flat_map(|bones| UPLOADS.map(|upload| (bones, upload))) {
+    for (bones, upload) in
+        paths().into_iter().flat_map(|bones| upload_modes().into_iter().map(move |upload| (bones, upload)))
+    {
         for ring_size in [1, 3] {
             let mut renderer =
                 gpu.renderer(config(|c| (c.bones, c.upload, c.ring_size) = (bones, upload, ring_size)));

@@ -47,8 +47,8 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn new(flags: &Flags) -> Self {
-        let render = RenderFlags { bones: Some(flags.render.bones()), ..flags.render.clone() };
+    pub fn new(flags: &Flags, bones: Bones) -> Self {
+        let render = RenderFlags { bones: Some(bones), ..flags.render.clone() };
         Self {
             requested_render: render.clone(),
             applied_render: render,

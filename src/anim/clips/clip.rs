@@ -93,8 +93,8 @@ impl Clip {
         self.index.iter().map(|track| track.target)
     }
 
-    pub fn animates_joint(&self, joint: JointId) -> bool {
-        self.tracks_beside(Target::Rotation(joint)).next().is_some()
+    pub fn has_track(&self, target: Target) -> bool {
+        self.tracks_beside(target).any(|track| track.target == target)
     }
 
     /// Overwrites the properties of `pose` that the clip animates.

@@ -154,7 +154,13 @@ impl Mixer {
         }
         for wanted in clips {
             match self.playheads.iter_mut().rev().find(|playhead| playhead.clip == wanted.clip) {
-                Some(playhead) => playhead.end_weight += wanted.weight,
+                Some(playhead) => {
+                    playhead.end_weight += wanted.weight;
+                    // A fade holds a stopped clip at its end, which is over once the clip is wanted again.
+                    if playhead.has_stopped {
+                        playhead.wrap = self.wrap;
+                    }
+                }
                 None => self.start(wanted, phase),
             }
         }

@@ -1,8 +1,9 @@
 //! Buffer objects.
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::gl::checks::{buffer_size, created};
 use crate::gl::context::Gl;
+use crate::gl::platform::{Name, Object};
 use crate::gl::state::setting::Setting;
 use glow::HasContext;
 use std::ops::Range;
@@ -17,8 +18,12 @@ pub(crate) struct Buffer {
 
 impl Buffer {
     /// The number by which GL knows the buffer.
-    pub fn name(self) -> u32 {
-        self.raw.0.get()
+    pub fn number(self) -> u32 {
+        self.name() as u32
+    }
+
+    pub(in crate::gl) fn name(self) -> Name {
+        self.raw.name()
     }
 }
 
@@ -35,22 +40,29 @@ impl Gl {
 
     /// A buffer with no storage yet, bound for editing.
     pub(in crate::gl) fn empty_buffer(&self) -> Result<Buffer> {
-        // SAFETY: takes no pointer.
-        let raw = created(unsafe { self.raw.create_buffer() })?;
-        let buffer = Buffer { raw };
-
+        let buffer = self.unbound_buffer()?;
         self.edit_buffer(buffer);
         Ok(buffer)
+    }
+
+    pub(in crate::gl) fn unbound_buffer(&self) -> Result<Buffer> {
+        // SAFETY: takes no pointer.
+        let raw = created(unsafe { self.raw.create_buffer() })?;
+        Ok(Buffer { raw })
     }
 
     /// A buffer whose contents never change.
     pub fn static_buffer(&self, bytes: &[u8]) -> Result<Buffer> {
         buffer_size(bytes.len())?;
-        let buffer = self.empty_buffer()?;
+        let buffer = self.unbound_buffer()?;
+        self.fill_static_buffer(buffer, bytes);
+        Ok(buffer)
+    }
 
+    pub(in crate::gl) fn fill_static_buffer(&self, buffer: Buffer, bytes: &[u8]) {
+        self.edit_buffer(buffer);
         // SAFETY: glow passes the slice's own length.
         unsafe { self.raw.buffer_data_u8_slice(EDIT_TARGET, bytes, glow::STATIC_DRAW) };
-        Ok(buffer)
     }
 
     /// A buffer of undefined contents, to be written many times.
@@ -70,10 +82,51 @@ impl Gl {
     }
 
     /// Fills `bytes` from the buffer, which waits for the GPU.
-    pub fn read_buffer(&self, buffer: Buffer, offset: usize, bytes: &mut [u8]) {
+    pub fn read_buffer(&self, buffer: Buffer, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        if !self.capabilities.profile.has_buffer_reads() {
+            return self.read_by_mapping(buffer, offset, bytes);
+        }
         self.edit_buffer(buffer);
         // SAFETY: glow passes the slice's own length.
         unsafe { self.raw.get_buffer_sub_data(EDIT_TARGET, offset as i32, bytes) };
+        Ok(())
+    }
+
+    /// Fills `bytes`, which is not empty. Behind a fence that has passed, no driver waits for this.
+    pub(in crate::gl) fn read_by_mapping(
+        &self,
+        buffer: Buffer,
+        offset: usize,
+        bytes: &mut [u8],
+    ) -> Result<()> {
+        let failure = || Error::new(ErrorKind::Driver, "the driver cannot read a buffer back");
+        self.edit_buffer(buffer);
+        // SAFETY: the mapping has the slice's length, and is read only while it lasts.
+        unsafe {
+            let length = bytes.len() as i32;
+            let address = self.raw.map_buffer_range(EDIT_TARGET, offset as i32, length, glow::MAP_READ_BIT);
+            if address.is_null() {
+                return Err(failure());
+            }
+            bytes.copy_from_slice(std::slice::from_raw_parts(address, bytes.len()));
+        }
+        self.unmap_buffer().then_some(()).ok_or_else(failure)
+    }
+
+    /// Unmaps the buffer that is bound for editing. Returns whether its contents are intact.
+    pub(in crate::gl) fn unmap_buffer(&self) -> bool {
+        // SAFETY: takes no pointer.
+        self.functions.unmap_buffer.is_some_and(|unmap| unsafe { unmap(EDIT_TARGET) } != 0)
+    }
+
+    /// The object by which the page knows a buffer.
+    #[cfg(target_arch = "wasm32")]
+    pub fn webgl_buffer(&self, buffer: Buffer) -> Option<web_sys::WebGlBuffer> {
+        self.edit_buffer(buffer);
+        self.platform.bound_buffer(EDIT_TARGET)
     }
 
     /// Fills a byte range of one buffer from another, where it reads from `offset` on.

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::gl::checks::created;
 use crate::gl::context::Gl;
+use crate::gl::platform::{Name, Object};
 use glow::HasContext;
 
 #[derive(Clone, Copy, Debug)]
@@ -11,9 +12,8 @@ pub(crate) struct SamplerObject {
 }
 
 impl SamplerObject {
-    /// The number by which GL knows the sampler.
-    pub(super) fn name(self) -> u32 {
-        self.raw.0.get()
+    pub(super) fn name(self) -> Name {
+        self.raw.name()
     }
 }
 

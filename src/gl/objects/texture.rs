@@ -5,9 +5,10 @@ use super::sampler::SamplerObject;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::gl::checks::created;
 use crate::gl::context::Gl;
+use crate::gl::platform::{Name, Object};
+use crate::gl::profile::{UNPACK_FLIP_Y_WEBGL, UNPACK_PREMULTIPLY_ALPHA_WEBGL};
 use crate::gl::state::setting::Setting;
 use glow::{HasContext, PixelUnpackData};
-use std::num::NonZeroU32;
 
 /// The size of a pixel with four 8-bit channels.
 pub(in crate::gl) const RGBA8_BYTES: usize = 4;
@@ -19,7 +20,7 @@ pub(crate) const TEXEL_ROW: usize = 1024;
 pub(in crate::gl) const EDIT_UNIT: u32 = 0;
 
 /// Each unpack parameter, with the value under which rows are read as they lie.
-const UNPACK_DEFAULTS: [(u32, i32); 7] = [
+const UNPACK_DEFAULTS: [(u32, i32); 9] = [
     (glow::UNPACK_ALIGNMENT, 4),
     (glow::UNPACK_IMAGE_HEIGHT, 0),
     (glow::UNPACK_ROW_LENGTH, 0),
@@ -27,18 +28,19 @@ const UNPACK_DEFAULTS: [(u32, i32); 7] = [
     (glow::UNPACK_SKIP_PIXELS, 0),
     (glow::UNPACK_SKIP_ROWS, 0),
     (glow::UNPACK_SWAP_BYTES, 0),
+    (UNPACK_FLIP_Y_WEBGL, 0),
+    (UNPACK_PREMULTIPLY_ALPHA_WEBGL, 0),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TextureObject {
     pub target: u32,
-    /// The number by which GL knows the texture, or 0 for none.
-    pub name: u32,
+    name: Name,
 }
 
 impl TextureObject {
     pub(in crate::gl) fn raw(self) -> Option<glow::Texture> {
-        NonZeroU32::new(self.name).map(glow::NativeTexture)
+        Object::from_name(self.name)
     }
 }
 
@@ -170,15 +172,15 @@ impl Gl {
     /// One of the host's textures, checked so that binding it is no GL error. Only GL 4.5 can tell a texture's
     /// target, and a host that wants nothing read gets no check.
     pub fn host_texture(&self, target: u32, name: u32) -> Result<TextureObject> {
-        let texture = TextureObject { target, name };
-        let Some(raw) = texture.raw().filter(|_| self.keeps_host_state()) else { return Ok(texture) };
-        // SAFETY: any name may be asked about.
-        let exists = unsafe { self.raw.is_texture(raw) };
-        ensure!(exists, "this context has no texture {name}");
+        let texture = TextureObject { target, name: self.platform.host_texture(name)? };
+        if name == 0 || !self.keeps_host_state() {
+            return Ok(texture);
+        }
+        ensure!(self.platform.is_texture(&self.raw, texture.name), "this context has no texture {name}");
 
         // A buffer texture has no parameters to ask for.
         if let Some(get_integer) =
-            self.optional.get_texture_integer.filter(|_| target != glow::TEXTURE_BUFFER)
+            self.functions.get_texture_integer.filter(|_| target != glow::TEXTURE_BUFFER)
         {
             let mut found = 0;
             // SAFETY: this parameter has a single value.
@@ -214,7 +216,7 @@ impl Gl {
     pub(in crate::gl) fn empty_texture(&self, target: u32) -> Result<TextureObject> {
         // SAFETY: takes no pointer.
         let raw = created(unsafe { self.raw.create_texture() })?;
-        let texture = TextureObject { target, name: raw.0.get() };
+        let texture = TextureObject { target, name: raw.name() };
 
         self.edit_texture(texture, None);
         Ok(texture)

@@ -2,8 +2,9 @@
 
 use super::buffer::Buffer;
 use crate::error::Result;
-use crate::gl::checks::created;
+use crate::gl::checks::{buffer_size, created};
 use crate::gl::context::Gl;
+use crate::gl::platform::Object;
 use crate::gl::state::setting::Setting;
 use glow::HasContext;
 
@@ -54,6 +55,19 @@ impl Indices {
 }
 
 impl Gl {
+    /// A buffer of indices that never change.
+    pub fn index_buffer(&self, bytes: &[u8]) -> Result<Buffer> {
+        buffer_size(bytes.len())?;
+        let buffer = self.unbound_buffer()?;
+
+        // In WebGL a buffer holds indices only if it was first bound as such, which takes a vertex array.
+        let scratch = self.vertex_array(Some(Indices { buffer, wide: false, restarts: false }))?;
+        self.delete_vertex_array(scratch);
+
+        self.fill_static_buffer(buffer, bytes);
+        Ok(buffer)
+    }
+
     /// A new vertex array, left bound.
     pub fn vertex_array(&self, indices: Option<Indices>) -> Result<VertexArray> {
         // SAFETY: takes no pointer.
@@ -69,7 +83,7 @@ impl Gl {
     }
 
     pub fn bind_vertex_array(&self, array: VertexArray) {
-        self.set(Setting::VertexArray, [array.raw.0.get()]);
+        self.set(Setting::VertexArray, [array.raw.name()]);
     }
 
     pub fn delete_vertex_array(&self, array: VertexArray) {

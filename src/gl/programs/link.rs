@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorKind, Result};
 use crate::gl::checks::created;
 use crate::gl::context::Gl;
+use crate::gl::platform::Object;
 use crate::gl::state::setting::Setting;
 use glow::HasContext;
 use std::ffi::{CStr, c_char};
@@ -10,13 +11,6 @@ use std::ffi::{CStr, c_char};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Program {
     pub(super) raw: glow::Program,
-}
-
-impl Program {
-    /// The number by which GL knows the program.
-    fn name(self) -> u32 {
-        self.raw.0.get()
-    }
 }
 
 /// The source of one shader of a program.
@@ -43,7 +37,7 @@ impl Gl {
     }
 
     pub fn use_program(&self, program: Program) {
-        self.set(Setting::Program, [program.name()]);
+        self.set(Setting::Program, [program.raw.name()]);
     }
 
     pub fn delete_program(&self, program: Program) {
@@ -60,9 +54,16 @@ impl Gl {
         let names: Vec<*const c_char> = captured.iter().map(|name| name.as_ptr()).collect();
         // SAFETY: `names` holds C strings, and outlives the link.
         unsafe {
-            if !names.is_empty() {
-                let set_varyings = self.extra.transform_feedback_varyings;
-                set_varyings(program.name(), names.len() as i32, names.as_ptr(), glow::INTERLEAVED_ATTRIBS);
+            let mode = glow::INTERLEAVED_ATTRIBS;
+            match self.functions.transform_feedback_varyings {
+                _ if captured.is_empty() => {}
+                Some(set_varyings) => {
+                    set_varyings(program.raw.name() as u32, names.len() as i32, names.as_ptr(), mode);
+                }
+                None => {
+                    let names: Vec<&str> = captured.iter().filter_map(|name| name.to_str().ok()).collect();
+                    self.raw.transform_feedback_varyings(program.raw, &names, mode);
+                }
             }
             self.raw.link_program(program.raw);
 

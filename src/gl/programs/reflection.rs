@@ -133,12 +133,13 @@ impl Gl {
         kind: UniformType,
     ) -> [i32; MAX_COMPONENTS] {
         let mut bits = [0; MAX_COMPONENTS];
-        // SAFETY: no `UniformType` has more numbers than `bits` holds.
+        let numbers = &mut bits[..kind.component_count()];
+        // SAFETY: the slice has as many numbers as the uniform.
         unsafe {
             if kind.holds_floats() {
-                self.raw.get_uniform_f32(program.raw, location, bytemuck::cast_slice_mut(&mut bits));
+                self.raw.get_uniform_f32(program.raw, location, bytemuck::cast_slice_mut(numbers));
             } else {
-                self.raw.get_uniform_i32(program.raw, location, &mut bits);
+                self.raw.get_uniform_i32(program.raw, location, numbers);
             }
         }
         bits

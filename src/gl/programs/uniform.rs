@@ -6,13 +6,13 @@ use crate::gl::context::Gl;
 use glow::HasContext;
 
 /// Where a program keeps a uniform. Setting one that the program does not use has no effect.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Uniform {
     location: Option<glow::UniformLocation>,
 }
 
 impl Uniform {
-    pub fn is_used(self) -> bool {
+    pub fn is_used(&self) -> bool {
         self.location.is_some()
     }
 
@@ -34,19 +34,19 @@ impl Gl {
     }
 
     /// Sets a `vec4` array of the program in use.
-    pub fn set_vectors(&self, uniform: Uniform, floats: &[f32]) {
+    pub fn set_vectors(&self, uniform: &Uniform, floats: &[f32]) {
         // SAFETY: glow passes the slice's own length.
         unsafe { self.raw.uniform_4_f32_slice(uniform.raw(), floats) };
     }
 
     /// Sets an `ivec4` array of the program in use.
-    pub fn set_int_vectors(&self, uniform: Uniform, integers: &[i32]) {
+    pub fn set_int_vectors(&self, uniform: &Uniform, integers: &[i32]) {
         // SAFETY: glow passes the slice's own length.
         unsafe { self.raw.uniform_4_i32_slice(uniform.raw(), integers) };
     }
 
     /// Sets an `int` or a sampler of the program in use.
-    pub fn set_int(&self, uniform: Uniform, integer: i32) {
+    pub fn set_int(&self, uniform: &Uniform, integer: i32) {
         // SAFETY: takes no pointer.
         unsafe { self.raw.uniform_1_i32(uniform.raw(), integer) };
     }

@@ -6,8 +6,6 @@
 use super::journal::{Original, Tracked};
 use super::setting::{Setting, UNBOUND, Value, to_value};
 use crate::gl::context::Gl;
-use glow::HasContext;
-use std::num::NonZeroU32;
 
 /// While this lives, state may be changed. Dropping it puts the host's state back.
 pub(crate) struct Guard<'a> {
@@ -32,7 +30,7 @@ impl Gl {
         self.journal.borrow().keeps_host_state
     }
 
-    /// Changes a setting until the guard is dropped. [`Setting`] says which numbers each takes.
+    /// Changes a setting, if the context has it, until the guard is dropped. [`Setting`] says which numbers each takes.
     pub(in crate::gl) fn set<const N: usize>(&self, setting: Setting, numbers: [impl Into<i64>; N]) {
         self.set_value(setting, to_value(numbers));
     }
@@ -60,7 +58,7 @@ impl Gl {
 
     fn set_value(&self, setting: Setting, wanted: Value) {
         let tracked = self.journal.borrow().current(setting);
-        if tracked == Tracked::Known(wanted) {
+        if tracked == Tracked::Known(wanted) || !self.capabilities.profile.has(setting) {
             return;
         }
 
@@ -131,14 +129,11 @@ impl Gl {
             }
         }
         self.journal.borrow_mut().forget_all();
+        self.platform.forget_host_objects();
     }
 
     fn is_deleted_program(&self, binding: Value) -> bool {
         let [name, ..] = binding;
-        let Some(name) = NonZeroU32::new(name as u32) else { return false };
-
-        // SAFETY: any name may be asked about.
-        let exists = unsafe { self.raw.is_program(glow::NativeProgram(name)) };
-        !exists
+        name != 0 && !self.platform.is_program(&self.raw, name)
     }
 }

@@ -94,7 +94,7 @@ impl Gl {
         }
 
         // What cannot be read cannot be put back, and is inherited.
-        if self.capabilities.polygon_mode_query || !self.keeps_host_state() {
+        if self.capabilities.profile.polygon_mode_query || !self.keeps_host_state() {
             self.set(Setting::PolygonMode, [glow::FILL, glow::FILL]);
         }
         self.set(Setting::CullFace, [glow::BACK]);

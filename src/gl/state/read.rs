@@ -25,22 +25,25 @@ impl Gl {
             Setting::PixelStore { parameter } => self.read_parameter(parameter),
             Setting::ActiveUnit => {
                 let [unit, ..] = self.get_integers(glow::ACTIVE_TEXTURE, None);
-                to_value([unit as u32 - glow::TEXTURE0])
+                // A lost context answers 0.
+                to_value([(unit as u32).saturating_sub(glow::TEXTURE0)])
             }
-            Setting::Program => self.read_parameter(glow::CURRENT_PROGRAM),
-            Setting::VertexArray => self.read_parameter(glow::VERTEX_ARRAY_BINDING),
-            Setting::DrawFramebuffer => self.read_parameter(glow::DRAW_FRAMEBUFFER_BINDING),
-            Setting::Buffer { target } => self.read_parameter(binding_parameter(target)),
+            Setting::Program => self.read_binding(glow::CURRENT_PROGRAM),
+            Setting::VertexArray => self.read_binding(glow::VERTEX_ARRAY_BINDING),
+            Setting::DrawFramebuffer => self.read_binding(glow::DRAW_FRAMEBUFFER_BINDING),
+            Setting::Buffer { target } => self.read_binding(binding_parameter(target)),
             Setting::BufferRange { target, index } => self.read_buffer_range(target, index),
-            Setting::Texture { target, .. } => self.read_parameter(binding_parameter(target)),
-            Setting::Sampler { .. } => self.read_parameter(glow::SAMPLER_BINDING),
-            Setting::BlendEnabled { draw_buffer } => {
+            Setting::Texture { target, .. } => self.read_binding(binding_parameter(target)),
+            Setting::Sampler { .. } => self.read_binding(glow::SAMPLER_BINDING),
+            Setting::BlendEnabled { draw_buffer } => match self.functions.is_enabled_indexed {
                 // SAFETY: takes no pointer.
-                to_value([unsafe { (self.extra.is_enabled_indexed)(glow::BLEND, draw_buffer) }])
-            }
+                Some(is_enabled) => to_value([unsafe { is_enabled(glow::BLEND, draw_buffer) }]),
+                None => self.read(Setting::Enabled { capability: glow::BLEND }),
+            },
             Setting::BlendFunction { draw_buffer } => self.read_blend_function(draw_buffer),
             Setting::ColorMask { draw_buffer } => {
-                to_value(self.get_integers(glow::COLOR_WRITEMASK, Some(draw_buffer)))
+                let index = self.capabilities.profile.has_indexed_draw_buffers().then_some(draw_buffer);
+                to_value(self.get_integers(glow::COLOR_WRITEMASK, index))
             }
             Setting::DepthMask => self.read_parameter(glow::DEPTH_WRITEMASK),
             Setting::DepthFunction => self.read_parameter(glow::DEPTH_FUNC),
@@ -50,7 +53,7 @@ impl Gl {
             Setting::PolygonOffset => {
                 let factor = self.get_float_bits(glow::POLYGON_OFFSET_FACTOR);
                 let units = self.get_float_bits(glow::POLYGON_OFFSET_UNITS);
-                let has_clamp = self.optional.polygon_offset_clamp.is_some();
+                let has_clamp = self.functions.polygon_offset_clamp.is_some();
                 let clamp = if has_clamp { self.get_float_bits(glow::POLYGON_OFFSET_CLAMP) } else { 0 };
                 to_value([factor, units, clamp])
             }
@@ -65,6 +68,10 @@ impl Gl {
         to_value(self.get_integers(parameter, None))
     }
 
+    fn read_binding(&self, parameter: u32) -> Value {
+        to_value([self.platform.binding(&self.raw, parameter, None)])
+    }
+
     fn read_buffer_range(&self, target: u32, index: u32) -> Value {
         let parameters = match target {
             glow::SHADER_STORAGE_BUFFER => {
@@ -76,8 +83,8 @@ impl Gl {
         let get = |parameter| unsafe { self.raw.get_parameter_indexed_i64(parameter, index) };
 
         let [offset, size] = parameters.map(get);
-        let [buffer, ..] = self.get_integers(binding_parameter(target), Some(index));
-        to_value([buffer.into(), offset, size])
+        let buffer = self.platform.binding(&self.raw, binding_parameter(target), Some(index));
+        to_value([buffer, offset, size])
     }
 
     fn read_blend_function(&self, draw_buffer: u32) -> Value {
@@ -102,14 +109,12 @@ impl Gl {
 
     /// A parameter's values, padded with zeros.
     fn get_integers(&self, parameter: u32, index: Option<u32>) -> [i32; 4] {
+        let Some((index, get_indexed)) = index.zip(self.functions.get_integers_indexed) else {
+            return self.platform.integers(&self.raw, parameter);
+        };
         let mut integers = [0; 4];
         // SAFETY: no parameter in this file has more than four values.
-        unsafe {
-            match index {
-                Some(index) => (self.extra.get_integers_indexed)(parameter, index, integers.as_mut_ptr()),
-                None => self.raw.get_parameter_i32_slice(parameter, &mut integers),
-            }
-        }
+        unsafe { get_indexed(parameter, index, integers.as_mut_ptr()) };
         integers
     }
 

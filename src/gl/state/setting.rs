@@ -2,7 +2,7 @@
 
 /// A setting's numbers, in the order that its variant gives. Unused numbers are 0, and floats are kept
 /// as their bits.
-pub(super) type Value = [i64; 6];
+pub(in crate::gl) type Value = [i64; 6];
 
 /// The value of a binding that has no object.
 pub(super) const UNBOUND: Value = [0; 6];

@@ -1,7 +1,7 @@
 //! `glUseProgram` resets the subroutines that the host has chosen, so they are saved with its program.
 
 use crate::gl::context::Gl;
-use crate::gl::loader::SubroutineFunctions;
+use crate::gl::platform::functions::SubroutineFunctions;
 use glow::HasContext;
 
 /// Each shader stage, with the version of GL that has it.
@@ -24,9 +24,9 @@ pub(super) struct Subroutines {
 impl Gl {
     /// The choices of the stages that have any. `program` is the one in use, or 0.
     pub(super) fn read_subroutines(&self, program: u32) -> Vec<Subroutines> {
-        let Some(functions) = &self.optional.subroutines else { return Vec::new() };
+        let Some(functions) = &self.functions.subroutines else { return Vec::new() };
         let mut pipeline = 0;
-        if program == 0 && self.optional.get_pipeline_integer.is_some() {
+        if program == 0 && self.functions.get_pipeline_integer.is_some() {
             // SAFETY: this parameter has a single value.
             pipeline = unsafe { self.raw.get_parameter_i32(glow::PROGRAM_PIPELINE_BINDING) } as u32;
         }
@@ -41,7 +41,7 @@ impl Gl {
 
     /// The program whose choices these are must be in use again.
     pub(super) fn write_subroutines(&self, saved: &[Subroutines]) {
-        let Some(functions) = &self.optional.subroutines else { return };
+        let Some(functions) = &self.functions.subroutines else { return };
         for Subroutines { stage, indices } in saved {
             // SAFETY: the count is the slice's own.
             unsafe { (functions.set_choices)(*stage, indices.len() as i32, indices.as_ptr()) };
@@ -50,7 +50,7 @@ impl Gl {
 
     fn program_of_stage(&self, pipeline: u32, stage: u32) -> u32 {
         let mut program = 0;
-        if let Some(get_integer) = self.optional.get_pipeline_integer {
+        if let Some(get_integer) = self.functions.get_pipeline_integer {
             // SAFETY: a stage has one program.
             unsafe { get_integer(pipeline, stage, &mut program) };
         }

@@ -2,19 +2,23 @@
 
 use super::setting::{Setting, Value};
 use crate::gl::context::Gl;
+use crate::gl::platform::Object;
 use glow::HasContext;
-use std::num::NonZeroU32;
 
 impl Gl {
     /// For a texture, its unit must be the active one.
     pub(super) fn write(&self, setting: Setting, value: Value) {
+        if self.platform.bind_host_object(setting, value) {
+            return;
+        }
         let gl = &self.raw;
+        let is_indexed = self.capabilities.profile.has_indexed_draw_buffers();
         let numbers = value.map(|number| number as u32);
 
         // Most settings are one number, read in one of these ways.
         let [number, ..] = numbers;
         let is_on = number != 0;
-        let object = NonZeroU32::new(number);
+        let [name, ..] = value;
         let float = f32::from_bits(number);
 
         // SAFETY: none of these calls takes a pointer.
@@ -24,15 +28,18 @@ impl Gl {
                 Setting::Enabled { capability } => gl.disable(capability),
                 Setting::PixelStore { parameter } => gl.pixel_store_i32(parameter, number as i32),
                 Setting::ActiveUnit => gl.active_texture(glow::TEXTURE0 + number),
-                Setting::Program => gl.use_program(object.map(glow::NativeProgram)),
-                Setting::VertexArray => gl.bind_vertex_array(object.map(glow::NativeVertexArray)),
+                Setting::Program => gl.use_program(Object::from_name(name)),
+                Setting::VertexArray => gl.bind_vertex_array(Object::from_name(name)),
                 Setting::DrawFramebuffer => {
-                    gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, object.map(glow::NativeFramebuffer));
+                    gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Object::from_name(name));
                 }
-                Setting::Buffer { target } => gl.bind_buffer(target, object.map(glow::NativeBuffer)),
-                Setting::BufferRange { target, index } => self.write_buffer_range(target, index, numbers),
-                Setting::Texture { target, .. } => gl.bind_texture(target, object.map(glow::NativeTexture)),
-                Setting::Sampler { unit } => gl.bind_sampler(unit, object.map(glow::NativeSampler)),
+                Setting::Buffer { target } => gl.bind_buffer(target, Object::from_name(name)),
+                Setting::BufferRange { target, index } => self.write_buffer_range(target, index, value),
+                Setting::Texture { target, .. } => gl.bind_texture(target, Object::from_name(name)),
+                Setting::Sampler { unit } => gl.bind_sampler(unit, Object::from_name(name)),
+                Setting::BlendEnabled { .. } if !is_indexed => {
+                    self.write(Setting::Enabled { capability: glow::BLEND }, value);
+                }
                 Setting::BlendEnabled { draw_buffer } if is_on => {
                     gl.enable_draw_buffer(glow::BLEND, draw_buffer);
                 }
@@ -40,7 +47,11 @@ impl Gl {
                 Setting::BlendFunction { draw_buffer } => self.write_blend_function(draw_buffer, numbers),
                 Setting::ColorMask { draw_buffer } => {
                     let [red, green, blue, alpha, ..] = numbers.map(|channel| channel != 0);
-                    gl.color_mask_draw_buffer(draw_buffer, red, green, blue, alpha);
+                    if is_indexed {
+                        gl.color_mask_draw_buffer(draw_buffer, red, green, blue, alpha);
+                    } else {
+                        gl.color_mask(red, green, blue, alpha);
+                    }
                 }
                 Setting::DepthMask => gl.depth_mask(is_on),
                 Setting::DepthFunction => gl.depth_func(number),
@@ -49,7 +60,7 @@ impl Gl {
                 Setting::PolygonMode => self.write_polygon_mode(numbers),
                 Setting::PolygonOffset => {
                     let [factor, units, clamp, ..] = numbers.map(f32::from_bits);
-                    match self.optional.polygon_offset_clamp {
+                    match self.functions.polygon_offset_clamp {
                         Some(polygon_offset_clamp) if clamp != 0.0 => {
                             polygon_offset_clamp(factor, units, clamp);
                         }
@@ -57,15 +68,23 @@ impl Gl {
                     }
                 }
                 Setting::LineWidth => gl.line_width(float),
-                Setting::PointSize => (self.extra.point_size)(float),
-                Setting::RestartIndex => (self.extra.primitive_restart_index)(number),
+                Setting::PointSize => {
+                    if let Some(point_size) = self.functions.point_size {
+                        point_size(float);
+                    }
+                }
+                Setting::RestartIndex => {
+                    if let Some(restart_index) = self.functions.primitive_restart_index {
+                        restart_index(number);
+                    }
+                }
             }
         }
     }
 
-    fn write_buffer_range(&self, target: u32, index: u32, numbers: [u32; 6]) {
-        let [name, offset, size, ..] = numbers;
-        let buffer = NonZeroU32::new(name).map(glow::NativeBuffer);
+    fn write_buffer_range(&self, target: u32, index: u32, value: Value) {
+        let [name, offset, size, ..] = value;
+        let buffer = glow::Buffer::from_name(name);
 
         // SAFETY: neither call takes a pointer.
         unsafe {

@@ -77,6 +77,7 @@ impl Page {
     /// `texels` must lie within the page, and the GPU must no longer read them.
     pub unsafe fn map(&self, gl: &Gl, mode: UploadMode, texels: Range<usize>) -> Option<NonNull<Texel>> {
         match mode {
+            _ if !gl.capabilities.profile.has_mapping() => None,
             UploadMode::SubData => None,
             UploadMode::Persistent => {
                 let first_texel = self.persistent_mapping?;
@@ -100,9 +101,7 @@ impl Page {
             return Ok(());
         }
 
-        // SAFETY: takes no pointer.
-        let is_intact = unsafe { (gl.extra.unmap_buffer)(EDIT_TARGET) } != 0;
-        if !is_intact {
+        if !gl.unmap_buffer() {
             return Err(Error::new(ErrorKind::Driver, "the driver lost this frame's bones; draw it again"));
         }
         Ok(())

@@ -55,6 +55,12 @@ impl Ring {
             return Ok(false);
         }
 
+        // Without mapping no write can race the GPU. Taking turns only spares the driver a wait.
+        if !gl.capabilities.profile.has_mapping() {
+            self.slot = (self.slot + 1) % self.fences.len();
+            return Ok(false);
+        }
+
         let slot = if self.is_busy(gl) { (self.slot + 1) % self.fences.len() } else { self.slot };
 
         let mut stalled = false;

@@ -8,6 +8,9 @@ use glam::{Affine3A, Mat3A, Quat, Vec3};
 const LEAST_AGREEING_SHARE: f32 = 0.9;
 const AGREEING_COSINE: f32 = 0.95;
 
+/// Rest poses count as the same if no bone differs by this many radians.
+const SAME_POSE_ANGLE: f32 = 0.05;
+
 /// Another up axis or facing must fit this many times better than the same one.
 const REORIENTING_MARGIN: f32 = 1.1;
 
@@ -69,8 +72,10 @@ impl Fit {
         let scale = by_bones.or_else(by_heights).unwrap_or(1.0);
         let alignment = nearest_orientation(&bones) * scale;
 
-        let swings = (!have_same_axes(&garment, &wearer, &bones))
-            .then(|| swings(garment.skeleton, &bones, &alignment));
+        // Bones that point alike may still differ in roll. That is taken for granted only where the rest poses differ.
+        let swings = swings(garment.skeleton, &bones, &alignment);
+        let has_same_pose = swings.iter().all(|swing| swing.angle_between(Quat::IDENTITY) < SAME_POSE_ANGLE);
+        let swings = (has_same_pose || !have_same_axes(&garment, &wearer, &bones)).then_some(swings);
         let mut to_wearer = vec![Mat3A::IDENTITY; matches.len()];
         for (own, other) in matched() {
             let matrix = match &swings {

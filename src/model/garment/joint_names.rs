@@ -23,10 +23,16 @@ struct SplitName<'a> {
 }
 
 /// For each of the garment's joints, its match among the wearer's. Equal names match, and so do those that differ only
-/// by the one pair of prefixes which matches the most.
-pub(super) fn match_joints(garment: &Names<JointId>, wearer: &Names<JointId>) -> Vec<Option<JointId>> {
+/// by the one pair of prefixes which matches the most. The sorted `left_out` joints of the wearer match nothing.
+pub(super) fn match_joints(
+    garment: &Names<JointId>,
+    wearer: &Names<JointId>,
+    left_out: &[JointId],
+) -> Vec<Option<JointId>> {
+    let may_match =
+        |joint: &JointId| left_out.binary_search_by_key(&joint.index(), |other| other.index()).is_err();
     let mut by_ending = HashMap::<String, Vec<SplitName>>::default();
-    for split in split_names(wearer) {
+    for split in split_names(wearer).into_iter().filter(|split| may_match(&split.joint)) {
         by_ending.entry(split.ending.clone()).or_default().push(split);
     }
 
@@ -43,7 +49,8 @@ pub(super) fn match_joints(garment: &Names<JointId>, wearer: &Names<JointId>) ->
         .into_iter()
         .max_by_key(|([own, other], pairs)| (pairs.len(), Reverse(own.len() + other.len())));
 
-    let mut matches: Vec<Option<JointId>> = garment.matches_in(wearer).into_iter().map(Result::ok).collect();
+    let mut matches: Vec<Option<JointId>> =
+        garment.matches_in(wearer).into_iter().map(|found| found.ok().filter(may_match)).collect();
     for [own, other] in best.map(|(_, pairs)| pairs).unwrap_or_default() {
         matches[own.index()].get_or_insert(other);
     }

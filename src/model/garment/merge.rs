@@ -19,7 +19,7 @@ impl Model {
     pub(crate) fn has_grown_from(&self, other: &Self) -> bool {
         let new = self.asset();
         let old = other.asset();
-        let is_shared = |batch| new.batches.iter().any(|own| std::sync::Arc::ptr_eq(own, batch));
+        let is_shared = |batch| new.batches.iter().any(|own| Arc::ptr_eq(own, batch));
         new.skeleton.parents.starts_with(&old.skeleton.parents)
             && old.bones.len() <= new.bones.len()
             && old.parts.len() <= new.parts.len()
@@ -35,7 +35,7 @@ impl Model {
     pub fn with_garment(&self, name: &str, garment: &Self) -> Result<(Self, Vec<String>)> {
         let garment = garment.asset();
         let mut asset = self.asset().clone();
-        let matches = match_joints(&garment.skeleton.joints, self.joints());
+        let matches = match_joints(&garment.skeleton.joints, self.joints(), &asset.garment_joints);
         let weighted = JointSet::new(&garment.skeleton, garment.bones.iter().map(|bone| bone.joint));
         if !matches
             .iter()
@@ -47,7 +47,7 @@ impl Model {
         }
 
         let fit = Fit::new(&garment.skeleton, &asset.skeleton, &matches);
-        let joints = add_own_joints(&mut asset.skeleton, garment, &matches, &fit)?;
+        let joints = add_own_joints(&mut asset, garment, &matches, &fit)?;
         let is_unmatched = |&(joint, _): &(JointId, &str)| {
             let index = joint.index();
             weighted.includes[index] && matches[index].is_none() && joints[index].is_some()
@@ -70,7 +70,7 @@ impl Model {
 /// Adds the joints that have no match and are needed. Returns the joint that each of the garment's has become; every
 /// joint with a bone has one.
 fn add_own_joints(
-    skeleton: &mut Skeleton,
+    asset: &mut Asset,
     garment: &Asset,
     matches: &[Option<JointId>],
     fit: &Fit,
@@ -102,9 +102,27 @@ fn add_own_joints(
             let to_wearer = parent.map_or(fit.alignment, |parent| fit.to_wearer[parent]);
             rest = Transform::from_mat4(Mat4::from_mat3a(to_wearer) * rest.to_mat4()).checked()?;
         }
-        joints[index] = Some(skeleton.add_joint(name, parent.and_then(|parent| joints[parent]), rest));
+        joints[index] = Some(share_or_add_joint(asset, name, parent.and_then(|parent| joints[parent]), rest));
     }
     Ok(joints)
+}
+
+/// Garments share a joint of their own if it has the same name and stands in the same place.
+fn share_or_add_joint(asset: &mut Asset, name: &str, parent: Option<JointId>, rest: Transform) -> JointId {
+    const TOLERANCE: f32 = 1e-4;
+
+    let skeleton = &mut asset.skeleton;
+    let is_alike = |joint: &JointId| {
+        let index = joint.index();
+        skeleton.parents[index] == parent
+            && skeleton.rest.joints[index].to_mat4().abs_diff_eq(rest.to_mat4(), TOLERANCE)
+    };
+    if let Some(shared) = skeleton.joints.get(name).filter(is_alike) {
+        return shared;
+    }
+    let added = skeleton.add_joint(name, parent, rest);
+    asset.garment_joints.push(added);
+    added
 }
 
 /// `bones` are the garment's on the wearer's skeleton, and `alignment` places the meshes that have none.

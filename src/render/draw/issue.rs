@@ -1,6 +1,7 @@
 //! Makes the GL draws of one call, however its bones are supplied.
 
 use super::calls::{AddressBuffer, Call, DrawList};
+use super::traversal::Traversal;
 use crate::gl::{Buffer, Format, Gl, Primitive, Texel};
 use crate::mesh::Attribute;
 use crate::pose::{Reduction, Rows, palette_slot};
@@ -30,16 +31,6 @@ const CACHED_ATTRIBUTES: [CachedAttribute; 4] = [
     CachedAttribute { attribute: Attribute::Previous, floats: 3, offset: offset_of!(CachedVertex, previous) },
 ];
 
-/// What of a batch a call runs over.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Traversal {
-    Primitives,
-    /// Each index as a point, with its bones supplied just as for drawing.
-    Corners,
-    /// Each vertex once, as a point.
-    Vertices,
-}
-
 /// A call whose program, textures and vertex array are bound.
 pub(super) struct CallDrawer<'a> {
     pub gl: &'a Gl,
@@ -52,7 +43,7 @@ pub(super) struct CallDrawer<'a> {
     pub addressing: Addressing,
     /// How many bones the uniform array holds.
     pub uniform_bones: usize,
-    pub traversal: Traversal,
+    pub traversal: Traversal<'a>,
     pub draw_count: usize,
 }
 
@@ -103,10 +94,14 @@ impl CallDrawer<'_> {
             Traversal::Primitives => {
                 self.gl.draw(self.gpu.primitive, self.gpu.indices, indices, instances.len());
             }
-            Traversal::Corners => self.gl.draw(Primitive::Points, self.gpu.indices, indices, 1),
+            Traversal::Used(used) => {
+                for vertices in used.visit(indices) {
+                    self.gl.draw_in_order(Primitive::Points, vertices, 1);
+                }
+            }
             Traversal::Vertices => {
                 let count = self.group().model.asset().batches[self.call.batch].positions().len();
-                self.gl.draw_in_order(Primitive::Points, count, instances.len());
+                self.gl.draw_in_order(Primitive::Points, 0..count, instances.len());
             }
         }
         self.draw_count += 1;
@@ -138,7 +133,7 @@ impl CallDrawer<'_> {
                     );
                 }
             }
-            self.gl.set_vectors(self.program.palettes, staged.as_flattened().as_flattened());
+            self.gl.set_vectors(&self.program.palettes, staged.as_flattened().as_flattened());
             self.draw(indices.clone(), instances);
         }
     }

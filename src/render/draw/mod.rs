@@ -5,3 +5,4 @@ mod depth_order;
 pub(crate) mod issue;
 pub(crate) mod list;
 pub(crate) mod submit;
+pub(super) mod traversal;

@@ -1,7 +1,8 @@
 //! The submit stage: issues a draw list to GL.
 
 use super::calls::{Call, DrawList};
-use super::issue::{CallDrawer, Traversal};
+use super::issue::CallDrawer;
+use super::traversal::Traversal;
 use crate::error::Result;
 use crate::gl::{Buffer, FaceCulling, Gl, IdleTarget, Winding};
 use crate::mesh::{Attribute, Topology};
@@ -40,7 +41,7 @@ pub(crate) struct Submitter<'a> {
 impl Submitter<'_> {
     pub fn submit(&mut self, lighting: &Lighting, view: &View, pass: &Pass) -> Result<()> {
         let gl = self.gl;
-        let view_values = view_uniforms(view);
+        let view_values = view_uniforms(self.gl, view);
         let light_values = light_uniforms(lighting, view)?;
         let is_view_mirrored = view.is_mirrored();
         gl.set_raster(&pass.raster(view));
@@ -61,14 +62,14 @@ impl Submitter<'_> {
             if program.set_for_list != self.list.serial {
                 program.set_for_list = self.list.serial;
                 program.set_for_material = None;
-                gl.set_vectors(program.view, cast_slice(&view_values));
-                gl.set_vectors(program.lights, cast_slice(&light_values));
+                gl.set_vectors(&program.view, cast_slice(&view_values));
+                gl.set_vectors(&program.lights, cast_slice(&light_values));
             }
             let is_lit = batch.topology() == Topology::Triangles || call.variant.has(Attribute::Normal);
             let material_use = MaterialUse { address: std::ptr::from_ref(material) as usize, is_lit };
             if program.set_for_material != Some(material_use) {
                 program.set_for_material = Some(material_use);
-                gl.set_vectors(program.material, cast_slice(&material_uniforms(material, is_lit)));
+                gl.set_vectors(&program.material, cast_slice(&material_uniforms(material, is_lit)));
             }
             // Programs may give the host's textures different units.
             if last_variant != Some(call.variant) {

@@ -85,7 +85,7 @@ impl Sketcher {
     fn draw(&self, gl: &Gl, view: &View, primitive: Primitive, vertices: &[SketchVertex]) -> Result<()> {
         let buffer = gl.static_buffer(bytemuck::cast_slice(vertices))?;
         gl.use_program(self.program.program);
-        gl.set_vectors(self.program.view, bytemuck::cast_slice(&view_uniforms(view)));
+        gl.set_vectors(&self.program.view, bytemuck::cast_slice(&view_uniforms(gl, view)));
 
         gl.bind_vertex_array(self.array);
         let offsets = [offset_of!(SketchVertex, position), offset_of!(SketchVertex, color)];
@@ -101,7 +101,7 @@ impl Sketcher {
         }
 
         gl.set_faces(FaceCulling::None, Winding::CounterClockwise);
-        gl.draw_in_order(primitive, vertices.len(), 1);
+        gl.draw_in_order(primitive, 0..vertices.len(), 1);
         gl.delete_buffer(buffer);
         Ok(())
     }

@@ -121,6 +121,9 @@ impl LinkedProgram {
         if variant.output.rasterizes() {
             let source = fragment_source(variant, shader.map(|shader| &shader.source));
             stages.push(StageSource { kind: glow::FRAGMENT_SHADER, source });
+        } else if gl.capabilities.profile.needs_fragment_shader() {
+            let source = ShaderSource::embedded("rigl/unused.frag");
+            stages.push(StageSource { kind: glow::FRAGMENT_SHADER, source });
         }
 
         let captured: &[_] = if matches!(variant.output, Output::Capture { .. }) { &CAPTURED } else { &[] };
@@ -130,7 +133,8 @@ impl LinkedProgram {
 
     /// Links a program, and leaves it in use.
     pub fn new(gl: &Gl, sources: &[StageSource], captured: &[&CStr]) -> Result<Self> {
-        let expanded = sources.iter().map(|stage| stage.source.expand()).collect::<Result<Vec<_>>>()?;
+        let expanded =
+            sources.iter().map(|stage| gl.capabilities.expand(&stage.source)).collect::<Result<Vec<_>>>()?;
         let explainers: Vec<_> = expanded.iter().map(|shader| |log: &str| shader.map_log(log)).collect();
         let stage = |index: usize| Stage {
             kind: sources[index].kind,
@@ -142,11 +146,11 @@ impl LinkedProgram {
 
         gl.use_program(program);
         let maps = MAP_SAMPLERS.map(|name| gl.uniform(program, name));
-        for (&sampler, unit) in maps.iter().zip(0..) {
+        for (sampler, unit) in maps.iter().zip(0..) {
             gl.set_int(sampler, unit);
         }
         for (name, unit) in VERTEX_SAMPLERS {
-            gl.set_int(gl.uniform(program, name), unit as i32);
+            gl.set_int(&gl.uniform(program, name), unit as i32);
         }
 
         Ok(Self {
@@ -176,7 +180,7 @@ impl LinkedProgram {
         let values: [i32; 12] = bytemuck::cast(addressing);
         if self.last_addressing != Some(values) {
             self.last_addressing = Some(values);
-            gl.set_int_vectors(self.addressing, &values);
+            gl.set_int_vectors(&self.addressing, &values);
         }
     }
 }

@@ -64,14 +64,19 @@ struct ViewUniforms {
     linear_output: f32,
     backward: Vec3,
     orthographic: f32,
+    /// The depth of the near plane, -1 or 1, if the shader is to hold vertices behind it; else 0.
+    clamping_plane: f32,
+    padding: Vec3,
 }
 
-pub(crate) fn view_uniforms(view: &View) -> [Vec4; 10] {
+pub(crate) fn view_uniforms(gl: &Gl, view: &View) -> [Vec4; 11] {
     // Shaders work with positions that are relative to the eye.
     let eye = view.eye();
     let to_world = Mat4::from_translation(eye);
     let previous_view = view.previous_view.unwrap_or(view.view);
     let previous_projection = view.previous_projection.unwrap_or(view.projection);
+    let near_plane = if view.reversed_depth { 1.0 } else { -1.0 };
+    let clamps_in_shader = !view.near_plane_culls && !gl.capabilities.depth_clamp;
 
     bytemuck::cast(ViewUniforms {
         to_clip: view.projection * (view.view * to_world),
@@ -80,6 +85,8 @@ pub(crate) fn view_uniforms(view: &View) -> [Vec4; 10] {
         linear_output: flag(view.linear_output),
         backward: view.backward(),
         orthographic: flag(view.is_orthographic()),
+        clamping_plane: if clamps_in_shader { near_plane } else { 0.0 },
+        padding: Vec3::ZERO,
     })
 }
 

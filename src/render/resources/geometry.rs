@@ -130,7 +130,7 @@ impl GpuBatch {
 
         let index_bytes = encode_indices(batch, &order.indices);
         let indices = Indices {
-            buffer: gl.static_buffer(&index_bytes)?,
+            buffer: gl.index_buffer(&index_bytes)?,
             wide: batch.has_wide_indices(),
             restarts: order.is_strips,
         };

@@ -9,8 +9,8 @@ use super::watched_fill::WatchedFill;
 use crate::error::Result;
 use crate::gl::{Buffer, Gl, IdleTarget};
 use crate::render::draw::calls::{Drawn, cached_range};
-use crate::render::draw::issue::Traversal;
 use crate::render::draw::submit::Submitter;
+use crate::render::draw::traversal::Traversal;
 use std::ops::Range;
 
 #[derive(Default)]

@@ -13,7 +13,7 @@ use std::mem::offset_of;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CachedVertices {
-    /// The buffer's GL name.
+    /// The buffer's GL name. WebGL has none: call `Frame::skin_cache_buffer` there.
     pub buffer: u32,
     /// The first vertex's byte offset.
     pub offset: usize,
@@ -68,7 +68,7 @@ impl Frame<'_> {
         let upload = renderer.scenes.get(scene, renderer.frame)?.exact_upload(scene, slot)?;
         let first_vertex = upload.first_cached_vertex?;
         Some(CachedVertices {
-            buffer: renderer.skin_cache.leases.buffer()?.name(),
+            buffer: renderer.skin_cache.leases.buffer()?.number(),
             offset: first_vertex as usize * VERTEX_BYTES,
             count: instance.model.vertex_count(),
             stride: VERTEX_BYTES,

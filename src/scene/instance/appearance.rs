@@ -68,6 +68,9 @@ impl Instance {
 
     /// Sets a linear colour that is added to all its materials after lighting, such as for a hit. Black by default.
     pub fn set_flash(&mut self, color: Vec3) -> &mut Self {
+        if color == self.flash() {
+            return self;
+        }
         self.extras_mut().colors.get_or_insert_default().flash = color;
         self.note(Change::Upload)
     }

@@ -77,6 +77,22 @@ impl AnimationLayer<'_> {
         Ok(self.layer.mixer.shots.as_ref().and_then(|shots| shots.state_after(clip, 0.0)))
     }
 
+    /// As [`Instance::set_phase_matching`].
+    pub fn set_phase_matching(&mut self, matches: bool) -> &mut Self {
+        self.layer.mixer.matches_phase = matches;
+        self
+    }
+
+    /// As [`Instance::phase_matching`].
+    pub fn phase_matching(&self) -> bool {
+        self.layer.mixer.matches_phase
+    }
+
+    /// As [`Instance::clip_weight`], before the layer's own weight and mask.
+    pub fn clip_weight(&self, clip: impl Key<ClipId>) -> Result<f32> {
+        Ok(self.layer.mixer.weight_of(self.model.clips().find(clip)?))
+    }
+
     /// As [`Instance::set_speed`].
     pub fn set_speed(&mut self, speed: f32) -> &mut Self {
         self.layer.mixer.speed = finite_or_zero(speed);

@@ -205,7 +205,25 @@ pub(super) fn blend_mixer_at<Point: Copy>(
     space: &BlendSpace<Point>,
     point: Point,
 ) -> Result<()> {
-    let weights = space.weights(point)?;
+    let mut weights = space.weights(point)?;
+
+    // In a shared cycle a clip covers ground in proportion to its duration. Dividing that out keeps the velocity.
+    let mut plain_total = 0.0;
+    let mut divided_total = 0.0;
+    for &(clip, weight) in &weights {
+        let duration = model.clip_duration(clip)?;
+        if duration > 0.0 {
+            plain_total += weight;
+            divided_total += weight / duration;
+        }
+    }
+    for (clip, weight) in &mut weights {
+        let duration = model.clip_duration(*clip)?;
+        if duration > 0.0 && divided_total.is_normal() {
+            *weight = *weight / duration / divided_total * plain_total;
+        }
+    }
+
     mixer.matches_phase = true;
     blend_mixer(mixer, model, &weights)
 }

@@ -1,7 +1,7 @@
 //! Events and root motion, which `advance` works out for the instances that ask, seen or not.
 
 use super::state::{Change, Instance};
-use crate::anim::{ClipEvent, ClipSample, Mixer, RootExtractor, RootMotion, Stride, Transform};
+use crate::anim::{ClipEvent, ClipSample, Mixer, RootExtractor, RootMotion, Stride, Target, Transform};
 use crate::error::Result;
 use crate::handle::{ClipId, JointId, Key};
 use crate::scene::handle::InstanceId;
@@ -76,6 +76,11 @@ impl Instance {
         self.extras_mut().reports.root_motion = self.stride(seconds).to_transform();
     }
 
+    /// The joint and the mode that [`set_root_motion`](Self::set_root_motion) left, unless that is off.
+    pub fn root_motion_source(&self) -> Option<(JointId, RootMotion)> {
+        self.recipe.controls().root_motion.as_ref().map(|root| (root.joint, root.mode()))
+    }
+
     fn list_events(&self, mixer: &Mixer, seconds: f64, mixer_weight: f32, events: &mut Vec<Event>) {
         for step in mixer.steps(seconds).filter(|step| !step.is_silent) {
             let clip = step.playhead.clip;
@@ -96,10 +101,13 @@ impl Instance {
         for layer in controls.active_layers().filter(|layer| layer.has_root_motion) {
             let strength = layer.strength() * layer.mask_weight(root.joint);
             if !layer.is_additive {
-                let moves_root =
-                    |sample: &ClipSample| self.model.rig().clip(sample.clip).animates_joint(root.joint);
-                let covered: f32 = layer.mixer.samples().filter(moves_root).map(|sample| sample.weight).sum();
-                total = Stride::default().plus(total, 1.0 - strength * covered);
+                let uncovered = |target: Target| {
+                    let covers = |sample: &ClipSample| self.model.rig().clip(sample.clip).has_track(target);
+                    let covered: f32 = layer.mixer.samples().filter(covers).map(|sample| sample.weight).sum();
+                    1.0 - strength * covered
+                };
+                total.step *= uncovered(Target::Translation(root.joint));
+                total.yaw *= uncovered(Target::Rotation(root.joint));
             }
             total = total.plus(self.stride_of(&layer.mixer, root, seconds), strength);
         }

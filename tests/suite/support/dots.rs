@@ -120,7 +120,7 @@ impl DotProbe {
             frame.draw(scene, view, &self.pass).unwrap();
             gpu.gl.memory_barrier(glow::BUFFER_UPDATE_BARRIER_BIT);
             gpu.gl.bind_buffer(target, Some(self.buffer));
-            gpu.gl.get_buffer_sub_data(target, 0, bytemuck::cast_slice_mut(&mut texels));
+            gpu.read_bound_buffer(target, 0, bytemuck::cast_slice_mut(&mut texels));
         }
         gpu.assert_no_error();
 

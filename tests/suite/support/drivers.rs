@@ -11,7 +11,7 @@ const DRIVER_FOUND: &str = "the driver is there";
 /// Some builds of Mesa lack a driver. The test then says that it could not run, or fails if `RIGL_ALL_DRIVERS` is set.
 pub fn on_driver(driver: &str, test: impl FnOnce(&Gpu)) {
     if std::env::var("GALLIUM_DRIVER").is_ok_and(|chosen| chosen == driver) {
-        let gpu = Gpu::new();
+        let gpu = Gpu::desktop();
         assert!(gpu.renderer(Config::default()).capabilities().renderer.contains(driver));
         println!("{DRIVER_FOUND}");
         return test(&gpu);
@@ -23,7 +23,8 @@ pub fn on_driver(driver: &str, test: impl FnOnce(&Gpu)) {
     child
         .args(["--exact", name, "--nocapture"])
         .env("GALLIUM_DRIVER", driver)
-        .env("LIBGL_ALWAYS_SOFTWARE", "1");
+        .env("LIBGL_ALWAYS_SOFTWARE", "1")
+        .env_remove("RIGL_GLES");
     // Where another vendor's EGL is installed, its devices would come first.
     let mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
     if std::fs::exists(mesa).unwrap() && std::env::var_os("__EGL_VENDOR_LIBRARY_DIRS").is_none() {

@@ -3,8 +3,6 @@
 use super::*;
 use glow::HasContext;
 
-pub const PATHS: [BoneStorage; 4] =
-    [BoneStorage::TextureBuffer, BoneStorage::Texture, BoneStorage::Uniform, BoneStorage::Cpu];
 pub const SIZE: usize = 64;
 pub const BLACK: [u8; 3] = [0; 3];
 pub const WHITE: [u8; 3] = [255; 3];
@@ -15,6 +13,18 @@ pub const BLUE: [u8; 3] = [0, 0, 255];
 pub struct Gpu {
     pub headless: Headless,
     pub gl: glow::Context,
+    pub is_es: bool,
+}
+
+/// With `RIGL_GLES` set, the tests run on OpenGL ES, and are offered no more than the least of ES 3.0.
+pub fn on_es() -> bool {
+    std::env::var_os("RIGL_GLES").is_some()
+}
+
+/// Each bone storage that the tested context has, the best first.
+pub fn paths() -> Vec<BoneStorage> {
+    let all = [BoneStorage::TextureBuffer, BoneStorage::Texture, BoneStorage::Uniform, BoneStorage::Cpu];
+    all[usize::from(on_es())..].to_vec()
 }
 
 pub fn config(change: impl FnOnce(&mut Config)) -> Config {
@@ -27,7 +37,14 @@ pub fn on(bones: BoneStorage) -> Config {
     config(|config| config.bones = bones)
 }
 
-pub const METHODS: [SkinMethod; 2] = [SkinMethod::Feedback, SkinMethod::Compute];
+pub fn methods() -> Vec<SkinMethod> {
+    if on_es() { vec![SkinMethod::Feedback] } else { vec![SkinMethod::Feedback, SkinMethod::Compute] }
+}
+
+pub fn upload_modes() -> Vec<UploadMode> {
+    let all = [UploadMode::Persistent, UploadMode::Ring, UploadMode::Orphan, UploadMode::SubData];
+    all[usize::from(on_es())..].to_vec()
+}
 
 pub fn skinning_once(method: SkinMethod) -> Config {
     config(|config| (config.skin_once, config.skin_method) = (true, Some(method)))
@@ -35,7 +52,7 @@ pub fn skinning_once(method: SkinMethod) -> Config {
 
 /// Each way in which vertices can be deformed.
 pub fn every_path() -> Vec<Config> {
-    PATHS.map(on).into_iter().chain(METHODS.map(skinning_once)).collect()
+    paths().into_iter().map(on).chain(methods().into_iter().map(skinning_once)).collect()
 }
 
 /// Looks along -z at x and y from -4 to 4, so that a unit is 8 pixels.
@@ -46,13 +63,38 @@ pub fn front() -> View {
 impl Gpu {
     /// Without a driver this fails, with advice on what to install.
     pub fn new() -> Self {
-        let headless = Headless::new(SIZE as u32, SIZE as u32).unwrap();
+        if on_es() { Self::es() } else { Self::desktop() }
+    }
+
+    /// For tests of what only desktop GL has.
+    pub fn desktop() -> Self {
+        Self::with(Headless::new(SIZE as u32, SIZE as u32).unwrap())
+    }
+
+    pub fn es() -> Self {
+        Self::with(Headless::new_es(SIZE as u32, SIZE as u32).unwrap())
+    }
+
+    pub fn with(headless: Headless) -> Self {
         let gl = unsafe { glow::Context::from_loader_function_cstr(|name| headless.get_proc_address(name)) };
-        Self { headless, gl }
+        Self { is_es: gl.version().is_embedded, headless, gl }
     }
 
     pub fn renderer(&self, config: Config) -> Renderer {
+        if self.is_es { self.minimal_renderer(config).unwrap() } else { self.unrestricted_renderer(config) }
+    }
+
+    pub fn unrestricted_renderer(&self, config: Config) -> Renderer {
         unsafe { Renderer::new(|name| self.headless.get_proc_address(name), config) }.unwrap()
+    }
+
+    pub fn read_bound_buffer(&self, target: u32, offset: i32, bytes: &mut [u8]) {
+        unsafe {
+            let mapped = self.gl.map_buffer_range(target, offset, bytes.len() as i32, glow::MAP_READ_BIT);
+            assert!(!mapped.is_null());
+            bytes.copy_from_slice(std::slice::from_raw_parts(mapped, bytes.len()));
+            self.gl.unmap_buffer(target);
+        }
     }
 
     #[track_caller]

@@ -1,17 +1,20 @@
 //! A loader that stands between rigl and the real driver.
 
 use super::*;
+use gl_generator::{Api, Fallbacks, Profile, Registry};
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::LazyLock;
 
 /// From the Khronos registry.
-static GL_33: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    use gl_generator::{Api, Fallbacks, Profile, Registry};
-    let registry = Registry::new(Api::Gl, (3, 3), Profile::Core, Fallbacks::None, []);
+fn functions_of(api: Api, version: (u8, u8)) -> HashSet<String> {
+    let registry = Registry::new(api, version, Profile::Core, Fallbacks::None, []);
     registry.cmds.iter().map(|command| format!("gl{}", command.proto.ident)).collect()
-});
+}
+
+static GL_33: LazyLock<HashSet<String>> = LazyLock::new(|| functions_of(Api::Gl, (3, 3)));
+static ES_30: LazyLock<HashSet<String>> = LazyLock::new(|| functions_of(Api::Gles2, (3, 0)));
 
 type GetString = unsafe extern "system" fn(u32) -> *const c_char;
 type GetIntegers = unsafe extern "system" fn(u32, *mut i32);
@@ -29,10 +32,13 @@ unsafe extern "system" fn get_string(name: u32) -> *const c_char {
 }
 
 unsafe extern "system" fn get_integers(name: u32, out: *mut i32) {
+    let is_es = VERSION.get().to_bytes().starts_with(b"OpenGL ES");
     unsafe {
         match name {
             glow::NUM_EXTENSIONS => *out = 0,
             glow::MAX_TEXTURE_BUFFER_SIZE => *out = 65_536,
+            glow::MAX_TEXTURE_SIZE if is_es => *out = 2048,
+            glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS if is_es => *out = 32,
             glow::MAX_VERTEX_UNIFORM_COMPONENTS | glow::MAX_TEXTURE_SIZE => *out = 1024,
             _ => REAL.get().unwrap().1(name, out),
         }
@@ -53,15 +59,16 @@ unsafe extern "system" fn shader_source(
 }
 
 impl Gpu {
-    /// A renderer that is offered the functions of GL 3.3 core alone, no extensions and the lowest limits.
+    /// A renderer that is offered the functions of GL 3.3 core or ES 3.0 alone, no extensions and the lowest limits.
     pub fn minimal_renderer(&self, config: Config) -> Result<Renderer> {
-        self.renderer_claiming(c"3.3.0", config)
+        self.renderer_claiming(if self.is_es { c"OpenGL ES 3.0" } else { c"3.3.0" }, config)
     }
 
     pub fn renderer_claiming(&self, version: &'static CStr, config: Config) -> Result<Renderer> {
         let real = |name| self.headless.get_proc_address(name);
         VERSION.set(version);
         SHADERS.take();
+        let offered = if self.is_es { &ES_30 } else { &GL_33 };
         // SAFETY: each type is its function's prototype, and the stand-ins have the same.
         unsafe {
             use std::mem::transmute;
@@ -74,7 +81,7 @@ impl Gpu {
                 "glGetString" => get_string as *const c_void,
                 "glGetIntegerv" => get_integers as *const c_void,
                 "glShaderSource" => shader_source as *const c_void,
-                text if GL_33.contains(text) => self.headless.get_proc_address(name),
+                text if offered.contains(text) => self.headless.get_proc_address(name),
                 _ => std::ptr::null(),
             };
             Renderer::new(loader, config)

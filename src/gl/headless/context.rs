@@ -1,39 +1,51 @@
-//! A GL context with no window.
+//! The context and its target.
 
-use super::capabilities::require_gl_33;
-use super::checks::created;
-use super::objects::texture::RGBA8_BYTES;
+use super::dialect::Dialect;
+use super::system::{Opened, open};
 use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::gl::checks::created;
+use crate::gl::objects::texture::RGBA8_BYTES;
+use crate::gl::platform::require_version;
 use glow::HasContext;
-use glutin::context::PossiblyCurrentContext;
 use glutin::display::{GetGlDisplay, GlDisplay};
 use std::ffi::{CStr, c_void};
 
-/// A core context of OpenGL 3.3 or later with an RGBA8, depth and stencil target, made through EGL.
+/// A context with an RGBA8, depth and stencil target, and no window that can be seen. It is made through CGL on
+/// macOS, through WGL on Windows, and through EGL elsewhere.
 ///
 /// It is current on its thread until it is dropped or another is made there.
 pub struct Headless {
     gl: glow::Context,
-    context: PossiblyCurrentContext,
+    opened: Opened,
     width: i32,
     height: i32,
 }
 
 impl Headless {
-    /// Makes the context, and binds its target and viewport.
+    /// Makes a core context of OpenGL 3.3 or later, and binds its target and viewport.
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        let context = egl::open_context().map_err(|cause| {
-            let advice = "on Debian or Ubuntu, install libegl1, libegl-mesa0 and libgl1-mesa-dri";
-            let message = format!("no headless OpenGL 3.3 context: {cause}; {advice}");
-            Error::new(ErrorKind::Unsupported, message)
+        Self::with_dialect(Dialect::Desktop, width, height)
+    }
+
+    /// The same with OpenGL ES 3.0 or later, which macOS lacks.
+    pub fn new_es(width: u32, height: u32) -> Result<Self> {
+        Self::with_dialect(Dialect::Es, width, height)
+    }
+
+    fn with_dialect(dialect: Dialect, width: u32, height: u32) -> Result<Self> {
+        let opened = open(dialect).map_err(|cause| {
+            Error::new(
+                ErrorKind::Unsupported,
+                format_args!("no headless {} context: {cause}", dialect.name()),
+            )
         })?;
 
-        let loader = |name: &CStr| context.display().get_proc_address(name);
+        let loader = |name: &CStr| opened.context.display().get_proc_address(name);
         // SAFETY: the context was just made current.
         let gl = unsafe { glow::Context::from_loader_function_cstr(loader) };
         // SAFETY: every context has this string.
         let version = unsafe { gl.get_parameter_string(glow::VERSION) };
-        require_gl_33(Some(&version))?;
+        require_version(Some(&version))?;
 
         // SAFETY: this name has a single value.
         let largest = unsafe { gl.get_parameter_i32(glow::MAX_RENDERBUFFER_SIZE) } as u32;
@@ -42,14 +54,14 @@ impl Headless {
             "{width}x{height}: each side must be 1 to {largest} pixels"
         );
 
-        let headless = Self { gl, context, width: width as i32, height: height as i32 };
+        let headless = Self { gl, opened, width: width as i32, height: height as i32 };
         headless.create_target()?;
         Ok(headless)
     }
 
     /// The address of a GL function, for [`Renderer::new`](crate::Renderer::new).
     pub fn get_proc_address(&self, name: &CStr) -> *const c_void {
-        self.context.display().get_proc_address(name)
+        self.opened.context.display().get_proc_address(name)
     }
 
     /// Clears the bound framebuffer's colour to `rgba`, and its depth.
@@ -126,63 +138,5 @@ impl Headless {
                 self.gl.pixel_store_i32(parameter, 0);
             }
         }
-    }
-}
-
-#[cfg(target_vendor = "apple")]
-mod egl {
-    use glutin::context::PossiblyCurrentContext;
-
-    pub fn open_context() -> Result<PossiblyCurrentContext, String> {
-        Err("this platform has no EGL".into())
-    }
-}
-
-#[cfg(not(target_vendor = "apple"))]
-mod egl {
-    use glutin::api::egl::device::Device;
-    use glutin::api::egl::display::Display;
-    use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
-    use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version};
-    use glutin::display::GlDisplay;
-    use std::error::Error;
-
-    /// A current context on the first EGL device that gives one.
-    pub fn open_context() -> Result<PossiblyCurrentContext, String> {
-        let devices = Device::query_devices().map_err(|error| error.to_string())?;
-
-        let mut cause = String::from("EGL lists no device");
-        for device in devices {
-            match open_device(&device) {
-                Ok(context) => return Ok(context),
-                Err(error) => cause = error.to_string(),
-            }
-        }
-        Err(cause)
-    }
-
-    fn open_device(device: &Device) -> Result<PossiblyCurrentContext, Box<dyn Error>> {
-        let template = ConfigTemplateBuilder::new()
-            .with_surface_type(ConfigSurfaceTypes::empty())
-            .with_api(Api::OPENGL)
-            .build();
-        let core = opengl(3, 3).with_profile(GlProfile::Core).build(None);
-        // An older context is of use only to say what the driver has.
-        let older = opengl(2, 1).build(None);
-
-        // SAFETY: no native display or window is passed, so none can dangle.
-        let context = unsafe {
-            let display = Display::with_device(device, None)?;
-            let config = display.find_configs(template)?.next().ok_or("the device has no OpenGL")?;
-            match display.create_context(&config, &core) {
-                Ok(context) => context,
-                Err(_) => display.create_context(&config, &older)?,
-            }
-        };
-        Ok(PossiblyCurrentContext::Egl(context.make_current_surfaceless()?))
-    }
-
-    fn opengl(major: u8, minor: u8) -> ContextAttributesBuilder {
-        ContextAttributesBuilder::new().with_context_api(ContextApi::OpenGl(Some(Version::new(major, minor))))
     }
 }

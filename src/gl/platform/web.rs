@@ -1,0 +1,209 @@
+//! A WebGL 2 context, whose objects are JavaScript values.
+//!
+//! glow names rigl's objects by keys, and knows nothing of the host's. Those are kept here, under negative names.
+
+use super::connection::Connection;
+use super::functions::Functions;
+use super::names::{Name, Object};
+use crate::error::{Error, ErrorKind, Result};
+use crate::gl::capabilities::Capabilities;
+use crate::gl::state::setting::{Setting, Value};
+use slotmap::{Key, KeyData};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use wasm_bindgen::prelude::{Closure, JsCast, JsValue};
+use web_sys::{EventTarget, WebGl2RenderingContext, WebGlBuffer, WebGlTexture};
+
+const LOSS_EVENT: &str = "webglcontextlost";
+
+pub(crate) struct Platform {
+    context: WebGl2RenderingContext,
+    /// The host's objects that were met under the present guard. The first has the name -1.
+    host_objects: RefCell<Vec<JsValue>>,
+    /// The textures that the host has asked a number for. The first has the number 1.
+    numbered_textures: RefCell<Vec<WebGlTexture>>,
+    loss: LossListener,
+}
+
+/// Notices a loss even if the context is restored before the next frame.
+struct LossListener {
+    canvas: Option<EventTarget>,
+    callback: Closure<dyn Fn()>,
+    has_fired: Rc<Cell<bool>>,
+}
+
+impl LossListener {
+    fn new(context: &WebGl2RenderingContext) -> Self {
+        let has_fired = Rc::new(Cell::new(false));
+        let flag = has_fired.clone();
+        let callback = Closure::<dyn Fn()>::new(move || flag.set(true));
+
+        let canvas = context.canvas().map(JsCast::unchecked_into::<EventTarget>);
+        if let Some(canvas) = &canvas {
+            // This throws only for arguments of other types.
+            canvas.add_event_listener_with_callback(LOSS_EVENT, callback.as_ref().unchecked_ref()).ok();
+        }
+        Self { canvas, callback, has_fired }
+    }
+}
+
+impl Drop for LossListener {
+    fn drop(&mut self) {
+        if let Some(canvas) = &self.canvas {
+            canvas
+                .remove_event_listener_with_callback(LOSS_EVENT, self.callback.as_ref().unchecked_ref())
+                .ok();
+        }
+    }
+}
+
+pub(crate) fn connect(context: &WebGl2RenderingContext) -> Result<Connection<Platform>> {
+    // glow panics on a lost context.
+    if context.is_context_lost() {
+        return Err(Error::new(
+            ErrorKind::Driver,
+            "the WebGL context is lost; try again once it is restored",
+        ));
+    }
+    let raw = glow::Context::from_webgl2_context(context.clone());
+    let platform = Platform {
+        context: context.clone(),
+        host_objects: RefCell::default(),
+        numbered_textures: RefCell::default(),
+        loss: LossListener::new(context),
+    };
+    Ok(Connection {
+        capabilities: Capabilities::query(&raw, |_| false),
+        platform,
+        raw,
+        functions: Functions::default(),
+    })
+}
+
+impl<Handle: Key> Object for Handle {
+    fn name(self) -> Name {
+        self.data().as_ffi() as Name
+    }
+
+    fn from_name(name: Name) -> Option<Self> {
+        (name > 0).then(|| KeyData::from_ffi(name as u64).into())
+    }
+}
+
+impl Platform {
+    /// A new connection if the context was lost and is back, and an error while it is lost.
+    pub fn reconnect(&self) -> Result<Option<Connection<Self>>> {
+        if !self.has_lost_objects() {
+            return Ok(None);
+        }
+        let connection = connect(&self.context)?;
+        // The textures are gone, but their numbers must not come to mean others.
+        connection.platform.numbered_textures.swap(&self.numbered_textures);
+        Ok(Some(connection))
+    }
+
+    /// Whether the objects that were made so far are gone.
+    pub fn has_lost_objects(&self) -> bool {
+        self.loss.has_fired.get() || self.context.is_context_lost()
+    }
+
+    pub fn number_texture(&self, texture: &WebGlTexture) -> u32 {
+        index_or_push(&mut self.numbered_textures.borrow_mut(), texture) as u32 + 1
+    }
+
+    pub(in crate::gl) fn bound_buffer(&self, parameter: u32) -> Option<WebGlBuffer> {
+        self.context.get_parameter(parameter).ok()?.dyn_into().ok()
+    }
+
+    /// A parameter's numbers or booleans, padded with zeros.
+    pub(in crate::gl) fn integers(&self, _: &glow::Context, parameter: u32) -> [i32; 4] {
+        let to_integer =
+            |value: &JsValue| value.as_f64().map_or(value.is_truthy().into(), |number| number as i32);
+        let value = self.context.get_parameter(parameter).unwrap_or_default();
+        match value.dyn_ref::<js_sys::Array>() {
+            Some(values) => [0, 1, 2, 3].map(|index| to_integer(&values.get(index))),
+            None => [to_integer(&value), 0, 0, 0],
+        }
+    }
+
+    /// The object that is bound under `parameter`, at `index` if that binding has several.
+    pub(in crate::gl) fn binding(&self, _: &glow::Context, parameter: u32, index: Option<u32>) -> Name {
+        let object = match index {
+            Some(index) => self.context.get_indexed_parameter(parameter, index),
+            None => self.context.get_parameter(parameter),
+        };
+        object.ok().filter(JsValue::is_object).map_or(0, |object| self.name_of(&object))
+    }
+
+    /// Makes the binding if its object is the host's, and says whether it was.
+    pub(in crate::gl) fn bind_host_object(&self, setting: Setting, value: Value) -> bool {
+        let [name, offset, size, ..] = value;
+        let Some(object) = self.host_object(name) else { return false };
+
+        let gl = &self.context;
+        match setting {
+            Setting::Program => gl.use_program(Some(object.unchecked_ref())),
+            Setting::VertexArray => gl.bind_vertex_array(Some(object.unchecked_ref())),
+            Setting::DrawFramebuffer => {
+                gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(object.unchecked_ref()))
+            }
+            Setting::Buffer { target } => gl.bind_buffer(target, Some(object.unchecked_ref())),
+            Setting::BufferRange { target, index } if size == 0 => {
+                gl.bind_buffer_base(target, index, Some(object.unchecked_ref()));
+            }
+            Setting::BufferRange { target, index } => {
+                let buffer = Some(object.unchecked_ref());
+                gl.bind_buffer_range_with_f64_and_f64(target, index, buffer, offset as f64, size as f64);
+            }
+            Setting::Texture { target, .. } => gl.bind_texture(target, Some(object.unchecked_ref())),
+            Setting::Sampler { unit } => gl.bind_sampler(unit, Some(object.unchecked_ref())),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Is called once the host's state is back.
+    pub(in crate::gl) fn forget_host_objects(&self) {
+        self.host_objects.borrow_mut().clear();
+    }
+
+    /// The texture that the host means by `number`. Its name holds until the guard is dropped.
+    pub(in crate::gl) fn host_texture(&self, number: u32) -> Result<Name> {
+        let Some(index) = number.checked_sub(1) else { return Ok(0) };
+        match self.numbered_textures.borrow().get(index as usize) {
+            Some(texture) => Ok(self.name_of(texture)),
+            None => {
+                Err(Error::invalid(format_args!("`Renderer::texture_name` has given out no name {number}")))
+            }
+        }
+    }
+
+    pub(in crate::gl) fn is_texture(&self, _: &glow::Context, name: Name) -> bool {
+        self.host_object(name).is_some_and(|object| self.context.is_texture(Some(object.unchecked_ref())))
+    }
+
+    pub(in crate::gl) fn is_program(&self, _: &glow::Context, name: Name) -> bool {
+        self.host_object(name).is_some_and(|object| self.context.is_program(Some(object.unchecked_ref())))
+    }
+
+    pub(in crate::gl) fn is_fence(&self, _: glow::Fence) -> bool {
+        true
+    }
+
+    fn name_of(&self, object: &JsValue) -> Name {
+        -1 - index_or_push(&mut self.host_objects.borrow_mut(), object) as Name
+    }
+
+    fn host_object(&self, name: Name) -> Option<JsValue> {
+        let index = usize::try_from(-1 - name).ok()?;
+        self.host_objects.borrow().get(index).cloned()
+    }
+}
+
+fn index_or_push<T: Clone + PartialEq>(items: &mut Vec<T>, item: &T) -> usize {
+    if let Some(index) = items.iter().position(|known| known == item) {
+        return index;
+    }
+    items.push(item.clone());
+    items.len() - 1
+}

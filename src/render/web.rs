@@ -1,0 +1,34 @@
+//! Starts a renderer on WebGL 2, and trades objects with the page.
+
+use super::config::Config;
+use super::frame::Frame;
+use super::renderer::Renderer;
+use crate::error::Result;
+use crate::gl::{Gl, connect};
+use web_sys::{WebGl2RenderingContext, WebGlBuffer, WebGlTexture};
+
+impl Renderer {
+    /// Makes a renderer for the host's context.
+    ///
+    /// While the context is lost, calls fail with [`ErrorKind::Driver`](crate::ErrorKind::Driver). Once it is
+    /// restored they work again, with the same scenes, models and passes.
+    pub fn from_webgl2(context: &WebGl2RenderingContext, config: Config) -> Result<Self> {
+        Self::with_gl(Gl::new(connect(context)?), config)
+    }
+
+    /// The name by which this renderer knows one of the host's textures, for
+    /// [`Image::from_gl`](crate::Image::from_gl) and [`Pass::set_texture`](crate::Pass::set_texture).
+    pub fn texture_name(&mut self, texture: &WebGlTexture) -> u32 {
+        self.gl.platform.number_texture(texture)
+    }
+}
+
+impl Frame<'_> {
+    /// The buffer that [`cached_vertices`](Self::cached_vertices) speaks of, until the renderer next draws or skins.
+    pub fn skin_cache_buffer(&self) -> Option<WebGlBuffer> {
+        let Renderer { gl, config, skin_cache, begun, .. } = &*self.renderer;
+        let buffer = skin_cache.leases.buffer().filter(|_| begun.is_ok())?;
+        let _guard = gl.guard(config.restore_state);
+        gl.webgl_buffer(buffer)
+    }
+}
