@@ -37,12 +37,12 @@ static const void *get_proc_address(const char *name) {
 }
 
 // An engine has a context already.
-static void open_context(void) {
+static void open_context(bool is_es) {
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
     CHECK(eglInitialize(display, NULL, NULL));
-    CHECK(eglBindAPI(EGL_OPENGL_API));
+    CHECK(eglBindAPI(is_es ? EGL_OPENGL_ES_API : EGL_OPENGL_API));
 
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, is_es ? 0 : 3, EGL_NONE};
     EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
     CHECK(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
 }
@@ -160,9 +160,10 @@ static void destroy_everything(RiglHandle renderer, RiglHandle scene, RiglHandle
     CHECK(!rigl_end_frame(renderer));
 }
 
+// c-example [MODEL [--gles]]
 int main(int argc, char **argv) {
     const char *path = argc > 1 ? argv[1] : "square.gltf";
-    open_context();
+    open_context(argc > 2 && strcmp(argv[2], "--gles") == 0);
     bind_new_framebuffer();
 
     RiglHandle renderer = rigl_renderer_new(get_proc_address);

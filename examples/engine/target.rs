@@ -3,7 +3,7 @@
 //! Every `unsafe` block is GL calls on the canvas's current context, none of which takes a raw pointer.
 
 use crate::common::canvas::Size;
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, ensure};
 use glow::{Context, Framebuffer, HasContext, PixelUnpackData, TEXTURE_2D, Texture};
 
 /// The colour attachments, in the order of the outputs of gbuffer.glsl.
@@ -58,7 +58,14 @@ impl GBuffer {
         let normals = attach_texture(gl, NORMAL, glow::RGBA16F, size)?;
         let positions = attach_texture(gl, POSITION, glow::RGBA32F, size)?;
         // SAFETY: see the module's note.
-        unsafe { gl.draw_buffers(&[ALBEDO, NORMAL, POSITION]) };
+        let status = unsafe {
+            gl.draw_buffers(&[ALBEDO, NORMAL, POSITION]);
+            gl.check_framebuffer_status(glow::FRAMEBUFFER)
+        };
+        ensure!(
+            status == glow::FRAMEBUFFER_COMPLETE,
+            "cannot draw to float textures; OpenGL ES 3.0 needs GL_EXT_color_buffer_float for that"
+        );
         Ok(Self { target, albedos, normals, positions })
     }
 

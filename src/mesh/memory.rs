@@ -16,7 +16,12 @@ impl Mesh {
     pub(crate) fn piece_bytes(&self) -> usize {
         // Each vertex and primitive remembers its source, and a rigid vertex gets an influence.
         let beside_data = 16 * self.positions.len() + 4 * self.indices.len() / self.topology.corners();
-        BYTES_PER_PIECE + 2 * (self.data_bytes() + beside_data) + BYTES_PER_MORPH_BOX * self.morph_box_count()
+        total([
+            (1, BYTES_PER_PIECE),
+            (2, self.data_bytes()),
+            (2, beside_data),
+            (BYTES_PER_MORPH_BOX, self.morph_box_count()),
+        ])
     }
 
     /// What its part keeps of the vertices as they were given.
@@ -26,12 +31,12 @@ impl Mesh {
 
     /// The working memory of welding the vertices, and of selecting a piece from them.
     pub(crate) fn welding_bytes(&self) -> usize {
-        3 * self.data_bytes() + 96 * self.positions.len()
+        total([(3, self.data_bytes()), (96, self.positions.len())])
     }
 
     /// The working memory of ordering the primitives for the vertex cache.
     pub(crate) fn ordering_bytes(&self) -> usize {
-        2 * self.data_bytes() + 64 * self.positions.len() + 24 * self.indices.len()
+        total([(2, self.data_bytes()), (64, self.positions.len()), (24, self.indices.len())])
     }
 
     /// The working memory of generating tangents, during which every corner is a vertex.
@@ -41,7 +46,7 @@ impl Mesh {
             let vertex = vertex as usize;
             384 + 32 * self.influences.of(vertex).len() + 160 * morph_counts.get(vertex).len()
         };
-        self.indices.iter().map(corner_bytes).sum()
+        self.indices.iter().map(corner_bytes).fold(0, usize::saturating_add)
     }
 
     fn data_bytes(&self) -> usize {
@@ -63,4 +68,9 @@ impl Mesh {
 fn target_bytes(target: &MorphTarget) -> usize {
     let offset_count = target.positions.len() + target.normals.len() + target.tangents.len();
     2 * size_of::<MorphTarget>() + size_of::<Vec3>() * offset_count + size_of_val(target.vertices.as_slice())
+}
+
+/// The sum of the pairs' products. It saturates, since on 32 bits a mesh that fits may need more than can be counted.
+fn total<const N: usize>(terms: [(usize, usize); N]) -> usize {
+    terms.into_iter().map(|(factor, amount)| factor.saturating_mul(amount)).fold(0, usize::saturating_add)
 }

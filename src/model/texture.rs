@@ -39,7 +39,7 @@ impl Image {
     }
 
     /// A `GL_TEXTURE_2D` that the host owns and keeps alive. It is sampled with its own parameters,
-    /// and must give linear values: use an sRGB format for sRGB data. In WebGL, `Renderer::texture_name` gives the name.
+    /// and must give linear values: use an sRGB format for sRGB data. In WebGL, `Renderer::name_texture` sets the name.
     pub fn from_gl(name: u32) -> Self {
         Self { data: Arc::new(ImageData::Gl(name)) }
     }

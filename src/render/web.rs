@@ -16,10 +16,11 @@ impl Renderer {
         Self::with_gl(Gl::new(connect(context)?), config)
     }
 
-    /// The name by which this renderer knows one of the host's textures, for
-    /// [`Image::from_gl`](crate::Image::from_gl) and [`Pass::set_texture`](crate::Pass::set_texture).
-    pub fn texture_name(&mut self, texture: &WebGlTexture) -> u32 {
-        self.gl.platform.number_texture(texture)
+    /// Makes `name` stand for one of the host's textures in [`Image::from_gl`](crate::Image::from_gl) and
+    /// [`Pass::set_texture`](crate::Pass::set_texture), or frees it. Choose any name but 0, which means no texture.
+    /// After a lost context, give the name to the new texture.
+    pub fn name_texture(&mut self, name: u32, texture: Option<&WebGlTexture>) {
+        self.gl.platform.number_texture(name, texture.filter(|_| name != 0));
     }
 }
 

@@ -22,11 +22,13 @@ impl ShaderSource {
     }
 
     pub(crate) fn expand_with(&self, preamble: &Preamble) -> Result<ExpandedShader> {
-        let mut preprocessor = Preprocessor::new(self, preamble);
-        match preprocessor.run() {
-            Ok(()) => Ok(preprocessor.output),
-            Err(cause) => Err(Error::new(ErrorKind::Shader, cause).at(preprocessor.include_chain())),
+        // Only a first expansion shows where the last `#extension` is, since any included file may have it.
+        let plain = Preprocessor::new(self, preamble, None).finish()?;
+        if preamble.declarations.is_empty() {
+            return Ok(plain.output);
         }
+        let declared = Preprocessor::new(self, preamble, Some(plain.extension_count)).finish()?;
+        Ok(declared.output)
     }
 }
 
@@ -42,8 +44,9 @@ struct OpenFile<'a> {
 struct Preprocessor<'a> {
     source: &'a ShaderSource,
     preamble: &'a Preamble,
-    /// The line of the main file that the preamble's declarations must follow, until they are written.
+    /// How many `#extension` lines the preamble's declarations must follow, until they are written.
     declarations_follow: Option<usize>,
+    extension_count: usize,
     output: ExpandedShader,
     /// The main file first, and the file that is being read last.
     open_files: Vec<OpenFile<'a>>,
@@ -58,17 +61,25 @@ struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(source: &'a ShaderSource, preamble: &'a Preamble) -> Self {
+    fn new(source: &'a ShaderSource, preamble: &'a Preamble, declarations_follow: Option<usize>) -> Self {
         Self {
             source,
             preamble,
-            declarations_follow: Some(last_extension_line(source)),
+            declarations_follow,
+            extension_count: 0,
             output: ExpandedShader::default(),
             open_files: Vec::new(),
             conditional_depth: 0,
             included: HashSet::default(),
             guard_numbers: HashMap::default(),
             bytes_read: 0,
+        }
+    }
+
+    fn finish(mut self) -> Result<Self> {
+        match self.run() {
+            Ok(()) => Ok(self),
+            Err(cause) => Err(Error::new(ErrorKind::Shader, cause).at(self.include_chain())),
         }
     }
 
@@ -98,15 +109,17 @@ impl<'a> Preprocessor<'a> {
                 Some(Directive::Version) => continue,
                 Some(Directive::If) => self.conditional_depth += 1,
                 Some(Directive::EndIf) => self.conditional_depth = self.conditional_depth.saturating_sub(1),
-                Some(Directive::Extension) | None => {}
+                Some(Directive::Extension) => self.extension_count += 1,
+                None => {}
             }
             self.output.push_line(&line, &file.name, file.lines.line_number);
         }
     }
 
     fn write_declarations_if_due(&mut self) {
-        let ([main], Some(line)) = (self.open_files.as_slice(), self.declarations_follow) else { return };
-        if main.lines.line_number < line || self.conditional_depth > 0 {
+        let is_unconditional =
+            self.conditional_depth == 0 && self.open_files.iter().all(|file| !file.is_guarded);
+        if self.declarations_follow != Some(self.extension_count) || !is_unconditional {
             return;
         }
         self.declarations_follow = None;
@@ -217,18 +230,6 @@ impl<'a> Preprocessor<'a> {
             self.open_files.iter().map(|file| format!("{}:{}", file.name, file.lines.line_number)).collect();
         locations.join(" -> ")
     }
-}
-
-/// The number of the main file's last line with an `#extension`, or 0 if it has none.
-fn last_extension_line(source: &ShaderSource) -> usize {
-    let mut lines = Lines::new(source.file(&source.main).unwrap_or_default());
-    let mut last = 0;
-    while let Some(line) = lines.next() {
-        if Directive::parse(&line) == Some(Directive::Extension) {
-            last = lines.line_number;
-        }
-    }
-    last
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -7,6 +7,6 @@ pub(crate) struct Preamble {
     pub version: Option<String>,
     /// Follows the version.
     pub extension: Option<&'static str>,
-    /// Follow the main file's last `#extension`, since GLSL ES allows no code before one.
+    /// Follow the last `#extension`, since GLSL ES allows no code before one.
     pub declarations: Vec<String>,
 }

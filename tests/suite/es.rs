@@ -63,15 +63,14 @@ fn casters_before_the_near_plane_are_drawn_without_depth_clamping() {
 #[test]
 fn a_desktop_shader_gets_the_es_version_and_precision_after_its_extensions() {
     const SHADER: &str = "#version 330 core
-#ifdef GL_ES
-#extension GL_OES_no_such_thing : warn
-#endif
+#include \"prelude.glsl\"
 #include \"rigl/surface.glsl\"
 out vec4 color;
 void main() { color = vec4(0, 1, 0, 1); }";
     let gpu = Gpu::es();
     let mut renderer = gpu.renderer(Config::default());
-    let source = ShaderSource::new("green.frag", SHADER);
+    let source = ShaderSource::new("green.frag", SHADER)
+        .with_file("prelude.glsl", "#ifdef GL_ES\n#extension GL_OES_no_such_thing : warn\n#endif");
     let expanded = renderer.capabilities().expand(&source).unwrap();
     let lines = Vec::from_iter(expanded.text().lines());
     assert_eq!([lines[0], lines[3], lines[4]], ["#version 300 es", "#endif", "precision highp float;"]);

@@ -8,7 +8,7 @@ from pathlib import Path
 from browser import QuietHandler, chromium, serving
 
 LARGEST_COMPRESSED_BYTES: int = 1_500_000
-TIMEOUT_SECONDS: int = 300
+TIMEOUT_SECONDS: int = 180
 # The tests' own doing: they lose contexts, drop old ones and read pixels.
 EXPECTED_MESSAGES: list[str] = ["CONTEXT_LOST_WEBGL", "Too many active WebGL contexts", "GPU stall due to ReadPixels"]
 

@@ -64,7 +64,7 @@ function snapshot(gl) {
   const names = Object.keys(GL).filter((name) => /_BINDING$|^UNPACK_|^BLEND_(SRC|DST|EQUATION)/.test(name));
   names.push("ACTIVE_TEXTURE", "BLEND", "COLOR_WRITEMASK", "CULL_FACE", "CULL_FACE_MODE", "CURRENT_PROGRAM", "DEPTH_FUNC");
   names.push("DEPTH_TEST", "DEPTH_WRITEMASK", "DITHER", "FRONT_FACE", "POLYGON_OFFSET_UNITS", "RASTERIZER_DISCARD");
-  const state = names.filter((name) => !name.includes("ATTRIB")).map((name) => [name, gl.getParameter(GL[name])]);
+  const state = names.filter((name) => !/ATTRIB|BLOCK/.test(name)).map((name) => [name, gl.getParameter(GL[name])]);
 
   for (const name of ["BINDING", "START", "SIZE"]) {
     state.push([name, gl.getIndexedParameter(GL[`TRANSFORM_FEEDBACK_BUFFER_${name}`], 0)]);

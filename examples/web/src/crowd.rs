@@ -29,7 +29,10 @@ pub struct Crowd {
 impl Crowd {
     #[wasm_bindgen(constructor)]
     pub fn new(gl: WebGl2RenderingContext) -> Result<Self, JsError> {
-        let renderer = Renderer::from_webgl2(&gl, Config::default())?;
+        // Nothing else draws here, and a browser may be slow to answer questions about state.
+        let mut config = Config::default();
+        config.restore_state = false;
+        let renderer = Renderer::from_webgl2(&gl, config)?;
         let model = character::build(BuildOptions::default())?;
         Ok(Self { gl, renderer, model, scene: Scene::new(), count: 0, camera: Orbit::START })
     }
@@ -82,6 +85,8 @@ impl Crowd {
         let width = self.gl.drawing_buffer_width();
         let height = self.gl.drawing_buffer_height();
         self.gl.viewport(0, 0, width, height);
+        self.gl.color_mask(true, true, true, true);
+        self.gl.depth_mask(true);
         self.gl.clear_color(0.16, 0.18, 0.21, 1.0);
         self.gl.clear(WebGl2RenderingContext::COLOR_BUFFER_BIT | WebGl2RenderingContext::DEPTH_BUFFER_BIT);
 

@@ -7,7 +7,7 @@ use crate::gl::checks::created;
 use crate::gl::objects::texture::RGBA8_BYTES;
 use crate::gl::platform::require_version;
 use glow::HasContext;
-use glutin::display::{GetGlDisplay, GlDisplay};
+use glutin::display::GlDisplay;
 use std::ffi::{CStr, c_void};
 
 /// A context with an RGBA8, depth and stencil target, and no window that can be seen. It is made through CGL on
@@ -40,7 +40,7 @@ impl Headless {
             )
         })?;
 
-        let loader = |name: &CStr| opened.context.display().get_proc_address(name);
+        let loader = |name: &CStr| opened.display.get_proc_address(name);
         // SAFETY: the context was just made current.
         let gl = unsafe { glow::Context::from_loader_function_cstr(loader) };
         // SAFETY: every context has this string.
@@ -61,7 +61,7 @@ impl Headless {
 
     /// The address of a GL function, for [`Renderer::new`](crate::Renderer::new).
     pub fn get_proc_address(&self, name: &CStr) -> *const c_void {
-        self.opened.context.display().get_proc_address(name)
+        self.opened.display.get_proc_address(name)
     }
 
     /// Clears the bound framebuffer's colour to `rgba`, and its depth.

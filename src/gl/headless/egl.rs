@@ -5,13 +5,14 @@ use glutin::api::egl::context::PossiblyCurrentContext;
 use glutin::api::egl::device::Device;
 use glutin::api::egl::display::Display;
 use glutin::config::ConfigSurfaceTypes;
-use glutin::display::GlDisplay;
+use glutin::display::{GetGlDisplay, GlDisplay};
 use std::error::Error;
 
 const ADVICE: &str = "on Debian or Ubuntu, install libegl1, libegl-mesa0 and libgl1-mesa-dri";
 
 pub(super) struct Opened {
-    pub context: PossiblyCurrentContext,
+    pub display: Display,
+    _context: PossiblyCurrentContext,
 }
 
 /// A current context on the first device that gives one.
@@ -21,7 +22,7 @@ pub(super) fn open(dialect: Dialect) -> Result<Opened, Box<dyn Error>> {
     let mut cause = String::from("EGL lists no device");
     for device in devices {
         match open_device(&device, dialect) {
-            Ok(context) => return Ok(Opened { context }),
+            Ok(context) => return Ok(Opened { display: context.display(), _context: context }),
             Err(error) => cause = error.to_string(),
         }
     }

@@ -19,7 +19,8 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 
 /// Fields drop in this order: the context and the surface need the window.
 pub(super) struct Opened {
-    pub context: PossiblyCurrentContext,
+    pub display: Display,
+    _context: PossiblyCurrentContext,
     _surface: Surface<WindowSurface>,
     _config: Config,
     _window: HiddenWindow,
@@ -40,7 +41,8 @@ pub(super) fn open(dialect: Dialect) -> Result<Opened, Box<dyn Error>> {
         let context =
             dialect.create(|attributes| display.create_context(&config, &attributes.build(Some(handle))))?;
         Ok(Opened {
-            context: context.make_current(&surface)?,
+            display,
+            _context: context.make_current(&surface)?,
             _surface: surface,
             _config: config,
             _window: window,

@@ -8,6 +8,7 @@ use super::names::{Name, Object};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gl::capabilities::Capabilities;
 use crate::gl::state::setting::{Setting, Value};
+use foldhash::HashMap;
 use slotmap::{Key, KeyData};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -20,8 +21,8 @@ pub(crate) struct Platform {
     context: WebGl2RenderingContext,
     /// The host's objects that were met under the present guard. The first has the name -1.
     host_objects: RefCell<Vec<JsValue>>,
-    /// The textures that the host has asked a number for. The first has the number 1.
-    numbered_textures: RefCell<Vec<WebGlTexture>>,
+    /// The host's textures, by the numbers that it gave them.
+    numbered_textures: RefCell<HashMap<u32, WebGlTexture>>,
     loss: LossListener,
 }
 
@@ -97,7 +98,7 @@ impl Platform {
             return Ok(None);
         }
         let connection = connect(&self.context)?;
-        // The textures are gone, but their numbers must not come to mean others.
+        // The host may have numbered new textures already.
         connection.platform.numbered_textures.swap(&self.numbered_textures);
         Ok(Some(connection))
     }
@@ -107,8 +108,12 @@ impl Platform {
         self.loss.has_fired.get() || self.context.is_context_lost()
     }
 
-    pub fn number_texture(&self, texture: &WebGlTexture) -> u32 {
-        index_or_push(&mut self.numbered_textures.borrow_mut(), texture) as u32 + 1
+    pub fn number_texture(&self, number: u32, texture: Option<&WebGlTexture>) {
+        let mut textures = self.numbered_textures.borrow_mut();
+        match texture {
+            Some(texture) => textures.insert(number, texture.clone()),
+            None => textures.remove(&number),
+        };
     }
 
     pub(in crate::gl) fn bound_buffer(&self, parameter: u32) -> Option<WebGlBuffer> {
@@ -169,12 +174,12 @@ impl Platform {
 
     /// The texture that the host means by `number`. Its name holds until the guard is dropped.
     pub(in crate::gl) fn host_texture(&self, number: u32) -> Result<Name> {
-        let Some(index) = number.checked_sub(1) else { return Ok(0) };
-        match self.numbered_textures.borrow().get(index as usize) {
+        match self.numbered_textures.borrow().get(&number) {
             Some(texture) => Ok(self.name_of(texture)),
-            None => {
-                Err(Error::invalid(format_args!("`Renderer::texture_name` has given out no name {number}")))
-            }
+            None if number == 0 => Ok(0),
+            None => Err(Error::invalid(format_args!(
+                "no texture has the name {number}: see `Renderer::name_texture`"
+            ))),
         }
     }
 
@@ -191,19 +196,16 @@ impl Platform {
     }
 
     fn name_of(&self, object: &JsValue) -> Name {
-        -1 - index_or_push(&mut self.host_objects.borrow_mut(), object) as Name
+        let mut objects = self.host_objects.borrow_mut();
+        let index = objects.iter().position(|known| known == object).unwrap_or(objects.len());
+        if index == objects.len() {
+            objects.push(object.clone());
+        }
+        -1 - index as Name
     }
 
     fn host_object(&self, name: Name) -> Option<JsValue> {
         let index = usize::try_from(-1 - name).ok()?;
         self.host_objects.borrow().get(index).cloned()
     }
-}
-
-fn index_or_push<T: Clone + PartialEq>(items: &mut Vec<T>, item: &T) -> usize {
-    if let Some(index) = items.iter().position(|known| known == item) {
-        return index;
-    }
-    items.push(item.clone());
-    items.len() - 1
 }

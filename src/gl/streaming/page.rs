@@ -29,6 +29,8 @@ pub(super) struct Page {
     pub buffer: Buffer,
     /// `None` for a stream of attributes.
     pub texture: Option<TextureObject>,
+    /// Whether texels go straight to the texture. Where buffers cannot be mapped, one would only add a copy.
+    pub skips_buffer: bool,
     /// The start of the buffer, if it stays mapped.
     persistent_mapping: Option<NonNull<Texel>>,
     /// The texels that the buffer holds.
@@ -41,7 +43,9 @@ impl Page {
     pub fn new(gl: &Gl, kind: StreamKind, mode: UploadMode, capacity: usize) -> Result<Self> {
         let bytes = buffer_size(capacity * TEXEL_BYTES)?;
         let buffer = gl.empty_buffer()?;
-        let mut page = Self { buffer, texture: None, persistent_mapping: None, capacity, used: 0 };
+        let skips_buffer = kind == StreamKind::Texture2d && !gl.capabilities.profile.has_mapping();
+        let mut page =
+            Self { buffer, texture: None, skips_buffer, persistent_mapping: None, capacity, used: 0 };
 
         if mode == UploadMode::Persistent {
             page.persistent_mapping = allocate_persistent(gl, bytes);
@@ -63,6 +67,9 @@ impl Page {
 
     /// Gives the buffer fresh storage; the GPU keeps the old for as long as it reads it.
     pub fn allocate(&self, gl: &Gl) {
+        if self.skips_buffer {
+            return;
+        }
         gl.edit_buffer(self.buffer);
 
         let bytes = (self.capacity * TEXEL_BYTES) as i32;
@@ -107,11 +114,11 @@ impl Page {
         Ok(())
     }
 
-    /// Copies `texels` from the buffer to the 2D texture: the end of a row, then whole rows, and then
-    /// the start of a row.
-    pub fn copy_to_texture(&self, gl: &Gl, texels: Range<usize>) {
+    /// Copies `texels` to the 2D texture: the end of a row, then whole rows, and then the start of a row.
+    /// They come from `staged`, or else from their places in the buffer.
+    pub fn copy_to_texture(&self, gl: &Gl, texels: Range<usize>, staged: Option<&[Texel]>) {
         let Some(texture) = self.texture else { return };
-        gl.edit_texture(texture, Some(self.buffer));
+        gl.edit_texture(texture, staged.is_none().then_some(self.buffer));
 
         let mut next = texels.start;
         while next < texels.end {
@@ -121,7 +128,14 @@ impl Page {
             let width = remaining.min(ROW_TEXELS - column);
             let height = if width == ROW_TEXELS { remaining / ROW_TEXELS } else { 1 };
 
-            // SAFETY: an unpack buffer is bound, so the offset is no address.
+            let data = match staged {
+                Some(staged) => {
+                    let rows = &staged[next - texels.start..][..width * height];
+                    PixelUnpackData::Slice(Some(bytemuck::cast_slice(rows)))
+                }
+                None => PixelUnpackData::BufferOffset((next * TEXEL_BYTES) as u32),
+            };
+            // SAFETY: the slice has all the rows, or else an unpack buffer is bound and the offset is no address.
             unsafe {
                 gl.raw.tex_sub_image_2d(
                     glow::TEXTURE_2D,
@@ -132,7 +146,7 @@ impl Page {
                     height as i32,
                     glow::RGBA,
                     glow::FLOAT,
-                    PixelUnpackData::BufferOffset((next * TEXEL_BYTES) as u32),
+                    data,
                 );
             }
             next += width * height;

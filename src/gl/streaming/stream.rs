@@ -134,11 +134,15 @@ impl Stream {
             }
             let staged = &mut self.staging[..span.texel_count];
             write(staged);
+            if page.skips_buffer {
+                page.copy_to_texture(gl, span.texels(), Some(staged));
+                return Ok(());
+            }
             gl.write_buffer(page.buffer, span.start * TEXEL_BYTES, bytemuck::cast_slice(staged));
         }
 
         if self.kind == StreamKind::Texture2d {
-            page.copy_to_texture(gl, span.texels());
+            page.copy_to_texture(gl, span.texels(), None);
         }
         Ok(())
     }

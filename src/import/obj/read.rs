@@ -30,7 +30,7 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
 
 fn add_part(geometry: &Geometry, group: &Group, materials: &[MaterialId], import: &mut Import) -> Result<()> {
     let Import { builder, budget, .. } = import;
-    budget.bytes.check(group.corners.len() * WORKING_BYTES_PER_CORNER)?;
+    budget.bytes.check(group.corners.len().saturating_mul(WORKING_BYTES_PER_CORNER))?;
     let vertices = geometry.vertices_of(group);
     let mesh = geometry.polygon_mesh(group, &vertices);
     let styles: Vec<PolygonStyle> = group.faces.iter().map(|face| materials[face.material].into()).collect();

@@ -54,7 +54,7 @@ impl ModelBuilder {
         }
         let index_bytes: usize = surfaces.iter().map(|surface| size_of_val(surface.indices.as_slice())).sum();
         budget.keep(mesh.source_bytes())?;
-        budget.borrow(mesh.welding_bytes() + 3 * index_bytes)?;
+        budget.borrow(mesh.welding_bytes().saturating_add(index_bytes.saturating_mul(3)))?;
         self.validate_and_normalize(part, first_binding, &mut mesh)?;
 
         let welded_to = mesh.weld_map();

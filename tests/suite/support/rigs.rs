@@ -79,6 +79,11 @@ pub fn morphing_slider() -> Model {
     builder.build()
 }
 
+/// `Rng::usize` gives other numbers on 32 bits, and the browser's tests need the desktop's rigs.
+fn below(rng: &mut Rng, end: usize) -> usize {
+    rng.u64(..end as u64) as usize
+}
+
 pub fn random_vector(rng: &mut Rng) -> Vec3 {
     vec3(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
 }
@@ -108,7 +113,7 @@ impl Soup {
         let mut builder = ModelBuilder::with_options(options);
         let mut joints: Vec<JointId> = Vec::new();
         for index in 0..self.joints {
-            let parent = (index > 0).then(|| joints[rng.usize(..index)]);
+            let parent = (index > 0).then(|| joints[below(rng, index)]);
             let rest = Transform::new(random_vector(rng) * 0.3, random_turn(rng), Vec3::ONE);
             joints.push(builder.add_joint(&format!("joint {index}"), parent, rest).unwrap());
         }
@@ -133,7 +138,7 @@ impl Soup {
         mesh.tangents =
             mesh.normals.iter().map(|normal| normal.any_orthogonal_vector().extend(-1.0)).collect();
         for vertex in 0..count {
-            let more = if vertex == 0 { self.influences } else { rng.usize(1..=self.influences) };
+            let more = if vertex == 0 { self.influences } else { 1 + below(rng, self.influences) };
             let joint = |slot: usize| ((vertex + slot * 5) % self.joints) as u32;
             mesh.influences
                 .push((0..more).map(|slot| (joint(slot), rng.f32() / (1 + slot * slot) as f32 + 0.01)));
@@ -156,8 +161,8 @@ impl Soup {
 pub fn random_clip(rng: &mut Rng, joints: &[JointId], morphs: &[MorphId]) -> ClipBuilder {
     let mut clip = ClipBuilder::new();
     let keys = |rng: &mut Rng| {
-        let how = [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic][rng.usize(..3)];
-        let mut times: Vec<f32> = (0..rng.usize(1..5)).map(|_| rng.f32() * 2.0).collect();
+        let how = [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic][below(rng, 3)];
+        let mut times: Vec<f32> = (0..1 + below(rng, 4)).map(|_| rng.f32() * 2.0).collect();
         times.sort_by(f32::total_cmp);
         let values = 0..times.len() * if how == Interpolation::Cubic { 3 } else { 1 };
         (how, times, values)

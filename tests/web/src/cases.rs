@@ -123,7 +123,10 @@ fn host_shader(renderer: &mut Renderer, green: u32) -> Result<()> {
 
     let mut scene = crowd(&character(), 4);
     scene.set_motion_history(true);
-    renderer.frame().draw(&mut scene, &view(), &Pass::depth())?;
+    // From further back, so that the two frames' depths do not fight.
+    let mut distant = view();
+    distant.view = at(0.0, 0.0, -17.0);
+    renderer.frame().draw(&mut scene, &distant, &Pass::depth())?;
     scene.advance(0.0);
     scene.advance(0.02);
     renderer.frame().draw(&mut scene, &view(), &pass)

@@ -23,6 +23,8 @@ use support::*;
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 use web_sys::{WebGl2RenderingContext, WebGlBuffer, WebGlTexture};
 
+const GREEN_NAME: u32 = 7;
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = console)]
@@ -53,8 +55,8 @@ impl Drawer {
     }
 
     pub fn draw(&mut self, green: &WebGlTexture) -> Result<(), JsError> {
-        let name = self.renderer.texture_name(green);
-        Ok((self.case.draw)(&mut self.renderer, name)?)
+        self.renderer.name_texture(GREEN_NAME, Some(green));
+        Ok((self.case.draw)(&mut self.renderer, GREEN_NAME)?)
     }
 
     /// How far the GPU's vertices lie from those of the software deformer, at most.

@@ -84,7 +84,7 @@ impl Reader<'_, '_> {
         let normals = self.read_target_attribute(typed.normals)?;
         let tangents = self.read_target_attribute(typed.tangents)?;
         let offset_count = positions.len() + normals.len() + tangents.len();
-        self.import.budget.bytes.check(offset_count * WORKING_BYTES_PER_OFFSET)?;
+        self.import.budget.bytes.check(offset_count.saturating_mul(WORKING_BYTES_PER_OFFSET))?;
 
         let all_offsets = positions.iter().chain(&normals).chain(&tangents);
         let mut vertices: Vec<u32> = all_offsets.map(|entry| entry.vertex).collect();

@@ -147,7 +147,7 @@ impl Reader<'_, '_> {
             "JOINTS_n and WEIGHTS_n must come in pairs, numbered from 0"
         );
 
-        self.import.budget.bytes.check(vertex_count * sets.len() * BYTES_PER_INFLUENCE_SET)?;
+        self.import.budget.bytes.check(vertex_count.saturating_mul(sets.len() * BYTES_PER_INFLUENCE_SET))?;
         Ok(sets)
     }
 
