@@ -1,7 +1,12 @@
 //! The context and its target.
 
+#[cfg(target_os = "macos")]
+use super::cgl::{Opened, open};
 use super::dialect::Dialect;
-use super::system::{Opened, open};
+#[cfg(not(any(windows, target_os = "macos")))]
+use super::egl::{Opened, open};
+#[cfg(windows)]
+use super::wgl::{Opened, open};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::gl::checks::created;
 use crate::gl::objects::texture::RGBA8_BYTES;

@@ -1,11 +1,13 @@
 //! A GL context with no window.
 
+#[cfg(target_os = "macos")]
+mod cgl;
 mod context;
 #[cfg_attr(target_os = "macos", expect(dead_code, reason = "glutin makes no context there"))]
 mod dialect;
-#[cfg_attr(target_os = "macos", path = "cgl.rs")]
-#[cfg_attr(windows, path = "wgl.rs")]
-#[cfg_attr(not(any(windows, target_os = "macos")), path = "egl.rs")]
-mod system;
+#[cfg(not(any(windows, target_os = "macos")))]
+mod egl;
+#[cfg(windows)]
+mod wgl;
 
 pub use context::Headless;
