@@ -4,11 +4,12 @@ mod common;
 
 use anyhow::{Context, Result};
 use common::canvas::{Canvas, ContextFlags, Size};
-use common::flags::{self, Bones, ModelFlags, RenderFlags};
+use common::flags::{self, Bones, RenderFlags};
+use common::model_flags::ModelFlags;
 use common::{output, runner};
 use rigl::glam::{Mat4, Vec3};
-use rigl::{Aabb, Batch, Deformed, InstanceId, Model, Scene, Topology, Wrap};
-use serde_json::json;
+use rigl::{Aabb, Batch, Deformed, Instance, InstanceId, Model, Scene, Topology, Wrap};
+use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 #[derive(clap::Parser)]
 #[command(name = "bake")]
 struct Flags {
-    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
+    /// A glTF, VRM, FBX, OBJ, BVH, VRML, X3D or .fdp file [default: a built-in character]
     model: Option<PathBuf>,
     /// The file to write
     #[arg(long, value_name = "F.obj")]
@@ -26,6 +27,9 @@ struct Flags {
     #[arg(long, value_name = "SECONDS", default_value = "0")]
     #[arg(value_parser = flags::parse_seconds, allow_negative_numbers = true)]
     time: f32,
+    /// Add each joint's name and model-space position to the report
+    #[arg(long)]
+    joints: bool,
     #[command(flatten)]
     load: ModelFlags,
     #[command(flatten)]
@@ -59,10 +63,27 @@ fn bake(mut flags: Flags) -> Result<()> {
         Some(Bones::Cpu) => deform_on_cpu(&flags, &mut scene, id)?,
         _ => deform_on_gpu(&flags, &mut scene, id)?,
     };
-    output::write_file(&flags.out, |file| write_obj(file, &model, &baked.batches))?;
+    let instance = scene.instance_mut(id)?;
+    let shown_parts = model.parts().iter().map(|(part, _)| instance.shows_part(part));
+    let shown_parts: Vec<bool> = shown_parts.collect::<rigl::Result<_>>()?;
+    output::write_file(&flags.out, |file| write_obj(file, &model, &baked.batches, &shown_parts))?;
 
-    let bounds = scene.instance_mut(id)?.bounds();
-    print_report(&model, bounds, &flags::spelling(&baked.bones))
+    let mut report = report(&model, instance.bounds(), &flags::spelling(&baked.bones));
+    if flags.joints {
+        report["joints"] = joint_positions(&model, instance)?.into();
+    }
+    writeln!(std::io::stdout(), "{report}")?;
+    Ok(())
+}
+
+/// `[name, x, y, z]` for each joint.
+fn joint_positions(model: &Model, instance: &mut Instance) -> Result<Vec<Value>> {
+    let mut rows = Vec::new();
+    for (joint, name) in model.joints().iter() {
+        let position = instance.joint_transform(joint)?.w_axis;
+        rows.push(json!([name, position.x, position.y, position.z]));
+    }
+    Ok(rows)
 }
 
 fn deform_on_cpu(flags: &Flags, scene: &mut Scene, id: InstanceId) -> Result<Baked> {
@@ -80,24 +101,23 @@ fn deform_on_gpu(flags: &Flags, scene: &mut Scene, id: InstanceId) -> Result<Bak
     Ok(Baked { batches, bones: Bones::in_use(&renderer) })
 }
 
-fn print_report(model: &Model, bounds: Aabb, bones: &str) -> Result<()> {
+fn report(model: &Model, bounds: Aabb, bones: &str) -> Value {
     let bounds = if bounds.is_empty() { Aabb::from_points([Vec3::ZERO]) } else { bounds };
     let vertices: usize = model.batches().map(|batch| batch.positions().len()).sum();
     let triangle_batches = model.batches().filter(|batch| batch.topology() == Topology::Triangles);
     let triangles: usize = triangle_batches.map(|batch| batch.indices().len() / 3).sum();
 
-    let report = json!({
+    json!({
         "bounds": { "min": bounds.min.to_array(), "max": bounds.max.to_array() },
         "vertices": vertices,
         "triangles": triangles,
         "batches": model.batches().len(),
         "bones": bones,
-    });
-    writeln!(std::io::stdout(), "{report}")?;
-    Ok(())
+    })
 }
 
-fn write_obj(file: &mut dyn Write, model: &Model, batches: &[Deformed]) -> Result<()> {
+/// A part that the pose hides keeps its vertices, and loses its primitives.
+fn write_obj(file: &mut dyn Write, model: &Model, batches: &[Deformed], shown_parts: &[bool]) -> Result<()> {
     // OBJ counts from 1, through the whole file.
     let mut first_position = 1;
     let mut first_normal = 1;
@@ -107,7 +127,7 @@ fn write_obj(file: &mut dyn Write, model: &Model, batches: &[Deformed]) -> Resul
         write_vectors(file, "vn", normals)?;
 
         let has_normals = batch.topology() == Topology::Triangles && !normals.is_empty();
-        write_primitives(file, batch, first_position, has_normals.then_some(first_normal))?;
+        write_primitives(file, batch, shown_parts, first_position, has_normals.then_some(first_normal))?;
 
         first_position += positions.len();
         first_normal += normals.len();
@@ -125,6 +145,7 @@ fn write_vectors(file: &mut dyn Write, keyword: &str, vectors: &[Vec3]) -> Resul
 fn write_primitives(
     file: &mut dyn Write,
     batch: &Batch,
+    shown_parts: &[bool],
     first_position: usize,
     first_normal: Option<usize>,
 ) -> Result<()> {
@@ -133,7 +154,10 @@ fn write_primitives(
         Topology::Lines => ("l", 2),
         _ => ("f", 3),
     };
-    for primitive in batch.indices().chunks_exact(corners) {
+    for (number, primitive) in batch.indices().chunks_exact(corners).enumerate() {
+        if batch.source_polygon(number).is_some_and(|(part, _)| !shown_parts[part.index()]) {
+            continue;
+        }
         write!(file, "{keyword}")?;
         for &index in primitive {
             write!(file, " {}", first_position + index as usize)?;

@@ -118,6 +118,8 @@ pub enum WarningKind {
     Material,
     /// Some data has no effect, such as a channel that animates no node.
     Ignored,
+    /// Clips were copied from a rig that plainly differs.
+    Rig,
 }
 
 /// Something wrong with a model that did not stop it from loading, displayed as `location: cause`.

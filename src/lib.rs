@@ -75,8 +75,8 @@ pub use import::{Limits, LoadOptions, LoadProgress};
 pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
     AlphaMode, Binding, BlendSpace, BuildOptions, FaceBinding, FaceDefinition, FaceUnits, FapAnimation,
-    FapInfluence, Faps, FeaturePoint, Filter, Image, InfluenceCalculator, Material, MeshStats, Model,
-    ModelBuilder, PolygonStyle, Region, Sampler, SkinId, Texture, TextureWrap,
+    FapInfluence, Faps, FeaturePoint, Filter, HumanBone, Humanoid, Image, InfluenceCalculator, Material,
+    MeshStats, Model, ModelBuilder, PolygonStyle, Region, Sampler, SkinId, Texture, TextureWrap,
 };
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;

@@ -1,8 +1,8 @@
 //! What every row needs: a GL context, the model, a timer and the table.
 
 use crate::common::canvas::{Canvas, ContextFlags, Size};
-use crate::common::flags::load_or_build;
 use crate::common::measure::milliseconds;
+use crate::common::model_flags::{load_or_build, with_clips_of};
 use anyhow::Result;
 use rigl::{BuildOptions, Headless, LoadOptions, Model};
 use std::path::PathBuf;
@@ -17,12 +17,19 @@ pub struct Harness {
     /// How many instances the drawing rows use.
     pub instance_count: u32,
     model_path: Option<PathBuf>,
+    clip_source: Option<Model>,
 }
 
 impl Harness {
-    pub fn new(model_path: Option<PathBuf>, instance_count: u32, flags: ContextFlags) -> Result<Self> {
+    pub fn new(
+        model_path: Option<PathBuf>,
+        clips_path: Option<PathBuf>,
+        instance_count: u32,
+        flags: ContextFlags,
+    ) -> Result<Self> {
         let (canvas, context) = Canvas::headless(SIZE, flags)?;
-        Ok(Self { canvas, context, instance_count, model_path })
+        let clip_source = clips_path.map(Model::load).transpose()?;
+        Ok(Self { canvas, context, instance_count, model_path, clip_source })
     }
 
     pub fn load(&self) -> Result<Model> {
@@ -34,7 +41,10 @@ impl Harness {
         let mut options = LoadOptions::default();
         change(&mut options.build);
         let model = load_or_build(self.model_path.as_deref(), &options)?;
-        Ok(model)
+        match &self.clip_source {
+            Some(source) => with_clips_of(&model, source),
+            None => Ok(model),
+        }
     }
 }
 

@@ -22,6 +22,9 @@ use std::process::ExitCode;
 struct Flags {
     /// A character with two clips or more [default: a built-in one]
     model: Option<PathBuf>,
+    /// Use this file's clips, retargeted, in place of the model's own
+    #[arg(long, value_name = "FILE")]
+    clips: Option<PathBuf>,
     /// How many instances the drawing rows use
     #[arg(long, default_value = "100")]
     count: u32,
@@ -34,7 +37,7 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: Flags) -> Result<()> {
-    let harness = Harness::new(flags.model, flags.count, flags.context)?;
+    let harness = Harness::new(flags.model, flags.clips, flags.count, flags.context)?;
     harness::print_header();
     loading::print_rows(&harness)?;
     sampling::print_rows()?;

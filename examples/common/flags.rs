@@ -1,11 +1,10 @@
 //! Command-line flags that several programs take.
 
 use super::canvas::{ContextFlags, Size};
-use super::character;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use rigl::{BoneStorage, ClipId, Config, LoadOptions, Model, Normals, Renderer, SkinMethod, UploadMode};
-use std::path::{Path, PathBuf};
+use rigl::{BoneStorage, Config, Normals, Renderer, SkinMethod, UploadMode};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Bones {
@@ -124,67 +123,6 @@ impl CanvasFlags {
     }
 }
 
-#[derive(Args, Clone)]
-pub struct ModelFlags {
-    /// A clip's name or index
-    #[arg(long, value_name = "NAME|INDEX")]
-    pub clip: Option<String>,
-    /// Also read buffers and images from anywhere under this folder
-    #[arg(long, value_name = "FOLDER")]
-    pub root: Option<PathBuf>,
-    /// Off in programs that will draw at full detail, since levels take most of the loading time.
-    #[arg(skip = true)]
-    pub levels_of_detail: bool,
-}
-
-impl ModelFlags {
-    pub fn options(&self) -> LoadOptions {
-        let mut options = LoadOptions::default();
-        options.root.clone_from(&self.root);
-        options.build.levels_of_detail = self.levels_of_detail;
-        options
-    }
-
-    /// Loads the model, or builds the default character, and prints its warnings.
-    pub fn load(&self, path: Option<&Path>) -> Result<Model> {
-        let model = load_or_build(path, &self.options())?;
-        print_warnings(&model, path);
-        Ok(model)
-    }
-
-    /// The clip that `--clip` names, if it was given. An error names `path`.
-    pub fn find_clip(&self, model: &Model, path: Option<&Path>) -> Result<Option<ClipId>> {
-        let Some(text) = &self.clip else { return Ok(None) };
-
-        let clips = model.clips();
-        let found = by_name_or_index(text, |name| clips.find(name), |index| clips.find(index));
-        let clip = found.with_context(|| model_name(path))?;
-        Ok(Some(clip))
-    }
-}
-
-/// The model at `path` or, with none, the built-in character.
-pub fn load_or_build(path: Option<&Path>, options: &LoadOptions) -> rigl::Result<Model> {
-    match path {
-        Some(path) => Model::load_with(path, options),
-        None => character::build(options.build.clone()),
-    }
-}
-
-pub fn print_warnings(model: &Model, path: Option<&Path>) {
-    let name = model_name(path);
-    for warning in model.warnings() {
-        eprintln!("warning: {name}: {warning}");
-    }
-}
-
-fn model_name(path: Option<&Path>) -> String {
-    match path {
-        Some(path) => path.display().to_string(),
-        None => "the built-in character".into(),
-    }
-}
-
 /// How a choice is spelt on the command line.
 pub fn spelling(choice: &impl ValueEnum) -> String {
     choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
@@ -205,6 +143,10 @@ pub fn by_name_or_index<Id>(
 
 pub fn parse_seconds(text: &str) -> Result<f32> {
     parse_finite(text).context("expected a number of seconds")
+}
+
+pub fn parse_share(text: &str) -> Result<f32> {
+    parse_finite(text).filter(|share| (0.0..=1.0).contains(share)).context("expected a number from 0 to 1")
 }
 
 pub fn parse_positive(text: &str) -> Result<f32> {

@@ -8,6 +8,7 @@ pub mod character;
 pub mod example;
 pub mod flags;
 pub mod measure;
+pub mod model_flags;
 pub mod output;
 pub mod runner;
 pub mod shapes;

@@ -1,6 +1,7 @@
 //! The command line.
 
-use crate::common::flags::{CanvasFlags, ModelFlags, RenderFlags, parse_positive};
+use crate::common::flags::{CanvasFlags, RenderFlags, parse_positive};
+use crate::common::model_flags::ModelFlags;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -24,7 +25,7 @@ pub enum Viewpoint {
 #[derive(clap::Parser)]
 #[command(name = "crowd")]
 pub struct Flags {
-    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
+    /// A glTF, VRM, FBX, OBJ, BVH, VRML, X3D or .fdp file [default: a built-in character]
     pub model: Option<PathBuf>,
     /// How many characters
     #[arg(long, default_value = "400", value_parser = clap::value_parser!(u32).range(1..=20_000_000))]

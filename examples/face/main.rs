@@ -5,11 +5,12 @@ mod common;
 mod fap;
 mod head;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use common::camera::Orbit;
 use common::canvas::{BACKGROUND, Canvas};
 use common::example::Example;
-use common::flags::{CanvasFlags, ModelFlags, RenderFlags};
+use common::flags::{CanvasFlags, RenderFlags};
+use common::model_flags::ModelFlags;
 use common::runner;
 use rigl::glam::Mat4;
 use rigl::{FaceDefinition, FapAnimation, Faps, InstanceId, Model, Renderer, Scene};
@@ -21,8 +22,7 @@ use winit::event::WindowEvent;
 #[derive(clap::Parser)]
 #[command(name = "face")]
 struct Flags {
-    /// A .gltf, .glb, .vrm or .obj file [default: a built-in head]
-    #[arg(requires = "fdp")]
+    /// An Xface head's .fdp, or a model file to go with --fdp [default: a built-in head]
     model: Option<PathBuf>,
     /// The model's feature points
     #[arg(long, value_name = "F.fdp", requires = "model")]
@@ -62,13 +62,20 @@ fn run(flags: Flags) -> Result<()> {
 
 /// The model with its feature points, or the built-in head.
 fn load_face(flags: &Flags) -> Result<Model> {
-    let Some(definition_path) = &flags.fdp else { return Ok(head::build()?) };
+    let Some(model_path) = &flags.model else { return Ok(head::build()?) };
+    let is_whole_head = model_path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fdp"));
+    ensure!(
+        is_whole_head || flags.fdp.is_some(),
+        "{}: a model needs its feature points: give --fdp",
+        model_path.display()
+    );
 
     let path = flags.model.as_deref();
     let model = flags.load.load(path)?;
     // The face plays no clip of the model's, but a wrong `--clip` is still reported.
     flags.load.find_clip(&model, path)?;
 
+    let Some(definition_path) = &flags.fdp else { return Ok(model) };
     let definition = FaceDefinition::load(definition_path)?;
     Ok(model.with_face(&definition)?)
 }

@@ -1,15 +1,17 @@
 //! The command line.
 
-use crate::common::flags::{CanvasFlags, ModelFlags, RenderFlags, parse_positive};
+use crate::common::flags::{CanvasFlags, RenderFlags, parse_positive};
+use crate::common::model_flags::ModelFlags;
 use rigl::{JointId, Overlay};
 use std::path::PathBuf;
 
 /// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
-/// F frames the model, Escape quits, and dropping a file on the window opens it.
+/// F frames the model, Escape quits, and dropping a file on the window opens it. A file that has only
+/// clips plays on the open character, as any file does that is dropped with Shift held.
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
 pub struct Flags {
-    /// A .gltf, .glb, .vrm or .obj file [default: a built-in character]
+    /// A glTF, VRM, FBX, OBJ, BVH, VRML, X3D or .fdp file [default: a built-in character]
     pub model: Option<PathBuf>,
     /// Draw this on top; may be repeated
     #[arg(long, value_name = "NAME")]

@@ -1,8 +1,9 @@
 //! The open model, with its ground and its camera.
 
 use crate::common::camera::Orbit;
-use crate::common::flags::{by_name_or_index, print_warnings};
+use crate::common::flags::by_name_or_index;
 use crate::common::measure::exact_bounds;
+use crate::common::model_flags::{print_warnings, with_clips_of};
 use crate::flags::{Flags, OverlayChoice};
 use crate::ground::Ground;
 use crate::joints::JointTree;
@@ -40,6 +41,7 @@ impl Session {
     pub fn from_flags(model: &Model, flags: &Flags) -> Result<Self> {
         let path = flags.model.as_deref();
         print_warnings(model, path);
+        let model = &flags.load.adapt(model.clone(), path)?;
         let clip = flags.load.find_clip(model, path)?;
         let mut session = Self::playing(model, path, clip, flags.canvas.time)?;
 
@@ -51,6 +53,13 @@ impl Session {
             eprintln!("{}; --joint chooses another", session.weights_caption());
         }
         Ok(session)
+    }
+
+    /// This session's model, playing the clips of the file at `path`.
+    pub fn with_clips_of(&self, source: &Model, path: &Path) -> Result<Self> {
+        let model = with_clips_of(&self.model, source)
+            .with_context(|| format!("{} on {}", path.display(), self.title))?;
+        Ok(Self { title: self.title.clone(), ..Self::new(&model, None)? })
     }
 
     /// Plays `clip`, or the first, from `time`.
@@ -107,9 +116,16 @@ impl Session {
     }
 }
 
-/// The exact box of the current pose; empty if the model cannot be deformed.
+/// The exact box of the current pose: that of its vertices, or else of its joints.
 fn pose_bounds(scene: &mut Scene, id: InstanceId) -> Aabb {
-    scene.instance_mut(id).and_then(exact_bounds).unwrap_or(Aabb::EMPTY)
+    let Ok(instance) = scene.instance_mut(id) else { return Aabb::EMPTY };
+    let of_vertices = exact_bounds(instance).unwrap_or(Aabb::EMPTY);
+    if !of_vertices.is_empty() {
+        return of_vertices;
+    }
+    let joints =
+        (0..instance.model().joints().len()).filter_map(|joint| instance.joint_transform(joint).ok());
+    Aabb::from_points(joints.map(|joint| joint.w_axis.truncate()))
 }
 
 /// The exact boxes of poses spread over a clip.

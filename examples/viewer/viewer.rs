@@ -10,7 +10,7 @@ use crate::session::Session;
 use anyhow::Result;
 use egui_glow::EguiGlow;
 use glow::HasContext;
-use rigl::{Lod, Pass, Renderer, View};
+use rigl::{Lod, Overlay, Pass, Renderer, View};
 use std::sync::Arc;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
@@ -25,6 +25,9 @@ pub struct Viewer {
     first_load: Option<Loading>,
     /// A file that was asked for in the window.
     later_load: Option<Loading>,
+    /// Whether only the clips of that file are wanted, even if it has meshes.
+    wants_clips_only: bool,
+    is_shift_held: bool,
     /// `None` without a window.
     egui: Option<EguiGlow>,
 }
@@ -39,7 +42,17 @@ impl Viewer {
         let renderer = canvas.renderer(flags.render.config())?;
         let panel = Panel::new(&flags, Bones::of(&renderer));
         session.frame_model(panel.viewport_aspect(canvas));
-        Ok(Self { flags, session, renderer, panel, first_load, later_load: None, egui: None })
+        Ok(Self {
+            flags,
+            session,
+            renderer,
+            panel,
+            first_load,
+            later_load: None,
+            wants_clips_only: false,
+            is_shift_held: false,
+            egui: None,
+        })
     }
 
     fn replace_session(&mut self, canvas: &Canvas, session: Session) {
@@ -63,6 +76,7 @@ impl Viewer {
     fn apply_requests(&mut self, canvas: &Canvas) -> Result<()> {
         if let Some(path) = self.panel.requested_file.take() {
             self.first_load = None;
+            self.wants_clips_only = self.is_shift_held;
             self.later_load = Some(Loading::start(path, self.flags.load.options()));
         }
         self.finish_later_load(canvas)?;
@@ -75,7 +89,14 @@ impl Viewer {
         let path = loading.path.clone();
         self.later_load = None;
 
-        let session = Session::new(&loaded?, Some(&path))?;
+        let model = loaded?;
+        let is_clip_file = model.batches().len() == 0 && !model.clips().is_empty();
+        let has_character = self.session.model.batches().len() > 0;
+        let session = if has_character && (is_clip_file || self.wants_clips_only) {
+            self.session.with_clips_of(&model, &path)?
+        } else {
+            Session::new(&model, Some(&path))?
+        };
         self.replace_session(canvas, session);
         Ok(())
     }
@@ -112,7 +133,7 @@ impl Viewer {
         unsafe { canvas.gl.viewport(left as i32, 0, width as i32, canvas.size.height as i32) };
 
         let view = self.view(canvas);
-        let Session { scene, ground, selected_joint, .. } = &mut self.session;
+        let Session { model, scene, ground, selected_joint, .. } = &mut self.session;
         let mut frame = self.renderer.frame();
         if self.panel.shows_grid {
             frame.draw(&mut ground.scene, &view, &Pass::opaque())?;
@@ -125,6 +146,9 @@ impl Viewer {
         frame.draw(scene, &view, &Pass::blended_depth())?;
         frame.draw(scene, &view, &Pass::blended())?;
 
+        if model.batches().len() == 0 && !self.panel.overlays.contains(&OverlayChoice::Skeleton) {
+            frame.draw_overlay(scene, &view, Overlay::Skeleton)?;
+        }
         for choice in &self.panel.overlays {
             if let Some(overlay) = choice.overlay(*selected_joint) {
                 frame.draw_overlay(scene, &view, overlay)?;
@@ -197,6 +221,10 @@ impl Example for Viewer {
     fn event(&mut self, canvas: &Canvas, event: &WindowEvent) {
         let Some(egui) = &mut self.egui else { return };
         let Some(window) = &canvas.window else { return };
+
+        if let WindowEvent::ModifiersChanged(modifiers) = event {
+            self.is_shift_held = modifiers.state().shift_key();
+        }
 
         // The camera must see a drag end, even over the panel.
         let response = egui.on_window_event(window, event);

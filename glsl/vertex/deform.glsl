@@ -2,6 +2,9 @@
 // The including file supplies the inputs, `rigl_fetch`, `rigl_table`, `rigl_table_slice` and `rigl_bone`.
 #include "record.glsl"
 #include "vertex.glsl"
+#ifdef RIGL_DUAL
+#include "dual_skin.glsl"
+#endif
 #ifdef RIGL_EFFECT
 #include "effect.glsl"
 #endif
@@ -88,6 +91,11 @@ RiglVertex rigl_skin_listed(RiglVertex vertex, int frames_ago) {
     // What the change of the weights across the surface adds to the Jacobian.
     mat3 gradient_term = mat3(0.0);
     vec3 gradient_sum = vec3(0.0);
+#ifdef RIGL_DUAL
+    RiglDualSum dual_sum = rigl_empty_dual_sum();
+    float dual_share = 0.0;
+    float dual_margin = 0.0;
+#endif
 
     for (int texel = slice.x; texel < slice.y; texel += RIGL_TEXELS_PER_INFLUENCE) {
         uvec4 influence = rigl_table(texel);
@@ -95,12 +103,23 @@ RiglVertex rigl_skin_listed(RiglVertex vertex, int frames_ago) {
         float weight = uintBitsToFloat(influence.y);
         skin += bone * weight;
 
+#ifdef RIGL_DUAL
+        dual_share = uintBitsToFloat(influence.z);
+        dual_margin = uintBitsToFloat(influence.w);
+        rigl_add_dual(dual_sum, bone, weight);
+#endif
 #ifdef RIGL_ACCURATE
         vec3 gradient = rigl_table_vector(texel + RIGL_GRADIENT_TEXEL);
         gradient_term += outerProduct(rest_position * bone, gradient);
         gradient_sum += gradient;
 #endif
     }
+
+#ifdef RIGL_DUAL
+    if (dual_share > 0.0) {
+        skin = rigl_mix_dual(dual_sum, skin, rest_position, dual_share, dual_margin);
+    }
+#endif
 
     // The gradients sum to zero but for rounding, which must not tilt the rest pose.
     gradient_term -= outerProduct(rest_position * skin, gradient_sum);

@@ -2,6 +2,7 @@
 
 mod blend;
 mod clips;
+mod in_between;
 mod playback;
 mod root_motion;
 mod skeleton;
@@ -14,6 +15,9 @@ pub use clips::clip_builder::ClipBuilder;
 pub(crate) use clips::curves::{CurveTrack, Curves, Taps};
 pub use clips::track::Interpolation;
 pub(crate) use clips::track::Track;
+#[cfg(feature = "fbx")]
+pub(crate) use in_between::Flank;
+pub(crate) use in_between::{InBetween, add_in_betweens};
 pub(crate) use playback::clip_samples::{ClipSample, ClipSamples};
 pub(crate) use playback::mixer::{ClipTime, Mixer, WantedClip};
 pub use playback::one_shot::{OneShot, OneShotState};
@@ -26,4 +30,4 @@ pub use skeleton::Pose;
 pub(crate) use skeleton::{Bone, Skeleton, fill_palette};
 pub(crate) use target::Target;
 pub use transform::Transform;
-pub(crate) use transform::{Decomposition, unit_rotation};
+pub(crate) use transform::{Decomposition, rotation_of, unit_rotation};

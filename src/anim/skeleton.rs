@@ -1,5 +1,6 @@
 //! The joint hierarchy and its poses.
 
+use super::in_between::InBetween;
 use super::transform::Transform;
 use crate::handle::{JointId, MorphId, Names};
 use glam::Affine3A;
@@ -36,6 +37,7 @@ pub(crate) struct Skeleton {
     /// How many ancestors each joint has.
     pub depths: Vec<u32>,
     pub rest: Pose,
+    pub in_betweens: Vec<InBetween>,
 }
 
 impl Skeleton {

@@ -1,7 +1,7 @@
 //! Translation, rotation and scale.
 
 use crate::error::{Result, ensure};
-use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Mat3A, Mat4, Quat, Vec3, Vec4};
 
 /// An axis shorter than this, relative to the longest, is rounding noise.
 const RELATIVE_NOISE: f32 = 1e-6;
@@ -150,6 +150,15 @@ pub(crate) struct Decomposition {
 #[inline]
 pub(crate) fn unit_rotation(value: Vec4) -> Quat {
     Quat::from_vec4(value.normalize_or(Vec4::W))
+}
+
+/// The rotation of a matrix, by Gram and Schmidt. A mirror counts as a negative scale along all axes, and a matrix
+/// that flattens its x or y has no rotation.
+pub(crate) fn rotation_of(matrix: &Mat3A) -> Quat {
+    let handedness = if matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
+    let x = (matrix.x_axis * handedness).normalize_or_zero();
+    let Some(z) = x.cross(matrix.y_axis * handedness).try_normalize() else { return Quat::IDENTITY };
+    Quat::from_mat3a(&Mat3A::from_cols(x, z.cross(x), z)).normalize()
 }
 
 /// A right-handed basis along orthogonal unit `directions`. An axis that was scaled to zero has no

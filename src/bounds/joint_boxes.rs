@@ -1,9 +1,12 @@
 //! The boxes that bound what each bone moves.
 
 use super::aabb::Aabb;
+use crate::anim::InBetween;
 use crate::handle::MorphId;
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
+
+const UNMOVED: Aabb = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
 
 /// A skinned vertex is a convex mix of its bones' images, so the union of the moved boxes holds it.
 pub(crate) struct JointBoxes {
@@ -48,13 +51,29 @@ impl JointBoxesBuilder {
         }
     }
 
-    pub fn add_position(&mut self, index: usize, position: Vec3) {
-        self.boxes[index] = self.boxes[index].including(position);
+    /// Adds all that lies within `margin` of `position`.
+    pub fn add_position(&mut self, index: usize, position: Vec3, margin: f32) {
+        self.boxes[index] = self.boxes[index].union(Aabb { min: position - margin, max: position + margin });
+    }
+
+    /// Makes room for the weight that an in-between adds, which no clip shows. Its offsets must all have been added.
+    ///
+    /// The boxes grow for good by a weight of 1. An endless flank adds no more than its slope times the driver's weight,
+    /// so that much joins the driver's offsets.
+    pub fn allow_for(&mut self, in_between: &InBetween) {
+        let sum = |a: Aabb, b: Aabb| Aabb { min: a.min + b.min, max: a.max + b.max };
+        for (index, offsets) in self.morph_offsets[in_between.morph.index()].clone() {
+            self.boxes[index] = sum(self.boxes[index], offsets);
+            for flank in [in_between.below, in_between.above].into_iter().filter(|flank| flank.is_endless) {
+                let sloped = Aabb::from_points([offsets.min * flank.slope, offsets.max * flank.slope]);
+                let of_driver = self.morph_offsets[in_between.driver.index()].entry(index).or_insert(UNMOVED);
+                *of_driver = sum(*of_driver, sloped);
+            }
+        }
     }
 
     pub fn add_offset(&mut self, index: usize, morph: MorphId, offset: Vec3) {
-        let unmoved = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
-        let offsets = self.morph_offsets[morph.index()].entry(index).or_insert(unmoved);
+        let offsets = self.morph_offsets[morph.index()].entry(index).or_insert(UNMOVED);
         *offsets = offsets.including(offset);
     }
 

@@ -125,7 +125,7 @@ impl<'a> Deformer<'a> {
 
     #[inline]
     pub fn deform(&self, index: usize, vertex: Vertex) -> Vertex {
-        let skin = self.mesh.influences.blend(index, self.palette);
+        let skin = self.mesh.influences.skin(index, vertex.position, self.palette);
         let mut surface = skin.matrix3;
         if let Some(Gradients { influences, vectors }) = self.gradients {
             // Where weights change along the surface, each bone also pulls neighbouring points apart.

@@ -112,7 +112,9 @@ impl RayTarget<'_> {
         for cluster in batch.clusters() {
             let section = &batch.sections[cluster.section];
             let part = section.part;
-            if self.hidden.contains(section) || !ray.meets_box(self.bounds_of(&cluster.bones)) {
+            let is_hidden =
+                self.hidden.contains(section) || asset.is_switched_off(part, &self.pose.morph_weights);
+            if is_hidden || !ray.meets_box(self.bounds_of(&cluster.bones)) {
                 continue;
             }
             if !is_morphed && !mesh.morphs.is_empty() {

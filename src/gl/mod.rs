@@ -27,6 +27,7 @@ pub(crate) use feedback::IdleTarget;
 #[cfg(feature = "headless")]
 pub use headless::Headless;
 pub(crate) use objects::buffer::Buffer;
+pub(crate) use objects::levels::MipLevels;
 pub(crate) use objects::sampler::{SamplerObject, SamplerParameters};
 pub(crate) use objects::texture::{RgbaPixels, TEXEL_ROW, TableTexture, TextureObject};
 pub(crate) use objects::vertex_array::{Format, Indices, InputRate, VertexArray};

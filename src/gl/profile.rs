@@ -1,6 +1,7 @@
 //! All that differs between desktop OpenGL, OpenGL ES and WebGL.
 
 use super::state::setting::Setting;
+use crate::model::TexelFormat;
 use crate::shader::Preamble;
 use glow::HasContext;
 
@@ -51,6 +52,8 @@ pub(crate) struct Profile {
     pub(super) polygon_mode_query: bool,
     /// Whether GLSL ES can be told to take an integer for a float, as desktop GLSL does.
     implicit_conversions: bool,
+    /// The best format for compressed images.
+    pub(super) block_format: TexelFormat,
 }
 
 impl Profile {
@@ -65,6 +68,7 @@ impl Profile {
             fixed_restart_switch: false,
             polygon_mode_query: false,
             implicit_conversions: false,
+            block_format: block_format(gl, Dialect::WebGl),
         };
         if cfg!(target_arch = "wasm32") {
             return lacking_all;
@@ -77,6 +81,7 @@ impl Profile {
                 srgb_switch: has_extension("GL_EXT_sRGB_write_control"),
                 fixed_restart_switch: true,
                 implicit_conversions: has_extension("GL_EXT_shader_implicit_conversions"),
+                block_format: block_format(gl, Dialect::Es),
                 ..lacking_all
             };
         }
@@ -93,6 +98,7 @@ impl Profile {
             // Core profiles lack the query before GL 4.5, and AMD's own driver refuses it even then.
             polygon_mode_query: !is_core || (version >= (4, 5) && !vendor.starts_with("ATI")),
             implicit_conversions: false,
+            block_format: block_format(gl, Dialect::Desktop),
         }
     }
 
@@ -199,5 +205,30 @@ impl Profile {
 
     fn has_texture_target(&self, target: u32) -> bool {
         target != glow::TEXTURE_BUFFER || self.has_texture_buffers()
+    }
+}
+
+/// Desktop drivers that list ASTC or ETC2 mostly unpack them, so there only the BC formats count.
+fn block_format(gl: &glow::Context, dialect: Dialect) -> TexelFormat {
+    let has_any = |names: &[&str]| names.iter().any(|&name| gl.supported_extensions().contains(name));
+    let has_bc7 = has_any(&[
+        "GL_ARB_texture_compression_bptc",
+        "GL_EXT_texture_compression_bptc",
+        "EXT_texture_compression_bptc",
+    ]);
+    let has_astc = has_any(&["GL_KHR_texture_compression_astc_ldr", "WEBGL_compressed_texture_astc"]);
+    let has_bc3 = has_any(&["GL_EXT_texture_compression_s3tc", "WEBGL_compressed_texture_s3tc"])
+        && has_any(&["GL_EXT_texture_sRGB", "WEBGL_compressed_texture_s3tc_srgb"]);
+
+    if has_bc7 {
+        TexelFormat::Bc7
+    } else if has_astc && dialect != Dialect::Desktop {
+        TexelFormat::Astc
+    } else if dialect == Dialect::Es || has_any(&["WEBGL_compressed_texture_etc"]) {
+        TexelFormat::Etc2
+    } else if has_bc3 {
+        TexelFormat::Bc3
+    } else {
+        TexelFormat::Rgba8
     }
 }

@@ -7,6 +7,24 @@ use crate::model::MemoryBudget;
 /// Vertices and indices are numbered in 32 bits, whatever the limits allow.
 const MAX_ELEMENTS: usize = u32::MAX as usize;
 
+/// The memory of one joint: its name and rest transform, its bone, and what is worked out from them.
+pub(super) const BYTES_PER_JOINT: usize = 1024;
+
+/// The memory of a blend shape beside its name and its offsets.
+pub(super) const BYTES_PER_MORPH: usize = 256;
+
+/// The memory of a track beside its keys.
+pub(super) const BYTES_PER_TRACK: usize = 512;
+
+/// The memory of one value of a track until its clip is baked, with its time and a copy of that.
+pub(super) const BYTES_PER_TRACK_VALUE: usize = 24;
+
+/// The memory of a material beside its name.
+pub(super) const BYTES_PER_MATERIAL: usize = 1024;
+
+/// The memory of a polygon's corner while its mesh is split into triangles and vertices.
+pub(super) const WORKING_BYTES_PER_CORNER: usize = 160;
+
 /// What a load may still use of each limit.
 pub(super) struct Budget {
     pub bytes: Allowance,

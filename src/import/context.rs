@@ -1,13 +1,20 @@
 //! The state that the readers of all formats work with.
 
-use super::budget::Budget;
+use super::budget::{BYTES_PER_JOINT, BYTES_PER_MATERIAL, Budget};
 use super::source::Source;
+use crate::anim::{ClipBuilder, Transform};
 use crate::error::{ErrorKind, Result, WarningKind};
-use crate::model::ModelBuilder;
+use crate::handle::{JointId, MaterialId};
+use crate::model::{Material, Model, ModelBuilder};
+use std::fmt::Display;
 
 /// One load in progress: where its files come from, what it may still use, and the model so far.
 pub(super) struct Import<'a> {
+    /// The file's name without its folder and extension.
+    pub title: String,
     pub source: Source<'a>,
+    /// The folder of the file that is being read, relative to the model. It is empty or ends in a slash.
+    pub folder: String,
     pub budget: Budget,
     pub builder: ModelBuilder,
 }
@@ -15,12 +22,41 @@ pub(super) struct Import<'a> {
 impl Import<'_> {
     /// Reads a file that the model names.
     pub fn read_file(&mut self, name: &str) -> Result<Vec<u8>> {
-        self.source.read("", name, &mut self.budget)
+        self.read_file_in("", name)
     }
 
     /// Reads a file that is named by another, which lies in `folder`. That is empty or ends in a slash.
     pub fn read_file_in(&mut self, folder: &str, name: &str) -> Result<Vec<u8>> {
-        self.source.read(folder, name, &mut self.budget)
+        self.source.read(&format!("{}{folder}", self.folder), name, &mut self.budget)
+    }
+
+    pub fn add_joint(&mut self, name: &str, parent: Option<JointId>, rest: Transform) -> Result<JointId> {
+        self.budget.objects.spend(1)?;
+        self.budget.bytes.spend(BYTES_PER_JOINT + name.len())?;
+        self.builder.add_joint(name, parent, rest)
+    }
+
+    pub fn add_material(&mut self, name: &str, material: Material) -> Result<MaterialId> {
+        self.budget.bytes.spend(BYTES_PER_MATERIAL + name.len())?;
+        self.builder.add_material(name, material)
+    }
+
+    /// `working_bytes` is the memory of the clip's tracks, which comes back once they are baked.
+    pub fn add_clip(&mut self, name: &str, clip: ClipBuilder, working_bytes: usize) -> Result<()> {
+        self.budget.bytes.spend(clip.baked_bytes())?;
+        self.budget.bytes.check(working_bytes)?;
+        self.builder.add_clip(name, clip)?;
+        Ok(())
+    }
+
+    /// The model of all that has been added. It leaves the builder empty.
+    pub fn build(&mut self) -> Model {
+        std::mem::take(&mut self.builder).build_within(self.budget.bytes.remaining())
+    }
+
+    /// Warns that some data has no effect.
+    pub fn warn_ignored(&mut self, message: impl Display) {
+        self.builder.warn(WarningKind::Ignored, message);
     }
 
     /// Turns an error into a warning and `None`. Only going past a limit stays an error.

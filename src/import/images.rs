@@ -1,6 +1,7 @@
-//! Decodes PNG, JPEG, WebP, BMP, TGA and DDS within the limits.
+//! Decodes PNG, JPEG, WebP, BMP, TGA, DDS and KTX2 within the limits.
 
 use super::budget::Budget;
+use super::ktx2;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::model::Image;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
@@ -17,10 +18,13 @@ const PLANE_BYTES_PER_PIXEL: usize = 8;
 /// BMP, DDS and TGA pack no more than this, even in runs. A header that claims more is damaged.
 const MOST_PIXELS_PER_PLAIN_BYTE: usize = 256;
 
+const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
+
 /// An image whose header has been read, and whose pixels have been charged to the budget.
 pub(super) struct EncodedImage {
     bytes: Vec<u8>,
-    format: ImageFormat,
+    /// `None` for KTX2.
+    format: Option<ImageFormat>,
     width: u32,
     height: u32,
     /// What decoding takes beside the result.
@@ -30,8 +34,17 @@ pub(super) struct EncodedImage {
 impl EncodedImage {
     /// Allocates no pixel. `name` gives the format of an image that has no signature, as TGA has none.
     pub fn open(bytes: Vec<u8>, name: &str, budget: &mut Budget) -> Result<Self> {
+        if bytes.starts_with(KTX2_SIGNATURE) {
+            let (width, height) = ktx2::read_size(&bytes)?;
+            let pixel_count = check_size(width, height, budget)?;
+            budget.bytes.spend_each(pixel_count, RGBA8_PIXEL_BYTES)?;
+            let working_bytes = pixel_count.saturating_mul(RGBA8_PIXEL_BYTES);
+            return Ok(Self { bytes, format: None, width, height, working_bytes });
+        }
+
         let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name));
-        let format = format.map_err(|_| Error::invalid("it is no PNG, JPEG, WebP, BMP, TGA or DDS image"))?;
+        let format =
+            format.map_err(|_| Error::invalid("it is no PNG, JPEG, WebP, BMP, TGA, DDS or KTX2 image"))?;
 
         let ((width, height), color) = if format == ImageFormat::Dds {
             let size = open_dds(&bytes)?.main_size();
@@ -40,15 +53,7 @@ impl EncodedImage {
             let decoder = open_decoder(&bytes, format, budget)?;
             (decoder.dimensions(), decoder.color_type())
         };
-        if width.max(height) > budget.image_size {
-            let cause = format!(
-                "{width}x{height} is past the limit of {} in `Limits::image_size`",
-                budget.image_size
-            );
-            return Err(Error::new(ErrorKind::Limit, cause));
-        }
-
-        let pixel_count = (width as usize).saturating_mul(height as usize);
+        let pixel_count = check_size(width, height, budget)?;
         let is_plain = matches!(format, ImageFormat::Bmp | ImageFormat::Dds | ImageFormat::Tga);
         ensure!(
             !is_plain || pixel_count / MOST_PIXELS_PER_PLAIN_BYTE <= bytes.len(),
@@ -57,19 +62,30 @@ impl EncodedImage {
         );
         budget.bytes.spend_each(pixel_count, RGBA8_PIXEL_BYTES)?;
         let working_bytes = pixel_count.saturating_mul(working_bytes_per_pixel(format, color));
-        Ok(Self { bytes, format, width, height, working_bytes })
+        Ok(Self { bytes, format: Some(format), width, height, working_bytes })
     }
 
     pub fn decode(self, budget: &Budget) -> Result<Image> {
         budget.bytes.check(self.working_bytes)?;
-        let pixels = if self.format == ImageFormat::Dds {
+        let Some(format) = self.format else { return ktx2::read_image(self.bytes) };
+        let pixels = if format == ImageFormat::Dds {
             decode_dds(&self.bytes)?
         } else {
-            let decoder = open_decoder(&self.bytes, self.format, budget)?;
+            let decoder = open_decoder(&self.bytes, format, budget)?;
             DynamicImage::from_decoder(decoder).map_err(Error::invalid)?.into_rgba8().into_raw()
         };
         Image::from_rgba(self.width, self.height, pixels)
     }
+}
+
+/// Returns the number of pixels.
+fn check_size(width: u32, height: u32, budget: &Budget) -> Result<usize> {
+    if width.max(height) > budget.image_size {
+        let cause =
+            format!("{width}x{height} is past the limit of {} in `Limits::image_size`", budget.image_size);
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    Ok((width as usize).saturating_mul(height as usize))
 }
 
 fn working_bytes_per_pixel(format: ImageFormat, color: ColorType) -> usize {

@@ -3,16 +3,17 @@
 use super::budget::Budget;
 use super::context::Import;
 use super::folder::Folder;
+use super::formats::Format;
 use super::options::LoadOptions;
 use super::source::{self, Source};
-use super::{gltf, obj};
 use crate::error::{At, Result};
 use crate::model::{Model, ModelBuilder};
 use std::io;
 use std::path::Path;
 
 impl Model {
-    /// Reads a .gltf, .glb, .vrm or .obj file with the default options. Needs no GL, and runs on any thread.
+    /// Reads a glTF, VRM, FBX, OBJ, BVH, VRML, X3D or .fdp file with the default options. Needs no GL, and runs on any
+    /// thread.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(path, &LoadOptions::default())
     }
@@ -23,7 +24,8 @@ impl Model {
         load_file(path, options).at(path.display())
     }
 
-    /// Reads a model from memory. `name` stands for the file in messages, and says whether it is an .obj.
+    /// Reads a model from memory. `name` stands for the file in messages, and its extension gives the format of a
+    /// file that has no signature.
     ///
     /// `resolve` supplies the files that the model names. It is given decoded paths with `/` between
     /// folders, relative to the model; they may contain `..`, and `resolve` decides what that reaches.
@@ -54,15 +56,13 @@ fn read_model(
     budget: Budget,
     options: &LoadOptions,
 ) -> Result<Model> {
-    let builder = ModelBuilder::with_options(options.build.clone());
-    let mut import = Import { source, budget, builder };
-
-    let is_obj = Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
-    if is_obj {
-        obj::read(bytes, &mut import)?;
-    } else {
-        gltf::read(bytes, &mut import)?;
-    }
-
-    Ok(import.builder.build_within(import.budget.bytes.remaining()))
+    let format = Format::of(name, bytes)?;
+    let mut import = Import {
+        title: Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into(),
+        source,
+        folder: String::new(),
+        budget,
+        builder: ModelBuilder::with_options(options.build.clone()),
+    };
+    (format.read)(bytes, &mut import)
 }

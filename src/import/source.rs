@@ -15,6 +15,8 @@ pub(super) enum Source<'a> {
     Folder(Folder),
     /// The host's callback.
     Resolver(&'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>),
+    /// For a file of which only the vertices are wanted.
+    Nowhere,
 }
 
 impl Source<'_> {
@@ -54,6 +56,7 @@ impl Source<'_> {
                 Ok(bytes)
             }
             Self::Folder(folder) => read_file(&folder.find(path)?, budget),
+            Self::Nowhere => Err(io_error(io::ErrorKind::NotFound.into())),
         }
     }
 }
@@ -102,4 +105,16 @@ pub(super) fn read_file(path: &Path, budget: &mut Budget) -> Result<Vec<u8>> {
 pub(super) fn read_standalone_file(path: &Path) -> Result<Vec<u8>> {
     let mut budget = Budget::new(&LoadOptions::default());
     read_file(path, &mut budget).at(path.display())
+}
+
+/// Whether a file's name ends in one of `extensions`, in any letter case.
+pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    let found = Path::new(name).extension().unwrap_or_default();
+    extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
+}
+
+/// A path up to and including its last separator, or nothing if it has none.
+pub(super) fn folder_of(path: &str) -> &str {
+    let end = path.rfind(['/', '\\']).map_or(0, |separator| separator + 1);
+    &path[..end]
 }

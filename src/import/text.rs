@@ -26,6 +26,11 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     text
 }
 
+/// A bound on the memory that [`decode`] takes.
+pub(super) fn decoded_bytes(bytes: &[u8]) -> usize {
+    if str::from_utf8(bytes).is_ok() { 0 } else { bytes.len().saturating_mul(4) }
+}
+
 /// A text file without its byte-order mark, and in UTF-8 if it has one. The bytes of any other stay as they are.
 pub(super) fn undecoded(bytes: &[u8]) -> Cow<'_, [u8]> {
     match encoding_rs::Encoding::for_bom(bytes) {
@@ -38,6 +43,15 @@ pub(super) fn undecoded(bytes: &[u8]) -> Cow<'_, [u8]> {
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let lines = text.lines().flat_map(|line| line.split('\r'));
     lines.zip(1..).map(|(line, number)| Line { number, text: line.trim() })
+}
+
+/// How many lines end in `text`, in the manner of any system.
+pub(super) fn line_breaks(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let ends_line = |index: &usize| {
+        bytes[*index] == b'\n' || (bytes[*index] == b'\r' && bytes.get(index + 1) != Some(&b'\n'))
+    };
+    (0..bytes.len()).filter(ends_line).count()
 }
 
 /// The words of a line before its first `#`.
@@ -61,4 +75,19 @@ pub(super) fn parse_number<T: FromStr>(word: &str) -> Result<T> {
 /// The start of a word, to quote in an error. In a damaged file, a word can be of any length.
 pub(super) fn excerpt(word: &str, max_chars: usize) -> String {
     word.chars().take(max_chars).collect()
+}
+
+/// Reads a decimal comma as a point, and every spelling of what is not finite as NaN.
+pub(super) fn parse_float(word: &str) -> Result<f32> {
+    if let Ok(number) = word.parse() {
+        return Ok(number);
+    }
+
+    let plain = word.to_lowercase().replace(',', ".").replace('\u{2212}', "-");
+    let unsigned = plain.trim_start_matches(['-', '+']);
+    if ["nan(", "1.#", "\u{221e}"].iter().any(|start| unsigned.starts_with(start)) {
+        return Ok(f32::NAN);
+    }
+    // The error quotes the word as the file has it.
+    plain.parse().or_else(|_| parse_number(word))
 }

@@ -229,7 +229,9 @@ impl Batch {
         self.bones = self.mesh.influences.bone_range();
 
         let per_vertex = self.mesh.influences.max_per_vertex();
-        let fits_packed = per_vertex <= MAX_PACKED_INFLUENCES && self.bones.len() <= MAX_PACKED_BONES;
+        let fits_packed = per_vertex <= MAX_PACKED_INFLUENCES
+            && self.bones.len() <= MAX_PACKED_BONES
+            && !self.has_dual_quaternions();
         let may_round = per_vertex == 1 || self.format == VertexFormat::Compact;
 
         if per_vertex == 0 {
@@ -240,6 +242,17 @@ impl Batch {
         } else {
             self.skin_form = SkinForm::Listed;
         }
+    }
+
+    pub(crate) fn has_dual_quaternions(&self) -> bool {
+        !self.mesh.influences.duals.is_empty()
+    }
+
+    /// Gives all vertices one share of dual-quaternion skinning, with no margins yet.
+    pub(crate) fn set_dual_share(&mut self, share: f32) {
+        let shares = vec![share; self.positions().len()];
+        self.edit().influences.set_dual_shares(&shares);
+        self.choose_skin_form();
     }
 
     /// The mesh, to change. The gradients and clusters that were computed from it are dropped.

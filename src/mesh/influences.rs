@@ -1,9 +1,10 @@
 //! Skin weights, any number for each vertex.
 
+use super::dual_quaternions::DualBlend;
 use super::lists::Lists;
 use crate::error::{Result, ensure};
 use foldhash::HashMap;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use std::ops::Range;
 
 /// A weight or a sum of weights that is off by no more than this has only been rounded.
@@ -16,6 +17,8 @@ const ROUNDING_TOLERANCE: f32 = 0.01;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Influences {
     pub(crate) lists: Lists<Influence>,
+    /// For each vertex, or empty if all are skinned linearly.
+    pub(crate) duals: Vec<DualBlend>,
 }
 
 /// How strongly one bone moves one vertex.
@@ -69,7 +72,32 @@ impl Influences {
         vertices.iter().flat_map(|&vertex| self.of(vertex as usize)).map(|influence| influence.bone)
     }
 
-    /// A vertex's skinning matrix; the identity in an unskinned mesh.
+    #[inline]
+    pub(crate) fn dual(&self, vertex: usize) -> DualBlend {
+        self.duals.get(vertex).copied().unwrap_or_default()
+    }
+
+    /// Gives each vertex that has several bones its share of dual-quaternion skinning, with no margin yet.
+    pub(crate) fn set_dual_shares(&mut self, shares: &[f32]) {
+        self.duals.clear();
+        for (influences, &share) in self.lists.iter().zip(shares) {
+            let share = if influences.len() > 1 && share > 0.0 { share.min(1.0) } else { 0.0 };
+            self.duals.push(DualBlend { share, margin: 0.0 });
+        }
+        if self.duals.iter().all(|dual| dual.share == 0.0) {
+            self.duals = Vec::new();
+        }
+    }
+
+    /// The matrix that skins a vertex which blend shapes have put at `position`.
+    #[inline]
+    pub(crate) fn skin(&self, vertex: usize, position: Vec3, palette: &[Affine3A]) -> Affine3A {
+        let linear = self.blend(vertex, palette);
+        let dual = self.dual(vertex);
+        if dual.share > 0.0 { dual.mix(linear, self.of(vertex), palette, position) } else { linear }
+    }
+
+    /// A vertex's matrix under linear skinning; the identity in an unskinned mesh.
     #[inline]
     pub(crate) fn blend(&self, vertex: usize, palette: &[Affine3A]) -> Affine3A {
         if self.is_empty() {
@@ -117,13 +145,21 @@ impl Influences {
         let mut gathered = Self::default();
         for &vertex in vertices {
             gathered.lists.push(self.of(vertex as usize).iter().copied());
+            gathered.duals.extend(self.duals.get(vertex as usize));
         }
         gathered
     }
 
     pub(super) fn append(&mut self, other: &Self) {
+        if !other.duals.is_empty() {
+            self.duals.resize(self.lists.len(), DualBlend::default());
+            self.duals.extend(&other.duals);
+        }
         for influences in other.by_vertex() {
             self.lists.push(influences.iter().copied());
+        }
+        if !self.duals.is_empty() {
+            self.duals.resize(self.lists.len(), DualBlend::default());
         }
     }
 
@@ -132,7 +168,7 @@ impl Influences {
         let found = self.lists.len();
         ensure!(found == vertex_count, "{vertex_count} positions come with {found} sets of weights");
 
-        let mut normalized = Self::default();
+        let mut normalized = Self { duals: self.duals.clone(), ..Self::default() };
         let mut corrected = 0;
         let mut kept = Vec::new();
         for (vertex, given) in self.by_vertex().enumerate() {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod clusters;
+mod dual_quaternions;
 mod gradients;
 mod indexed;
 mod influences;
@@ -25,6 +26,7 @@ pub use pack::format::VertexFormat;
 pub use polygons::PolygonMesh;
 
 pub(crate) use batch::{Section, SkinForm};
+pub(crate) use dual_quaternions::{blend_dual, mean_least_stretch};
 pub(crate) use gradients::Gradients;
 pub(crate) use indexed::AttributeSet;
 pub(crate) use influences::{Influence, Normalized};

@@ -12,6 +12,7 @@ use crate::error::{At, Result, ensure};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 use std::mem::take;
+use std::ops::Range;
 
 /// The most corners of one polygon. Ear clipping is quadratic at worst.
 const MAX_CORNERS: usize = 10_000;
@@ -44,6 +45,8 @@ pub struct PolygonMesh {
     pub(crate) faces: Lists<u32>,
     /// Each polygon's smoothing group.
     smoothing_groups: Vec<u32>,
+    /// Whether blend shapes get offsets for their normals even where the normals are given.
+    pub(crate) derives_morph_normals: bool,
 }
 
 /// A polygon mesh with one vertex for each distinct corner.
@@ -66,6 +69,26 @@ impl PolygonMesh {
     pub fn add_polygon(&mut self, vertices: &[u32], smoothing_group: u32) {
         self.faces.push(vertices.iter().copied());
         self.smoothing_groups.push(smoothing_group);
+    }
+
+    /// Turns every polygon to face the other way. Its normals stay as they are.
+    pub(crate) fn reverse_polygons(&mut self) {
+        fn reverse<T>(values: &mut [T], corners: &Range<usize>) {
+            values.get_mut(corners.clone()).unwrap_or_default().reverse();
+        }
+
+        for face in 0..self.faces.len() {
+            let corners = self.faces.range(face);
+            reverse(&mut self.faces.items, &corners);
+            reverse(&mut self.normals, &corners);
+            reverse(&mut self.colors, &corners);
+            for uvs in &mut self.uvs {
+                reverse(uvs, &corners);
+            }
+            for values in &mut self.attributes {
+                reverse(values, &corners);
+            }
+        }
     }
 
     /// Triangulates the polygons, and splits `vertices`, the validated per-vertex data, wherever corners
@@ -100,7 +123,7 @@ impl PolygonMesh {
             }
         }
 
-        if !has_given_normals {
+        if !has_given_normals || self.derives_morph_normals {
             mesh.derive_morph_normals();
         }
         Ok(Indexed { mesh, sources, faces })

@@ -1,13 +1,15 @@
 //! What a model is made of.
 
 use super::face::rig::FaceRig;
+use super::humanoid::map::Humanoid;
 use super::levels::Levels;
 use super::material::Material;
 use super::texture::Image;
-use crate::anim::{Bone, Clip, Skeleton, fill_palette};
+use super::variants::Variants;
+use crate::anim::{Bone, Clip, Skeleton, add_in_betweens, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::Warning;
-use crate::handle::{ClipId, JointId, MaterialId, Names, PartId};
+use crate::handle::{ClipId, JointId, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use glam::{Affine3A, Vec3};
 use std::sync::Arc;
@@ -32,6 +34,10 @@ pub(crate) struct Asset {
     pub material_names: Names<MaterialId>,
     pub parts: Vec<Arc<Part>>,
     pub part_names: Names<PartId>,
+    pub switches: Vec<Switch>,
+    pub variants: Variants,
+    /// The map that the file or the host gave. Without one it is guessed.
+    pub humanoid: Option<Humanoid>,
     /// The problems that importing and building survived.
     pub warnings: Vec<Warning>,
 }
@@ -49,12 +55,30 @@ pub(crate) struct Part {
     pub corners: usize,
     /// For a group of an OBJ file, each source vertex's number in that file.
     pub file_numbers: Vec<u32>,
+    /// The nearest of the asset's switches that can hide it.
+    pub switch: Option<usize>,
+}
+
+/// A blend shape with no targets, which hides parts while its weight is under one half.
+#[derive(Clone, Copy)]
+pub(crate) struct Switch {
+    pub morph: MorphId,
+    /// The next switch up the hierarchy, which must be on as well.
+    pub above: Option<usize>,
 }
 
 impl Asset {
     /// The sections of every batch, in order.
     pub fn sections(&self) -> impl Iterator<Item = &Section> {
         self.batches.iter().flat_map(|batch| &batch.sections)
+    }
+
+    /// Whether a pose with these blend-shape weights hides a part.
+    #[inline]
+    pub fn is_switched_off(&self, part: PartId, weights: &[f32]) -> bool {
+        let mut indices =
+            std::iter::successors(self.parts[part.index()].switch, |&index| self.switches[index].above);
+        indices.any(|index| weights[self.switches[index].morph.index()] < 0.5)
     }
 
     /// Each bone's skinning matrix in the rest pose.
@@ -66,7 +90,28 @@ impl Asset {
 
     /// A model-space box around the rest pose, from this asset's [`joint_boxes`](Self::joint_boxes).
     pub fn rest_bounds(&self, joint_boxes: &JointBoxes) -> Aabb {
-        joint_boxes.posed_bounds(&self.rest_palette(), &self.skeleton.rest.morph_weights, &mut Vec::new())
+        let palette = self.rest_palette();
+        let mut weights = self.skeleton.rest.morph_weights.clone();
+        if self.skeleton.in_betweens.is_empty() && !self.has_dual_quaternions() {
+            return joint_boxes.posed_bounds(&palette, &weights, &mut Vec::new());
+        }
+
+        // The boxes have room for other poses, which would make the model seem larger than it is.
+        add_in_betweens(&self.skeleton.in_betweens, &mut weights);
+        let mut bounds = Aabb::EMPTY;
+        for mesh in self.batches.iter().map(|batch| &batch.mesh) {
+            let mut positions = mesh.positions.clone();
+            for target in &mesh.morphs {
+                for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
+                    positions[vertex as usize] += offset * weights[target.morph.index()];
+                }
+            }
+            for (vertex, &position) in positions.iter().enumerate() {
+                bounds = bounds
+                    .including(mesh.influences.skin(vertex, position, &palette).transform_point3(position));
+            }
+        }
+        bounds.with_slack()
     }
 
     /// A box around the vertices of each bone, and one more for the vertices that have no bone.
@@ -79,8 +124,9 @@ impl Asset {
             };
 
             for (vertex, &position) in mesh.positions.iter().enumerate() {
+                let margin = mesh.influences.dual(vertex).margin;
                 for index in boxes_of(vertex) {
-                    builder.add_position(index, position);
+                    builder.add_position(index, position, margin);
                 }
             }
             for target in &mesh.morphs {
@@ -90,6 +136,9 @@ impl Asset {
                     }
                 }
             }
+        }
+        for in_between in &self.skeleton.in_betweens {
+            builder.allow_for(in_between);
         }
         builder.build()
     }

@@ -3,16 +3,21 @@
 mod asset;
 mod blend_space;
 mod build;
+mod compressed;
+mod dual_skinning;
 mod edit;
 mod face;
 mod garment;
 mod hidden;
+mod humanoid;
 mod levels;
 mod material;
 mod prepared;
 mod prepared_rig;
+mod retarget;
 mod stats;
 mod texture;
+mod variants;
 
 pub use blend_space::BlendSpace;
 pub use build::binding::{Binding, SkinId};
@@ -20,11 +25,13 @@ pub(crate) use build::budget::MemoryBudget;
 pub use build::builder::ModelBuilder;
 pub use build::options::BuildOptions;
 pub use build::polygons::PolygonStyle;
+pub(crate) use compressed::{CompressedImage, TexelFormat};
 pub use face::definition::{
     FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, InfluenceCalculator, Region,
 };
 pub use face::faps::{FapAnimation, Faps};
 pub(crate) use hidden::HiddenMeshes;
+pub use humanoid::{HumanBone, Humanoid};
 pub(crate) use levels::Levels;
 pub(crate) use material::MaterialMap;
 pub use material::{AlphaMode, Material};
@@ -34,3 +41,4 @@ pub(crate) use prepared_rig::PreparedRig;
 pub use stats::MeshStats;
 pub(crate) use texture::ImageData;
 pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
+pub(crate) use variants::VariedMaterial;

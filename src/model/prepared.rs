@@ -35,14 +35,17 @@ pub(crate) struct Prepared {
     pub has_blended: bool,
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
     pub has_mixed_batch: bool,
+    pub has_dual_quaternions: bool,
+    /// Whether the pose decides which parts are shown.
+    pub has_switches: bool,
     has_texture_arrays: bool,
 }
 
 impl Prepared {
-    /// Whether the materials of some batch cannot share a draw, given whether instances have colours for them.
+    /// Whether the sections of some batch cannot share a draw, given whether instances have colours for materials.
     #[inline]
     pub fn is_drawn_by_section(&self, has_colors: bool) -> bool {
-        self.has_mixed_batch || (has_colors && self.has_texture_arrays)
+        self.has_mixed_batch || self.has_switches || (has_colors && self.has_texture_arrays)
     }
 }
 
@@ -91,6 +94,8 @@ impl Model {
             has_opaque,
             has_blended,
             has_mixed_batch,
+            has_dual_quaternions: asset.has_dual_quaternions(),
+            has_switches: !asset.switches.is_empty(),
             has_texture_arrays: asset.arrays.iter().any(Option::is_some),
             rig,
             asset,
@@ -178,7 +183,7 @@ impl Model {
         &self.asset().skeleton.morphs
     }
 
-    /// The parts: one for each glTF node with a mesh, or each OBJ group.
+    /// The parts: one for each node with a mesh, or each OBJ group.
     pub fn parts(&self) -> &Names<PartId> {
         &self.asset().part_names
     }

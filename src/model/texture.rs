@@ -1,5 +1,6 @@
 //! Images, and how materials sample them.
 
+use super::compressed::CompressedImage;
 use crate::error::{Result, ensure};
 use glam::Affine2;
 use std::fmt;
@@ -17,6 +18,8 @@ pub struct Image {
 pub(crate) enum ImageData {
     /// Pixels in memory, which the renderer uploads.
     Pixels(image::RgbaImage),
+    #[cfg_attr(not(feature = "ktx2"), expect(dead_code))]
+    Compressed(CompressedImage),
     /// The name of a GL texture that the host owns.
     Gl(u32),
     /// Images of one size, as a texture array.
@@ -46,7 +49,11 @@ impl Image {
 
     /// The pixels, unless this is a GL texture or an array.
     pub(crate) fn pixels(&self) -> Option<&image::RgbaImage> {
-        if let ImageData::Pixels(pixels) = &*self.data { Some(pixels) } else { None }
+        match &*self.data {
+            ImageData::Pixels(pixels) => Some(pixels),
+            ImageData::Compressed(compressed) => compressed.pixels(),
+            ImageData::Gl(_) | ImageData::Layers(_) => None,
+        }
     }
 
     /// Tells live images apart.
@@ -66,6 +73,7 @@ impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.data {
             ImageData::Pixels(pixels) => write!(f, "Image({}x{})", pixels.width(), pixels.height()),
+            ImageData::Compressed(image) => write!(f, "Image({}x{}, compressed)", image.width, image.height),
             ImageData::Gl(name) => write!(f, "Image(GL texture {name})"),
             ImageData::Layers(layers) => layers.fmt(f),
         }

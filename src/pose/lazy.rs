@@ -4,7 +4,7 @@ use super::ik::{Locals, Solver, SolverMemory};
 use super::recipe::{BlendedJoint, Recipe};
 use super::reference::{local_transform, morph_weight};
 use super::rig::Rig;
-use crate::anim::{Pose, Skeleton, Transform, fill_palette};
+use crate::anim::{Pose, Skeleton, Transform, add_in_betweens, fill_palette};
 use crate::bounds::Aabb;
 use crate::handle::JointId;
 use glam::{Affine3A, Quat};
@@ -156,7 +156,7 @@ impl LazyPose {
         &self.blended
     }
 
-    /// The same before a host's pose is blended in.
+    /// [`Self::locals`] before a host's pose is blended in.
     pub fn animated_locals(&mut self, rig: &Rig, source: PoseSource) -> &Pose {
         if self.has_all_locals {
             return &self.locals;
@@ -197,6 +197,7 @@ impl LazyPose {
 
         fill_palette(rig.bones, &skin.joints, &mut skin.palette);
         skin.morph_weights.clone_from(&self.locals.morph_weights);
+        add_in_betweens(&rig.skeleton.in_betweens, &mut skin.morph_weights);
         skin.bounds = rig.joint_boxes.posed_bounds(&skin.palette, &skin.morph_weights, &mut skin.boxes);
         self.has_skin = true;
         &self.skin

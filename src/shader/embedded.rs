@@ -25,6 +25,7 @@ embed! {
         "cached.vert",
         "capture.vert",
         "deform.glsl",
+        "dual_skin.glsl",
         "place.glsl",
         "rigged.vert",
         "skin.comp",

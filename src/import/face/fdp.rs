@@ -3,17 +3,19 @@
 use crate::error::{At, Error, Result, ensure};
 use crate::import::source::read_standalone_file;
 use crate::import::text::{self, parse_number};
+use crate::import::xml::Xml;
 use crate::model::{FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, Region};
-use roxmltree::{Document, Node};
+use glam::Vec3;
+use roxmltree::Node;
 use std::path::Path;
 use std::str::FromStr;
 
 /// The deepest that elements may nest.
-const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 
 impl FaceDefinition {
     /// Reads an .fdp file. The meshes that it names are not loaded: apply it with
-    /// [`Model::with_face`](crate::model::Model::with_face).
+    /// [`Model::with_face`](crate::model::Model::with_face), or else give the file to [`Model::load`](crate::Model::load).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let bytes = read_standalone_file(path)?;
@@ -23,67 +25,26 @@ impl FaceDefinition {
     /// Reads an .fdp file from memory. `name` stands for it in messages.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         let text = text::decode(bytes);
-        check_depth(&text).at(name)?;
-        let document = Document::parse(text.trim_start()).map_err(Error::invalid).at(name)?;
-        let lines = LineMap::new(name, &text);
-
-        let Some(fapu) = elements(&document, "fapu").next() else {
-            return Err(Error::invalid("it has no <fapu> element").at(name));
-        };
-        let units = read_units(fapu).at(lines.origin(fapu))?;
-        let mut face = Self::new(units);
-
-        for node in elements(&document, "fdp") {
-            let point = read_point_with_influences(node, &lines)?;
-            face.points.push(point);
-        }
-        for node in elements(&document, "bind") {
-            add_binding(node, &mut face).at(lines.origin(node))?;
-        }
-        Ok(face)
+        let xml = Xml::parse(&text, MAX_DEPTH).at(name)?;
+        read_definition(&xml, &format!("{name}: "))
     }
 }
 
-/// Finds the line of an element, for messages.
-struct LineMap<'a> {
-    file_name: &'a str,
-    /// The bytes of space at the start of the file, which the XML parser is not given.
-    leading_space: usize,
-    /// The byte offset of each line feed.
-    line_ends: Vec<usize>,
-}
+/// `file` begins every message.
+pub(super) fn read_definition(xml: &Xml, file: &str) -> Result<FaceDefinition> {
+    let origin_of = |node: Node| format!("{file}line {}", xml.line_of(node));
+    let Some(fapu) = xml.elements("fapu").next() else {
+        return Err(Error::invalid(format_args!("{file}it has no <fapu> element")));
+    };
 
-impl<'a> LineMap<'a> {
-    fn new(file_name: &'a str, text: &str) -> Self {
-        Self {
-            file_name,
-            leading_space: text.len() - text.trim_start().len(),
-            line_ends: text.match_indices('\n').map(|(offset, _)| offset).collect(),
-        }
+    let mut face = FaceDefinition::new(read_units(fapu).at(origin_of(fapu))?);
+    for node in xml.elements("fdp") {
+        face.points.push(read_point_with_influences(node, &origin_of)?);
     }
-
-    /// The file and the line where `node` starts.
-    fn origin(&self, node: Node) -> String {
-        let offset = self.leading_space + node.range().start;
-        let line = self.line_ends.partition_point(|&end| end < offset) + 1;
-        format!("{}: line {line}", self.file_name)
+    for node in xml.elements("bind") {
+        add_binding(node, &mut face).at(origin_of(node))?;
     }
-}
-
-/// The XML parser recurses, so deep nesting is refused by counting tags before it runs.
-fn check_depth(text: &str) -> Result<()> {
-    let mut depth: usize = 0;
-    for tag in text.split('<').skip(1) {
-        let is_comment_or_declaration = tag.starts_with(['!', '?']);
-        let closes_itself = tag.trim_end().ends_with("/>");
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !is_comment_or_declaration && !closes_itself {
-            depth += 1;
-        }
-        ensure!(depth <= MAX_DEPTH, "elements nest deeper than {MAX_DEPTH}");
-    }
-    Ok(())
+    Ok(face)
 }
 
 fn read_units(node: Node) -> Result<FaceUnits> {
@@ -97,13 +58,13 @@ fn read_units(node: Node) -> Result<FaceUnits> {
 }
 
 /// Reads an `<fdp>` element. The point and its influences keep their lines, for later messages.
-fn read_point_with_influences(node: Node, lines: &LineMap) -> Result<FeaturePoint> {
-    let origin = lines.origin(node);
+fn read_point_with_influences(node: Node, origin_of: &dyn Fn(Node) -> String) -> Result<FeaturePoint> {
+    let origin = origin_of(node);
     let mut point = read_point(node).at(&origin)?;
     point.origin = Some(origin);
 
     for child in node.children().filter(|child| child.has_tag_name("influence")) {
-        let origin = lines.origin(child);
+        let origin = origin_of(child);
         let mut influence = read_influence(child).at(&origin)?;
         influence.origin = Some(origin);
         point.influences.push(influence);
@@ -149,13 +110,19 @@ fn read_influence(node: Node) -> Result<FapInfluence> {
 
 /// Applies a `<bind>` element, which gives the head or an eye its joint, or one more mesh.
 fn add_binding(node: Node, face: &mut FaceDefinition) -> Result<()> {
-    let [left_eye, right_eye] = &mut face.eyes;
-    let binding = match node.attribute("item") {
-        Some("Head") => &mut face.head,
-        Some("LeftEye") => left_eye,
-        Some("RightEye") => right_eye,
+    let eye = match node.attribute("item") {
+        Some("Head") => None,
+        Some("LeftEye") => Some(0),
+        Some("RightEye") => Some(1),
         _ => return Ok(()),
     };
+    if let Some(eye) = eye
+        && let Some(pivot) = read_pivot(node)?
+    {
+        face.eye_pivots[eye] = Some(pivot);
+    }
+
+    let binding = eye.map_or(&mut face.head, |eye| &mut face.eyes[eye]);
 
     if let Some(joint) = node.attribute("joint") {
         *binding = FaceBinding::Joint(joint.into());
@@ -171,13 +138,22 @@ fn add_binding(node: Node, face: &mut FaceDefinition) -> Result<()> {
     Ok(())
 }
 
-/// The elements named `tag`, at any depth.
-fn elements<'a, 'text>(document: &'a Document<'text>, tag: &str) -> impl Iterator<Item = Node<'a, 'text>> {
-    document.descendants().filter(move |node| node.has_tag_name(tag))
+/// Xface stores the translation that takes the pivot to the origin.
+fn read_pivot(node: Node) -> Result<Option<Vec3>> {
+    if !node.has_attribute("pivotX") {
+        return Ok(None);
+    }
+    let to_origin = Vec3::new(
+        number_attribute(node, "pivotX")?,
+        number_attribute(node, "pivotY")?,
+        number_attribute(node, "pivotZ")?,
+    );
+    ensure!(to_origin.is_finite(), "the pivot is not finite");
+    Ok(Some(-to_origin))
 }
 
 /// An attribute that the element must have.
-fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Result<&'a str> {
+pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Result<&'a str> {
     let tag = node.tag_name().name();
     node.attribute(name).ok_or_else(|| Error::invalid(format_args!("<{tag}> has no {name}")))
 }

@@ -2,3 +2,6 @@
 
 mod fap;
 mod fdp;
+mod head;
+
+pub(super) use head::read_head;

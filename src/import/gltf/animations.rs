@@ -3,48 +3,32 @@
 //! A channel that is damaged, empty, not finite or in a missing file is left out with a warning. Keys that contradict themselves or
 //! lie outside their buffer refuse the file, since they show that its binary data cannot be trusted.
 
+use super::channel_targets::{ChannelTarget, Column, Property};
 use super::reader::Reader;
-use super::schema::{deserialize, enum_value, item};
-use crate::anim::{ClipBuilder, Interpolation, Target, Track};
+use super::schema::{array_items, deserialize, enum_value, item};
+use crate::anim::{ClipBuilder, Interpolation, Track};
 use crate::error::{At, ErrorKind, Result, WarningKind, ensure};
+use crate::import::budget::{BYTES_PER_TRACK, BYTES_PER_TRACK_VALUE};
 use glam::{Vec3, Vec4};
-use gltf::json::animation::{self, Property, Sampler};
-use gltf::json::validation::Checked;
+use gltf::json::animation::{self, Sampler};
 use serde::Deserialize;
 use serde_json::Value;
 
-/// The memory of a track beside its keys.
-const BYTES_PER_TRACK: usize = 512;
-
-/// The memory of one value of a track until its clip is baked, with its time and a copy of that.
-const BYTES_PER_VALUE: usize = size_of::<Vec4>() + 2 * size_of::<f32>();
-
-/// The schema crate requires a target's `node`, and glTF does not.
 #[derive(Deserialize)]
 struct Channel {
     sampler: usize,
     target: ChannelTarget,
 }
 
-#[derive(Deserialize)]
-struct ChannelTarget {
-    node: Option<usize>,
-    path: Checked<Property>,
-}
-
 /// A channel whose references all hold.
 struct ResolvedChannel {
-    target: ChannelTarget,
+    /// `None` for anything that rigl does not animate.
+    property: Option<Property>,
+    columns: Vec<Column>,
     interpolation: Interpolation,
     /// The accessors of the times and of the values.
     input: usize,
     output: usize,
-}
-
-/// The values that a channel gives one target.
-struct Output {
-    target: Target,
-    values: Vec<Vec4>,
 }
 
 /// A clip that is being read.
@@ -61,10 +45,8 @@ impl Reader<'_, '_> {
         for (index, animation) in array_items(&self.document.raw["animations"]).iter().enumerate() {
             let ClipDraft { builder, working_bytes, .. } = self.read_clip(index, animation)?;
 
-            let location = format_args!("animations[{index}]");
-            self.import.budget.bytes.spend(builder.baked_bytes()).at(location)?;
-            self.import.budget.bytes.check(working_bytes).at(location)?;
-            self.import.builder.add_clip(animation["name"].as_str().unwrap_or(""), builder).at(location)?;
+            let name = animation["name"].as_str().unwrap_or("");
+            self.import.add_clip(name, builder, working_bytes).at(format_args!("animations[{index}]"))?;
         }
         Ok(())
     }
@@ -100,22 +82,26 @@ impl Reader<'_, '_> {
     fn resolve_channel(&self, animation: &Value, channel: &Value) -> Result<ResolvedChannel> {
         let Channel { sampler, target } = deserialize(channel)?;
         let sampler: Sampler = deserialize(item(array_items(&animation["samplers"]), sampler, "samplers")?)?;
-        if let Some(node) = target.node {
-            item(&self.nodes, node, "nodes")?;
-        }
+        let driven = target.driven();
+        let property = driven.map(|driven| driven.property);
 
         let input = sampler.input.value();
         let output = sampler.output.value();
         let value_count = self.accessor_count(output)?;
         ensure!(self.accessor_count(input)? > 0 && value_count > 0, "it has no keys");
-        match target.path {
-            Checked::Valid(Property::Rotation) => self.check_shape(output, value_count, &[4])?,
-            Checked::Valid(Property::Translation | Property::Scale) => {
-                self.check_shape(output, value_count, &[3])?;
-            }
+        match property {
+            Some(Property::Rotation) => self.check_shape(output, value_count, &[4])?,
+            Some(Property::Translation | Property::Scale) => self.check_shape(output, value_count, &[3])?,
             _ => {}
         }
-        Ok(ResolvedChannel { target, interpolation: interpolation_of(&sampler)?, input, output })
+
+        let mut interpolation = interpolation_of(&sampler)?;
+        if property == Some(Property::Visibility) {
+            ensure!(interpolation != Interpolation::Cubic, "visibility cannot follow a spline");
+            interpolation = Interpolation::Step;
+        }
+        let columns = driven.map_or(Ok(Vec::new()), |driven| self.columns_of(driven))?;
+        Ok(ResolvedChannel { property, columns, interpolation, input, output })
     }
 
     fn add_channel(&mut self, channel: &ResolvedChannel, location: &str, clip: &mut ClipDraft) -> Result<()> {
@@ -125,17 +111,18 @@ impl Reader<'_, '_> {
         let finite_times = times.iter().copied().filter(|time| time.is_finite());
         clip.builder.duration = finite_times.fold(clip.builder.duration, f32::max);
 
-        let mut outputs = Vec::new();
-        if let ChannelTarget { node: Some(node), path: Checked::Valid(property) } = channel.target {
-            self.reserve_tracks(channel.output, node, property, times.len(), clip)?;
-            outputs = self.read_outputs(channel.output, node, property)?;
-        }
-        if outputs.is_empty() {
+        let Some(property) = channel.property.filter(|_| !channel.columns.is_empty()) else {
             clip.channels_without_target += 1;
-        }
+            return Ok(());
+        };
+        self.reserve_tracks(channel, times.len(), clip)?;
+        let interleaved = self.read_values(channel.output, property)?;
 
         let mut has_lost_any = false;
-        for Output { target, values } in outputs {
+        for &Column { target, offset, stride } in &channel.columns {
+            let count = interleaved.len();
+            ensure!(count.is_multiple_of(stride), "{count} weights do not divide among {stride} targets");
+            let values = interleaved.iter().copied().skip(offset).step_by(stride).collect();
             let track = Track { target, interpolation: channel.interpolation, times: times.clone(), values };
             if track.is_finite() {
                 track.validate()?;
@@ -153,16 +140,15 @@ impl Reader<'_, '_> {
     /// Counts a channel's tracks against the limits. Each gets its own copy of the times, however few values there are.
     fn reserve_tracks(
         &mut self,
-        output: usize,
-        node: usize,
-        property: Property,
+        channel: &ResolvedChannel,
         key_count: usize,
         clip: &mut ClipDraft,
     ) -> Result<()> {
-        let is_morph = property == Property::MorphTargetWeights;
-        let track_count = if is_morph { self.nodes[node].morphs.len() } else { 1 };
-        let value_count = self.accessor_count(output)?.max(key_count.saturating_mul(track_count));
-        clip.working_bytes = clip.working_bytes.saturating_add(value_count.saturating_mul(BYTES_PER_VALUE));
+        let track_count = channel.columns.len();
+        let values_per_track = self.accessor_count(channel.output)? / channel.columns[0].stride;
+        let value_count = values_per_track.max(key_count).saturating_mul(track_count);
+        clip.working_bytes =
+            clip.working_bytes.saturating_add(value_count.saturating_mul(BYTES_PER_TRACK_VALUE));
 
         let budget = &mut self.import.budget;
         budget.objects.spend(track_count)?;
@@ -170,56 +156,22 @@ impl Reader<'_, '_> {
         budget.bytes.check(clip.working_bytes)
     }
 
-    fn read_outputs(&mut self, accessor: usize, node: usize, property: Property) -> Result<Vec<Output>> {
-        let joint = self.nodes[node].animated_joint;
-        let output = match property {
-            Property::Translation => {
-                Output { target: Target::Translation(joint), values: self.read_padded_vec3s(accessor)? }
+    /// A channel's values, padded to the four floats that a track stores.
+    fn read_values(&mut self, accessor: usize, property: Property) -> Result<Vec<Vec4>> {
+        Ok(match property {
+            Property::Rotation => self.read_floats(accessor)?,
+            Property::Translation | Property::Scale => {
+                self.read_floats::<Vec3>(accessor)?.iter().map(|value| value.extend(0.0)).collect()
             }
-            Property::Rotation => {
-                Output { target: Target::Rotation(joint), values: self.read_floats(accessor)? }
+            Property::Weights(_) => {
+                self.read_floats::<f32>(accessor)?.iter().map(|&weight| Vec4::X * weight).collect()
             }
-            Property::Scale => {
-                Output { target: Target::Scale(joint), values: self.read_padded_vec3s(accessor)? }
+            Property::Visibility => {
+                let flags: Vec<f32> = self.read_floats(accessor)?;
+                flags.iter().map(|&flag| if flag == 0.0 { Vec4::ZERO } else { Vec4::X }).collect()
             }
-            Property::MorphTargetWeights => return self.read_morph_outputs(accessor, node),
-        };
-        Ok(vec![output])
+        })
     }
-
-    /// Three-component values, padded to the four that a track stores.
-    fn read_padded_vec3s(&mut self, accessor: usize) -> Result<Vec<Vec4>> {
-        let values: Vec<Vec3> = self.read_floats(accessor)?;
-        Ok(values.iter().map(|value| value.extend(0.0)).collect())
-    }
-
-    /// Separates the weights of a node's blend shapes, which the file interleaves.
-    fn read_morph_outputs(&mut self, accessor: usize, node: usize) -> Result<Vec<Output>> {
-        let morph_count = self.nodes[node].morphs.len();
-        if morph_count == 0 {
-            return Ok(Vec::new());
-        }
-
-        let weights: Vec<f32> = self.read_floats(accessor)?;
-        let weight_count = weights.len();
-        ensure!(
-            weight_count.is_multiple_of(morph_count),
-            "{weight_count} weights do not divide among {morph_count} targets"
-        );
-
-        let mut outputs = Vec::with_capacity(morph_count);
-        for (offset, &morph) in self.nodes[node].morphs.iter().enumerate() {
-            let morph_weights = weights.iter().skip(offset).step_by(morph_count);
-            let values = morph_weights.map(|&weight| Vec4::X * weight).collect();
-            outputs.push(Output { target: Target::Morph(morph), values });
-        }
-        Ok(outputs)
-    }
-}
-
-/// The items of an array; none for any other value.
-fn array_items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn interpolation_of(sampler: &Sampler) -> Result<Interpolation> {

@@ -12,23 +12,27 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-const KNOWN_EXTENSIONS: [&str; 10] = [
+const KNOWN_EXTENSIONS: [&str; 14] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
 /// How the names of cosmetic extensions start. Without these, the geometry and its motion are still as
 /// authored.
-const COSMETIC_EXTENSION_PREFIXES: [&str; 6] =
-    ["KHR_animation_pointer", "KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
+const COSMETIC_EXTENSION_PREFIXES: [&str; 5] =
+    ["KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
 
 /// The memory that one JSON value takes once parsed, in both forms.
 const BYTES_PER_VALUE: usize = 128;

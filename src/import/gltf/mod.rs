@@ -1,10 +1,12 @@
 //! glTF 2.0. The `gltf` crate serves as the schema alone: every index and range is checked here.
 
 mod animations;
+mod channel_targets;
 mod cleaning;
 mod data;
 mod document;
 mod glb;
+mod humanoid;
 mod items;
 mod material;
 mod mesh;
@@ -15,5 +17,6 @@ mod repairs;
 mod scenes;
 mod schema;
 mod tokens;
+mod visibility;
 
 pub(super) use read::read;

@@ -5,11 +5,9 @@ use super::schema::item;
 use crate::anim::{Decomposition, Transform};
 use crate::error::{At, Error, Result, ensure};
 use crate::handle::JointId;
+use crate::import::budget::BYTES_PER_JOINT;
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::Node;
-
-/// The memory of one joint: its name and rest transform, its bone, and what is worked out from them.
-pub(super) const BYTES_PER_JOINT: usize = 1024;
 
 impl Reader<'_, '_> {
     /// Makes every node a joint, parents first, and fills `self.nodes`.
@@ -46,18 +44,18 @@ impl Reader<'_, '_> {
         let builder = &mut self.import.builder;
         let Some(inner_rotation) = inner_rotation else {
             let joint = builder.add_joint(name, parent, rest)?;
-            return Ok(ImportedNode { joint, animated_joint: joint, morphs: Vec::new() });
+            return Ok(ImportedNode::new(joint));
         };
 
         // One joint cannot shear, but a scaled joint above a rotated one can.
         let outer = builder.add_joint("", parent, rest)?;
         let inner = builder.add_joint(name, Some(outer), Transform::from_rotation(inner_rotation))?;
-        Ok(ImportedNode { joint: inner, animated_joint: outer, morphs: Vec::new() })
+        Ok(ImportedNode { animated_joint: outer, ..ImportedNode::new(inner) })
     }
 }
 
 /// Each node's parent. Fails if a child does not exist, or has two parents.
-fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
+pub(super) fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
         for child in children(node) {

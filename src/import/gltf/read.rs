@@ -5,8 +5,9 @@ use super::glb::Chunks;
 use super::reader::Reader;
 use crate::error::{Result, WarningKind};
 use crate::import::context::Import;
+use crate::model::Model;
 
-pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
+pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model> {
     let chunks = Chunks::split(bytes)?;
     let document = Document::parse(chunks.json, import)?;
 
@@ -14,11 +15,14 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
     reader.add_nodes()?;
     let shown_nodes = reader.shown_nodes()?;
     reader.open_images(&shown_nodes)?;
+    reader.name_variants();
     reader.add_meshes(&shown_nodes)?;
+    reader.add_visibility()?;
+    reader.add_humanoid();
     reader.add_animations()?;
 
     for error in document.unused_damage() {
         import.builder.warn(WarningKind::Ignored, format_args!("{error}; nothing uses it"));
     }
-    Ok(())
+    Ok(import.build())
 }

@@ -3,11 +3,12 @@
 use super::data::buffers::Buffers;
 use super::document::Document;
 use crate::error::Result;
-use crate::handle::{JointId, MaterialId, MorphId};
+use crate::handle::{JointId, MaterialId, MorphId, PartId};
 use crate::import::context::Import;
 use crate::import::images::EncodedImage;
-use crate::model::{Image, SkinId};
+use crate::model::{Image, Material, SkinId};
 use foldhash::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// A document, and what has become of its objects so far, by their indices in the file.
@@ -18,8 +19,10 @@ pub(super) struct Reader<'a, 'source> {
     /// Empty until [`Self::add_nodes`] has run.
     pub nodes: Vec<ImportedNode>,
     pub skins: HashMap<usize, ImportedSkin>,
-    /// The key `None` is glTF's default material.
-    pub materials: HashMap<Option<usize>, ImportedMaterial>,
+    pub decoded_materials: HashMap<usize, DecodedMaterial>,
+    pub materials: HashMap<MaterialKey, ImportedMaterial>,
+    /// For each mesh, the shown nodes that take their weights from it.
+    pub nodes_with_mesh_weights: HashMap<usize, Vec<usize>>,
     /// The images that wait to be decoded, or why they cannot be.
     pub opened_images: HashMap<usize, Result<EncodedImage>>,
     /// The value `None` is an image that could not be decoded.
@@ -36,6 +39,30 @@ pub(super) struct ImportedNode {
     /// The joint that clips animate. It differs from `joint` only where the node's matrix shears.
     pub animated_joint: JointId,
     pub morphs: Vec<MorphId>,
+    pub part: Option<PartId>,
+    /// The blend shape that says whether the node is visible, if it ever is not.
+    pub visibility: Option<MorphId>,
+}
+
+impl ImportedNode {
+    pub fn new(joint: JointId) -> Self {
+        Self { joint, animated_joint: joint, morphs: Vec::new(), part: None, visibility: None }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct DecodedMaterial {
+    /// `None` for glTF's default.
+    pub index: Option<usize>,
+    pub material: Material,
+    pub uv_sets: UvSets,
+}
+
+/// The file's materials that a primitive shows: without a variant, and under each that changes it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct MaterialKey {
+    pub index: Option<usize>,
+    pub by_variant: BTreeMap<usize, usize>,
 }
 
 #[derive(Clone)]
@@ -73,7 +100,9 @@ impl<'a, 'source> Reader<'a, 'source> {
             import,
             nodes: Vec::new(),
             skins: HashMap::default(),
+            decoded_materials: HashMap::default(),
             materials: HashMap::default(),
+            nodes_with_mesh_weights: HashMap::default(),
             opened_images: HashMap::default(),
             images: HashMap::default(),
             converted_images: HashMap::default(),

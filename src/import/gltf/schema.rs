@@ -34,3 +34,8 @@ pub(super) fn deserialize<'a, T: Deserialize<'a>>(value: &'a Value) -> Result<T>
 pub(super) fn extension<'a, T: Deserialize<'a>>(object: &'a Value, name: &str) -> Result<Option<T>> {
     deserialize(&object["extensions"][name]).at(name)
 }
+
+/// The items of an array; none for any other value.
+pub(super) fn array_items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,5 +1,6 @@
 //! An OBJ file's vertices and faces, and the polygon meshes made from them.
 
+use crate::import::textures::linear_from_display;
 use crate::mesh::{PolygonMesh, polygon_normal};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
@@ -12,9 +13,6 @@ const NO_COLOR: Vec4 = Vec4::ZERO;
 
 /// A file with a brighter component than this has colours from 0 to 255, as scanners write them.
 const BRIGHTEST_UNIT_COLOR: f32 = 2.0;
-
-/// Vertex colours are stored for display, and this power makes them linear.
-const COLOR_GAMMA: f32 = 2.2;
 
 /// The vertex data of the whole file, and the groups of faces that index it.
 #[derive(Default)]
@@ -64,7 +62,7 @@ impl Geometry {
         let brightest = used.map(|color| color.truncate().max_element()).fold(0.0, f32::max);
         let white = if brightest > BRIGHTEST_UNIT_COLOR { 255.0 } else { 1.0 };
         for color in &mut self.colors {
-            let linear = (color.truncate() / white).powf(COLOR_GAMMA).min(Vec3::MAX).extend(1.0);
+            let linear = linear_from_display(color.truncate() / white).extend(1.0);
             *color = if *color == NO_COLOR { Vec4::ONE } else { linear };
         }
     }

@@ -2,11 +2,11 @@
 
 use super::material::Definition;
 use super::statements::{split_keyword, statements};
-use super::textures::TextureLoader;
 use crate::error::{At, Result, WarningKind};
 use crate::handle::MaterialId;
 use crate::import::context::Import;
 use crate::import::text;
+use crate::import::textures::TextureLoader;
 use crate::model::Material;
 use foldhash::{HashMap, HashSet};
 use glam::Vec4;

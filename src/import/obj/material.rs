@@ -1,9 +1,12 @@
 //! One material of an MTL file, and what it becomes.
 
-use super::numbers::{number_words, parse_float};
-use super::textures::{Packing, TextureLoader, TextureMap, holds_normals};
+use super::numbers::number_words;
+use super::textures::TextureMap;
 use crate::error::{Result, WarningKind, ensure};
 use crate::import::context::Import;
+use crate::import::source::folder_of;
+use crate::import::text::parse_float;
+use crate::import::textures::{Packing, TextureLoader, holds_normals, roughness_from_phong};
 use crate::model::{AlphaMode, Material, Texture};
 use glam::{Vec3, Vec4};
 
@@ -26,8 +29,7 @@ pub(super) struct Definition {
 
 impl Definition {
     pub fn in_library(path: &str) -> Self {
-        let folder_end = path.rfind(['/', '\\']).map_or(0, |slash| slash + 1);
-        Self { folder: path[..folder_end].into(), ..Self::default() }
+        Self { folder: folder_of(path).into(), ..Self::default() }
     }
 
     pub fn apply(&mut self, keyword: &str, arguments: &str) -> Result<()> {
@@ -81,7 +83,7 @@ impl Definition {
         textures: &mut TextureLoader,
         import: &mut Import,
     ) -> Result<Option<Texture>> {
-        map.as_ref().map_or(Ok(None), |map| textures.load(map, &self.folder, import))
+        map.as_ref().map_or(Ok(None), |map| map.load(&self.folder, textures, import))
     }
 
     fn load_color(
@@ -137,7 +139,7 @@ impl Definition {
         import: &mut Import,
     ) -> Result<()> {
         let Some(map) = self.normal_map.as_ref().or(self.bump_map.as_ref()) else { return Ok(()) };
-        let Some(texture) = textures.load(map, &self.folder, import)? else { return Ok(()) };
+        let Some(texture) = map.load(&self.folder, textures, import)? else { return Ok(()) };
         if self.normal_map.is_none() && !holds_normals(&texture.image) {
             let message = format!("{:?}: a bump map that holds no normals is left out", map.file_name);
             import.builder.warn(WarningKind::Ignored, message);
@@ -154,11 +156,6 @@ fn set_opacity(material: &mut Material, opacity: f32) {
     if opacity < 1.0 {
         material.alpha_mode = AlphaMode::Blend;
     }
-}
-
-/// The usual match of a Phong exponent to a microfacet roughness.
-fn roughness_from_phong(exponent: f32) -> f32 {
-    (2.0 / (exponent + 2.0)).powf(0.25)
 }
 
 /// A missing component repeats the one before it, so a single number is a grey.

@@ -11,4 +11,4 @@ mod read;
 mod statements;
 mod textures;
 
-pub(super) use read::read;
+pub(super) use read::{add_groups, read};

@@ -2,11 +2,12 @@
 
 use super::geometry::{Corner, Face, Geometry, Group, NO_SMOOTHING};
 use super::library::Library;
-use super::numbers::{number_words, parse_float};
+use super::numbers::number_words;
 use super::statements::{Statement, split_keyword, statements};
 use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::import::budget::Budget;
 use crate::import::context::Import;
+use crate::import::text::parse_float;
 use crate::import::text::{excerpt, parse_number, words};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3};

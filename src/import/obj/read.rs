@@ -4,17 +4,20 @@ use super::geometry::{Geometry, Group};
 use super::parse::{Obj, parse};
 use crate::error::{At, Result};
 use crate::handle::MaterialId;
+use crate::import::budget::WORKING_BYTES_PER_CORNER;
 use crate::import::context::Import;
 use crate::import::text;
-use crate::model::{Binding, PolygonStyle};
+use crate::model::{Binding, Model, PolygonStyle};
 
 /// Decoded, a statement may take this many times its bytes, and continued lines are copied.
 const WORKING_BYTES_PER_FILE_BYTE: usize = 4;
 
-/// The memory of a corner while its group is split into triangles and vertices.
-const WORKING_BYTES_PER_CORNER: usize = 160;
+pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model> {
+    add_groups(bytes, import)?;
+    Ok(import.build())
+}
 
-pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<()> {
+pub(in crate::import) fn add_groups(bytes: &[u8], import: &mut Import) -> Result<()> {
     import.budget.bytes.check(bytes.len().saturating_mul(WORKING_BYTES_PER_FILE_BYTE))?;
     let Obj { mut geometry, library } = parse(&text::undecoded(bytes), import)?;
 

@@ -2,6 +2,7 @@
 //! `rigl/deform.glsl` decodes it.
 
 use crate::mesh::batch::Batch;
+use crate::mesh::dual_quaternions::DualBlend;
 use crate::mesh::gradients::Normals;
 use crate::mesh::indexed::Mesh;
 use crate::mesh::influences::Influence;
@@ -26,8 +27,9 @@ pub(super) fn append_influences(batch: &Batch, normals: Normals, table: &mut Vec
     let mut slices = Vec::with_capacity(batch.positions().len());
     for vertex in 0..batch.positions().len() {
         let start = table.len() as u32;
+        let DualBlend { share, margin } = batch.mesh.influences.dual(vertex);
         for &Influence { bone, weight } in influences.of(vertex) {
-            table.push([bone - batch.bones.start, weight.to_bits(), 0, 0]);
+            table.push([bone - batch.bones.start, weight.to_bits(), share.to_bits(), margin.to_bits()]);
             if normals == Normals::Accurate {
                 let gradient = vectors.next().unwrap_or(&Vec3::ZERO);
                 table.push(float_texel(gradient.extend(0.0)));

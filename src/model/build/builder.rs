@@ -124,7 +124,7 @@ impl ModelBuilder {
         self.build_within(usize::MAX)
     }
 
-    /// The same, with levels of detail only if making them takes no more than `spare_bytes`.
+    /// [`Self::build`], with levels of detail only if making them takes no more than `spare_bytes`.
     pub(crate) fn build_within(self, spare_bytes: usize) -> Model {
         let Self { options, mut asset, skins, mut pieces, .. } = self;
 
@@ -132,17 +132,13 @@ impl ModelBuilder {
         let rigid_bones = bind_rigid_pieces(&mut pieces, &mut asset.bones);
 
         asset.batches = merge_into_batches(pieces, &rigid_bones, &asset.materials, &options);
+        asset.measure_dual_margins(0);
         if options.levels_of_detail {
             asset.generate_levels(spare_bytes);
         }
         asset.arrays = asset.batches.iter().map(|batch| array_for_batch(batch, &asset.materials)).collect();
 
         Model::new(asset).with_clips_prepared(0)
-    }
-
-    /// Records the number that each of a part's source vertices has in its OBJ file.
-    pub(crate) fn set_file_numbers(&mut self, part: PartId, numbers: Vec<u32>) {
-        self.part_mut(part).file_numbers = numbers;
     }
 
     /// Adds to the model's [warnings](Model::warnings).

@@ -5,6 +5,7 @@ pub(crate) mod binding;
 mod bones;
 pub(crate) mod budget;
 pub(crate) mod builder;
+mod from_files;
 mod levels;
 mod meshes;
 pub(crate) mod options;

@@ -1,10 +1,12 @@
 //! Copies of a model with other clips or materials. They share whatever is unchanged, on the CPU and on
 //! the GPU.
 
+use super::rig_match::RigMatch;
 use super::target_map::TargetMap;
 use crate::anim::ClipBuilder;
-use crate::error::{At, Result};
-use crate::handle::{ClipId, Key, MaterialId};
+use crate::error::{At, Error, ErrorKind, Result, Warning, WarningKind};
+use crate::handle::{ClipId, Key, MaterialId, Names};
+use crate::model::asset::Asset;
 use crate::model::material::Material;
 use crate::model::prepared::Model;
 use std::sync::Arc;
@@ -44,7 +46,9 @@ impl Model {
     /// This model with the clips of `other` after its own, applied to joints and blend shapes of the
     /// same names. Also returns the animated names that matched nothing, sorted; `#3` is unnamed joint 3.
     ///
-    /// A track for a blend shape drives every one of that name here, unless both models have equally many.
+    /// A track for a blend shape drives every one of that name here, unless both models have equally many. Keys are
+    /// copied as they are. If the rigs plainly differ in size or rest pose, the result has a [warning](Self::warnings),
+    /// and [`with_retargeted_clips`](Self::with_retargeted_clips) is the call to use.
     pub fn with_clips_from(&self, other: &Self) -> Result<(Self, Vec<String>)> {
         let mut targets = TargetMap::new(other, self);
 
@@ -54,7 +58,18 @@ impl Model {
             asset.clip_names.push(name);
         }
 
+        if let Some(difference) = RigMatch::new(other, self).plain_difference() {
+            let message = format!(
+                "the added clips were made for a rig {difference}; `with_retargeted_clips` adapts them"
+            );
+            asset.warnings.push(Warning::new(WarningKind::Rig, message));
+        }
         Ok((self.with_added_clips(asset), targets.unmatched.into_iter().collect()))
+    }
+
+    /// This model with no clips.
+    pub fn without_clips(&self) -> Self {
+        Self::new(Asset { clips: Vec::new(), clip_names: Names::default(), ..self.asset().clone() })
     }
 
     /// This model with one material replaced. Instances switch to it with
@@ -64,20 +79,45 @@ impl Model {
         let id = self.materials().find(key)?;
 
         let mut asset = self.asset().clone();
-        let begins_to_blend = material.is_blended() && !asset.materials[id.index()].is_blended();
-        asset.materials[id.index()] = material;
+        replace_material(&mut asset, id, material);
+        Ok(self.with_same_rig(asset))
+    }
 
-        // A texture array stands for materials that differ only in their image, which may no longer hold.
-        for (batch, array) in asset.batches.iter().zip(&mut asset.arrays) {
-            if batch.layers.contains(&id) {
-                *array = None;
-            }
-        }
-        if begins_to_blend {
-            for batch in asset.batches.iter_mut().filter(|batch| batch.is_reordered(id)) {
-                Arc::make_mut(batch).restore_order(id);
-            }
+    /// The names of the file's material variants.
+    pub fn material_variants(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.asset().variants.names.iter().map(String::as_str)
+    }
+
+    /// This model with the materials of one of its [variants](Self::material_variants), in place of any other's.
+    pub fn with_material_variant(&self, name: &str) -> Result<Self> {
+        let variants = &self.asset().variants;
+        let Some(variant) = self.material_variants().position(|known| known == name) else {
+            let cause = format!("there is no material variant {name:?}; the model has {:?}", variants.names);
+            return Err(Error::new(ErrorKind::NotFound, cause));
+        };
+
+        let mut asset = self.asset().clone();
+        for varied in &variants.materials {
+            let material = varied.by_variant.get(&variant).unwrap_or(&varied.plain);
+            replace_material(&mut asset, varied.id, material.clone());
         }
         Ok(self.with_same_rig(asset))
+    }
+}
+
+fn replace_material(asset: &mut Asset, id: MaterialId, material: Material) {
+    let begins_to_blend = material.is_blended() && !asset.materials[id.index()].is_blended();
+    asset.materials[id.index()] = material;
+
+    // A texture array stands for materials that differ only in their image, which may no longer hold.
+    for (batch, array) in asset.batches.iter().zip(&mut asset.arrays) {
+        if batch.layers.contains(&id) {
+            *array = None;
+        }
+    }
+    if begins_to_blend {
+        for batch in asset.batches.iter_mut().filter(|batch| batch.is_reordered(id)) {
+            Arc::make_mut(batch).restore_order(id);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Models made from other models.
 
 pub(crate) mod clips_and_materials;
-mod target_map;
+pub(super) mod rig_match;
+pub(super) mod target_map;
 pub(crate) mod vertices;

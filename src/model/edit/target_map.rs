@@ -5,7 +5,7 @@ use crate::handle::{JointId, MorphId, NameMatch, Names};
 use crate::model::prepared::Model;
 use std::collections::BTreeSet;
 
-pub(super) struct TargetMap<'a> {
+pub(in crate::model) struct TargetMap<'a> {
     joints: Vec<NameMatch<JointId>>,
     source_morphs: &'a Names<MorphId>,
     morphs: &'a Names<MorphId>,
@@ -30,6 +30,14 @@ impl<'a> TargetMap<'a> {
             Target::Rotation(joint) => Vec::from_iter(self.match_joint(joint).map(Target::Rotation)),
             Target::Scale(joint) => Vec::from_iter(self.match_joint(joint).map(Target::Scale)),
             Target::Morph(morph) => self.match_morph(morph, clip).into_iter().map(Target::Morph).collect(),
+        })
+    }
+
+    /// The clip's blend-shape tracks and events alone, for the other model.
+    pub fn translate_morphs(&mut self, clip: &Clip) -> Clip {
+        clip.retargeted(&mut |target| match target {
+            Target::Morph(morph) => self.match_morph(morph, clip).into_iter().map(Target::Morph).collect(),
+            _ => Vec::new(),
         })
     }
 

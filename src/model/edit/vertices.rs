@@ -45,14 +45,22 @@ impl Model {
     /// This model with one more blend shape, which at weight 1 gives the shape of `other`. Both must have
     /// the same vertex order, as a sculpt and its base do.
     pub fn with_morph_from(&self, name: &str, other: &Self) -> Result<Self> {
-        let shape = other.positions_by_file_number();
-        let count = file_vertex_count(&self.positions_by_file_number());
-        let other_count = file_vertex_count(&shape);
-        ensure!(count == other_count, "shape {name:?} has {other_count} vertices, and the model {count}");
+        self.with_morphs_from(&[(name, other.clone())])
+    }
 
+    /// [`Self::with_morph_from`] for several named shapes at once.
+    pub(crate) fn with_morphs_from(&self, others: &[(&str, Self)]) -> Result<Self> {
+        let count = file_vertex_count(&self.positions_by_file_number());
         let mut asset = self.asset().clone();
-        let morph = asset.skeleton.add_morph(name, 0.0);
-        self.add_targets(&mut asset, [(morph, self.offsets_to(&shape))]);
+        let mut shapes = Vec::new();
+        for (name, other) in others {
+            let shape = other.positions_by_file_number();
+            let other_count = file_vertex_count(&shape);
+            ensure!(count == other_count, "shape {name:?} has {other_count} vertices, and the model {count}");
+            shapes.push((asset.skeleton.add_morph(name, 0.0), self.offsets_to(&shape)));
+        }
+
+        self.add_targets(&mut asset, shapes);
         Ok(Self::new(asset))
     }
 

@@ -125,6 +125,8 @@ pub struct FaceDefinition {
     pub head: FaceBinding,
     /// What FAPs 23 to 26 turn: the face's left eye, then its right.
     pub eyes: [FaceBinding; 2],
+    /// Where each eye that is made of meshes turns, in model space, if not in their middle.
+    pub(crate) eye_pivots: [Option<Vec3>; 2],
     /// The blend shapes of visemes 1 to 14, by default `viseme_PP` to `viseme_U`. Missing ones are skipped.
     pub visemes: [String; 14],
     /// The blend shapes of expressions 1 to 6, by default `joy`, `sadness`, `anger`, `fear`, `disgust` and
@@ -145,6 +147,7 @@ impl FaceDefinition {
             points: Vec::new(),
             head: FaceBinding::Default,
             eyes: Default::default(),
+            eye_pivots: [None; 2],
             visemes: sounds.map(|sound| format!("viseme_{sound}")),
             expressions: expressions.map(String::from),
             calculators: built_in_calculators(),

@@ -17,11 +17,14 @@ pub(super) fn bind_head_and_eyes(asset: &mut Asset, face: &FaceDefinition) -> Re
     let mut binder = JointBinder::new(asset);
     let head = match &face.head {
         FaceBinding::Default => binder.default_head(),
-        binding => binder.bind(binding, "head", None)?,
+        binding => binder.bind(binding, &NewJointPlan::HEAD)?,
     };
     let [left_binding, right_binding] = &face.eyes;
-    let left_eye = binder.bind(left_binding, "left eye", head)?;
-    let right_eye = binder.bind(right_binding, "right eye", head)?;
+    let [left_pivot, right_pivot] = face.eye_pivots;
+    let left_eye =
+        binder.bind(left_binding, &NewJointPlan { name: "left eye", parent: head, pivot: left_pivot })?;
+    let right_eye =
+        binder.bind(right_binding, &NewJointPlan { name: "right eye", parent: head, pivot: right_pivot })?;
 
     let rest_joints = asset.skeleton.rest_in_model_space();
     let fap_joint = |joint: JointId, driven_by: RotationFaps| {
@@ -49,6 +52,18 @@ struct BatchSections {
     sections: Vec<usize>,
 }
 
+/// What a joint is to be like, if one has to be made.
+struct NewJointPlan {
+    name: &'static str,
+    parent: Option<JointId>,
+    /// In model space. Without it, the joint lies in the middle of its meshes.
+    pivot: Option<Vec3>,
+}
+
+impl NewJointPlan {
+    const HEAD: Self = Self { name: "head", parent: None, pivot: None };
+}
+
 struct NewJoint {
     joint: JointId,
     bone: u32,
@@ -69,33 +84,23 @@ impl<'a> JointBinder<'a> {
         }
 
         let all_sections = self.static_sections(|_| true);
-        self.add_joint_for_sections("head", None, &all_sections)
+        self.add_joint_for_sections(&NewJointPlan::HEAD, &all_sections)
     }
 
-    /// The joint that a binding asks for, or `None` for the default. A new joint gets `name` and `parent`.
-    fn bind(
-        &mut self,
-        binding: &FaceBinding,
-        name: &str,
-        parent: Option<JointId>,
-    ) -> Result<Option<JointId>> {
+    /// The joint that a binding asks for, or `None` for the default.
+    fn bind(&mut self, binding: &FaceBinding, plan: &NewJointPlan) -> Result<Option<JointId>> {
         let joint = match binding {
             FaceBinding::Default => return Ok(None),
             FaceBinding::Joint(joint) => self.asset.skeleton.joints.find(joint)?,
             FaceBinding::Meshes(mesh_names) => {
-                self.add_joint_for_meshes(name, parent, mesh_names).at(format_args!("the {name}"))?
+                self.add_joint_for_meshes(plan, mesh_names).at(format_args!("the {}", plan.name))?
             }
         };
         Ok(Some(joint))
     }
 
     /// Adds a joint that moves the static meshes whose part or material has one of `mesh_names`.
-    fn add_joint_for_meshes(
-        &mut self,
-        name: &str,
-        parent: Option<JointId>,
-        mesh_names: &[String],
-    ) -> Result<JointId> {
+    fn add_joint_for_meshes(&mut self, plan: &NewJointPlan, mesh_names: &[String]) -> Result<JointId> {
         let Asset { part_names, material_names, .. } = &*self.asset;
         for mesh_name in mesh_names {
             if part_names.get(mesh_name).is_none() && material_names.get(mesh_name).is_none() {
@@ -110,7 +115,7 @@ impl<'a> JointBinder<'a> {
                 || material_names.name(section.material).is_ok_and(is_listed)
         });
 
-        let joint = self.add_joint_for_sections(name, parent, &sections);
+        let joint = self.add_joint_for_sections(plan, &sections);
         joint.ok_or_else(|| {
             let cause = format!("no static mesh has a part or material among {mesh_names:?}");
             Error::new(ErrorKind::NotFound, cause)
@@ -130,11 +135,10 @@ impl<'a> JointBinder<'a> {
         found
     }
 
-    /// Adds a joint in the middle of some sections, and binds them to it. `None` if they have no vertices.
+    /// Adds a joint for some sections, and binds them to it. `None` if they have no vertices.
     fn add_joint_for_sections(
         &mut self,
-        name: &str,
-        parent: Option<JointId>,
+        plan: &NewJointPlan,
         selection: &[BatchSections],
     ) -> Option<JointId> {
         let bounds = self.bounds_of(selection);
@@ -142,7 +146,7 @@ impl<'a> JointBinder<'a> {
             return None;
         }
 
-        let moving = self.add_joint_at(name, parent, bounds.center());
+        let moving = self.add_joint_at(plan.name, plan.parent, plan.pivot.unwrap_or(bounds.center()));
         // Other sections of these batches need a bone too, and it must stay where it is.
         let fixed = self.add_joint_at("", None, bounds.center());
 

@@ -59,8 +59,10 @@ fn selection_weights(
     morphs: &[Vec<MorphId>],
     selections: [Selection; 2],
 ) -> impl Iterator<Item = (MorphId, f32)> {
-    morphs.iter().zip(1..).flat_map(move |(namesakes, number)| {
-        let matching = selections.iter().filter(|selection| selection.number == number);
+    morphs.iter().flat_map(move |namesakes| {
+        // Two visemes may share their blend shapes.
+        let shapes_of = |selection: &Selection| morphs.get(usize::from(selection.number).checked_sub(1)?);
+        let matching = selections.iter().filter(|selection| shapes_of(selection) == Some(namesakes));
         let weight: f32 = matching.map(|selection| selection.weight).sum();
         namesakes.iter().map(move |&morph| (morph, weight))
     })

@@ -3,12 +3,13 @@
 use super::bones::{BoneSharer, Rebinding};
 use super::fit::Fit;
 use super::joint_names::match_joints;
-use crate::anim::{Bone, Skeleton, Transform};
+use crate::anim::{Bone, InBetween, Skeleton, Transform};
 use crate::bounds::stretch;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::{JointId, MaterialId, MorphId};
 use crate::mesh::{Renumbering, SourceStart};
 use crate::model::asset::{Asset, Part};
+use crate::model::humanoid::Humanoid;
 use crate::model::prepared::Model;
 use crate::pose::JointSet;
 use glam::{Affine3A, Mat4};
@@ -29,20 +30,24 @@ impl Model {
     /// This model wearing the meshes of `garment`, as one more part named `name`. Also returns the garment's joints
     /// that move vertices and matched nothing; `#3` is unnamed joint 3.
     ///
-    /// Joints match by name, whatever their prefix, letter case and separators, and the garment takes on the wearer's
-    /// units and rest pose. Joints that only the garment has are added. Its blend shapes join those of the same names,
+    /// Joints match by name, whatever their prefix, letter case and separators, or else as the bones of two
+    /// [humanoids](Self::humanoid). The garment takes on the wearer's units and rest pose.
+    /// Joints that only the garment has are added. Its blend shapes join those of the same names,
     /// and its clips are left out. A material whose name is taken is called `name/material`.
     pub fn with_garment(&self, name: &str, garment: &Self) -> Result<(Self, Vec<String>)> {
-        let garment = garment.asset();
         let mut asset = self.asset().clone();
-        let matches = match_joints(&garment.skeleton.joints, self.joints(), &asset.garment_joints);
+        let mut matches = match_joints(garment.joints(), self.joints(), &asset.garment_joints);
+        match_humanoids(garment, self, &mut matches);
+        let garment = garment.asset();
         let weighted = JointSet::new(&garment.skeleton, garment.bones.iter().map(|bone| bone.joint));
         if !matches
             .iter()
             .zip(&weighted.includes)
             .any(|(matched, &is_weighted)| is_weighted && matched.is_some())
         {
-            let cause = format!("garment {name:?}: no joint that moves it has a match by name in the model");
+            let cause = format!(
+                "garment {name:?}: no joint that moves it has a match in the model, by name or as a humanoid's bone"
+            );
             return Err(Error::new(ErrorKind::NotFound, cause));
         }
 
@@ -63,7 +68,30 @@ impl Model {
         };
         let bones: Vec<Bone> = garment.bones.iter().filter_map(on_wearer).collect();
         add_meshes(&mut asset, name, garment, &bones, Affine3A::from_mat3(fit.alignment.into()));
+        asset.measure_dual_margins(self.batches().len());
         Ok((Self::new(asset).with_clips_prepared(0), unmatched))
+    }
+}
+
+/// Where names leave a limb of the garment without a match, its humanoid bones match the wearer's. A garment whose map
+/// is guessed must have a whole body for that, since a lone pair of chains may be anything.
+fn match_humanoids(garment: &Model, wearer: &Model, matches: &mut [Option<JointId>]) {
+    if matches.iter().all(Option::is_some) {
+        return;
+    }
+    let own = garment.humanoid();
+    let is_given = garment.asset().humanoid.is_some();
+    let mut named = Humanoid::default();
+    for (bone, joint) in own.iter().filter(|(_, joint)| matches[joint.index()].is_some()) {
+        named.set(bone, Some(joint));
+    }
+    if !is_given && (!own.missing().is_empty() || named.missing().is_empty()) {
+        return;
+    }
+
+    let wearers = wearer.humanoid();
+    for (bone, joint) in own.iter() {
+        matches[joint.index()] = wearers.joint(bone).or(matches[joint.index()]);
     }
 }
 
@@ -181,10 +209,17 @@ fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset) -> Vec<
 }
 
 fn add_morphs(skeleton: &mut Skeleton, garment: &Skeleton) -> Vec<MorphId> {
+    let known_count = skeleton.morphs.len();
     let mut morphs = Vec::new();
     for ((_, name), &rest_weight) in garment.morphs.iter().zip(&garment.rest.morph_weights) {
         let known = skeleton.morphs.get(name);
         morphs.push(known.unwrap_or_else(|| skeleton.add_morph(name, rest_weight)));
+    }
+    for own in &garment.in_betweens {
+        let morph = morphs[own.morph.index()];
+        if morph.index() >= known_count {
+            skeleton.in_betweens.push(InBetween { morph, driver: morphs[own.driver.index()], ..*own });
+        }
     }
     morphs
 }

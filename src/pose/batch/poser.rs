@@ -8,7 +8,7 @@ use super::mix::Mix;
 use super::overrides::{apply_blended_joints, apply_constraints, apply_local_pose, apply_single_values};
 use super::palettes::LanePalettes;
 use super::steps::Steps;
-use crate::anim::Target;
+use crate::anim::{Target, add_in_betweens};
 use crate::bounds::Aabb;
 use crate::handle::{JointId, MorphId};
 use crate::pose::ik::SolverMemory;
@@ -94,6 +94,7 @@ impl BatchPoser<'_> {
             let [lanes, ..] = self.scratch.mix.pose.channel(Target::Morph(morph));
             *weight = lanes.0[lane];
         }
+        add_in_betweens(&self.rig.skeleton.in_betweens, weights);
     }
 
     /// A joint in model space.

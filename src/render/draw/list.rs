@@ -100,7 +100,7 @@ impl Lister<'_> {
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
             for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut poses) {
-                let is_hidden = instance.hidden().contains(section);
+                let is_hidden = instance.hidden().contains(section) || (has_poses && pose.is_switched_off);
                 if is_hidden || !self.pass.draws(&asset.materials[section.material.index()]) {
                     continue;
                 }

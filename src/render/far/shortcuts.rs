@@ -146,7 +146,9 @@ impl<'a> TableChooser<'a> {
         clips: [ClipId; 2],
         is_blend: bool,
     ) -> Result<Option<ClipErrors<'a>>, Unprepared> {
-        if !model.can_deform() {
+        // The error of mixing two frames is known only for linear skinning, and tables do not say what is hidden.
+        let is_unbounded = is_blend && model.prepared.has_dual_quaternions;
+        if !model.can_deform() || is_unbounded || model.prepared.has_switches {
             return Ok(None);
         }
         let Some(tables) = self.tables.of(model) else { return self.lacking() };

@@ -34,8 +34,16 @@ impl Frame<'_> {
         let frustum = Frustum::new(view);
         for candidate in visible.parts().flatten() {
             let instance = scene.lend(candidate.slot as usize);
-            if frustum.sees(&instance.bounds(), &instance.world) {
+            if instance.model.batches().len() > 0 && frustum.sees(&instance.bounds(), &instance.world) {
                 sketch.add(instance, overlay)?;
+            }
+        }
+
+        // A model with no mesh has no bounds to be found by.
+        for slot in (0..scene.summaries.len()).filter(|_| overlay == Overlay::Skeleton) {
+            let summary = &scene.summaries[slot];
+            if summary.model.batches().len() == 0 && summary.layer_mask & view.layer_mask != 0 {
+                sketch.add(scene.lend(slot), overlay)?;
             }
         }
 

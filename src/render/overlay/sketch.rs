@@ -23,7 +23,7 @@ const NORMAL_LENGTH: f32 = 0.015;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Overlay {
-    /// A bone to each joint from its parent, over everything.
+    /// A bone to each joint from its parent, over everything. It shows models that have no mesh too.
     Skeleton,
     /// The box around what each joint moves, over everything.
     JointBoxes,
@@ -80,8 +80,15 @@ impl Sketch<'_> {
         let bounds = instance.bounds();
         match overlay {
             Overlay::Skeleton => {
-                let width = BONE_WIDTH * stretch(&world) * bounds.diagonal();
-                self.add_skeleton(&model.asset().skeleton, &instance.skin_pose().joints, &world, width);
+                let joints = &instance.skin_pose().joints;
+                let of_joints = || Aabb::from_points(joints.iter().map(|joint| joint.translation.into()));
+                let size = if bounds.is_empty() { of_joints().diagonal() } else { bounds.diagonal() };
+                self.add_skeleton(
+                    &model.asset().skeleton,
+                    joints,
+                    &world,
+                    BONE_WIDTH * stretch(&world) * size,
+                );
             }
             Overlay::JointBoxes => {
                 let pose = instance.skin_pose();
@@ -205,7 +212,7 @@ fn for_each_shown_section(
     mut visit: impl FnMut(&PosedSection),
 ) -> Result<()> {
     let model = instance.model.clone();
-    let hidden = instance.hidden().clone();
+    let hidden = instance.hidden_in_pose();
     for (batch, deformed) in model.batches().zip(instance.deformed_with(normals)?) {
         for (section, indices) in batch.section_indices() {
             let triangles = if batch.topology() == Topology::Triangles { indices.as_chunks().0 } else { &[] };

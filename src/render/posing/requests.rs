@@ -168,6 +168,7 @@ impl PoseStage<'_> {
             self.place_sections(
                 outline,
                 palette,
+                &output.morph_weights[lane * morph_count..],
                 &mut output.sections[index * self.model.prepared.section_centers.len()..],
             );
 
@@ -193,7 +194,12 @@ impl PoseStage<'_> {
     fn copy_known_pose(&self, request: &PoseRequest, output: PoseOutput) {
         let Some(kept) = &request.kept else {
             output.outlines[0] = PoseOutline { bounds: Some(self.model.bounds()), is_mirrored: false };
-            self.place_sections(output.outlines[0], &[], output.sections);
+            self.place_sections(
+                output.outlines[0],
+                &[],
+                &self.model.rest_pose().morph_weights,
+                output.sections,
+            );
             return;
         };
         if !output.palettes.is_empty() {
@@ -201,14 +207,21 @@ impl PoseStage<'_> {
         }
         output.morph_weights.copy_from_slice(&kept.morph_weights);
         output.outlines[0] = kept.outline;
-        self.place_sections(kept.outline, &kept.palette, output.sections);
+        self.place_sections(kept.outline, &kept.palette, &kept.morph_weights, output.sections);
     }
 
     #[inline]
-    fn place_sections(&self, outline: PoseOutline, palette: &[Rows], poses: &mut [SectionPose]) {
+    fn place_sections(
+        &self,
+        outline: PoseOutline,
+        palette: &[Rows],
+        weights: &[f32],
+        poses: &mut [SectionPose],
+    ) {
         if outline.needs_sections(self.model) {
             for (pose, section) in poses.iter_mut().zip(self.model.asset().sections()) {
                 *pose = SectionPose::new(section, palette, self.reduction);
+                pose.is_switched_off = self.model.asset().is_switched_off(section.part, weights);
             }
         }
     }

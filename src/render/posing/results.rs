@@ -19,13 +19,14 @@ pub(crate) struct PoseOutline {
 pub(crate) struct SectionPose {
     pub center: Vec3,
     pub is_mirrored: bool,
+    pub is_switched_off: bool,
 }
 
 impl PoseOutline {
-    /// Whether drawing needs to know where each section is: to sort blended ones, or to turn some round.
+    /// Whether drawing needs to know where each section is: to sort blended ones, or to turn or hide some.
     #[inline]
     pub fn needs_sections(&self, model: &Model) -> bool {
-        self.is_mirrored || model.prepared.has_blended
+        self.is_mirrored || model.prepared.has_blended || model.prepared.has_switches
     }
 }
 
@@ -37,6 +38,7 @@ impl SectionPose {
         Self {
             center: matrix.transform_point3(section.center),
             is_mirrored: matrix.matrix3.determinant() < 0.0,
+            is_switched_off: false,
         }
     }
 }
@@ -118,7 +120,7 @@ impl FramePoses {
         let centers = &model.prepared.section_centers;
         let sections = self.sections.append(count * centers.len());
         for (pose, &center) in sections.iter_mut().zip(centers.iter().cycle()) {
-            *pose = SectionPose { center, is_mirrored: false };
+            *pose = SectionPose { center, ..SectionPose::default() };
         }
         sections
     }

@@ -75,6 +75,7 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
         (variant.bones == BoneSource::CachedAttributes, "RIGL_CACHED"),
         (variant.skin_form >= SkinForm::Listed, "RIGL_LISTED"),
         (variant.skin_form == SkinForm::ListedWithGradients, "RIGL_ACCURATE"),
+        (variant.has_dual_quaternions, "RIGL_DUAL"),
         (variant.has_effect(), "RIGL_EFFECT"),
         (variant.has_colors, "RIGL_COLORED"),
         (variant.is_masked, "RIGL_MASKED"),

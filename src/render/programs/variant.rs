@@ -25,7 +25,7 @@ pub(crate) enum Output {
     Capture {
         frame_count: usize,
     },
-    /// The same from a compute shader.
+    /// Deformed vertices, from a compute shader.
     Compute {
         frame_count: usize,
         has_accurate_normals: bool,
@@ -89,7 +89,7 @@ pub(crate) enum BoneSource {
     BlendedTables,
     /// Nowhere: they come deformed from the skin cache, as attributes.
     CachedAttributes,
-    /// The same through a buffer texture, which lets many instances share a draw.
+    /// From the skin cache through a buffer texture, which lets many instances share a draw.
     CachedTexture,
 }
 
@@ -107,6 +107,7 @@ pub(crate) struct Variant {
     pub bones: BoneSource,
     pub stream: StreamKind,
     pub(super) skin_form: SkinForm,
+    pub(super) has_dual_quaternions: bool,
     /// A bit for each attribute location.
     attributes: u16,
     pub(super) is_masked: bool,
@@ -130,6 +131,7 @@ impl Variant {
             bones: BoneSource::Stream,
             stream: group.layout.stream,
             skin_form: batch.skin_form,
+            has_dual_quaternions: batch.has_dual_quaternions,
             attributes: batch.attributes,
             is_masked: output.rasterizes() && matches!(material.alpha_mode, AlphaMode::Mask(_)),
             is_blended: output.rasterizes() && material.is_blended(),
@@ -141,13 +143,14 @@ impl Variant {
         }
 
         if let Output::Compute { has_accurate_normals, .. } = output {
-            // One compute program serves every batch.
+            // One compute program serves batches of every form.
             variant.skin_form =
                 if has_accurate_normals { SkinForm::ListedWithGradients } else { SkinForm::Listed };
             variant.attributes = attribute_bits(&[Attribute::MorphSlice]);
         } else if group.purpose == Purpose::Cached {
             variant.bones = BoneSource::CachedAttributes;
             variant.skin_form = SkinForm::None;
+            variant.has_dual_quaternions = false;
             variant.attributes &=
                 !attribute_bits(&[Attribute::Bones, Attribute::Weights, Attribute::MorphSlice]);
             variant.effect = None;
@@ -181,6 +184,7 @@ impl Variant {
             bones: BoneSource::Stream,
             stream: if has_texture_buffer { StreamKind::TextureBuffer } else { StreamKind::Texture2d },
             skin_form: SkinForm::None,
+            has_dual_quaternions: false,
             attributes: attribute_bits(&[Attribute::Position, Attribute::Normal, Attribute::Uv0]),
             is_masked: false,
             is_blended: pass.draws_blended(),

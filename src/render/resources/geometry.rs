@@ -87,6 +87,7 @@ pub(crate) struct GpuBatch {
     /// A bit for each attribute location that the batch has.
     pub attributes: u16,
     pub skin_form: SkinForm,
+    pub has_dual_quaternions: bool,
     /// The fit of this frame's pose alone.
     fit_of_one_pose: UniformFit,
     /// The fit of this frame's pose together with the previous frame's.
@@ -151,6 +152,7 @@ impl GpuBatch {
             } else {
                 batch.skin_form
             },
+            has_dual_quaternions: batch.has_dual_quaternions(),
             fit_of_one_pose,
             fit_of_two_poses,
             bytes: vertex_bytes.len() + index_bytes.len() + table_bytes,

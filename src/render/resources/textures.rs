@@ -1,8 +1,8 @@
 //! The GPU copies of images, and binding a material's maps.
 
 use crate::error::Result;
-use crate::gl::{Gl, RgbaPixels, SamplerObject, SamplerParameters, TextureObject};
-use crate::model::{Filter, Image, ImageData, Material, MaterialMap, Sampler, TextureWrap};
+use crate::gl::{Gl, MipLevels, RgbaPixels, SamplerObject, SamplerParameters, TextureObject};
+use crate::model::{CompressedImage, Filter, Image, ImageData, Material, MaterialMap, Sampler, TextureWrap};
 use foldhash::HashMap;
 use image::RgbaImage;
 use std::borrow::Cow;
@@ -151,6 +151,14 @@ impl GpuImage {
     /// `source` must hold pixels, or layers of pixels that are all of one size.
     fn upload(gl: &Gl, source: &Arc<ImageData>, srgb: bool) -> Result<Self> {
         let largest_side = gl.capabilities.texture_size as u32;
+        if let ImageData::Compressed(image) = &**source
+            && let Some(levels) = transcode(gl, image, srgb)?
+        {
+            let texture = gl.texture_from_levels(&levels)?;
+            let bytes = levels.levels.iter().map(Vec::len).sum();
+            return Ok(Self { source: Arc::downgrade(source), texture, bytes });
+        }
+
         let layers: Vec<Cow<RgbaImage>> =
             pixel_layers(source).into_iter().map(|pixels| shrink_to_fit(pixels, largest_side)).collect();
 
@@ -170,10 +178,23 @@ impl GpuImage {
     }
 }
 
+/// The levels that the driver has room for, in its own format; `None` if even the last is too large.
+fn transcode(gl: &Gl, image: &CompressedImage, srgb: bool) -> Result<Option<MipLevels>> {
+    let fits = |level: &u32| image.width.max(image.height) >> level <= gl.capabilities.texture_size as u32;
+    let Some(first) = (0..image.level_count).find(fits) else { return Ok(None) };
+    let width = (image.width >> first).max(1);
+    let height = (image.height >> first).max(1);
+
+    let format = gl.texel_format(width, height);
+    let levels = (first..image.level_count).map(|level| image.level(level, format)).collect::<Result<_>>()?;
+    Ok(Some(MipLevels { width, height, format, srgb, levels }))
+}
+
 /// The layers of an array, or a plain image as the only layer.
 fn pixel_layers(image: &ImageData) -> Vec<&RgbaImage> {
     match image {
         ImageData::Pixels(pixels) => vec![pixels],
+        ImageData::Compressed(image) => Vec::from_iter(image.pixels()),
         ImageData::Layers(layers) => layers.iter().flat_map(|layer| pixel_layers(&layer.data)).collect(),
         ImageData::Gl(_) => Vec::new(),
     }

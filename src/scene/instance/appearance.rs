@@ -34,6 +34,26 @@ impl Instance {
         Ok(!self.hidden().parts.contains(&self.model.parts().find(part)?))
     }
 
+    /// Whether a part is visible, and the pose does not hide it either, as glTF's `KHR_node_visibility` can.
+    pub fn shows_part(&mut self, part: impl Key<PartId>) -> Result<bool> {
+        let part = self.model.parts().find(part)?;
+        let model = self.model.clone();
+        let is_switched_off = model.prepared.has_switches
+            && model.asset().is_switched_off(part, &self.skin_pose().morph_weights);
+        Ok(!is_switched_off && self.is_part_visible(part)?)
+    }
+
+    /// The meshes that the host or the pose hides.
+    pub(crate) fn hidden_in_pose(&mut self) -> HiddenMeshes {
+        let mut hidden = HiddenMeshes { parts: Vec::new(), materials: self.hidden().materials.clone() };
+        for (part, _) in self.model.clone().parts().iter() {
+            if !self.shows_part(part).unwrap_or(true) {
+                hidden.parts.push(part);
+            }
+        }
+        hidden
+    }
+
     /// Shows or hides the meshes of a material, in all parts.
     pub fn set_material_visible(
         &mut self,

@@ -15,7 +15,7 @@ impl Instance {
         self.deformed_with(Normals::Standard)
     }
 
-    /// The same, with a choice of normals.
+    /// [`Self::deformed`], with a choice of normals.
     pub fn deformed_with(&mut self, normals: Normals) -> Result<&[Deformed]> {
         self.update_effect();
         let shape_version = self.shape_version();

@@ -22,6 +22,7 @@ impl Instance {
             builder.add_part(name);
         }
 
+        let hidden = self.hidden_in_pose();
         for (batch, Deformed { positions, normals, tangents }) in self.model.batches().zip(deformed) {
             let posed = Mesh {
                 positions,
@@ -33,7 +34,7 @@ impl Instance {
             };
             let mut selector = Selector::new(&posed);
             for (section, indices) in batch.section_indices() {
-                if self.hidden().contains(section) {
+                if hidden.contains(section) {
                     continue;
                 }
                 let mut mesh = selector.select(indices.to_vec(), posed.topology).mesh;

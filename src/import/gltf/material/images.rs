@@ -9,6 +9,9 @@ use crate::model::Image;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
+/// The extensions that give a texture another image, from the most preferred.
+pub(super) const IMAGE_EXTENSIONS: [&str; 2] = ["KHR_texture_basisu", "EXT_texture_webp"];
+
 impl Reader<'_, '_> {
     /// Reads the headers of the images that the meshes of `nodes` show. Whatever is damaged is reported on use.
     pub fn open_images(&mut self, nodes: &[usize]) -> Result<()> {
@@ -70,6 +73,6 @@ impl Reader<'_, '_> {
 /// The image that is tried first for a material's reference to a texture.
 fn preferred_image(root: &Value, info: &Value) -> Option<usize> {
     let texture = &root["textures"][info["index"].as_u64()? as usize];
-    let webp = texture["extensions"]["EXT_texture_webp"]["source"].as_u64();
-    Some(webp.or(texture["source"].as_u64())? as usize)
+    let extended = IMAGE_EXTENSIONS.iter().find_map(|name| texture["extensions"][name]["source"].as_u64());
+    Some(extended.or(texture["source"].as_u64())? as usize)
 }

@@ -5,3 +5,4 @@ mod properties;
 mod specular_glossiness;
 mod textures;
 mod uv_sets;
+mod variants;

@@ -3,7 +3,7 @@
 use super::specular_glossiness;
 use super::uv_sets::assign_uv_slots;
 use crate::error::{At, Result, WarningKind};
-use crate::import::gltf::reader::{ImportedMaterial, Reader, UvSets};
+use crate::import::gltf::reader::{DecodedMaterial, Reader, UvSets};
 use crate::import::gltf::schema::{deserialize, enum_value};
 use crate::model::{AlphaMode, Material};
 use glam::Vec3;
@@ -45,33 +45,26 @@ impl<'a> MapInfos<'a> {
 }
 
 impl Reader<'_, '_> {
-    /// A material of the file, or glTF's default for `None`. It is added to the model on first use.
-    pub fn material(&mut self, index: Option<usize>) -> Result<ImportedMaterial> {
-        if let Some(&material) = self.materials.get(&index) {
-            return Ok(material);
+    /// A material of the file, read on first use. `None` and one that is damaged give glTF's default.
+    pub(super) fn decoded_material(&mut self, index: Option<usize>) -> Result<DecodedMaterial> {
+        let Some(index) = index else {
+            let material = Material { metallic: 1.0, ..Material::default() };
+            return Ok(DecodedMaterial { index: None, material, uv_sets: UvSets::default() });
+        };
+        if let Some(known) = self.decoded_materials.get(&index) {
+            return Ok(known.clone());
         }
 
-        let material = match index {
-            Some(index) => {
-                let added = self.add_material(index);
-                match self.import.warn_on_error(WarningKind::Material, added)? {
-                    Some(material) => material,
-                    None => self.material(None)?,
-                }
-            }
-            None => self.add_default_material()?,
+        let outcome = self.read_material(index);
+        let decoded = match self.import.warn_on_error(WarningKind::Material, outcome)? {
+            Some(decoded) => decoded,
+            None => self.decoded_material(None)?,
         };
-        self.materials.insert(index, material);
-        Ok(material)
+        self.decoded_materials.insert(index, decoded.clone());
+        Ok(decoded)
     }
 
-    fn add_default_material(&mut self) -> Result<ImportedMaterial> {
-        let material = Material { metallic: 1.0, ..Material::default() };
-        let id = self.import.builder.add_material("", material)?;
-        Ok(ImportedMaterial { id, uv_sets: UvSets::default() })
-    }
-
-    fn add_material(&mut self, index: usize) -> Result<ImportedMaterial> {
+    fn read_material(&mut self, index: usize) -> Result<DecodedMaterial> {
         let typed = self.document.materials.get(index)?;
         let raw = &self.document.raw["materials"][index];
         let location = format!("materials[{index}]");
@@ -98,9 +91,8 @@ impl Reader<'_, '_> {
             material.emissive = Vec3::ZERO;
         }
 
-        let name = typed.name.as_deref().unwrap_or("");
-        let id = self.import.builder.add_material(name, material).at(&location)?;
-        Ok(ImportedMaterial { id, uv_sets: assignment.slots })
+        material.validate().at(&location)?;
+        Ok(DecodedMaterial { index: Some(index), material, uv_sets: assignment.slots })
     }
 
     fn read_maps(&mut self, maps: &MapInfos, location: &str, material: &mut Material) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Textures, with their samplers and UV transforms.
 
-use crate::error::{At, Error, Result, WarningKind};
+use super::images::IMAGE_EXTENSIONS;
+use crate::error::{At, Result, WarningKind, ensure};
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::{deserialize, extension};
 use crate::model::{Filter, Image, Sampler, Texture, TextureWrap};
@@ -66,16 +67,21 @@ impl Reader<'_, '_> {
         Ok(Some(Texture { image, sampler, uv_set, transform: transform.to_affine() }))
     }
 
-    /// A texture's WebP image if it has one that decodes, and otherwise its ordinary one.
+    /// The first of a texture's KTX2, WebP and ordinary images that decodes.
     fn texture_image(&mut self, source: Option<usize>, raw: &Value) -> Result<Option<Image>> {
-        let webp_source: Option<usize> = deserialize(&raw["extensions"]["EXT_texture_webp"]["source"])?;
-        if let Some(webp_source) = webp_source {
-            let webp = self.image(webp_source)?;
-            if webp.is_some() || source.is_none() {
-                return Ok(webp);
+        let mut sources = Vec::new();
+        for name in IMAGE_EXTENSIONS {
+            sources.extend(deserialize::<Option<usize>>(&raw["extensions"][name]["source"]).at(name)?);
+        }
+        sources.extend(source);
+        ensure!(!sources.is_empty(), "it has no PNG, JPEG, WebP or KTX2 image");
+
+        for source in sources {
+            if let Some(image) = self.image(source)? {
+                return Ok(Some(image));
             }
         }
-        self.image(source.ok_or_else(|| Error::invalid("it has no PNG, JPEG or WebP image"))?)
+        Ok(None)
     }
 }
 

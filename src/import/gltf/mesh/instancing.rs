@@ -3,7 +3,7 @@
 use crate::anim::Transform;
 use crate::error::{At, Result, WarningKind, ensure};
 use crate::handle::JointId;
-use crate::import::gltf::nodes::BYTES_PER_JOINT;
+use crate::import::budget::BYTES_PER_JOINT;
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::extension;
 use serde::Deserialize;

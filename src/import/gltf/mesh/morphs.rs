@@ -3,15 +3,13 @@
 use super::primitives::Primitive;
 use crate::error::{At, Result};
 use crate::handle::MorphId;
+use crate::import::budget::BYTES_PER_MORPH;
 use crate::import::gltf::data::accessors::VertexOffset;
 use crate::import::gltf::reader::Reader;
 use crate::mesh::MorphTarget;
 use glam::Vec3;
 use gltf::json::{self, Accessor, Index};
 use serde_json::Value;
-
-/// The memory of a blend shape beside its name and its offsets.
-const BYTES_PER_MORPH: usize = 256;
 
 /// The memory of one offset while its target is put together.
 const WORKING_BYTES_PER_OFFSET: usize = 64;

@@ -34,6 +34,10 @@ impl Reader<'_, '_> {
             self.add_primitives(group, &part)?;
         }
 
+        if self.document.nodes[node_index].weights.is_none() {
+            self.nodes_with_mesh_weights.entry(mesh_index).or_default().push(node_index);
+        }
+        self.nodes[node_index].part = Some(part.id);
         self.nodes[node_index].morphs = part.morphs;
         Ok(())
     }

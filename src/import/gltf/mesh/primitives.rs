@@ -23,8 +23,7 @@ impl Primitive<'_> {
         self.uv_sets_to_read() == other.uv_sets_to_read()
             && same("attributes")
             && same("targets")
-            && same("extensions")
-            && self.raw["extensions"][draco::EXTENSION].is_null()
+            && [self, other].iter().all(|primitive| primitive.raw["extensions"][draco::EXTENSION].is_null())
     }
 
     /// The file's UV set for each of the mesh's slots. A slot that no map uses gets the set of its number.
@@ -42,7 +41,7 @@ impl<'a> Reader<'a, '_> {
             let raw = &document.raw["meshes"][mesh]["primitives"][index];
             let location = format!("meshes[{mesh}].primitives[{index}]");
             let material_index = typed.material.map(|material| material.value());
-            let material = self.material(material_index).at(&location)?;
+            let material = self.material(material_index, raw, &location).at(&location)?;
             primitives.push(Primitive { typed, raw, location, material });
         }
         Ok(primitives)

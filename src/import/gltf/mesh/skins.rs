@@ -1,7 +1,7 @@
 //! Skins: lists of joints with their inverse bind matrices.
 
 use crate::error::{At, Result, WarningKind, ensure};
-use crate::import::gltf::nodes::BYTES_PER_JOINT;
+use crate::import::budget::BYTES_PER_JOINT;
 use crate::import::gltf::reader::{ImportedSkin, Reader};
 use crate::import::gltf::schema::item;
 use glam::Mat4;

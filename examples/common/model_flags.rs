@@ -1,0 +1,102 @@
+//! The flags that say how a model is loaded, and what it plays.
+
+use super::character;
+use super::flags::{by_name_or_index, parse_share};
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rigl::{ClipId, LoadOptions, Model};
+use std::path::{Path, PathBuf};
+
+#[derive(Args, Clone)]
+pub struct ModelFlags {
+    /// A clip's name or index
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub clip: Option<String>,
+    /// Play this file's clips, retargeted, in place of the model's own
+    #[arg(long, value_name = "FILE")]
+    pub clips: Option<PathBuf>,
+    /// Use this set of the model's materials
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+    /// Mix this share of dual-quaternion skinning with linear, from 0 to 1 [default: as the file says]
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
+    pub dual_quaternions: Option<f32>,
+    /// Also read buffers and images from anywhere under this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub root: Option<PathBuf>,
+    /// Off in programs that will draw at full detail, since levels take most of the loading time.
+    #[arg(skip = true)]
+    pub levels_of_detail: bool,
+}
+
+impl ModelFlags {
+    pub fn options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        options.root.clone_from(&self.root);
+        options.build.levels_of_detail = self.levels_of_detail;
+        options
+    }
+
+    /// Loads the model, or builds the default character, and prints its warnings.
+    pub fn load(&self, path: Option<&Path>) -> Result<Model> {
+        let model = load_or_build(path, &self.options())?;
+        print_warnings(&model, path);
+        self.adapt(model, path)
+    }
+
+    /// Gives the model from `path` the materials, the skinning and the clips that the flags ask for.
+    pub fn adapt(&self, mut model: Model, path: Option<&Path>) -> Result<Model> {
+        if let Some(name) = &self.variant {
+            model = model.with_material_variant(name).with_context(|| model_name(path))?;
+        }
+        if let Some(share) = self.dual_quaternions {
+            model = model.with_dual_quaternion_skinning(share)?;
+        }
+        let Some(clips_path) = &self.clips else { return Ok(model) };
+
+        let mut options = self.options();
+        options.build.levels_of_detail = false;
+        let source = Model::load_with(clips_path, &options)?;
+        print_warnings(&source, Some(clips_path));
+        with_clips_of(&model, &source)
+            .with_context(|| format!("{} on {}", clips_path.display(), model_name(path)))
+    }
+
+    /// The clip that `--clip` names, if it was given. An error names `path`.
+    pub fn find_clip(&self, model: &Model, path: Option<&Path>) -> Result<Option<ClipId>> {
+        let Some(text) = &self.clip else { return Ok(None) };
+
+        let clips = model.clips();
+        let found = by_name_or_index(text, |name| clips.find(name), |index| clips.find(index));
+        let clip = found.with_context(|| model_name(self.clips.as_deref().or(path)))?;
+        Ok(Some(clip))
+    }
+}
+
+/// The model at `path` or, with none, the built-in character.
+pub fn load_or_build(path: Option<&Path>, options: &LoadOptions) -> rigl::Result<Model> {
+    match path {
+        Some(path) => Model::load_with(path, options),
+        None => character::build(options.build.clone()),
+    }
+}
+
+/// The model with the clips of `source`, retargeted, in place of its own.
+pub fn with_clips_of(model: &Model, source: &Model) -> Result<Model> {
+    ensure!(!source.clips().is_empty(), "the file has no clips");
+    Ok(model.without_clips().with_retargeted_clips(source)?)
+}
+
+pub fn print_warnings(model: &Model, path: Option<&Path>) {
+    let name = model_name(path);
+    for warning in model.warnings() {
+        eprintln!("warning: {name}: {warning}");
+    }
+}
+
+fn model_name(path: Option<&Path>) -> String {
+    match path {
+        Some(path) => path.display().to_string(),
+        None => "the built-in character".into(),
+    }
+}

@@ -1,0 +1,196 @@
+//! The classic encoding, which VRML 97 and X3D share. A value's first token tells its type, so no node is known here.
+
+use super::tokens::{Token, Tokens, unescaped};
+use super::tree::{BYTES_PER_NUMBER, BYTES_PER_STRING, MAX_DEPTH, Node, NodeId, Skipped, Tree, Value};
+use crate::error::{At, Error, Result, ensure};
+use crate::import::context::Import;
+use crate::import::text::excerpt;
+
+/// How many characters of an unexpected word an error quotes.
+const QUOTED_CHARS: usize = 30;
+
+struct Parser<'a, 'source> {
+    tokens: Tokens<'a>,
+    tree: Tree,
+    skipped: Skipped,
+    import: &'a mut Import<'source>,
+    /// How many nodes are open.
+    depth: usize,
+}
+
+pub(super) fn parse(text: &str, import: &mut Import) -> Result<Tree> {
+    let start = text.trim_start();
+    ensure!(
+        start.starts_with("#VRML") || start.starts_with("#X3D"),
+        "line 1: it begins with neither #VRML nor #X3D"
+    );
+
+    let mut parser = Parser {
+        tokens: Tokens::new(text),
+        tree: Tree::default(),
+        skipped: Skipped::default(),
+        import,
+        depth: 0,
+    };
+    let outcome = parser.parse_roots();
+    outcome.at(format_args!("line {}", parser.tokens.line))?;
+    Ok(parser.tree)
+}
+
+impl<'a> Parser<'a, '_> {
+    fn parse_roots(&mut self) -> Result<()> {
+        while self.tokens.peek() != Token::End {
+            if !self.skip_statement()? {
+                let root = self.parse_node()?;
+                self.tree.roots.extend(root);
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes over a statement that is no node, and returns whether there was one.
+    fn skip_statement(&mut self) -> Result<bool> {
+        let Token::Word(keyword) = self.tokens.peek() else { return Ok(false) };
+        let argument_count = match keyword {
+            "PROFILE" | "COMPONENT" | "IMPORT" | "EXPORT" => 1,
+            "META" => 2,
+            "ROUTE" | "UNIT" | "PROTO" | "EXTERNPROTO" => 3,
+            _ => return Ok(false),
+        };
+        if argument_count == 3 {
+            self.skipped.note(keyword, self.tokens.line, self.import);
+        }
+
+        self.tokens.next();
+        for _ in 0..argument_count {
+            self.skip_argument()?;
+        }
+        if self.tokens.take(Token::Word("AS")) {
+            self.skip_argument()?;
+        }
+        Ok(true)
+    }
+
+    /// Passes over one token, or a pair of brackets with all between them.
+    fn skip_argument(&mut self) -> Result<()> {
+        let mut open_count: usize = 0;
+        loop {
+            match self.tokens.peek() {
+                Token::Bracket(b'{' | b'[') => open_count += 1,
+                Token::Bracket(_) if open_count > 0 => open_count -= 1,
+                Token::Bracket(_) | Token::End => return Err(self.unexpected("the rest of a statement")),
+                _ => {}
+            }
+            self.tokens.next();
+            if open_count == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// `None` for `NULL`, and for a node that is left out.
+    fn parse_node(&mut self) -> Result<Option<NodeId>> {
+        let line = self.tokens.line;
+        if self.tokens.take(Token::Word("NULL")) {
+            return Ok(None);
+        }
+        if self.tokens.take(Token::Word("USE")) {
+            let name = self.name()?;
+            return self.tree.used(&name, line, self.import);
+        }
+
+        let name = if self.tokens.take(Token::Word("DEF")) { self.name()? } else { String::new() };
+        let kind = self.word("a node")?;
+        if self.tokens.peek() != Token::Bracket(b'{') {
+            return Err(self.unexpected(&format!("the {{ of {:?}", excerpt(kind, QUOTED_CHARS))));
+        }
+
+        let mut node = Node { kind: kind.into(), name, line, ..Node::default() };
+        // These declare fields of their own, in another grammar.
+        if matches!(kind, "Script" | "ComposedShader" | "PackagedShader" | "ShaderProgram") {
+            self.skipped.note(kind, line, self.import);
+            self.skip_argument()?;
+        } else {
+            self.parse_fields(&mut node)?;
+        }
+        self.tree.add(node, self.import).map(Some)
+    }
+
+    fn parse_fields(&mut self, node: &mut Node) -> Result<()> {
+        ensure!(self.depth < MAX_DEPTH, "nodes nest deeper than {MAX_DEPTH}");
+        self.depth += 1;
+        self.tokens.next();
+        while !self.tokens.take(Token::Bracket(b'}')) {
+            if !self.skip_statement()? {
+                let field = self.word("a field or }")?;
+                let value = node.field_mut(field, self.import)?;
+                self.parse_value(value)?;
+            }
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn parse_value(&mut self, value: &mut Value) -> Result<()> {
+        if !self.tokens.take(Token::Bracket(b'[')) {
+            self.parse_item(value)?;
+            while let Token::Number(_) = self.tokens.peek() {
+                self.parse_item(value)?;
+            }
+            return Ok(());
+        }
+
+        while !self.tokens.take(Token::Bracket(b']')) {
+            if !self.skip_statement()? {
+                self.parse_item(value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn parse_item(&mut self, value: &mut Value) -> Result<()> {
+        match self.tokens.peek() {
+            Token::Number(number) => {
+                self.import.budget.bytes.spend(BYTES_PER_NUMBER)?;
+                value.numbers.push(number);
+                self.tokens.next();
+            }
+            Token::Text(text) => {
+                self.import.budget.bytes.spend(BYTES_PER_STRING + 2 * text.len())?;
+                value.strings.push(unescaped(text));
+                self.tokens.next();
+            }
+            Token::Word(_) if value.numbers.is_empty() => value.nodes.extend(self.parse_node()?),
+            Token::Word(_) => return Err(self.unexpected("a number or ]")),
+            Token::Bracket(_) | Token::End => return Err(self.unexpected("a value")),
+        }
+        Ok(())
+    }
+
+    /// The name after `DEF` or `USE`. Some exporters write numbers there, which the grammar forbids.
+    fn name(&mut self) -> Result<String> {
+        let name = match self.tokens.peek() {
+            Token::Word(name) | Token::Text(name) => name.into(),
+            Token::Number(number) => number.to_string(),
+            Token::Bracket(_) | Token::End => return Err(self.unexpected("a name")),
+        };
+        self.tokens.next();
+        Ok(name)
+    }
+
+    fn word(&mut self, wanted: &str) -> Result<&'a str> {
+        let Token::Word(word) = self.tokens.peek() else { return Err(self.unexpected(wanted)) };
+        self.tokens.next();
+        Ok(word)
+    }
+
+    fn unexpected(&self, wanted: &str) -> Error {
+        let found = match self.tokens.peek() {
+            Token::End => return Error::invalid(format_args!("the file ends before {wanted}")),
+            Token::Number(number) => number.to_string(),
+            Token::Word(text) | Token::Text(text) => text.into(),
+            Token::Bracket(bracket) => char::from(bracket).into(),
+        };
+        Error::invalid(format_args!("{:?} stands where {wanted} should", excerpt(&found, QUOTED_CHARS)))
+    }
+}

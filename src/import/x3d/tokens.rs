@@ -1,0 +1,127 @@
+//! The tokens of the classic encoding. The XML encoding has the same within its attributes.
+
+use crate::import::text::line_breaks;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Token<'a> {
+    /// Also `TRUE` and `FALSE`, as 1 and 0.
+    Number(f64),
+    Word(&'a str),
+    /// What lies between two quotes, with its escapes.
+    Text(&'a str),
+    /// A brace or a square bracket.
+    Bracket(u8),
+    End,
+}
+
+pub(super) struct Tokens<'a> {
+    /// What follows the upcoming token.
+    rest: &'a str,
+    upcoming: Token<'a>,
+    /// The line of the upcoming token, from 1.
+    pub line: usize,
+}
+
+/// Commas are white space.
+fn is_space(byte: u8) -> bool {
+    byte <= b' ' || byte == b','
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut tokens = Self { rest: text, upcoming: Token::End, line: 1 };
+        tokens.next();
+        tokens
+    }
+
+    pub fn peek(&self) -> Token<'a> {
+        self.upcoming
+    }
+
+    pub fn next(&mut self) -> Token<'a> {
+        self.skip_space_and_comments();
+        let following = self.scan();
+        std::mem::replace(&mut self.upcoming, following)
+    }
+
+    /// Takes the upcoming token if it is `token`.
+    pub fn take(&mut self, token: Token) -> bool {
+        let is_upcoming = self.upcoming == token;
+        if is_upcoming {
+            self.next();
+        }
+        is_upcoming
+    }
+
+    fn skip_space_and_comments(&mut self) {
+        loop {
+            let length = self.rest.bytes().take_while(|&byte| is_space(byte)).count();
+            self.advance(length);
+            if !self.rest.starts_with('#') {
+                return;
+            }
+            self.advance(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
+        }
+    }
+
+    fn scan(&mut self) -> Token<'a> {
+        match self.rest.bytes().next() {
+            None => Token::End,
+            Some(bracket @ (b'{' | b'}' | b'[' | b']')) => {
+                self.advance(1);
+                Token::Bracket(bracket)
+            }
+            Some(b'"') => self.scan_text(),
+            Some(_) => {
+                let is_in_word = |byte: &u8| !is_space(*byte) && !b"{}[]\"#".contains(byte);
+                let (word, rest) = self.rest.split_at(self.rest.bytes().take_while(is_in_word).count());
+                self.rest = rest;
+                number(word).map_or(Token::Word(word), Token::Number)
+            }
+        }
+    }
+
+    /// A string that is never closed runs to the end.
+    fn scan_text(&mut self) -> Token<'a> {
+        self.advance(1);
+        let mut length = 0;
+        let mut is_escaped = false;
+        for byte in self.rest.bytes() {
+            if byte == b'"' && !is_escaped {
+                break;
+            }
+            is_escaped = byte == b'\\' && !is_escaped;
+            length += 1;
+        }
+
+        let text = self.advance(length);
+        self.rest = self.rest.strip_prefix('"').unwrap_or(self.rest);
+        Token::Text(text)
+    }
+
+    /// Moves on by `length` bytes, counts their lines, and returns them.
+    fn advance(&mut self, length: usize) -> &'a str {
+        let (passed, rest) = self.rest.split_at(length);
+        self.line += line_breaks(passed);
+        self.rest = rest;
+        passed
+    }
+}
+
+/// A word that begins with a letter is a name, even if it is `inf`.
+fn number(word: &str) -> Option<f64> {
+    match word {
+        "TRUE" | "true" | "True" => Some(1.0),
+        "FALSE" | "false" | "False" => Some(0.0),
+        _ if word.starts_with(char::is_alphabetic) => None,
+        _ => match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
+            Some(digits) => u32::from_str_radix(digits, 16).ok().map(f64::from),
+            None => word.parse().ok(),
+        },
+    }
+}
+
+/// Only quotes and backslashes are escaped. Any other backslash is one of a Windows path.
+pub(super) fn unescaped(text: &str) -> String {
+    text.replace("\\\"", "\"").replace("\\\\", "\\")
+}

@@ -1,0 +1,169 @@
+//! The nodes of a file, whatever its encoding, and typed access to their fields.
+
+use crate::error::{Error, Result, ensure};
+use crate::import::context::Import;
+use crate::import::text::excerpt;
+use foldhash::{HashMap, HashSet};
+use glam::{Quat, Vec2, Vec3};
+
+/// The deepest that nodes may nest, counting through `USE`.
+pub(super) const MAX_DEPTH: usize = 200;
+
+const BYTES_PER_NODE: usize = 768;
+const BYTES_PER_FIELD: usize = 256;
+
+/// The memory of a number, a string or a child in a list that grows by doubling, beside the string's text.
+pub(super) const BYTES_PER_NUMBER: usize = 24;
+pub(super) const BYTES_PER_STRING: usize = 96;
+
+/// How many characters of a name a warning quotes.
+const QUOTED_CHARS: usize = 60;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct NodeId(usize);
+
+#[derive(Default)]
+pub(super) struct Node {
+    /// Its type, such as `Transform`.
+    pub kind: String,
+    /// The name that `DEF` gave it, if any.
+    pub name: String,
+    pub line: usize,
+    pub fields: HashMap<String, Value>,
+}
+
+/// A field's items. In a sound file, only one list has any. `TRUE` is the number 1.
+#[derive(Default)]
+pub(super) struct Value {
+    pub numbers: Vec<f64>,
+    pub strings: Vec<String>,
+    pub nodes: Vec<NodeId>,
+}
+
+/// A node comes after all that it contains, so there are no cycles.
+#[derive(Default)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    pub roots: Vec<NodeId>,
+    by_name: HashMap<String, NodeId>,
+}
+
+impl Tree {
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0]
+    }
+
+    pub fn add(&mut self, node: Node, import: &mut Import) -> Result<NodeId> {
+        import.budget.objects.spend(1)?;
+        import.budget.bytes.spend(BYTES_PER_NODE + node.kind.len() + 2 * node.name.len())?;
+
+        let id = NodeId(self.nodes.len());
+        if !node.name.is_empty() {
+            self.by_name.insert(node.name.clone(), id);
+        }
+        self.nodes.push(node);
+        Ok(id)
+    }
+
+    /// The node that a `USE` on `line` stands for, or `None` with a warning.
+    pub fn used(&self, name: &str, line: usize, import: &mut Import) -> Result<Option<NodeId>> {
+        import.budget.bytes.spend(BYTES_PER_NUMBER)?;
+        let found = self.by_name.get(name).copied();
+        if found.is_none() {
+            let name = excerpt(name, QUOTED_CHARS);
+            import.warn_ignored(format_args!(
+                "line {line}: USE {name:?} follows no finished DEF, and is left out"
+            ));
+        }
+        Ok(found)
+    }
+
+    /// The node in a field that holds one.
+    pub fn child(&self, node: &Node, field: &str) -> Option<&Node> {
+        node.nodes(field).first().map(|&id| self.node(id))
+    }
+}
+
+impl Node {
+    /// A field to add items to.
+    pub fn field_mut(&mut self, name: &str, import: &mut Import) -> Result<&mut Value> {
+        import.budget.bytes.spend(BYTES_PER_FIELD + name.len())?;
+        Ok(self.fields.entry(name.into()).or_default())
+    }
+
+    /// Names the node in a message.
+    pub fn location(&self) -> String {
+        format!("line {}: {}", self.line, excerpt(&self.kind, QUOTED_CHARS))
+    }
+
+    pub fn nodes(&self, field: &str) -> &[NodeId] {
+        self.fields.get(field).map_or(&[], |value| &value.nodes)
+    }
+
+    pub fn strings(&self, field: &str) -> &[String] {
+        self.fields.get(field).map_or(&[], |value| &value.strings)
+    }
+
+    /// A field's numbers; none if it is absent.
+    pub fn numbers(&self, field: &str) -> Result<&[f64]> {
+        let Some(value) = self.fields.get(field) else { return Ok(&[]) };
+        match value.strings.first() {
+            Some(text) => {
+                Err(Error::invalid(format_args!("{field}: {:?} is no number", excerpt(text, QUOTED_CHARS))))
+            }
+            None => Ok(&value.numbers),
+        }
+    }
+
+    /// The `N` finite numbers of a field, or `default` if it is absent.
+    pub fn floats<const N: usize>(&self, field: &str, default: [f32; N]) -> Result<[f32; N]> {
+        let numbers = self.numbers(field)?;
+        if numbers.is_empty() {
+            return Ok(default);
+        }
+        ensure!(numbers.len() == N, "{field} has {} numbers, and needs {N}", numbers.len());
+        let floats: [f32; N] = std::array::from_fn(|index| numbers[index] as f32);
+        ensure!(floats.iter().all(|float| float.is_finite()), "{field} is not finite");
+        Ok(floats)
+    }
+
+    pub fn float(&self, field: &str, default: f32) -> Result<f32> {
+        let [float] = self.floats(field, [default])?;
+        Ok(float)
+    }
+
+    /// A Boolean field whose default is `TRUE`.
+    pub fn is_on(&self, field: &str) -> Result<bool> {
+        Ok(self.float(field, 1.0)? != 0.0)
+    }
+
+    pub fn vec2(&self, field: &str, default: Vec2) -> Result<Vec2> {
+        self.floats(field, default.to_array()).map(Vec2::from)
+    }
+
+    pub fn vec3(&self, field: &str, default: Vec3) -> Result<Vec3> {
+        self.floats(field, default.to_array()).map(Vec3::from)
+    }
+
+    /// An axis and an angle. Exporters write a zero axis for no rotation.
+    pub fn rotation(&self, field: &str) -> Result<Quat> {
+        let [x, y, z, angle] = self.floats(field, [0.0; 4])?;
+        Ok(Vec3::new(x, y, z)
+            .try_normalize()
+            .map_or(Quat::IDENTITY, |axis| Quat::from_axis_angle(axis, angle)))
+    }
+}
+
+/// Warns once of each kind of thing that is skipped.
+#[derive(Default)]
+pub(super) struct Skipped(HashSet<String>);
+
+impl Skipped {
+    pub fn note(&mut self, kind: &str, line: usize, import: &mut Import) {
+        let kind = excerpt(kind, QUOTED_CHARS);
+        if !self.0.contains(&kind) {
+            import.warn_ignored(format_args!("line {line}: every {kind} is skipped"));
+            self.0.insert(kind);
+        }
+    }
+}

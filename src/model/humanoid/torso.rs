@@ -1,0 +1,137 @@
+//! Finds the hips, the spine and the head, given the limbs.
+
+use super::bone::{HumanBone, Side};
+use super::map::Humanoid;
+use super::names::Role;
+use super::tree::{Limb, Tree};
+use crate::handle::JointId;
+use glam::Vec3;
+
+/// A joint of the neck lies no further to one side than this share of the shoulders' width.
+const CENTRAL_SHARE: f32 = 0.1;
+
+/// The line from between the thighs to between the arms.
+struct Axis {
+    pelvis: Vec3,
+    shoulders: Vec3,
+    /// From the right arm to the left.
+    across: Vec3,
+}
+
+impl Axis {
+    /// 0 at the pelvis, and 1 at the shoulders.
+    fn height(&self, point: Vec3) -> f32 {
+        let along = self.shoulders - self.pelvis;
+        (point - self.pelvis).dot(along) / along.length_squared()
+    }
+
+    fn is_central(&self, point: Vec3) -> bool {
+        (point - self.shoulders).dot(self.across).abs() <= CENTRAL_SHARE * self.across.length_squared()
+    }
+}
+
+pub(super) fn find_torso(tree: &Tree, legs: [Limb; 2], arms: Option<[Limb; 2]>, humanoid: &mut Humanoid) {
+    let thighs = legs.map(|leg| leg.upper);
+    let Some(upper_arms) = arms.map(|arms| arms.map(|arm| arm.upper)) else {
+        humanoid.set(HumanBone::Hips, tree.common_ancestor(thighs));
+        return;
+    };
+    let axis = Axis {
+        pelvis: tree.midpoint(thighs),
+        shoulders: tree.midpoint(upper_arms),
+        across: tree.position(upper_arms[0]) - tree.position(upper_arms[1]),
+    };
+
+    let chest = tree.common_ancestor(upper_arms);
+    let limbs = [thighs, upper_arms];
+    let is_free = |joint: &JointId| {
+        let mut roots = limbs.as_flattened().iter();
+        roots.all(|&root| !tree.is_within(*joint, root) && !tree.is_within(root, *joint))
+    };
+    let free: Vec<JointId> = tree.skeleton.joint_ids().filter(is_free).collect();
+    let head = named_head(tree, &free, chest).or_else(|| head_by_shape(tree, &free, &axis));
+    let Some(top) = head.or(chest) else { return };
+
+    let mut line: Vec<JointId> = tree.upwards(top).collect();
+    line.reverse();
+    let Some(hips) = hips_among(tree, &line, thighs, &axis) else { return };
+    humanoid.set(HumanBone::Hips, Some(line[hips]));
+    let between = line.get(hips + 1..line.len() - usize::from(head.is_some())).unwrap_or_default();
+    add_spine(tree, between, chest, &axis, humanoid);
+
+    let Some(head) = head else { return };
+    humanoid.set(HumanBone::Head, Some(head));
+    humanoid.set(HumanBone::Jaw, tree.best(tree.below(head), Role::Jaw, None));
+    for side in Side::BOTH {
+        humanoid.set(HumanBone::LeftEye.on(side), tree.best(tree.below(head), Role::Eye, Some(side)));
+    }
+}
+
+/// A mesh's node or a control may have the name too, so the head must hang from the chest or from a joint that deforms.
+fn named_head(tree: &Tree, free: &[JointId], chest: Option<JointId>) -> Option<JointId> {
+    let has_skin = tree.skeleton.joint_ids().any(|joint| is_skinned_link(tree, joint));
+    let chest = chest.filter(|&chest| tree.deforms(chest) || !has_skin);
+    let hangs_well = |joint: &JointId| {
+        chest.is_some_and(|chest| tree.is_within(*joint, chest)) || is_skinned_link(tree, *joint)
+    };
+    tree.best(free.iter().copied().filter(hangs_well), Role::Head, None)
+}
+
+/// Whether both a joint and its parent deform.
+fn is_skinned_link(tree: &Tree, joint: JointId) -> bool {
+    tree.deforms(joint) && tree.skeleton.parents[joint.index()].is_some_and(|parent| tree.deforms(parent))
+}
+
+/// The neck is the first central joint near the shoulders' height, and the head is where its chain ends or branches.
+fn head_by_shape(tree: &Tree, free: &[JointId], axis: &Axis) -> Option<JointId> {
+    let height = |joint: JointId| axis.height(tree.position(joint));
+    let is_bone = |joint: &JointId| {
+        !tree.meaning(*joint).is_helper && !tree.is_tip(*joint) && axis.is_central(tree.position(*joint))
+    };
+    let candidates = free.iter().copied().filter(is_bone).filter(|&joint| height(joint) > 0.9);
+    let mut head =
+        candidates.min_by_key(|&joint| (!tree.deforms(joint), tree.skeleton.depths[joint.index()]))?;
+    while let &[only] = tree.children(head)
+        && is_bone(&only)
+        && height(only) > height(head)
+    {
+        head = only;
+    }
+    Some(head)
+}
+
+/// The index of the hips in `line`, which runs from a root up the body.
+fn hips_among(tree: &Tree, line: &[JointId], thighs: [JointId; 2], axis: &Axis) -> Option<usize> {
+    let carrier_count =
+        line.iter().take_while(|&&joint| thighs.iter().all(|&thigh| tree.is_within(thigh, joint))).count();
+    let is_named = |index: &usize| tree.is(line[*index], Role::Hip, None);
+    let named = (0..carrier_count).rev().chain(carrier_count..line.len()).find(is_named);
+
+    // Where only deforming joints were exported, the legs may hang from a root on the floor.
+    let distance = |index: &usize| tree.position(line[*index]).distance(axis.pelvis);
+    let is_near = |index: &usize| {
+        tree.deforms(line[*index]) || distance(index) < 0.5 * axis.pelvis.distance(axis.shoulders)
+    };
+    let carrier = carrier_count.checked_sub(1).filter(is_near);
+    let nearest =
+        || (carrier_count.saturating_sub(1)..line.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    named.or(carrier).or_else(nearest)
+}
+
+/// `between` runs from above the hips to below the head.
+fn add_spine(tree: &Tree, between: &[JointId], chest: Option<JointId>, axis: &Axis, humanoid: &mut Humanoid) {
+    let named_neck = between.iter().position(|&joint| tree.is(joint, Role::Neck, None));
+    let above_chest = between.iter().position(|&joint| Some(joint) == chest).map(|index| index + 1);
+    let by_height = || between.iter().position(|&joint| axis.height(tree.position(joint)) > 1.0);
+    let (spine, neck) =
+        between.split_at(named_neck.or(above_chest).or_else(by_height).unwrap_or(between.len()));
+
+    humanoid.set(HumanBone::Neck, neck.first().copied());
+    humanoid.set(HumanBone::Spine, spine.first().copied());
+    if spine.len() > 1 {
+        humanoid.set(HumanBone::Chest, Some(spine[spine.len() / 2]));
+    }
+    if spine.len() > 2 {
+        humanoid.set(HumanBone::UpperChest, spine.last().copied());
+    }
+}

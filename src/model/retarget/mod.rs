@@ -1,0 +1,14 @@
+//! Plays one humanoid's clips on another, by baking them into ordinary clips.
+//!
+//! Everything passes through a *standard body*: one in a T-pose with its palms down, +y up, facing +z, and so with its
+//! left at +x. A bone's *orientation* is the rotation from its place in that body to where it is now. It means the same
+//! in every rig, whatever the rig's rest pose and joint axes are.
+
+mod axes;
+mod body;
+mod chains;
+mod clips;
+mod plan;
+mod reference;
+mod solve;
+mod stage;

@@ -1,0 +1,171 @@
+//! Turns one pose of the source into one of the target.
+
+use super::axes::Axes;
+use super::body::{Body, aimed};
+use super::plan::{Aim, Driver, Probe, Rule, plan};
+use super::reference::reference_pose;
+use super::stage::Stage;
+use crate::anim::{Target, Transform, rotation_of};
+use crate::error::{Result, ensure};
+use crate::handle::JointId;
+use crate::model::asset::Asset;
+use crate::model::humanoid::map::Humanoid;
+use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+pub(super) struct Solver<'a> {
+    /// Each rig in its latest pose.
+    source: Body<'a>,
+    target: Body<'a>,
+    target_reference: Body<'a>,
+    source_stage: Stage,
+    target_stage: Stage,
+    /// From the source's model space to the target's.
+    turn: Quat,
+    /// The ratio of the legs' lengths.
+    scale: f32,
+    /// Where each pelvis rests.
+    source_origin: Vec3,
+    target_origin: Vec3,
+    drivers: Vec<Driver>,
+    /// For each of the target's joints.
+    driver_indices: Vec<Option<usize>>,
+    /// For each driver, in the target's model space.
+    placements: Vec<Placement>,
+}
+
+#[derive(Clone, Copy)]
+struct Placement {
+    orientation: Quat,
+    /// The turn since the reference pose.
+    change: Quat,
+    position: Vec3,
+}
+
+impl<'a> Solver<'a> {
+    /// Each array has the source and then the target. Neither map may lack a required bone.
+    pub fn new(assets: [&'a Asset; 2], humanoids: &'a [Humanoid; 2]) -> Result<Self> {
+        let [source, target] = [0, 1].map(|rig| Body::at_rest(&assets[rig].skeleton, &humanoids[rig]));
+        let scale = target.leg_length() / source.leg_length();
+        ensure!(scale.is_normal(), "the legs of one rig have no length");
+
+        let measure = |asset: &Asset, rest: &Body<'a>| {
+            Axes::measure(reference_pose(asset, rest), !asset.batches.is_empty())
+        };
+        let target_axes = measure(assets[1], &target);
+        let drivers = plan(&measure(assets[0], &source), &target_axes, assets[1]);
+        let mut driver_indices = vec![None; target.joints.len()];
+        for (index, driver) in drivers.iter().enumerate() {
+            driver_indices[driver.joint.index()] = Some(index);
+        }
+
+        let source_stage = Stage::of_clips(assets[0], &source);
+        let target_stage = Stage::under(&target);
+        Ok(Self {
+            turn: target_stage.basis * source_stage.basis.inverse(),
+            scale,
+            source_origin: source.pelvis(),
+            target_origin: target.pelvis(),
+            source,
+            target,
+            target_reference: target_axes.reference,
+            source_stage,
+            target_stage,
+            drivers,
+            driver_indices,
+            placements: Vec::new(),
+        })
+    }
+
+    /// The properties that [`Self::solve`] changes. A joint whose parents carry it to its place keeps its translation.
+    pub fn targets(&self) -> Vec<Target> {
+        let mut targets = Vec::new();
+        for driver in &self.drivers {
+            targets.push(Target::Rotation(driver.joint));
+            let carrier = self
+                .target
+                .skeleton
+                .ancestors(driver.joint)
+                .find_map(|joint| self.driver_indices[joint.index()]);
+            if carrier != driver.anchor || driver.anchor.is_none() {
+                targets.push(Target::Translation(driver.joint));
+            }
+        }
+        targets
+    }
+
+    /// Writes the driven joints of `locals`, whose others must be at rest.
+    pub fn solve(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
+        self.source.set_pose(source_locals);
+        self.place_drivers();
+        self.write_locals(Vec3::ZERO, locals);
+
+        // The pelvis travels as the source's does. The feet decide its height, since legs are divided differently.
+        let up = self.target_stage.up();
+        let travel = self.scale * (self.turn * (self.source.pelvis() - self.source_origin));
+        let across = (self.target_origin + travel - self.target.pelvis()).reject_from_normalized(up);
+        let lift = self.scale * self.source_stage.clearance(&self.source)
+            - self.target_stage.clearance(&self.target);
+        self.write_locals(across + up * lift, locals);
+    }
+
+    /// Places the body with its hips at the origin.
+    fn place_drivers(&mut self) {
+        self.placements.clear();
+        for driver in &self.drivers {
+            let anchor = driver.anchor.map(|anchor| self.placements[anchor]);
+            let inherited = anchor.map_or(Quat::IDENTITY, |anchor| anchor.orientation);
+            let orientation = match driver.rule {
+                Rule::Copy(probe) => self.read(probe),
+                Rule::Between { probes: [from, to], share } => self.read(from).slerp(self.read(to), share),
+                Rule::Follow => inherited,
+                Rule::Twist { towards, axis, share } => {
+                    let relative = inherited.inverse() * self.placements[towards].orientation;
+                    inherited * Quat::from_axis_angle(axis, share * twist_angle(relative, axis))
+                }
+            };
+
+            let mut position = Vec3::ZERO;
+            if let Some((index, anchor)) = driver.anchor.zip(anchor) {
+                let [from, to] = [self.drivers[index].joint, driver.joint]
+                    .map(|joint| self.target_reference.joint_position(joint));
+                position = anchor.position + anchor.change * (to - from);
+            }
+            let change = (orientation * driver.in_reference.inverse()).normalize();
+            self.placements.push(Placement { orientation, change, position });
+        }
+    }
+
+    /// The orientation of a source bone, in the target's model space.
+    fn read(&self, probe: Probe) -> Quat {
+        let mut orientation = self.source.joint_rotation(probe.joint) * probe.offset;
+        if let Some(Aim { ends, standard }) = probe.aim {
+            let [start, end] = ends.map(|joint| self.source.joint_position(joint));
+            orientation = aimed(orientation, standard, (end - start).try_normalize());
+        }
+        (self.turn * orientation).normalize()
+    }
+
+    /// Poses the target as its drivers are placed, and moved by `shift`.
+    fn write_locals(&mut self, shift: Vec3, locals: &mut [Transform]) {
+        for (index, local) in locals.iter_mut().enumerate() {
+            let parent = self.target.skeleton.parents[index];
+            let parent = parent.map_or(Affine3A::IDENTITY, |parent| self.target.joints[parent.index()]);
+            if let Some(driver) = self.driver_indices[index] {
+                let Placement { change, position, .. } = self.placements[driver];
+                let in_model = change * self.target_reference.joint_rotation(JointId(index as u32));
+                // A negative scale holds half a turn of its own.
+                let of_scale = rotation_of(&Mat3A::from_diagonal(local.scale));
+                local.rotation =
+                    (rotation_of(&parent.matrix3).inverse() * in_model * of_scale.inverse()).normalize();
+                local.translation = parent.inverse().transform_point3(position + shift);
+            }
+            self.target.joints[index] = parent * local.to_affine();
+        }
+    }
+}
+
+/// The part of a rotation that is about `axis`, from -pi to pi.
+fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
+    let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
+    2.0 * rotation.xyz().dot(axis).atan2(rotation.w)
+}
