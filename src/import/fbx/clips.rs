@@ -62,18 +62,20 @@ impl Reader<'_, '_> {
         BakeOpts {
             temp_allocator: convert::allocator(&self.import.budget),
             result_allocator: convert::allocator(&self.import.budget),
-            trim_start_time: true,
             resample_rate: frame_rate * (LEAST_SAMPLE_RATE / frame_rate).ceil(),
             ..BakeOpts::default()
         }
     }
 
+    /// Times count from the stack's beginning. `trim_start_time` would do that too, but under it `ufbx` reads the scale
+    /// of a compensating parent at the wrong times.
     fn tracks_of(&self, baked: &BakedAnim) -> Vec<Track> {
-        let vector_key = |key: &BakedVec3| (key.time, convert::vec3(key.value).extend(0.0));
+        let start = baked.playback_time_begin;
+        let vector_key = |key: &BakedVec3| (key.time - start, convert::vec3(key.value).extend(0.0));
         let mut tracks = Vec::new();
         for node in &baked.nodes {
             let Some(&joint) = self.joints.get(&node.element_id) else { continue };
-            let rotations = node.rotation_keys.iter().map(|key| (key.time, convert::quat(key.value).into()));
+            let rotations = node.rotation_keys.iter().map(|key| (key.time - start, convert::quat(key.value).into()));
             tracks.push(track(Target::Translation(joint), node.translation_keys.iter().map(vector_key)));
             tracks.push(track(Target::Rotation(joint), rotations));
             tracks.push(track(Target::Scale(joint), node.scale_keys.iter().map(vector_key)));
@@ -82,7 +84,7 @@ impl Reader<'_, '_> {
             let Some(channel) = self.channels.get(&element.element_id) else { continue };
             for property in element.props.iter().filter(|property| property.name == WEIGHT_PROPERTY) {
                 let weights =
-                    property.keys.iter().map(|key| (key.time, Vec4::X * (key.value.x / 100.0) as f32));
+                    property.keys.iter().map(|key| (key.time - start, Vec4::X * (key.value.x / 100.0) as f32));
                 tracks.push(track(Target::Morph(channel.main), weights));
             }
         }
