@@ -94,4 +94,5 @@ pub use visibility::{Lod, View};
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/meshes.md")]
+#[doc = include_str!("../docs/retargeting.md")]
 struct Manual;

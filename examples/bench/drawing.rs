@@ -24,6 +24,9 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
     let accurate = passes_ms(harness, &model, 1, config)?;
     print_row("Accurate normals, standard", "ms", accurate, baseline);
 
+    let dual = model.with_dual_quaternion_skinning(1.0)?;
+    print_row("Dual quaternions, linear skinning", "ms", frame_ms(harness, &dual)?, baseline);
+
     print_skin_cache_rows(harness, &model)
 }
 

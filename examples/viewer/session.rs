@@ -123,8 +123,11 @@ fn pose_bounds(scene: &mut Scene, id: InstanceId) -> Aabb {
     if !of_vertices.is_empty() {
         return of_vertices;
     }
-    let joints =
-        (0..instance.model().joints().len()).filter_map(|joint| instance.joint_transform(joint).ok());
+    // Cameras and lights are lone roots, and may stand far off.
+    let model = instance.model().clone();
+    let children =
+        (0..model.joints().len()).filter(|&joint| matches!(model.joint_parent(joint), Ok(Some(_))));
+    let joints = children.filter_map(|joint| instance.joint_transform(joint).ok());
     Aabb::from_points(joints.map(|joint| joint.w_axis.truncate()))
 }
 

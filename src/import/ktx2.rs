@@ -2,8 +2,8 @@
 
 use crate::error::{At, Error, ErrorKind, Result, ensure};
 use crate::model::{CompressedImage, Image, ImageData, TexelFormat};
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
-use ktx2::{ColorModel, Reader};
+use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
+use ktx2::{Header, LevelIndex};
 use std::sync::{Arc, OnceLock};
 
 const RGBA8_PIXEL_BYTES: usize = 4;
@@ -12,15 +12,15 @@ const UASTC_BLOCK_BYTES: u64 = 16;
 
 /// Checks all that the transcoder allocates by, and returns the width and the height.
 pub(super) fn read_size(file: &[u8]) -> Result<(u32, u32)> {
-    let reader = Reader::new(file).map_err(|error| Error::invalid(format_args!("damaged KTX2: {error}")))?;
-    let header = reader.header();
-    let is_basis = matches!(reader.color_model(), Some(ColorModel::ETC1S | ColorModel::UASTC));
+    // The crate's `Reader` overflows on a damaged format descriptor, so only the header and the levels' index are read.
+    let (header, index) = file.split_first_chunk().ok_or_else(|| damaged(basisu::Error::Truncated))?;
+    let header = Header::from_bytes(header).map_err(damaged)?;
     let is_2d = header.pixel_height > 0
         && header.pixel_depth == 0
         && header.layer_count <= 1
         && header.face_count == 1;
-    if !is_basis || !is_2d || header.format.is_some() {
-        return Err(Error::new(ErrorKind::Unsupported, "of KTX2, only 2D images in ETC1S or UASTC are read"));
+    if !is_2d || header.format.is_some() {
+        return Err(unsupported());
     }
 
     let width = header.pixel_width;
@@ -31,7 +31,8 @@ pub(super) fn read_size(file: &[u8]) -> Result<(u32, u32)> {
         "{width}x{height} pixels cannot have {} levels",
         header.level_count
     );
-    for (level, index) in reader.levels().zip(0..) {
+    for (entry, index) in index.as_chunks().0.iter().zip(0..header.level_count.max(1)) {
+        let level = LevelIndex::from_bytes(entry);
         let blocks_along = |side: u32| u64::from((side >> index).max(1).div_ceil(BLOCK_SIDE));
         let most_bytes = (blocks_along(width) * blocks_along(height)).saturating_mul(UASTC_BLOCK_BYTES);
         ensure!(
@@ -45,6 +46,9 @@ pub(super) fn read_size(file: &[u8]) -> Result<(u32, u32)> {
 /// Decodes every level once, so that damage is reported by the load and not by a draw. [`read_size`] must have passed.
 pub(super) fn read_image(file: Vec<u8>) -> Result<Image> {
     let transcoder = Transcoder::new(&file).map_err(damaged)?;
+    if !matches!(transcoder.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr) {
+        return Err(unsupported());
+    }
     let (width, height) = transcoder.base_dimensions();
     let level_count = transcoder.level_count();
     for level in 0..level_count {
@@ -69,6 +73,10 @@ fn transcode(file: &[u8], level: u32, format: TexelFormat) -> Result<Vec<u8>> {
     Transcoder::new(file).and_then(|image| image.transcode(level, target, DecodeFlags::NONE)).map_err(damaged)
 }
 
-fn damaged(error: basisu::Error) -> Error {
+fn unsupported() -> Error {
+    Error::new(ErrorKind::Unsupported, "of KTX2, only 2D images in ETC1S or UASTC are read")
+}
+
+fn damaged(error: impl std::fmt::Debug) -> Error {
     Error::invalid(format_args!("damaged KTX2: {error:?}"))
 }

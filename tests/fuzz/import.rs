@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let limits = &mut options.limits;
     (limits.decoded_bytes, limits.vertices, limits.indices, limits.objects) = (1 << 24, 50_000, 200_000, 20_000);
     _ = (FapAnimation::from_bytes("", bytes), FaceDefinition::from_bytes("", bytes));
-    let name = if bytes.starts_with(b"glTF") || bytes.starts_with(b"{") { "input.glb" } else { "input.obj" };
+    // A signature overrides the name, so only the formats that have none need one.
+    let name = ["input.obj", "input.x3d", "input.fdp"][bytes.len() % 3];
     match Model::from_bytes(name, bytes, &options, |_| Ok(bytes.to_vec())) {
         Err(error) => assert!(error.to_string().starts_with(name)),
         Ok(model) => {

@@ -3,10 +3,12 @@
 //! Each test tries a fixed series of seeds. With `RIGL_FUZZ_SECONDS` it goes on for that long.
 
 use crate::gltf::{draco_triangle, meshopt_triangle};
+use crate::gltf_extensions::{with_hidden_node, with_variants};
 use crate::load_limits::FIXED_BYTES;
 use crate::support::allocations::with_peak;
 use crate::support::gltf::*;
 use crate::support::*;
+use crate::{bvh, fbx, ktx2, x3d};
 use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
@@ -101,8 +103,8 @@ fn rich_gltf() -> Gltf {
     file
 }
 
-pub fn gltf_samples() -> [Gltf; 3] {
-    [rich_gltf(), meshopt_triangle(), draco_triangle()]
+pub fn gltf_samples() -> [Gltf; 5] {
+    [rich_gltf(), meshopt_triangle(), draco_triangle(), with_variants(), with_hidden_node()]
 }
 
 /// Some value within `value`, most often a leaf.
@@ -183,7 +185,7 @@ fn mutate_text(text: &str, rng: &mut Rng) -> Vec<u8> {
         "\u{e9}",
         "<",
     ];
-    let is_separator = |letter: char| " /'<>\n".contains(letter);
+    let is_separator = |letter: char| " /'<>\n,".contains(letter);
     let mut lines = Vec::from_iter(text.split_inclusive('\n').map(String::from));
     for _ in 0..rng.usize(1..4) {
         let (line, other) = (rng.usize(..lines.len()), rng.usize(..lines.len()));
@@ -215,7 +217,7 @@ fn mutate_text(text: &str, rng: &mut Rng) -> Vec<u8> {
 fn gltf_mutants() {
     let samples = gltf_samples();
     fuzz(|rng| {
-        let sample = &samples[rng.choice([0, 0, 0, 1, 2]).unwrap()];
+        let sample = &samples[rng.choice([0, 0, 0, 0, 1, 2, 3, 4]).unwrap()];
         let mut file = Gltf { json: sample.json.clone(), binary: sample.binary.clone() };
         for _ in 0..rng.usize(..4) {
             mutate_json(&mut file.json, rng);
@@ -283,4 +285,83 @@ fn fap_mutants() -> Result<()> {
         Err(error) => is_refused("mutant.fap", &error),
     });
     Ok(())
+}
+
+#[test]
+fn bvh_mutants() {
+    fuzz(|rng| survives("mutant.bvh", &mutate_text(bvh::BVH, rng)));
+}
+
+#[test]
+fn vrml_mutants() {
+    const MORE: &str = "Shape { appearance Appearance { texture PixelTexture { image 1 2 3 0xff0000 0x00ff00 }
+        textureTransform TextureTransform { scale 2 2 } } geometry Cone { height 2 } }
+        Switch { whichChoice 0 choice Shape { geometry IndexedLineSet { coordIndex [ 0 1 ]
+        coord Coordinate { point [ 0 0 0 1 1 1 ] } color Color { color [ 1 0 0 0 1 0 ] } } } }
+        Shape { geometry TriangleStripSet { stripCount [ 3 ] coord Coordinate { point [ 0 0 0 1 0 0 0 1 0 ] }
+        normal Normal { vector [ 0 0 1 0 0 1 0 0 1 ] } texCoord TextureCoordinate { point [ 0 0 1 0 0 1 ] } } }";
+    fuzz(|rng| survives("mutant.wrl", &mutate_text(&format!("{}{MORE}", x3d::VRML), rng)));
+}
+
+#[test]
+fn x3d_mutants() {
+    fuzz(|rng| survives("mutant.x3d", &mutate_text(rng.choice([x3d::X3D, x3d::BODY]).unwrap(), rng)));
+}
+
+#[test]
+fn head_mutants() {
+    let mesh = String::from_utf8(x3d::head_mesh(1.0)).unwrap();
+    fuzz(|rng| {
+        let head = if rng.bool() { mutate_text(x3d::HEAD, rng) } else { x3d::HEAD.into() };
+        loads_and_poses("mutant.fdp", &head, |_| {
+            Ok(if rng.u8(..4) == 0 { mutate_text(&mesh, rng) } else { mesh.clone().into() })
+        })
+    });
+}
+
+#[test]
+fn fbx_mutants() {
+    let image = encoded_image(RED, 2, image::ImageFormat::Png);
+    let samples =
+        [fbx::skinned(), fbx::with_in_between(), fbx::glowing(Some(&image))].map(|file| file.text());
+    fuzz(|rng| survives("mutant.fbx", &mutate_text(rng.choice(&samples).unwrap(), rng)));
+}
+
+#[test]
+fn ktx2_mutants() {
+    fuzz(|rng| {
+        let mut image = ktx2::uastc(8, &[RED, GREEN]);
+        for _ in 0..rng.usize(1..4) {
+            mutate_binary(&mut image, rng);
+        }
+        ktx2::textured_with(&image, 8.0).load().is_ok_and(|model| model.warnings().is_empty())
+    });
+}
+
+/// Rigs with joints that are collapsed, huge or misplaced either take clips or say why not.
+#[test]
+fn humanoid_mutants() {
+    let plain = humanoids::Figure::PLAIN.build().model;
+    let mutant = |rng: &mut Rng| -> Result<Model> {
+        let mut builder = ModelBuilder::new();
+        let mut joints = Vec::new();
+        let mut clip = ClipBuilder::new();
+        let is_named = rng.bool();
+        for (joint, name) in plain.joints().iter() {
+            let mut rest = plain.rest_pose().joints[joint.index()];
+            let mut parent = plain.joint_parent(joint)?;
+            let odd = rng.choice([0.0, -1.0, 1e-20, 1e15]).unwrap();
+            match rng.u8(..100) {
+                0 => rest.translation *= odd,
+                1 => rest.scale[rng.usize(..3)] = odd,
+                2 => parent = rng.choice(&joints).copied(),
+                _ => {}
+            }
+            joints.push(builder.add_joint(if is_named { name } else { "" }, parent, rest)?);
+            clip.add_rotation(joint, Interpolation::Step, &[0.0], &[random_turn(rng)]);
+        }
+        builder.add_clip("", clip)?;
+        Ok(builder.build())
+    };
+    fuzz(|rng| mutant(rng).and_then(|target| target.with_retargeted_clips(&mutant(rng)?)).is_ok());
 }

@@ -31,6 +31,20 @@ fn assert_bounded(name: &str, bytes: &[u8]) {
     assert!(is_loaded, "{name} takes {needed} bytes, and is refused at {limit}");
 }
 
+#[test]
+fn text_formats_stay_within_the_limit() {
+    use crate::{
+        bvh::BVH,
+        x3d::{VRML, X3D},
+    };
+    assert_bounded(
+        "long.bvh",
+        format!("{BVH}{}", "1 2 3 9 0 0 0 7 0\n1 2 4 0 9 0 0 0 7\n".repeat(4000)).as_bytes(),
+    );
+    assert_bounded("many.wrl", format!("{VRML}{}", "USE moved\n".repeat(500)).as_bytes());
+    assert_bounded("dense.x3d", X3D.replace("3 1 2 5 -1 ", &"3 1 2 5 -1 ".repeat(3000)).as_bytes());
+}
+
 fn zeros(file: &mut Gltf, shape: &str, component: u32, count: usize) -> usize {
     file.push("accessors", json!({"componentType": component, "type": shape, "count": count}))
 }

@@ -75,7 +75,8 @@ impl Reader<'_, '_> {
         let mut tracks = Vec::new();
         for node in &baked.nodes {
             let Some(&joint) = self.joints.get(&node.element_id) else { continue };
-            let rotations = node.rotation_keys.iter().map(|key| (key.time - start, convert::quat(key.value).into()));
+            let rotations =
+                node.rotation_keys.iter().map(|key| (key.time - start, convert::quat(key.value).into()));
             tracks.push(track(Target::Translation(joint), node.translation_keys.iter().map(vector_key)));
             tracks.push(track(Target::Rotation(joint), rotations));
             tracks.push(track(Target::Scale(joint), node.scale_keys.iter().map(vector_key)));
@@ -83,8 +84,10 @@ impl Reader<'_, '_> {
         for element in &baked.elements {
             let Some(channel) = self.channels.get(&element.element_id) else { continue };
             for property in element.props.iter().filter(|property| property.name == WEIGHT_PROPERTY) {
-                let weights =
-                    property.keys.iter().map(|key| (key.time - start, Vec4::X * (key.value.x / 100.0) as f32));
+                let weights = property
+                    .keys
+                    .iter()
+                    .map(|key| (key.time - start, Vec4::X * (key.value.x / 100.0) as f32));
                 tracks.push(track(Target::Morph(channel.main), weights));
             }
         }

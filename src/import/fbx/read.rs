@@ -6,6 +6,7 @@ use super::skins::SceneSkin;
 use crate::error::{At, Result};
 use crate::import::context::Import;
 use crate::model::Model;
+use std::collections::BTreeSet;
 use ufbx::{LoadOpts, Node, SpaceConversion};
 
 /// The exporter's name is looked for in this many of a file's first bytes.
@@ -14,8 +15,10 @@ const HEADER_BYTES: usize = 4096;
 pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model> {
     let scene = ufbx::load_memory(bytes, load_options(bytes, import)).map_err(convert::error)?;
     import.budget.bytes.spend(scene.metadata.result_memory_used)?;
-    for warning in &scene.metadata.warnings {
-        import.warn_ignored(&warning.description);
+    let faults: BTreeSet<&str> =
+        scene.metadata.warnings.iter().map(|warning| &*warning.description).collect();
+    for fault in faults {
+        import.warn_ignored(fault);
     }
     if !scene.nurbs_surfaces.is_empty() || !scene.cache_deformers.is_empty() {
         import.warn_ignored("NURBS surfaces and geometry caches are left out");

@@ -40,11 +40,10 @@ fn chains_below(tree: &Tree, hand: JointId) -> Vec<Chain> {
             !meaning.is_helper && !matches!(meaning.role, Some(Role::Palm | Role::Hand))
         });
 
-        // A joint too many is either the fingertip or lies within the hand.
-        if chain.len() > BONES_PER_FINGER && chain.last().is_some_and(|&last| is_fingertip(tree, last)) {
-            chain.pop();
+        if chain.len() > BONES_PER_FINGER && begins_in_palm(tree, hand, &chain) {
+            chain.remove(0);
         }
-        chain.drain(..chain.len().saturating_sub(BONES_PER_FINGER));
+        chain.truncate(BONES_PER_FINGER);
         if !chain.is_empty() {
             chains.push(chain);
         }
@@ -52,10 +51,10 @@ fn chains_below(tree: &Tree, hand: JointId) -> Vec<Chain> {
     chains
 }
 
-/// Mixamo numbers the tip as a fourth joint, and some skins give it weights.
-fn is_fingertip(tree: &Tree, joint: JointId) -> bool {
-    let name = tree.skeleton.joints.name(joint).unwrap_or_default();
-    tree.is_tip(joint) || name.ends_with('4')
+/// Whether a chain's first bone is a long one that starts near the wrist.
+fn begins_in_palm(tree: &Tree, hand: JointId, chain: &Chain) -> bool {
+    let length = tree.distance(chain[0], chain[1]);
+    tree.distance(hand, chain[0]) < length && 1.4 * tree.distance(chain[1], chain[2]) < length
 }
 
 /// The thumb begins nearest the wrist, and the others follow by their distance from it.

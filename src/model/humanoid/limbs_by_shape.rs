@@ -11,7 +11,13 @@ const MOST_CHAIN_JOINTS: usize = 9;
 const MOST_SIBLINGS: usize = 8;
 
 /// Lengths count as equal from this ratio of the shorter to the longer.
-const EQUAL_RATIO: f32 = 0.9;
+const EQUAL_RATIO: f32 = 0.85;
+
+/// Two limbs begin at least this share of their upper bone apart. Collarbones begin closer.
+const LEAST_SPACING: f32 = 0.2;
+
+/// Bones further out are taken for the limb only if they are this many times as long, since a foot may be large.
+const CLEARLY_LONGER: f32 = 1.25;
 
 /// Bones count as in line from this cosine.
 const STRAIGHT_COSINE: f32 = 0.995;
@@ -32,40 +38,58 @@ pub(super) fn limb_pairs(tree: &Tree) -> Vec<LimbPair> {
         let mut children = tree.children(trunk).to_vec();
         children.retain(|&child| !tree.meaning(child).is_helper);
         children.sort_by(|&a, &b| tree.reach(b).total_cmp(&tree.reach(a)));
-        let limbs: Vec<Limb> =
-            children.iter().take(MOST_SIBLINGS).filter_map(|&child| limb_from(tree, child)).collect();
+        let choices: Vec<Vec<Limb>> =
+            children.iter().take(MOST_SIBLINGS).map(|&child| possible_limbs(tree, child)).collect();
 
-        for (index, &first) in limbs.iter().enumerate() {
-            for &second in
-                limbs[index + 1..].iter().filter(|&&second| are_alike(tree, trunk, [first, second]))
-            {
-                let [upper, lower] = bone_lengths(tree, first);
-                pairs.push(LimbPair { limbs: [first, second], trunk, length: upper.min(lower) });
+        for (index, first) in choices.iter().enumerate() {
+            for second in &choices[index + 1..] {
+                pairs.extend(best_pair(tree, trunk, first, second));
             }
         }
+    }
+
+    // A control rig may have limbs as long as those of the skin.
+    let deforms = |pair: &LimbPair| pair.limbs.iter().all(|limb| tree.deforms(limb.lower));
+    if pairs.iter().any(deforms) {
+        pairs.retain(deforms);
     }
     pairs.sort_by(|a, b| b.length.total_cmp(&a.length));
     pairs
 }
 
-/// The two longest bones in a row, along the main line from `start`.
-fn limb_from(tree: &Tree, start: JointId) -> Option<Limb> {
+/// Of the limbs that two chains may be, the matching ones whose shorter bone is the longest.
+fn best_pair(tree: &Tree, trunk: JointId, first: &[Limb], second: &[Limb]) -> Option<LimbPair> {
+    let combinations = first.iter().flat_map(|&first| second.iter().map(move |&second| [first, second]));
+    let measured = combinations.filter(|&limbs| are_alike(tree, trunk, limbs)).map(|limbs| {
+        let [upper, lower] = bone_lengths(tree, limbs[0]);
+        LimbPair { limbs, trunk, length: upper.min(lower) }
+    });
+    let longer =
+        |best: LimbPair, next: LimbPair| if next.length > CLEARLY_LONGER * best.length { next } else { best };
+    measured.filter(|pair| pair.length > 0.0).reduce(longer)
+}
+
+/// Each two bones in a row along the main line from `start`, whole or halved by twist joints.
+fn possible_limbs(tree: &Tree, start: JointId) -> Vec<Limb> {
     let line = std::iter::successors(Some(start), |&joint| tree.main_child(joint));
     let line: Vec<JointId> = line.take(MOST_CHAIN_JOINTS).collect();
 
-    let whole = line.array_windows().map(|&[upper, lower, end]| Limb { upper, lower, end: Some(end) });
-    let halved = line.array_windows().filter_map(|&[upper, first_twist, lower, second_twist, end]| {
-        let is_halved =
-            is_halfway(tree, [upper, first_twist, lower]) && is_halfway(tree, [lower, second_twist, end]);
-        let limb = Limb { upper, lower, end: Some(end) };
-        let [upper_length, lower_length] = bone_lengths(tree, limb);
-        (is_halved && upper_length.min(lower_length) > 0.5 * upper_length.max(lower_length)).then_some(limb)
-    });
-    let shorter_bone = |limb: &Limb| bone_lengths(tree, *limb).into_iter().fold(f32::MAX, f32::min);
-    whole
-        .chain(halved)
-        .filter(|limb| shorter_bone(limb) > 0.0)
-        .max_by(|a, b| shorter_bone(a).total_cmp(&shorter_bone(b)))
+    // The places in the line at which a bone may end that starts at `first`.
+    let bone_ends = |first: usize| {
+        let is_halved = line[first..].first_chunk().is_some_and(|&joints| is_halfway(tree, joints));
+        (first + 1..line.len()).take(if is_halved { 2 } else { 1 })
+    };
+    let mut limbs = Vec::new();
+    for upper in 0..line.len() {
+        for lower in bone_ends(upper) {
+            limbs.extend(bone_ends(lower).map(|end| Limb {
+                upper: line[upper],
+                lower: line[lower],
+                end: Some(line[end]),
+            }));
+        }
+    }
+    limbs
 }
 
 /// Whether the second joint lies midway between the others, as one that spreads a twist does.
@@ -84,7 +108,7 @@ fn are_alike(tree: &Tree, trunk: JointId, limbs: [Limb; 2]) -> bool {
     let [first, second] = limbs.map(|limb| bone_lengths(tree, limb));
     let [first_depth, second_depth] = limbs.map(|limb| tree.skeleton.depths[limb.upper.index()]);
     let [first_offset, second_offset] = limbs.map(|limb| tree.distance(trunk, limb.upper) + first[0]);
-    let is_apart = tree.distance(limbs[0].upper, limbs[1].upper) > 0.0;
+    let is_apart = tree.distance(limbs[0].upper, limbs[1].upper) > LEAST_SPACING * first[0];
     first_depth == second_depth
         && is_apart
         && are_equal(first_offset, second_offset)

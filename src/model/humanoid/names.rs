@@ -6,9 +6,9 @@ use super::bone::Side;
 const MOST_WORDS: usize = 12;
 
 /// Words that mark a joint as a control or a helper beside the bone that it is named after.
-const HELPER_WORDS: [&str; 18] = [
-    "control", "ctrl", "dummy", "effector", "end", "fk", "helper", "ik", "mch", "nub", "pole", "roll",
-    "share", "slot", "socket", "target", "tweak", "twist",
+const HELPER_WORDS: [&str; 19] = [
+    "control", "ctrl", "dummy", "effector", "end", "fk", "helper", "ik", "leaf", "mch", "nub", "pole",
+    "roll", "share", "slot", "socket", "target", "tweak", "twist",
 ];
 
 /// What some words stand for. Where names are ambiguous, the skeleton decides.
@@ -51,8 +51,8 @@ const TERMS: [(Role, &[&str]); 22] = [
     (Role::Shin, &["lowerleg", "lowleg", "loleg", "leglower", "foreleg", "calf", "shin", "knee", "tibia"]),
     (Role::Finger(1), &["index", "forefinger", "pointer"]),
     (Role::Finger(2), &["middle", "mid"]),
-    (Role::Finger(3), &["ring"]),
     (Role::Finger(4), &["pinky", "pinkie", "little"]),
+    (Role::Finger(3), &["ring"]),
     (Role::Hand, &["hand", "wrist"]),
     (Role::Foot, &["foot", "ankle"]),
     (Role::Collar, &["clavicle", "collar", "collarbone"]),

@@ -8,7 +8,7 @@ use crate::handle::JointId;
 use glam::Vec3;
 
 /// A joint of the neck lies no further to one side than this share of the shoulders' width.
-const CENTRAL_SHARE: f32 = 0.1;
+const CENTRAL_SHARE: f32 = 0.05;
 
 /// The line from between the thighs to between the arms.
 struct Axis {
@@ -42,7 +42,8 @@ pub(super) fn find_torso(tree: &Tree, legs: [Limb; 2], arms: Option<[Limb; 2]>, 
         across: tree.position(upper_arms[0]) - tree.position(upper_arms[1]),
     };
 
-    let chest = tree.common_ancestor(upper_arms);
+    // Where only deforming joints were exported, the arms may hang from a root on the floor.
+    let chest = tree.common_ancestor(upper_arms).filter(|&joint| axis.height(tree.position(joint)) > -0.25);
     let limbs = [thighs, upper_arms];
     let is_free = |joint: &JointId| {
         let mut roots = limbs.as_flattened().iter();
@@ -50,7 +51,7 @@ pub(super) fn find_torso(tree: &Tree, legs: [Limb; 2], arms: Option<[Limb; 2]>, 
     };
     let free: Vec<JointId> = tree.skeleton.joint_ids().filter(is_free).collect();
     let head = named_head(tree, &free, chest).or_else(|| head_by_shape(tree, &free, &axis));
-    let Some(top) = head.or(chest) else { return };
+    let Some(top) = head.or(chest).or(tree.common_ancestor(thighs)) else { return };
 
     let mut line: Vec<JointId> = tree.upwards(top).collect();
     line.reverse();
@@ -69,8 +70,6 @@ pub(super) fn find_torso(tree: &Tree, legs: [Limb; 2], arms: Option<[Limb; 2]>, 
 
 /// A mesh's node or a control may have the name too, so the head must hang from the chest or from a joint that deforms.
 fn named_head(tree: &Tree, free: &[JointId], chest: Option<JointId>) -> Option<JointId> {
-    let has_skin = tree.skeleton.joint_ids().any(|joint| is_skinned_link(tree, joint));
-    let chest = chest.filter(|&chest| tree.deforms(chest) || !has_skin);
     let hangs_well = |joint: &JointId| {
         chest.is_some_and(|chest| tree.is_within(*joint, chest)) || is_skinned_link(tree, *joint)
     };
@@ -105,17 +104,20 @@ fn hips_among(tree: &Tree, line: &[JointId], thighs: [JointId; 2], axis: &Axis) 
     let carrier_count =
         line.iter().take_while(|&&joint| thighs.iter().all(|&thigh| tree.is_within(thigh, joint))).count();
     let is_named = |index: &usize| tree.is(line[*index], Role::Hip, None);
-    let named = (0..carrier_count).rev().chain(carrier_count..line.len()).find(is_named);
+    let named_carrier = (0..carrier_count).rev().find(is_named);
 
-    // Where only deforming joints were exported, the legs may hang from a root on the floor.
+    // The legs too may hang from a root on the floor. In Biped they hang from the spine, above the pelvis.
     let distance = |index: &usize| tree.position(line[*index]).distance(axis.pelvis);
-    let is_near = |index: &usize| {
-        tree.deforms(line[*index]) || distance(index) < 0.5 * axis.pelvis.distance(axis.shoulders)
-    };
-    let carrier = carrier_count.checked_sub(1).filter(is_near);
+    let is_near = |index: &usize| distance(index) < 0.5 * axis.pelvis.distance(axis.shoulders);
+    let mut carrier = carrier_count.checked_sub(1).filter(is_near);
+    if let Some(index) = carrier.filter(|&index| index > 0)
+        && distance(&(index - 1)) < distance(&index)
+    {
+        carrier = Some(index - 1);
+    }
     let nearest =
         || (carrier_count.saturating_sub(1)..line.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-    named.or(carrier).or_else(nearest)
+    named_carrier.or(carrier).or_else(|| (carrier_count..line.len()).find(is_named)).or_else(nearest)
 }
 
 /// `between` runs from above the hips to below the head.

@@ -23,9 +23,6 @@ pub(super) struct Solver<'a> {
     turn: Quat,
     /// The ratio of the legs' lengths.
     scale: f32,
-    /// Where each pelvis rests.
-    source_origin: Vec3,
-    target_origin: Vec3,
     drivers: Vec<Driver>,
     /// For each of the target's joints.
     driver_indices: Vec<Option<usize>>,
@@ -63,8 +60,6 @@ impl<'a> Solver<'a> {
         Ok(Self {
             turn: target_stage.basis * source_stage.basis.inverse(),
             scale,
-            source_origin: source.pelvis(),
-            target_origin: target.pelvis(),
             source,
             target,
             target_reference: target_axes.reference,
@@ -101,8 +96,8 @@ impl<'a> Solver<'a> {
 
         // The pelvis travels as the source's does. The feet decide its height, since legs are divided differently.
         let up = self.target_stage.up();
-        let travel = self.scale * (self.turn * (self.source.pelvis() - self.source_origin));
-        let across = (self.target_origin + travel - self.target.pelvis()).reject_from_normalized(up);
+        let travel = self.scale * (self.turn * (self.source.pelvis() - self.source_stage.origin));
+        let across = (self.target_stage.origin + travel - self.target.pelvis()).reject_from_normalized(up);
         let lift = self.scale * self.source_stage.clearance(&self.source)
             - self.target_stage.clearance(&self.target);
         self.write_locals(across + up * lift, locals);

@@ -17,6 +17,8 @@ const LOW_QUANTILE: usize = 20;
 pub(super) struct Stage {
     /// From the standard body's space to model space.
     pub basis: Quat,
+    /// The point from which travel counts.
+    pub origin: Vec3,
     /// The [heights](Body::foot_heights) of feet that stand flat on the floor.
     standing_heights: [f32; 2],
 }
@@ -26,7 +28,7 @@ impl Stage {
     pub fn under(rest: &Body) -> Self {
         let up = nearest_axis(rest.up() + rest.up_the_legs());
         let left = nearest_axis(rest.left().reject_from_normalized(up));
-        Self { basis: basis(up, left), standing_heights: rest.foot_heights(up) }
+        Self { basis: basis(up, left), origin: rest.pelvis(), standing_heights: rest.foot_heights(up) }
     }
 
     /// The stage on which clips were made. Captures often rest with their hips at the origin, and some lie down there.
@@ -44,7 +46,8 @@ impl Stage {
             |up: &Vec3| samples.mean_up.dot(*up) > 0.7 && is_on_floor(samples.quantile(*up, 2));
         let up = [at_rest.up(), Vec3::Y, Vec3::Z].into_iter().find(stands_along).unwrap_or(at_rest.up());
         let basis = Quat::from_rotation_arc(at_rest.up(), up) * at_rest.basis;
-        Self { basis, standing_heights: samples.quantile(up, LOW_QUANTILE) }
+        let origin = if up == at_rest.up() { at_rest.origin } else { Vec3::ZERO };
+        Self { basis, origin, standing_heights: samples.quantile(up, LOW_QUANTILE) }
     }
 
     pub fn up(&self) -> Vec3 {

@@ -3,6 +3,7 @@ pub mod dots;
 pub mod drivers;
 pub mod gltf;
 pub mod gpu;
+pub mod humanoids;
 pub mod recipes;
 pub mod rigs;
 pub mod spy;
@@ -64,4 +65,27 @@ pub fn positions(scene: &mut Scene, id: InstanceId) -> Vec<Vec3> {
 
 pub fn at(x: f32, y: f32, z: f32) -> Mat4 {
     Mat4::from_translation(vec3(x, y, z))
+}
+
+pub fn joint_position(scene: &mut Scene, id: InstanceId, joint: impl Key<JointId>) -> Vec3 {
+    scene.instance_mut(id).unwrap().joint_transform(joint).unwrap().w_axis.truncate()
+}
+
+pub fn rest_positions(model: &Model) -> Vec<Vec3> {
+    let (mut scene, id) = scene_of(model);
+    positions(&mut scene, id)
+}
+
+/// Loads `name`, with `files` as all that lies beside it.
+pub fn load_among(name: &str, text: &str, files: &[(&str, &[u8])]) -> Result<Model> {
+    Model::from_bytes(name, text.as_bytes(), &LoadOptions::default(), |path| {
+        let found = files.iter().find(|(name, _)| *name == path);
+        found.map(|(_, bytes)| bytes.to_vec()).ok_or(std::io::ErrorKind::NotFound.into())
+    })
+}
+
+#[track_caller]
+pub fn assert_warns(model: &Model, words: &[&str]) {
+    let has_all = |warning: &Warning| words.iter().all(|word| warning.to_string().contains(word));
+    assert!(model.warnings().iter().any(has_all), "{words:?} is not in {:?}", model.warnings());
 }

@@ -1,0 +1,178 @@
+//! VRML 97 and X3D files, and the Xface heads that are made of them.
+
+use crate::support::gltf::{encoded_image, load_bytes};
+use crate::support::*;
+use std::io::Write;
+
+pub const VRML: &str = "#VRML V2.0 utf8
+PROTO Unused [ field SFFloat size 1 ] { Group { } }
+DEF moved Transform {
+  translation 1 0 0 rotation 0 0 1 1.5707963 scale 2 2 2
+  children DEF roof Shape {
+    appearance Appearance { material Material { diffuseColor 1 0 0 transparency 0.25 } }
+    geometry IndexedFaceSet {
+      creaseAngle 2 # radians
+      coord Coordinate { point [ 1 1 0, 0 0 1, 0 1 1, -1 0 0, 1 0 0, -1 1 0 ] }
+      coordIndex [ 3 1 2 5 -1 1 4 0 2 ]
+    }
+  }
+}
+Transform { translation 0 0 5 children [ USE roof ] }
+DEF code Script { url \"javascript: f() { }\" }
+ROUTE code.out TO moved.translation
+";
+
+pub const X3D: &str = "<?xml version='1.0'?>
+<!DOCTYPE X3D PUBLIC 'ISO//Web3D//DTD X3D 3.3//EN' 'x3d-3.3.dtd'>
+<X3D><Scene>
+<Transform DEF='moved' translation='1 0 0' rotation='0 0 1 1.5707963' scale='2 2 2'>
+<Shape DEF='roof'>
+<Appearance><Material diffuseColor='1 0 0' transparency='0.25'/></Appearance>
+<IndexedFaceSet creaseAngle='2' coordIndex='3 1 2 5 -1 1 4 0 2'>
+<Coordinate point='1 1 0, 0 0 1, 0 1 1, -1 0 0, 1 0 0, -1 1 0'/>
+</IndexedFaceSet>
+</Shape>
+</Transform>
+<Transform translation='0 0 5'><Shape USE='roof'/></Transform>
+<Script DEF='code'/>
+<ROUTE fromNode='code' fromField='out' toNode='moved' toField='translation'/>
+</Scene></X3D>
+";
+
+pub const BODY: &str = "<X3D><Scene><HAnimHumanoid name='body'>
+<HAnimJoint name='l_hip' center='0 2 0' containerField='skeleton' skinCoordIndex='0' skinCoordWeight='1'>
+<HAnimJoint name='l_knee' center='0 1 0' skinCoordIndex='1 2' skinCoordWeight='1 1'/>
+</HAnimJoint>
+<Coordinate DEF='points' containerField='skinCoord' point='0 2 0 0 0 0 1 0 0'/>
+<Shape containerField='skin'><IndexedTriangleSet index='0 1 2'><Coordinate USE='points'/></IndexedTriangleSet></Shape>
+</HAnimHumanoid></Scene></X3D>
+";
+
+fn vertex_count(model: &Model) -> usize {
+    model.batches().map(|batch| batch.positions().len()).sum()
+}
+
+#[test]
+fn both_encodings_give_the_same_placed_vertices_in_the_files_order() -> Result<()> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(VRML.as_bytes()).unwrap();
+    let packed = packed.finish().unwrap();
+
+    for (name, bytes) in [("a.wrl", VRML.as_bytes()), ("a.x3d", X3D.as_bytes()), ("a.wrl", &packed)] {
+        let model = load_bytes(name, bytes)?;
+        assert_near(model.source_positions(0)?[0], vec3(-1.0, 2.0, 0.0), 1e-5);
+        assert_eq!(model.source_positions(1)?[3], vec3(-1.0, 0.0, 5.0));
+        assert_eq!(model.material(0)?.base_color, vec4(1.0, 0.0, 0.0, 0.75));
+        assert_eq!(model.parts().name(1)?, "roof");
+        assert_warns(&model, &["ROUTE", "skipped"]);
+        assert_warns(&model, &["Script", "skipped"]);
+    }
+    assert_warns(&load_bytes("a.wrl", VRML.as_bytes())?, &["line 2", "PROTO"]);
+    Ok(())
+}
+
+#[test]
+fn the_crease_angle_decides_which_edges_are_smooth() -> Result<()> {
+    assert_eq!(vertex_count(&load_bytes("a.wrl", VRML.as_bytes())?), 12);
+    assert_eq!(vertex_count(&load_bytes("a.wrl", VRML.replace("Angle 2", "Angle 1").as_bytes())?), 16);
+    Ok(())
+}
+
+#[test]
+fn a_texture_comes_from_the_first_url_that_can_be_read_and_lies_upright() -> Result<()> {
+    let text = "#VRML V2.0 utf8
+        Shape { appearance Appearance { texture ImageTexture { url [ \"gone.png\" \"maps/a%20b.png\" ] } }
+        geometry IndexedFaceSet { coord Coordinate { point [ -2 -2 0 2 -2 0 2 2 0 -2 2 0 ] } coordIndex [ 0 1 2 3 ] } }";
+    let mut png = std::io::Cursor::new(Vec::new());
+    let red_over_blue = image::RgbImage::from_fn(8, 8, |_, y| if y < 4 { RED.into() } else { BLUE.into() });
+    red_over_blue.write_to(&mut png, image::ImageFormat::Png).unwrap();
+
+    let model = load_among("a.wrl", text, &[("maps/a b.png", png.get_ref())])?;
+    let picture = Gpu::new().portrait(&model);
+    assert_color(picture.at(0.0, 1.0), RED);
+    assert_color(picture.at(0.0, -1.0), BLUE);
+    assert_warns(&load_among("a.wrl", text, &[])?, &["gone.png"]);
+    Ok(())
+}
+
+#[test]
+fn an_h_anim_body_rests_as_modelled_and_follows_its_joints() -> Result<()> {
+    let model = load_bytes("a.x3d", BODY.as_bytes())?;
+    assert_eq!(rest_positions(&model), [Vec3::Y * 2.0, Vec3::ZERO, Vec3::X]);
+
+    let mut clip = ClipBuilder::new();
+    clip.add_rotation(
+        model.joints().find("l_knee")?,
+        Interpolation::Step,
+        &[0.0],
+        &[Quat::from_rotation_z(FRAC_PI_2)],
+    );
+    let (mut scene, id) = scene_at(&model.with_clip("kick", clip)?, 0.0);
+    assert_near(positions(&mut scene, id)[1], vec3(1.0, 1.0, 0.0), 1e-5);
+    Ok(())
+}
+
+#[test]
+fn damage_is_named_and_repetition_is_limited() {
+    let load = |text: String| load_bytes("a.wrl", text.as_bytes());
+    assert_fails(load(VRML.replace("4 0 2", "4 0 6")), ErrorKind::Invalid, &["a.wrl", "line 7", "6 points"]);
+    assert_fails(load(VRML.replace("V2.0 utf8", "V1.0 ascii")), ErrorKind::Unsupported, &["VRML 1.0"]);
+
+    let doubling =
+        |level: usize| format!("DEF g{} Group {{ children [ USE g{level} USE g{level} ] }}\n", level + 1);
+    let levels: String = (0..40).map(doubling).collect();
+    assert_fails(
+        load(format!("#VRML V2.0 utf8\nDEF g0 Group {{ }}\n{levels}")),
+        ErrorKind::Limit,
+        &["objects"],
+    );
+}
+
+pub const HEAD: &str = "<xfdp>
+<head><fapu ENS0='5' ES0='2' IRISD0='1' MNS0='10' MW0='20'/></head>
+<source>
+<entity alias='SmileOpen' category='Expression'><mesh file='smile.wrl' format='wrl'/></entity>
+<entity alias='Rest' category='Expression'><mesh file='rest.wrl' format='wrl'/>
+<bind item='LeftEye' pivotX='-3' pivotY='0' pivotZ='1' submesh='rest.wrl_1'/>
+</entity>
+<entity alias='aah' category='Viseme'><mesh file='gone.wrl' format='wrl'/></entity>
+</source>
+<fdp name='2.1' affects='rest.wrl_0' index='0'><indices>0 1</indices>
+<influence fap='2' type='RaisedCosInfluenceSph' weight='1'/></fdp>
+</xfdp>
+";
+
+/// A triangle of skin whose last corner is at `height`, and one for an eye.
+pub fn head_mesh(height: f32) -> Vec<u8> {
+    let shape = |points: &str| {
+        format!(
+            "Shape {{ appearance Appearance {{ texture ImageTexture {{ url \"skin.png\" }} }}
+            geometry IndexedFaceSet {{ coord Coordinate {{ point [ {points} ] }} coordIndex [ 0 1 2 ] }} }}\n"
+        )
+    };
+    format!("#VRML V2.0 utf8\n{}{}", shape(&format!("0 0 0 1 0 0 0 {height} 0")), shape("3 0 0 4 0 0 3 1 0"))
+        .into()
+}
+
+#[test]
+fn an_fdp_is_a_whole_head() -> Result<()> {
+    let skin = encoded_image(RED, 2, image::ImageFormat::Png);
+    let files: [(&str, &[u8]); 3] =
+        [("rest.wrl", &head_mesh(1.0)), ("smile.wrl", &head_mesh(2.0)), ("skin.png", &skin)];
+    let model = load_among("a.fdp", HEAD, &files)?;
+    assert_warns(&model, &["line 8", "aah", "gone.wrl"]);
+    assert_eq!(model.warnings().len(), 1);
+
+    let (mut scene, id) = scene_of(&model);
+    scene.instance_mut(id)?.set_morph_weight("SmileOpen", 0.5)?;
+    assert_near(positions(&mut scene, id)[2], Vec3::Y * 1.5, 1e-5);
+
+    // FAP 23 turns the left eye, in units of 1e-5 radians.
+    let mut faps = Faps::default();
+    faps.set(23, FRAC_PI_2 * 1e5)?;
+    scene.instance_mut(id)?.set_faps(&faps)?;
+    assert_near(positions(&mut scene, id)[3], vec3(4.0, 0.0, -1.0), 1e-3);
+
+    assert_fails(load_among("a.fdp", HEAD, &[]), ErrorKind::Io, &["a.fdp", "line 5", "rest.wrl"]);
+    Ok(())
+}
