@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 /// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
 /// F frames the model, Escape quits, and dropping a file on the window opens it. A file that has only
-/// clips plays on the open character, as any file does that is dropped with Shift held.
+/// clips plays on the open character.
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
 pub struct Flags {

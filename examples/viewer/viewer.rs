@@ -25,9 +25,6 @@ pub struct Viewer {
     first_load: Option<Loading>,
     /// A file that was asked for in the window.
     later_load: Option<Loading>,
-    /// Whether only the clips of that file are wanted, even if it has meshes.
-    wants_clips_only: bool,
-    is_shift_held: bool,
     /// `None` without a window.
     egui: Option<EguiGlow>,
 }
@@ -42,17 +39,7 @@ impl Viewer {
         let renderer = canvas.renderer(flags.render.config())?;
         let panel = Panel::new(&flags, Bones::of(&renderer));
         session.frame_model(panel.viewport_aspect(canvas));
-        Ok(Self {
-            flags,
-            session,
-            renderer,
-            panel,
-            first_load,
-            later_load: None,
-            wants_clips_only: false,
-            is_shift_held: false,
-            egui: None,
-        })
+        Ok(Self { flags, session, renderer, panel, first_load, later_load: None, egui: None })
     }
 
     fn replace_session(&mut self, canvas: &Canvas, session: Session) {
@@ -76,7 +63,6 @@ impl Viewer {
     fn apply_requests(&mut self, canvas: &Canvas) -> Result<()> {
         if let Some(path) = self.panel.requested_file.take() {
             self.first_load = None;
-            self.wants_clips_only = self.is_shift_held;
             self.later_load = Some(Loading::start(path, self.flags.load.options()));
         }
         self.finish_later_load(canvas)?;
@@ -92,7 +78,7 @@ impl Viewer {
         let model = loaded?;
         let is_clip_file = model.batches().len() == 0 && !model.clips().is_empty();
         let has_character = self.session.model.batches().len() > 0;
-        let session = if has_character && (is_clip_file || self.wants_clips_only) {
+        let session = if has_character && (is_clip_file || self.panel.wants_clips_only) {
             self.session.with_clips_of(&model, &path)?
         } else {
             Session::new(&model, Some(&path))?
@@ -221,10 +207,6 @@ impl Example for Viewer {
     fn event(&mut self, canvas: &Canvas, event: &WindowEvent) {
         let Some(egui) = &mut self.egui else { return };
         let Some(window) = &canvas.window else { return };
-
-        if let WindowEvent::ModifiersChanged(modifiers) = event {
-            self.is_shift_held = modifiers.state().shift_key();
-        }
 
         // The camera must see a drag end, even over the panel.
         let response = egui.on_window_event(window, event);

@@ -35,7 +35,7 @@ static FORMATS: [Format; 6] = [
     Format {
         name: "VRML 97 and X3D",
         extensions: &x3d::EXTENSIONS,
-        signatures: &["#VRML V", "#X3D V"],
+        signatures: &["#VRML V", "#X3D V", "<X3D", "<!DOCTYPE X3D"],
         read: x3d::read,
     },
     Format { name: "Xface heads", extensions: &["fdp"], signatures: &[], read: face::read_head },

@@ -137,7 +137,7 @@ impl Influences {
     }
 
     /// The influences of the listed vertices, in that order.
-    pub(super) fn gather(&self, vertices: &[u32]) -> Self {
+    pub(crate) fn gather(&self, vertices: &[u32]) -> Self {
         if self.is_empty() {
             return Self::default();
         }

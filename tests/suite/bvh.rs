@@ -62,6 +62,9 @@ fn a_file_as_people_save_it_loads_like_a_clean_one() -> Result<()> {
         BVH.replace("hips\n{", "hips {"),
         BVH.replace("Frames: ", "Frames:").replace("0.5", "0,5"),
         BVH.to_lowercase(),
+        format!("# exported\n{BVH}END\n").replace("Frame Time", "FrameTime"),
+        format!("{BVH}1 2 -"),
+        BVH.replace("1 2 3 90", "1 -1.#IND00 nan 90"),
         format!("\u{feff}{}", BVH.trim_end()),
     ] {
         assert_is_the_sample(&load(&text)?);

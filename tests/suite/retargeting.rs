@@ -23,7 +23,7 @@ fn random_figure(rng: &mut Rng) -> Figure {
         elbow_bend: rng.choice([0.0, 0.7]).unwrap(),
         axes_seed: rng.u64(..),
         has_twist_joints: rng.bool(),
-        has_loose_feet: false,
+        ..Figure::PLAIN
     }
 }
 
@@ -206,6 +206,42 @@ fn a_capture_that_rests_with_its_hips_at_the_origin_stands_on_the_floor() -> Res
         let target = Figure::PLAIN.build();
         let model = target.model.with_retargeted_clips(&sunken.model.with_clip("stand", clip)?)?;
         assert_near(Posed::new(Figure::PLAIN, &target, &model, 0.0).position(Head), Vec3::Y * 1.58, 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_target_that_was_left_in_any_pose_stands_as_it_was_bound() -> Result<()> {
+    let figure = Figure { is_left_posed: true, names: NAMINGS[1], axes_seed: 2, ..Figure::PLAIN };
+    let target = figure.build();
+    let model = target.model.with_retargeted_clips(&holding(Head, Quat::IDENTITY).model)?;
+    let mut posed = Posed::new(figure, &target, &model, 0.0);
+    assert_near(posed.position(Head), Vec3::Y * 1.58, 1e-3);
+    assert_near(posed.position(LeftToes), vec3(0.1, 0.02, 0.12), 1e-3);
+    Ok(())
+}
+
+#[test]
+fn the_floor_is_found_when_the_feet_are_off_it_or_the_clip_has_another() -> Result<()> {
+    let hanging = (at(0.0, -0.98, 0.0), 0.98 + 0.98 + 0.6, 0.6);
+    let counted_from_the_hips = (Mat4::IDENTITY, 0.0, 0.0);
+    for (space, hips_height, lift) in [hanging, counted_from_the_hips] {
+        let (source, mut clip) =
+            (Figure { space, names: NAMINGS[1], ..Figure::PLAIN }.build(), ClipBuilder::new());
+        clip.add_translation(
+            source.bones.joint(Hips).unwrap(),
+            Interpolation::Step,
+            &[0.0],
+            &[Vec3::Y * hips_height],
+        );
+
+        let target = Figure::PLAIN.build();
+        let model = target.model.with_retargeted_clips(&source.model.with_clip("hold", clip)?)?;
+        assert_near(
+            Posed::new(Figure::PLAIN, &target, &model, 0.0).position(Head),
+            Vec3::Y * (1.58 + lift),
+            0.01,
+        );
     }
     Ok(())
 }

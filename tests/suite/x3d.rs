@@ -128,6 +128,52 @@ fn damage_is_named_and_repetition_is_limited() {
     );
 }
 
+#[test]
+fn stated_units_become_metres_and_radians() -> Result<()> {
+    let classic = VRML.replace(
+        "VRML V2.0 utf8",
+        "X3D V3.3 utf8\nCOMPONENT H-Anim : 1 UNIT length mm 0.001 UNIT angle turn 2",
+    );
+    let units =
+        "<unit category='length' conversionFactor='0.001'/><unit category='angle' conversionFactor='2'/>";
+    for (name, text) in
+        [("a.x3dv", classic), ("a.x3d", X3D.replace("<Scene>", &format!("<head>{units}</head><Scene>")))]
+    {
+        assert_near(
+            load_bytes(name, text.as_bytes())?.source_positions(0)?[0],
+            vec3(-0.001, -0.002, 0.0),
+            1e-7,
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_nan_in_any_spelling_costs_only_its_attribute() -> Result<()> {
+    for spelling in ["nan", "-1.#IND00", "1.#QNAN"] {
+        let normals = format!(
+            "normalPerVertex\u{a0}FALSE normal Normal {{ vector [ {spelling} 0 0, 0 0 1 ] }} coordIndex"
+        );
+        let model = load_bytes("a.wrl", VRML.replace("coordIndex", &normals).as_bytes())?;
+        assert_warns(&model, &["normal is left out"]);
+        assert_eq!(vertex_count(&model), 12);
+    }
+    Ok(())
+}
+
+#[test]
+fn many_shapes_that_share_their_points_do_not_each_copy_them() -> Result<()> {
+    let shape = "<IndexedTriangleSet containerField='skin' index='4 1 2'><Coordinate USE='points'/></IndexedTriangleSet>";
+    let text = BODY.replace("1 0 0'/>", "1 0 0 7 7 7 0 0 1'/>").replace("Index='1 2'", "Index='1 2 -1'");
+    let model = load_bytes(
+        "a.x3d",
+        text.replace("</HAnimHumanoid>", &(shape.repeat(20) + "</HAnimHumanoid>")).as_bytes(),
+    )?;
+    assert_eq!(model.source_positions(1)?.len(), 5);
+    assert_eq!(model.source_positions(20)?, [Vec3::ZERO, Vec3::X, Vec3::Z]);
+    Ok(())
+}
+
 pub const HEAD: &str = "<xfdp>
 <head><fapu ENS0='5' ES0='2' IRISD0='1' MNS0='10' MW0='20'/></head>
 <source>

@@ -38,6 +38,8 @@ pub struct Panel {
     pub lod: Option<f32>,
     pub shows_grid: bool,
     pub requested_file: Option<PathBuf>,
+    /// Whether a file gives only its clips, even if it has meshes.
+    pub wants_clips_only: bool,
     pub error: Option<String>,
     pub typed_path: String,
     pub statistics: Statistics,
@@ -56,6 +58,7 @@ impl Panel {
             lod: flags.lod,
             shows_grid: true,
             requested_file: None,
+            wants_clips_only: false,
             error: None,
             typed_path: String::new(),
             statistics: Statistics::default(),
@@ -113,6 +116,8 @@ impl Panel {
         if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
             self.requested_file = Some(self.typed_path.trim().into());
         }
+
+        ui.checkbox(&mut self.wants_clips_only, "Keep this character, and take only a file's clips");
 
         if let Some(loading) = loading {
             let megabytes = loading.progress.bytes() as f32 / 1e6;

@@ -17,8 +17,10 @@ pub(super) fn read_motion(joints: &[AnimatedJoint], words: &mut Words, import: &
     words.expect("Frames")?;
     words.take(":");
     let stated_count = words.number("the number of frames")?;
-    words.expect("Frame")?;
-    words.expect("Time")?;
+    if !words.take("FrameTime") {
+        words.expect("Frame")?;
+        words.expect("Time")?;
+    }
     words.take(":");
     let frame_time = words.number("the frame time")?;
     let header_line = words.line;
@@ -44,15 +46,17 @@ pub(super) fn read_motion(joints: &[AnimatedJoint], words: &mut Words, import: &
 /// The values of all whole rows. A row may run over several lines, but must then end with one.
 fn read_rows(width: usize, words: &mut Words, import: &mut Import) -> Result<Vec<f32>> {
     let mut values = Vec::new();
-    while !words.is_at_end() {
+    while let Some(first) = words.value()? {
         // The list grows by doubling.
         import.budget.bytes.spend_each(width, 3 * size_of::<f32>())?;
         let row_start = values.len();
-        values.push(words.number("a value")?);
         let first_line = words.line;
+        values.push(first);
 
-        while values.len() < row_start + width && !words.is_at_end() {
-            values.push(words.number("a value")?);
+        while values.len() < row_start + width
+            && let Some(value) = words.value()?
+        {
+            values.push(value);
         }
         if values.len() < row_start + width {
             import.warn_ignored(format_args!(
@@ -66,7 +70,26 @@ fn read_rows(width: usize, words: &mut Words, import: &mut Import) -> Result<Vec
             return Err(Error::invalid(cause));
         }
     }
+
+    let lost_count = hold_lost_values(&mut values, width);
+    if lost_count > 0 {
+        import.warn_ignored(format_args!(
+            "MOTION: {lost_count} values are not finite, and repeat the frame before"
+        ));
+    }
     Ok(values)
+}
+
+/// A capture that loses a marker writes NaN. Returns how many values were replaced.
+fn hold_lost_values(values: &mut [f32], width: usize) -> usize {
+    let mut count = 0;
+    for index in 0..values.len() {
+        if !values[index].is_finite() {
+            values[index] = index.checked_sub(width).map_or(0.0, |before| values[before]);
+            count += 1;
+        }
+    }
+    count
 }
 
 fn add_clip(

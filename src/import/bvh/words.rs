@@ -18,14 +18,21 @@ fn is_space(letter: char) -> bool {
     letter.is_whitespace() || letter.is_control()
 }
 
+fn is_line_end(letter: char) -> bool {
+    matches!(letter, '\n' | '\r')
+}
+
 impl<'a> Words<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { rest: text, line: 1 }
     }
 
-    /// A brace or a colon is a word of its own.
+    /// A brace or a colon is a word of its own. A word that begins with `#` starts a comment.
     pub fn next(&mut self) -> Option<&'a str> {
-        let start = self.rest.trim_start_matches(is_space);
+        let mut start = self.rest.trim_start_matches(is_space);
+        while start.starts_with('#') {
+            start = start.trim_start_matches(|letter| !is_line_end(letter)).trim_start_matches(is_space);
+        }
         if start.is_empty() {
             return None;
         }
@@ -70,6 +77,15 @@ impl<'a> Words<'a> {
         Ok(number)
     }
 
+    /// The next word as a number that need not be finite; `None` if it is the file's last word and no number, as where a
+    /// file is cut short or ends in `END`.
+    pub fn value(&mut self) -> Result<Option<f32>> {
+        match self.next().map(parse_float) {
+            Some(Err(_)) if self.is_at_end() => Ok(None),
+            parsed => parsed.transpose().at("a value"),
+        }
+    }
+
     /// The rest of the line before any brace. A name may hold spaces and colons.
     pub fn name(&mut self) -> &'a str {
         let end = self.rest.find(['\n', '\r', '{']).unwrap_or(self.rest.len());
@@ -80,11 +96,10 @@ impl<'a> Words<'a> {
 
     /// Whether nothing follows on the line of the last word.
     pub fn is_at_line_end(&self) -> bool {
-        let is_line_end = |letter: char| matches!(letter, '\n' | '\r');
         self.rest.chars().find(|&letter| is_line_end(letter) || !is_space(letter)).is_none_or(is_line_end)
     }
 
     pub fn is_at_end(&self) -> bool {
-        self.rest.chars().all(is_space)
+        Self { ..*self }.next().is_none()
     }
 }

@@ -18,7 +18,7 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     let faults: BTreeSet<&str> =
         scene.metadata.warnings.iter().map(|warning| &*warning.description).collect();
     for fault in faults {
-        import.warn_ignored(fault);
+        import.warn_ignored(format_args!("the FBX has a fault that was passed over: {fault}"));
     }
     if !scene.nurbs_surfaces.is_empty() || !scene.cache_deformers.is_empty() {
         import.warn_ignored("NURBS surfaces and geometry caches are left out");
@@ -26,6 +26,9 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
 
     let mut reader = Reader::new(&scene, import);
     let nodes = reader.add_joints()?;
+    if nodes.is_empty() {
+        reader.import.warn_ignored("the FBX holds no nodes");
+    }
     let skin = SceneSkin::new(&nodes, &mut reader)?;
     for node in nodes {
         if let Some(mesh) = &node.mesh {

@@ -52,14 +52,16 @@ impl<'a> Parser<'a, '_> {
     fn skip_statement(&mut self) -> Result<bool> {
         let Token::Word(keyword) = self.tokens.peek() else { return Ok(false) };
         let argument_count = match keyword {
-            "PROFILE" | "COMPONENT" | "IMPORT" | "EXPORT" => 1,
+            "UNIT" => return self.parse_unit().map(|()| true),
+            "COMPONENT" => return self.skip_component().map(|()| true),
+            "PROFILE" | "IMPORT" | "EXPORT" => 1,
             "META" => 2,
-            "ROUTE" | "UNIT" | "PROTO" | "EXTERNPROTO" => 3,
+            "ROUTE" | "PROTO" | "EXTERNPROTO" => {
+                self.skipped.note(keyword, self.tokens.line, self.import);
+                3
+            }
             _ => return Ok(false),
         };
-        if argument_count == 3 {
-            self.skipped.note(keyword, self.tokens.line, self.import);
-        }
 
         self.tokens.next();
         for _ in 0..argument_count {
@@ -69,6 +71,30 @@ impl<'a> Parser<'a, '_> {
             self.skip_argument()?;
         }
         Ok(true)
+    }
+
+    fn parse_unit(&mut self) -> Result<()> {
+        self.tokens.next();
+        let category = self.word("a unit's category")?;
+        self.name()?;
+        let Token::Number(factor) = self.tokens.peek() else {
+            return Err(self.unexpected("a unit's factor"));
+        };
+        self.tokens.next();
+        self.tree.set_unit(category, factor)
+    }
+
+    /// Its name and its level may have spaces around their colon.
+    fn skip_component(&mut self) -> Result<()> {
+        self.tokens.next();
+        self.word("a component")?;
+        if matches!(self.tokens.peek(), Token::Word(word) if word.starts_with(':')) {
+            self.tokens.next();
+        }
+        if matches!(self.tokens.peek(), Token::Number(_)) {
+            self.tokens.next();
+        }
+        Ok(())
     }
 
     /// Passes over one token, or a pair of brackets with all between them.

@@ -48,20 +48,25 @@ struct Set<'a> {
     tree: &'a Tree,
     node: &'a Node,
     faces: Faces,
+    kept_points: Option<&'a [u32]>,
+}
+
+/// What a shape asks of its geometry.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'a> {
+    pub transform: &'a Affine3A,
+    /// Gives UVs to a mesh that has none.
+    pub is_textured: bool,
+    /// The sorted points that become vertices, if not all do.
+    pub kept_points: Option<&'a [u32]>,
 }
 
 impl Geometry {
-    /// The node's mesh after `transform`, or `None` if its kind is not read. `is_textured` gives UVs to a mesh that
-    /// has none.
-    pub fn read(
-        tree: &Tree,
-        node: &Node,
-        transform: &Affine3A,
-        is_textured: bool,
-        import: &mut Import,
-    ) -> Result<Option<Self>> {
+    /// The node's mesh, or `None` if its kind is not read.
+    pub fn read(tree: &Tree, node: &Node, wanted: Wanted, import: &mut Import) -> Result<Option<Self>> {
+        let transform = wanted.transform;
         let mut geometry = if let Some(connectivity) = Connectivity::of(node) {
-            read_set(tree, node, &connectivity, is_textured, import)?
+            read_set(tree, node, &connectivity, wanted, import)?
         } else if let Some(mesh) = primitive(node)? {
             reserve(mesh.positions.len(), primitives::MOST_CORNERS, import)?;
             Self::Polygons(mesh)
@@ -84,13 +89,6 @@ impl Geometry {
             Self::LinesOrPoints(mesh) => transform_points(&mut mesh.positions, transform),
         }
         Ok(Some(geometry))
-    }
-
-    pub fn point_count(&self) -> usize {
-        match self {
-            Self::Polygons(mesh) => mesh.positions.len(),
-            Self::LinesOrPoints(mesh) => mesh.positions.len(),
-        }
     }
 
     pub fn has_colors(&self) -> bool {
@@ -119,7 +117,7 @@ fn read_set(
     tree: &Tree,
     node: &Node,
     connectivity: &Connectivity,
-    is_textured: bool,
+    wanted: Wanted,
     import: &mut Import,
 ) -> Result<Geometry> {
     let coordinates = match tree.child(node, "coord") {
@@ -127,11 +125,19 @@ fn read_set(
         None => &[],
     };
     let (points, _) = coordinates.as_chunks();
-    reserve(points.len(), connectivity.most_corners(node, points.len())?, import)?;
+    let Wanted { is_textured, kept_points, .. } = wanted;
+    reserve(
+        kept_points.map_or(points.len(), <[u32]>::len),
+        connectivity.most_corners(node, points.len())?,
+        import,
+    )?;
 
-    let positions: Vec<Vec3> =
-        points.iter().map(|point| Vec3::from(point.map(|number| number as f32))).collect();
-    let set = Set { tree, node, faces: connectivity.faces(node, positions.len())? };
+    let position = |point: &[f64; 3]| Vec3::from(point.map(|number| number as f32));
+    let positions: Vec<Vec3> = match kept_points {
+        Some(kept) => kept.iter().map(|&index| position(&points[index as usize])).collect(),
+        None => points.iter().map(position).collect(),
+    };
+    let set = Set { tree, node, faces: connectivity.faces(node, points.len())?, kept_points };
     if set.faces.topology != Topology::Triangles {
         return Ok(Geometry::LinesOrPoints(set.lines_or_points(positions, import)?));
     }
@@ -144,10 +150,15 @@ fn read_set(
 }
 
 impl Set<'_> {
+    fn vertex_of(&self, corner: &Corner) -> u32 {
+        self.kept_points
+            .map_or(corner.point, |kept| kept.partition_point(|&point| point < corner.point) as u32)
+    }
+
     fn polygons(&self, positions: Vec<Vec3>, import: &mut Import) -> Result<PolygonMesh> {
         let mut mesh = PolygonMesh::new(positions);
         for (_, face) in self.whole_faces() {
-            let points: Vec<u32> = face.iter().map(|corner| corner.point).collect();
+            let points: Vec<u32> = face.iter().map(|corner| self.vertex_of(corner)).collect();
             mesh.add_polygon(&points, 0);
         }
         let broken_count = self.faces.corners.len() - mesh.faces.len();
@@ -193,14 +204,14 @@ impl Set<'_> {
         let mut mesh = Mesh { positions, topology: self.faces.topology, ..Mesh::default() };
         for (_, run) in self.whole_faces() {
             for primitive in run.windows(mesh.topology.corners()) {
-                mesh.indices.extend(primitive.iter().map(|corner| corner.point));
+                mesh.indices.extend(primitive.iter().map(|corner| self.vertex_of(corner)));
             }
         }
 
         let corners = self.whole_faces().flat_map(|(_, run)| run);
         for (corner, color) in corners.zip(self.colors(import)?) {
             mesh.colors.resize(mesh.positions.len(), Vec4::ONE);
-            mesh.colors[corner.point as usize] = color;
+            mesh.colors[self.vertex_of(corner) as usize] = color;
         }
         Ok(mesh)
     }

@@ -1,6 +1,7 @@
 //! Walks the tree of nodes. Transforms are applied to the vertices, and only H-Anim's joints become joints.
 
-use super::shapes::{PartNames, Placement, Shapes};
+use super::faces::Connectivity;
+use super::shapes::{PartNames, Placement, Shapes, geometry_of};
 use super::tree::{BYTES_PER_NUMBER, MAX_DEPTH, Node, NodeId, Skipped, Tree};
 use crate::anim::Transform;
 use crate::error::{At, Error, Result, ensure};
@@ -76,7 +77,8 @@ pub(super) fn add_nodes(tree: &Tree, names: PartNames, import: &mut Import) -> R
         skin_joints: Vec::new(),
         skin: None,
     };
-    walker.visit_all(&tree.roots, Context { to_model: Affine3A::IDENTITY, name: "", joint: None, depth: 0 })
+    let to_model = Affine3A::from_scale(Vec3::splat(tree.metres_per_length.unwrap_or(1.0)));
+    walker.visit_all(&tree.roots, Context { to_model, name: "", joint: None, depth: 0 })
 }
 
 impl<'a> Walker<'a, '_> {
@@ -100,6 +102,8 @@ impl<'a> Walker<'a, '_> {
         let children = node.nodes("children");
         match node.kind.trim_start_matches("HAnim") {
             "Shape" => self.add_shape(node, context),
+            // X3D 4 allows a skin's geometry with no Shape around it.
+            _ if self.skin.is_some() && Connectivity::of(node).is_some() => self.add_shape(node, context),
             "Transform" | "Site" | "CADPart" => self.visit_all(children, context.under(node)?),
             "Group" | "StaticGroup" | "Anchor" | "Billboard" | "Collision" | "CADAssembly" | "CADLayer"
             | "Segment" => {
@@ -134,7 +138,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn add_shape(&mut self, shape: &Node, context: Context) -> Result<()> {
-        let points = self.tree.child(shape, "geometry").and_then(|geometry| geometry.nodes("coord").first());
+        let points = geometry_of(self.tree, shape).and_then(|geometry| geometry.nodes("coord").first());
         let mut placement = Placement {
             name: context.name,
             transform: context.to_model,
@@ -214,8 +218,10 @@ impl<'a> Walker<'a, '_> {
         self.import.budget.bytes.spend_each(points.len(), 2 * BYTES_PER_NUMBER)?;
 
         let point_count = weights.len();
-        for (&point, &weight) in points.iter().zip(joint.numbers("skinCoordWeight")?) {
-            let Some(of_point) = weights.get_mut(point as usize).filter(|_| point >= 0.0) else {
+        for (&point, &weight) in
+            points.iter().zip(joint.numbers("skinCoordWeight")?).filter(|&(&point, _)| point >= 0.0)
+        {
+            let Some(of_point) = weights.get_mut(point as usize) else {
                 return Err(Error::invalid(format_args!(
                     "it moves point {point}, but there are {point_count}"
                 )));

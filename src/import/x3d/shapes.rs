@@ -1,12 +1,14 @@
 //! Adds each Shape node to the model as one part.
 
 use super::appearance::{Appearances, Usage};
-use super::geometry::Geometry;
-use super::tree::{Node, Skipped, Tree};
+use super::faces::Connectivity;
+use super::geometry::{Geometry, Wanted};
+use super::tree::{Node, NodeId, Skipped, Tree};
 use crate::error::{At, Result};
 use crate::import::context::Import;
 use crate::mesh::{Influences, Surface};
 use crate::model::{Binding, PolygonStyle};
+use foldhash::HashMap;
 use glam::Affine3A;
 
 /// The memory of a part beside its name and its vertices.
@@ -14,6 +16,10 @@ const BYTES_PER_PART: usize = 512;
 
 /// The memory of one weight while it is normalised and split among vertices.
 const BYTES_PER_INFLUENCE: usize = 64;
+
+/// This many shapes get all the points of a Coordinate node that they share, so that the file's indices hold for them.
+/// Later ones get those that they use, which keeps the load linear.
+const MOST_WHOLE_COPIES: usize = 16;
 
 /// What the parts are called.
 #[derive(Clone, Copy)]
@@ -39,11 +45,19 @@ pub(super) struct Shapes<'a> {
     appearances: Appearances,
     skipped: Skipped,
     count: usize,
+    /// By Coordinate node.
+    uses_of_points: HashMap<NodeId, usize>,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(names: PartNames<'a>) -> Self {
-        Self { names, appearances: Appearances::default(), skipped: Skipped::default(), count: 0 }
+        Self {
+            names,
+            appearances: Appearances::default(),
+            skipped: Skipped::default(),
+            count: 0,
+            uses_of_points: HashMap::default(),
+        }
     }
 
     pub fn add(
@@ -53,11 +67,13 @@ impl<'a> Shapes<'a> {
         placement: &Placement,
         import: &mut Import,
     ) -> Result<()> {
-        let Some(node) = tree.child(shape, "geometry") else { return Ok(()) };
+        let Some(node) = geometry_of(tree, shape) else { return Ok(()) };
         let appearance = shape.nodes("appearance").first().copied();
         let is_textured = self.appearances.is_textured(tree, appearance, import)?;
-        let geometry =
-            Geometry::read(tree, node, &placement.transform, is_textured, import).at(node.location())?;
+        let kept_points = self.kept_points(tree, node, import).at(node.location())?;
+        let wanted =
+            Wanted { transform: &placement.transform, is_textured, kept_points: kept_points.as_deref() };
+        let geometry = Geometry::read(tree, node, wanted, import).at(node.location())?;
         let Some(geometry) = geometry else {
             self.skipped.note(&node.kind, node.line, import);
             return Ok(());
@@ -77,13 +93,14 @@ impl<'a> Shapes<'a> {
 
         let Import { builder, budget, .. } = import;
         budget.bytes.spend(BYTES_PER_PART + name.len())?;
-        if let Some(influences) = placement.influences {
-            budget
-                .bytes
-                .spend_each(influences.lists.items.len() + geometry.point_count(), BYTES_PER_INFLUENCE)?;
-        }
+        let influences = match (placement.influences, &kept_points) {
+            (Some(all), Some(kept)) => all.gather(kept),
+            (all, _) => all.cloned().unwrap_or_default(),
+        };
+        budget
+            .bytes
+            .spend_each(influences.lists.items.len() + influences.lists.len(), BYTES_PER_INFLUENCE)?;
         let part = builder.add_part(&name);
-        let influences = placement.influences.cloned().unwrap_or_default();
 
         let added = match geometry {
             Geometry::Polygons(mut mesh) => {
@@ -100,4 +117,27 @@ impl<'a> Shapes<'a> {
         };
         added.at(node.location())
     }
+
+    /// The sorted points that a geometry node's mesh keeps; `None` for all of them.
+    fn kept_points(&mut self, tree: &Tree, node: &Node, import: &mut Import) -> Result<Option<Vec<u32>>> {
+        let Some(&points) = node.nodes("coord").first() else { return Ok(None) };
+        let use_count = self.uses_of_points.entry(points).or_default();
+        *use_count += 1;
+        let index_field = Connectivity::of(node).and_then(|connectivity| connectivity.index_field);
+        let Some(field) = index_field.filter(|_| *use_count > MOST_WHOLE_COPIES) else { return Ok(None) };
+
+        let indices = node.numbers(field)?;
+        import.budget.bytes.check(size_of_val(indices))?;
+        let valid = 0.0..(tree.node(points).numbers("point")?.len() / 3) as f64;
+        let mut kept: Vec<u32> =
+            indices.iter().filter(|index| valid.contains(index)).map(|&index| index as u32).collect();
+        kept.sort_unstable();
+        kept.dedup();
+        Ok(Some(kept))
+    }
+}
+
+/// The geometry of a Shape, or a node that is geometry itself.
+pub(super) fn geometry_of<'a>(tree: &'a Tree, shape: &'a Node) -> Option<&'a Node> {
+    if shape.kind == "Shape" { tree.child(shape, "geometry") } else { Some(shape) }
 }

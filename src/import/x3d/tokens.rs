@@ -22,9 +22,11 @@ pub(super) struct Tokens<'a> {
     pub line: usize,
 }
 
+const ODD_FLOATS: [&str; 4] = ["1.#IND", "1.#INF", "1.#QNAN", "1.#SNAN"];
+
 /// Commas are white space.
-fn is_space(byte: u8) -> bool {
-    byte <= b' ' || byte == b','
+fn is_space(letter: char) -> bool {
+    matches!(letter, '\0'..=' ' | ',' | '\u{a0}')
 }
 
 impl<'a> Tokens<'a> {
@@ -55,8 +57,7 @@ impl<'a> Tokens<'a> {
 
     fn skip_space_and_comments(&mut self) {
         loop {
-            let length = self.rest.bytes().take_while(|&byte| is_space(byte)).count();
-            self.advance(length);
+            self.advance(self.rest.len() - self.rest.trim_start_matches(is_space).len());
             if !self.rest.starts_with('#') {
                 return;
             }
@@ -73,8 +74,15 @@ impl<'a> Tokens<'a> {
             }
             Some(b'"') => self.scan_text(),
             Some(_) => {
-                let is_in_word = |byte: &u8| !is_space(*byte) && !b"{}[]\"#".contains(byte);
-                let (word, rest) = self.rest.split_at(self.rest.bytes().take_while(is_in_word).count());
+                // Microsoft's C runtime writes what is not finite as `1.#QNAN` and the like, which is no comment.
+                let unsigned = self.rest.strip_prefix('-').unwrap_or(self.rest);
+                let is_odd_float = ODD_FLOATS.iter().any(|start| unsigned.starts_with(start));
+                let ends_word = |letter: char| {
+                    is_space(letter)
+                        || matches!(letter, '{' | '}' | '[' | ']' | '"')
+                        || (letter == '#' && !is_odd_float)
+                };
+                let (word, rest) = self.rest.split_at(self.rest.find(ends_word).unwrap_or(self.rest.len()));
                 self.rest = rest;
                 number(word).map_or(Token::Word(word), Token::Number)
             }
@@ -108,11 +116,13 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// A word that begins with a letter is a name, even if it is `inf`.
+/// Any other word that begins with a letter is a name, even `inf`.
 fn number(word: &str) -> Option<f64> {
     match word {
         "TRUE" | "true" | "True" => Some(1.0),
         "FALSE" | "false" | "False" => Some(0.0),
+        "nan" | "NaN" => Some(f64::NAN),
+        _ if word.contains('#') => Some(f64::NAN),
         _ if word.starts_with(char::is_alphabetic) => None,
         _ => match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
             Some(digits) => u32::from_str_radix(digits, 16).ok().map(f64::from),

@@ -9,6 +9,9 @@ use glam::{Quat, Vec2, Vec3};
 /// The deepest that nodes may nest, counting through `USE`.
 pub(super) const MAX_DEPTH: usize = 200;
 
+/// The fields that are read and whose last number is an angle.
+const ANGLE_FIELDS: [&str; 3] = ["creaseAngle", "rotation", "scaleOrientation"];
+
 const BYTES_PER_NODE: usize = 768;
 const BYTES_PER_FIELD: usize = 256;
 
@@ -46,6 +49,9 @@ pub(super) struct Tree {
     nodes: Vec<Node>,
     pub roots: Vec<NodeId>,
     by_name: HashMap<String, NodeId>,
+    /// The file's units, where it states them.
+    pub metres_per_length: Option<f32>,
+    radians_per_angle: Option<f64>,
 }
 
 impl Tree {
@@ -53,7 +59,25 @@ impl Tree {
         &self.nodes[id.0]
     }
 
-    pub fn add(&mut self, node: Node, import: &mut Import) -> Result<NodeId> {
+    /// Must come before the nodes are added.
+    pub fn set_unit(&mut self, category: &str, factor: f64) -> Result<()> {
+        ensure!(factor > 0.0 && factor.is_finite(), "a unit's factor must be a number above 0");
+        match category {
+            "length" => self.metres_per_length = Some(factor as f32),
+            "angle" => self.radians_per_angle = Some(factor),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, mut node: Node, import: &mut Import) -> Result<NodeId> {
+        if let Some(factor) = self.radians_per_angle {
+            for field in ANGLE_FIELDS {
+                if let Some(angle) = node.fields.get_mut(field).and_then(|value| value.numbers.last_mut()) {
+                    *angle *= factor;
+                }
+            }
+        }
         import.budget.objects.spend(1)?;
         import.budget.bytes.spend(BYTES_PER_NODE + node.kind.len() + 2 * node.name.len())?;
 

@@ -2,7 +2,7 @@
 
 use super::tokens::{Token, Tokens, unescaped};
 use super::tree::{BYTES_PER_NUMBER, BYTES_PER_STRING, MAX_DEPTH, Node, NodeId, Skipped, Tree, Value};
-use crate::error::{Error, Result};
+use crate::error::{At, Error, Result};
 use crate::import::context::Import;
 use crate::import::xml::{self, Xml};
 
@@ -21,8 +21,11 @@ pub(super) fn parse(text: &str, import: &mut Import) -> Result<Tree> {
     let scene = xml.elements("Scene").next().ok_or_else(|| Error::invalid("it has no <Scene> element"))?;
 
     let mut converter = Converter { xml: &xml, tree: Tree::default(), skipped: Skipped::default(), import };
-    if let Some(unit) = xml.elements("unit").next() {
-        converter.skipped.note("unit", xml.line_of(unit), converter.import);
+    for unit in xml.elements("unit") {
+        let factor = unit.attribute("conversionFactor").and_then(|text| text.trim().parse().ok());
+        let outcome =
+            converter.tree.set_unit(unit.attribute("category").unwrap_or(""), factor.unwrap_or(f64::NAN));
+        outcome.at(format_args!("line {}", xml.line_of(unit)))?;
     }
     for element in scene.children().filter(Element::is_element) {
         let root = converter.convert(element)?;

@@ -6,6 +6,9 @@ use super::names::Role;
 use super::tree::Tree;
 use crate::handle::JointId;
 
+/// A bone within the hand is at least this many times as long as the next.
+const PALM_RATIO: f32 = 1.4;
+
 /// A finger's joints from the hand outwards.
 type Chain = Vec<JointId>;
 
@@ -54,7 +57,7 @@ fn chains_below(tree: &Tree, hand: JointId) -> Vec<Chain> {
 /// Whether a chain's first bone is a long one that starts near the wrist.
 fn begins_in_palm(tree: &Tree, hand: JointId, chain: &Chain) -> bool {
     let length = tree.distance(chain[0], chain[1]);
-    tree.distance(hand, chain[0]) < length && 1.4 * tree.distance(chain[1], chain[2]) < length
+    tree.distance(hand, chain[0]) < length && PALM_RATIO * tree.distance(chain[1], chain[2]) < length
 }
 
 /// The thumb begins nearest the wrist, and the others follow by their distance from it.

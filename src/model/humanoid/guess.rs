@@ -16,6 +16,10 @@ use glam::Vec3;
 /// An arm's bones are at least this share of a leg's. Shorter pairs are fingers, ears or hair.
 const SHORTEST_ARM: f32 = 0.3;
 
+/// An animal's limbs are within the first cosine of each other, and its back is beyond the second from them.
+const PARALLEL_COSINE: f32 = 0.7;
+const LEVEL_COSINE: f32 = 0.5;
+
 /// The left limb and the right.
 type Limbs = Option<[Limb; 2]>;
 
@@ -43,10 +47,12 @@ impl Model {
 fn guess(tree: &Tree) -> Humanoid {
     let mut legs = named_limbs(tree, &LEG);
     let mut arms = named_limbs(tree, &ARM);
-    if legs.is_none() || arms.is_none() {
+    let are_named = legs.is_some() && arms.is_some();
+    if !are_named {
         complete_by_shape(tree, &mut legs, &mut arms);
     }
-    if let Some(legs) = legs {
+    // Animals are rigged with a person's names too. Without a skin, though, all fours may be a mere pose.
+    if let Some(legs) = legs.filter(|legs| !are_named || tree.deforms(legs[0].lower)) {
         arms.take_if(|arms| is_on_all_fours(tree, legs, *arms));
     }
 
@@ -134,7 +140,7 @@ fn is_on_all_fours(tree: &Tree, legs: [Limb; 2], arms: [Limb; 2]) -> bool {
     };
     let back = (roots(arms) - roots(legs)).normalize_or_zero();
     let down = (direction(legs) + direction(arms)).normalize_or_zero();
-    direction(legs).dot(direction(arms)) > 0.7 && back.dot(down).abs() < 0.5
+    direction(legs).dot(direction(arms)) > PARALLEL_COSINE && back.dot(down).abs() < LEVEL_COSINE
 }
 
 fn add_leg(tree: &Tree, leg: Limb, side: Side, humanoid: &mut Humanoid) {

@@ -35,7 +35,7 @@ pub(super) fn named_limbs(tree: &Tree, roles: &LimbRoles) -> Option<[Limb; 2]> {
 fn named_limb(tree: &Tree, roles: &LimbRoles, side: Side) -> Option<Limb> {
     for &role in roles.lower {
         let lowers = tree.skeleton.joint_ids().filter(|&joint| tree.is(joint, role, Some(side)));
-        let with_uppers = lowers.filter_map(|lower| Some((upper_above(tree, lower, roles, side)?, lower)));
+        let with_uppers = lowers.filter_map(|joint| bones_around(tree, joint, roles, side));
         if let Some((upper, lower)) =
             with_uppers.min_by_key(|&(_, lower)| (!tree.deforms(lower), tree.rank(lower)))
         {
@@ -43,6 +43,22 @@ fn named_limb(tree: &Tree, roles: &LimbRoles, side: Side) -> Option<Limb> {
         }
     }
     None
+}
+
+/// The upper and the lower bone of the limb that `joint` is named for. Just two joints in a row that are both called an
+/// arm, or a leg, are that limb, unless one above is plainly its upper bone.
+fn bones_around(tree: &Tree, joint: JointId, roles: &LimbRoles, side: Side) -> Option<(JointId, JointId)> {
+    let role = |joint: JointId| tree.meaning(joint).role;
+    let is_alike = |other: &JointId| role(*other) == role(joint);
+    let upper = upper_above(tree, joint, roles, side);
+    let is_vague =
+        matches!(role(joint), Some(Role::Arm | Role::Leg)) && upper.and_then(role) != Some(roles.upper[0]);
+
+    if let Some(next) = tree.main_child(joint).filter(is_alike).filter(|_| is_vague) {
+        let neighbours = [tree.skeleton.parents[joint.index()], tree.main_child(next)];
+        return (!neighbours.iter().flatten().any(is_alike)).then_some((joint, next));
+    }
+    Some((upper?, joint))
 }
 
 /// Of a bone that is cut into several joints, the first counts.

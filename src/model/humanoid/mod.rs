@@ -1,5 +1,6 @@
 //! Which of a model's joints are the bones of a humanoid.
 
+pub(super) mod bind_pose;
 pub(super) mod bone;
 mod fingers;
 mod guess;

@@ -10,6 +10,13 @@ use glam::Vec3;
 /// A joint of the neck lies no further to one side than this share of the shoulders' width.
 const CENTRAL_SHARE: f32 = 0.05;
 
+/// [Heights](Axis::height) below which no joint is the chest, and none the neck.
+const LOWEST_CHEST: f32 = -0.25;
+const LOWEST_NECK: f32 = 0.9;
+
+/// The hips' joint lies within this share of the back's length from the pelvis.
+const PELVIS_REACH: f32 = 0.5;
+
 /// The line from between the thighs to between the arms.
 struct Axis {
     pelvis: Vec3,
@@ -43,7 +50,8 @@ pub(super) fn find_torso(tree: &Tree, legs: [Limb; 2], arms: Option<[Limb; 2]>, 
     };
 
     // Where only deforming joints were exported, the arms may hang from a root on the floor.
-    let chest = tree.common_ancestor(upper_arms).filter(|&joint| axis.height(tree.position(joint)) > -0.25);
+    let chest =
+        tree.common_ancestor(upper_arms).filter(|&joint| axis.height(tree.position(joint)) > LOWEST_CHEST);
     let limbs = [thighs, upper_arms];
     let is_free = |joint: &JointId| {
         let mut roots = limbs.as_flattened().iter();
@@ -56,9 +64,10 @@ pub(super) fn find_torso(tree: &Tree, legs: [Limb; 2], arms: Option<[Limb; 2]>, 
     let mut line: Vec<JointId> = tree.upwards(top).collect();
     line.reverse();
     let Some(hips) = hips_among(tree, &line, thighs, &axis) else { return };
-    humanoid.set(HumanBone::Hips, Some(line[hips]));
-    let between = line.get(hips + 1..line.len() - usize::from(head.is_some())).unwrap_or_default();
-    add_spine(tree, between, chest, &axis, humanoid);
+    humanoid.set(HumanBone::Hips, Some(hips));
+    let is_between = |joint: &JointId| *joint != hips && tree.is_within(*joint, hips) && Some(*joint) != head;
+    line.retain(is_between);
+    add_spine(tree, &line, chest, &axis, humanoid);
 
     let Some(head) = head else { return };
     humanoid.set(HumanBone::Head, Some(head));
@@ -87,7 +96,7 @@ fn head_by_shape(tree: &Tree, free: &[JointId], axis: &Axis) -> Option<JointId> 
     let is_bone = |joint: &JointId| {
         !tree.meaning(*joint).is_helper && !tree.is_tip(*joint) && axis.is_central(tree.position(*joint))
     };
-    let candidates = free.iter().copied().filter(is_bone).filter(|&joint| height(joint) > 0.9);
+    let candidates = free.iter().copied().filter(is_bone).filter(|&joint| height(joint) > LOWEST_NECK);
     let mut head =
         candidates.min_by_key(|&joint| (!tree.deforms(joint), tree.skeleton.depths[joint.index()]))?;
     while let &[only] = tree.children(head)
@@ -99,25 +108,26 @@ fn head_by_shape(tree: &Tree, free: &[JointId], axis: &Axis) -> Option<JointId> 
     Some(head)
 }
 
-/// The index of the hips in `line`, which runs from a root up the body.
-fn hips_among(tree: &Tree, line: &[JointId], thighs: [JointId; 2], axis: &Axis) -> Option<usize> {
-    let carrier_count =
-        line.iter().take_while(|&&joint| thighs.iter().all(|&thigh| tree.is_within(thigh, joint))).count();
-    let is_named = |index: &usize| tree.is(line[*index], Role::Hip, None);
-    let named_carrier = (0..carrier_count).rev().find(is_named);
-
-    // The legs too may hang from a root on the floor. In Biped they hang from the spine, above the pelvis.
-    let distance = |index: &usize| tree.position(line[*index]).distance(axis.pelvis);
-    let is_near = |index: &usize| distance(index) < 0.5 * axis.pelvis.distance(axis.shoulders);
-    let mut carrier = carrier_count.checked_sub(1).filter(is_near);
-    if let Some(index) = carrier.filter(|&index| index > 0)
-        && distance(&(index - 1)) < distance(&index)
-    {
-        carrier = Some(index - 1);
-    }
+/// The hips among `line`, which runs from a root up the body.
+fn hips_among(tree: &Tree, line: &[JointId], thighs: [JointId; 2], axis: &Axis) -> Option<JointId> {
+    let carries_legs = |joint: &JointId| thighs.iter().all(|&thigh| tree.is_within(thigh, *joint));
+    let (carriers, above_legs) = line.split_at(line.partition_point(carries_legs));
+    let is_named = |joint: &&JointId| tree.is(**joint, Role::Hip, None);
+    let distance = |joint: JointId| tree.position(joint).distance(axis.pelvis);
     let nearest =
-        || (carrier_count.saturating_sub(1)..line.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-    named_carrier.or(carrier).or_else(|| (carrier_count..line.len()).find(is_named)).or_else(nearest)
+        |joints: &[JointId]| joints.iter().copied().min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+
+    if let Some(&named) = carriers.iter().rev().find(is_named) {
+        return Some(named);
+    }
+    // In Biped the legs hang from the spine, just above the pelvis.
+    let innermost: Vec<JointId> = carriers.iter().rev().take(2).copied().collect();
+    let carrier = nearest(&innermost);
+    if carrier.is_some_and(|joint| distance(joint) < PELVIS_REACH * axis.pelvis.distance(axis.shoulders)) {
+        return carrier;
+    }
+    // The legs hang from a root on the floor, as where only deforming joints were exported.
+    above_legs.iter().find(is_named).copied().or(nearest(above_legs)).or(carrier)
 }
 
 /// `between` runs from above the hips to below the head.

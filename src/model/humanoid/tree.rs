@@ -1,5 +1,6 @@
-//! A skeleton at rest, in the form that guessing reads.
+//! A skeleton as it was bound, in the form that guessing reads.
 
+use super::bind_pose::bind_pose;
 use super::bone::Side;
 use super::names::{Meaning, Role};
 use crate::anim::Skeleton;
@@ -39,7 +40,9 @@ impl<'a> Tree<'a> {
     pub fn new(asset: &'a Asset) -> Self {
         let skeleton = &asset.skeleton;
         let mut nodes = Vec::new();
-        for ((_, name), in_model) in skeleton.joints.iter().zip(skeleton.rest_in_model_space()) {
+        let mut as_bound = Vec::new();
+        skeleton.to_model_space(&bind_pose(asset), &mut as_bound);
+        for ((_, name), in_model) in skeleton.joints.iter().zip(as_bound) {
             let position = in_model.translation.into();
             nodes.push(Node { meaning: Meaning::of(name), position, size: 1, ..Node::default() });
         }

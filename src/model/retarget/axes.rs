@@ -15,6 +15,12 @@ const STANDING_COSINE: f32 = 0.85;
 const SLIGHT_BEND: f32 = 0.25;
 const CLEAR_BEND: f32 = 0.5;
 
+/// Toes say where a foot points if this much of the way to them leads ahead.
+const LEAST_TOE_LEAD: f32 = 0.3;
+
+/// A bend rolls its limb by no more than this many radians.
+const WIDEST_ROLL: f32 = 2.0;
+
 /// What turns the rotation of a joint into the orientation of its bone.
 pub(super) struct Axes<'a> {
     pub reference: Body<'a>,
@@ -63,7 +69,7 @@ impl<'a> Axes<'a> {
         let mut orientation = if is_flat { self.trunk } else { self.of(shin) };
         let up = orientation * Vec3::Y;
         let level = self.reference.direction(foot, toes).map(|to_toes| to_toes.reject_from_normalized(up));
-        if let Some(level) = level.filter(|level| level.dot(orientation * Vec3::Z) > 0.3) {
+        if let Some(level) = level.filter(|level| level.dot(orientation * Vec3::Z) > LEAST_TOE_LEAD) {
             orientation = aimed(orientation, Vec3::Z, level.try_normalize());
         }
         self.orientations[foot as usize] = orientation;
@@ -99,7 +105,7 @@ impl<'a> Axes<'a> {
                 ((axis.angle_between(bent) - SLIGHT_BEND) / (CLEAR_BEND - SLIGHT_BEND)).clamp(0.0, 1.0);
             let roll = angle_about(axis, orientation * flexed, bent);
             // A knee that bends backwards is a bird's, and is no thigh turned round.
-            if roll.abs() < 2.0 {
+            if roll.abs() < WIDEST_ROLL {
                 orientation = Quat::from_axis_angle(axis, certainty * roll) * orientation;
             }
         }

@@ -80,6 +80,21 @@ impl<'a> Body<'a> {
             / 2.0
     }
 
+    /// How high along `up` the lowest bone's joint is.
+    pub fn lowest(&self, up: Vec3) -> f32 {
+        self.humanoid.iter().map(|(_, joint)| self.joint_position(joint).dot(up)).fold(f32::MAX, f32::min)
+    }
+
+    /// The pelvis, the point between the arms, and the head: what a body lies on.
+    pub fn trunk_points(&self) -> [Vec3; 3] {
+        let shoulders = self.middle(HumanBone::LeftUpperArm);
+        [self.pelvis(), shoulders, self.position(HumanBone::Head).unwrap_or(shoulders)]
+    }
+
+    pub fn has_toes(&self) -> bool {
+        self.humanoid.joint(HumanBone::LeftToes).is_some()
+    }
+
     /// How high along `up` the lower ankle is, and the lower toe joint. Without toes, the second is the first.
     pub fn foot_heights(&self, up: Vec3) -> [f32; 2] {
         let lowest = |bone: HumanBone| {

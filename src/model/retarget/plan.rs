@@ -61,6 +61,14 @@ pub(super) struct Driver {
     pub anchor: Option<usize>,
 }
 
+#[derive(Clone, Copy)]
+enum LimbBone {
+    /// Towards its root, it turns back to the driver that carries the limb.
+    Upper { carrier: usize },
+    /// Towards its end, it turns with the hand or the foot.
+    Lower,
+}
+
 struct Planner<'a> {
     source: &'a Axes<'a>,
     target: &'a Axes<'a>,
@@ -186,20 +194,14 @@ impl Planner<'_> {
         if let (Some(carrier), Some(upper), Some(lower), Some(end)) =
             (carrier, upper_driver, lower_driver, end_driver)
         {
-            self.add_twist_joints([upper, lower], standard, |place| (carrier, 1.0 - place));
-            self.add_twist_joints([lower, end], standard, |place| (end, place));
+            self.add_twist_joints([upper, lower], standard, LimbBone::Upper { carrier });
+            self.add_twist_joints([lower, end], standard, LimbBone::Lower);
         }
         end_driver
     }
 
-    /// Drives the joints that spread the twist of the bone between two drivers. `twist_at` takes a place along the
-    /// bone, from 0 to 1, and gives the driver to twist towards and the share.
-    fn add_twist_joints(
-        &mut self,
-        [bone, next]: [usize; 2],
-        axis: Vec3,
-        twist_at: impl Fn(f32) -> (usize, f32),
-    ) {
+    /// Drives the joints that spread the twist of the bone between two drivers.
+    fn add_twist_joints(&mut self, [bone, next]: [usize; 2], axis: Vec3, kind: LimbBone) {
         let body = &self.target.reference;
         let [start, end] = [bone, next].map(|driver| self.drivers[driver].joint);
         let within = joints_between(body, start, end);
@@ -212,12 +214,15 @@ impl Planner<'_> {
         for joint in beside.chain(within.iter().copied()) {
             let place =
                 (body.joint_position(joint) - body.joint_position(start)).dot(along) / along.length_squared();
-            let (towards, share) = twist_at(place.clamp(0.0, 1.0));
-            // A joint within the upper bone must pass all of its roll on to the elbow or knee.
-            let is_free = towards == next || !within.contains(&joint);
-            if is_free && share.is_finite() {
-                self.add_follower(joint, Rule::Twist { towards, axis, share }, bone);
-            }
+            let place = place.clamp(0.0, 1.0);
+            let rule = match kind {
+                _ if place.is_nan() => continue,
+                // Such a joint must pass all of the roll on to the elbow or knee.
+                LimbBone::Upper { .. } if within.contains(&joint) => continue,
+                LimbBone::Upper { carrier } => Rule::Twist { towards: carrier, axis, share: 1.0 - place },
+                LimbBone::Lower => Rule::Twist { towards: next, axis, share: place },
+            };
+            self.add_follower(joint, rule, bone);
         }
     }
 

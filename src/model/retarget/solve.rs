@@ -3,7 +3,7 @@
 use super::axes::Axes;
 use super::body::{Body, aimed};
 use super::plan::{Aim, Driver, Probe, Rule, plan};
-use super::reference::reference_pose;
+use super::reference::Reference;
 use super::stage::Stage;
 use crate::anim::{Target, Transform, rotation_of};
 use crate::error::{Result, ensure};
@@ -11,6 +11,9 @@ use crate::handle::JointId;
 use crate::model::asset::Asset;
 use crate::model::humanoid::map::Humanoid;
 use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+/// Up to this share of a leg's length above the floor, a trunk may be lying on it.
+const LYING_HEIGHT: f32 = 0.25;
 
 pub(super) struct Solver<'a> {
     /// Each rig in its latest pose.
@@ -45,18 +48,20 @@ impl<'a> Solver<'a> {
         let scale = target.leg_length() / source.leg_length();
         ensure!(scale.is_normal(), "the legs of one rig have no length");
 
-        let measure = |asset: &Asset, rest: &Body<'a>| {
-            Axes::measure(reference_pose(asset, rest), !asset.batches.is_empty())
-        };
-        let target_axes = measure(assets[1], &target);
-        let drivers = plan(&measure(assets[0], &source), &target_axes, assets[1]);
+        let [source_asset, target_asset] = assets;
+        let source_reference = Reference::of(source_asset, &source);
+        let target_reference = Reference::of(target_asset, &target);
+        let source_stage = Stage::of_clips(source_asset, &source, &source_reference);
+        let target_stage = Stage::of_rig(&target, &target_reference);
+
+        let source_axes = Axes::measure(source_reference.body, !source_asset.batches.is_empty());
+        let target_axes = Axes::measure(target_reference.body, !target_asset.batches.is_empty());
+        let drivers = plan(&source_axes, &target_axes, target_asset);
         let mut driver_indices = vec![None; target.joints.len()];
         for (index, driver) in drivers.iter().enumerate() {
             driver_indices[driver.joint.index()] = Some(index);
         }
 
-        let source_stage = Stage::of_clips(assets[0], &source);
-        let target_stage = Stage::under(&target);
         Ok(Self {
             turn: target_stage.basis * source_stage.basis.inverse(),
             scale,
@@ -98,9 +103,19 @@ impl<'a> Solver<'a> {
         let up = self.target_stage.up();
         let travel = self.scale * (self.turn * (self.source.pelvis() - self.source_stage.origin));
         let across = (self.target_stage.origin + travel - self.target.pelvis()).reject_from_normalized(up);
-        let lift = self.scale * self.source_stage.clearance(&self.source)
+        self.write_locals(across + up * self.lift(), locals);
+    }
+
+    /// What brings the soles to the source's height, or more if the trunk would then lie lower than the source's does.
+    fn lift(&self) -> f32 {
+        let mut lift = self.scale * self.source_stage.clearance(&self.source)
             - self.target_stage.clearance(&self.target);
-        self.write_locals(across + up * lift, locals);
+        let lying_height = LYING_HEIGHT * self.source.leg_length();
+        for (own, point) in self.source.trunk_points().into_iter().zip(self.target.trunk_points()) {
+            let least_height = self.scale * self.source_stage.height(own).min(lying_height);
+            lift = lift.max(least_height - self.target_stage.height(point));
+        }
+        lift
     }
 
     /// Places the body with its hips at the origin.

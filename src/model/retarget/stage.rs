@@ -1,18 +1,30 @@
 //! Where a rig's floor is, which way is up, and which way it faces.
 
 use super::body::{Body, basis, nearest_axis};
+use super::reference::Reference;
 use crate::model::asset::Asset;
 use glam::{Quat, Vec3};
 use std::ops::RangeInclusive;
 
-/// Feet are on a floor through the origin at these heights, as shares of the leg.
+// These heights are shares of the leg's length.
+
+/// The lowest joint of a body that is on a floor through the origin.
 const ON_THE_FLOOR: RangeInclusive<f32> = -0.05..=0.3;
+
+/// The lowest joint of all that a body may do over such a floor. Clips that stay outside this have another floor.
+const OVER_THE_FLOOR: RangeInclusive<f32> = -0.4..=0.95;
+
+/// The usual heights of the ankles and of the toes' joints, for a rig that never shows its own.
+const USUAL_HEIGHTS: [f32; 2] = [0.09, 0.03];
 
 /// All of a file's clips together are looked at in about this many poses.
 const SAMPLE_COUNT: usize = 256;
 
-/// Feet are on the floor in at least one of this many poses. The lowest few may be a capture's noise.
-const LOW_QUANTILE: usize = 20;
+/// A body is at its lowest in this share of the poses. The very lowest may be a capture's noise.
+const LOW_SHARE: f32 = 0.05;
+
+/// A body stands along an axis if its back is within this cosine of it on average.
+const STANDING_COSINE: f32 = 0.7;
 
 pub(super) struct Stage {
     /// From the standard body's space to model space.
@@ -24,30 +36,67 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    /// The stage that a body stands on.
-    pub fn under(rest: &Body) -> Self {
-        let up = nearest_axis(rest.up() + rest.up_the_legs());
-        let left = nearest_axis(rest.left().reject_from_normalized(up));
-        Self { basis: basis(up, left), origin: rest.pelvis(), standing_heights: rest.foot_heights(up) }
+    /// The stage that a rig stands on. One whose rest pose is posed has +y up, and stands as it was bound.
+    pub fn of_rig(rest: &Body, reference: &Reference) -> Self {
+        if !reference.is_rest_posed {
+            return Self::under(rest);
+        }
+        let as_bound = Self::under(&reference.body);
+        let mut stage =
+            if as_bound.up() == Vec3::Y { Self { ..as_bound } } else { Self::facing_as(rest, Vec3::Y) };
+        stage.standing_heights = if as_bound.is_on_the_floor(rest) {
+            as_bound.standing_heights
+        } else {
+            rest.foot_heights(Vec3::Y)
+        };
+        stage
+    }
+
+    fn under(body: &Body) -> Self {
+        Self::facing_as(body, nearest_axis(body.up() + body.up_the_legs()))
+    }
+
+    fn facing_as(body: &Body, up: Vec3) -> Self {
+        let left = nearest_axis(body.left().reject_from_normalized(up));
+        Self { basis: basis(up, left), origin: body.pelvis(), standing_heights: body.foot_heights(up) }
     }
 
     /// The stage on which clips were made. Captures often rest with their hips at the origin, and some lie down there.
-    pub fn of_clips(asset: &Asset, rest: &Body) -> Self {
-        let at_rest = Self::under(rest);
+    pub fn of_clips(asset: &Asset, rest: &Body, reference: &Reference) -> Self {
+        let mut stage = Self::of_rig(rest, reference);
+        let poses = PoseSamples::take(asset, rest);
         let leg_length = rest.leg_length();
-        let is_on_floor =
-            |heights: [f32; 2]| ON_THE_FLOOR.contains(&(heights[0].min(heights[1]) / leg_length));
-        if is_on_floor(at_rest.standing_heights) && rest.up().dot(rest.up_the_legs()) > 0.0 {
-            return at_rest;
+        let rests_on_the_floor = stage.is_on_the_floor(rest);
+
+        let stands_along = |up: &Vec3| {
+            let usual_height = poses.quantile(0.5, |body| body.lowest(*up)) / leg_length;
+            poses.mean_up().dot(*up) > STANDING_COSINE && ON_THE_FLOOR.contains(&usual_height)
+        };
+        if !rests_on_the_floor
+            && let Some(up) = [stage.up(), Vec3::Y, Vec3::Z].into_iter().find(stands_along)
+            && up != stage.up()
+        {
+            stage.basis = Quat::from_rotation_arc(stage.up(), up) * stage.basis;
+            stage.origin = Vec3::ZERO;
         }
 
-        let samples = FootSamples::take(asset, rest);
-        let stands_along =
-            |up: &Vec3| samples.mean_up.dot(*up) > 0.7 && is_on_floor(samples.quantile(*up, 2));
-        let up = [at_rest.up(), Vec3::Y, Vec3::Z].into_iter().find(stands_along).unwrap_or(at_rest.up());
-        let basis = Quat::from_rotation_arc(at_rest.up(), up) * at_rest.basis;
-        let origin = if up == at_rest.up() { at_rest.origin } else { Vec3::ZERO };
-        Self { basis, origin, standing_heights: samples.quantile(up, LOW_QUANTILE) }
+        let up = stage.up();
+        let has_usual_floor =
+            OVER_THE_FLOOR.contains(&(poses.quantile(LOW_SHARE, |body| body.lowest(up)) / leg_length));
+        if rests_on_the_floor && has_usual_floor {
+            return stage;
+        }
+        stage.standing_heights =
+            [0, 1].map(|part| poses.quantile(LOW_SHARE, |body| body.foot_heights(up)[part]));
+        if has_usual_floor && !stage.is_on_the_floor(rest) {
+            let [ankle, toes] = USUAL_HEIGHTS.map(|share| share * leg_length);
+            stage.standing_heights = [ankle, if rest.has_toes() { toes } else { ankle }];
+        }
+        stage
+    }
+
+    fn is_on_the_floor(&self, body: &Body) -> bool {
+        ON_THE_FLOOR.contains(&(self.standing_heights[0].min(self.standing_heights[1]) / body.leg_length()))
     }
 
     pub fn up(&self) -> Vec3 {
@@ -59,43 +108,41 @@ impl Stage {
         let [ankle, toes] = body.foot_heights(self.up());
         (ankle - self.standing_heights[0]).min(toes - self.standing_heights[1])
     }
+
+    /// How far a point is above the lowest joint of a standing body.
+    pub fn height(&self, point: Vec3) -> f32 {
+        point.dot(self.up()) - self.standing_heights[0].min(self.standing_heights[1])
+    }
 }
 
-/// What poses spread over all clips say about the floor.
-struct FootSamples {
-    mean_up: Vec3,
-    /// For each pose, the feet's heights along each signed axis.
-    heights: Vec<(Vec3, [f32; 2])>,
-}
+/// Poses spread over all clips.
+struct PoseSamples<'a>(Vec<Body<'a>>);
 
-impl FootSamples {
-    fn take(asset: &Asset, rest: &Body) -> Self {
-        let mut samples = Self { mean_up: Vec3::ZERO, heights: Vec::new() };
-        let mut body = rest.clone();
-        let clips = &asset.clips[..asset.clips.len().min(SAMPLE_COUNT)];
+impl<'a> PoseSamples<'a> {
+    fn take(asset: &Asset, rest: &Body<'a>) -> Self {
+        // A huge rig gets fewer, so that they take little memory.
+        let count = SAMPLE_COUNT.min(SAMPLE_COUNT * SAMPLE_COUNT / rest.joints.len()).max(1);
+        let clips = &asset.clips[..asset.clips.len().min(count)];
+        let mut bodies = Vec::new();
         for clip in clips {
             let mut pose = asset.skeleton.rest.clone();
-            let count = SAMPLE_COUNT / clips.len();
-            for step in 0..count {
-                clip.sample(clip.duration * (step as f32 + 0.5) / count as f32, &mut pose);
-                body.set_pose(&pose.joints);
-                samples.mean_up += body.up();
-                for up in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-                    samples.heights.push((up, body.foot_heights(up)));
-                }
+            let steps = count / clips.len();
+            for step in 0..steps {
+                clip.sample(clip.duration * (step as f32 + 0.5) / steps as f32, &mut pose);
+                bodies.push_mut(rest.clone()).set_pose(&pose.joints);
             }
         }
-        samples.mean_up = samples.mean_up.normalize_or_zero();
-        samples
+        Self(bodies)
     }
 
-    /// The heights along `up` that one in `divisor` poses stays below.
-    fn quantile(&self, up: Vec3, divisor: usize) -> [f32; 2] {
-        std::array::from_fn(|part| {
-            let along = self.heights.iter().filter(|(axis, _)| *axis == up);
-            let mut heights: Vec<f32> = along.map(|(_, heights)| heights[part]).collect();
-            heights.sort_by(f32::total_cmp);
-            heights.get(heights.len() / divisor).copied().unwrap_or(0.0)
-        })
+    fn mean_up(&self) -> Vec3 {
+        self.0.iter().map(Body::up).sum::<Vec3>().normalize_or_zero()
+    }
+
+    /// The value of `measure` that `share` of the poses stay below.
+    fn quantile(&self, share: f32, measure: impl Fn(&Body) -> f32) -> f32 {
+        let mut values: Vec<f32> = self.0.iter().map(measure).collect();
+        values.sort_by(f32::total_cmp);
+        values.get((share * values.len() as f32) as usize).copied().unwrap_or(0.0)
     }
 }

@@ -5,7 +5,7 @@ use HumanBone::*;
 use fastrand::Rng;
 
 /// The joints' names in the order of [`Figure::names`]. `{a|b}` is `a` on the left and `b` on the right.
-pub const NAMINGS: [&str; 9] = [
+pub const NAMINGS: [&str; 10] = [
     "mixamorig:Hips,mixamorig:Spine,mixamorig:Neck,mixamorig:Head,mixamorig:{Left|Right}UpLeg,mixamorig:{Left|Right}Leg,\
      mixamorig:{Left|Right}Foot,mixamorig:{Left|Right}ToeBase,mixamorig:{Left|Right}Shoulder,mixamorig:{Left|Right}Arm,\
      mixamorig:{Left|Right}ForeArm,mixamorig:{Left|Right}Hand",
@@ -20,6 +20,7 @@ pub const NAMINGS: [&str; 9] = [
     "J_Bip_C_Hips,J_Bip_C_Spine,J_Bip_C_Neck,J_Bip_C_Head,J_Bip_{L|R}_UpperLeg,J_Bip_{L|R}_LowerLeg,J_Bip_{L|R}_Foot,\
      J_Bip_{L|R}_ToeBase,J_Bip_{L|R}_Shoulder,J_Bip_{L|R}_UpperArm,J_Bip_{L|R}_LowerArm,J_Bip_{L|R}_Hand",
     "a,b,c,d,e{1|2},f{1|2},g{1|2},h{1|2},i{1|2},j{1|2},k{1|2},m{1|2}",
+    "hips,spine,neck,head,leg.{L|R},leg.{L|R}.001,foot.{L|R},toe.{L|R},shoulder.{L|R},arm.{L|R},arm.{L|R}.001,hand.{L|R}",
 ];
 
 #[derive(Clone, Copy)]
@@ -40,6 +41,8 @@ pub struct Figure {
     pub has_twist_joints: bool,
     /// Whether the feet hang from the root.
     pub has_loose_feet: bool,
+    /// Whether the rest pose is a tumble, and only the skin knows the pose that is described here.
+    pub is_left_posed: bool,
 }
 
 pub struct Built {
@@ -67,7 +70,13 @@ impl Rigger {
         let in_model = self.figure.space * Mat4::from_rotation_translation(turn * axes, place);
         let local =
             parent.map_or(Mat4::IDENTITY, |parent| self.in_model[parent.index()].inverse()) * in_model;
-        let joint = self.builder.add_joint(name, parent, Transform::from_mat4(local)).unwrap();
+        let mut rest = Transform::from_mat4(local);
+        if self.figure.is_left_posed && parent.is_some() {
+            let is_hips = self.joints.len() == 1;
+            rest.rotation *= Quat::from_scaled_axis(Vec3::ONE.normalize() * if is_hips { 2.0 } else { 0.5 });
+            rest.translation *= if is_hips { 0.3 } else { 1.0 };
+        }
+        let joint = self.builder.add_joint(name, parent, rest).unwrap();
         self.joints.push(joint);
         self.in_model.push(in_model);
         self.from_standard.push(axes.inverse());
@@ -163,6 +172,7 @@ impl Figure {
         axes_seed: 0,
         has_twist_joints: false,
         has_loose_feet: false,
+        is_left_posed: false,
     };
 
     /// A skeleton with a small triangle on each joint, and the blend shape "smile".
@@ -194,7 +204,9 @@ impl Figure {
         }
 
         let Rigger { mut builder, joints, in_model, from_standard, bones, .. } = rigger;
-        let skin = builder.add_skin(&joints[1..]).unwrap();
+        let inverse_binds =
+            Vec::from_iter(joints.iter().copied().zip(in_model.iter().map(Mat4::inverse)).skip(1));
+        let skin = builder.add_skin_with_inverse_binds(&inverse_binds).unwrap();
         let mut mesh = Mesh::default();
         for (matrix, bone) in in_model[1..].iter().zip(0..) {
             for corner in Vec3::AXES {
