@@ -24,7 +24,18 @@ flat RIGL_VARYING vec4 rigl_instance_user_data;
 
 #ifdef RIGL_COLORED
 flat RIGL_VARYING vec4 rigl_instance_material_color;
-flat RIGL_VARYING vec3 rigl_instance_flash;
+// With the opacity in `a`.
+flat RIGL_VARYING vec4 rigl_instance_flash;
+#endif
+
+#ifdef RIGL_IDENTITY
+RIGL_VARYING vec3 rigl_stored_position;
+flat RIGL_VARYING uint rigl_instance_number;
+#endif
+
+#ifdef RIGL_ANIMATED_MATERIAL
+// The texel of the stream at which the instance's blend-shape weights begin.
+flat RIGL_VARYING int rigl_first_weights;
 #endif
 
 // The layer of the base-colour array.

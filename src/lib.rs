@@ -69,22 +69,27 @@ pub use deform::{Deformed, Effect, EffectInput};
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 #[cfg(feature = "headless")]
 pub use gl::Headless;
-pub use gl::{Capabilities, UploadMode};
+pub use gl::{Blend, Capabilities, DepthTest, UploadMode};
 pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 pub use import::{Limits, LoadOptions, LoadProgress};
 pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
-    AlphaMode, Binding, BlendSpace, BuildOptions, FaceBinding, FaceDefinition, FaceUnits, FapAnimation,
-    FapInfluence, Faps, FeaturePoint, Filter, HumanBone, Humanoid, Image, InfluenceCalculator, Material,
-    MeshStats, Model, ModelBuilder, PolygonStyle, Region, Sampler, SkinId, Texture, TextureWrap,
+    AlphaMode, Binding, BlendSpace, BuildOptions, Clearcoat, Environment, FaceBinding, FaceDefinition,
+    FaceUnits, FapAnimation, FapInfluence, Faps, FeaturePoint, Filter, HumanBone, Humanoid, Image,
+    InfluenceCalculator, Material, MaterialShader, MeshStats, Model, ModelBuilder, PolygonStyle, Region,
+    Sampler, ShaderValues, Sheen, SkinId, Specular, Texture, TextureWrap,
 };
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;
 pub use pose::{JobPool, LookAt, TwoBoneIk};
 pub use render::{
-    BoneStorage, CachedVertices, Config, Frame, FrameStats, Overlay, Pass, Renderer, Shading, SkinMethod,
+    BoneStorage, CachedVertices, Config, Cull, Frame, FrameStats, Overlay, Pass, Renderer, Shading,
+    ShadowMap, SkinMethod, Surfaces,
 };
-pub use scene::{AnimationLayer, Event, Hit, Instance, InstanceId, Lighting, PointLight, Scene};
+pub use scene::{
+    AnimationLayer, Event, Hit, Instance, InstanceId, Lighting, PointLight, Scene, Shadows, SpotLight,
+    ToneMapping,
+};
 pub use shader::{ExpandedShader, ShaderSource};
 pub use visibility::{Lod, View};
 

@@ -3,7 +3,7 @@
 use super::canvas::Canvas;
 use rigl::glam::camera::rh::{proj::opengl::perspective, view::look_at_mat4};
 use rigl::glam::{Quat, Vec2, Vec3, vec2, vec3};
-use rigl::{Aabb, View};
+use rigl::{Aabb, Shadows, View};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
@@ -66,6 +66,28 @@ impl Orbit {
         orbit
     }
 
+    /// Fills the view with `points`, which a box around them would not.
+    pub fn filling(points: &[Vec3], aspect: f32) -> Self {
+        let bounds = Aabb::from_points(points.iter().copied());
+        let mut orbit = Self::framing(bounds, aspect);
+        if !bounds.diagonal().is_normal() {
+            return orbit;
+        }
+
+        // The eye stands where the frustum's opposite sides, each pushed in until it touches a point, meet.
+        let rotation = orbit.rotation();
+        let slope = vec2(aspect, 1.0) * (FIELD_OF_VIEW / 2.0).tan() / FRAMING_MARGIN;
+        let mut highest = Vec2::MIN;
+        let mut lowest = Vec2::MAX;
+        for point in points.iter().map(|point| rotation.inverse() * (point - orbit.target)) {
+            highest = highest.max(point.truncate() + slope * point.z);
+            lowest = lowest.min(point.truncate() - slope * point.z);
+        }
+        orbit.target += rotation * highest.midpoint(lowest).extend(0.0);
+        orbit.distance = ((highest - lowest) / (2.0 * slope)).max_element();
+        orbit
+    }
+
     /// The least distance at which every corner of a box around the target is in view.
     fn distance_to_fit(&self, half_size: Vec3, aspect: f32) -> f32 {
         let to_view_space = self.rotation().inverse();
@@ -82,6 +104,14 @@ impl Orbit {
             }
         }
         distance
+    }
+
+    /// One shadow map around the subject.
+    pub fn shadows(&self) -> Shadows {
+        let mut shadows = Shadows::new(self.distance + self.subject_size);
+        shadows.near = (self.distance - self.subject_size).max(0.0);
+        shadows.cascades = 1;
+        shadows
     }
 
     fn rotation(&self) -> Quat {

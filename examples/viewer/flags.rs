@@ -2,7 +2,7 @@
 
 use crate::common::flags::{CanvasFlags, RenderFlags, parse_positive};
 use crate::common::model_flags::ModelFlags;
-use rigl::{JointId, Overlay};
+use rigl::{Environment, JointId, Lighting, Overlay};
 use std::path::PathBuf;
 
 /// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
@@ -22,12 +22,32 @@ pub struct Flags {
     /// Simplify the model for as long as its error stays under this
     #[arg(long, value_name = "PIXELS", value_parser = parse_positive)]
     pub lod: Option<f32>,
+    /// Light the model with this panorama instead of the studio
+    #[arg(long, value_name = "F.hdr")]
+    pub environment: Option<PathBuf>,
+    /// Multiply the light by this
+    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = parse_positive)]
+    pub exposure: f32,
+    /// Use the library's default light, with no environment, shadow or tone mapping
+    #[arg(long, conflicts_with = "environment")]
+    pub plain_light: bool,
     #[command(flatten)]
     pub load: ModelFlags,
     #[command(flatten)]
     pub render: RenderFlags,
     #[command(flatten)]
     pub canvas: CanvasFlags,
+}
+
+impl Flags {
+    pub fn lighting(&self) -> rigl::Result<Lighting> {
+        let mut lighting = if self.plain_light { Lighting::default() } else { Lighting::studio() };
+        lighting.exposure = self.exposure;
+        if let Some(path) = &self.environment {
+            lighting.environment = Some(Environment::load(path)?);
+        }
+        Ok(lighting)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]

@@ -1,16 +1,22 @@
-//! The grid of lines under the model.
+//! The grid of lines under the model, and the floor that catches its shadow.
 
 use rigl::glam::{Mat4, Vec3, vec3, vec4};
-use rigl::{Aabb, Binding, Material, Mesh, Model, ModelBuilder, Result, Scene, Topology};
+use rigl::{
+    Aabb, AlphaMode, Binding, Material, MaterialShader, Mesh, Model, ModelBuilder, Result, Scene,
+    ShaderSource, Topology,
+};
 
 /// How far the grid reaches from its middle, in diagonals of the model's box.
 const REACH: f32 = 1.5;
+/// How many times as far as the grid the floor reaches, for a character that travels.
+const FLOOR_REACH: f32 = 20.0;
 const LINES_PER_MAJOR_LINE: i32 = 10;
 const MAJOR_SHADE: f32 = 0.16;
 const MINOR_SHADE: f32 = 0.06;
 
 pub struct Ground {
-    /// The grid has a scene of its own, so that overlays leave it out.
+    /// The ground has a scene of its own, so that overlays leave it out and it casts no shadow. The grid is opaque,
+    /// and the floor is blended.
     pub scene: Scene,
     /// From one line to the next, in the model's units: a power of ten.
     pub spacing: f32,
@@ -51,8 +57,23 @@ fn grid_model(reach: i32) -> Result<Model> {
     mesh.indices = (0..mesh.positions.len() as u32).collect();
 
     let mut builder = ModelBuilder::new();
+    add_floor(&mut builder, FLOOR_REACH * end)?;
     let part = builder.add_part("grid");
     let material = builder.add_material("", Material::default())?;
     builder.add_mesh(part, Binding::Static, material, mesh)?;
     Ok(builder.build())
+}
+
+fn add_floor(builder: &mut ModelBuilder, reach: f32) -> Result<()> {
+    let mut catcher = Material::default();
+    catcher.alpha_mode = AlphaMode::Blend;
+    let source = ShaderSource::new("shadow_catcher.frag", include_str!("shadow_catcher.frag"));
+    catcher.shader = Some(MaterialShader::new(&source)?);
+
+    let corners = [vec3(-1.0, 0.0, -1.0), vec3(-1.0, 0.0, 1.0), vec3(1.0, 0.0, 1.0), vec3(1.0, 0.0, -1.0)];
+    let mut mesh = Mesh::new(corners.map(|corner| corner * reach).to_vec(), vec![0, 1, 2, 0, 2, 3]);
+    mesh.normals = vec![Vec3::Y; corners.len()];
+    let part = builder.add_part("floor");
+    let material = builder.add_material("floor", catcher)?;
+    builder.add_mesh(part, Binding::Static, material, mesh)
 }

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod flags;
+mod framing;
 mod ground;
 mod joints;
 mod loading;

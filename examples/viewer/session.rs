@@ -2,19 +2,16 @@
 
 use crate::common::camera::Orbit;
 use crate::common::flags::by_name_or_index;
-use crate::common::measure::exact_bounds;
 use crate::common::model_flags::{print_warnings, with_clips_of};
 use crate::flags::{Flags, OverlayChoice};
+use crate::framing::{Subject, ground_position, pose_points};
 use crate::ground::Ground;
 use crate::joints::JointTree;
 use crate::widgets::name_or_index;
 use anyhow::{Context, Result};
-use rigl::glam::Mat4;
+use rigl::glam::{Mat4, Vec3};
 use rigl::{Aabb, ClipId, InstanceId, JointId, Model, Scene};
 use std::path::Path;
-
-/// Framing samples a clip at the ends of this many equal spans.
-const FRAMING_STEPS: u32 = 8;
 
 pub struct Session {
     pub title: String,
@@ -24,6 +21,9 @@ pub struct Session {
     pub id: InstanceId,
     pub ground: Ground,
     pub camera: Orbit,
+    /// The joint that the camera follows over the ground, and where it last was.
+    followed: Option<JointId>,
+    followed_position: Vec3,
     pub is_playing: bool,
     pub speed: f32,
     /// The joint whose weights the overlay shows.
@@ -74,7 +74,7 @@ impl Session {
             Some(name) => name.to_string_lossy().into(),
             None => "built-in character".into(),
         };
-        let bounds = pose_bounds(&mut scene, id);
+        let bounds = Aabb::from_points(pose_points(scene.instance_mut(id)?)?);
         let joint_tree = JointTree::new(model)?;
         Ok(Self {
             title,
@@ -83,6 +83,8 @@ impl Session {
             id,
             ground: Ground::under(bounds)?,
             camera: Orbit::framing(bounds, 1.0),
+            followed: None,
+            followed_position: Vec3::ZERO,
             is_playing: true,
             speed: 1.0,
             selected_joint: joint_tree.middle_weighted_joint(),
@@ -104,44 +106,22 @@ impl Session {
 
     /// Frames the current pose and the rest of its clip.
     pub fn frame_model(&mut self, aspect: f32) {
-        let mut boxes = vec![pose_bounds(&mut self.scene, self.id)];
-        if let Ok(instance) = self.scene.instance(self.id)
-            && let Some(clip) = instance.clip()
-        {
-            boxes.extend(clip_bounds(&self.model, clip).unwrap_or_default());
-        }
-
-        let corners = boxes.iter().flat_map(|bounds| [bounds.min, bounds.max]);
-        self.camera = Orbit::framing(Aabb::from_points(corners), aspect);
+        let Ok(subject) = self.scene.instance_mut(self.id).and_then(Subject::of) else { return };
+        self.camera = Orbit::filling(&subject.points, aspect);
+        self.followed = subject.followed;
+        self.followed_position = self.position_of_followed();
     }
-}
 
-/// The exact box of the current pose: that of its vertices, or else of its joints.
-fn pose_bounds(scene: &mut Scene, id: InstanceId) -> Aabb {
-    let Ok(instance) = scene.instance_mut(id) else { return Aabb::EMPTY };
-    let of_vertices = exact_bounds(instance).unwrap_or(Aabb::EMPTY);
-    if !of_vertices.is_empty() {
-        return of_vertices;
+    /// Plays on, and keeps the camera with a character that travels.
+    pub fn advance(&mut self, seconds: f32) {
+        self.scene.advance(if self.is_playing { seconds } else { 0.0 });
+        let position = self.position_of_followed();
+        self.camera.target += position - self.followed_position;
+        self.followed_position = position;
     }
-    // Cameras and lights are lone roots, and may stand far off.
-    let model = instance.model().clone();
-    let children =
-        (0..model.joints().len()).filter(|&joint| matches!(model.joint_parent(joint), Ok(Some(_))));
-    let joints = children.filter_map(|joint| instance.joint_transform(joint).ok());
-    Aabb::from_points(joints.map(|joint| joint.w_axis.truncate()))
-}
 
-/// The exact boxes of poses spread over a clip.
-fn clip_bounds(model: &Model, clip: ClipId) -> Result<Vec<Aabb>> {
-    let duration = model.clip_duration(clip)?;
-    let mut scene = Scene::new();
-    let id = scene.spawn(model, Mat4::IDENTITY);
-
-    let mut boxes = Vec::new();
-    for step in 0..=FRAMING_STEPS {
-        let time = duration * step as f32 / FRAMING_STEPS as f32;
-        scene.instance_mut(id)?.play(clip)?.seek(time);
-        boxes.push(pose_bounds(&mut scene, id));
+    fn position_of_followed(&mut self) -> Vec3 {
+        let instance = self.scene.instance_mut(self.id);
+        instance.and_then(|instance| ground_position(instance, self.followed)).unwrap_or_default()
     }
-    Ok(boxes)
 }

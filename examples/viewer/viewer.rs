@@ -10,7 +10,7 @@ use crate::session::Session;
 use anyhow::Result;
 use egui_glow::EguiGlow;
 use glow::HasContext;
-use rigl::{Lod, Overlay, Pass, Renderer, View};
+use rigl::{Lighting, Lod, Overlay, Pass, Renderer, View};
 use std::sync::Arc;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
@@ -20,6 +20,7 @@ pub struct Viewer {
     flags: Flags,
     session: Session,
     renderer: Renderer,
+    lighting: Lighting,
     panel: Panel,
     /// The file on the command line, whose failure ends the program.
     first_load: Option<Loading>,
@@ -39,7 +40,8 @@ impl Viewer {
         let renderer = canvas.renderer(flags.render.config())?;
         let panel = Panel::new(&flags, Bones::of(&renderer));
         session.frame_model(panel.viewport_aspect(canvas));
-        Ok(Self { flags, session, renderer, panel, first_load, later_load: None, egui: None })
+        let lighting = flags.lighting()?;
+        Ok(Self { flags, session, renderer, lighting, panel, first_load, later_load: None, egui: None })
     }
 
     fn replace_session(&mut self, canvas: &Canvas, session: Session) {
@@ -119,11 +121,17 @@ impl Viewer {
         unsafe { canvas.gl.viewport(left as i32, 0, width as i32, canvas.size.height as i32) };
 
         let view = self.view(canvas);
-        let Session { model, scene, ground, selected_joint, .. } = &mut self.session;
+        let Session { model, scene, ground, camera, selected_joint, .. } = &mut self.session;
+        scene.lighting.clone_from(&self.lighting);
+        scene.lighting.shadows = self.panel.shows_shadows.then(|| camera.shadows());
+        ground.scene.lighting.shadows = scene.lighting.shadows;
+
         let mut frame = self.renderer.frame();
+        frame.draw_shadows(scene, &view)?;
         if self.panel.shows_grid {
             frame.draw(&mut ground.scene, &view, &Pass::opaque())?;
         }
+        frame.draw(&mut ground.scene, &view, &Pass::blended())?;
 
         if self.panel.applied_render.prepass {
             frame.draw(scene, &view, &Pass::depth())?;
@@ -184,8 +192,7 @@ impl Example for Viewer {
             self.panel.error = Some(format!("{error:#}"));
         }
 
-        let played_seconds = if self.session.is_playing { seconds } else { 0.0 };
-        self.session.scene.advance(played_seconds);
+        self.session.advance(seconds);
 
         let drawn = self.draw_model(canvas);
         // With no panel to show it in, an error ends the program.

@@ -3,6 +3,7 @@
 #include "math.glsl"
 #include "varyings.glsl"
 #include "view.glsl"
+#include "inputs.glsl"
 #include "material.glsl"
 
 // The world-space position.
@@ -15,47 +16,55 @@ vec3 rigl_to_eye() {
     return RIGL_ORTHOGRAPHIC ? RIGL_BACKWARD : normalize(-rigl_from_eye);
 }
 
-// UV set 0 or 1; zero if the mesh lacks it.
-vec2 rigl_uv(int set) {
-    return set == 0 ? rigl_vertex_uvs.xy : rigl_vertex_uvs.zw;
-}
-
-// The host's vertex attribute 0 to 3; zero if the mesh lacks it.
-vec4 rigl_attribute(int index) {
-    return index == 0 ? rigl_host0
-         : index == 1 ? rigl_host1
-         : index == 2 ? rigl_host2
-         : rigl_host3;
-}
-
-vec4 rigl_tint() {
-    return rigl_instance_tint;
-}
-
-vec4 rigl_user_data() {
-    return rigl_instance_user_data;
-}
-
 // What the instance adds to every colour after lighting.
 vec3 rigl_flash() {
 #ifdef RIGL_COLORED
-    return rigl_instance_flash;
+    return rigl_instance_flash.rgb;
 #else
     return vec3(0.0);
 #endif
 }
 
-// The linear base colour, with the tint. Also discards what an alpha mask cuts away.
-vec4 rigl_base_color() {
+// A threshold between 0 and 1 for this pixel, from a Bayer matrix. `SNAP_TEXELS` in Rust is its size.
+float rigl_dither() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    int rank = 0;
+    for (int bit = 0; bit < 3; bit++) {
+        rank = 4 * rank + 2 * (((pixel.x ^ pixel.y) >> bit) & 1) + ((pixel.y >> bit) & 1);
+    }
+    return (float(rank) + 0.5) / 64.0;
+}
+
+vec4 rigl_unmasked_color() {
     vec4 color = RIGL_BASE_COLOR * rigl_instance_tint * texture(rigl_base_color_map, RIGL_BASE_COLOR_UV);
 #ifdef RIGL_HAS_COLOR
     color *= rigl_vertex_color;
 #endif
+    return color;
+}
 
-#ifdef RIGL_MASKED
+// The base colour's alpha, whatever the material's alpha mode. It discards nothing.
+float rigl_alpha() {
+    return rigl_unmasked_color().a;
+}
+
+// The linear base colour, with the tint. Also discards what an alpha mask or a fade cuts away.
+vec4 rigl_base_color() {
+    vec4 color = rigl_unmasked_color();
+
+#if defined(RIGL_MASKED) && defined(RIGL_COVERAGE)
+    // The edge of the mask becomes a ramp one pixel wide.
+    color.a = clamp((color.a - RIGL_ALPHA_CUTOFF) / max(fwidth(color.a), 1e-4) + 0.5, 0.0, 1.0);
+    if (color.a == 0.0) {
+        discard;
+    }
+#elif defined(RIGL_MASKED)
     if (color.a < RIGL_ALPHA_CUTOFF) {
         discard;
     }
+    color.a = 1.0;
+#elif !defined(RIGL_BLENDED)
+    color.a = 1.0;
 #endif
 
 #ifdef RIGL_BLENDED_DEPTH
@@ -65,8 +74,18 @@ vec4 rigl_base_color() {
     }
 #endif
 
-#ifndef RIGL_BLENDED
-    color.a = 1.0;
+#if defined(RIGL_FADING) || defined(RIGL_STIPPLED)
+    // All surfaces of an instance lose the same pixels, so none shows through another.
+    float kept = 1.0;
+#ifdef RIGL_FADING
+    kept *= rigl_instance_flash.a;
+#endif
+#ifdef RIGL_STIPPLED
+    kept *= color.a;
+#endif
+    if (kept < rigl_dither()) {
+        discard;
+    }
 #endif
     return color;
 }
@@ -118,6 +137,11 @@ vec3 rigl_normal() {
     return rigl_unit(tangent_frame * mapped, normal);
 }
 
+#include "layers.glsl"
+
+// The geometry's normal as `rigl_surface` found it, before a discard could spoil its derivatives.
+vec3 rigl_receiving_normal = vec3(0.0);
+
 struct RiglSurface {
     vec4 base_color;
     vec3 normal;
@@ -128,7 +152,7 @@ struct RiglSurface {
     bool unlit;
 };
 
-// The material at this fragment. Also discards what an alpha mask cuts away.
+// The material at this fragment. Also discards what an alpha mask or a fade cuts away.
 RiglSurface rigl_surface() {
     vec4 metallic_roughness = texture(rigl_metallic_roughness_map, rigl_map_uv(RIGL_METALLIC_ROUGHNESS_MAP));
     float occlusion = texture(rigl_occlusion_map, rigl_map_uv(RIGL_OCCLUSION_MAP)).r;
@@ -141,6 +165,8 @@ RiglSurface rigl_surface() {
     surface.emissive = RIGL_EMISSIVE * emissive + rigl_flash();
     surface.normal = rigl_normal();
     surface.unlit = RIGL_UNLIT;
+    rigl_receiving_normal = rigl_geometry_normal();
+    rigl_read_layers();
 
     // The base colour comes last, since derivatives are undefined after a discard.
     surface.base_color = rigl_base_color();

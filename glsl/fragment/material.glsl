@@ -4,11 +4,20 @@
 uniform vec4 rigl_material[14];
 
 #ifdef RIGL_COLORED
-#define RIGL_BASE_COLOR rigl_instance_material_color
+#define RIGL_STILL_COLOR rigl_instance_material_color
 #else
-#define RIGL_BASE_COLOR rigl_material[0]
+#define RIGL_STILL_COLOR rigl_material[0]
 #endif
+
+#ifdef RIGL_ANIMATED_MATERIAL
+#include "animated_material.glsl"
+#define RIGL_BASE_COLOR rigl_animated_color()
+#define RIGL_EMISSIVE rigl_animated_emission()
+#else
+#define RIGL_BASE_COLOR RIGL_STILL_COLOR
 #define RIGL_EMISSIVE rigl_material[1].rgb
+#endif
+
 #define RIGL_ALPHA_CUTOFF rigl_material[1].w
 #define RIGL_METALLIC rigl_material[2].x
 #define RIGL_ROUGHNESS rigl_material[2].y
@@ -43,17 +52,27 @@ uniform sampler2D rigl_normal_map;
 uniform sampler2D rigl_occlusion_map;
 uniform sampler2D rigl_emissive_map;
 
+// The UVs of the set that the first row of a transform names.
+vec2 rigl_uvs_for(vec4 u_row) {
+#ifdef RIGL_HAS_UV1
+    return u_row.w > 0.5 ? rigl_vertex_uvs.zw : rigl_vertex_uvs.xy;
+#else
+    return rigl_vertex_uvs.xy;
+#endif
+}
+
+vec2 rigl_transformed_uv(vec4 u_row, vec4 v_row) {
+    vec3 uv = vec3(rigl_uvs_for(u_row), 1.0);
+    return vec2(dot(u_row.xyz, uv), dot(v_row.xyz, uv));
+}
+
 // Where this fragment reads a map.
 vec2 rigl_map_uv(int map) {
     int first = RIGL_FIRST_UV_TRANSFORM + RIGL_VECTORS_PER_UV_TRANSFORM * map;
-    vec4 u_row = rigl_material[first];
-    vec4 v_row = rigl_material[first + 1];
-
-#ifdef RIGL_HAS_UV1
-    bool uses_second_set = u_row.w > 0.5;
-    vec3 uv = vec3(uses_second_set ? rigl_vertex_uvs.zw : rigl_vertex_uvs.xy, 1.0);
-#else
-    vec3 uv = vec3(rigl_vertex_uvs.xy, 1.0);
+#ifdef RIGL_ANIMATED_MATERIAL
+    if (rigl_first_track(RIGL_FIRST_MAP_PROPERTY + map) >= 0) {
+        return rigl_animated_uv(map, rigl_uvs_for(rigl_material[first]));
+    }
 #endif
-    return vec2(dot(u_row.xyz, uv), dot(v_row.xyz, uv));
+    return rigl_transformed_uv(rigl_material[first], rigl_material[first + 1]);
 }

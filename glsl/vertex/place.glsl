@@ -5,6 +5,12 @@
 #include "rigl/stream.glsl"
 #include "varyings.glsl"
 #include "view.glsl"
+#ifdef RIGL_MORPHED_SURFACE
+#include "morphed_surface.glsl"
+#endif
+#ifdef RIGL_VERTEX_HOOK
+#include "hook.glsl"
+#endif
 
 // The depth pre-pass uses this same source, so that both passes reach the same depth.
 invariant gl_Position;
@@ -65,11 +71,43 @@ void rigl_output_host_attributes() {
 #endif
 }
 
+// Hands on what the instance's record and address say.
+void rigl_output_instance() {
+    rigl_instance_tint = rigl_fetch(RIGL_RECORD + RIGL_TINT_TEXEL);
+    rigl_instance_user_data = rigl_fetch(RIGL_RECORD + RIGL_USER_DATA_TEXEL);
+#ifdef RIGL_COLORED
+    rigl_instance_flash = rigl_fetch(RIGL_RECORD + RIGL_FLASH_TEXEL);
+    rigl_instance_material_color = rigl_fetch(RIGL_RECORD + RIGL_MATERIAL_COLOR_TEXEL);
+#endif
+#ifdef RIGL_IDENTITY
+    rigl_instance_number = rigl_in_instance.w;
+    rigl_stored_position = RIGL_STORED_POSITION;
+#endif
+#ifdef RIGL_ANIMATED_MATERIAL
+    rigl_first_weights = RIGL_RECORD + RIGL_MORPH_WEIGHTS;
+#endif
+}
+
 // Writes every output of the vertex stage. Both arguments are in model space.
 void rigl_place(RiglVertex vertex, vec3 previous_position) {
+    rigl_output_instance();
+    rigl_output_material_attributes();
+    rigl_output_host_attributes();
+#ifdef RIGL_MORPHED_SURFACE
+    rigl_morph_surface();
+#endif
+
     mat3x4 transform = rigl_instance_transform(RIGL_THIS_FRAME);
     RiglVertex transformed = rigl_transform(vertex, transform, rigl_linear(transform));
+#ifdef RIGL_VERTEX_HOOK
+    vec3 before_hook = transformed.position;
+    vec3 clip_offset = rigl_run_hook(transformed);
+#endif
+
     gl_Position = RIGL_TO_CLIP * vec4(transformed.position, 1.0);
+#ifdef RIGL_VERTEX_HOOK
+    gl_Position.xyz += clip_offset * gl_Position.w;
+#endif
 #ifdef GL_ES
     gl_PointSize = 1.0;
     // In place of depth clamping. It tilts the depths of a triangle that crosses the near plane.
@@ -82,18 +120,14 @@ void rigl_place(RiglVertex vertex, vec3 previous_position) {
     vec3 previous_from_eye = vec4(previous_position, 1.0) * rigl_instance_transform(RIGL_PREVIOUS_FRAME);
     rigl_clip_position = gl_Position;
     rigl_previous_clip_position = RIGL_PREVIOUS_TO_CLIP * vec4(previous_from_eye, 1.0);
+#ifdef RIGL_VERTEX_HOOK
+    // The hook is taken to have moved the vertex alike in the previous frame.
+    rigl_previous_clip_position += RIGL_PREVIOUS_TO_CLIP * vec4(transformed.position - before_hook, 0.0);
+    rigl_previous_clip_position.xyz += clip_offset * rigl_previous_clip_position.w;
+#endif
 #endif
 
     rigl_from_eye = transformed.position;
     rigl_vertex_normal = transformed.normal;
     rigl_vertex_tangent = transformed.tangent;
-    rigl_instance_tint = rigl_fetch(RIGL_RECORD + RIGL_TINT_TEXEL);
-    rigl_instance_user_data = rigl_fetch(RIGL_RECORD + RIGL_USER_DATA_TEXEL);
-#ifdef RIGL_COLORED
-    rigl_instance_flash = rigl_fetch(RIGL_RECORD + RIGL_FLASH_TEXEL).rgb;
-    rigl_instance_material_color = rigl_fetch(RIGL_RECORD + RIGL_MATERIAL_COLOR_TEXEL);
-#endif
-
-    rigl_output_material_attributes();
-    rigl_output_host_attributes();
 }

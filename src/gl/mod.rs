@@ -27,6 +27,7 @@ pub(crate) use feedback::IdleTarget;
 #[cfg(feature = "headless")]
 pub use headless::Headless;
 pub(crate) use objects::buffer::Buffer;
+pub(crate) use objects::depth_layers::DepthLayers;
 pub(crate) use objects::levels::MipLevels;
 pub(crate) use objects::sampler::{SamplerObject, SamplerParameters};
 pub(crate) use objects::texture::{RgbaPixels, TEXEL_ROW, TableTexture, TextureObject};
@@ -38,6 +39,7 @@ pub(crate) use programs::uniform::Uniform;
 pub(crate) use programs::uniform_type::UniformType;
 pub(crate) use receipts::{Receipt, Receipts};
 pub(crate) use state::buffer_textures::FIRST_HOST_UNIT;
+pub use state::raster::{Blend, DepthTest};
 pub(crate) use state::raster::{DepthBias, FaceCulling, Raster, Winding};
 pub(crate) use streaming::page::{StreamKind, Texel};
 pub(crate) use streaming::ring::Ring;

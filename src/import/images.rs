@@ -79,7 +79,7 @@ impl EncodedImage {
 }
 
 /// Returns the number of pixels.
-fn check_size(width: u32, height: u32, budget: &Budget) -> Result<usize> {
+pub(super) fn check_size(width: u32, height: u32, budget: &Budget) -> Result<usize> {
     if width.max(height) > budget.image_size {
         let cause =
             format!("{width}x{height} is past the limit of {} in `Limits::image_size`", budget.image_size);

@@ -9,6 +9,7 @@ mod fbx;
 mod folder;
 mod formats;
 mod gltf;
+mod hdr;
 mod images;
 #[cfg_attr(not(feature = "ktx2"), path = "without_ktx2.rs")]
 mod ktx2;

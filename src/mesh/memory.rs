@@ -66,8 +66,8 @@ impl Mesh {
 }
 
 fn target_bytes(target: &MorphTarget) -> usize {
-    let offset_count = target.positions.len() + target.normals.len() + target.tangents.len();
-    2 * size_of::<MorphTarget>() + size_of::<Vec3>() * offset_count + size_of_val(target.vertices.as_slice())
+    let offset_bytes: usize = target.float_lists().iter().map(|(floats, _)| size_of_val(*floats)).sum();
+    2 * size_of::<MorphTarget>() + offset_bytes + size_of_val(target.vertices.as_slice())
 }
 
 /// The sum of the pairs' products. It saturates, since on 32 bits a mesh that fits may need more than can be counted.

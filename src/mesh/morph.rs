@@ -3,7 +3,8 @@
 use super::lists::Lists;
 use crate::error::{Result, ensure};
 use crate::handle::MorphId;
-use glam::Vec3;
+use bytemuck::cast_slice;
+use glam::{Vec2, Vec3, Vec4};
 
 /// How one blend shape moves some of a mesh's vertices, before skinning.
 ///
@@ -21,6 +22,10 @@ pub struct MorphTarget {
     pub normals: Vec<Vec3>,
     /// Tangent offsets.
     pub tangents: Vec<Vec3>,
+    /// Offsets of linear RGBA colours. The mesh must have colours for them to show.
+    pub colors: Vec<Vec4>,
+    /// Offsets of each UV set.
+    pub uvs: [Vec<Vec2>; 2],
 }
 
 /// How a blend shape moves one vertex.
@@ -29,11 +34,14 @@ pub(crate) struct MorphOffset {
     pub position: Vec3,
     pub normal: Vec3,
     pub tangent: Vec3,
+    pub color: Vec4,
+    /// Set 0 in `xy`, and set 1 in `zw`.
+    pub uvs: Vec4,
 }
 
 impl MorphOffset {
-    pub fn to_array(self) -> [Vec3; 3] {
-        [self.position, self.normal, self.tangent]
+    pub fn to_array(self) -> [Vec4; 5] {
+        [self.position.extend(0.0), self.normal.extend(0.0), self.tangent.extend(0.0), self.color, self.uvs]
     }
 }
 
@@ -41,13 +49,21 @@ impl MorphTarget {
     /// A target from `(vertex, position offset)` pairs.
     pub fn new(morph: MorphId, offsets: impl IntoIterator<Item = (u32, Vec3)>) -> Self {
         let (vertices, positions) = offsets.into_iter().unzip();
-        Self { morph, vertices, positions, normals: Vec::new(), tangents: Vec::new() }
+        Self {
+            morph,
+            vertices,
+            positions,
+            normals: Vec::new(),
+            tangents: Vec::new(),
+            colors: Vec::new(),
+            uvs: Default::default(),
+        }
     }
 
-    pub(super) fn validate(&self, vertex_count: usize) -> Result<()> {
+    pub(crate) fn validate(&self, vertex_count: usize) -> Result<()> {
         let needed = self.vertices.len();
-        for offsets in [&self.positions, &self.normals, &self.tangents] {
-            let found = offsets.len();
+        for (offsets, width) in self.float_lists() {
+            let found = offsets.len() / width;
             ensure!(found == 0 || found == needed, "{needed} vertices come with {found} offsets");
             ensure!(offsets.iter().all(|offset| offset.is_finite()), "an offset is not finite");
         }
@@ -59,6 +75,22 @@ impl MorphTarget {
             );
         }
         Ok(())
+    }
+
+    /// Each list of offsets, with the number of floats in one offset.
+    pub(super) fn float_lists(&self) -> [(&[f32], usize); 6] {
+        [
+            (cast_slice(&self.positions), 3),
+            (cast_slice(&self.normals), 3),
+            (cast_slice(&self.tangents), 3),
+            (cast_slice(&self.colors), 4),
+            (cast_slice(&self.uvs[0]), 2),
+            (cast_slice(&self.uvs[1]), 2),
+        ]
+    }
+
+    pub(crate) fn moves_colors_or_uvs(&self) -> bool {
+        !self.colors.is_empty() || self.uvs.iter().any(|offsets| !offsets.is_empty())
     }
 
     /// Zeroes the offsets that are not finite. Returns whether there were any.
@@ -77,7 +109,11 @@ impl MorphTarget {
     #[inline]
     pub(crate) fn offset(&self, entry: usize) -> MorphOffset {
         let or_zero = |offsets: &[Vec3]| offsets.get(entry).copied().unwrap_or_default();
+        let [first_uv, second_uv] =
+            self.uvs.each_ref().map(|offsets| offsets.get(entry).copied().unwrap_or_default());
         MorphOffset {
+            color: self.colors.get(entry).copied().unwrap_or_default(),
+            uvs: Vec4::from((first_uv, second_uv)),
             position: or_zero(&self.positions),
             normal: or_zero(&self.normals),
             tangent: or_zero(&self.tangents),
@@ -87,14 +123,12 @@ impl MorphTarget {
     /// Moves `vertex` as `other` moves its `vertices[entry]`.
     fn push_entry(&mut self, vertex: u32, other: &Self, entry: usize) {
         self.vertices.push(vertex);
-        if let Some(&offset) = other.positions.get(entry) {
-            self.positions.push(offset);
-        }
-        if let Some(&offset) = other.normals.get(entry) {
-            self.normals.push(offset);
-        }
-        if let Some(&offset) = other.tangents.get(entry) {
-            self.tangents.push(offset);
+        self.positions.extend(other.positions.get(entry));
+        self.normals.extend(other.normals.get(entry));
+        self.tangents.extend(other.tangents.get(entry));
+        self.colors.extend(other.colors.get(entry));
+        for (own, others) in self.uvs.iter_mut().zip(&other.uvs) {
+            own.extend(others.get(entry));
         }
     }
 }

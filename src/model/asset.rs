@@ -3,9 +3,8 @@
 use super::face::rig::FaceRig;
 use super::humanoid::map::Humanoid;
 use super::levels::Levels;
-use super::material::Material;
+use super::material::{Material, Variants};
 use super::texture::Image;
-use super::variants::Variants;
 use crate::anim::{Bone, Clip, Skeleton, add_in_betweens, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::Warning;

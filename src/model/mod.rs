@@ -6,6 +6,7 @@ mod build;
 mod compressed;
 mod dual_skinning;
 mod edit;
+mod environment;
 mod face;
 mod garment;
 mod hidden;
@@ -17,7 +18,6 @@ mod prepared_rig;
 mod retarget;
 mod stats;
 mod texture;
-mod variants;
 
 pub use blend_space::BlendSpace;
 pub use build::binding::{Binding, SkinId};
@@ -26,6 +26,8 @@ pub use build::builder::ModelBuilder;
 pub use build::options::BuildOptions;
 pub use build::polygons::PolygonStyle;
 pub(crate) use compressed::{CompressedImage, TexelFormat};
+pub(crate) use environment::ENVIRONMENT_WIDTH;
+pub use environment::Environment;
 pub use face::definition::{
     FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, InfluenceCalculator, Region,
 };
@@ -33,12 +35,13 @@ pub use face::faps::{FapAnimation, Faps};
 pub(crate) use hidden::HiddenMeshes;
 pub use humanoid::{HumanBone, Humanoid};
 pub(crate) use levels::Levels;
-pub(crate) use material::MaterialMap;
-pub use material::{AlphaMode, Material};
+pub use material::{AlphaMode, Clearcoat, Material, MaterialShader, ShaderValues, Sheen, Specular};
+pub(crate) use material::{
+    HostShader, HostValue, LAYER_MAP_COUNT, MaterialMap, TrackGroup, VariedMaterial, uv_transform,
+};
 pub use prepared::Model;
 pub(crate) use prepared::Prepared;
 pub(crate) use prepared_rig::PreparedRig;
 pub use stats::MeshStats;
 pub(crate) use texture::ImageData;
 pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
-pub(crate) use variants::VariedMaterial;

@@ -9,7 +9,7 @@ use crate::error::{Result, Warning};
 use crate::handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use crate::pose::{Reduction, Rig, reduce_rig};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
 /// Clips get their bounds at load until this many joint samples are spent, and on first use after.
@@ -29,8 +29,14 @@ pub(crate) struct Prepared {
     pub size: f32,
     /// Where each batch begins among all the model's vertices, and where the last ends.
     pub first_vertices: Vec<usize>,
+    /// Where each batch begins among all the model's sections.
+    pub first_sections: Vec<usize>,
     /// The middle of each section of each batch, at rest in model space.
     pub section_centers: Vec<Vec3>,
+    /// For each section likewise, what takes its vertices to model space at rest.
+    pub section_matrices: Vec<Affine3A>,
+    /// Whether the shader of any material includes `rigl/identity.glsl`.
+    pub uses_identity: bool,
     pub has_opaque: bool,
     pub has_blended: bool,
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
@@ -45,7 +51,10 @@ impl Prepared {
     /// Whether the sections of some batch cannot share a draw, given whether instances have colours for materials.
     #[inline]
     pub fn is_drawn_by_section(&self, has_colors: bool) -> bool {
-        self.has_mixed_batch || self.has_switches || (has_colors && self.has_texture_arrays)
+        self.has_mixed_batch
+            || self.uses_identity
+            || self.has_switches
+            || (has_colors && self.has_texture_arrays)
     }
 }
 
@@ -74,7 +83,9 @@ impl Model {
 
     fn with_rig(asset: Asset, rig: Arc<PreparedRig>) -> Self {
         let mut first_vertices = vec![0];
+        let mut first_sections = vec![0];
         for (index, batch) in asset.batches.iter().enumerate() {
+            first_sections.push(first_sections[index] + batch.sections.len());
             first_vertices.push(first_vertices[index] + batch.positions().len());
         }
 
@@ -91,6 +102,16 @@ impl Model {
             size: rig.rest_bounds.diagonal(),
             first_vertices,
             section_centers: asset.sections().map(rest_center).collect(),
+            section_matrices: asset
+                .sections()
+                .map(|section| section.main_bone_matrix(&rest_palette))
+                .collect(),
+            uses_identity: asset
+                .materials
+                .iter()
+                .flat_map(|material| &material.shader)
+                .any(|shader| shader.0.uses_identity),
+            first_sections,
             has_opaque,
             has_blended,
             has_mixed_batch,

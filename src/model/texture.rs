@@ -2,7 +2,7 @@
 
 use super::compressed::CompressedImage;
 use crate::error::{Result, ensure};
-use glam::Affine2;
+use glam::{Affine2, Vec3};
 use std::fmt;
 use std::sync::Arc;
 
@@ -22,6 +22,8 @@ pub(crate) enum ImageData {
     Compressed(CompressedImage),
     /// The name of a GL texture that the host owns.
     Gl(u32),
+    /// The mip levels of an environment, each twice as wide as it is high.
+    Radiance { width: u32, levels: Vec<Vec<Vec3>> },
     /// Images of one size, as a texture array.
     Layers(Vec<Image>),
 }
@@ -52,7 +54,7 @@ impl Image {
         match &*self.data {
             ImageData::Pixels(pixels) => Some(pixels),
             ImageData::Compressed(compressed) => compressed.pixels(),
-            ImageData::Gl(_) | ImageData::Layers(_) => None,
+            ImageData::Gl(_) | ImageData::Layers(_) | ImageData::Radiance { .. } => None,
         }
     }
 
@@ -74,6 +76,7 @@ impl fmt::Debug for Image {
         match &*self.data {
             ImageData::Pixels(pixels) => write!(f, "Image({}x{})", pixels.width(), pixels.height()),
             ImageData::Compressed(image) => write!(f, "Image({}x{}, compressed)", image.width, image.height),
+            ImageData::Radiance { width, .. } => write!(f, "Image({width}x{}, radiance)", width / 2),
             ImageData::Gl(name) => write!(f, "Image(GL texture {name})"),
             ImageData::Layers(layers) => layers.fmt(f),
         }

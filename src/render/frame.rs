@@ -6,7 +6,7 @@ use super::spikes::WINDOW_FRAMES;
 use super::stats::FrameStats;
 use crate::error::{Result, ensure};
 use crate::scene::Scene;
-use crate::visibility::View;
+use crate::visibility::{View, WantedMaterials};
 use web_time::Instant;
 
 /// A frame in progress. An instance is posed and uploaded once in it, unless it is changed between
@@ -16,19 +16,6 @@ pub struct Frame<'a> {
 }
 
 impl Renderer {
-    /// Draws one frame into the bound framebuffer and viewport: the depth pre-pass if configured, then
-    /// opaque materials, the depth of blended ones where they are opaque, and blended ones. It clears nothing.
-    pub fn draw(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
-        let has_prepass = self.config.depth_prepass;
-        let mut frame = self.frame();
-        if has_prepass {
-            frame.draw(scene, view, &Pass::depth())?;
-        }
-        frame.draw(scene, view, &Pass::opaque())?;
-        frame.draw(scene, view, &Pass::blended_depth())?;
-        frame.draw(scene, view, &Pass::blended())
-    }
-
     /// Begins a frame, for any number of scenes, views and passes.
     pub fn frame(&mut self) -> Frame<'_> {
         self.begun = self.begin_frame();
@@ -91,11 +78,12 @@ impl Frame<'_> {
         let frame = self.renderer.frame;
         scene.note_frame(frame);
         let (mut stages, timer) = self.renderer.stages_and_timer(scene);
-        if pass.draws_blended() && !scene.may_blend {
+        if matches!(pass.materials(), WantedMaterials::Blended) && !scene.may_blend {
             stages.stats.cpu_time += started.elapsed();
             return Ok(());
         }
 
+        let view = &View { margin: pass.margin, ..*view };
         let gl = stages.gl;
         let _guard = gl.guard(stages.config.restore_state);
         if stages.config.gpu_timing {

@@ -2,6 +2,7 @@
 
 mod buckets;
 mod config;
+mod cube_map;
 mod draw;
 mod far;
 mod frame;
@@ -16,6 +17,7 @@ mod programs;
 mod read_back;
 mod renderer;
 mod resources;
+mod shadows;
 mod skin_cache;
 mod spikes;
 mod stages;
@@ -24,10 +26,13 @@ mod upload;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
+mod whole_frame;
+
 pub use config::{BoneStorage, Config, Shading, SkinMethod};
 pub use frame::Frame;
 pub use overlay::sketch::Overlay;
-pub use pass::Pass;
+pub use pass::{Cull, Pass, Surfaces};
 pub use renderer::Renderer;
+pub use resources::shadow_maps::ShadowMap;
 pub use skin_cache::host_access::CachedVertices;
 pub use stats::FrameStats;

@@ -1,18 +1,20 @@
 //! Moves models and shaders to and from the GPU at times of the host's choosing.
 
 use super::config::{BoneStorage, Config};
-use super::pass::{HostShader, Pass};
+use super::pass::Pass;
 use super::programs::linked::Hooks;
-use super::programs::variant::{Extent, Output, Variant};
+use super::programs::look::Look;
+use super::programs::output::Output;
+use super::programs::variant::{Extent, Goal, Variant};
 use super::renderer::Renderer;
 use super::resources::store::Resources;
 use super::upload::layout::{Purpose, UploadGroup, UploadKind};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::gl::Gl;
-use crate::model::{Material, Model};
+use crate::model::{HostShader, Material, Model};
+use crate::scene::Lighting;
 use crate::shader::ShaderSource;
 use crate::visibility::Shortcut;
-use std::sync::Arc;
 
 impl Renderer {
     /// Copies a model's meshes and images to the GPU now, instead of at their first draw.
@@ -39,7 +41,14 @@ impl Renderer {
     /// now, instead of at its first draw. The programs of an effect, and of far instances with a flash or
     /// colours of their own, are still compiled when they are first drawn.
     pub fn warm_up(&mut self, model: &Model, pass: &Pass) -> Result<()> {
+        self.warm_up_with(model, pass, &Lighting::default())
+    }
+
+    /// [`warm_up`](Self::warm_up) for a scene whose shadows, environment, spot lights, tone mapping or material layers
+    /// need other programs than the default light does.
+    pub fn warm_up_with(&mut self, model: &Model, pass: &Pass, lighting: &Lighting) -> Result<()> {
         self.upload(model)?;
+        let look = Look::new(pass, &self.config, lighting, lighting.shadows.is_some());
         let Self { gl, config, resources, uploads, .. } = self;
         let _guard = gl.guard(config.restore_state);
         let mut uses = vec![(Purpose::Direct, Shortcut::None)];
@@ -65,7 +74,7 @@ impl Renderer {
                     frame_count: pass.frame_count(),
                 };
                 let group = UploadGroup::new(gl, config, &mut resources.geometry, &uploads.streams, kind)?;
-                compile_programs(gl, config, resources, &group, pass)?;
+                compile_programs(gl, config, resources, &group, &look)?;
             }
         }
         Ok(())
@@ -84,7 +93,7 @@ impl Renderer {
         }
         self.resources.tables.release_model(&self.gl, model);
 
-        let maps = asset.materials.iter().flat_map(Material::maps).filter_map(|map| map.texture);
+        let maps = asset.materials.iter().flat_map(Material::textures);
         for image in maps.map(|map| &map.image).chain(asset.arrays.iter().flatten()) {
             self.resources.textures.release_image(&self.gl, image);
         }
@@ -96,19 +105,38 @@ impl Renderer {
     /// names the file and line, and `pass` stays as it was.
     pub fn set_shader(&mut self, pass: &mut Pass, fragment: &ShaderSource) -> Result<()> {
         self.recover_context()?;
-        let uses_motion = fragment.expand()?.includes("rigl/motion.glsl");
-        let shader = Arc::new(HostShader { source: fragment.clone(), uses_motion });
-        let candidate = Pass { shader: Some(shader), ..pass.clone() };
-
-        let _guard = self.gl.guard(self.config.restore_state);
-        for variant in Variant::typical(&candidate, &self.config) {
-            self.resources.programs.activate(
-                &self.gl,
-                variant,
-                Hooks { pass: Some(&candidate), effect: None },
-            )?;
-        }
+        let mut candidate = pass.clone();
+        candidate.shader = Some(HostShader::new(fragment)?);
+        self.try_shaders(&candidate)?;
         *pass = candidate;
+        Ok(())
+    }
+
+    /// Gives `pass` a vertex hook: GLSL that defines `void rigl_vertex(inout RiglHookVertex vertex)`, and runs after
+    /// deformation. `margin` is how far it may move a vertex in the world, which culling allows for.
+    ///
+    /// If it does not compile, `pass` stays as it was. Set it before a fragment shader that reads its outputs.
+    pub fn set_vertex_hook(&mut self, pass: &mut Pass, hook: &ShaderSource, margin: f32) -> Result<()> {
+        ensure!(
+            (0.0..f32::MAX).contains(&margin),
+            "the margin of a vertex hook is {margin}, and must be a distance"
+        );
+        self.recover_context()?;
+        let mut candidate = pass.clone();
+        candidate.vertex_hook = Some(HostShader::new(hook)?);
+        candidate.margin = margin;
+        self.try_shaders(&candidate)?;
+        *pass = candidate;
+        Ok(())
+    }
+
+    fn try_shaders(&mut self, pass: &Pass) -> Result<()> {
+        let _guard = self.gl.guard(self.config.restore_state);
+        let look = Look::new(pass, &self.config, &Lighting::default(), false);
+        let material = Material::default();
+        for variant in Variant::typical(&look, &self.config) {
+            self.resources.programs.activate(&self.gl, variant, Hooks::for_pixels(pass, &material, None))?;
+        }
         Ok(())
     }
 }
@@ -125,23 +153,28 @@ fn compile_programs(
     config: &Config,
     resources: &mut Resources,
     group: &UploadGroup,
-    pass: &Pass,
+    look: &Look,
 ) -> Result<()> {
+    let pass = look.pass;
     let asset = group.model.asset();
-    let extent = if group.model.prepared.is_drawn_by_section(group.layout.colors.is_some()) {
-        Extent::Section
-    } else {
-        Extent::Batch
-    };
+    let extent =
+        if pass.uses_identity() || group.model.prepared.is_drawn_by_section(group.layout.colors.is_some()) {
+            Extent::Section
+        } else {
+            Extent::Batch
+        };
     let is_drawn = group.purpose != Purpose::Skinning;
-    let output =
-        if is_drawn { Output::of(pass, config) } else { Output::for_skinning(config, pass.frame_count()) };
-    let hooks = Hooks { pass: is_drawn.then_some(pass), effect: None };
+    let goal = if is_drawn {
+        Goal::Pixels(look)
+    } else {
+        Goal::Vertices(Output::for_skinning(config, pass.frame_count()))
+    };
 
     for batch in &asset.batches {
         let materials = batch.layers.iter().map(|material| &asset.materials[material.index()]);
         for material in materials.filter(|material| pass.draws(material)) {
-            let variant = Variant::new(output, group, resources.geometry.get(gl, batch)?, material, extent);
+            let hooks = if is_drawn { Hooks::for_pixels(pass, material, None) } else { Hooks::default() };
+            let variant = Variant::new(goal, group, resources.geometry.get(gl, batch)?, material, extent);
             resources.programs.activate(gl, variant, hooks)?;
             if config.bones == BoneStorage::TextureBuffer {
                 resources.programs.activate(gl, variant.with_cache_texture(), hooks)?;

@@ -2,7 +2,7 @@
 
 use super::draw::calls::Drawn;
 use super::draw::traversal::{Traversal, UsedVertices};
-use super::programs::variant::Output;
+use super::programs::output::Output;
 use super::renderer::Renderer;
 use super::skin_cache::vertex::{CachedVertex, VERTEX_BYTES};
 use super::stages::Stages;

@@ -21,7 +21,8 @@ use super::pass::Pass;
 use super::posing::requests::PoseStage;
 use super::posing::results::FramePoses;
 use super::posing::run::{PaletteTarget, RunPoser};
-use super::programs::variant::Output;
+use super::programs::look::Look;
+use super::programs::output::Output;
 use super::resources::store::Resources;
 use super::skin_cache::cache::SkinCache;
 use super::skin_cache::view::CacheView;
@@ -72,8 +73,10 @@ impl Stages<'_> {
 
         let lister = Lister { scene, uploads: self.uploads, poses: self.poses, view, pass };
         self.stats.visible += lister.list(self.visible, self.records, self.list);
-        let output = Output::of(pass, self.config);
-        self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, output, self.pool)?;
+        let mut look =
+            Look::new(pass, self.config, &scene.lighting, self.resources.shadows.drawn().is_some());
+        look.may_fade = scene.may_fade;
+        self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, &look, self.pool)?;
         self.list.write_addresses(self.gl, self.uploads, self.pool)?;
 
         let texel_limit = self.uploads.streams.get(StreamKind::TextureBuffer).limit;

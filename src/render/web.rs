@@ -25,6 +25,14 @@ impl Renderer {
 }
 
 impl Frame<'_> {
+    /// The texture that [`shadow_map`](Self::shadow_map) speaks of.
+    pub fn shadow_texture(&self) -> Option<WebGlTexture> {
+        let Renderer { gl, config, resources, begun, .. } = &*self.renderer;
+        let (layers, _) = resources.shadows.drawn().filter(|_| begun.is_ok())?;
+        let _guard = gl.guard(config.restore_state);
+        gl.webgl_texture(layers)
+    }
+
     /// The buffer that [`cached_vertices`](Self::cached_vertices) speaks of, until the renderer next draws or skins.
     pub fn skin_cache_buffer(&self) -> Option<WebGlBuffer> {
         let Renderer { gl, config, skin_cache, begun, .. } = &*self.renderer;

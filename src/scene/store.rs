@@ -49,6 +49,10 @@ pub struct Scene {
     events: Vec<Event>,
     /// Whether any instance ever had a blended material; until then a blended pass has no work.
     pub(crate) may_blend: bool,
+    /// Whether any instance ever was less than opaque.
+    pub(crate) may_fade: bool,
+    /// Whether any instance ever had a material whose shader reads its identity.
+    pub(crate) may_use_identity: bool,
     /// Whether any instance ever had an effect.
     pub(crate) may_have_effects: bool,
     pub(super) keeps_history: bool,
@@ -99,6 +103,8 @@ impl Scene {
             reporting: Vec::new(),
             events: Vec::new(),
             may_blend: false,
+            may_fade: false,
+            may_use_identity: false,
             may_have_effects: false,
             keeps_history: false,
             drawn_by: Vec::new(),
@@ -358,6 +364,8 @@ impl Scene {
         }
         instance.change = Change::None;
         self.may_blend |= instance.model.prepared.has_blended;
+        self.may_fade |= instance.opacity() < 1.0;
+        self.may_use_identity |= instance.model.prepared.uses_identity;
         self.may_have_effects |= summary.has_effect;
 
         if let Some(node) = summary.node {

@@ -50,11 +50,12 @@ impl ShaderSource {
         self.with_file(name, &format!("#include \"{file}\""))
     }
 
-    /// Takes in the files and defines of `other`, with `name` standing for its main file.
+    /// Takes in the files and defines of `other`, with `name`, under `rigl/`, standing for its main file.
     pub(crate) fn with_library(mut self, name: &str, other: &Self) -> Self {
         self.files.extend(other.files.clone());
         self.defines.extend(other.defines.clone());
-        self.with_alias(name, &other.main)
+        // Without the step up, a file of rigl's own that has the same name would be found first.
+        self.with_alias(name, &format!("../{}", other.main))
     }
 
     /// Adds `#define name value` after the `#version` line.

@@ -27,7 +27,7 @@ impl Frustum {
         // The far plane of an infinite projection has no normal, and culls nothing.
         let normalized = |plane: Vec4| {
             let unit = plane / plane.truncate().length();
-            if unit.is_finite() { unit } else { OPEN_PLANE }
+            if unit.is_finite() { unit + Vec4::W * view.margin } else { OPEN_PLANE }
         };
         let forward = -view.backward();
         Self {

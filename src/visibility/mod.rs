@@ -1,5 +1,6 @@
 //! Views, culling and the choice of detail. No GL.
 
+mod cascades;
 mod cull;
 mod detail;
 mod frustum;
@@ -7,6 +8,7 @@ mod level_history;
 mod lod;
 mod view;
 
+pub(crate) use cascades::{Cascade, fit_cascades};
 pub(crate) use cull::{Culler, VisibleInstance, VisibleSet, WantedMaterials};
 pub(crate) use detail::{ChosenShortcut, Shortcut, ShortcutChooser, Shortcuts, Unprepared};
 pub(crate) use frustum::Frustum;

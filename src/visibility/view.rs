@@ -29,6 +29,8 @@ pub struct View {
     pub previous_projection: Option<Mat4>,
     /// How much detail may be dropped; `None`, the default, draws everything.
     pub lod: Option<Lod>,
+    /// How far a pass's vertex hook may move vertices, which culling allows for.
+    pub(crate) margin: f32,
 }
 
 impl View {
@@ -45,6 +47,7 @@ impl View {
             previous_view: None,
             previous_projection: None,
             lod: None,
+            margin: 0.0,
         }
     }
 

@@ -292,7 +292,7 @@ fn primitives_that_share_their_vertices_read_them_once() {
 #[test]
 fn exporter_habits_that_leave_the_geometry_alone_are_survived() {
     let mut file = Gltf::skinned();
-    file.json["extensionsRequired"] = json!(["KHR_lights_punctual", "KHR_materials_sheen"]);
+    file.json["extensionsRequired"] = json!(["KHR_lights_punctual", "KHR_materials_iridescence"]);
     (file.json["cameras"], file.json["skins"][0]["skeleton"]) =
         (json!([{"type": "perspective", "perspective": {}}]), json!(-1));
     file.primitive()["targets"] = json!([{"POSITION": -1, "NORMAL": -1}]);

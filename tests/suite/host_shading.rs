@@ -3,7 +3,7 @@
 use crate::support::*;
 use glow::HasContext;
 
-fn shader(declarations: &str, color: &str) -> ShaderSource {
+pub fn shader(declarations: &str, color: &str) -> ShaderSource {
     ShaderSource::new(
         "host.frag",
         &format!(
@@ -18,7 +18,7 @@ pub fn pass_of(renderer: &mut Renderer, source: &ShaderSource) -> Pass {
     pass
 }
 
-fn host_texture(gpu: &Gpu, color: [u8; 3]) -> u32 {
+pub fn host_texture(gpu: &Gpu, color: [u8; 3]) -> u32 {
     unsafe {
         let texture = gpu.gl.create_texture().unwrap();
         gpu.gl.bind_texture(glow::TEXTURE_2D, Some(texture));

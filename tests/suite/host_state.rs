@@ -185,6 +185,16 @@ pub fn do_everything(mut renderer: Renderer) {
     renderer.warm_up(&slider(), &Pass::opaque()).unwrap();
     renderer.read_back(&mut scene, id).unwrap();
     renderer.draw(&mut scene, &front()).unwrap();
+
+    let (mut lit, _) = scene_of(&still([(Material::default(), quad(Vec3::Z * 5.0, 0.8))]));
+    lit.lighting = Lighting::studio();
+    lit.lighting.shadows = Some(crate::shadows::small_shadows(1));
+    renderer.draw(&mut lit, &front()).unwrap();
+    let mut styled = Pass::opaque();
+    styled.set_blend(Blend::Add).set_depth_test(DepthTest::Always).set_cull(Cull::None);
+    styled.set_alpha_to_coverage(true).set_color_mask([true, false, true, true]);
+    renderer.frame().draw(&mut lit, &front(), &styled).unwrap();
+
     renderer.frame().draw_overlay(&mut scene, &front(), Overlay::Bounds).unwrap();
     renderer.destroy();
 }

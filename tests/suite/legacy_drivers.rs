@@ -89,9 +89,9 @@ fn a_big_rig_is_split_to_fit_1024_uniform_components() {
     let expected = gpu.picture(on(paths()[0]), &mut crowd(&model, 4));
     let mut renderer = gpu.minimal_renderer(on(BoneStorage::Uniform)).unwrap();
     gpu.draw(&mut renderer, &mut crowd(&model, 4), &front()).assert_like(&expected);
-    assert!(renderer.stats().draw_calls >= 4 * 1500 / 80);
+    assert!(renderer.stats().draw_calls >= 4 * 1500 / 74);
     let shaders = spy::SHADERS.take().concat();
-    assert!(shaders.contains("#define RIGL_UNIFORM_BONES 80\n") && shaders.contains("rigl_palettes"));
+    assert!(shaders.contains("#define RIGL_UNIFORM_BONES 74\n") && shaders.contains("rigl_palettes"));
 }
 
 #[test]

@@ -7,6 +7,7 @@
 
 mod support;
 
+mod animated_materials;
 mod bad_input;
 mod batches;
 mod bone_paths;
@@ -36,18 +37,22 @@ mod ktx2;
 mod legacy_drivers;
 mod levels_of_detail;
 mod lifetime;
+mod light;
 mod load_limits;
 mod long_runs;
+mod material_shaders;
 mod materials;
 mod obj;
 mod one_shots;
 mod overlays;
+mod passes;
 mod playback;
 mod posing;
 mod preprocessor;
 mod procedural;
 mod random_operations;
 mod retargeting;
+mod shadows;
 mod skin_cache;
 mod steady_frames;
 mod strict_drivers;

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn image(width: u32, texels: &[[u8; 4]]) -> Texture {
+pub fn image(width: u32, texels: &[[u8; 4]]) -> Texture {
     let mut texture =
         Texture::from(Image::from_rgba(width, texels.len() as u32 / width, texels.concat()).unwrap());
     texture.sampler.magnify = Filter::Nearest;
@@ -10,11 +10,11 @@ fn image(width: u32, texels: &[[u8; 4]]) -> Texture {
 }
 
 /// Red and green above, blue and white below.
-fn four_colors() -> Texture {
+pub fn four_colors() -> Texture {
     image(2, &[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]])
 }
 
-fn changed(mut material: Material, change: impl FnOnce(&mut Material)) -> Material {
+pub fn changed(mut material: Material, change: impl FnOnce(&mut Material)) -> Material {
     change(&mut material);
     material
 }

@@ -13,6 +13,10 @@ fn a_steady_frame_allocates_nothing() {
             (gpu.renderer(config), crowd(&Soup::SMALL.build(29), 20), front());
         let id = scene.spawn(&morphing_slider().with_material(0, glass.clone()).unwrap(), Mat4::IDENTITY);
         scene.instance_mut(id).unwrap().play(0).unwrap().set_effect(&Effect::wind(1.0), Vec4::ONE).unwrap();
+        if renderer.config().skin_once {
+            scene.lighting = Lighting::studio();
+            scene.lighting.shadows = Some(crate::shadows::small_shadows(2));
+        }
         view.lod = Some(Lod::new(&view, 64, 1.0));
         let allocations = allocations::in_steady_frames(|_| {
             scene.advance(0.1);

@@ -37,6 +37,7 @@ pub struct Panel {
     /// The error that levels of detail may make, in pixels.
     pub lod: Option<f32>,
     pub shows_grid: bool,
+    pub shows_shadows: bool,
     pub requested_file: Option<PathBuf>,
     /// Whether a file gives only its clips, even if it has meshes.
     pub wants_clips_only: bool,
@@ -57,6 +58,7 @@ impl Panel {
             overlays: flags.overlay.iter().copied().collect(),
             lod: flags.lod,
             shows_grid: true,
+            shows_shadows: !flags.plain_light,
             requested_file: None,
             wants_clips_only: false,
             error: None,
@@ -135,6 +137,7 @@ impl Panel {
         ui.horizontal_wrapped(|ui| {
             ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
             ui.toggle_value(&mut self.shows_grid, format!("grid of {}", session.ground.spacing));
+            ui.toggle_value(&mut self.shows_shadows, "shadows");
             for &choice in OverlayChoice::value_variants() {
                 self.show_overlay_toggle(ui, choice);
             }

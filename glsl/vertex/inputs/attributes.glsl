@@ -41,10 +41,13 @@ uniform ivec4 rigl_addressing[3];
 // A draw from the skin cache has no bones, and says in their place where the batch begins in its model.
 #define RIGL_FIRST_BATCH_VERTEX RIGL_FIRST_BONE
 
-// A batch stores its directions in 0 to 1, and the skin cache stores them as they are.
+// A batch stores its directions in 0 to 1, and the skin cache stores them as they are. A draw from the cache has no
+// weights, and gets the batch's own position in their place.
 #ifdef RIGL_CACHED
 #define RIGL_DECODE_DIRECTION(stored) (stored)
+#define RIGL_STORED_POSITION rigl_in_weights.xyz
 #else
+#define RIGL_STORED_POSITION rigl_in_position
 #define RIGL_DECODE_DIRECTION(stored) ((stored) * 2.0 - 1.0)
 #endif
 

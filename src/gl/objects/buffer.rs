@@ -126,7 +126,7 @@ impl Gl {
     #[cfg(target_arch = "wasm32")]
     pub fn webgl_buffer(&self, buffer: Buffer) -> Option<web_sys::WebGlBuffer> {
         self.edit_buffer(buffer);
-        self.platform.bound_buffer(EDIT_TARGET)
+        self.platform.bound_object(EDIT_TARGET)
     }
 
     /// Fills a byte range of one buffer from another, where it reads from `offset` on.

@@ -4,6 +4,7 @@ use super::texture::{RGBA8_BYTES, TextureObject};
 use crate::error::Result;
 use crate::gl::context::Gl;
 use crate::model::TexelFormat;
+use glam::Vec3;
 use glow::{HasContext, PixelUnpackData};
 
 /// The contents of a 2D texture.
@@ -23,6 +24,37 @@ impl Gl {
         let is_allowed =
             self.capabilities.profile.is_desktop() || (width.is_multiple_of(4) && height.is_multiple_of(4));
         if is_allowed { self.capabilities.profile.block_format } else { TexelFormat::Rgba8 }
+    }
+
+    /// A texture of half floats from mip levels that are twice as wide as they are high.
+    pub fn radiance_texture(&self, width: u32, levels: &[Vec<Vec3>]) -> Result<TextureObject> {
+        let texture = self.empty_texture(glow::TEXTURE_2D)?;
+        // SAFETY: takes no pointer.
+        unsafe {
+            self.raw.tex_parameter_i32(texture.target, glow::TEXTURE_MAX_LEVEL, levels.len() as i32 - 1)
+        };
+
+        for (texels, level) in levels.iter().zip(0..) {
+            let width = (width >> level) as i32;
+            let height = width / 2;
+            assert_eq!(texels.len(), (width * height) as usize);
+            let data = PixelUnpackData::Slice(Some(bytemuck::cast_slice(texels)));
+            // SAFETY: the rows are tight, and the length was checked above.
+            unsafe {
+                self.raw.tex_image_2d(
+                    texture.target,
+                    level,
+                    glow::RGB16F as i32,
+                    width,
+                    height,
+                    0,
+                    glow::RGB,
+                    glow::FLOAT,
+                    data,
+                );
+            }
+        }
+        Ok(texture)
     }
 
     pub fn texture_from_levels(&self, image: &MipLevels) -> Result<TextureObject> {

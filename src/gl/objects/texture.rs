@@ -39,6 +39,11 @@ pub(crate) struct TextureObject {
 }
 
 impl TextureObject {
+    /// The name by which a native host knows the texture.
+    pub fn number(self) -> u32 {
+        self.name as u32
+    }
+
     pub(in crate::gl) fn raw(self) -> Option<glow::Texture> {
         Object::from_name(self.name)
     }

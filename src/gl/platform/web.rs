@@ -13,7 +13,7 @@ use slotmap::{Key, KeyData};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use wasm_bindgen::prelude::{Closure, JsCast, JsValue};
-use web_sys::{EventTarget, WebGl2RenderingContext, WebGlBuffer, WebGlTexture};
+use web_sys::{EventTarget, WebGl2RenderingContext, WebGlTexture};
 
 const LOSS_EVENT: &str = "webglcontextlost";
 
@@ -116,7 +116,7 @@ impl Platform {
         };
     }
 
-    pub(in crate::gl) fn bound_buffer(&self, parameter: u32) -> Option<WebGlBuffer> {
+    pub(in crate::gl) fn bound_object<T: JsCast>(&self, parameter: u32) -> Option<T> {
         self.context.get_parameter(parameter).ok()?.dyn_into().ok()
     }
 
@@ -151,6 +151,9 @@ impl Platform {
             Setting::VertexArray => gl.bind_vertex_array(Some(object.unchecked_ref())),
             Setting::DrawFramebuffer => {
                 gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(object.unchecked_ref()))
+            }
+            Setting::ReadFramebuffer => {
+                gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(object.unchecked_ref()))
             }
             Setting::Buffer { target } => gl.bind_buffer(target, Some(object.unchecked_ref())),
             Setting::BufferRange { target, index } if size == 0 => {

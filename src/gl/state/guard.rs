@@ -97,7 +97,8 @@ impl Gl {
         let mut journal = self.journal.borrow_mut();
 
         // Only the host knows its framebuffer, so that is put back even when nothing else is.
-        if journal.keeps_host_state || setting == Setting::DrawFramebuffer {
+        if journal.keeps_host_state || matches!(setting, Setting::DrawFramebuffer | Setting::ReadFramebuffer)
+        {
             let actual = self.read(setting);
             journal.push_original(setting, actual);
             if setting == Setting::Program {
@@ -129,7 +130,9 @@ impl Gl {
             }
         }
         self.journal.borrow_mut().forget_all();
-        self.platform.forget_host_objects();
+        if !self.journal.borrow().is_redirected {
+            self.platform.forget_host_objects();
+        }
     }
 
     fn is_deleted_program(&self, binding: Value) -> bool {

@@ -32,6 +32,8 @@ pub(in crate::gl) struct Journal {
     pub(super) buffer_texture_units: Vec<u32>,
     /// Whether the host's buffer textures are unbound for an upload.
     pub(super) hides_host_textures: bool,
+    /// Whether a redirection holds the host's framebuffer, beyond the life of any guard.
+    pub(super) is_redirected: bool,
     /// What the host had chosen for its program.
     pub(super) subroutines: Vec<Subroutines>,
 }

@@ -5,6 +5,7 @@ mod guard;
 pub(super) mod journal;
 pub(super) mod raster;
 mod read;
+mod redirection;
 pub(super) mod setting;
 mod subroutines;
 mod write;

@@ -31,6 +31,19 @@ impl Gl {
             Setting::Program => self.read_binding(glow::CURRENT_PROGRAM),
             Setting::VertexArray => self.read_binding(glow::VERTEX_ARRAY_BINDING),
             Setting::DrawFramebuffer => self.read_binding(glow::DRAW_FRAMEBUFFER_BINDING),
+            Setting::ReadFramebuffer => self.read_binding(glow::READ_FRAMEBUFFER_BINDING),
+            Setting::Viewport => {
+                let mut rectangle = [0; 4];
+                // SAFETY: this parameter has four values.
+                unsafe { self.raw.get_parameter_i32_slice(glow::VIEWPORT, &mut rectangle) };
+                to_value(rectangle)
+            }
+            Setting::DepthRange => {
+                let mut range = [0.0; 2];
+                // SAFETY: this parameter has two values.
+                unsafe { self.raw.get_parameter_f32_slice(glow::DEPTH_RANGE, &mut range) };
+                to_value(range.map(f32::to_bits))
+            }
             Setting::Buffer { target } => self.read_binding(binding_parameter(target)),
             Setting::BufferRange { target, index } => self.read_buffer_range(target, index),
             Setting::Texture { target, .. } => self.read_binding(binding_parameter(target)),

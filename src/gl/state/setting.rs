@@ -30,6 +30,11 @@ pub(in crate::gl) enum Setting {
     Program,
     VertexArray,
     DrawFramebuffer,
+    ReadFramebuffer,
+    /// The corner and the size.
+    Viewport,
+    /// The near and the far value.
+    DepthRange,
     Buffer {
         target: u32,
     },
@@ -70,7 +75,7 @@ pub(in crate::gl) enum Setting {
 }
 
 impl Setting {
-    /// Whether the value is the name of an object, the draw framebuffer aside.
+    /// Whether the value is the name of an object, framebuffers aside.
     pub fn is_binding(self) -> bool {
         matches!(
             self,

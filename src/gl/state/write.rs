@@ -33,6 +33,21 @@ impl Gl {
                 Setting::DrawFramebuffer => {
                     gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Object::from_name(name));
                 }
+                Setting::ReadFramebuffer => {
+                    gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Object::from_name(name))
+                }
+                Setting::Viewport => {
+                    let [x, y, width, height, ..] = numbers.map(|number| number as i32);
+                    gl.viewport(x, y, width, height);
+                }
+                Setting::DepthRange => {
+                    let [near, far, ..] = numbers.map(f32::from_bits);
+                    if self.capabilities.profile.is_desktop() {
+                        gl.depth_range_f64(near.into(), far.into());
+                    } else {
+                        gl.depth_range_f32(near, far);
+                    }
+                }
                 Setting::Buffer { target } => gl.bind_buffer(target, Object::from_name(name)),
                 Setting::BufferRange { target, index } => self.write_buffer_range(target, index, value),
                 Setting::Texture { target, .. } => gl.bind_texture(target, Object::from_name(name)),

@@ -68,8 +68,7 @@ impl Reader<'_, '_> {
 
         let ignored = clip.channels_without_target;
         if ignored > 0 {
-            let message =
-                format!("animations[{index}]: {ignored} channels move neither a node nor a blend shape");
+            let message = format!("animations[{index}]: {ignored} channels drive nothing that rigl animates");
             self.import.builder.warn(WarningKind::Ignored, message);
         }
         Ok(clip)
@@ -92,6 +91,7 @@ impl Reader<'_, '_> {
         match property {
             Some(Property::Rotation) => self.check_shape(output, value_count, &[4])?,
             Some(Property::Translation | Property::Scale) => self.check_shape(output, value_count, &[3])?,
+            Some(Property::Material { count, .. }) => self.check_shape(output, value_count, &[count])?,
             _ => {}
         }
 
@@ -165,6 +165,9 @@ impl Reader<'_, '_> {
             }
             Property::Weights(_) => {
                 self.read_floats::<f32>(accessor)?.iter().map(|&weight| Vec4::X * weight).collect()
+            }
+            Property::Material { .. } => {
+                self.read_elements::<f32>(accessor)?.scalars.iter().map(|&number| Vec4::X * number).collect()
             }
             Property::Visibility => {
                 let flags: Vec<f32> = self.read_floats(accessor)?;

@@ -1,11 +1,22 @@
 //! What an animation channel drives, whether it names a node or has a `KHR_animation_pointer`.
 
 use super::reader::Reader;
-use super::schema::item;
+use super::schema::{array_items, deserialize, item};
 use crate::anim::Target;
 use crate::error::Result;
+use crate::handle::MorphId;
+use crate::model::TrackGroup;
 use serde::Deserialize;
 use serde_json::Value;
+
+/// Where a material has each of its maps, in the order of `Material::maps`.
+pub(super) const MAP_PATHS: [&[&str]; 5] = [
+    &["pbrMetallicRoughness", "baseColorTexture"],
+    &["pbrMetallicRoughness", "metallicRoughnessTexture"],
+    &["normalTexture"],
+    &["occlusionTexture"],
+    &["emissiveTexture"],
+];
 
 /// The schema crate requires `node`, and knows no pointers.
 #[derive(Deserialize)]
@@ -24,12 +35,19 @@ pub(super) enum Property {
     /// All of a mesh's weights, or the one at an index.
     Weights(Option<usize>),
     Visibility,
+    /// `count` numbers of a group, from `first` on.
+    Material {
+        group: TrackGroup,
+        first: usize,
+        count: usize,
+    },
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Owner {
     Node(usize),
     Mesh(usize),
+    Material(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +74,9 @@ impl ChannelTarget {
         let steps: Vec<&str> = pointer.split('/').collect();
         let ["", array, index, path @ ..] = steps.as_slice() else { return None };
         let index = index.parse().ok()?;
+        if *array == "materials" {
+            return Some(Driven { owner: Owner::Material(index), property: material_property_at(path)? });
+        }
         let property = property_at(path)?;
         match (*array, property) {
             ("nodes", _) => Some(Driven { owner: Owner::Node(index), property }),
@@ -77,11 +98,49 @@ fn property_at(path: &[&str]) -> Option<Property> {
     }
 }
 
+fn material_property_at(path: &[&str]) -> Option<Property> {
+    let (group, first, count) = match path {
+        ["pbrMetallicRoughness", "baseColorFactor"] => (TrackGroup::BaseColor, 0, 4),
+        ["emissiveFactor"] => (TrackGroup::Emission, 0, 3),
+        ["extensions", "KHR_materials_emissive_strength", "emissiveStrength"] => (TrackGroup::Emission, 3, 1),
+        [map @ .., "extensions", "KHR_texture_transform", name] => {
+            let group = TrackGroup::Placement(MAP_PATHS.iter().position(|known| *known == map)?);
+            match *name {
+                "offset" => (group, 0, 2),
+                "scale" => (group, 2, 2),
+                "rotation" => (group, 4, 1),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    Some(Property::Material { group, first, count })
+}
+
+/// All that the document's pointers drive, with repeats.
+pub(super) fn pointed_at(root: &Value) -> impl Iterator<Item = Driven> {
+    let channels =
+        array_items(&root["animations"]).iter().flat_map(|animation| array_items(&animation["channels"]));
+    let targets = channels.map(|channel| &channel["target"]).filter(|target| target["path"] == "pointer");
+    targets.filter_map(|target| deserialize::<ChannelTarget>(target).ok()?.driven())
+}
+
 impl Reader<'_, '_> {
+    fn material_columns(&self, material: usize, property: Property) -> Vec<Column> {
+        let Property::Material { group, first, count } = property else { return Vec::new() };
+        let Some(group_start) = self.material_tracks.get(&(material, group)) else { return Vec::new() };
+        let column = |offset: usize| {
+            let target = Target::Morph(MorphId(group_start.0 + (first + offset) as u32));
+            Column { target, offset, stride: count }
+        };
+        (0..count).map(column).collect()
+    }
+
     /// Fails if the node does not exist.
     pub fn columns_of(&self, driven: Driven) -> Result<Vec<Column>> {
         let nodes = match &driven.owner {
             Owner::Node(node) => std::slice::from_ref(node),
+            Owner::Material(material) => return Ok(self.material_columns(*material, driven.property)),
             Owner::Mesh(mesh) => self.nodes_with_mesh_weights.get(mesh).map_or(&[][..], Vec::as_slice),
         };
 
@@ -97,6 +156,7 @@ impl Reader<'_, '_> {
                 Property::Weights(Some(index)) => {
                     columns.extend(node.morphs.get(index).copied().map(Target::Morph).map(whole));
                 }
+                Property::Material { .. } => {}
                 Property::Weights(None) => {
                     for (offset, &morph) in node.morphs.iter().enumerate() {
                         columns.push(Column {

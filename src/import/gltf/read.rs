@@ -18,6 +18,7 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     reader.name_variants();
     reader.add_meshes(&shown_nodes)?;
     reader.add_visibility()?;
+    reader.add_material_tracks()?;
     reader.add_humanoid();
     reader.add_animations()?;
 

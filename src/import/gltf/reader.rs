@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::handle::{JointId, MaterialId, MorphId, PartId};
 use crate::import::context::Import;
 use crate::import::images::EncodedImage;
-use crate::model::{Image, Material, SkinId};
+use crate::model::{Image, Material, SkinId, TrackGroup};
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -21,6 +21,8 @@ pub(super) struct Reader<'a, 'source> {
     pub skins: HashMap<usize, ImportedSkin>,
     pub decoded_materials: HashMap<usize, DecodedMaterial>,
     pub materials: HashMap<MaterialKey, ImportedMaterial>,
+    /// The first blend shape of each animated group of a material.
+    pub material_tracks: BTreeMap<(usize, TrackGroup), MorphId>,
     /// For each mesh, the shown nodes that take their weights from it.
     pub nodes_with_mesh_weights: HashMap<usize, Vec<usize>>,
     /// The images that wait to be decoded, or why they cannot be.
@@ -102,6 +104,7 @@ impl<'a, 'source> Reader<'a, 'source> {
             skins: HashMap::default(),
             decoded_materials: HashMap::default(),
             materials: HashMap::default(),
+            material_tracks: BTreeMap::new(),
             nodes_with_mesh_weights: HashMap::default(),
             opened_images: HashMap::default(),
             images: HashMap::default(),

@@ -1,9 +1,8 @@
 //! `KHR_node_visibility`. A node that is hidden, or whose visibility is animated, becomes a switch.
 
-use super::channel_targets::{ChannelTarget, Driven, Owner, Property};
+use super::channel_targets::{Driven, Owner, Property, pointed_at};
 use super::nodes::{depth_first, find_parents};
 use super::reader::Reader;
-use super::schema::{array_items, deserialize};
 use crate::error::Result;
 use crate::import::budget::BYTES_PER_MORPH;
 use foldhash::HashSet;
@@ -43,11 +42,9 @@ impl Reader<'_, '_> {
 }
 
 fn nodes_with_animated_visibility(root: &Value) -> HashSet<usize> {
-    let channels =
-        array_items(&root["animations"]).iter().flat_map(|animation| array_items(&animation["channels"]));
-    let node_of = |channel: &Value| match deserialize::<ChannelTarget>(&channel["target"]).ok()?.driven()? {
+    let node_of = |driven: Driven| match driven {
         Driven { owner: Owner::Node(node), property: Property::Visibility } => Some(node),
         _ => None,
     };
-    channels.filter(|channel| channel["target"]["path"] == "pointer").filter_map(node_of).collect()
+    pointed_at(root).filter_map(node_of).collect()
 }

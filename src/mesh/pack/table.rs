@@ -40,11 +40,13 @@ pub(super) fn append_influences(batch: &Batch, normals: Normals, table: &mut Vec
     slices
 }
 
-/// Texels for one morph offset: position, then normal and tangent if any target has them. 0 for a mesh
+/// Texels for one morph offset: position, then normal, tangent, colour and UVs as far as any target has them. 0 for a mesh
 /// with no targets.
 pub(super) fn morph_stride(mesh: &Mesh) -> usize {
     let texels = |target: &MorphTarget| {
-        if !target.tangents.is_empty() && !mesh.tangents.is_empty() {
+        if target.moves_colors_or_uvs() {
+            5
+        } else if !target.tangents.is_empty() && !mesh.tangents.is_empty() {
             3
         } else if !target.normals.is_empty() && !mesh.normals.is_empty() {
             2
@@ -68,10 +70,9 @@ pub(super) fn append_morph_offsets(mesh: &Mesh, table: &mut Vec<Texel>) -> Vec<R
         let start = table.len() as u32;
         for &MorphEntry { target, entry } in entries {
             let target = &mesh.morphs[target as usize];
-            for offset in &target.offset(entry as usize).to_array()[..stride] {
-                let [x, y, z] = offset.to_array().map(f32::to_bits);
-                table.push([x, y, z, target.morph.0]);
-            }
+            let mut texels = target.offset(entry as usize).to_array().map(float_texel);
+            texels[0][3] = target.morph.0;
+            table.extend(&texels[..stride]);
         }
         slices.push(start..table.len() as u32);
     }

@@ -4,7 +4,7 @@ use super::normals::{area_normal, triangle_normal};
 use super::weld::surface_points;
 use crate::mesh::indexed::Mesh;
 use crate::mesh::lists::Lists;
-use crate::mesh::morph::{MorphOffset, MorphTarget};
+use crate::mesh::morph::MorphTarget;
 use foldhash::HashMap;
 use glam::Vec3;
 
@@ -16,6 +16,12 @@ pub(crate) struct Adjacency<'a> {
     points: Vec<u32>,
     vertices_by_point: Lists<u32>,
     triangles_by_point: Lists<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Displacement {
+    position: Vec3,
+    normal: Vec3,
 }
 
 impl<'a> Adjacency<'a> {
@@ -32,7 +38,7 @@ impl<'a> Adjacency<'a> {
 
     /// `target` in vertex order, with offsets that turn each normal as the surface around it turns.
     pub fn with_normals(&self, target: &MorphTarget) -> MorphTarget {
-        let mut offsets = HashMap::<u32, MorphOffset>::default();
+        let mut offsets = HashMap::<u32, Displacement>::default();
         for (&vertex, &offset) in target.vertices.iter().zip(&target.positions) {
             offsets.entry(vertex).or_default().position += offset;
         }
@@ -54,7 +60,7 @@ impl<'a> Adjacency<'a> {
     }
 
     /// Turns the normals of all points that share a triangle with a moved vertex.
-    fn add_normal_offsets(&self, moved_vertices: &[u32], offsets: &mut HashMap<u32, MorphOffset>) {
+    fn add_normal_offsets(&self, moved_vertices: &[u32], offsets: &mut HashMap<u32, Displacement>) {
         let moved_points = self.distinct_points(moved_vertices.iter().copied());
         let moved_triangles = moved_points.into_iter().flat_map(|point| self.triangles_around(point));
 
@@ -68,7 +74,7 @@ impl<'a> Adjacency<'a> {
 
     /// How a point's normal changes under the position `offsets`. `None` if it has no normal, or the
     /// surface does not turn there.
-    fn normal_offset(&self, point: u32, offsets: &HashMap<u32, MorphOffset>) -> Option<Vec3> {
+    fn normal_offset(&self, point: u32, offsets: &HashMap<u32, Displacement>) -> Option<Vec3> {
         let normal = self.mesh.normals[point as usize];
         if normal == Vec3::ZERO {
             return None;
@@ -114,11 +120,15 @@ impl Mesh {
 
         let mut morphs = std::mem::take(&mut self.morphs);
         let adjacency = Adjacency::new(self);
-        for target in &mut morphs {
-            if target.normals.is_empty() {
-                *target = adjacency.with_normals(target);
+        let mut of_surfaces = Vec::new();
+        for target in morphs.iter_mut().filter(|target| target.normals.is_empty()) {
+            let completed = adjacency.with_normals(target);
+            let given = std::mem::replace(target, completed);
+            if given.moves_colors_or_uvs() {
+                of_surfaces.push(MorphTarget { positions: Vec::new(), ..given });
             }
         }
+        morphs.extend(of_surfaces);
         self.morphs = morphs;
     }
 }

@@ -68,7 +68,12 @@ impl Mesh {
             for &MorphEntry { target, entry } in morph_entries.get(vertex) {
                 let offset = self.morphs[target as usize].offset(entry as usize);
                 key.push(target);
-                key.extend(offset.to_array().into_iter().flat_map(vector_key));
+                key.extend([offset.position, offset.normal, offset.tangent].into_iter().flat_map(vector_key));
+                if self.morphs[target as usize].moves_colors_or_uvs() {
+                    key.extend(
+                        [offset.color, offset.uvs].into_iter().flat_map(<[f32; 4]>::from).map(float_key),
+                    );
+                }
             }
 
             keys.push(key.drain(..));

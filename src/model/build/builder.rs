@@ -9,7 +9,7 @@ use crate::anim::{Bone, ClipBuilder, Transform};
 use crate::error::{At, Result, Warning, WarningKind, ensure};
 use crate::handle::{ClipId, JointId, MaterialId, MorphId, PartId};
 use crate::model::asset::{Asset, Part};
-use crate::model::material::Material;
+use crate::model::material::{Material, MaterialTracks};
 use crate::model::prepared::Model;
 use foldhash::HashMap;
 use glam::{Affine3A, Mat4};
@@ -102,7 +102,7 @@ impl ModelBuilder {
     /// Adds a material.
     pub fn add_material(&mut self, name: &str, material: Material) -> Result<MaterialId> {
         material.validate().at(format_args!("material {name:?}"))?;
-        self.asset.materials.push(material);
+        self.asset.materials.push(Material { tracks: MaterialTracks::default(), ..material });
         Ok(self.asset.material_names.push(name))
     }
 

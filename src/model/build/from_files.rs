@@ -1,10 +1,10 @@
 //! What only importers add to a builder.
 
 use super::builder::ModelBuilder;
-use crate::handle::{MorphId, PartId};
+use crate::handle::{MaterialId, MorphId, PartId};
 use crate::model::asset::Switch;
 use crate::model::humanoid::Humanoid;
-use crate::model::variants::VariedMaterial;
+use crate::model::material::{TrackGroup, VariedMaterial};
 use std::sync::Arc;
 
 impl ModelBuilder {
@@ -31,6 +31,10 @@ impl ModelBuilder {
 
     pub(crate) fn set_switch(&mut self, part: PartId, switch: Option<usize>) {
         self.part_mut(part).switch = switch;
+    }
+
+    pub(crate) fn animate_material(&mut self, material: MaterialId, group: TrackGroup, first: MorphId) {
+        self.asset.materials[material.index()].tracks.set(group, first);
     }
 
     pub(crate) fn set_variant_names(&mut self, names: Vec<String>) {

@@ -65,7 +65,7 @@ fn layer_size(material: &Material) -> Option<ImageSize> {
     let data = &material.base_color_map.as_ref()?.image.data;
     match &**data {
         ImageData::Pixels(pixels) => Some(ImageSize { width: pixels.width(), height: pixels.height() }),
-        ImageData::Compressed(_) | ImageData::Gl(_) | ImageData::Layers(_) => None,
+        _ => None,
     }
 }
 

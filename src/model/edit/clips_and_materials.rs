@@ -107,7 +107,10 @@ impl Model {
 
 fn replace_material(asset: &mut Asset, id: MaterialId, material: Material) {
     let begins_to_blend = material.is_blended() && !asset.materials[id.index()].is_blended();
-    asset.materials[id.index()] = material;
+    // A material that came from another model names that model's blend shapes.
+    let tracks =
+        if material.tracks.is_empty() { material.tracks } else { asset.materials[id.index()].tracks };
+    asset.materials[id.index()] = Material { tracks, ..material };
 
     // A texture array stands for materials that differ only in their image, which may no longer hold.
     for (batch, array) in asset.batches.iter().zip(&mut asset.arrays) {

@@ -10,6 +10,7 @@ use crate::handle::{JointId, MaterialId, MorphId};
 use crate::mesh::{Renumbering, SourceStart};
 use crate::model::asset::{Asset, Part};
 use crate::model::humanoid::Humanoid;
+use crate::model::material::{Material, MaterialTracks};
 use crate::model::prepared::Model;
 use crate::pose::JointSet;
 use glam::{Affine3A, Mat4};
@@ -198,7 +199,8 @@ fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], al
 }
 
 fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset) -> Vec<MaterialId> {
-    asset.materials.extend_from_slice(&garment.materials);
+    let still = |material: &Material| Material { tracks: MaterialTracks::default(), ..material.clone() };
+    asset.materials.extend(garment.materials.iter().map(still));
     let mut materials = Vec::new();
     for (_, name) in garment.material_names.iter() {
         let is_taken = asset.material_names.get(name).is_some();

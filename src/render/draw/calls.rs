@@ -7,7 +7,9 @@ use crate::handle::MaterialId;
 use crate::pose::{JobPool, Rows, run_jobs};
 use crate::render::buckets::Buckets;
 use crate::render::known_scenes::SlotUpload;
-use crate::render::programs::variant::{Extent, Output, Variant};
+use crate::render::programs::look::Look;
+use crate::render::programs::output::Output;
+use crate::render::programs::variant::{Extent, Goal, Variant};
 use crate::render::resources::geometry::Geometry;
 use crate::render::upload::uploads::{Chunk, UploadId, Uploads};
 use std::cell::RefCell;
@@ -40,12 +42,14 @@ pub(crate) struct Drawn {
     pub upload: UploadId,
     /// Its place in the skin cache, if it has one.
     pub first_cached_vertex: u32,
+    /// Its [number](crate::InstanceId::number), if a shader may read that.
+    pub number: u32,
 }
 
 impl Drawn {
     #[inline]
     pub fn of(upload: &SlotUpload) -> Self {
-        Self { upload: upload.id, first_cached_vertex: upload.first_cached_vertex.unwrap_or(0) }
+        Self { upload: upload.id, first_cached_vertex: upload.first_cached_vertex.unwrap_or(0), number: 0 }
     }
 }
 
@@ -138,10 +142,10 @@ impl DrawList {
         gl: &Gl,
         geometry: &mut Geometry,
         uploads: &Uploads,
-        output: Output,
+        look: &Look,
         pool: Option<&dyn JobPool>,
     ) -> Result<()> {
-        let mut maker = CallMaker { gl, geometry, uploads, output, calls: &mut self.calls };
+        let mut maker = CallMaker { gl, geometry, uploads, goal: Goal::Pixels(look), calls: &mut self.calls };
         for (key, listed) in self.opaque.iter() {
             maker.add(key, append_nearest_first(pool, listed, &mut self.instances))?;
         }
@@ -175,7 +179,8 @@ impl DrawList {
             let chunk = uploads.chunk(drawn.upload);
             DrawKey { group: chunk.group, ..DrawKey::of(chunk) }
         };
-        let mut maker = CallMaker { gl, geometry, uploads, output, calls: &mut self.calls };
+        let mut maker =
+            CallMaker { gl, geometry, uploads, goal: Goal::Vertices(output), calls: &mut self.calls };
         for alike in instances.chunk_by(|a, b| key_of(a) == key_of(b)) {
             let first = self.instances.len();
             self.instances.extend(alike);
@@ -226,10 +231,14 @@ impl DrawList {
 }
 
 fn write_addresses(chunks: &[Chunk], instances: &[Drawn], texels: &mut [Texel]) {
-    for (texel, &Drawn { upload, first_cached_vertex }) in texels.iter_mut().zip(instances) {
+    for (texel, &Drawn { upload, first_cached_vertex, number }) in texels.iter_mut().zip(instances) {
         let chunk = &chunks[upload.chunk as usize];
-        *texel =
-            bytemuck::cast([chunk.record(upload.index), chunk.palette(upload.index), first_cached_vertex, 0]);
+        *texel = bytemuck::cast([
+            chunk.record(upload.index),
+            chunk.palette(upload.index),
+            first_cached_vertex,
+            number,
+        ]);
     }
 }
 
@@ -258,21 +267,24 @@ struct CallMaker<'a> {
     gl: &'a Gl,
     geometry: &'a mut Geometry,
     uploads: &'a Uploads,
-    output: Output,
+    goal: Goal<'a>,
     calls: &'a mut Vec<Call>,
 }
 
 impl CallMaker<'_> {
-    /// Adds the calls for the instances of one key. A whole model's blended batches are left out of a picture,
-    /// since they are listed section by section.
+    /// Adds the calls for the instances of one key. Of a whole model, a picture takes the batches that its pass draws.
     fn add(&mut self, key: DrawKey, instances: Range<usize>) -> Result<()> {
         if let Some(SectionIndex { batch, section }) = key.section {
             return self.add_call(key, batch as usize, section as usize..section as usize + 1, instances);
         }
         let asset = self.uploads.groups[key.group as usize].model.asset();
         for (index, batch) in asset.batches.iter().enumerate() {
-            let is_blended = asset.materials[batch.sections[0].material.index()].is_blended();
-            if !(is_blended && self.output.rasterizes()) {
+            let material = &asset.materials[batch.sections[0].material.index()];
+            let is_wanted = match self.goal {
+                Goal::Pixels(look) => look.pass.draws(material),
+                Goal::Vertices(_) => true,
+            };
+            if is_wanted {
                 self.add_call(key, index, 0..batch.sections.len(), instances.clone())?;
             }
         }
@@ -291,7 +303,7 @@ impl CallMaker<'_> {
         let material = asset.batches[batch].sections[sections.start].material;
         let gpu_batch = self.geometry.get(self.gl, &asset.batches[batch])?;
         let extent = if key.section.is_some() { Extent::Section } else { Extent::Batch };
-        let variant = Variant::new(self.output, group, gpu_batch, &asset.materials[material.index()], extent);
+        let variant = Variant::new(self.goal, group, gpu_batch, &asset.materials[material.index()], extent);
         self.calls.push(Call { variant, key, batch, sections, material, instances });
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::calls::{DrawKey, DrawList, Drawn, ListedInstance, SectionIndex};
 use crate::render::known_scenes::SceneRecords;
-use crate::render::pass::{Pass, PassKind};
+use crate::render::pass::Pass;
 use crate::render::posing::results::{FramePoses, PoseOutline};
 use crate::render::upload::uploads::{UploadId, Uploads};
 use crate::scene::Scene;
@@ -24,7 +24,9 @@ impl Lister<'_> {
     pub fn list(&self, visible: &VisibleSet, records: &mut SceneRecords, list: &mut DrawList) -> usize {
         list.clear();
         let frustum = Frustum::new(self.view);
-        let is_blended = self.pass.draws_blended();
+        let sorts = self.pass.sorts();
+        let uses_identity = self.pass.uses_identity();
+        let needs_numbers = uses_identity || self.scene.may_use_identity;
         let mut newly_shown = 0;
 
         for candidate in visible.parts().flatten() {
@@ -51,8 +53,15 @@ impl Lister<'_> {
                 is_mirrored: upload.is_mirrored,
                 ..DrawKey::of(self.uploads.chunk(upload.id))
             };
-            let listed = ListedInstance { drawn: Drawn::of(upload), depth: candidate.depth };
-            if is_blended || upload.is_split || candidate.hides_parts {
+            let mut listed = ListedInstance { drawn: Drawn::of(upload), depth: candidate.depth };
+            if needs_numbers {
+                listed.drawn.number = self.scene.instances[slot].id.number();
+            }
+            if (sorts && summary.model.prepared.has_blended)
+                || uses_identity
+                || upload.is_split
+                || candidate.hides_parts
+            {
                 self.list_sections(
                     &frustum,
                     slot,
@@ -101,7 +110,8 @@ impl Lister<'_> {
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
             for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut poses) {
                 let is_hidden = instance.hidden().contains(section) || (has_poses && pose.is_switched_off);
-                if is_hidden || !self.pass.draws(&asset.materials[section.material.index()]) {
+                let material = &asset.materials[section.material.index()];
+                if is_hidden || !self.pass.draws(material) {
                     continue;
                 }
                 let key = DrawKey {
@@ -109,7 +119,7 @@ impl Lister<'_> {
                     section: Some(SectionIndex { batch: batch_index, section: section_index }),
                     ..whole
                 };
-                if self.pass.kind == PassKind::Blended {
+                if self.pass.sorts() && material.is_blended() {
                     let depth = frustum.depth_of(world.transform_point3(pose.center));
                     list.add_blended(key, ListedInstance { depth, ..listed });
                 } else {

@@ -4,5 +4,6 @@ pub(crate) mod calls;
 mod depth_order;
 pub(crate) mod issue;
 pub(crate) mod list;
+mod shading;
 pub(crate) mod submit;
 pub(super) mod traversal;

@@ -2,18 +2,16 @@
 
 use super::calls::{Call, DrawList};
 use super::issue::CallDrawer;
+use super::shading::ShaderSetter;
 use super::traversal::Traversal;
 use crate::error::Result;
-use crate::gl::{Buffer, FaceCulling, Gl, IdleTarget, Winding};
-use crate::mesh::{Attribute, Topology};
+use crate::gl::{Buffer, Gl, IdleTarget, Winding};
+use crate::mesh::Topology;
 use crate::render::far::tables::slots_texel;
 use crate::render::pass::Pass;
 use crate::render::posing::results::FramePoses;
-use crate::render::programs::host_values::apply_host_values;
-use crate::render::programs::linked::{
-    ANIMATION_UNIT, Hooks, MaterialUse, SKIN_CACHE_UNIT, STREAM_UNIT, TABLE_UNIT,
-};
-use crate::render::programs::uniforms::{Addressing, light_uniforms, material_uniforms, view_uniforms};
+use crate::render::programs::linked::{ANIMATION_UNIT, Hooks, SKIN_CACHE_UNIT, STREAM_UNIT, TABLE_UNIT};
+use crate::render::programs::uniforms::Addressing;
 use crate::render::programs::variant::BoneSource;
 use crate::render::resources::geometry::GpuBatch;
 use crate::render::resources::store::Resources;
@@ -24,7 +22,6 @@ use crate::render::upload::layout::UploadGroup;
 use crate::render::upload::uploads::Uploads;
 use crate::scene::Lighting;
 use crate::visibility::{Shortcut, View};
-use bytemuck::cast_slice;
 use std::ops::Range;
 
 /// The input of the submit stage.
@@ -41,49 +38,25 @@ pub(crate) struct Submitter<'a> {
 impl Submitter<'_> {
     pub fn submit(&mut self, lighting: &Lighting, view: &View, pass: &Pass) -> Result<()> {
         let gl = self.gl;
-        let view_values = view_uniforms(self.gl, view);
-        let light_values = light_uniforms(lighting, view)?;
+        let mut shader_setter =
+            ShaderSetter::new(gl, self.resources, lighting, view, pass, self.list.serial)?;
         let is_view_mirrored = view.is_mirrored();
         gl.set_raster(&pass.raster(view));
 
-        let mut last_variant = None;
         for call in &self.list.calls {
             let group = &self.uploads.groups[call.key.group as usize];
             let asset = group.model.asset();
             let batch = &asset.batches[call.batch];
-            let material = &asset.materials[call.material.index()];
 
             // Making a texture disturbs the first unit, so it comes before the material's maps.
             if group.shortcut != Shortcut::None {
                 self.resources.tables.texture(gl, &group.model)?;
             }
-            let hooks = Hooks { pass: Some(pass), effect: group.effect_glsl.as_ref() };
-            let program = self.resources.programs.activate(gl, call.variant, hooks)?;
-            if program.set_for_list != self.list.serial {
-                program.set_for_list = self.list.serial;
-                program.set_for_material = None;
-                gl.set_vectors(&program.view, cast_slice(&view_values));
-                gl.set_vectors(&program.lights, cast_slice(&light_values));
-            }
-            let is_lit = batch.topology() == Topology::Triangles || call.variant.has(Attribute::Normal);
-            let material_use = MaterialUse { address: std::ptr::from_ref(material) as usize, is_lit };
-            if program.set_for_material != Some(material_use) {
-                program.set_for_material = Some(material_use);
-                gl.set_vectors(&program.material, cast_slice(&material_uniforms(material, is_lit)));
-            }
-            // Programs may give the host's textures different units.
-            if last_variant != Some(call.variant) {
-                last_variant = Some(call.variant);
-                apply_host_values(gl, pass, program)?;
-            }
+            shader_setter.set(self.resources, call, group)?;
 
-            let array = asset.arrays[call.batch].as_ref().filter(|_| call.variant.has(Attribute::Layer));
-            self.resources.textures.bind(gl, material, array, program.used_maps)?;
-
-            let culling = if material.double_sided { FaceCulling::None } else { FaceCulling::Back };
             let is_flipped = call.key.is_mirrored != is_view_mirrored;
             let front = if is_flipped { Winding::Clockwise } else { Winding::CounterClockwise };
-            gl.set_faces(culling, front);
+            gl.set_faces(pass.culling(&asset.materials[call.material.index()]), front);
             self.stats.draw_calls += self.issue(call, Traversal::Primitives)?;
 
             if batch.topology() == Topology::Triangles {
@@ -105,7 +78,7 @@ impl Submitter<'_> {
         traversal: Traversal,
     ) -> Result<()> {
         let effect = self.uploads.groups[call.key.group as usize].effect_glsl.as_ref();
-        self.resources.programs.activate(self.gl, call.variant, Hooks { pass: None, effect })?;
+        self.resources.programs.activate(self.gl, call.variant, Hooks::for_vertices(effect))?;
         let mut issued = Ok(0);
         let gl = self.gl;
         gl.capture(target, buffer, vertices.start * VERTEX_BYTES..vertices.end * VERTEX_BYTES, || {

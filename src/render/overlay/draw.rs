@@ -2,7 +2,7 @@
 
 use super::sketch::{Overlay, Sketch};
 use crate::error::Result;
-use crate::gl::{DepthBias, Raster};
+use crate::gl::{DepthBias, DepthTest, Raster};
 use crate::render::frame::Frame;
 use crate::render::pass::Pass;
 use crate::render::renderer::Renderer;
@@ -14,8 +14,9 @@ impl Frame<'_> {
     /// software deformer.
     pub fn draw_overlay(&mut self, scene: &mut Scene, view: &View, overlay: Overlay) -> Result<()> {
         if let Some(shader) = self.renderer.overlays.false_color_shader(overlay) {
-            for pass in [Pass::opaque(), Pass::blended()] {
-                self.draw(scene, view, &Pass { shader: Some(shader.clone()), ..pass })?;
+            for mut pass in [Pass::opaque(), Pass::blended()] {
+                pass.shader = Some(shader.clone());
+                self.draw(scene, view, &pass)?;
             }
             return Ok(());
         }
@@ -50,7 +51,11 @@ impl Frame<'_> {
         let _guard = gl.guard(config.restore_state);
         let nearer = if view.reversed_depth { 1.0 } else { -1.0 };
         gl.set_raster(&Raster {
-            tests_depth: !matches!(overlay, Overlay::Skeleton | Overlay::JointBoxes),
+            depth_test: if matches!(overlay, Overlay::Skeleton | Overlay::JointBoxes) {
+                DepthTest::Always
+            } else {
+                DepthTest::Nearer
+            },
             writes_depth: matches!(overlay, Overlay::Weights(_)),
             depth_bias: DepthBias { factor: nearer, units: 8.0 * nearer },
             ..Pass::opaque().raster(view)

@@ -3,7 +3,7 @@
 use super::sketch::{Overlay, SketchVertex};
 use crate::error::Result;
 use crate::gl::{FaceCulling, Format, Gl, InputRate, Primitive, VertexArray, Winding};
-use crate::render::pass::HostShader;
+use crate::model::HostShader;
 use crate::render::programs::linked::{LinkedProgram, StageSource};
 use crate::render::programs::uniforms::view_uniforms;
 use crate::shader::ShaderSource;
@@ -50,7 +50,7 @@ impl Overlays {
         let make = || {
             let source =
                 ShaderSource::embedded("rigl/overlay.frag").with_define("RIGL_LABEL_SHIFT", label_shift);
-            Arc::new(HostShader { source, uses_motion: false })
+            Arc::new(HostShader { source, uses_motion: false, uses_identity: false })
         };
         Some(shader.get_or_insert_with(make).clone())
     }
@@ -85,7 +85,7 @@ impl Sketcher {
     fn draw(&self, gl: &Gl, view: &View, primitive: Primitive, vertices: &[SketchVertex]) -> Result<()> {
         let buffer = gl.static_buffer(bytemuck::cast_slice(vertices))?;
         gl.use_program(self.program.program);
-        gl.set_vectors(&self.program.view, bytemuck::cast_slice(&view_uniforms(gl, view)));
+        gl.set_vectors(&self.program.view, bytemuck::cast_slice(&view_uniforms(gl, view, 1.0)));
 
         gl.bind_vertex_array(self.array);
         let offsets = [offset_of!(SketchVertex, position), offset_of!(SketchVertex, color)];

@@ -1,11 +1,14 @@
 //! Linked programs, one for each variant that has been needed.
 
+use super::features::LAYER_SAMPLERS;
+use super::output::Output;
 use super::sources::{fragment_source, vertex_source};
 use super::uniforms::Addressing;
-use super::variant::{Output, Variant};
+use super::variant::Variant;
 use crate::error::Result;
 use crate::gl::{Declared, Gl, Program, Stage, Uniform};
-use crate::render::pass::{HostShader, Pass};
+use crate::model::{HostShader, Material};
+use crate::render::pass::Pass;
 use crate::render::resources::lifetime::is_gone;
 use crate::shader::ShaderSource;
 use foldhash::HashMap;
@@ -45,17 +48,33 @@ pub(crate) struct LinkedProgram {
     pub view: Uniform,
     pub lights: Uniform,
     pub material: Uniform,
+    pub spots: Uniform,
+    pub shadow: Uniform,
+    pub layers: Uniform,
+    pub tracks: Uniform,
+    pub identity: Uniform,
     addressing: Uniform,
     pub palettes: Uniform,
     pub used_maps: [bool; 5],
     pub host_uniforms: Vec<Declared>,
-    shader: Option<Weak<HostShader>>,
+    /// The samplers in use that have no unit of their own.
+    pub borrowers: Vec<(Borrower, Uniform)>,
+    shaders: Vec<Weak<HostShader>>,
     effect: Option<Weak<ShaderSource>>,
     /// The serial number of the draw list that the view and the lights were last set for.
     pub set_for_list: u64,
     /// Within that list, the material that was last set.
     pub set_for_material: Option<MaterialUse>,
     last_addressing: Option<[i32; 12]>,
+}
+
+/// A sampler of rigl's that borrows one of the host's texture units.
+#[derive(Clone, Copy)]
+pub(crate) enum Borrower {
+    Shadow,
+    Environment,
+    /// By its place in `Material::layer_maps`.
+    LayerMap(usize),
 }
 
 /// All that a material's uniforms depend on.
@@ -68,8 +87,19 @@ pub(crate) struct MaterialUse {
 /// The host's code that a program may be made from.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Hooks<'a> {
-    pub pass: Option<&'a Pass>,
-    pub effect: Option<&'a Arc<ShaderSource>>,
+    fragment: Option<&'a Arc<HostShader>>,
+    vertex: Option<&'a Arc<HostShader>>,
+    effect: Option<&'a Arc<ShaderSource>>,
+}
+
+impl<'a> Hooks<'a> {
+    pub fn for_pixels(pass: &'a Pass, material: &'a Material, effect: Option<&'a Arc<ShaderSource>>) -> Self {
+        Self { fragment: pass.shader_for(material), vertex: pass.vertex_hook.as_ref(), effect }
+    }
+
+    pub fn for_vertices(effect: Option<&'a Arc<ShaderSource>>) -> Self {
+        Self { effect, ..Self::default() }
+    }
 }
 
 /// The source of one stage of a program.
@@ -110,16 +140,20 @@ impl Programs {
 
 impl LinkedProgram {
     fn for_variant(gl: &Gl, variant: &Variant, hooks: Hooks, uniform_bones: usize) -> Result<Self> {
-        let shader = hooks.pass.and_then(|pass| pass.shader.as_ref());
         let effect = hooks.effect.filter(|_| variant.has_effect());
 
         let is_compute = matches!(variant.output, Output::Compute { .. });
         let mut stages = vec![StageSource {
             kind: if is_compute { glow::COMPUTE_SHADER } else { glow::VERTEX_SHADER },
-            source: vertex_source(variant, uniform_bones, effect.map(Arc::as_ref)),
+            source: vertex_source(
+                variant,
+                uniform_bones,
+                effect.map(Arc::as_ref),
+                hooks.vertex.map(|hook| &hook.source),
+            ),
         }];
         if variant.output.rasterizes() {
-            let source = fragment_source(variant, shader.map(|shader| &shader.source));
+            let source = fragment_source(variant, hooks.fragment.map(|shader| &shader.source));
             stages.push(StageSource { kind: glow::FRAGMENT_SHADER, source });
         } else if gl.capabilities.profile.needs_fragment_shader() {
             let source = ShaderSource::embedded("rigl/unused.frag");
@@ -128,7 +162,8 @@ impl LinkedProgram {
 
         let captured: &[_] = if matches!(variant.output, Output::Capture { .. }) { &CAPTURED } else { &[] };
         let linked = Self::new(gl, &stages, captured)?;
-        Ok(Self { shader: shader.map(Arc::downgrade), effect: effect.map(Arc::downgrade), ..linked })
+        let shaders = hooks.fragment.into_iter().chain(hooks.vertex).map(Arc::downgrade).collect();
+        Ok(Self { shaders, effect: effect.map(Arc::downgrade), ..linked })
     }
 
     /// Links a program, and leaves it in use.
@@ -153,8 +188,20 @@ impl LinkedProgram {
             gl.set_int(&gl.uniform(program, name), unit as i32);
         }
 
+        let of_layers =
+            LAYER_SAMPLERS.into_iter().enumerate().map(|(index, name)| (Borrower::LayerMap(index), name));
+        let named = of_layers
+            .chain([(Borrower::Shadow, "rigl_shadow_map"), (Borrower::Environment, "rigl_environment_map")]);
+        let borrowers = named.map(|(borrower, name)| (borrower, gl.uniform(program, name)));
+
         Ok(Self {
             program,
+            spots: gl.uniform(program, "rigl_spots"),
+            shadow: gl.uniform(program, "rigl_shadow"),
+            layers: gl.uniform(program, "rigl_material_layers"),
+            tracks: gl.uniform(program, "rigl_material_tracks"),
+            identity: gl.uniform(program, "rigl_identity"),
+            borrowers: borrowers.filter(|(_, sampler)| sampler.is_used()).collect(),
             view: gl.uniform(program, "rigl_view"),
             lights: gl.uniform(program, "rigl_lights"),
             material: gl.uniform(program, "rigl_material"),
@@ -162,7 +209,7 @@ impl LinkedProgram {
             palettes: gl.uniform(program, "rigl_palettes"),
             used_maps: maps.map(|map| map.is_used()),
             host_uniforms: gl.declared_uniforms(program, |name| !name.starts_with("rigl_")),
-            shader: None,
+            shaders: Vec::new(),
             effect: None,
             set_for_list: 0,
             set_for_material: None,
@@ -170,9 +217,9 @@ impl LinkedProgram {
         })
     }
 
-    /// Whether the host has dropped the shader or the effect that this was made from.
+    /// Whether the host has dropped a shader or the effect that this was made from.
     pub fn is_orphaned(&self) -> bool {
-        self.shader.as_ref().is_some_and(is_gone) || self.effect.as_ref().is_some_and(is_gone)
+        self.shaders.iter().any(is_gone) || self.effect.as_ref().is_some_and(is_gone)
     }
 
     /// The program must be in use.

@@ -1,6 +1,7 @@
 //! The GLSL of a variant.
 
-use super::variant::{BoneSource, Output, Variant};
+use super::output::Output;
+use super::variant::{BoneSource, Variant};
 use crate::gl::StreamKind;
 use crate::mesh::{Attribute, SkinForm};
 use crate::render::config::Shading;
@@ -25,6 +26,7 @@ pub(super) fn vertex_source(
     variant: &Variant,
     uniform_bones: usize,
     effect: Option<&ShaderSource>,
+    hook: Option<&ShaderSource>,
 ) -> ShaderSource {
     let deforms =
         variant.skin_form != SkinForm::None || variant.has_effect() || variant.has(Attribute::MorphSlice);
@@ -35,19 +37,17 @@ pub(super) fn vertex_source(
         _ if deforms => "rigl/rigged.vert",
         _ => "rigl/static.vert",
     };
-    let stream = match variant.stream {
-        StreamKind::TextureBuffer => "rigl/stream_buffer.glsl",
-        _ => "rigl/stream_texture.glsl",
-    };
     let bones = match variant.bones {
         BoneSource::Uniform | BoneSource::SplitUniform => "rigl/bones_uniform.glsl",
         BoneSource::Table | BoneSource::BlendedTables => "rigl/bones_table.glsl",
         _ => "rigl/bones_stream.glsl",
     };
 
-    let source = ShaderSource::embedded(main)
-        .with_alias("rigl/stream.glsl", stream)
-        .with_alias("rigl/bones.glsl", bones);
+    let source = ShaderSource::embedded(main).with_alias("rigl/bones.glsl", bones);
+    let source = match hook {
+        Some(hook) => source.with_library("rigl/host_hook.glsl", hook).with_define("RIGL_VERTEX_HOOK", 1),
+        None => source.with_file("rigl/hook.glsl", ""),
+    };
     let source = match effect {
         Some(effect) => source.with_library("rigl/host_effect.glsl", effect),
         None => source.with_file("rigl/effect.glsl", ""),
@@ -64,7 +64,7 @@ pub(super) fn fragment_source(variant: &Variant, host: Option<&ShaderSource>) ->
     with_switches(variant, host.cloned().unwrap_or_else(|| ShaderSource::embedded("rigl/shade.frag")))
 }
 
-/// Defines a macro for each feature that the variant has.
+/// Defines a macro for each feature that the variant has, and names its stream.
 fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
     let features = [
         (variant.output == Output::Shaded(Shading::Pbr), "RIGL_PBR"),
@@ -78,9 +78,6 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
         (variant.has_dual_quaternions, "RIGL_DUAL"),
         (variant.has_effect(), "RIGL_EFFECT"),
         (variant.has_colors, "RIGL_COLORED"),
-        (variant.is_masked, "RIGL_MASKED"),
-        (variant.is_blended, "RIGL_BLENDED"),
-        (variant.is_blended && variant.output.is_depth_only(), "RIGL_BLENDED_DEPTH"),
     ];
     let attributes = ATTRIBUTE_MACROS.map(|(attribute, name)| (variant.has(attribute), name));
     for (is_on, name) in features.into_iter().chain(attributes) {
@@ -88,5 +85,9 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
             source = source.with_define(name, 1);
         }
     }
-    source
+    let stream = match variant.stream {
+        StreamKind::TextureBuffer => "rigl/stream_buffer.glsl",
+        _ => "rigl/stream_texture.glsl",
+    };
+    variant.features.define(source).with_alias("rigl/stream.glsl", stream)
 }

@@ -1,17 +1,13 @@
-//! The values of rigl's own uniforms, laid out as the shaders read them.
+//! The uniforms of the view and of a draw's addresses, laid out as the shaders read them.
 
-use crate::error::{Result, ensure};
 use crate::gl::Gl;
-use crate::model::{AlphaMode, Material, Texture};
-use crate::scene::Lighting;
 use crate::visibility::View;
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine2, Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 
-const MAX_POINT_LIGHTS: usize = 8;
-
-/// Vertex uniform vectors that are not bones: the view, the addressing, and a few for the driver.
-const RESERVED_VECTORS: usize = 16;
+/// Vertex uniform vectors that are not bones: the view, the addressing, the identity, 12 for a vertex hook, and two for
+/// the driver.
+const RESERVED_VECTORS: usize = 32;
 
 /// Some drivers report limits that are far more than is worth setting for one draw.
 const MAX_VECTORS: usize = 4096;
@@ -66,10 +62,11 @@ struct ViewUniforms {
     orthographic: f32,
     /// The depth of the near plane, -1 or 1, if the shader is to hold vertices behind it; else 0.
     clamping_plane: f32,
-    padding: Vec3,
+    exposure: f32,
+    padding: [f32; 2],
 }
 
-pub(crate) fn view_uniforms(gl: &Gl, view: &View) -> [Vec4; 11] {
+pub(crate) fn view_uniforms(gl: &Gl, view: &View, exposure: f32) -> [Vec4; 11] {
     // Shaders work with positions that are relative to the eye.
     let eye = view.eye();
     let to_world = Mat4::from_translation(eye);
@@ -86,104 +83,12 @@ pub(crate) fn view_uniforms(gl: &Gl, view: &View) -> [Vec4; 11] {
         backward: view.backward(),
         orthographic: flag(view.is_orthographic()),
         clamping_plane: if clamps_in_shader { near_plane } else { 0.0 },
-        padding: Vec3::ZERO,
+        exposure,
+        padding: [0.0; 2],
     })
-}
-
-/// `rigl_lights` in `lighting.glsl`. The `w` of each `Vec4` is padding.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct LightUniforms {
-    to_sun: Vec3,
-    point_count: f32,
-    sun: Vec4,
-    sky: Vec4,
-    ground: Vec4,
-    points: [PointLightUniforms; MAX_POINT_LIGHTS],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct PointLightUniforms {
-    from_eye: Vec4,
-    color: Vec4,
-}
-
-pub(crate) fn light_uniforms(lighting: &Lighting, view: &View) -> Result<[Vec4; 4 + 2 * MAX_POINT_LIGHTS]> {
-    let count = lighting.points.len();
-    ensure!(
-        count <= MAX_POINT_LIGHTS,
-        "`Lighting::points` has {count} lights, and the limit is {MAX_POINT_LIGHTS}"
-    );
-
-    let mut points = [PointLightUniforms::zeroed(); MAX_POINT_LIGHTS];
-    for (point, light) in points.iter_mut().zip(&lighting.points) {
-        point.from_eye = (light.position - view.eye()).extend(0.0);
-        point.color = light.color.extend(0.0);
-    }
-
-    Ok(bytemuck::cast(LightUniforms {
-        to_sun: lighting.sun_direction.normalize_or_zero(),
-        point_count: count as f32,
-        sun: lighting.sun.extend(0.0),
-        sky: lighting.sky.extend(0.0),
-        ground: lighting.ground.extend(0.0),
-        points,
-    }))
-}
-
-/// `rigl_material` in `material.glsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct MaterialUniforms {
-    base_color: Vec4,
-    emissive: Vec3,
-    alpha_cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    unlit: f32,
-    normal_mapped: f32,
-    glows: f32,
-    padding: f32,
-    /// The UV transform of each map, in the order of `Material::maps`.
-    uv_transforms: [[Vec4; 2]; 5],
-}
-
-/// `lit` is false for what has no surface to light.
-pub(crate) fn material_uniforms(material: &Material, lit: bool) -> [Vec4; 14] {
-    let alpha_cutoff = match material.alpha_mode {
-        AlphaMode::Mask(cutoff) => cutoff,
-        _ => 0.0,
-    };
-
-    bytemuck::cast(MaterialUniforms {
-        base_color: material.base_color,
-        emissive: material.emissive,
-        alpha_cutoff,
-        metallic: material.metallic,
-        roughness: material.roughness,
-        normal_scale: material.normal_scale,
-        occlusion_strength: material.occlusion_strength,
-        unlit: flag(material.unlit || !lit),
-        normal_mapped: flag(material.normal_map.is_some()),
-        glows: flag(!lit && !material.unlit),
-        padding: 0.0,
-        uv_transforms: material.maps().map(|map| uv_transform_rows(map.texture)),
-    })
-}
-
-/// The two rows of a map's UV transform, each with the UV set in `w`.
-fn uv_transform_rows(map: Option<&Texture>) -> [Vec4; 2] {
-    let transform = map.map_or(Affine2::IDENTITY, |map| map.transform);
-    let uv_set = map.map_or(0, |map| map.uv_set);
-
-    let row = |axis| transform.matrix2.row(axis).extend(transform.translation[axis]).extend(uv_set as f32);
-    [row(0), row(1)]
 }
 
 /// A boolean as a component of a `vec4`.
-fn flag(is_set: bool) -> f32 {
+pub(super) fn flag(is_set: bool) -> f32 {
     if is_set { 1.0 } else { 0.0 }
 }

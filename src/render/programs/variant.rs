@@ -1,78 +1,16 @@
 //! Which program a draw needs.
 
+use super::features::{Feature, Features};
+use super::look::Look;
+use super::output::Output;
 use crate::gl::StreamKind;
-use crate::mesh::{Attribute, Normals, SkinForm};
+use crate::mesh::{Attribute, SkinForm};
 use crate::model::{AlphaMode, Material};
-use crate::render::config::{BoneStorage, Config, Shading, SkinMethod};
-use crate::render::pass::Pass;
+use crate::render::config::{BoneStorage, Config};
 use crate::render::resources::geometry::{GpuBatch, UniformFit};
 use crate::render::upload::layout::{Purpose, UploadGroup};
 use crate::visibility::Shortcut;
 use std::sync::Arc;
-
-/// What a program writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Output {
-    Depth,
-    Shaded(Shading),
-    /// What the host's shader at this address does.
-    Host {
-        shader: usize,
-        frame_count: usize,
-        writes_color: bool,
-    },
-    /// Deformed vertices, through transform feedback.
-    Capture {
-        frame_count: usize,
-    },
-    /// Deformed vertices, from a compute shader.
-    Compute {
-        frame_count: usize,
-        has_accurate_normals: bool,
-    },
-}
-
-impl Output {
-    pub fn of(pass: &Pass, config: &Config) -> Self {
-        match &pass.shader {
-            Some(shader) => Self::Host {
-                shader: Arc::as_ptr(shader) as usize,
-                frame_count: pass.frame_count(),
-                writes_color: pass.writes_color(),
-            },
-            None if !pass.writes_color() => Self::Depth,
-            None => Self::Shaded(config.shading),
-        }
-    }
-
-    /// The output that fills the skin cache.
-    pub fn for_skinning(config: &Config, frame_count: usize) -> Self {
-        if config.skin_method == Some(SkinMethod::Compute) {
-            Self::Compute { frame_count, has_accurate_normals: config.normals == Normals::Accurate }
-        } else {
-            Self::Capture { frame_count }
-        }
-    }
-
-    /// How many frames' poses the program reads.
-    pub fn frame_count(self) -> usize {
-        match self {
-            Self::Depth | Self::Shaded(_) => 1,
-            Self::Host { frame_count, .. }
-            | Self::Capture { frame_count }
-            | Self::Compute { frame_count, .. } => frame_count,
-        }
-    }
-
-    pub fn is_depth_only(self) -> bool {
-        matches!(self, Self::Depth | Self::Host { writes_color: false, .. })
-    }
-
-    /// Whether the program makes pixels, and not only vertices.
-    pub fn rasterizes(self) -> bool {
-        !matches!(self, Self::Capture { .. } | Self::Compute { .. })
-    }
-}
 
 /// Where a program's vertices get their pose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -93,6 +31,14 @@ pub(crate) enum BoneSource {
     CachedTexture,
 }
 
+/// What a list of calls is made for.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal<'a> {
+    Pixels(&'a Look<'a>),
+    /// An output that does not rasterise.
+    Vertices(Output),
+}
+
 /// How much of a batch one call draws.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extent {
@@ -110,22 +56,43 @@ pub(crate) struct Variant {
     pub(super) has_dual_quaternions: bool,
     /// A bit for each attribute location.
     attributes: u16,
-    pub(super) is_masked: bool,
-    pub(super) is_blended: bool,
+    pub features: Features,
     pub(super) has_colors: bool,
     /// The address of the effect's GLSL.
     effect: Option<usize>,
+    /// The address of the pass's vertex hook.
+    vertex_hook: Option<usize>,
 }
 
 impl Variant {
     /// The one place where a variant is chosen, for drawing, capturing and warming up alike.
     pub fn new(
-        output: Output,
+        goal: Goal,
         group: &UploadGroup,
         batch: &GpuBatch,
         material: &Material,
         extent: Extent,
     ) -> Self {
+        let mut variant = match goal {
+            Goal::Vertices(output) => return Self::for_vertices(output, group, batch),
+            Goal::Pixels(look) => Self {
+                features: look
+                    .features(material)
+                    .with(Feature::Fading, look.may_fade && group.layout.colors.is_some())
+                    .with(Feature::MorphedSurface, batch.has_morphed_surface),
+                has_colors: group.layout.colors.is_some(),
+                vertex_hook: look.hook_address(),
+                ..Self::for_vertices(look.output(material), group, batch)
+            },
+        };
+        if extent == Extent::Section {
+            variant.attributes &= !attribute_bits(&[Attribute::Layer]);
+        }
+        variant
+    }
+
+    /// The variant with only what places vertices.
+    fn for_vertices(output: Output, group: &UploadGroup, batch: &GpuBatch) -> Self {
         let mut variant = Self {
             output,
             bones: BoneSource::Stream,
@@ -133,14 +100,11 @@ impl Variant {
             skin_form: batch.skin_form,
             has_dual_quaternions: batch.has_dual_quaternions,
             attributes: batch.attributes,
-            is_masked: output.rasterizes() && matches!(material.alpha_mode, AlphaMode::Mask(_)),
-            is_blended: output.rasterizes() && material.is_blended(),
-            has_colors: output.rasterizes() && group.layout.colors.is_some(),
+            features: Features::default(),
+            has_colors: false,
+            vertex_hook: None,
             effect: group.effect_glsl.as_ref().map(|glsl| Arc::as_ptr(glsl) as usize),
         };
-        if extent == Extent::Section {
-            variant.attributes &= !attribute_bits(&[Attribute::Layer]);
-        }
 
         if let Output::Compute { has_accurate_normals, .. } = output {
             // One compute program serves batches of every form.
@@ -169,27 +133,32 @@ impl Variant {
 
     /// The variant that does the same where the skin cache has a buffer texture.
     pub fn with_cache_texture(self) -> Self {
-        if self.bones == BoneSource::CachedAttributes {
+        // Morphed colours and UVs need the batch's table, on the unit that the cache would take.
+        if self.bones == BoneSource::CachedAttributes && !self.features.has(Feature::MorphedSurface) {
             Self { bones: BoneSource::CachedTexture, ..self }
         } else {
             self
         }
     }
 
-    /// A static and a rigged variant, to try a pass's shader on.
-    pub fn typical(pass: &Pass, config: &Config) -> [Self; 2] {
+    /// A static and a rigged variant, to try a pass's shaders on.
+    pub fn typical(look: &Look, config: &Config) -> [Self; 2] {
         let has_texture_buffer = config.bones == BoneStorage::TextureBuffer;
+        let mut material = Material::default();
+        if !look.pass.draws(&material) {
+            material.alpha_mode = AlphaMode::Blend;
+        }
         let plain = Self {
-            output: Output::of(pass, config),
+            output: look.output(&material),
             bones: BoneSource::Stream,
             stream: if has_texture_buffer { StreamKind::TextureBuffer } else { StreamKind::Texture2d },
             skin_form: SkinForm::None,
             has_dual_quaternions: false,
             attributes: attribute_bits(&[Attribute::Position, Attribute::Normal, Attribute::Uv0]),
-            is_masked: false,
-            is_blended: pass.draws_blended(),
+            features: look.features(&material),
             has_colors: false,
             effect: None,
+            vertex_hook: look.hook_address(),
         };
         let rigged = Self {
             bones: if config.bones == BoneStorage::Uniform {

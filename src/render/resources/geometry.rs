@@ -88,6 +88,8 @@ pub(crate) struct GpuBatch {
     pub attributes: u16,
     pub skin_form: SkinForm,
     pub has_dual_quaternions: bool,
+    /// Whether blend shapes move its colours or UVs.
+    pub has_morphed_surface: bool,
     /// The fit of this frame's pose alone.
     fit_of_one_pose: UniformFit,
     /// The fit of this frame's pose together with the previous frame's.
@@ -153,6 +155,7 @@ impl GpuBatch {
                 batch.skin_form
             },
             has_dual_quaternions: batch.has_dual_quaternions(),
+            has_morphed_surface: batch.mesh.morphs.iter().any(|target| target.moves_colors_or_uvs()),
             fit_of_one_pose,
             fit_of_two_poses,
             bytes: vertex_bytes.len() + index_bytes.len() + table_bytes,
@@ -244,10 +247,23 @@ fn vertex_array(gl: &Gl, packed: &Packed, vertices: Buffer, indices: Indices) ->
     Ok(array)
 }
 
-/// A vertex array that also reads the previous frame's position, which only the skin cache holds.
+/// A vertex array that also reads the previous frame's position, which only the skin cache holds. It has the batch's own
+/// positions in place of the weights.
 fn cached_vertex_array(gl: &Gl, packed: &Packed, vertices: Buffer, indices: Indices) -> Result<VertexArray> {
     let array = vertex_array(gl, packed, vertices, indices)?;
     gl.enable_attribute(Attribute::Previous as u32, InputRate::PerVertex);
+    for stored in packed.layout.iter().filter(|stored| matches!(stored.attribute, Attribute::Position)) {
+        let location = Attribute::Weights as u32;
+        gl.enable_attribute(location, InputRate::PerVertex);
+        let format = attribute_format(stored.encoding);
+        gl.point_attribute(
+            location,
+            format,
+            vertices,
+            stored.first_word * WORD_BYTES,
+            packed.stride * WORD_BYTES,
+        );
+    }
     Ok(array)
 }
 

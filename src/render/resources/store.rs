@@ -2,6 +2,7 @@
 
 use super::geometry::Geometry;
 use super::lifetime::is_gone;
+use super::shadow_maps::ShadowMaps;
 use super::textures::Textures;
 use crate::gl::Gl;
 use crate::render::config::{BoneStorage, Config};
@@ -14,6 +15,7 @@ pub(crate) struct Resources {
     pub textures: Textures,
     pub programs: Programs,
     pub tables: AnimationTables,
+    pub shadows: ShadowMaps,
 }
 
 impl Resources {
@@ -24,6 +26,7 @@ impl Resources {
             textures: Textures::default(),
             programs: Programs::new(uniform_bones),
             tables: AnimationTables::new(gl, config.animation_table_bytes),
+            shadows: ShadowMaps::default(),
         }
     }
 
@@ -40,5 +43,6 @@ impl Resources {
         self.textures.destroy(gl);
         self.programs.release(gl, |_| true);
         self.tables.release(gl, |_| true);
+        self.shadows.release(gl);
     }
 }

@@ -100,7 +100,15 @@ impl Textures {
         }
     }
 
-    fn bind_image(&mut self, gl: &Gl, unit: u32, image: &Image, sampler: Sampler, srgb: bool) -> Result<()> {
+    /// Uploads the image at its first use, which disturbs unit 0.
+    pub fn bind_image(
+        &mut self,
+        gl: &Gl,
+        unit: u32,
+        image: &Image,
+        sampler: Sampler,
+        srgb: bool,
+    ) -> Result<()> {
         let source = &image.data;
 
         // The host's textures keep their own filtering and wrapping.
@@ -151,6 +159,15 @@ impl GpuImage {
     /// `source` must hold pixels, or layers of pixels that are all of one size.
     fn upload(gl: &Gl, source: &Arc<ImageData>, srgb: bool) -> Result<Self> {
         let largest_side = gl.capabilities.texture_size as u32;
+        if let ImageData::Radiance { width, levels } = &**source {
+            // Drivers pad three half floats to four.
+            let bytes = levels.iter().map(|level| level.len() * 4 * size_of::<u16>()).sum();
+            return Ok(Self {
+                source: Arc::downgrade(source),
+                texture: gl.radiance_texture(*width, levels)?,
+                bytes,
+            });
+        }
         if let ImageData::Compressed(image) = &**source
             && let Some(levels) = transcode(gl, image, srgb)?
         {
@@ -196,7 +213,7 @@ fn pixel_layers(image: &ImageData) -> Vec<&RgbaImage> {
         ImageData::Pixels(pixels) => vec![pixels],
         ImageData::Compressed(image) => Vec::from_iter(image.pixels()),
         ImageData::Layers(layers) => layers.iter().flat_map(|layer| pixel_layers(&layer.data)).collect(),
-        ImageData::Gl(_) => Vec::new(),
+        ImageData::Gl(_) | ImageData::Radiance { .. } => Vec::new(),
     }
 }
 

@@ -126,7 +126,7 @@ impl ComputePool {
 
             let Call { variant, key, .. } = calls[0];
             let effect = uploads.groups[key.group as usize].effect_glsl.as_ref();
-            programs.activate(gl, variant, Hooks { pass: None, effect })?;
+            programs.activate(gl, variant, Hooks::for_vertices(effect))?;
             // Making a buffer unbinds buffer textures, so it comes first.
             let jobs = gl.static_buffer(bytemuck::cast_slice(&self.jobs))?;
             if let Some(texture) = uploads.streams.get(variant.stream).texture(key.page as usize) {

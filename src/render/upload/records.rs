@@ -101,10 +101,10 @@ fn write_effect(instance: &Instance, frames_ago: usize, record: &mut [Texel]) {
     record[RECORD_HEADER..][..texels.len()].copy_from_slice(&texels);
 }
 
-/// Writes the flash, and then each material's colour.
+/// Writes the flash with the opacity, and then each material's colour.
 pub(crate) fn write_colors(instance: &Instance, texels: &mut [Texel]) {
     let own = instance.colors();
-    texels[0] = instance.flash().extend(0.0).into();
+    texels[0] = instance.flash().extend(instance.opacity()).into();
     for ((texel, material), (id, _)) in
         texels[1..].iter_mut().zip(&instance.model.asset().materials).zip(instance.model.materials().iter())
     {

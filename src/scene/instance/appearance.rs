@@ -100,6 +100,23 @@ impl Instance {
         self.colors().map_or(Vec3::ZERO, |colors| colors.flash)
     }
 
+    /// Fades the instance out, from 1, the default, to 0. It loses a growing share of its pixels in a fine pattern, in
+    /// every pass and in its shadow, so nothing inside it shows and it stays in its model's draws.
+    pub fn set_opacity(&mut self, opacity: f32) -> &mut Self {
+        let opacity = if opacity > 0.0 { opacity.min(1.0) } else { 0.0 };
+        if opacity == self.opacity() {
+            return self;
+        }
+        self.extras_mut().colors.get_or_insert_default().fade = 1.0 - opacity;
+        self.note(Change::Upload)
+    }
+
+    /// As [`set_opacity`](Self::set_opacity) left it.
+    #[inline]
+    pub fn opacity(&self) -> f32 {
+        self.colors().map_or(1.0, |colors| 1.0 - colors.fade)
+    }
+
     /// Sets a linear RGBA colour that multiplies every base colour. White by default.
     pub fn set_tint(&mut self, tint: Vec4) -> &mut Self {
         self.tint = tint;

@@ -37,6 +37,8 @@ pub(crate) struct Extras {
 #[derive(Default)]
 pub(crate) struct Colors {
     pub flash: Vec3,
+    /// One minus the opacity.
+    pub fade: f32,
     pub materials: Overrides<MaterialId, Vec4>,
 }
 

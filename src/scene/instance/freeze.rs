@@ -3,8 +3,8 @@
 use super::state::Instance;
 use crate::deform::Deformed;
 use crate::error::Result;
-use crate::mesh::{Influences, Mesh, Selector};
-use crate::model::{Binding, BuildOptions, Material, Model, ModelBuilder};
+use crate::mesh::{Influences, Mesh, MorphTarget, Selector};
+use crate::model::{Binding, BuildOptions, Model, ModelBuilder};
 
 impl Instance {
     /// A model of this instance as it is posed now, with no joints or clips: a statue, which costs no
@@ -12,10 +12,14 @@ impl Instance {
     pub fn freeze(&mut self, options: BuildOptions) -> Result<Model> {
         let deformed = self.deformed()?.to_vec();
         let palette = self.skin_pose().palette.clone();
+        let weights = self.skin_pose().morph_weights.clone();
         let mut builder = ModelBuilder::with_options(options);
         for (id, name) in self.model.materials().iter() {
-            let material =
-                Material { base_color: self.material_color(id)?, ..self.model.material(id)?.clone() };
+            let mut material = self.model.material(id)?.clone();
+            material.apply_tracks(&weights);
+            if let Some(&color) = self.colors().and_then(|colors| colors.materials.get(id)) {
+                material.base_color = color;
+            }
             builder.add_material(name, material)?;
         }
         for (_, name) in self.model.parts().iter() {
@@ -24,7 +28,7 @@ impl Instance {
 
         let hidden = self.hidden_in_pose();
         for (batch, Deformed { positions, normals, tangents }) in self.model.batches().zip(deformed) {
-            let posed = Mesh {
+            let mut posed = Mesh {
                 positions,
                 normals,
                 tangents,
@@ -32,6 +36,9 @@ impl Instance {
                 morphs: Vec::new(),
                 ..batch.mesh.clone()
             };
+            for target in &batch.mesh.morphs {
+                morph_colors_and_uvs(&mut posed, target, weights[target.morph.index()]);
+            }
             let mut selector = Selector::new(&posed);
             for (section, indices) in batch.section_indices() {
                 if hidden.contains(section) {
@@ -46,5 +53,20 @@ impl Instance {
             }
         }
         Ok(builder.build())
+    }
+}
+
+fn morph_colors_and_uvs(mesh: &mut Mesh, target: &MorphTarget, weight: f32) {
+    for (&vertex, &offset) in target.vertices.iter().zip(&target.colors) {
+        if let Some(color) = mesh.colors.get_mut(vertex as usize) {
+            *color += offset * weight;
+        }
+    }
+    for (uvs, offsets) in mesh.uvs.iter_mut().zip(&target.uvs) {
+        for (&vertex, &offset) in target.vertices.iter().zip(offsets) {
+            if let Some(uv) = uvs.get_mut(vertex as usize) {
+                *uv += offset * weight;
+            }
+        }
     }
 }

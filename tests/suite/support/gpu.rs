@@ -124,6 +124,19 @@ impl Gpu {
         picture
     }
 
+    /// One frame of some passes, from the front and in linear colours.
+    #[track_caller]
+    pub fn passes(&self, renderer: &mut Renderer, scene: &mut Scene, passes: &[&Pass]) -> Picture {
+        let mut view = front();
+        view.linear_output = true;
+        self.capture(|| {
+            let mut frame = renderer.frame();
+            for pass in passes {
+                frame.draw(scene, &view, pass).unwrap();
+            }
+        })
+    }
+
     pub fn portrait(&self, model: &Model) -> Picture {
         self.picture(Config::default(), &mut scene_of(model).0)
     }
@@ -169,6 +182,11 @@ impl Picture {
     pub fn at(&self, x: f32, y: f32) -> [u8; 3] {
         let (column, row) = (((x + 4.0) * 8.0) as usize, ((4.0 - y) * 8.0) as usize);
         self.0[(row * SIZE + column) * 4..][..3].try_into().unwrap()
+    }
+
+    /// How many pixels have exactly this colour.
+    pub fn count(&self, color: [u8; 3]) -> usize {
+        self.0.chunks(4).filter(|pixel| pixel[..3] == color).count()
     }
 
     pub fn covered(&self) -> usize {

@@ -76,6 +76,8 @@ impl Reader<'_, '_> {
             self.convert_specular_glossiness(extension, &mut material).at(&location)?;
         }
 
+        self.read_layers(raw, &location, &mut material)?;
+
         let assignment = assign_uv_slots(&mut material);
         for set in assignment.dropped_sets {
             let message = format!("{location}: a map on a third UV set, TEXCOORD_{set}, is left out");

@@ -4,8 +4,8 @@ use super::images::IMAGE_EXTENSIONS;
 use crate::error::{At, Result, WarningKind, ensure};
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::{deserialize, extension};
-use crate::model::{Filter, Image, Sampler, Texture, TextureWrap};
-use glam::{Affine2, Vec2};
+use crate::model::{Filter, Image, Sampler, Texture, TextureWrap, uv_transform};
+use glam::Affine2;
 use gltf::json;
 use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::{self, Valid};
@@ -33,9 +33,9 @@ struct TextureTransform {
 
 impl TextureTransform {
     fn to_affine(&self) -> Affine2 {
-        let scale = self.scale.map_or(Vec2::ONE, Vec2::from);
-        // The angle is counter-clockwise in an image whose v axis points down.
-        Affine2::from_scale_angle_translation(scale, -self.rotation, self.offset.into())
+        let [offset_u, offset_v] = self.offset;
+        let [scale_u, scale_v] = self.scale.unwrap_or([1.0; 2]);
+        uv_transform([offset_u, offset_v, scale_u, scale_v, self.rotation])
     }
 }
 

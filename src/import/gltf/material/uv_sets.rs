@@ -12,14 +12,10 @@ pub(super) struct UvAssignment {
 /// Changes each map's `uv_set` from the file's number to a slot. Sets 0 and 1 keep their numbers where they
 /// are used, and other sets take the slots that remain.
 pub(super) fn assign_uv_slots(material: &mut Material) -> UvAssignment {
-    // The first maps have the first claim on a free slot.
-    let maps = [
-        &mut material.base_color_map,
-        &mut material.normal_map,
-        &mut material.metallic_roughness_map,
-        &mut material.emissive_map,
-        &mut material.occlusion_map,
-    ];
+    // The first maps have the first claim on a free slot. Normals come before roughness, and emission before occlusion.
+    let mut maps = material.slots_mut();
+    maps.swap(1, 2);
+    maps.swap(3, 4);
 
     let mut slots = UvSets::default();
     for map in &maps {

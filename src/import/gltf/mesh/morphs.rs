@@ -1,10 +1,11 @@
 //! A node's blend shapes, and the morph targets that they drive.
 
 use super::primitives::Primitive;
-use crate::error::{At, Result};
+use crate::error::{At, Result, WarningKind};
 use crate::handle::MorphId;
 use crate::import::budget::BYTES_PER_MORPH;
 use crate::import::gltf::data::accessors::VertexOffset;
+use crate::import::gltf::data::elements::Elements;
 use crate::import::gltf::reader::Reader;
 use crate::mesh::MorphTarget;
 use glam::Vec3;
@@ -38,7 +39,7 @@ impl Reader<'_, '_> {
         Ok(morphs)
     }
 
-    /// Those of a primitive's targets that move a vertex.
+    /// The targets of a primitive that change a vertex.
     pub(super) fn read_morph_targets(
         &mut self,
         primitive: &Primitive,
@@ -61,12 +62,47 @@ impl Reader<'_, '_> {
             if !target.vertices.is_empty() {
                 targets.push(target);
             }
-        }
 
-        if morphs_colors_or_uvs(primitive.raw) {
-            self.warn_ignored(primitive, "its morph targets' colours and UVs are not applied");
+            let of_surface = self.read_surface_target(primitive, index, morph, vertex_count);
+            let location =
+                format_args!("{}: targets[{index}]: its colours and UVs are left out", primitive.location);
+            targets
+                .extend(self.import.warn_on_error(WarningKind::Ignored, of_surface.at(location))?.flatten());
         }
         Ok(targets)
+    }
+
+    /// A further target for the colours and UVs of the one at `index`, if it has any.
+    fn read_surface_target(
+        &mut self,
+        primitive: &Primitive,
+        index: usize,
+        morph: MorphId,
+        vertex_count: usize,
+    ) -> Result<Option<MorphTarget>> {
+        let accessor_of =
+            |name: &str| primitive.raw["targets"][index][name].as_u64().map(|accessor| accessor as usize);
+        let mut target = MorphTarget::new(morph, []);
+        if let Some(accessor) = accessor_of("COLOR_0") {
+            self.check_shape(accessor, vertex_count, &[3, 4])?;
+            let Elements { width, scalars } = self.read_elements::<f32>(accessor)?;
+            let padded = |color: &[f32]| Vec3::from_slice(color).extend(color.get(3).copied().unwrap_or(0.0));
+            target.colors = scalars.chunks(width).map(padded).collect();
+        }
+        for (uvs, set) in target.uvs.iter_mut().zip(primitive.uv_sets_to_read()) {
+            if let Some(accessor) = accessor_of(&format!("TEXCOORD_{set}")) {
+                self.check_shape(accessor, vertex_count, &[2])?;
+                *uvs = self.read_floats(accessor)?;
+            }
+        }
+        if !target.moves_colors_or_uvs() {
+            return Ok(None);
+        }
+
+        self.import.budget.bytes.spend_each(vertex_count, WORKING_BYTES_PER_OFFSET)?;
+        target.vertices = (0..vertex_count as u32).collect();
+        target.validate(vertex_count)?;
+        Ok(Some(target))
     }
 
     fn check_target(&self, typed: &json::mesh::MorphTarget, vertex_count: usize) -> Result<()> {
@@ -111,12 +147,6 @@ fn target_name(raw_mesh: &Value, index: usize) -> Option<&str> {
     let on_mesh = &raw_mesh["extras"]["targetNames"][index];
     let on_primitive = &raw_mesh["primitives"][0]["extras"]["targetNames"][index];
     on_mesh.as_str().or(on_primitive.as_str())
-}
-
-fn morphs_colors_or_uvs(raw_primitive: &Value) -> bool {
-    let Some(targets) = raw_primitive["targets"].as_array() else { return false };
-    let mut attributes = targets.iter().filter_map(Value::as_object).flat_map(|target| target.keys());
-    attributes.any(|name| name.starts_with("COLOR") || name.starts_with("TEXCOORD"))
 }
 
 /// One offset for each of the sorted `vertices`, zero where `entries` has none. Empty if `entries` is.

@@ -1,6 +1,6 @@
 //! Named sets of materials that a model can switch to, as in `KHR_materials_variants`.
 
-use super::material::Material;
+use super::properties::Material;
 use crate::handle::MaterialId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
