@@ -98,6 +98,8 @@ pub use visibility::{Lod, View};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/light.md")]
 #[doc = include_str!("../docs/meshes.md")]
 #[doc = include_str!("../docs/retargeting.md")]
+#[doc = include_str!("../docs/shaders.md")]
 struct Manual;

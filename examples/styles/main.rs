@@ -82,7 +82,7 @@ impl Styles {
         let wig = scene.spawn(&hair::wig()?, Mat4::from_translation(Vec3::Y * 0.17));
         scene.attach(wig, long_haired, "head")?;
 
-        let camera = Orbit::new(vec3(0.0, 2.0, 4.3), Vec3::Y * 0.7);
+        let camera = Orbit::new(vec3(0.0, 1.9, 4.2), Vec3::Y * 0.7);
         Ok(Self {
             renderer,
             target: Multisampled::new(canvas)?,

@@ -31,7 +31,13 @@ fn blend_shapes_move_colours_and_uvs_on_every_path() {
     let mut sliding = quad(Vec3::X * 2.0, 1.0);
     sliding.morphs.push(target);
     sliding.morphs[0].uvs[0] = vec![Vec2::X; 4];
-    add(&mut builder, "", Binding::Static, changed(unlit(WHITE), |m| m.base_color_map = Some(four_colors())), sliding);
+    add(
+        &mut builder,
+        "",
+        Binding::Static,
+        changed(unlit(WHITE), |m| m.base_color_map = Some(four_colors())),
+        sliding,
+    );
 
     let (mut scene, id) = scene_of(&builder.build());
     scene.instance_mut(id).unwrap().set_morph_weight("shift", 0.5).unwrap();
@@ -65,7 +71,11 @@ fn pointers_drive_the_base_colour_of_each_instance_by_itself() {
     let mut file = Gltf::triangle();
     file.textured(&encoded_image(WHITE, 1, image::ImageFormat::Png));
     file.attribute("TEXCOORD_0", &[Vec2::ZERO; 3]);
-    point_at(&mut file, "/materials/0/pbrMetallicRoughness/baseColorFactor", [vec4(1.0, 0.0, 0.0, 1.0), vec4(0.0, 0.0, 1.0, 1.0)]);
+    point_at(
+        &mut file,
+        "/materials/0/pbrMetallicRoughness/baseColorFactor",
+        [vec4(1.0, 0.0, 0.0, 1.0), vec4(0.0, 0.0, 1.0, 1.0)],
+    );
     let model = file.load().unwrap();
     assert!(model.warnings().is_empty(), "{:?}", model.warnings());
 
@@ -85,7 +95,11 @@ fn pointers_drive_emission_and_its_strength() {
     file.json["materials"] = json!([{"pbrMetallicRoughness": black, "emissiveFactor": [0, 0.2, 0]}]);
     file.primitive()["material"] = 0.into();
     point_at(&mut file, "/materials/0/emissiveFactor", [Vec3::ZERO, Vec3::X * 0.8]);
-    point_at(&mut file, "/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength", [1f32, 5.0]);
+    point_at(
+        &mut file,
+        "/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength",
+        [1f32, 5.0],
+    );
 
     let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&file.load().unwrap()));
     (scene.lighting.sun, scene.lighting.sky, scene.lighting.ground) = Default::default();
@@ -105,12 +119,12 @@ fn a_pointer_places_a_texture_as_the_same_fixed_transform_does() {
         file.json["nodes"][0]["scale"] = json!([4, 4, 4]);
         file.textured(png.get_ref());
         file.attribute("TEXCOORD_0", &[Vec2::ZERO, Vec2::X, Vec2::Y]);
-        file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
-            json!({"KHR_texture_transform": {"offset": [0.2, 0.5], "scale": [0.4, 0.3], "rotation": rotation}});
+        file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = json!({"KHR_texture_transform": {"offset": [0.2, 0.5], "scale": [0.4, 0.3], "rotation": rotation}});
         file
     };
     let mut animated = file_with(0.0);
-    let pointer = "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform/rotation";
+    let pointer =
+        "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform/rotation";
     point_at(&mut animated, pointer, [0f32, 1.0]);
 
     let gpu = Gpu::new();

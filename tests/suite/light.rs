@@ -47,7 +47,9 @@ fn lit_by(environment: Environment) -> Lighting {
 }
 
 fn surface(color: Vec3, metallic: f32, roughness: f32) -> Material {
-    changed(Material::from_color(color.extend(1.0)), |material| (material.metallic, material.roughness) = (metallic, roughness))
+    changed(Material::from_color(color.extend(1.0)), |material| {
+        (material.metallic, material.roughness) = (metallic, roughness)
+    })
 }
 
 #[test]
@@ -57,7 +59,8 @@ fn a_white_furnace_loses_and_gains_under_five_percent() {
     for metallic in [0.0, 0.5, 1.0] {
         for roughness in [0.0, 0.25, 0.5, 0.75, 1.0] {
             for slope in [0.0, 1.0, 3.0, 12.0] {
-                let found = bench.shade(&surface(Vec3::ONE, metallic, roughness), vec3(slope, 0.0, 1.0), &furnace);
+                let found =
+                    bench.shade(&surface(Vec3::ONE, metallic, roughness), vec3(slope, 0.0, 1.0), &furnace);
                 assert_near(found / 0.8, Vec3::ONE, 0.05);
             }
         }
@@ -92,7 +95,8 @@ fn reference_brdf(material: &Material, f0: Vec3, f90: f32, view: Vec3, light: Ve
 /// Asserts that a sun gives `expected(view, light)` from several directions, which are in the space of the normal.
 #[track_caller]
 fn assert_reflects(bench: &mut Bench, material: &Material, expected: impl Fn(Vec3, Vec3) -> Vec3) {
-    for (tilt, light) in [(0.0, vec3(0.4, 0.2, 1.0)), (0.7, vec3(1.0, 0.3, 0.9)), (1.2, vec3(1.0, 0.6, 0.5))] {
+    for (tilt, light) in [(0.0, vec3(0.4, 0.2, 1.0)), (0.7, vec3(1.0, 0.3, 0.9)), (1.2, vec3(1.0, 0.6, 0.5))]
+    {
         let (turn, light) = (Quat::from_rotation_y(tilt), light.normalize());
         let found = bench.shade(material, turn * Vec3::Z, &sunlight(turn * light));
         assert_near(found, 0.5 * PI * expected(turn.inverse() * Vec3::Z, light), 0.012);
@@ -104,7 +108,9 @@ fn the_brdf_is_that_of_the_specification() {
     let mut bench = Bench::new();
     for (metallic, roughness) in [(0.0, 0.3), (0.0, 1.0), (0.5, 0.6), (1.0, 0.65)] {
         let material = surface(vec3(0.8, 0.4, 0.1), metallic, roughness);
-        assert_reflects(&mut bench, &material, |view, light| reference_brdf(&material, Vec3::splat(0.04), 1.0, view, light));
+        assert_reflects(&mut bench, &material, |view, light| {
+            reference_brdf(&material, Vec3::splat(0.04), 1.0, view, light)
+        });
     }
 }
 
@@ -119,7 +125,8 @@ fn image_light_agrees_with_the_integral_of_the_brdf() {
         let mut integral = Vec3::ZERO;
         for index in 0..40_000 {
             let height = (index as f32 + 0.5) / 40_000.0;
-            let light = (Vec2::from_angle(index as f32 * 2.399_963) * (1.0 - height * height).sqrt()).extend(height);
+            let light =
+                (Vec2::from_angle(index as f32 * 2.399_963) * (1.0 - height * height).sqrt()).extend(height);
             integral += reference_brdf(&material, Vec3::ZERO, 0.0, view, light) * 2.0 * PI / 40_000.0;
         }
         assert_near(bench.shade(&material, view, &even), integral, 0.03);
@@ -134,7 +141,9 @@ fn specular_and_ior_set_the_fresnel_term_and_their_maps_multiply() {
     specular.map = Some(image(1, &[[0, 0, 0, 204]]));
     specular.color_map = Some(image(1, &[[255, 255, 0, 0]]));
     let f0 = 0.25 * 0.6 * vec3(1.0, 0.5, 0.0);
-    assert_reflects(&mut Bench::new(), &material, |view, light| reference_brdf(&material, f0, 0.6, view, light));
+    assert_reflects(&mut Bench::new(), &material, |view, light| {
+        reference_brdf(&material, f0, 0.6, view, light)
+    });
 }
 
 #[test]
@@ -145,7 +154,10 @@ fn a_clear_coat_lies_over_the_material_by_its_fresnel_term() {
     coat.roughness_map = Some(image(1, &[[0, 102, 0, 0]]));
     assert_reflects(&mut Bench::new(), &material, |view, light| {
         let below = reference_brdf(&material, Vec3::splat(0.04), 1.0, view, light);
-        below.lerp(Vec3::splat(specular_brdf(0.4, view, light) * light.z), 0.04 + 0.96 * (1.0 - view.z).powi(5))
+        below.lerp(
+            Vec3::splat(specular_brdf(0.4, view, light) * light.z),
+            0.04 + 0.96 * (1.0 - view.z).powi(5),
+        )
     });
 }
 
@@ -154,7 +166,8 @@ fn sheen_has_the_charlie_distribution() {
     let mut material = surface(Vec3::ZERO, 1.0, 0.0);
     let sheen = material.sheen.insert(Sheen::default());
     (sheen.color, sheen.roughness) = (vec3(1.0, 0.5, 0.0), 0.8);
-    let (mut bench, turn, light) = (Bench::new(), Quat::from_rotation_y(1.1), vec3(-1.0, 0.3, 0.7).normalize());
+    let (mut bench, turn, light) =
+        (Bench::new(), Quat::from_rotation_y(1.1), vec3(-1.0, 0.3, 0.7).normalize());
     let view = turn.inverse() * Vec3::Z;
     let sine = (view + light).normalize().truncate().length();
     let distribution = (2.0 + 1.0 / 0.64) * sine.powf(1.0 / 0.64) / (2.0 * PI);
@@ -184,7 +197,9 @@ fn gltf_material_layers_are_read_without_warnings() {
     let model = file.load().unwrap();
     assert!(model.warnings().is_empty(), "{:?}", model.warnings());
 
-    let Material { specular: Some(specular), clearcoat: Some(coat), sheen: Some(sheen), .. } = model.material(0).unwrap() else {
+    let Material { specular: Some(specular), clearcoat: Some(coat), sheen: Some(sheen), .. } =
+        model.material(0).unwrap()
+    else {
         panic!("a layer is missing")
     };
     assert_eq!((specular.ior, specular.factor, specular.color), (1.33, 0.4, Vec3::X));
@@ -205,7 +220,12 @@ fn a_spot_light_is_a_point_light_within_its_cone() {
     let between = ((0.35f32.cos() - 0.4f32.cos()) / (0.3f32.cos() - 0.4f32.cos())).powi(2);
     for (angle, share) in [(0.29, 1.0), (0.35, between), (0.41, 0.0)] {
         let mut lighting = darkness();
-        lighting.spots.push(SpotLight::new(position, Quat::from_rotation_x(angle) * Vec3::NEG_Z * 7.0, color, 0.4));
+        lighting.spots.push(SpotLight::new(
+            position,
+            Quat::from_rotation_x(angle) * Vec3::NEG_Z * 7.0,
+            color,
+            0.4,
+        ));
         assert_near(bench.shade(&material, Vec3::Z, &lighting), full * share, 0.01);
     }
 }
@@ -219,13 +239,22 @@ fn exposure_and_pbr_neutral_give_the_values_of_the_specification() {
 
     lighting.tone_mapping = ToneMapping::PbrNeutral;
     // Below the knee, 0.04 is taken off. A peak of 1.96 becomes 0.96, and pales by 1 - 1 / 1.15.
-    assert_near(bench.shade(&glowing(vec3(0.3, 0.2, 0.1)), Vec3::Z, &lighting), vec3(0.56, 0.36, 0.16), 0.004);
-    assert_near(bench.shade(&glowing(vec3(1.0, 0.5, 0.1)), Vec3::Z, &lighting), vec3(0.96, 0.534, 0.193), 0.004);
+    assert_near(
+        bench.shade(&glowing(vec3(0.3, 0.2, 0.1)), Vec3::Z, &lighting),
+        vec3(0.56, 0.36, 0.16),
+        0.004,
+    );
+    assert_near(
+        bench.shade(&glowing(vec3(1.0, 0.5, 0.1)), Vec3::Z, &lighting),
+        vec3(0.96, 0.534, 0.193),
+        0.004,
+    );
     assert_near(bench.shade(&unlit([51; 3]), Vec3::Z, &lighting), Vec3::splat(0.2), 0.004);
 }
 
 /// The colours towards +x, -x, +y, -y, +z and -z.
-const SIDES: [Vec3; 6] = [Vec3::X, Vec3::Y, Vec3::Z, vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 1.0), vec3(1.0, 0.0, 1.0)];
+const SIDES: [Vec3; 6] =
+    [Vec3::X, Vec3::Y, Vec3::Z, vec3(1.0, 1.0, 0.0), vec3(0.0, 1.0, 1.0), vec3(1.0, 0.0, 1.0)];
 
 fn side_towards(direction: Vec3) -> Vec3 {
     let axis = direction.abs().max_position();
@@ -254,7 +283,8 @@ fn hdr_of_the_sides() -> Vec<u8> {
 
 #[test]
 fn an_hdr_file_is_mirrored_the_right_way_round_and_can_be_turned() {
-    let (mut bench, mut lighting) = (Bench::new(), lit_by(Environment::from_bytes("room.hdr", &hdr_of_the_sides()).unwrap()));
+    let (mut bench, mut lighting) =
+        (Bench::new(), lit_by(Environment::from_bytes("room.hdr", &hdr_of_the_sides()).unwrap()));
     assert_mirrors_the_sides(&mut bench, &lighting);
     (lighting.environment_rotation, lighting.environment_intensity) = (FRAC_PI_2, 1.5);
     assert_mirrors_the_sides(&mut bench, &lighting);
@@ -263,7 +293,9 @@ fn an_hdr_file_is_mirrored_the_right_way_round_and_can_be_turned() {
 #[test]
 fn a_damaged_hdr_file_is_refused_by_name() {
     let bytes = hdr_of_the_sides();
-    for damaged in [&bytes[..bytes.len() / 2], b"hello", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4000 +X 8000\n"] {
+    for damaged in
+        [&bytes[..bytes.len() / 2], b"hello", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4000 +X 8000\n"]
+    {
         assert_fails(Environment::from_bytes("room.hdr", damaged), ErrorKind::Invalid, &["room.hdr"]);
     }
 }

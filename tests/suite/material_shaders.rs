@@ -22,10 +22,13 @@ fn colors_of_row(picture: &Picture, y: f32) -> [[u8; 3]; 3] {
 #[test]
 fn materials_bring_their_own_shader_values_and_textures_and_stay_instanced() {
     let gpu = Gpu::new();
-    let source = shader("uniform vec3 paint; uniform sampler2D map;", "vec4(paint + texture(map, vec2(0)).rgb, 1)");
+    let source =
+        shader("uniform vec3 paint; uniform sampler2D map;", "vec4(paint + texture(map, vec2(0)).rgb, 1)");
     let own = MaterialShader::new(&source).unwrap();
     let model = row([
-        shaded(&own, |values| values.set_floats("paint", &[1.0, 0.0, 0.0]).set_texture("map", host_texture(&gpu, BLUE))),
+        shaded(&own, |values| {
+            values.set_floats("paint", &[1.0, 0.0, 0.0]).set_texture("map", host_texture(&gpu, BLUE))
+        }),
         shaded(&own, |values| values.set_color_map("map", image(1, &[[0, 255, 0, 255]]))),
         unlit(BLUE),
     ]);
@@ -36,7 +39,11 @@ fn materials_bring_their_own_shader_values_and_textures_and_stay_instanced() {
     let mut renderer = gpu.renderer(Config::default());
     for _ in 0..2 {
         let picture = gpu.draw(&mut renderer, &mut scene, &front());
-        assert_eq!(colors_of_row(&picture, 2.0), [[255, 0, 255], GREEN, BLUE], "no value leaks from one to the next");
+        assert_eq!(
+            colors_of_row(&picture, 2.0),
+            [[255, 0, 255], GREEN, BLUE],
+            "no value leaks from one to the next"
+        );
         assert_eq!(renderer.stats().draw_calls, 3);
     }
 }

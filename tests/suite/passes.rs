@@ -23,8 +23,10 @@ fn hook(body: &str) -> ShaderSource {
 #[test]
 fn each_depth_test_keeps_its_fragments_under_either_depth_convention() {
     let gpu = Gpu::new();
-    let squares = [(-2.0, 1.0), (0.0, 0.0), (2.0, -1.0)].map(|(x, z)| (tagged(GREEN, 2), quad(vec3(x, 0.0, z), 0.5)));
-    let (mut scene, _) = scene_of(&still([(tagged(RED, 1), quad(Vec3::ZERO, 4.0))].into_iter().chain(squares)));
+    let squares =
+        [(-2.0, 1.0), (0.0, 0.0), (2.0, -1.0)].map(|(x, z)| (tagged(GREEN, 2), quad(vec3(x, 0.0, z), 0.5)));
+    let (mut scene, _) =
+        scene_of(&still([(tagged(RED, 1), quad(Vec3::ZERO, 4.0))].into_iter().chain(squares)));
     let mut renderer = gpu.renderer(Config::default());
     for (test, expected) in [
         (DepthTest::Nearer, [GREEN, GREEN, RED]),
@@ -42,7 +44,13 @@ fn each_depth_test_keeps_its_fragments_under_either_depth_convention() {
                 let wall = changed_pass(|pass| pass.set_material_tags(1).set_depth_test(DepthTest::Always));
                 let mut frame = renderer.frame();
                 frame.draw(&mut scene, &view, &wall).unwrap();
-                frame.draw(&mut scene, &view, &changed_pass(|pass| pass.set_material_tags(2).set_depth_test(test))).unwrap();
+                frame
+                    .draw(
+                        &mut scene,
+                        &view,
+                        &changed_pass(|pass| pass.set_material_tags(2).set_depth_test(test)),
+                    )
+                    .unwrap();
             });
             assert_eq!([-2.0, 0.0, 2.0].map(|x| picture.at(x, 0.0)), expected, "{test:?} {is_reversed}");
         }
@@ -53,7 +61,9 @@ fn each_depth_test_keeps_its_fragments_under_either_depth_convention() {
 fn a_pass_can_leave_depth_and_channels_unwritten() {
     let gpu = Gpu::new();
     let model = still([(tagged(WHITE, 1), quad(Vec3::Z, 2.0)), (tagged(BLUE, 2), quad(Vec3::X * 2.0, 1.0))]);
-    let near = changed_pass(|pass| pass.set_material_tags(1).set_depth_write(false).set_color_mask([false, true, false, true]));
+    let near = changed_pass(|pass| {
+        pass.set_material_tags(1).set_depth_write(false).set_color_mask([false, true, false, true])
+    });
     let far = changed_pass(|pass| pass.set_material_tags(2));
     let picture = gpu.passes(&mut gpu.renderer(Config::default()), &mut scene_of(&model).0, &[&near, &far]);
     assert_eq!([picture.at(0.0, 0.0), picture.at(1.5, 0.0)], [GREEN, BLUE]);
@@ -65,9 +75,13 @@ fn each_blend_mode_gives_its_formula() {
     let (mut scene, _) = scene_of(&still([(unlit([100; 3]), quad(Vec3::ZERO, 2.0))]));
     let mut renderer = gpu.renderer(Config::default());
     let mut over = pass_of(&mut renderer, &shader("", "vec4(vec3(0.2), 0.25)"));
-    for (blend, expected) in
-        [(Blend::Off, 51), (Blend::Alpha, 88), (Blend::Premultiplied, 126), (Blend::Add, 113), (Blend::Multiply, 20)]
-    {
+    for (blend, expected) in [
+        (Blend::Off, 51),
+        (Blend::Alpha, 88),
+        (Blend::Premultiplied, 126),
+        (Blend::Add, 113),
+        (Blend::Multiply, 20),
+    ] {
         let picture = gpu.passes(&mut renderer, &mut scene, &[&Pass::opaque(), over.set_blend(blend)]);
         assert_color(picture.at(0.0, 0.0), [expected; 3]);
     }
@@ -82,7 +96,11 @@ fn each_cull_mode_leaves_its_faces_out_of_mirrored_instances_too() {
         mesh
     };
     let two_sided = changed(unlit(WHITE), |material| material.double_sided = true);
-    let model = still([(unlit(WHITE), quad(Vec3::Y * 2.0, 0.5)), (unlit(WHITE), turned(0.0)), (two_sided, turned(-2.0))]);
+    let model = still([
+        (unlit(WHITE), quad(Vec3::Y * 2.0, 0.5)),
+        (unlit(WHITE), turned(0.0)),
+        (two_sided, turned(-2.0)),
+    ]);
     let mut renderer = gpu.renderer(Config::default());
     for (cull, expected) in [
         (Cull::ByMaterial, [WHITE, BLACK, WHITE]),
@@ -103,12 +121,14 @@ fn each_cull_mode_leaves_its_faces_out_of_mirrored_instances_too() {
 fn a_pass_chooses_materials_by_their_alpha_mode() {
     let gpu = Gpu::new();
     let glass = changed(unlit(GREEN), |material| material.alpha_mode = AlphaMode::Blend);
-    let (mut scene, _) = scene_of(&still([(unlit(RED), quad(Vec3::ZERO, 0.5)), (glass, quad(Vec3::X * 2.0, 0.5))]));
+    let (mut scene, _) =
+        scene_of(&still([(unlit(RED), quad(Vec3::ZERO, 0.5)), (glass, quad(Vec3::X * 2.0, 0.5))]));
     let mut renderer = gpu.renderer(Config::default());
     for (surfaces, expected) in
         [(Surfaces::Opaque, [RED, BLACK]), (Surfaces::Blended, [BLACK, GREEN]), (Surfaces::All, [RED, GREEN])]
     {
-        let picture = gpu.passes(&mut renderer, &mut scene, &[&changed_pass(|pass| pass.set_surfaces(surfaces))]);
+        let picture =
+            gpu.passes(&mut renderer, &mut scene, &[&changed_pass(|pass| pass.set_surfaces(surfaces))]);
         assert_eq!([picture.at(0.0, 0.0), picture.at(2.0, 0.0)], expected);
     }
 }
@@ -136,11 +156,13 @@ fn alpha_to_coverage_smooths_the_edge_of_a_mask() {
     let gpu = Gpu::new();
     let mut mesh = quad(Vec3::ZERO, 3.0);
     mesh.colors = [0.0, 0.8, 1.0, 0.2].map(|alpha| Vec3::ONE.extend(alpha)).into();
-    let (mut scene, _) = scene_of(&still([(changed(unlit(WHITE), |m| m.alpha_mode = AlphaMode::Mask(0.5)), mesh)]));
+    let (mut scene, _) =
+        scene_of(&still([(changed(unlit(WHITE), |m| m.alpha_mode = AlphaMode::Mask(0.5)), mesh)]));
     let mut renderer = gpu.renderer(Config::default());
     let mut grey_pixels = |is_on: bool| {
         let pass = changed_pass(|pass| pass.set_alpha_to_coverage(is_on));
-        let picture = gpu.capture(|| multisampled(&gpu, || renderer.frame().draw(&mut scene, &front(), &pass).unwrap()));
+        let picture = gpu
+            .capture(|| multisampled(&gpu, || renderer.frame().draw(&mut scene, &front(), &pass).unwrap()));
         assert!(picture.count(WHITE).abs_diff(48 * 48 / 2) < 48);
         SIZE * SIZE - picture.count(WHITE) - picture.count(BLACK)
     };
@@ -154,9 +176,15 @@ fn a_hook_moves_posed_vertices_in_the_world_or_on_the_screen_and_needs_no_new_po
     for config in every_path() {
         let (mut renderer, (mut scene, _)) = (gpu.renderer(config), scene_at(&slider(), 2.0));
         let (mut raised, mut lowered) = (Pass::opaque(), Pass::opaque());
-        renderer.set_vertex_hook(&mut raised, &hook("vertex.position += amount * vertex.normal.yzx;"), 2.0).unwrap();
+        renderer
+            .set_vertex_hook(&mut raised, &hook("vertex.position += amount * vertex.normal.yzx;"), 2.0)
+            .unwrap();
         renderer.set_vertex_hook(&mut lowered, &hook("vertex.clip_offset.y = -0.5;"), 0.0).unwrap();
-        let picture = gpu.passes(&mut renderer, &mut scene, &[&Pass::opaque(), raised.set_floats("amount", &[2.0]), &lowered]);
+        let picture = gpu.passes(
+            &mut renderer,
+            &mut scene,
+            &[&Pass::opaque(), raised.set_floats("amount", &[2.0]), &lowered],
+        );
         assert_eq!([2.0, 0.0, -2.0].map(|y| picture.at(2.0, y)), [WHITE; 3]);
         assert_eq!((picture.covered(), renderer.stats().posed), (3 * 64, 1));
     }
@@ -178,7 +206,11 @@ fn a_hooks_margin_keeps_what_it_moves_into_view_from_being_culled() {
 fn a_broken_hook_is_named_and_leaves_the_pass_as_it_was() {
     let gpu = Gpu::new();
     let (mut renderer, mut pass) = (gpu.renderer(Config::default()), Pass::opaque());
-    assert_fails(renderer.set_vertex_hook(&mut pass, &hook("nonsense;"), 0.0), ErrorKind::Shader, &["hook.glsl:2"]);
+    assert_fails(
+        renderer.set_vertex_hook(&mut pass, &hook("nonsense;"), 0.0),
+        ErrorKind::Shader,
+        &["hook.glsl:2"],
+    );
     assert_eq!(gpu.passes(&mut renderer, &mut scene_of(&slider()).0, &[&pass]).covered(), 64);
 }
 
@@ -205,7 +237,8 @@ fn a_shader_reads_the_alpha_that_a_mask_would_cut() {
     let gpu = Gpu::new();
     let mut material = changed(unlit(WHITE), |material| material.alpha_mode = AlphaMode::Mask(0.5));
     material.base_color_map = Some(image(1, &[[255, 255, 255, 60]]));
-    let (mut renderer, (mut scene, _)) = (gpu.renderer(Config::default()), scene_of(&still([(material, quad(Vec3::ZERO, 1.0))])));
+    let (mut renderer, (mut scene, _)) =
+        (gpu.renderer(Config::default()), scene_of(&still([(material, quad(Vec3::ZERO, 1.0))])));
     let pass = pass_of(&mut renderer, &shader("", "vec4(rigl_alpha())"));
     assert_color(gpu.passes(&mut renderer, &mut scene, &[&pass]).at(0.0, 0.0), [60; 3]);
 }

@@ -71,10 +71,16 @@ fn blended_fading_and_dissolving_casters_give_lighter_shadows() {
     let mut glass = Material::from_color(vec4(1.0, 1.0, 1.0, 0.5));
     glass.alpha_mode = AlphaMode::Blend;
     assert!(shade_of(&gpu, glass, |_| {}).abs_diff(90) < 12);
-    assert!(shade_of(&gpu, Material::default(), |instance| _ = instance.set_opacity(0.25)).abs_diff(135) < 12);
+    assert!(
+        shade_of(&gpu, Material::default(), |instance| _ = instance.set_opacity(0.25)).abs_diff(135) < 12
+    );
 
-    let source = ShaderSource::new("gone.frag", "#include \"rigl/surface.glsl\"\nvoid main() { if (rigl_user_data().x > 0.5) discard; }");
-    let dissolving = changed(Material::default(), |material| material.shader = MaterialShader::new(&source).ok());
+    let source = ShaderSource::new(
+        "gone.frag",
+        "#include \"rigl/surface.glsl\"\nvoid main() { if (rigl_user_data().x > 0.5) discard; }",
+    );
+    let dissolving =
+        changed(Material::default(), |material| material.shader = MaterialShader::new(&source).ok());
     assert_eq!(shade_of(&gpu, dissolving.clone(), |_| {}), 0);
     assert_eq!(shade_of(&gpu, dissolving, |instance| _ = instance.set_user_data(Vec4::X)), SUNLIT[0]);
 }
@@ -84,9 +90,14 @@ fn blended_fading_and_dissolving_casters_give_lighter_shadows() {
 fn shadows_do_not_shimmer_as_the_camera_moves() {
     let (gpu, mut scene) = (Gpu::new(), wall());
     scene.lighting.shadows = Some(small_shadows(1));
-    scene.spawn(&still([(Material::default(), quad(Vec3::ZERO, 1.0))]), at(8.0, 0.0, 8.0) * Mat4::from_rotation_z(0.3));
+    scene.spawn(
+        &still([(Material::default(), quad(Vec3::ZERO, 1.0))]),
+        at(8.0, 0.0, 8.0) * Mat4::from_rotation_z(0.3),
+    );
     let mut renderer = gpu.renderer(lambert(Config::default()));
-    let points: Vec<Vec3> = (0..32 * 32).map(|index| vec3((index % 32) as f32 - 15.5, (index / 32) as f32 - 15.5, 0.0) / 8.0).collect();
+    let points: Vec<Vec3> = (0..32 * 32)
+        .map(|index| vec3((index % 32) as f32 - 15.5, (index / 32) as f32 - 15.5, 0.0) / 8.0)
+        .collect();
     let mut shades_seen_by = |camera: Mat4| {
         let mut view = linear(front());
         view.view *= camera;
@@ -99,7 +110,8 @@ fn shadows_do_not_shimmer_as_the_camera_moves() {
     let filtered = expected.iter().filter(|&&shade| shade > 10 && shade < 170).count();
     assert!(filtered > 60, "{filtered} pixels are on the edge");
     for step in 1..12 {
-        let camera = at(step as f32 / 8.0, (step % 5) as f32 / -8.0, 0.07 * step as f32) * Mat4::from_rotation_z(step as f32 * FRAC_PI_2);
+        let camera = at(step as f32 / 8.0, (step % 5) as f32 / -8.0, 0.07 * step as f32)
+            * Mat4::from_rotation_z(step as f32 * FRAC_PI_2);
         let worst = shades_seen_by(camera).iter().zip(&expected).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
         assert!(worst <= 2, "step {step} changes a pixel by {worst}");
     }
@@ -113,10 +125,18 @@ fn each_cascade_of_a_perspective_view_holds_its_shadows_under_either_depth_direc
     for (distance, expected) in [(2.0, BLACK), (4.5, BLACK), (13.0, BLACK), (40.0, SUNLIT)] {
         for is_reversed in [false, true] {
             let (near, far) = if is_reversed { (100.0, 0.1) } else { (0.1, 100.0) };
-            let mut view = linear(View::new(at(0.0, 0.0, -distance), camera::rh::proj::opengl::perspective(0.6, 1.0, near, far)));
+            let mut view = linear(View::new(
+                at(0.0, 0.0, -distance),
+                camera::rh::proj::opengl::perspective(0.6, 1.0, near, far),
+            ));
             view.reversed_depth = is_reversed;
             let picture = gpu.capture(|| {
-                unsafe { (gpu.gl.clear_depth(f64::from(u8::from(!is_reversed))), gpu.gl.clear(glow::DEPTH_BUFFER_BIT)) };
+                unsafe {
+                    (
+                        gpu.gl.clear_depth(f64::from(u8::from(!is_reversed))),
+                        gpu.gl.clear(glow::DEPTH_BUFFER_BIT),
+                    )
+                };
                 renderer.draw(&mut scene, &view).unwrap();
             });
             assert_eq!(picture.at(0.0, 0.0), expected, "from {distance}");
@@ -134,14 +154,21 @@ fn draw_hosts_square(gpu: &Gpu, to_clip: Mat4, fragment: &str, set_up: impl FnOn
         let program = gl.create_program().unwrap();
         for (stage, body) in [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)] {
             let shader = gl.create_shader(stage).unwrap();
-            gl.shader_source(shader, ShaderSource::new("host", &format!("{header}{body}")).expand().unwrap().text());
+            gl.shader_source(
+                shader,
+                ShaderSource::new("host", &format!("{header}{body}")).expand().unwrap().text(),
+            );
             gl.compile_shader(shader);
             assert!(gl.get_shader_compile_status(shader), "{}", gl.get_shader_info_log(shader));
             gl.attach_shader(program, shader);
         }
         gl.link_program(program);
         gl.use_program(Some(program));
-        gl.uniform_matrix_4_f32_slice(gl.get_uniform_location(program, "to_clip").as_ref(), false, to_clip.as_ref());
+        gl.uniform_matrix_4_f32_slice(
+            gl.get_uniform_location(program, "to_clip").as_ref(),
+            false,
+            to_clip.as_ref(),
+        );
         set_up(program);
         gl.bind_vertex_array(gl.create_vertex_array().ok());
         gl.enable(glow::DEPTH_TEST);
@@ -179,7 +206,10 @@ fn the_hosts_own_geometry_receives() {
         let map = frame.shadow_map().unwrap();
         draw_hosts_square(&gpu, Mat4::IDENTITY, fragment, |program| unsafe {
             gpu.gl.active_texture(glow::TEXTURE0);
-            gpu.gl.bind_texture(glow::TEXTURE_2D_ARRAY, std::num::NonZero::new(map.texture).map(glow::NativeTexture));
+            gpu.gl.bind_texture(
+                glow::TEXTURE_2D_ARRAY,
+                std::num::NonZero::new(map.texture).map(glow::NativeTexture),
+            );
             let location = gpu.gl.get_uniform_location(program, "rigl_shadow");
             gpu.gl.uniform_4_f32_slice(location.as_ref(), bytemuck::cast_slice(&map.uniforms));
         });
@@ -190,12 +220,17 @@ fn the_hosts_own_geometry_receives() {
 #[test]
 fn a_hosts_own_shadow_term_dims_the_sun_alone() {
     let (gpu, mut scene) = (Gpu::new(), wall());
-    (scene.lighting.shadows, scene.lighting.sky, scene.lighting.ground) = (None, Vec3::Z * 0.2, Vec3::Z * 0.2);
+    (scene.lighting.shadows, scene.lighting.sky, scene.lighting.ground) =
+        (None, Vec3::Z * 0.2, Vec3::Z * 0.2);
     scene.lighting.sun = Vec3::X;
     let mut renderer = gpu.renderer(Config::default());
-    let source = shader("#include \"rigl/lighting.glsl\"\nuniform float term;", "vec4(rigl_light(rigl_surface(), term), 1)");
+    let source = shader(
+        "#include \"rigl/lighting.glsl\"\nuniform float term;",
+        "vec4(rigl_light(rigl_surface(), term), 1)",
+    );
     let mut pass = pass_of(&mut renderer, &source);
-    let [full, half] = [1.0, 0.5].map(|term| gpu.passes(&mut renderer, &mut scene, &[pass.set_floats("term", &[term])]).at(0.0, 0.0));
+    let [full, half] = [1.0, 0.5]
+        .map(|term| gpu.passes(&mut renderer, &mut scene, &[pass.set_floats("term", &[term])]).at(0.0, 0.0));
     assert!(full[0] > 160);
     assert_color(half, [full[0] / 2, 0, 51]);
 }

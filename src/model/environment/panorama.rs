@@ -40,7 +40,8 @@ impl Panorama {
         let height = width / 2;
         let wrapped = |(x, share): (isize, f32)| (x.rem_euclid(self.width as isize) as usize, share);
         let clamped = |(y, share): (isize, f32)| (y.clamp(0, self.height as isize - 1) as usize, share);
-        let columns: Vec<Vec<_>> = (0..width).map(|x| tent(x, width, self.width).map(wrapped).collect()).collect();
+        let columns: Vec<Vec<_>> =
+            (0..width).map(|x| tent(x, width, self.width).map(wrapped).collect()).collect();
         let mut texels = Vec::with_capacity(width * height);
         for y in 0..height {
             let rows: Vec<_> = tent(y, height, self.height).map(clamped).collect();

@@ -81,7 +81,10 @@ impl Sketch<'_> {
         match overlay {
             Overlay::Skeleton => {
                 let joints = &instance.skin_pose().joints;
-                let of_joints = || Aabb::from_points(joints.iter().map(|joint| joint.translation.into()));
+                // Cameras and lights are lone roots, and may stand far off.
+                let parents = &model.asset().skeleton.parents;
+                let children = joints.iter().zip(parents).filter(|(_, parent)| parent.is_some());
+                let of_joints = || Aabb::from_points(children.map(|(joint, _)| joint.translation.into()));
                 let size = if bounds.is_empty() { of_joints().diagonal() } else { bounds.diagonal() };
                 self.add_skeleton(
                     &model.asset().skeleton,
