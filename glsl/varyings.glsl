@@ -38,5 +38,9 @@ flat RIGL_VARYING uint rigl_instance_number;
 flat RIGL_VARYING int rigl_first_weights;
 #endif
 
+#ifdef RIGL_OUTLINE
+RIGL_VARYING float rigl_hull_width;
+#endif
+
 // The layer of the base-colour array.
 flat RIGL_VARYING float rigl_layer;

@@ -10,3 +10,4 @@ uniform vec4 rigl_view[11];
 #define RIGL_ORTHOGRAPHIC (rigl_view[9].w > 0.5)
 #define RIGL_CLAMPING_PLANE rigl_view[10].x
 #define RIGL_EXPOSURE rigl_view[10].y
+#define RIGL_TIME rigl_view[10].z

@@ -5,6 +5,7 @@ use crate::common::runner::TIME_STEP;
 use crate::harness::{Harness, fastest_ms, print_row};
 use crate::scenes::Grid;
 use anyhow::Result;
+use rigl::glam::Vec3;
 use rigl::{Aabb, Config, Instance, Lod, Model, RayonPool};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -28,6 +29,7 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
     print_bounding_row(&model)?;
     print_blending_rows(harness, &model)?;
     print_garment_row(harness, &model)?;
+    print_spring_row(harness, &model)?;
     print_culling_row(harness, &model)
 }
 
@@ -98,6 +100,24 @@ fn print_garment_row(harness: &Harness, model: &Model) -> Result<()> {
     let with_garments = cpu_ms(harness, grid, Speedup::None)?;
     let bare = cpu_ms(harness, Grid::new(model, WEARERS)?, Speedup::None)?;
     print_row("The CPU side for 500 that wear three of six garments, bare", "ms", with_garments, bare);
+    Ok(())
+}
+
+/// A model that has no springs gets one on every joint.
+fn print_spring_row(harness: &Harness, model: &Model) -> Result<()> {
+    const INSTANCES: u32 = 500;
+
+    let model = if model.springs().is_empty() { &model.with_springs(&[model.spring_chain(0)?])? } else { model };
+    let mut swinging = Grid::new(model, INSTANCES)?;
+    for instance in swinging.scene.instances_mut() {
+        instance.set_springs(true).set_wind(Vec3::X)?;
+    }
+
+    let joints: usize = model.springs().iter().map(|chain| chain.joints.len()).sum();
+    let ns_per_joint = |ms: f64| 1e6 * ms / (f64::from(INSTANCES) * joints as f64);
+    let with_springs = ns_per_joint(cpu_ms(harness, swinging, Speedup::None)?);
+    let without = ns_per_joint(cpu_ms(harness, Grid::new(model, INSTANCES)?, Speedup::None)?);
+    print_row(&format!("The CPU side for each of {joints} spring joints, with springs off"), "ns", with_springs, without);
     Ok(())
 }
 

@@ -66,10 +66,11 @@ impl Orbit {
         orbit
     }
 
-    /// Fills the view with `points`, which a box around them would not.
-    pub fn filling(points: &[Vec3], aspect: f32) -> Self {
+    /// Fills the view with `points`, which a box around them would not, from the front of what faces `forward`.
+    pub fn filling(points: &[Vec3], forward: Vec3, aspect: f32) -> Self {
         let bounds = Aabb::from_points(points.iter().copied());
         let mut orbit = Self::framing(bounds, aspect);
+        orbit.yaw += forward.x.atan2(forward.z);
         if !bounds.diagonal().is_normal() {
             return orbit;
         }

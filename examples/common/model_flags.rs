@@ -4,7 +4,7 @@ use super::character;
 use super::flags::{by_name_or_index, parse_share};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use rigl::{ClipId, LoadOptions, Model};
+use rigl::{ClipId, FapAnimation, LoadOptions, Model};
 use std::path::{Path, PathBuf};
 
 #[derive(Args, Clone)]
@@ -12,7 +12,7 @@ pub struct ModelFlags {
     /// A clip's name or index
     #[arg(long, value_name = "NAME|INDEX")]
     pub clip: Option<String>,
-    /// Play this file's clips, retargeted, in place of the model's own
+    /// Play this file's clips, retargeted, or a .fap file's speech, in place of the model's own
     #[arg(long, value_name = "FILE")]
     pub clips: Option<PathBuf>,
     /// Use this set of the model's materials
@@ -54,6 +54,10 @@ impl ModelFlags {
         }
         let Some(clips_path) = &self.clips else { return Ok(model) };
 
+        if has_extension(clips_path, "fap") {
+            return with_speech_of(&model, clips_path).with_context(|| model_name(path));
+        }
+
         let mut options = self.options();
         options.build.levels_of_detail = false;
         let source = Model::load_with(clips_path, &options)?;
@@ -85,6 +89,19 @@ pub fn load_or_build(path: Option<&Path>, options: &LoadOptions) -> rigl::Result
 pub fn with_clips_of(model: &Model, source: &Model) -> Result<Model> {
     ensure!(!source.clips().is_empty(), "the file has no clips");
     Ok(model.without_clips().with_retargeted_clips(source)?)
+}
+
+/// The model with a .fap file as its only clip, through its own face or else its expressions.
+pub fn with_speech_of(model: &Model, path: &Path) -> Result<Model> {
+    let animation = FapAnimation::load(path)?;
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let model = model.without_clips();
+    let through_expressions = |_| model.with_standard_face()?.with_fap_clip(&name, &animation);
+    Ok(model.with_fap_clip(&name, &animation).or_else(through_expressions)?)
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 pub fn print_warnings(model: &Model, path: Option<&Path>) {

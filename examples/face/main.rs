@@ -5,12 +5,12 @@ mod common;
 mod fap;
 mod head;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use common::camera::Orbit;
 use common::canvas::{BACKGROUND, Canvas};
 use common::example::Example;
 use common::flags::{CanvasFlags, RenderFlags};
-use common::model_flags::ModelFlags;
+use common::model_flags::{ModelFlags, has_extension};
 use common::runner;
 use rigl::glam::Mat4;
 use rigl::{FaceDefinition, FapAnimation, Faps, InstanceId, Model, Renderer, Scene};
@@ -22,7 +22,7 @@ use winit::event::WindowEvent;
 #[derive(clap::Parser)]
 #[command(name = "face")]
 struct Flags {
-    /// An Xface head's .fdp, or a model file to go with --fdp [default: a built-in head]
+    /// An Xface head's .fdp, a VRM or ARKit-style avatar, or a model file to go with --fdp [default: a built-in head]
     model: Option<PathBuf>,
     /// The model's feature points
     #[arg(long, value_name = "F.fdp", requires = "model")]
@@ -63,19 +63,17 @@ fn run(flags: Flags) -> Result<()> {
 /// The model with its feature points, or the built-in head.
 fn load_face(flags: &Flags) -> Result<Model> {
     let Some(model_path) = &flags.model else { return Ok(head::build()?) };
-    let is_whole_head = model_path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fdp"));
-    ensure!(
-        is_whole_head || flags.fdp.is_some(),
-        "{}: a model needs its feature points: give --fdp",
-        model_path.display()
-    );
-
     let path = flags.model.as_deref();
     let model = flags.load.load(path)?;
     // The face plays no clip of the model's, but a wrong `--clip` is still reported.
     flags.load.find_clip(&model, path)?;
 
-    let Some(definition_path) = &flags.fdp else { return Ok(model) };
+    if has_extension(model_path, "fdp") && flags.fdp.is_none() {
+        return Ok(model);
+    }
+    let Some(definition_path) = &flags.fdp else {
+        return model.with_standard_face().with_context(|| format!("{}, with no --fdp", model_path.display()));
+    };
     let definition = FaceDefinition::load(definition_path)?;
     Ok(model.with_face(&definition)?)
 }
@@ -95,7 +93,7 @@ impl Face {
         let chatter_time = if plays_file { None } else { Some(time) };
 
         let mut camera = Orbit::framing(model.bounds(), canvas.aspect());
-        camera.yaw = 0.1;
+        camera.yaw = 0.1 + model.forward().x.atan2(model.forward().z);
         camera.pitch = 0.0;
         camera.distance *= 0.8;
 

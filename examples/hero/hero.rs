@@ -50,6 +50,7 @@ impl Hero {
             ("right", Vec2::NEG_X),
         ];
         let id = scene.spawn(&model, Mat4::IDENTITY);
+        scene.instance_mut(id)?.set_springs(true);
         let sword = scene.spawn(&wardrobe::sword()?, Mat4::IDENTITY);
         scene.attach(sword, id, "hand.R")?;
 

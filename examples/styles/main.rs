@@ -100,7 +100,7 @@ impl Styles {
 fn spawn_walker(scene: &mut Scene, model: &Model, place: usize, layer: u32) -> Result<InstanceId> {
     let x = (place as f32 - (CHARACTER_COUNT / 2) as f32) * SPACING;
     let id = scene.spawn(model, Mat4::from_translation(Vec3::X * x));
-    scene.instance_mut(id)?.set_layer_mask(layer).play("walk")?;
+    scene.instance_mut(id)?.set_layer_mask(layer).set_springs(true).play("walk")?;
     Ok(id)
 }
 
@@ -110,7 +110,7 @@ impl Example for Styles {
     fn frame(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
         self.time += seconds;
         self.scene.advance(seconds);
-        let gone = 0.45 + 0.55 * self.time.sin();
+        let gone = 0.45 + 0.45 * self.time.sin();
         self.scene.instance_mut(self.dissolving)?.set_user_data(Vec4::X * gone);
         self.scene.instance_mut(self.fading)?.set_opacity(1.0 - gone);
         self.scene.lighting.shadows = Some(self.camera.shadows());

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 /// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
 /// F frames the model, Escape quits, and dropping a file on the window opens it. A file that has only
-/// clips plays on the open character.
+/// clips, or a .fap file, plays on the open character.
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
 pub struct Flags {
@@ -19,6 +19,12 @@ pub struct Flags {
     /// The joint whose weights the overlay shows [default: the middle one]
     #[arg(long, value_name = "NAME|INDEX")]
     pub joint: Option<String>,
+    /// Show this expression; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub expression: Vec<String>,
+    /// Look at this point, and not at the pointer
+    #[arg(long, num_args = 3, value_names = ["X", "Y", "Z"], allow_negative_numbers = true)]
+    pub gaze: Option<Vec<f32>>,
     /// Simplify the model for as long as its error stays under this
     #[arg(long, value_name = "PIXELS", value_parser = parse_positive)]
     pub lod: Option<f32>,
@@ -59,6 +65,7 @@ pub enum OverlayChoice {
     Bounds,
     JointBoxes,
     Skeleton,
+    Springs,
 }
 
 impl OverlayChoice {
@@ -72,6 +79,7 @@ impl OverlayChoice {
             Self::Bounds => Overlay::Bounds,
             Self::JointBoxes => Overlay::JointBoxes,
             Self::Skeleton => Overlay::Skeleton,
+            Self::Springs => Overlay::Springs,
         };
         Some(overlay)
     }

@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod avatar;
 mod flags;
 mod framing;
 mod ground;

@@ -1,8 +1,9 @@
 //! The open model, with its ground and its camera.
 
+use crate::avatar::Avatar;
 use crate::common::camera::Orbit;
 use crate::common::flags::by_name_or_index;
-use crate::common::model_flags::{print_warnings, with_clips_of};
+use crate::common::model_flags::{print_warnings, with_clips_of, with_speech_of};
 use crate::flags::{Flags, OverlayChoice};
 use crate::framing::{Subject, ground_position, pose_points};
 use crate::ground::Ground;
@@ -24,6 +25,9 @@ pub struct Session {
     /// The joint that the camera follows over the ground, and where it last was.
     followed: Option<JointId>,
     followed_position: Vec3,
+    /// The way that the model faces.
+    pub forward: Vec3,
+    pub avatar: Avatar,
     pub is_playing: bool,
     pub speed: f32,
     /// The joint whose weights the overlay shows.
@@ -45,6 +49,12 @@ impl Session {
         let clip = flags.load.find_clip(model, path)?;
         let mut session = Self::playing(model, path, clip, flags.canvas.time)?;
 
+        let instance = session.scene.instance_mut(session.id)?;
+        for name in &flags.expression {
+            instance.set_expression(name, 1.0).context("--expression")?;
+        }
+        instance.set_gaze(flags.gaze.as_deref().map(Vec3::from_slice)).context("--gaze")?;
+
         if let Some(text) = &flags.joint {
             let joints = model.joints();
             let joint = by_name_or_index(text, |name| joints.find(name), |index| joints.find(index));
@@ -59,6 +69,12 @@ impl Session {
     pub fn with_clips_of(&self, source: &Model, path: &Path) -> Result<Self> {
         let model = with_clips_of(&self.model, source)
             .with_context(|| format!("{} on {}", path.display(), self.title))?;
+        Ok(Self { title: self.title.clone(), ..Self::new(&model, None)? })
+    }
+
+    /// This session's model, saying what the .fap file at `path` holds.
+    pub fn with_speech_of(&self, path: &Path) -> Result<Self> {
+        let model = with_speech_of(&self.model, path).with_context(|| self.title.clone())?;
         Ok(Self { title: self.title.clone(), ..Self::new(&model, None)? })
     }
 
@@ -85,6 +101,8 @@ impl Session {
             camera: Orbit::framing(bounds, 1.0),
             followed: None,
             followed_position: Vec3::ZERO,
+            forward: model.forward(),
+            avatar: Avatar::new(!model.clips().is_empty()),
             is_playing: true,
             speed: 1.0,
             selected_joint: joint_tree.middle_weighted_joint(),
@@ -107,17 +125,20 @@ impl Session {
     /// Frames the current pose and the rest of its clip.
     pub fn frame_model(&mut self, aspect: f32) {
         let Ok(subject) = self.scene.instance_mut(self.id).and_then(Subject::of) else { return };
-        self.camera = Orbit::filling(&subject.points, aspect);
+        self.camera = Orbit::filling(&subject.points, self.forward, aspect);
         self.followed = subject.followed;
         self.followed_position = self.position_of_followed();
     }
 
     /// Plays on, and keeps the camera with a character that travels.
-    pub fn advance(&mut self, seconds: f32) {
-        self.scene.advance(if self.is_playing { seconds } else { 0.0 });
+    pub fn advance(&mut self, seconds: f32) -> Result<()> {
+        let seconds = if self.is_playing { seconds } else { 0.0 };
+        self.scene.advance(seconds);
+        self.avatar.advance(self.scene.instance_mut(self.id)?, seconds)?;
         let position = self.position_of_followed();
         self.camera.target += position - self.followed_position;
         self.followed_position = position;
+        Ok(())
     }
 
     fn position_of_followed(&mut self) -> Vec3 {

@@ -3,6 +3,7 @@
 use crate::common::canvas::{BACKGROUND, Canvas};
 use crate::common::example::Example;
 use crate::common::flags::Bones;
+use crate::common::model_flags::has_extension;
 use crate::flags::{Flags, OverlayChoice};
 use crate::loading::Loading;
 use crate::panel::Panel;
@@ -10,6 +11,7 @@ use crate::session::Session;
 use anyhow::Result;
 use egui_glow::EguiGlow;
 use glow::HasContext;
+use rigl::glam::{Quat, Vec2, Vec3, vec2};
 use rigl::{Lighting, Lod, Overlay, Pass, Renderer, View};
 use std::sync::Arc;
 use winit::event::{KeyEvent, WindowEvent};
@@ -26,6 +28,8 @@ pub struct Viewer {
     first_load: Option<Loading>,
     /// A file that was asked for in the window.
     later_load: Option<Loading>,
+    /// In pixels from the top left, while it is in the window.
+    pointer: Option<Vec2>,
     /// `None` without a window.
     egui: Option<EguiGlow>,
 }
@@ -41,7 +45,7 @@ impl Viewer {
         let panel = Panel::new(&flags, Bones::of(&renderer));
         session.frame_model(panel.viewport_aspect(canvas));
         let lighting = flags.lighting()?;
-        Ok(Self { flags, session, renderer, lighting, panel, first_load, later_load: None, egui: None })
+        Ok(Self { flags, session, renderer, lighting, panel, first_load, later_load: None, pointer: None, egui: None })
     }
 
     fn replace_session(&mut self, canvas: &Canvas, session: Session) {
@@ -64,8 +68,12 @@ impl Viewer {
     /// Carries out what the panel asked for. A failure leaves the model and the renderer as they were.
     fn apply_requests(&mut self, canvas: &Canvas) -> Result<()> {
         if let Some(path) = self.panel.requested_file.take() {
-            self.first_load = None;
-            self.later_load = Some(Loading::start(path, self.flags.load.options()));
+            if has_extension(&path, "fap") {
+                self.replace_session(canvas, self.session.with_speech_of(&path)?);
+            } else {
+                self.first_load = None;
+                self.later_load = Some(Loading::start(path, self.flags.load.options()));
+            }
         }
         self.finish_later_load(canvas)?;
         self.apply_render_flags(canvas)
@@ -113,6 +121,25 @@ impl Viewer {
         view
     }
 
+    /// The world-space direction of the pointer from the camera, if it is over the model's view.
+    fn pointer_direction(&self, canvas: &Canvas) -> Option<Vec3> {
+        let left = self.panel.width_in_pixels(canvas) as f32;
+        let size = vec2(canvas.size.width as f32 - left, canvas.size.height as f32);
+        let place = (self.pointer? - Vec2::X * left) / size;
+        let view = self.view(canvas);
+        let in_world = (view.projection * view.view).inverse().project_point3(vec2(2.0 * place.x - 1.0, 1.0 - 2.0 * place.y).extend(0.5));
+        (in_world - self.session.camera.eye()).try_normalize().filter(|_| place.x >= 0.0)
+    }
+
+    fn aim_eyes(&mut self, canvas: &Canvas) -> rigl::Result<()> {
+        if self.flags.gaze.is_some() {
+            return Ok(());
+        }
+        let direction = self.pointer_direction(canvas);
+        let Session { avatar, scene, id, camera, .. } = &mut self.session;
+        avatar.aim_eyes(scene.instance_mut(*id)?, camera.eye(), direction)
+    }
+
     fn draw_model(&mut self, canvas: &Canvas) -> rigl::Result<()> {
         canvas.clear(BACKGROUND);
         let left = self.panel.width_in_pixels(canvas);
@@ -121,8 +148,11 @@ impl Viewer {
         unsafe { canvas.gl.viewport(left as i32, 0, width as i32, canvas.size.height as i32) };
 
         let view = self.view(canvas);
-        let Session { model, scene, ground, camera, selected_joint, .. } = &mut self.session;
+        let Session { model, scene, ground, camera, selected_joint, forward, .. } = &mut self.session;
         scene.lighting.clone_from(&self.lighting);
+        // The light comes from the front, whichever way the model faces.
+        scene.lighting.environment_rotation = forward.x.atan2(forward.z);
+        scene.lighting.sun_direction = Quat::from_rotation_y(scene.lighting.environment_rotation) * self.lighting.sun_direction;
         scene.lighting.shadows = self.panel.shows_shadows.then(|| camera.shadows());
         ground.scene.lighting.shadows = scene.lighting.shadows;
 
@@ -133,12 +163,7 @@ impl Viewer {
         }
         frame.draw(&mut ground.scene, &view, &Pass::blended())?;
 
-        if self.panel.applied_render.prepass {
-            frame.draw(scene, &view, &Pass::depth())?;
-        }
-        frame.draw(scene, &view, &Pass::opaque())?;
-        frame.draw(scene, &view, &Pass::blended_depth())?;
-        frame.draw(scene, &view, &Pass::blended())?;
+        frame.draw_builtin(scene, &view)?;
 
         if model.batches().len() == 0 && !self.panel.overlays.contains(&OverlayChoice::Skeleton) {
             frame.draw_overlay(scene, &view, Overlay::Skeleton)?;
@@ -192,7 +217,8 @@ impl Example for Viewer {
             self.panel.error = Some(format!("{error:#}"));
         }
 
-        self.session.advance(seconds);
+        self.session.advance(seconds)?;
+        self.aim_eyes(canvas)?;
 
         let drawn = self.draw_model(canvas);
         // With no panel to show it in, an error ends the program.
@@ -214,6 +240,12 @@ impl Example for Viewer {
     fn event(&mut self, canvas: &Canvas, event: &WindowEvent) {
         let Some(egui) = &mut self.egui else { return };
         let Some(window) = &canvas.window else { return };
+
+        match event {
+            WindowEvent::CursorMoved { position, .. } => self.pointer = Some(vec2(position.x as f32, position.y as f32)),
+            WindowEvent::CursorLeft { .. } => self.pointer = None,
+            _ => {}
+        }
 
         // The camera must see a drag end, even over the panel.
         let response = egui.on_window_event(window, event);

@@ -2,6 +2,9 @@
 #include "surface.glsl"
 #include "environment.glsl"
 #include "tone.glsl"
+#ifdef RIGL_TOON
+#include "toon.glsl"
+#endif
 #ifdef RIGL_SHADOWS
 #include "shadow.glsl"
 #endif
@@ -32,6 +35,9 @@ vec3 rigl_lambert(vec3 color, vec3 normal, float sun_shadow) {
 
 // The surface's linear colour under all of the scene's light, of whose sun `sun_shadow` reaches it.
 vec3 rigl_light(RiglSurface surface, float sun_shadow) {
+#ifdef RIGL_TOON
+    return rigl_toon_light(surface, sun_shadow);
+#endif
     if (surface.unlit) {
         return surface.base_color.rgb + (RIGL_GLOWS ? surface.emissive : rigl_flash());
     }
@@ -59,7 +65,9 @@ vec3 rigl_light(RiglSurface surface, float sun_shadow) {
 // The surface's linear colour under all of the scene's light, with the scene's own shadows.
 vec3 rigl_light(RiglSurface surface) {
 #ifdef RIGL_SHADOWS
-    return rigl_light(surface, rigl_shadow_at(rigl_position(), rigl_receiving_normal));
+    // A surface that the host has made itself has only its own normal.
+    vec3 normal = rigl_receiving_normal == vec3(0.0) ? surface.normal : rigl_receiving_normal;
+    return rigl_light(surface, rigl_shadow_at(rigl_position(), normal));
 #else
     return rigl_light(surface, 1.0);
 #endif

@@ -13,6 +13,9 @@ const int RIGL_FIRST_CASCADE = 3;
 const float RIGL_CASCADE_FADE_START = 0.85;
 const float RIGL_CASCADE_FADE_END = 0.95;
 
+// A map is this many times as deep as it is wide, and its cascade lies at the far end.
+const float RIGL_SHADOW_DEPTH = 32.0;
+
 // A receiver is moved this many texels along its normal, which clears the filter's reach.
 const float RIGL_NORMAL_OFFSET = 2.0;
 
@@ -39,7 +42,8 @@ float rigl_shadow_at(vec3 position, vec3 normal) {
         float outwards = max(max(abs(place.x), abs(place.y)), abs(place.z));
         float share = undecided * (1.0 - smoothstep(RIGL_CASCADE_FADE_START, RIGL_CASCADE_FADE_END, outwards));
         if (share > 0.0) {
-            vec3 in_map = 0.5 + vec3(1.0, 1.0, -1.0) * (0.5 * place + normal * axes * RIGL_NORMAL_OFFSET * RIGL_SHADOW_TEXEL);
+            vec3 in_map = 0.5 + 0.5 * place + normal * axes * RIGL_NORMAL_OFFSET * RIGL_SHADOW_TEXEL;
+            in_map.z = 1.0 - in_map.z / RIGL_SHADOW_DEPTH;
             shade += share * (1.0 - rigl_filtered_shadow(in_map, index));
             undecided -= share;
         }

@@ -37,7 +37,7 @@ float rigl_dither() {
 
 vec4 rigl_unmasked_color() {
     vec4 color = RIGL_BASE_COLOR * rigl_instance_tint * texture(rigl_base_color_map, RIGL_BASE_COLOR_UV);
-#ifdef RIGL_HAS_COLOR
+#if defined(RIGL_HAS_COLOR) && !defined(RIGL_TOON)
     color *= rigl_vertex_color;
 #endif
     return color;
@@ -67,6 +67,18 @@ vec4 rigl_base_color() {
     color.a = 1.0;
 #endif
 
+#if defined(RIGL_BLENDED) && defined(RIGL_TOON)
+    // What cannot be seen must write no depth.
+    if (color.a <= 0.0) {
+        discard;
+    }
+#endif
+#ifdef RIGL_OUTLINE
+    if (rigl_hull_width <= 0.0) {
+        discard;
+    }
+#endif
+
 #ifdef RIGL_BLENDED_DEPTH
     // Only what would round to an alpha of 255 is solid.
     if (color.a < 254.5 / 255.0) {
@@ -74,10 +86,10 @@ vec4 rigl_base_color() {
     }
 #endif
 
-#if defined(RIGL_FADING) || defined(RIGL_STIPPLED)
+#if defined(RIGL_FAINT) || defined(RIGL_STIPPLED)
     // All surfaces of an instance lose the same pixels, so none shows through another.
     float kept = 1.0;
-#ifdef RIGL_FADING
+#ifdef RIGL_FAINT
     kept *= rigl_instance_flash.a;
 #endif
 #ifdef RIGL_STIPPLED
@@ -93,7 +105,12 @@ vec4 rigl_base_color() {
 // The normal of the side that is seen, before the normal map. A mesh without normals is flat.
 vec3 rigl_geometry_normal() {
 #ifdef RIGL_HAS_NORMAL
+#ifdef RIGL_OUTLINE
+    // A hull is seen from within, and is lit as the surface that it came from.
+    vec3 normal = rigl_vertex_normal;
+#else
     vec3 normal = gl_FrontFacing ? rigl_vertex_normal : -rigl_vertex_normal;
+#endif
     return rigl_unit(normal, RIGL_BACKWARD);
 #else
     vec3 normal = rigl_unit(cross(dFdx(rigl_from_eye), dFdy(rigl_from_eye)), RIGL_BACKWARD);
@@ -138,6 +155,9 @@ vec3 rigl_normal() {
 }
 
 #include "layers.glsl"
+#ifdef RIGL_TOON
+#include "toon_surface.glsl"
+#endif
 
 // The geometry's normal as `rigl_surface` found it, before a discard could spoil its derivatives.
 vec3 rigl_receiving_normal = vec3(0.0);
@@ -167,6 +187,9 @@ RiglSurface rigl_surface() {
     surface.unlit = RIGL_UNLIT;
     rigl_receiving_normal = rigl_geometry_normal();
     rigl_read_layers();
+#ifdef RIGL_TOON
+    rigl_read_toon(surface.normal);
+#endif
 
     // The base colour comes last, since derivatives are undefined after a discard.
     surface.base_color = rigl_base_color();

@@ -1,9 +1,6 @@
 // What KHR_materials_specular, ior, clearcoat and sheen add to a surface. A macro is defined for each layer and each map
 // that the material has, so the others cost nothing. The including file supplies the normals.
 
-// `layer_uniforms` in Rust.
-uniform vec4 rigl_material_layers[17];
-
 #define RIGL_SPECULAR_FACTORS rigl_material_layers[0]
 #define RIGL_IOR_REFLECTANCE rigl_material_layers[1].x
 #define RIGL_COAT_FACTOR rigl_material_layers[1].y
@@ -32,18 +29,13 @@ vec3 rigl_coat_normal = vec3(0.0, 1.0, 0.0);
 vec3 rigl_sheen = vec3(0.0);
 float rigl_sheen_roughness = 0.0;
 
-vec2 rigl_layer_uv(int map) {
-    int first = 3 + RIGL_VECTORS_PER_UV_TRANSFORM * map;
-    return rigl_transformed_uv(rigl_material_layers[first], rigl_material_layers[first + 1]);
-}
-
 void rigl_read_specular() {
     vec4 factors = RIGL_SPECULAR_FACTORS;
 #ifdef RIGL_SPECULAR_MAP
-    factors.a *= texture(rigl_specular_map, rigl_layer_uv(RIGL_SPECULAR_MAP)).a;
+    factors.a *= texture(rigl_specular_map, rigl_optional_uv(RIGL_SPECULAR_MAP)).a;
 #endif
 #ifdef RIGL_SPECULAR_COLOR_MAP
-    factors.rgb *= texture(rigl_specular_color_map, rigl_layer_uv(RIGL_SPECULAR_COLOR_MAP)).rgb;
+    factors.rgb *= texture(rigl_specular_color_map, rigl_optional_uv(RIGL_SPECULAR_COLOR_MAP)).rgb;
 #endif
     rigl_head_on_reflectance = min(RIGL_IOR_REFLECTANCE * factors.rgb, 1.0) * factors.a;
     rigl_grazing_reflectance = factors.a;
@@ -54,13 +46,13 @@ void rigl_read_coat() {
     rigl_coat_roughness = RIGL_COAT_ROUGHNESS;
     rigl_coat_normal = rigl_geometry_normal();
 #ifdef RIGL_COAT_MAP
-    rigl_coat *= texture(rigl_coat_map, rigl_layer_uv(RIGL_COAT_MAP)).r;
+    rigl_coat *= texture(rigl_coat_map, rigl_optional_uv(RIGL_COAT_MAP)).r;
 #endif
 #ifdef RIGL_COAT_ROUGHNESS_MAP
-    rigl_coat_roughness *= texture(rigl_coat_roughness_map, rigl_layer_uv(RIGL_COAT_ROUGHNESS_MAP)).g;
+    rigl_coat_roughness *= texture(rigl_coat_roughness_map, rigl_optional_uv(RIGL_COAT_ROUGHNESS_MAP)).g;
 #endif
 #ifdef RIGL_COAT_NORMAL_MAP
-    vec2 uv = rigl_layer_uv(RIGL_COAT_NORMAL_MAP);
+    vec2 uv = rigl_optional_uv(RIGL_COAT_NORMAL_MAP);
     vec3 mapped = texture(rigl_coat_normal_map, uv).xyz * 2.0 - 1.0;
     mapped.xy *= RIGL_COAT_NORMAL_SCALE;
     rigl_coat_normal = rigl_unit(rigl_tangent_frame(rigl_coat_normal, uv) * mapped, rigl_coat_normal);
@@ -71,10 +63,10 @@ void rigl_read_sheen() {
     rigl_sheen = RIGL_SHEEN_FACTORS.rgb;
     rigl_sheen_roughness = RIGL_SHEEN_FACTORS.a;
 #ifdef RIGL_SHEEN_COLOR_MAP
-    rigl_sheen *= texture(rigl_sheen_color_map, rigl_layer_uv(RIGL_SHEEN_COLOR_MAP)).rgb;
+    rigl_sheen *= texture(rigl_sheen_color_map, rigl_optional_uv(RIGL_SHEEN_COLOR_MAP)).rgb;
 #endif
 #ifdef RIGL_SHEEN_ROUGHNESS_MAP
-    rigl_sheen_roughness *= texture(rigl_sheen_roughness_map, rigl_layer_uv(RIGL_SHEEN_ROUGHNESS_MAP)).a;
+    rigl_sheen_roughness *= texture(rigl_sheen_roughness_map, rigl_optional_uv(RIGL_SHEEN_ROUGHNESS_MAP)).a;
 #endif
 }
 

@@ -52,8 +52,12 @@ uniform sampler2D rigl_normal_map;
 uniform sampler2D rigl_occlusion_map;
 uniform sampler2D rigl_emissive_map;
 
+// `layer_uniforms` in Rust: three vectors of factors, and the UV transform of each optional map.
+uniform vec4 rigl_material_layers[29];
+const int RIGL_FIRST_OPTIONAL_UV_TRANSFORM = 3;
+
 // The UVs of the set that the first row of a transform names.
-vec2 rigl_uvs_for(vec4 u_row) {
+vec2 rigl_still_uvs_for(vec4 u_row) {
 #ifdef RIGL_HAS_UV1
     return u_row.w > 0.5 ? rigl_vertex_uvs.zw : rigl_vertex_uvs.xy;
 #else
@@ -61,9 +65,31 @@ vec2 rigl_uvs_for(vec4 u_row) {
 #endif
 }
 
+#ifdef RIGL_TOON
+#include "toon_material.glsl"
+#endif
+
+vec2 rigl_uvs_for(vec4 u_row) {
+#ifdef RIGL_SCROLLING
+    return rigl_scrolled(rigl_still_uvs_for(u_row));
+#else
+    return rigl_still_uvs_for(u_row);
+#endif
+}
+
 vec2 rigl_transformed_uv(vec4 u_row, vec4 v_row) {
     vec3 uv = vec3(rigl_uvs_for(u_row), 1.0);
-    return vec2(dot(u_row.xyz, uv), dot(v_row.xyz, uv));
+    vec2 placed = vec2(dot(u_row.xyz, uv), dot(v_row.xyz, uv));
+#ifdef RIGL_ANIMATED_MATERIAL
+    placed = rigl_towards_uv_target(placed, uv.xy);
+#endif
+    return placed;
+}
+
+// Where this fragment reads the map at some place in `Material::layer_maps`.
+vec2 rigl_optional_uv(int map) {
+    int first = RIGL_FIRST_OPTIONAL_UV_TRANSFORM + RIGL_VECTORS_PER_UV_TRANSFORM * map;
+    return rigl_transformed_uv(rigl_material_layers[first], rigl_material_layers[first + 1]);
 }
 
 // Where this fragment reads a map.
@@ -71,7 +97,8 @@ vec2 rigl_map_uv(int map) {
     int first = RIGL_FIRST_UV_TRANSFORM + RIGL_VECTORS_PER_UV_TRANSFORM * map;
 #ifdef RIGL_ANIMATED_MATERIAL
     if (rigl_first_track(RIGL_FIRST_MAP_PROPERTY + map) >= 0) {
-        return rigl_animated_uv(map, rigl_uvs_for(rigl_material[first]));
+        vec2 uv = rigl_uvs_for(rigl_material[first]);
+        return rigl_towards_uv_target(rigl_animated_uv(map, uv), uv);
     }
 #endif
     return rigl_transformed_uv(rigl_material[first], rigl_material[first + 1]);

@@ -8,6 +8,9 @@
 #ifdef RIGL_MORPHED_SURFACE
 #include "morphed_surface.glsl"
 #endif
+#ifdef RIGL_OUTLINE
+#include "outline.glsl"
+#endif
 #ifdef RIGL_VERTEX_HOOK
 #include "hook.glsl"
 #endif
@@ -99,6 +102,12 @@ void rigl_place(RiglVertex vertex, vec3 previous_position) {
 
     mat3x4 transform = rigl_instance_transform(RIGL_THIS_FRAME);
     RiglVertex transformed = rigl_transform(vertex, transform, rigl_linear(transform));
+#if defined(RIGL_OUTLINE) && defined(RIGL_HAS_NORMAL)
+    rigl_hull_width = rigl_outline_width(transformed.position, length(transform[0].xyz));
+    transformed.position += rigl_hull_width * transformed.normal;
+#elif defined(RIGL_OUTLINE)
+    rigl_hull_width = 0.0;
+#endif
 #ifdef RIGL_VERTEX_HOOK
     vec3 before_hook = transformed.position;
     vec3 clip_offset = rigl_run_hook(transformed);

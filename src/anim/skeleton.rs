@@ -64,9 +64,22 @@ impl Skeleton {
         self.morphs.push(name)
     }
 
+    pub fn find_or_add_morph(&mut self, name: &str) -> MorphId {
+        self.morphs.get(name).unwrap_or_else(|| self.add_morph(name, 0.0))
+    }
+
     /// A joint's ancestors, from its parent upwards.
     pub fn ancestors(&self, joint: JointId) -> impl Iterator<Item = JointId> {
         std::iter::successors(self.parents[joint.index()], |joint| self.parents[joint.index()])
+    }
+
+    /// For each joint, whether it is `root` or lies below it.
+    pub fn subtree(&self, root: JointId) -> Vec<bool> {
+        let mut is_below: Vec<bool> = Vec::new();
+        for (joint, parent) in self.joint_ids().zip(&self.parents) {
+            is_below.push(joint == root || parent.is_some_and(|parent| is_below[parent.index()]));
+        }
+        is_below
     }
 
     pub fn is_ancestor(&self, ancestor: JointId, joint: JointId) -> bool {

@@ -61,14 +61,25 @@ impl JointBoxesBuilder {
     /// The boxes grow for good by a weight of 1. An endless flank adds no more than its slope times the driver's weight,
     /// so that much joins the driver's offsets.
     pub fn allow_for(&mut self, in_between: &InBetween) {
-        let sum = |a: Aabb, b: Aabb| Aabb { min: a.min + b.min, max: a.max + b.max };
-        for (index, offsets) in self.morph_offsets[in_between.morph.index()].clone() {
+        self.allow_for_good(in_between.morph);
+        for flank in [in_between.below, in_between.above].into_iter().filter(|flank| flank.is_endless) {
+            self.allow_for_driver(in_between.driver, in_between.morph, flank.slope);
+        }
+    }
+
+    /// Grows the boxes by a blend shape at any weight from 0 to 1.
+    pub fn allow_for_good(&mut self, morph: MorphId) {
+        for (&index, &offsets) in &self.morph_offsets[morph.index()] {
             self.boxes[index] = sum(self.boxes[index], offsets);
-            for flank in [in_between.below, in_between.above].into_iter().filter(|flank| flank.is_endless) {
-                let sloped = Aabb::from_points([offsets.min * flank.slope, offsets.max * flank.slope]);
-                let of_driver = self.morph_offsets[in_between.driver.index()].entry(index).or_insert(UNMOVED);
-                *of_driver = sum(*of_driver, sloped);
-            }
+        }
+    }
+
+    /// Makes room for `driver` adding up to `factor` times its own weight to that of `morph`.
+    pub fn allow_for_driver(&mut self, driver: MorphId, morph: MorphId, factor: f32) {
+        for (index, offsets) in self.morph_offsets[morph.index()].clone() {
+            let scaled = Aabb::from_points([offsets.min * factor, offsets.max * factor]);
+            let of_driver = self.morph_offsets[driver.index()].entry(index).or_insert(UNMOVED);
+            *of_driver = sum(*of_driver, scaled);
         }
     }
 
@@ -83,6 +94,10 @@ impl JointBoxesBuilder {
         };
         JointBoxes { boxes: self.boxes, morph_offsets: self.morph_offsets.into_iter().map(listed).collect() }
     }
+}
+
+fn sum(a: Aabb, b: Aabb) -> Aabb {
+    Aabb { min: a.min + b.min, max: a.max + b.max }
 }
 
 impl JointBoxes {

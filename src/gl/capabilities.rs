@@ -43,6 +43,8 @@ pub struct Capabilities {
     pub(super) clip_distances: u32,
     /// Whether each draw buffer has a blend function of its own.
     pub(super) blend_per_buffer: bool,
+    /// Whether the host may have called `glClipControl`.
+    pub(super) clip_control: bool,
     pub(crate) profile: Profile,
     /// Whether the driver may crash on an upload while a buffer texture is bound.
     pub(super) is_apple: bool,
@@ -112,6 +114,7 @@ impl Capabilities {
             },
             clip_distances: if profile.is_desktop() { limit(glow::MAX_CLIP_DISTANCES) as u32 } else { 0 },
             blend_per_buffer,
+            clip_control: profile.is_desktop_from((4, 5)) || has_extension("GL_ARB_clip_control") || has_extension("GL_EXT_clip_control"),
             is_apple: cfg!(target_os = "macos") || vendor.starts_with("Apple"),
             profile,
         }

@@ -18,6 +18,7 @@ mod obj;
 mod options;
 mod repack;
 mod source;
+mod srgb;
 mod text;
 mod textures;
 mod x3d;

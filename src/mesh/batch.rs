@@ -33,6 +33,8 @@ pub(crate) struct Section {
     pub has_high_valence: bool,
     /// Whether its primitives stay in the order in which they were given, as blending needs.
     pub keeps_order: bool,
+    /// A view draws it only if their masks share a bit.
+    pub layer_mask: u32,
 }
 
 impl Section {
@@ -215,6 +217,7 @@ impl Batch {
             center: Aabb::from_points(piece.mesh.positions.iter().copied()).center(),
             has_high_valence: piece.has_high_valence,
             keeps_order: piece.keeps_order,
+            layer_mask: piece.layer_mask,
         });
 
         self.mesh.append(piece.mesh);

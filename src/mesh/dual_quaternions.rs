@@ -2,7 +2,7 @@
 //!
 //! Each bone is split into a stretch and a rigid motion. The stretches blend linearly and apply first.
 
-use super::influences::Influence;
+use super::influence::Influence;
 use crate::anim::rotation_of;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
 

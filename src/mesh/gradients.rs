@@ -4,7 +4,8 @@
 //! Sorkine-Hornung, 2014). Standard skinning leaves the second sum out.
 
 use super::indexed::Mesh;
-use super::influences::{Influence, Influences};
+use super::influence::Influence;
+use super::influences::Influences;
 use super::lists::Lists;
 use super::process::weld::surface_points;
 use glam::Vec3;

@@ -1,6 +1,7 @@
 //! Skin weights, any number for each vertex.
 
 use super::dual_quaternions::DualBlend;
+use super::influence::Influence;
 use super::lists::Lists;
 use crate::error::{Result, ensure};
 use foldhash::HashMap;
@@ -21,13 +22,6 @@ pub struct Influences {
     pub(crate) duals: Vec<DualBlend>,
 }
 
-/// How strongly one bone moves one vertex.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Influence {
-    /// An index into the skin's joint list until the model is built, and into the model's bones after.
-    pub bone: u32,
-    pub weight: f32,
-}
 
 /// The result of [`Influences::normalized`].
 pub(crate) struct Normalized {

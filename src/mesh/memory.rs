@@ -1,7 +1,7 @@
 //! Upper bounds on the memory that a mesh takes on its way into a model. Lists that grow by doubling count twice.
 
 use super::indexed::Mesh;
-use super::influences::Influence;
+use super::influence::Influence;
 use super::morph::{MorphTarget, entries_by_vertex};
 use glam::Vec3;
 

@@ -25,6 +25,8 @@ pub(crate) struct Piece {
     pub has_high_valence: bool,
     /// Whether the primitives must stay in the order in which they were given.
     pub keeps_order: bool,
+    /// See `Section::layer_mask`.
+    pub layer_mask: u32,
     /// Vertex cache misses before the triangles were reordered.
     pub misses_as_given: usize,
 }
@@ -46,6 +48,7 @@ impl Piece {
             source_polygons,
             has_high_valence,
             keeps_order: false,
+            layer_mask: u32::MAX,
             misses_as_given: 0,
         }
     }

@@ -1,15 +1,17 @@
 //! What a model is made of.
 
+use super::avatar::metadata::Metadata;
 use super::face::rig::FaceRig;
 use super::humanoid::map::Humanoid;
 use super::levels::Levels;
 use super::material::{Material, Variants};
 use super::texture::Image;
-use crate::anim::{Bone, Clip, Skeleton, add_in_betweens, fill_palette};
+use crate::anim::{Bone, Clip, Skeleton, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::Warning;
 use crate::handle::{ClipId, JointId, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
+use crate::pose::Drivers;
 use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
@@ -37,6 +39,12 @@ pub(crate) struct Asset {
     pub variants: Variants,
     /// The map that the file or the host gave. Without one it is guessed.
     pub humanoid: Option<Humanoid>,
+    /// Whether a file has promised that the rest pose is VRM's T-pose, for that map.
+    pub is_t_posed: bool,
+    /// The way that it faces, if the file or the host has said.
+    pub forward: Option<Vec3>,
+    pub drivers: Drivers,
+    pub metadata: Option<Arc<Metadata>>,
     /// The problems that importing and building survived.
     pub warnings: Vec<Warning>,
 }
@@ -56,6 +64,22 @@ pub(crate) struct Part {
     pub file_numbers: Vec<u32>,
     /// The nearest of the asset's switches that can hide it.
     pub switch: Option<usize>,
+    pub seen_by: SeenBy,
+}
+
+/// Which cameras show a part of an avatar. See [`Model::with_first_person`](crate::Model::with_first_person).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SeenBy {
+    /// The avatar's own camera leaves out the triangles that move with the head.
+    #[default]
+    Auto,
+    /// All cameras.
+    Both,
+    /// Only the avatar's own.
+    FirstPerson,
+    /// All but the avatar's own.
+    ThirdPerson,
 }
 
 /// A blend shape with no targets, which hides parts while its weight is under one half.
@@ -70,6 +94,15 @@ impl Asset {
     /// The sections of every batch, in order.
     pub fn sections(&self) -> impl Iterator<Item = &Section> {
         self.batches.iter().flat_map(|batch| &batch.sections)
+    }
+
+    /// A texture array stands for materials that differ only in their image, which no longer holds once one is changed.
+    pub fn drop_texture_arrays_of(&mut self, material: MaterialId) {
+        for (batch, array) in self.batches.iter().zip(&mut self.arrays) {
+            if batch.layers.contains(&material) {
+                *array = None;
+            }
+        }
     }
 
     /// Whether a pose with these blend-shape weights hides a part.
@@ -91,12 +124,13 @@ impl Asset {
     pub fn rest_bounds(&self, joint_boxes: &JointBoxes) -> Aabb {
         let palette = self.rest_palette();
         let mut weights = self.skeleton.rest.morph_weights.clone();
-        if self.skeleton.in_betweens.is_empty() && !self.has_dual_quaternions() {
+        let has_added_weights = !self.skeleton.in_betweens.is_empty() || !self.drivers.expressions.is_empty();
+        if !has_added_weights && !self.has_dual_quaternions() {
             return joint_boxes.posed_bounds(&palette, &weights, &mut Vec::new());
         }
 
         // The boxes have room for other poses, which would make the model seem larger than it is.
-        add_in_betweens(&self.skeleton.in_betweens, &mut weights);
+        self.drivers.finish_weights(&self.skeleton, &mut weights);
         let mut bounds = Aabb::EMPTY;
         for mesh in self.batches.iter().map(|batch| &batch.mesh) {
             let mut positions = mesh.positions.clone();
@@ -138,6 +172,14 @@ impl Asset {
         }
         for in_between in &self.skeleton.in_betweens {
             builder.allow_for(in_between);
+        }
+        for expression in &self.drivers.expressions {
+            for bind in &expression.binds {
+                builder.allow_for_driver(expression.weight, bind.morph, expression.gain() * bind.value);
+            }
+        }
+        for &look in self.drivers.gaze.iter().flat_map(|gaze| gaze.looks.iter().flatten()) {
+            builder.allow_for_good(look);
         }
         builder.build()
     }

@@ -1,6 +1,7 @@
 //! The immutable asset: meshes, rig, clips and materials. No GL.
 
 mod asset;
+mod avatar;
 mod blend_space;
 mod build;
 mod compressed;
@@ -19,6 +20,12 @@ mod retarget;
 mod stats;
 mod texture;
 
+pub use asset::SeenBy;
+pub use avatar::expression::Expression;
+pub(crate) use avatar::gaze::{PITCH_NAME, YAW_NAME};
+pub use avatar::metadata::Metadata;
+pub(crate) use avatar::expressions::weight_name;
+pub(crate) use avatar::springs::swinging_joint;
 pub use blend_space::BlendSpace;
 pub use build::binding::{Binding, SkinId};
 pub(crate) use build::budget::MemoryBudget;
@@ -35,7 +42,7 @@ pub use face::faps::{FapAnimation, Faps};
 pub(crate) use hidden::HiddenMeshes;
 pub use humanoid::{HumanBone, Humanoid};
 pub(crate) use levels::Levels;
-pub use material::{AlphaMode, Clearcoat, Material, MaterialShader, ShaderValues, Sheen, Specular};
+pub use material::{AlphaMode, Clearcoat, Material, MaterialColor, MaterialShader, Outline, ShaderValues, Sheen, Specular, Toon};
 pub(crate) use material::{
     HostShader, HostValue, LAYER_MAP_COUNT, MaterialMap, TrackGroup, VariedMaterial, uv_transform,
 };

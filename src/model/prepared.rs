@@ -44,6 +44,11 @@ pub(crate) struct Prepared {
     pub has_dual_quaternions: bool,
     /// Whether the pose decides which parts are shown.
     pub has_switches: bool,
+    /// Whether some sections are on layers of their own.
+    pub has_layer_masks: bool,
+    pub has_outlines: bool,
+    /// Whether the drivers [act unasked](crate::pose::Drivers::act_unasked).
+    pub is_driven: bool,
     has_texture_arrays: bool,
 }
 
@@ -54,6 +59,7 @@ impl Prepared {
         self.has_mixed_batch
             || self.uses_identity
             || self.has_switches
+            || self.has_layer_masks
             || (has_colors && self.has_texture_arrays)
     }
 }
@@ -92,6 +98,7 @@ impl Model {
         let is_blended = |section: &Section| asset.materials[section.material.index()].is_blended();
         let has_opaque = !asset.sections().all(is_blended);
         let has_blended = asset.sections().any(is_blended);
+        let has_layer_masks = asset.sections().any(|section| section.layer_mask != u32::MAX);
         let mut with_arrays = asset.batches.iter().zip(&asset.arrays);
         let has_mixed_batch = with_arrays.any(|(batch, array)| batch.layers.len() > 1 && array.is_none());
 
@@ -117,6 +124,9 @@ impl Model {
             has_mixed_batch,
             has_dual_quaternions: asset.has_dual_quaternions(),
             has_switches: !asset.switches.is_empty(),
+            has_layer_masks,
+            has_outlines: asset.materials.iter().any(Material::has_outline),
+            is_driven: asset.drivers.act_unasked(&asset.clips),
             has_texture_arrays: asset.arrays.iter().any(Option::is_some),
             rig,
             asset,
@@ -154,6 +164,7 @@ impl Model {
             joint_boxes,
             reach,
             layout,
+            drivers: &asset.drivers,
         }
     }
 

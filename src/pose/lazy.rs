@@ -1,10 +1,11 @@
 //! One instance's pose for queries: worked out as far as it is asked for, and kept until it changes.
 
+use super::drivers::apply::{DriverMemory, apply_drivers, needs_drivers};
 use super::ik::{Locals, Solver, SolverMemory};
 use super::recipe::{BlendedJoint, Recipe};
 use super::reference::{local_transform, morph_weight};
 use super::rig::Rig;
-use crate::anim::{Pose, Skeleton, Transform, add_in_betweens, fill_palette};
+use crate::anim::{Pose, Skeleton, Transform, fill_palette};
 use crate::bounds::Aabb;
 use crate::handle::JointId;
 use glam::{Affine3A, Quat};
@@ -46,8 +47,9 @@ pub(crate) struct LazyPose {
     solved: Vec<usize>,
     solver: SolverMemory,
     has_all_locals: bool,
-    /// `locals` with a host's pose blended in.
-    blended: Pose,
+    /// `locals` with a host's pose blended in, and after the model's drivers.
+    finished: Pose,
+    drivers: DriverMemory,
     skin: SkinPose,
     has_skin: bool,
 }
@@ -116,7 +118,7 @@ impl LazyPose {
         if let Some(&from_host) = source.recipe.controls().model_pose.get(joint.index()) {
             return from_host;
         }
-        if self.has_skin || !source.recipe.controls().blended_joints.is_empty() {
+        if self.has_skin || has_steps_after_ik(rig, source) {
             return self.skin(rig, source).joints[joint.index()];
         }
         self.solve_through(rig, source, joint);
@@ -144,16 +146,19 @@ impl LazyPose {
     /// Every local transform and blend-shape weight.
     pub fn locals(&mut self, rig: &Rig, source: PoseSource) -> &Pose {
         self.animated_locals(rig, source);
-        let blended_joints = &source.recipe.controls().blended_joints;
-        if blended_joints.is_empty() {
+        if !has_steps_after_ik(rig, source) {
             return &self.locals;
         }
-        self.blended.clone_from(&self.locals);
-        for &BlendedJoint { joint, local, weight } in blended_joints {
-            let blended = &mut self.blended.joints[joint.index()];
+        let controls = source.recipe.controls();
+        self.finished.clone_from(&self.locals);
+        for &BlendedJoint { joint, local, weight } in &controls.blended_joints {
+            let blended = &mut self.finished.joints[joint.index()];
             *blended = blended.lerp(local, weight);
         }
-        &self.blended
+        if needs_drivers(rig, controls) {
+            apply_drivers(rig, controls, source.world, &mut self.finished, &mut self.drivers);
+        }
+        &self.finished
     }
 
     /// [`Self::locals`] before a host's pose is blended in.
@@ -185,8 +190,7 @@ impl LazyPose {
             return &self.skin;
         }
         self.locals(rig, source);
-        let is_blended = !source.recipe.controls().blended_joints.is_empty();
-        let locals = if is_blended { &self.blended } else { &self.locals };
+        let locals = if has_steps_after_ik(rig, source) { &self.finished } else { &self.locals };
         let skin = &mut self.skin;
         let from_host = &source.recipe.controls().model_pose;
         if from_host.is_empty() {
@@ -196,12 +200,17 @@ impl LazyPose {
         }
 
         fill_palette(rig.bones, &skin.joints, &mut skin.palette);
-        skin.morph_weights.clone_from(&self.locals.morph_weights);
-        add_in_betweens(&rig.skeleton.in_betweens, &mut skin.morph_weights);
+        skin.morph_weights.clone_from(&locals.morph_weights);
+        rig.drivers.finish_weights(rig.skeleton, &mut skin.morph_weights);
         skin.bounds = rig.joint_boxes.posed_bounds(&skin.palette, &skin.morph_weights, &mut skin.boxes);
         self.has_skin = true;
         &self.skin
     }
+}
+
+fn has_steps_after_ik(rig: &Rig, source: PoseSource) -> bool {
+    let controls = source.recipe.controls();
+    !controls.blended_joints.is_empty() || needs_drivers(rig, controls)
 }
 
 /// Local transforms that are sampled when they are first read.

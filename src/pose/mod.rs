@@ -1,6 +1,7 @@
 //! Turns what an instance plays into palettes, morph weights and boxes. No GL.
 
 mod batch;
+mod drivers;
 mod far;
 mod ik;
 mod jobs;
@@ -12,6 +13,18 @@ mod rig;
 
 pub(crate) use batch::lanes::LANES;
 pub(crate) use batch::poser::BatchPoser;
+pub(crate) use drivers::apply::needs_drivers;
+pub(crate) use drivers::constraints::in_solving_order;
+pub use drivers::constraints::{ConstraintKind, JointConstraint};
+pub(crate) use drivers::expressions::{Bind, ExpressionRig, ExpressionRules};
+pub use drivers::expressions::{ExpressionKind, Override};
+pub(crate) use drivers::gaze::GazeRig;
+pub use drivers::gaze::{Gaze, GazeRange};
+pub(crate) use drivers::set::Drivers;
+pub use drivers::springs::chain::{SpringChain, SpringJoint};
+pub use drivers::springs::collider::{Collider, ColliderShape};
+pub(crate) use drivers::springs::collider::{PlacedCollider, Solid};
+pub(crate) use drivers::springs::rig::SpringRig;
 pub(crate) use far::blend_errors::{BlendErrors, BlendedClip};
 pub(crate) use far::leeway::{needs_leeway, reduction_leeway};
 pub(crate) use far::reduction::reduce_rig;

@@ -1,10 +1,11 @@
 //! All that decides an instance's pose: what it plays, and what code has set on top of that.
 
+use super::drivers::springs::state::Springs;
 use super::ik::constraint::Constraint;
 use crate::anim::{Clip, Layer, Mixer, Playhead, RootExtractor, Skeleton, SteadyPlayback, Transform};
 use crate::handle::{JointId, MorphId};
 use crate::overrides::Overrides;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
 /// The input of posing. Its steps apply in the order of the fields, here and in [`Controls`].
@@ -30,6 +31,11 @@ pub(crate) struct Controls {
     pub constraints: Vec<Constraint>,
     /// The joints of a host's pose that are blended in, in order.
     pub blended_joints: Vec<BlendedJoint>,
+    /// Whether the model's drivers [act unasked](super::drivers::set::Drivers::act_unasked).
+    pub is_driven: bool,
+    /// In world space.
+    pub gaze_target: Option<Vec3>,
+    pub springs: Option<Box<Springs>>,
     /// Every joint's model-space matrix from the host, in place of all the above; or empty.
     pub model_pose: Vec<Affine3A>,
 }
@@ -41,6 +47,9 @@ pub(crate) struct BlendedJoint {
     pub local: Transform,
     pub weight: f32,
 }
+
+/// Springs treat all long steps alike, and an absurd one would leave their clock too coarse for small ones.
+const LONGEST_SPRING_STEP: f64 = 60.0;
 
 static NO_CONTROLS: Controls = Controls::NONE;
 
@@ -59,6 +68,10 @@ impl Recipe {
     #[inline]
     pub fn controls_mut(&mut self) -> &mut Controls {
         self.controls.get_or_insert_default()
+    }
+
+    pub fn springs_mut(&mut self) -> Option<&mut Springs> {
+        self.controls.as_mut()?.springs.as_deref_mut()
     }
 
     /// Whether anything but the instance's own clips shapes the pose.
@@ -95,10 +108,11 @@ impl Recipe {
         }
     }
 
-    /// Whether the pose depends on where the instance stands, as it does under IK.
+    /// Whether the pose depends on where the instance stands, as it does under IK, gaze and springs.
     #[inline]
     pub fn reads_world(&self) -> bool {
-        !self.controls().constraints.is_empty()
+        let controls = self.controls();
+        !controls.constraints.is_empty() || controls.gaze_target.is_some() || controls.springs.is_some()
     }
 
     /// The seconds that it plays in some seconds of the scene.
@@ -145,6 +159,10 @@ impl Recipe {
                     layer.mixer.advance(seconds);
                 }
             }
+            if let Some(springs) = &mut controls.springs {
+                springs.time += seconds.abs().min(LONGEST_SPRING_STEP);
+                progress.pose_changed = true;
+            }
         }
         progress
     }
@@ -185,6 +203,9 @@ impl Controls {
         joint_offsets: Overrides::NONE,
         constraints: Vec::new(),
         blended_joints: Vec::new(),
+        is_driven: false,
+        gaze_target: None,
+        springs: None,
         model_pose: Vec::new(),
     };
 
@@ -200,6 +221,12 @@ impl Controls {
             || !self.constraints.is_empty()
             || self.root_motion.is_some()
             || self.has_host_values()
+            || self.asks_for_drivers()
+    }
+
+    #[inline]
+    pub fn asks_for_drivers(&self) -> bool {
+        self.is_driven || self.gaze_target.is_some() || self.springs.is_some()
     }
 
     /// Whether the host has given any transform or weight itself.
@@ -231,6 +258,12 @@ impl Controls {
         self.joint_offsets.copy_from(&source.joint_offsets);
         self.constraints.clone_from(&source.constraints);
         self.blended_joints.clone_from(&source.blended_joints);
+        self.is_driven = source.is_driven;
+        self.gaze_target = source.gaze_target;
+        match &source.springs {
+            Some(springs) => self.springs.get_or_insert_default().copy_from(springs),
+            None => self.springs = None,
+        }
         self.model_pose.clone_from(&source.model_pose);
     }
 }

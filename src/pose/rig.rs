@@ -1,5 +1,6 @@
 //! What posing needs to know of a model.
 
+use super::drivers::set::Drivers;
 use crate::anim::{Bone, Clip, ConstantTrack, Pose, Skeleton, Target};
 use crate::bounds::{Aabb, JointBoxes, Reach};
 use crate::handle::{ClipId, JointId};
@@ -29,6 +30,7 @@ pub(crate) struct Rig<'a> {
     pub joint_boxes: &'a JointBoxes,
     pub reach: &'a Reach,
     pub layout: &'a BatchLayout,
+    pub drivers: &'a Drivers,
 }
 
 impl<'a> Rig<'a> {

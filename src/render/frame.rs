@@ -1,5 +1,6 @@
 //! One frame: any number of draws that share their poses and uploads.
 
+use super::config::Shading;
 use super::pass::Pass;
 use super::renderer::Renderer;
 use super::spikes::WINDOW_FRAMES;
@@ -78,7 +79,9 @@ impl Frame<'_> {
         let frame = self.renderer.frame;
         scene.note_frame(frame);
         let (mut stages, timer) = self.renderer.stages_and_timer(scene);
-        if matches!(pass.materials(), WantedMaterials::Blended) && !scene.may_blend {
+        let lacks_blended = matches!(pass.materials(), WantedMaterials::Blended) && !scene.may_blend;
+        let may_outline = scene.may_outline && stages.config.shading != Shading::Lambert;
+        if lacks_blended || (pass.draws_outlines && !may_outline) {
             stages.stats.cpu_time += started.elapsed();
             return Ok(());
         }

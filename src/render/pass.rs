@@ -48,6 +48,8 @@ pub struct Pass {
     cull: Cull,
     surfaces: Surfaces,
     material_tags: u32,
+    /// Whether it draws the outlines of toon materials, and not surfaces.
+    pub(crate) draws_outlines: bool,
     /// `None` leaves it to whether the pass has a shader.
     uses_material_shaders: Option<bool>,
     pub(crate) translucency: Translucency,
@@ -77,6 +79,7 @@ impl Pass {
             cull: Cull::ByMaterial,
             surfaces: Surfaces::Opaque,
             material_tags: u32::MAX,
+            draws_outlines: false,
             uses_material_shaders: None,
             translucency: Translucency::Kept,
             shader: None,
@@ -112,6 +115,11 @@ impl Pass {
         let mut pass = Self { translucency: Translucency::Stippled, ..Self::depth() };
         pass.set_surfaces(Surfaces::All).set_cull(Cull::None).set_depth_bias(1.5, 4.0);
         pass
+    }
+
+    /// The outlines of opaque and masked [toon](crate::Toon) materials. Lambert shading has none.
+    pub fn outlines() -> Self {
+        Self { draws_outlines: true, cull: Cull::Front, ..Self::opaque() }
     }
 
     /// Sets which fragments are kept, by their depth.
@@ -207,10 +215,9 @@ impl Pass {
             Surfaces::Blended => material.is_blended(),
             Surfaces::All => true,
         };
-        let is_never_solid =
-            material.is_blended() && material.base_color.w < 1.0 && material.tracks.is_empty();
-        let is_discarded = self.translucency == Translucency::Discarded && is_never_solid;
-        has_its_mode && !is_discarded && material.tags & self.material_tags != 0
+        let is_discarded = self.translucency == Translucency::Discarded && material.is_blended() && !may_hide_others(material);
+        let lacks_outline = self.draws_outlines && !material.has_outline();
+        has_its_mode && !is_discarded && !lacks_outline && material.tags & self.material_tags != 0
     }
 
     /// Whether blended materials are drawn in the order of their depth.
@@ -268,4 +275,11 @@ impl Pass {
             ..self.raster
         }
     }
+}
+
+/// Whether a blended material may have solid parts that are to hide what is behind them. Its own shader may write any alpha,
+/// and a toon material leaves that to its render queue.
+fn may_hide_others(material: &Material) -> bool {
+    let may_be_solid = material.base_color.w >= 1.0 || !material.tracks.is_empty();
+    may_be_solid && material.shader.is_none() && material.toon.is_none()
 }

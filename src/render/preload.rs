@@ -38,8 +38,8 @@ impl Renderer {
     }
 
     /// Uploads a model, bakes its clips for far instances and compiles the programs that `pass` needs for it
-    /// now, instead of at its first draw. The programs of an effect, and of far instances with a flash or
-    /// colours of their own, are still compiled when they are first drawn.
+    /// now, instead of at its first draw. The programs of an effect, and of far instances with a flash, an
+    /// opacity or colours of their own, are still compiled when they are first drawn.
     pub fn warm_up(&mut self, model: &Model, pass: &Pass) -> Result<()> {
         self.warm_up_with(model, pass, &Lighting::default())
     }
@@ -48,7 +48,7 @@ impl Renderer {
     /// need other programs than the default light does.
     pub fn warm_up_with(&mut self, model: &Model, pass: &Pass, lighting: &Lighting) -> Result<()> {
         self.upload(model)?;
-        let look = Look::new(pass, &self.config, lighting, lighting.shadows.is_some());
+        let mut look = Look::new(pass, &self.config, lighting, lighting.shadows.is_some());
         let Self { gl, config, resources, uploads, .. } = self;
         let _guard = gl.guard(config.restore_state);
         let mut uses = vec![(Purpose::Direct, Shortcut::None)];
@@ -74,7 +74,10 @@ impl Renderer {
                     frame_count: pass.frame_count(),
                 };
                 let group = UploadGroup::new(gl, config, &mut resources.geometry, &uploads.streams, kind)?;
-                compile_programs(gl, config, resources, &group, &look)?;
+                for may_be_faint in [false, has_colors] {
+                    look.may_be_faint = may_be_faint;
+                    compile_programs(gl, config, resources, &group, &look)?;
+                }
             }
         }
         Ok(())

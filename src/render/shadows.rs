@@ -37,11 +37,12 @@ impl Frame<'_> {
         };
 
         let host_target = self.renderer.gl.begin_redirection();
+        let is_upside_down = self.renderer.gl.has_upper_left_origin();
         let mut outcome = Ok(());
         for (cascade, layer) in cascades.zip(0..) {
             self.renderer.resources.shadows.place(layer, &cascade);
             self.renderer.gl.begin_depth_layer(layers, layer, keeps_state);
-            outcome = draw_casters(self, &cascade.view(view, shadows.layer_mask));
+            outcome = draw_casters(self, &cascade.view(view, shadows.layer_mask, is_upside_down));
             if outcome.is_err() {
                 break;
             }

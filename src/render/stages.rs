@@ -75,7 +75,7 @@ impl Stages<'_> {
         self.stats.visible += lister.list(self.visible, self.records, self.list);
         let mut look =
             Look::new(pass, self.config, &scene.lighting, self.resources.shadows.drawn().is_some());
-        look.may_fade = scene.may_fade;
+        look.may_be_faint = scene.may_be_faint;
         self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, &look, self.pool)?;
         self.list.write_addresses(self.gl, self.uploads, self.pool)?;
 
@@ -86,7 +86,7 @@ impl Stages<'_> {
         }
         self.stats.cpu_time += started.elapsed();
 
-        self.submitter(cache).submit(&scene.lighting, view, pass)
+        self.submitter(cache).submit(scene, view, pass)
     }
 
     /// The cull stage alone.

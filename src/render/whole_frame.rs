@@ -1,23 +1,34 @@
 //! The frame of a host that needs no passes of its own.
 
-use super::pass::Pass;
+use super::frame::Frame;
+use super::pass::{Pass, Surfaces};
 use super::renderer::Renderer;
 use crate::error::Result;
+use crate::gl::Blend;
 use crate::scene::Scene;
 use crate::visibility::View;
 
 impl Renderer {
-    /// Draws one frame into the bound framebuffer and viewport: any shadow maps, the depth pre-pass if configured, then
-    /// opaque materials, the depth of blended ones where they are opaque, and blended ones. It clears nothing.
+    /// Draws one frame into the bound framebuffer and viewport: any shadow maps, and then the
+    /// [built-in passes](Frame::draw_builtin). It clears nothing.
     pub fn draw(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
-        let has_prepass = self.config.depth_prepass;
         let mut frame = self.frame();
         frame.draw_shadows(scene, view)?;
-        if has_prepass {
-            frame.draw(scene, view, &Pass::depth())?;
+        frame.draw_builtin(scene, view)
+    }
+}
+
+impl Frame<'_> {
+    /// Draws the depth pre-pass if it is configured, opaque materials and their outlines, the depth of blended materials
+    /// where they are solid, and then blended materials and their outlines.
+    pub fn draw_builtin(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
+        if self.renderer.config.depth_prepass {
+            self.draw(scene, view, &Pass::depth())?;
         }
-        frame.draw(scene, view, &Pass::opaque())?;
-        frame.draw(scene, view, &Pass::blended_depth())?;
-        frame.draw(scene, view, &Pass::blended())
+        self.draw(scene, view, &Pass::opaque())?;
+        self.draw(scene, view, &Pass::outlines())?;
+        self.draw(scene, view, &Pass::blended_depth())?;
+        self.draw(scene, view, &Pass::blended())?;
+        self.draw(scene, view, Pass::outlines().set_surfaces(Surfaces::Blended).set_blend(Blend::Alpha))
     }
 }

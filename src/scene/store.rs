@@ -49,8 +49,10 @@ pub struct Scene {
     events: Vec<Event>,
     /// Whether any instance ever had a blended material; until then a blended pass has no work.
     pub(crate) may_blend: bool,
+    /// Whether any instance ever had a material with an outline.
+    pub(crate) may_outline: bool,
     /// Whether any instance ever was less than opaque.
-    pub(crate) may_fade: bool,
+    pub(crate) may_be_faint: bool,
     /// Whether any instance ever had a material whose shader reads its identity.
     pub(crate) may_use_identity: bool,
     /// Whether any instance ever had an effect.
@@ -103,7 +105,8 @@ impl Scene {
             reporting: Vec::new(),
             events: Vec::new(),
             may_blend: false,
-            may_fade: false,
+            may_outline: false,
+            may_be_faint: false,
             may_use_identity: false,
             may_have_effects: false,
             keeps_history: false,
@@ -364,7 +367,8 @@ impl Scene {
         }
         instance.change = Change::None;
         self.may_blend |= instance.model.prepared.has_blended;
-        self.may_fade |= instance.opacity() < 1.0;
+        self.may_outline |= instance.model.prepared.has_outlines;
+        self.may_be_faint |= instance.opacity() < 1.0;
         self.may_use_identity |= instance.model.prepared.uses_identity;
         self.may_have_effects |= summary.has_effect;
 

@@ -23,6 +23,10 @@ const GROWTH: f32 = 3.0;
 /// A radius is rounded up to one of this many sizes between powers of two, so that a jittered projection leaves it alone.
 const SIZES_PER_DOUBLING: f32 = 8.0;
 
+/// A map is this many times as deep as it is wide, towards the sun: `RIGL_SHADOW_DEPTH` in GLSL. Casters beyond that are
+/// flattened onto its near plane, which tilts a large triangle where GL cannot clamp depth.
+const DEPTH_IN_WIDTHS: f32 = 32.0;
+
 /// A cube that faces the sun.
 #[derive(Clone, Copy)]
 pub(crate) struct Cascade {
@@ -97,10 +101,13 @@ fn sphere_around_slice(view: &View, depths: [f32; 2]) -> (Vec3, f32) {
 }
 
 impl Cascade {
-    /// The view through which casters are drawn. It has the camera's clip range and levels of detail.
-    pub fn view(&self, camera: &View, layer_mask: u32) -> View {
-        let view = Mat4::from_translation(-self.center) * Mat4::from_mat3(self.axes.transpose());
-        let mut projection = Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0) / self.half_width);
+    /// The view through which casters are drawn. It has the camera's clip range and levels of detail. `is_upside_down`
+    /// undoes the flip of a host that has put the origin of clip space at the upper left.
+    pub fn view(&self, camera: &View, layer_mask: u32, is_upside_down: bool) -> View {
+        let middle = self.center + Vec3::Z * (DEPTH_IN_WIDTHS - 1.0) * self.half_width;
+        let view = Mat4::from_translation(-middle) * Mat4::from_mat3(self.axes.transpose());
+        let up = if is_upside_down { -1.0 } else { 1.0 };
+        let mut projection = Mat4::from_scale(Vec3::new(1.0, up, -1.0 / DEPTH_IN_WIDTHS) / self.half_width);
         if camera.zero_to_one_depth {
             projection = Mat4::from_translation(Vec3::Z * 0.5)
                 * Mat4::from_scale(Vec3::new(1.0, 1.0, 0.5))

@@ -134,3 +134,17 @@ fn a_pointer_places_a_texture_as_the_same_fixed_transform_does() {
         gpu.picture(config, &mut scene_at(&animated.load().unwrap(), 0.5).0).assert_like(&expected);
     }
 }
+
+#[test]
+fn a_garment_keeps_its_animated_materials() {
+    let mut file = Gltf::skinned();
+    file.json["materials"] = json!([{"name": "cloth", "extensions": {"KHR_materials_unlit": {}}}]);
+    file.primitive()["material"] = 0.into();
+    point_at(&mut file, "/materials/0/pbrMetallicRoughness/baseColorFactor", [Vec4::ONE, Vec4::Z]);
+    let coat = file.load().unwrap();
+
+    let (dressed, _) = Gltf::skinned().load().unwrap().with_garment("coat", &coat).unwrap();
+    let (mut scene, id) = scene_of(&dressed.with_clips_from(&coat).unwrap().0);
+    scene.instance_mut(id).unwrap().set_part_visible(0, false).unwrap().set_wrap(Wrap::Once).play(1).unwrap().seek(1.0);
+    assert_eq!(Gpu::new().picture(Config::default(), &mut scene).at(0.2, 0.2), BLUE);
+}

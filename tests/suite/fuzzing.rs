@@ -44,6 +44,17 @@ fn loads_and_poses(name: &str, bytes: &[u8], resolve: impl FnMut(&str) -> std::i
 
 fn assert_poses(model: &Model) {
     let (mut scene, id) = if model.clips().is_empty() { scene_of(model) } else { scene_at(model, 0.5) };
+    let instance = scene.instance_mut(id).unwrap();
+    instance.set_springs(true);
+    if model.gaze().is_some() {
+        instance.set_gaze(Some(Vec3::ONE)).unwrap();
+    }
+    for (_, name) in model.expressions() {
+        instance.set_expression(name, 0.5).unwrap();
+    }
+    instance.deformed().unwrap();
+
+    scene.advance(0.04);
     assert_eq!(scene.instance_mut(id).unwrap().deformed().unwrap().len(), model.batches().len());
     scene.pick(Vec3::Z, Vec3::NEG_Z, u32::MAX).unwrap();
 }
@@ -226,6 +237,22 @@ fn gltf_mutants() {
             mutate_binary(&mut file.binary, rng);
         }
         survives("mutant.glb", &file.glb())
+    });
+}
+
+#[test]
+fn vrm_mutants() {
+    let samples = [vrm::avatar(), vrm::legacy_avatar(), vrm::animation()];
+    fuzz(|rng| {
+        let sample = rng.choice(&samples).unwrap();
+        let mut file = Gltf { json: sample.json.clone(), binary: sample.binary.clone() };
+        for _ in 0..rng.usize(..6) {
+            mutate_json(&mut file.json["extensions"], rng);
+        }
+        for _ in 0..rng.usize(..3) {
+            mutate_json(&mut file.json, rng);
+        }
+        survives("mutant.vrm", &file.glb())
     });
 }
 

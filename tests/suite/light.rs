@@ -48,7 +48,7 @@ fn lit_by(environment: Environment) -> Lighting {
 
 fn surface(color: Vec3, metallic: f32, roughness: f32) -> Material {
     changed(Material::from_color(color.extend(1.0)), |material| {
-        (material.metallic, material.roughness) = (metallic, roughness)
+        (material.metallic, material.roughness) = (metallic, roughness);
     })
 }
 

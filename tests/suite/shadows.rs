@@ -244,3 +244,21 @@ fn impossible_shadows_are_refused_by_their_field() {
         assert_fails(renderer.draw(&mut scene, &front()), ErrorKind::Invalid, &[word]);
     }
 }
+
+#[test]
+fn a_roof_that_reaches_far_past_a_cascade_keeps_its_shadow() {
+    let (gpu, mut scene) = (Gpu::new(), wall());
+    scene.spawn(&still([(Material::default(), quad(Vec3::ZERO, 40.0))]), at(48.0, 0.0, 12.0));
+    assert_eq!(gpu.draw(&mut gpu.renderer(Config::default()), &mut scene, &front()).at(0.0, 0.0), BLACK);
+}
+
+#[test]
+fn shadows_hold_when_the_host_turns_clip_space_upside_down() {
+    let (gpu, mut scene) = (Gpu::desktop(), wall());
+    scene.spawn(&slider(), at(4.0, 2.0, 2.0));
+    // SAFETY: this is the function's prototype.
+    let clip_control: unsafe extern "system" fn(u32, u32) = unsafe { std::mem::transmute(gpu.headless.get_proc_address(c"glClipControl")) };
+    unsafe { clip_control(glow::UPPER_LEFT, glow::NEGATIVE_ONE_TO_ONE) };
+    let picture = gpu.draw(&mut gpu.renderer(lambert(Config::default())), &mut scene, &linear(front()));
+    assert_eq!([picture.at(2.0, -2.0), picture.at(2.0, 2.0)], [BLACK, SUNLIT]);
+}

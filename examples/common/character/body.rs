@@ -1,8 +1,8 @@
 //! The character's skinned meshes.
 
-use super::skeleton::{ARM_X, HIPS, Joint, LEG_X, Side, Skeleton};
+use super::skeleton::{ARM_X, HIPS, Joint, LEG_X, SCARF_KNOT, SCARF_LINK, Side, Skeleton};
 use crate::common::shapes::{capsule, ellipsoid, painted, smoothstep, transformed};
-use rigl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
+use rigl::glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
 use rigl::{Binding, Material, Mesh, ModelBuilder, Result};
 
 const SKIN: u32 = 0xf0bd94;
@@ -41,7 +41,12 @@ fn trunk_meshes(skeleton: &Skeleton) -> Vec<Mesh> {
     let torso = transformed(round_torso, Mat4::from_scale(vec3(1.0, 1.0, 0.75)));
     let pelvis = ellipsoid(HIPS, vec3(0.168, 0.12, 0.122), 6);
     let collar = ellipsoid(vec3(0.0, 1.2, 0.0), vec3(0.11, 0.045, 0.105), 6);
+    let strip = ellipsoid(Vec3::ZERO, vec3(0.04, SCARF_LINK.length() * 1.1, 0.014), 6);
+    let slant = Quat::from_rotation_arc(Vec3::NEG_Y, SCARF_LINK.normalize());
+    let scarf = transformed(strip, Mat4::from_rotation_translation(slant, SCARF_KNOT + SCARF_LINK));
+    let [knot, scarf_end] = skeleton.scarf;
     vec![
+        bending(scarf, COLLAR, knot, scarf_end),
         bending(torso, JUMPER, skeleton.hips, skeleton.chest),
         rigid(pelvis, TROUSERS, skeleton.hips),
         rigid(collar, COLLAR, skeleton.chest),

@@ -3,6 +3,7 @@
 mod body;
 mod clips;
 mod model;
+mod scarf;
 mod skeleton;
 
 pub use model::build;

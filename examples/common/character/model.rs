@@ -2,6 +2,7 @@
 
 use super::body::add_body;
 use super::clips::add_clips;
+use super::scarf::with_swinging_scarf;
 use super::skeleton::add_skeleton;
 use rigl::{BuildOptions, Model, ModelBuilder, Result};
 
@@ -10,5 +11,5 @@ pub fn build(options: BuildOptions) -> Result<Model> {
     let skeleton = add_skeleton(&mut builder)?;
     add_body(&mut builder, &skeleton)?;
     add_clips(&mut builder, &skeleton)?;
-    Ok(builder.build())
+    with_swinging_scarf(&builder.build(), &skeleton)
 }

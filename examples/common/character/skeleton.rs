@@ -9,6 +9,10 @@ pub const ARM_X: f32 = 0.19;
 /// How far the left leg is from the middle.
 pub const LEG_X: f32 = 0.085;
 
+pub const SCARF_KNOT: Vec3 = vec3(0.05, 1.2, 0.11);
+/// From each joint of the scarf to its end.
+pub const SCARF_LINK: Vec3 = vec3(0.0, -0.12, 0.055);
+
 /// The sign of x on the character's left.
 const LEFT: f32 = 1.0;
 const RIGHT: f32 = -1.0;
@@ -42,6 +46,8 @@ pub struct Skeleton {
     pub head: Joint,
     pub left: Side,
     pub right: Side,
+    /// From the collar down.
+    pub scarf: [Joint; 2],
 }
 
 impl Skeleton {
@@ -55,6 +61,7 @@ impl Skeleton {
         for limb in [self.left.arm, self.right.arm, self.left.leg, self.right.leg] {
             ids.extend([limb.upper.id, limb.lower.id, limb.end.id]);
         }
+        ids.extend(self.scarf.map(|joint| joint.id));
         ids
     }
 }
@@ -71,7 +78,10 @@ pub fn add_skeleton(builder: &mut ModelBuilder) -> Result<Skeleton> {
 
     let left = Side { sign: LEFT, arm: left_arm, leg: left_leg };
     let right = Side { sign: RIGHT, arm: right_arm, leg: right_leg };
-    Ok(Skeleton { hips, chest, head, left, right })
+
+    let knot = add_joint(builder, "scarf", Some(chest), SCARF_KNOT)?;
+    let middle = add_joint(builder, "scarf_end", Some(knot), SCARF_KNOT + SCARF_LINK)?;
+    Ok(Skeleton { hips, chest, head, left, right, scarf: [knot, middle] })
 }
 
 fn add_arm(builder: &mut ModelBuilder, chest: Joint, suffix: &str, x: f32) -> Result<Limb> {

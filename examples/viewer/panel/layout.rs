@@ -1,5 +1,6 @@
 //! The panel's settings, its order of sections, and the sections that change those settings.
 
+use super::avatar::{show_expressions, show_metadata, show_springs};
 use super::blend_shapes::show_blend_shapes;
 use super::clips::ClipControls;
 use super::statistics::Statistics;
@@ -101,12 +102,21 @@ impl Panel {
         let warnings = session.model.warnings();
         let warnings_title = format!("Warnings ({})", warnings.len());
         section(ui, &warnings_title, Initially::Closed, |ui| show_warnings(ui, warnings));
-        section(ui, "Overlays", Initially::Open, |ui| self.show_overlays(ui, session));
-        section(ui, "Renderer", Initially::Closed, |ui| self.show_renderer(ui));
-        section(ui, "Statistics", Initially::Open, |ui| self.statistics.show(ui));
         section(ui, "Clips", Initially::Open, |ui| self.clips.show(ui, session)).transpose()?;
+        if session.model.expressions().len() > 0 || session.model.gaze().is_some() {
+            section(ui, "Expressions", Initially::Open, |ui| show_expressions(ui, session)).transpose()?;
+        }
+        if !session.model.springs().is_empty() {
+            section(ui, "Springs", Initially::Open, |ui| show_springs(ui, session));
+        }
+        section(ui, "Overlays", Initially::Open, |ui| self.show_overlays(ui, session));
         section(ui, "Blend shapes", Initially::Closed, |ui| show_blend_shapes(ui, session)).transpose()?;
         section(ui, "Joints", Initially::Closed, |ui| self.show_joints(ui, session)).transpose()?;
+        if let Some(metadata) = session.model.metadata() {
+            section(ui, "Credits and licence", Initially::Closed, |ui| show_metadata(ui, metadata));
+        }
+        section(ui, "Statistics", Initially::Closed, |ui| self.statistics.show(ui));
+        section(ui, "Renderer", Initially::Closed, |ui| self.show_renderer(ui));
         Ok(())
     }
 

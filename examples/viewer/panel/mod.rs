@@ -1,5 +1,6 @@
 //! The side panel.
 
+mod avatar;
 mod blend_shapes;
 mod clips;
 mod layout;

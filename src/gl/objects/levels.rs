@@ -31,7 +31,7 @@ impl Gl {
         let texture = self.empty_texture(glow::TEXTURE_2D)?;
         // SAFETY: takes no pointer.
         unsafe {
-            self.raw.tex_parameter_i32(texture.target, glow::TEXTURE_MAX_LEVEL, levels.len() as i32 - 1)
+            self.raw.tex_parameter_i32(texture.target, glow::TEXTURE_MAX_LEVEL, levels.len() as i32 - 1);
         };
 
         for (texels, level) in levels.iter().zip(0..) {

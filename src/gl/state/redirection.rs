@@ -3,6 +3,7 @@
 use super::setting::{Setting, Value, to_value};
 use crate::gl::context::Gl;
 use crate::gl::platform::Name;
+use glow::HasContext;
 
 const SETTINGS: [Setting; 4] = [
     Setting::DrawFramebuffer,
@@ -20,6 +21,12 @@ impl Gl {
     pub fn begin_redirection(&self) -> HostTarget {
         self.journal.borrow_mut().is_redirected = true;
         HostTarget(SETTINGS.map(|setting| self.read(setting)))
+    }
+
+    /// Whether the host has turned clip space upside down with `glClipControl`.
+    pub fn has_upper_left_origin(&self) -> bool {
+        // SAFETY: this has a single value wherever there is clip control.
+        self.capabilities.clip_control && unsafe { self.raw.get_parameter_i32(glow::CLIP_ORIGIN) } == glow::UPPER_LEFT as i32
     }
 
     /// Makes all of a square framebuffer the target.

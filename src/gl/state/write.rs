@@ -34,7 +34,7 @@ impl Gl {
                     gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Object::from_name(name));
                 }
                 Setting::ReadFramebuffer => {
-                    gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Object::from_name(name))
+                    gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Object::from_name(name));
                 }
                 Setting::Viewport => {
                     let [x, y, width, height, ..] = numbers.map(|number| number as i32);

@@ -4,10 +4,9 @@
 //! shape that holds its difference from the straight way, and whose weight follows the channel's.
 
 use super::convert;
-use super::reader::Reader;
+use super::reader::{ChannelMorphs, Reader};
 use crate::anim::{Flank, InBetween};
 use crate::error::Result;
-use crate::handle::MorphId;
 use crate::import::budget::BYTES_PER_MORPH;
 use crate::mesh::MorphTarget;
 use glam::Vec3;
@@ -17,13 +16,6 @@ use ufbx::{BlendChannel, BlendShape, Mesh};
 /// The memory of one offset, with that of its normal and their copies for split vertices.
 const BYTES_PER_OFFSET: usize = 128;
 
-/// The blend shapes that a channel became.
-#[derive(Clone)]
-pub(super) struct ChannelMorphs {
-    pub main: MorphId,
-    /// In the order of their weights.
-    in_betweens: Vec<MorphId>,
-}
 
 /// A shape, and the channel's weight at which it is reached.
 struct Stop<'a> {

@@ -1,12 +1,11 @@
 //! The state that all parts of the FBX reader share.
 
-use crate::handle::{JointId, MaterialId};
+use crate::handle::{JointId, MaterialId, MorphId};
 use crate::import::context::Import;
 use crate::import::textures::TextureLoader;
 use crate::model::Image;
 use foldhash::HashMap;
 
-use super::morphs::ChannelMorphs;
 
 /// A scene, and what has become of its elements so far, by their element IDs.
 pub(super) struct Reader<'a, 'source> {
@@ -19,6 +18,14 @@ pub(super) struct Reader<'a, 'source> {
     /// By the address of their bytes, which textures share. The value `None` is an image that could not be decoded.
     pub embedded_images: HashMap<usize, Option<Image>>,
     pub textures: TextureLoader,
+}
+
+/// The blend shapes that a channel became.
+#[derive(Clone)]
+pub(super) struct ChannelMorphs {
+    pub main: MorphId,
+    /// In the order of their weights.
+    pub in_betweens: Vec<MorphId>,
 }
 
 #[derive(Clone, Copy)]

@@ -126,7 +126,7 @@ impl Reader<'_, '_> {
             let track = Track { target, interpolation: channel.interpolation, times: times.clone(), values };
             if track.is_finite() {
                 track.validate()?;
-                clip.builder.tracks.push(track);
+                clip.builder.tracks.extend(self.tracks_meant_by(track));
             } else {
                 has_lost_any = true;
             }

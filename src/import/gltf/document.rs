@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-const KNOWN_EXTENSIONS: [&str; 18] = [
+const KNOWN_EXTENSIONS: [&str; 26] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -31,12 +31,20 @@ const KNOWN_EXTENSIONS: [&str; 18] = [
     "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    "VRM",
+    "VRMC_materials_hdr_emissiveMultiplier",
+    "VRMC_materials_mtoon",
+    "VRMC_node_constraint",
+    "VRMC_springBone",
+    "VRMC_springBone_extended_collider",
+    "VRMC_vrm",
+    "VRMC_vrm_animation",
 ];
 
 /// How the names of cosmetic extensions start. Without these, the geometry and its motion are still as
 /// authored.
-const COSMETIC_EXTENSION_PREFIXES: [&str; 5] =
-    ["KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
+const COSMETIC_EXTENSION_PREFIXES: [&str; 6] =
+    ["VRMC_springBone_", "KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
 
 /// The memory that one JSON value takes once parsed, in both forms.
 const BYTES_PER_VALUE: usize = 128;
@@ -174,11 +182,9 @@ fn check_extensions(root: &Value, import: &mut Import) -> Result<()> {
     let used = import.warn_on_error(WarningKind::Ignored, whole_array(root, "extensionsUsed"))?;
     let named: BTreeSet<String> = used.into_iter().flatten().chain(required).collect();
     for name in named.iter().filter(|name| !is_known(name)) {
-        let has_humanoid = matches!(name.as_str(), "VRM" | "VRMC_vrm" | "VRMC_vrm_animation");
-        let exception = if has_humanoid { ", but for its humanoid map" } else { "" };
         import.builder.warn(
             WarningKind::UnknownExtension,
-            format_args!("the extension {name:?} is ignored{exception}"),
+            format_args!("the extension {name:?} is ignored"),
         );
     }
     Ok(())

@@ -6,7 +6,6 @@ mod cleaning;
 mod data;
 mod document;
 mod glb;
-mod humanoid;
 mod items;
 mod material;
 mod mesh;
@@ -18,5 +17,6 @@ mod scenes;
 mod schema;
 mod tokens;
 mod visibility;
+mod vrm;
 
 pub(super) use read::read;

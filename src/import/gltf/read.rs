@@ -19,7 +19,7 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     reader.add_meshes(&shown_nodes)?;
     reader.add_visibility()?;
     reader.add_material_tracks()?;
-    reader.add_humanoid();
+    reader.add_avatar()?;
     reader.add_animations()?;
 
     for error in document.unused_damage() {

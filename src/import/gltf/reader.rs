@@ -2,6 +2,7 @@
 
 use super::data::buffers::Buffers;
 use super::document::Document;
+use crate::anim::Target;
 use crate::error::Result;
 use crate::handle::{JointId, MaterialId, MorphId, PartId};
 use crate::import::context::Import;
@@ -25,6 +26,8 @@ pub(super) struct Reader<'a, 'source> {
     pub material_tracks: BTreeMap<(usize, TrackGroup), MorphId>,
     /// For each mesh, the shown nodes that take their weights from it.
     pub nodes_with_mesh_weights: HashMap<usize, Vec<usize>>,
+    /// The properties of nodes that a VRM animation uses for something else.
+    pub stand_ins: HashMap<Target, StandIn>,
     /// The images that wait to be decoded, or why they cannot be.
     pub opened_images: HashMap<usize, Result<EncodedImage>>,
     /// The value `None` is an image that could not be decoded.
@@ -50,6 +53,14 @@ impl ImportedNode {
     pub fn new(joint: JointId) -> Self {
         Self { joint, animated_joint: joint, morphs: Vec::new(), part: None, visibility: None }
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum StandIn {
+    /// The translation's x is this weight.
+    Expression(MorphId),
+    /// The rotation is these angles.
+    Gaze { yaw: MorphId, pitch: MorphId },
 }
 
 #[derive(Clone)]
@@ -106,6 +117,7 @@ impl<'a, 'source> Reader<'a, 'source> {
             materials: HashMap::default(),
             material_tracks: BTreeMap::new(),
             nodes_with_mesh_weights: HashMap::default(),
+            stand_ins: HashMap::default(),
             opened_images: HashMap::default(),
             images: HashMap::default(),
             converted_images: HashMap::default(),

@@ -3,7 +3,7 @@
 use super::rest_surface::RestSurface;
 use crate::bounds::{Aabb, stretch};
 use crate::mesh::indexed::Mesh;
-use crate::mesh::influences::Influence;
+use crate::mesh::influence::Influence;
 use crate::mesh::process::weld::first_at_position;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};

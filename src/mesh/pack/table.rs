@@ -5,7 +5,7 @@ use crate::mesh::batch::Batch;
 use crate::mesh::dual_quaternions::DualBlend;
 use crate::mesh::gradients::Normals;
 use crate::mesh::indexed::Mesh;
-use crate::mesh::influences::Influence;
+use crate::mesh::influence::Influence;
 use crate::mesh::morph::{MorphEntry, MorphTarget, entries_by_vertex};
 use glam::{Vec3, Vec4};
 use std::ops::Range;

@@ -1,6 +1,7 @@
 //! Up to four influences of a vertex, packed into 8 bytes.
 
-use crate::mesh::influences::{Influence, Influences};
+use crate::mesh::influence::Influence;
+use crate::mesh::influences::Influences;
 
 pub(crate) const MAX_PACKED_INFLUENCES: usize = 4;
 

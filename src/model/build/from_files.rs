@@ -2,8 +2,7 @@
 
 use super::builder::ModelBuilder;
 use crate::handle::{MaterialId, MorphId, PartId};
-use crate::model::asset::Switch;
-use crate::model::humanoid::Humanoid;
+use crate::model::asset::{Asset, SeenBy, Switch};
 use crate::model::material::{TrackGroup, VariedMaterial};
 use std::sync::Arc;
 
@@ -45,7 +44,12 @@ impl ModelBuilder {
         self.asset.variants.materials.push(Arc::new(varied));
     }
 
-    pub(crate) fn set_humanoid(&mut self, humanoid: Humanoid) {
-        self.asset.humanoid = Some(humanoid);
+    pub(crate) fn set_seen_by(&mut self, part: PartId, seen_by: SeenBy) {
+        self.part_mut(part).seen_by = seen_by;
+    }
+
+    /// The model so far, which has no bones or batches yet.
+    pub(crate) fn asset(&mut self) -> &mut Asset {
+        &mut self.asset
     }
 }

@@ -7,7 +7,7 @@ use crate::anim::ClipBuilder;
 use crate::error::{At, Error, ErrorKind, Result, Warning, WarningKind};
 use crate::handle::{ClipId, Key, MaterialId, Names};
 use crate::model::asset::Asset;
-use crate::model::material::Material;
+use crate::model::material::{Material, TrackGroup};
 use crate::model::prepared::Model;
 use std::sync::Arc;
 
@@ -80,7 +80,7 @@ impl Model {
 
         let mut asset = self.asset().clone();
         replace_material(&mut asset, id, material);
-        Ok(self.with_same_rig(asset))
+        Ok(self.with_new_materials(asset))
     }
 
     /// The names of the file's material variants.
@@ -101,23 +101,29 @@ impl Model {
             let material = varied.by_variant.get(&variant).unwrap_or(&varied.plain);
             replace_material(&mut asset, varied.id, material.clone());
         }
-        Ok(self.with_same_rig(asset))
+        Ok(self.with_new_materials(asset))
+    }
+
+    /// The colours of animated materials are part of the rest pose, and so of the rig.
+    fn with_new_materials(&self, asset: Asset) -> Self {
+        if asset.skeleton.rest == *self.rest_pose() { self.with_same_rig(asset) } else { Self::new(asset) }
     }
 }
 
 fn replace_material(asset: &mut Asset, id: MaterialId, material: Material) {
     let begins_to_blend = material.is_blended() && !asset.materials[id.index()].is_blended();
-    // A material that came from another model names that model's blend shapes.
-    let tracks =
-        if material.tracks.is_empty() { material.tracks } else { asset.materials[id.index()].tracks };
-    asset.materials[id.index()] = Material { tracks, ..material };
-
-    // A texture array stands for materials that differ only in their image, which may no longer hold.
-    for (batch, array) in asset.batches.iter().zip(&mut asset.arrays) {
-        if batch.layers.contains(&id) {
-            *array = None;
+    // Clips and expressions go on driving it, from its new colours.
+    let tracks = asset.materials[id.index()].tracks;
+    for group in TrackGroup::COLORS {
+        let Some(first) = tracks.first(group) else { continue };
+        let rest_weights = asset.skeleton.rest.morph_weights[first.index()..].iter_mut().take(group.components().len());
+        for (weight, number) in rest_weights.zip(material.numbers(group)) {
+            *weight = number;
         }
     }
+    asset.materials[id.index()] = Material { tracks, ..material };
+
+    asset.drop_texture_arrays_of(id);
     if begins_to_blend {
         for batch in asset.batches.iter_mut().filter(|batch| batch.is_reordered(id)) {
             Arc::make_mut(batch).restore_order(id);

@@ -40,8 +40,9 @@ impl Environment {
     pub fn from_pixels(width: u32, height: u32, pixels: &[Vec3]) -> Result<Self> {
         let needed = u64::from(width) * u64::from(height);
         let found = pixels.len() as u64;
+        ensure!(needed > 0, "the image is {width}x{height}, and so has no pixels");
         ensure!(
-            found == needed && needed > 0,
+            found == needed,
             "a {width}x{height} image needs {needed} pixels, and has {found}"
         );
 

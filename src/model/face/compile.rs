@@ -28,13 +28,13 @@ impl Model {
         let visemes = face.visemes.each_ref().map(|name| self.morphs().all_named(name).to_vec());
         let expressions = face.expressions.each_ref().map(|name| self.morphs().all_named(name).to_vec());
 
-        asset.face = Some(FaceRig { shapes, visemes, expressions, joints });
+        asset.face = Some(FaceRig { shapes, visemes, expressions, joints, mixes: Vec::new() });
         Ok(Self::new(asset))
     }
 
-    /// Fails unless the model was made by [`Self::with_face`].
+    /// Fails unless the model was given a face.
     pub(crate) fn face(&self) -> Result<&FaceRig> {
         let rig = self.asset().face.as_ref();
-        rig.ok_or_else(|| Error::invalid("the model has no face: see `Model::with_face`"))
+        rig.ok_or_else(|| Error::invalid("the model has no face: see `Model::with_face` and `with_standard_face`"))
     }
 }

@@ -7,3 +7,5 @@ pub(crate) mod faps;
 mod joints;
 pub(crate) mod rig;
 mod shapes;
+mod standard;
+mod standard_tables;

@@ -17,6 +17,37 @@ pub(crate) struct FaceRig {
     pub(super) expressions: [Vec<MorphId>; EXPRESSION_COUNT],
     /// The head and the eyes, as far as they are bound.
     pub(super) joints: Vec<FapJoint>,
+    /// The model's own blend shapes and expressions that stand in for FAPs.
+    pub(super) mixes: Vec<Mix>,
+}
+
+/// One of the things that a frame of FAPs says.
+#[derive(Clone, Copy)]
+pub(super) enum Signal {
+    Fap(u8),
+    Viseme(u8),
+    Expression(u8),
+}
+
+/// A weight that is the sum of some signals, each times its factor, and held from 0 to 1.
+#[derive(Clone)]
+pub(super) struct Mix {
+    pub morph: MorphId,
+    pub terms: Vec<(Signal, f32)>,
+}
+
+impl Mix {
+    fn weight(&self, faps: &Faps) -> f32 {
+        let selected = |selections: [Selection; 2], number: u8| -> f32 {
+            selections.iter().filter(|selection| selection.number == number).map(|selection| selection.weight).sum()
+        };
+        let value = |signal: Signal| match signal {
+            Signal::Fap(fap) => faps.value(fap),
+            Signal::Viseme(number) => selected(faps.visemes, number),
+            Signal::Expression(number) => selected(faps.expressions, number),
+        };
+        self.terms.iter().map(|&(signal, factor)| value(signal) * factor).sum::<f32>().clamp(0.0, 1.0)
+    }
 }
 
 /// The blend shape that holds all that one FAP does to vertices.
@@ -42,7 +73,8 @@ impl FaceRig {
             self.shapes.iter().map(|shape| (shape.morph, faps.value(shape.fap) / FAP_AT_FULL_WEIGHT));
         let visemes = selection_weights(&self.visemes, faps.visemes);
         let expressions = selection_weights(&self.expressions, faps.expressions);
-        shapes.chain(visemes).chain(expressions)
+        let mixes = self.mixes.iter().map(|mix| (mix.morph, mix.weight(faps)));
+        shapes.chain(visemes).chain(expressions).chain(mixes)
     }
 
     /// The rotation of every joint that FAPs drive, in that joint's own space.

@@ -3,6 +3,7 @@
 use super::bones::{BoneSharer, Rebinding};
 use super::fit::Fit;
 use super::joint_names::match_joints;
+use super::springs::add_springs;
 use crate::anim::{Bone, InBetween, Skeleton, Transform};
 use crate::bounds::stretch;
 use crate::error::{Error, ErrorKind, Result};
@@ -10,7 +11,7 @@ use crate::handle::{JointId, MaterialId, MorphId};
 use crate::mesh::{Renumbering, SourceStart};
 use crate::model::asset::{Asset, Part};
 use crate::model::humanoid::Humanoid;
-use crate::model::material::{Material, MaterialTracks};
+use crate::model::material::Material;
 use crate::model::prepared::Model;
 use crate::pose::JointSet;
 use glam::{Affine3A, Mat4};
@@ -33,7 +34,7 @@ impl Model {
     ///
     /// Joints match by name, whatever their prefix, letter case and separators, or else as the bones of two
     /// [humanoids](Self::humanoid). The garment takes on the wearer's units and rest pose.
-    /// Joints that only the garment has are added. Its blend shapes join those of the same names,
+    /// Joints that only the garment has are added, with their springs. Its blend shapes join those of the same names,
     /// and its clips are left out. A material whose name is taken is called `name/material`.
     pub fn with_garment(&self, name: &str, garment: &Self) -> Result<(Self, Vec<String>)> {
         let mut asset = self.asset().clone();
@@ -69,6 +70,7 @@ impl Model {
         };
         let bones: Vec<Bone> = garment.bones.iter().filter_map(on_wearer).collect();
         add_meshes(&mut asset, name, garment, &bones, Affine3A::from_mat3(fit.alignment.into()));
+        add_springs(&mut asset, garment, &joints, &fit)?;
         asset.measure_dual_margins(self.batches().len());
         Ok((Self::new(asset).with_clips_prepared(0), unmatched))
     }
@@ -156,8 +158,8 @@ fn share_or_add_joint(asset: &mut Asset, name: &str, parent: Option<JointId>, re
 
 /// `bones` are the garment's on the wearer's skeleton, and `alignment` places the meshes that have none.
 fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], alignment: Affine3A) {
-    let materials = add_materials(asset, name, garment);
     let morphs = add_morphs(&mut asset.skeleton, &garment.skeleton);
+    let materials = add_materials(asset, name, garment, &morphs);
     let (mut merged_part, source_starts) = merge_parts(&garment.parts);
     let part = asset.part_names.push(name);
 
@@ -198,9 +200,9 @@ fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], al
     asset.arrays.extend_from_slice(&garment.arrays);
 }
 
-fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset) -> Vec<MaterialId> {
-    let still = |material: &Material| Material { tracks: MaterialTracks::default(), ..material.clone() };
-    asset.materials.extend(garment.materials.iter().map(still));
+fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset, morphs: &[MorphId]) -> Vec<MaterialId> {
+    let renumbered = |material: &Material| Material { tracks: material.tracks.renumbered(morphs), ..material.clone() };
+    asset.materials.extend(garment.materials.iter().map(renumbered));
     let mut materials = Vec::new();
     for (_, name) in garment.material_names.iter() {
         let is_taken = asset.material_names.get(name).is_some();

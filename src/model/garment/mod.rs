@@ -4,3 +4,4 @@ mod bones;
 mod fit;
 mod joint_names;
 mod merge;
+mod springs;

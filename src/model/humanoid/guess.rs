@@ -39,6 +39,7 @@ impl Model {
             }
         }
         let mut asset = self.asset().clone();
+        asset.is_t_posed &= asset.humanoid.as_ref() == Some(humanoid);
         asset.humanoid = Some(humanoid.clone());
         Ok(self.with_same_rig(asset))
     }

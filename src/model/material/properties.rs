@@ -2,7 +2,8 @@
 
 use super::layers::{Clearcoat, Sheen, Specular};
 use super::shader::{MaterialShader, ShaderValues};
-use super::tracks::{MaterialTracks, TrackGroup, uv_transform};
+use super::tracks::MaterialTracks;
+use super::toon::Toon;
 use crate::error::{Result, ensure};
 use crate::model::texture::Texture;
 use glam::{Vec3, Vec4};
@@ -10,7 +11,7 @@ use glam::{Vec3, Vec4};
 /// How many sets of texture coordinates a mesh can have.
 const UV_SET_COUNT: usize = 2;
 
-pub(crate) const LAYER_MAP_COUNT: usize = 7;
+pub(crate) const LAYER_MAP_COUNT: usize = 13;
 
 /// What the base colour's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -63,6 +64,12 @@ pub struct Material {
     pub clearcoat: Option<Clearcoat>,
     /// The soft rim of cloth.
     pub sheen: Option<Sheen>,
+    /// Toon shading, in place of the rest and of `unlit`. Lambert shading ignores it.
+    pub toon: Option<Toon>,
+    /// Blended materials are drawn in the order of this number, and only then from back to front. 0 by default.
+    pub render_queue: i32,
+    /// Whether a blended material writes depth as it is drawn.
+    pub blends_with_depth: bool,
     /// Bits by which a [pass](crate::Pass::set_material_tags) can choose this material. 1 by default.
     pub tags: u32,
     /// The host's fragment shader, in place of the built-in one.
@@ -107,6 +114,9 @@ impl Material {
             specular: None,
             clearcoat: None,
             sheen: None,
+            toon: None,
+            render_queue: 0,
+            blends_with_depth: false,
             tags: 1,
             shader: None,
             values: ShaderValues::default(),
@@ -116,6 +126,10 @@ impl Material {
 
     pub(crate) fn is_blended(&self) -> bool {
         self.alpha_mode == AlphaMode::Blend
+    }
+
+    pub(crate) fn has_outline(&self) -> bool {
+        self.toon.as_ref().is_some_and(|toon| toon.outline.width() > 0.0)
     }
 
     /// The maps in the order of `rigl/material.glsl`.
@@ -129,11 +143,12 @@ impl Material {
         ]
     }
 
-    /// The maps of the layers, in the order of `rigl/layers.glsl`.
+    /// The maps of the layers and of toon shading, in the order of their samplers.
     pub(crate) fn layer_maps(&self) -> [MaterialMap<'_>; LAYER_MAP_COUNT] {
         let specular = self.specular.as_ref();
         let coat = self.clearcoat.as_ref();
         let sheen = self.sheen.as_ref();
+        let toon = self.toon.as_ref();
         [
             MaterialMap { texture: specular.and_then(|layer| layer.map.as_ref()), is_srgb: false },
             MaterialMap { texture: specular.and_then(|layer| layer.color_map.as_ref()), is_srgb: true },
@@ -142,6 +157,13 @@ impl Material {
             MaterialMap { texture: coat.and_then(|layer| layer.normal_map.as_ref()), is_srgb: false },
             MaterialMap { texture: sheen.and_then(|layer| layer.color_map.as_ref()), is_srgb: true },
             MaterialMap { texture: sheen.and_then(|layer| layer.roughness_map.as_ref()), is_srgb: false },
+            MaterialMap { texture: toon.and_then(|toon| toon.shade_map.as_ref()), is_srgb: true },
+            MaterialMap { texture: toon.and_then(|toon| toon.shift_map.as_ref()), is_srgb: false },
+            MaterialMap { texture: toon.and_then(|toon| toon.matcap_map.as_ref()), is_srgb: true },
+            MaterialMap { texture: toon.and_then(|toon| toon.rim_map.as_ref()), is_srgb: true },
+            MaterialMap { texture: toon.and_then(|toon| toon.outline_map.as_ref()), is_srgb: false },
+            MaterialMap { texture: toon.and_then(|toon| toon.uv_speed_map.as_ref()), is_srgb: false },
+
         ]
     }
 
@@ -172,25 +194,10 @@ impl Material {
         if let Some(layer) = &mut self.sheen {
             slots.extend([&mut layer.color_map, &mut layer.roughness_map]);
         }
+        if let Some(Toon { shade_map, shift_map, matcap_map, rim_map, outline_map, uv_speed_map, .. }) = &mut self.toon {
+            slots.extend([shade_map, shift_map, matcap_map, rim_map, outline_map, uv_speed_map]);
+        }
         slots
-    }
-
-    /// Sets the animated properties to their values under a pose's blend-shape weights.
-    pub(crate) fn apply_tracks(&mut self, weights: &[f32]) {
-        let tracks = self.tracks;
-        if let Some(color) = tracks.values(TrackGroup::BaseColor, weights) {
-            self.base_color = color.into();
-        }
-        if let Some([red, green, blue, strength]) = tracks.values(TrackGroup::Emission, weights) {
-            self.emissive = Vec3::new(red, green, blue) * strength;
-        }
-        for (map, slot) in self.slots_mut().into_iter().enumerate().take(5) {
-            if let Some((texture, numbers)) =
-                slot.as_mut().zip(tracks.values(TrackGroup::Placement(map), weights))
-            {
-                texture.transform = uv_transform(numbers);
-            }
-        }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -208,6 +215,7 @@ impl Material {
                     .all(|layer| Vec3::new(layer.factor, layer.roughness, layer.normal_scale).is_finite())
                 && self.sheen.iter().all(|layer| layer.color.extend(layer.roughness).is_finite());
         ensure!(layers_are_finite, "a factor of a layer is not finite");
+        ensure!(self.toon.iter().all(Toon::is_finite), "a factor of the toon shading is not finite");
 
         for map in self.textures() {
             ensure!(map.uv_set < UV_SET_COUNT, "a map uses UV set {}, but the sets are 0 and 1", map.uv_set);

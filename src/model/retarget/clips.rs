@@ -1,6 +1,8 @@
 //! Bakes the source's clips for the target, key by key.
 
 use super::solve::Solver;
+use super::t_pose::TPoseTransfer;
+use super::transfer::PoseTransfer;
 use crate::anim::{Clip, ClipBuilder, Interpolation, Skeleton, Track};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::model::edit::rig_match::RigMatch;
@@ -25,6 +27,8 @@ impl Model {
     /// The limbs point as the source's do and keep their own lengths, the feet meet the ground, and travel scales with
     /// the legs. Events carry over, and so do the tracks of blend shapes that share a name. If both models have the very
     /// same rig, humanoid or not, all keys are copied. Otherwise a rig that is no humanoid is an error.
+    ///
+    /// From one VRM or VRMA file to another, each bone simply turns as the source's does.
     pub fn with_retargeted_clips(&self, source: &Self) -> Result<Self> {
         if RigMatch::new(source, self).is_same_rig() && self.maps_bones_as(source) {
             return Ok(self.with_clips_from(source)?.0);
@@ -32,14 +36,18 @@ impl Model {
 
         let target_map = complete_humanoid(self).at("the model")?;
         let humanoids = [complete_humanoid(source).at("the clips' rig")?, target_map];
-        let mut solver = Solver::new([source.asset(), self.asset()], &humanoids)?;
+        let assets = [source.asset(), self.asset()];
+        let mut solver: Box<dyn PoseTransfer> = match TPoseTransfer::new(assets, &humanoids) {
+            Some(transfer) => Box::new(transfer),
+            None => Box::new(Solver::new(assets, &humanoids)?),
+        };
         let mut morphs = TargetMap::new(source, self);
 
         let mut asset = self.asset().clone();
         for ((_, name), clip) in source.clips().iter().zip(&source.asset().clips) {
             let skeletons = [&source.asset().skeleton, &asset.skeleton];
             let baked =
-                retarget(clip, skeletons, &mut solver, &mut morphs).at(format_args!("clip {name:?}"))?;
+                retarget(clip, skeletons, solver.as_mut(), &mut morphs).at(format_args!("clip {name:?}"))?;
             asset.clips.push(Arc::new(baked));
             asset.clip_names.push(name);
         }
@@ -56,8 +64,12 @@ impl Model {
                 .map(|(bone, joint)| (bone, model.joints().name(joint).map(String::from).ok()))
                 .collect()
         };
-        !is_given || names(self) == names(other) || other.joints().is_empty()
+        !is_given || names(self) == names(other) || !animates_joints(other)
     }
+}
+
+fn animates_joints(model: &Model) -> bool {
+    model.asset().clips.iter().flat_map(|clip| clip.targets()).any(|target| target.joint().is_some())
 }
 
 fn complete_humanoid(model: &Model) -> Result<Humanoid> {
@@ -76,7 +88,7 @@ fn complete_humanoid(model: &Model) -> Result<Humanoid> {
 fn retarget(
     clip: &Clip,
     [source, target]: [&Skeleton; 2],
-    solver: &mut Solver,
+    solver: &mut dyn PoseTransfer,
     morphs: &mut TargetMap,
 ) -> Result<Clip> {
     let mut builder = ClipBuilder::from_clip(&morphs.translate_morphs(clip), target);
@@ -98,12 +110,12 @@ fn retarget(
         times: times.clone(),
         values: Vec::new(),
     };
-    let mut tracks: Vec<Track> = solver.targets().into_iter().map(empty_track).collect();
+    let mut tracks: Vec<Track> = solver.targets(clip).into_iter().map(empty_track).collect();
     let mut source_pose = source.rest.clone();
     let mut pose = target.rest.clone();
     for &time in &times {
         clip.sample(time, &mut source_pose);
-        solver.solve(&source_pose.joints, &mut pose.joints);
+        solver.transfer(&source_pose.joints, &mut pose.joints);
         for track in &mut tracks {
             track.values.push(track.target.read(&pose));
         }
@@ -112,7 +124,7 @@ fn retarget(
 
     if let Some(reference) = &clip.reference {
         reference.sample(0.0, &mut source_pose);
-        solver.solve(&source_pose.joints, &mut pose.joints);
+        solver.transfer(&source_pose.joints, &mut pose.joints);
         morphs.translate_morphs(reference).sample(0.0, &mut pose);
         builder.set_additive_reference(&pose);
     }

@@ -12,3 +12,5 @@ mod plan;
 mod reference;
 mod solve;
 mod stage;
+mod t_pose;
+mod transfer;

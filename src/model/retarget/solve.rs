@@ -5,7 +5,8 @@ use super::body::{Body, aimed};
 use super::plan::{Aim, Driver, Probe, Rule, plan};
 use super::reference::Reference;
 use super::stage::Stage;
-use crate::anim::{Target, Transform, rotation_of};
+use super::transfer::PoseTransfer;
+use crate::anim::{Clip, Target, Transform, rotation_of};
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
 use crate::model::asset::Asset;
@@ -75,9 +76,11 @@ impl<'a> Solver<'a> {
             placements: Vec::new(),
         })
     }
+}
 
-    /// The properties that [`Self::solve`] changes. A joint whose parents carry it to its place keeps its translation.
-    pub fn targets(&self) -> Vec<Target> {
+impl PoseTransfer for Solver<'_> {
+    /// A joint whose parents carry it to its place keeps its translation.
+    fn targets(&self, _: &Clip) -> Vec<Target> {
         let mut targets = Vec::new();
         for driver in &self.drivers {
             targets.push(Target::Rotation(driver.joint));
@@ -93,8 +96,7 @@ impl<'a> Solver<'a> {
         targets
     }
 
-    /// Writes the driven joints of `locals`, whose others must be at rest.
-    pub fn solve(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
+    fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
         self.source.set_pose(source_locals);
         self.place_drivers();
         self.write_locals(Vec3::ZERO, locals);
@@ -105,7 +107,9 @@ impl<'a> Solver<'a> {
         let across = (self.target_stage.origin + travel - self.target.pelvis()).reject_from_normalized(up);
         self.write_locals(across + up * self.lift(), locals);
     }
+}
 
+impl Solver<'_> {
     /// What brings the soles to the source's height, or more if the trunk would then lie lower than the source's does.
     fn lift(&self) -> f32 {
         let mut lift = self.scale * self.source_stage.clearance(&self.source)

@@ -2,7 +2,8 @@
 
 use super::lanes::Lanes;
 use crate::anim::{Skeleton, Target, Transform, unit_rotation};
-use crate::handle::JointId;
+use crate::handle::{JointId, MorphId};
+use crate::pose::drivers::driven_pose::DrivenPose;
 use crate::pose::ik::Locals;
 use glam::{Quat, Vec3, Vec4};
 
@@ -183,5 +184,16 @@ impl Locals for LaneLocals<'_> {
     #[inline]
     fn set_rotation(&mut self, joint: JointId, rotation: Quat) {
         self.pose.set_lane(Target::Rotation(joint), self.lane, rotation.into());
+    }
+}
+
+impl DrivenPose for LaneLocals<'_> {
+    fn weight(&self, morph: MorphId) -> f32 {
+        let [lanes, ..] = self.pose.channel(Target::Morph(morph));
+        lanes.0[self.lane]
+    }
+
+    fn set_weight(&mut self, morph: MorphId, weight: f32) {
+        self.pose.set_lane(Target::Morph(morph), self.lane, Vec4::splat(weight));
     }
 }

@@ -8,9 +8,10 @@ use super::mix::Mix;
 use super::overrides::{apply_blended_joints, apply_constraints, apply_local_pose, apply_single_values};
 use super::palettes::LanePalettes;
 use super::steps::Steps;
-use crate::anim::{Target, add_in_betweens};
+use crate::anim::Target;
 use crate::bounds::Aabb;
 use crate::handle::{JointId, MorphId};
+use crate::pose::drivers::apply::{DriverMemory, apply_drivers, needs_drivers};
 use crate::pose::ik::SolverMemory;
 use crate::pose::lazy::PoseSource;
 use crate::pose::rig::{JointSet, Reduction, Rig, Rows, palette_slot};
@@ -24,6 +25,7 @@ use std::ops::Range;
 struct Scratch {
     mix: Mix,
     solver: SolverMemory,
+    drivers: DriverMemory,
     steps: Steps,
     joints: LaneJoints,
     palettes: LanePalettes,
@@ -94,7 +96,7 @@ impl BatchPoser<'_> {
             let [lanes, ..] = self.scratch.mix.pose.channel(Target::Morph(morph));
             *weight = lanes.0[lane];
         }
-        add_in_betweens(&self.rig.skeleton.in_betweens, weights);
+        self.rig.drivers.finish_weights(self.rig.skeleton, weights);
     }
 
     /// A joint in model space.
@@ -130,6 +132,10 @@ impl Scratch {
                     &mut self.solver,
                 );
                 apply_blended_joints(controls, &mut self.mix.pose, lane);
+                if needs_drivers(rig, controls) {
+                    let mut locals = LaneLocals { pose: &mut self.mix.pose, lane };
+                    apply_drivers(rig, controls, source.world, &mut locals, &mut self.drivers);
+                }
             }
         }
 

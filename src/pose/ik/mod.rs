@@ -11,5 +11,5 @@ mod two_bone;
 
 pub(super) use joint_path::Locals;
 pub use look_at::LookAt;
-pub(super) use solver::{Solver, SolverMemory};
+pub(super) use solver::{Solver, SolverMemory, shortest_arc};
 pub use two_bone::TwoBoneIk;

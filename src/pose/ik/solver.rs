@@ -77,7 +77,7 @@ impl<L: Locals> Solver<'_, L> {
         }
     }
 
-    pub(super) fn set_rotation(&mut self, joint: JointId, rotation: Quat) {
+    pub fn set_rotation(&mut self, joint: JointId, rotation: Quat) {
         self.locals.set_rotation(joint, rotation);
         self.memory.path.forget(self.skeleton, joint);
     }
@@ -86,12 +86,12 @@ impl<L: Locals> Solver<'_, L> {
         self.memory.path.in_model(self.skeleton, self.locals, joint)
     }
 
-    pub(super) fn position(&mut self, joint: JointId) -> Vec3 {
+    pub fn position(&mut self, joint: JointId) -> Vec3 {
         self.in_model(joint).translation.into()
     }
 
     /// Takes directions from model space to that of a joint's parent.
-    pub(super) fn model_to_parent(&mut self, joint: JointId) -> Mat3A {
+    pub fn model_to_parent(&mut self, joint: JointId) -> Mat3A {
         let parent = self.skeleton.parents[joint.index()];
         parent.map_or(Mat3A::IDENTITY, |parent| self.in_model(parent).matrix3.inverse())
     }
@@ -120,7 +120,8 @@ impl<L: Locals> Solver<'_, L> {
 
 /// The turn between two unit vectors, as a quaternion of any length. Unlike `Quat::from_rotation_arc`, this
 /// does not round small turns to none.
-fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
+#[inline]
+pub(crate) fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
     // tan(θ/2) is both sin θ / (1 + cos θ) and (1 - cos θ) / sin θ. Each form is used where it does not cancel.
     let sine = from.cross(to);
     let cosine = from.dot(to);

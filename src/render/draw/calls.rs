@@ -63,6 +63,7 @@ pub(crate) struct ListedInstance {
 struct BlendedSection {
     key: DrawKey,
     instance: ListedInstance,
+    queue: i32,
     /// Its place in the order of listing, which breaks ties.
     order: usize,
 }
@@ -132,11 +133,11 @@ impl DrawList {
         self.opaque.push(key, instance);
     }
 
-    pub fn add_blended(&mut self, key: DrawKey, instance: ListedInstance) {
-        self.blended.push(BlendedSection { key, instance, order: self.blended.len() });
+    pub fn add_blended(&mut self, key: DrawKey, instance: ListedInstance, queue: i32) {
+        self.blended.push(BlendedSection { key, instance, queue, order: self.blended.len() });
     }
 
-    /// Turns what was added into calls: opaque ones by program, then blended ones from back to front.
+    /// Turns what was added into calls: opaque ones by program, then blended ones by queue and from back to front.
     pub fn make_calls(
         &mut self,
         gl: &Gl,
@@ -154,7 +155,7 @@ impl DrawList {
         });
 
         self.blended.sort_unstable_by(|a, b| {
-            b.instance.depth.total_cmp(&a.instance.depth).then(a.order.cmp(&b.order))
+            a.queue.cmp(&b.queue).then(b.instance.depth.total_cmp(&a.instance.depth)).then(a.order.cmp(&b.order))
         });
         for run in self.blended.chunk_by(|a, b| a.key == b.key) {
             let first = self.instances.len();

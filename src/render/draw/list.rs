@@ -109,7 +109,7 @@ impl Lister<'_> {
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
             for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut poses) {
-                let is_hidden = instance.hidden().contains(section) || (has_poses && pose.is_switched_off);
+                let is_hidden = instance.hidden().contains(section) || (has_poses && pose.is_switched_off) || section.layer_mask & self.view.layer_mask == 0;
                 let material = &asset.materials[section.material.index()];
                 if is_hidden || !self.pass.draws(material) {
                     continue;
@@ -121,7 +121,7 @@ impl Lister<'_> {
                 };
                 if self.pass.sorts() && material.is_blended() {
                     let depth = frustum.depth_of(world.transform_point3(pose.center));
-                    list.add_blended(key, ListedInstance { depth, ..listed });
+                    list.add_blended(key, ListedInstance { depth, ..listed }, material.render_queue);
                 } else {
                     list.add_opaque(key, listed);
                 }

@@ -9,12 +9,12 @@ use crate::render::pass::Pass;
 use crate::render::programs::host_values::ValueBinder;
 use crate::render::programs::light_uniforms::{light_uniforms, spot_uniforms};
 use crate::render::programs::linked::{Hooks, LinkedProgram, MaterialUse};
-use crate::render::programs::material_uniforms::{identity_uniforms, layer_uniforms, material_uniforms};
+use crate::render::programs::material_uniforms::{identity_uniforms, layer_uniforms, material_uniforms, outline_uniforms, toon_uniforms};
 use crate::render::programs::uniforms::view_uniforms;
 use crate::render::programs::variant::Variant;
 use crate::render::resources::store::Resources;
 use crate::render::upload::layout::UploadGroup;
-use crate::scene::Lighting;
+use crate::scene::{Lighting, Scene};
 use crate::visibility::View;
 use bytemuck::cast_slice;
 use glam::Vec4;
@@ -30,7 +30,7 @@ pub(super) struct ShaderSetter<'a> {
     light_values: [Vec4; 20],
     shadows: Option<(DepthLayers, [Vec4; 8])>,
     /// What the host's values and the borrowed units were last set for: a variant, and the address of a material that
-    /// has a say in them.
+    /// brings values or maps of its own.
     last_bound: Option<(Variant, Option<usize>)>,
 }
 
@@ -38,18 +38,19 @@ impl<'a> ShaderSetter<'a> {
     pub fn new(
         gl: &'a Gl,
         resources: &Resources,
-        lighting: &'a Lighting,
+        scene: &'a Scene,
         view: &'a View,
         pass: &'a Pass,
         list_serial: u64,
     ) -> Result<Self> {
+        let lighting = &scene.lighting;
         Ok(Self {
             gl,
             lighting,
             view,
             pass,
             list_serial,
-            view_values: view_uniforms(gl, view, lighting.exposure),
+            view_values: view_uniforms(gl, view, lighting.exposure, scene.clock.now()),
             light_values: light_uniforms(lighting, view)?,
             shadows: resources.shadows.drawn(),
             last_bound: None,
@@ -82,8 +83,8 @@ impl<'a> ShaderSetter<'a> {
         }
 
         // Programs may give the same textures different units.
-        let has_a_say = !material.values.0.is_empty() || program.layers.is_used();
-        let bound = Some((call.variant, has_a_say.then_some(address)));
+        let brings_values = !material.values.0.is_empty() || program.layers.is_used() || material.toon.is_some();
+        let bound = Some((call.variant, brings_values.then_some(address)));
         if self.last_bound != bound {
             self.last_bound = bound;
             let mut binder = ValueBinder {
@@ -120,6 +121,10 @@ fn set_material(gl: &Gl, program: &LinkedProgram, material: &Material, is_lit: b
     gl.set_vectors(&program.material, cast_slice(&material_uniforms(material, is_lit)));
     if program.layers.is_used() {
         gl.set_vectors(&program.layers, cast_slice(&layer_uniforms(material)));
+    }
+    if let Some(toon) = &material.toon {
+        gl.set_vectors(&program.toon, cast_slice(&toon_uniforms(toon)));
+        gl.set_vectors(&program.outline, cast_slice(&outline_uniforms(toon)));
     }
     if program.tracks.is_used() {
         gl.set_int_vectors(&program.tracks, &material.tracks.to_indices());

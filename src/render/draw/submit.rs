@@ -5,7 +5,7 @@ use super::issue::CallDrawer;
 use super::shading::ShaderSetter;
 use super::traversal::Traversal;
 use crate::error::Result;
-use crate::gl::{Buffer, Gl, IdleTarget, Winding};
+use crate::gl::{Buffer, Gl, IdleTarget, Raster, Winding};
 use crate::mesh::Topology;
 use crate::render::far::tables::slots_texel;
 use crate::render::pass::Pass;
@@ -20,7 +20,7 @@ use crate::render::skin_cache::view::CacheView;
 use crate::render::stats::FrameStats;
 use crate::render::upload::layout::UploadGroup;
 use crate::render::upload::uploads::Uploads;
-use crate::scene::Lighting;
+use crate::scene::Scene;
 use crate::visibility::{Shortcut, View};
 use std::ops::Range;
 
@@ -36,12 +36,14 @@ pub(crate) struct Submitter<'a> {
 }
 
 impl Submitter<'_> {
-    pub fn submit(&mut self, lighting: &Lighting, view: &View, pass: &Pass) -> Result<()> {
+    pub fn submit(&mut self, scene: &Scene, view: &View, pass: &Pass) -> Result<()> {
         let gl = self.gl;
         let mut shader_setter =
-            ShaderSetter::new(gl, self.resources, lighting, view, pass, self.list.serial)?;
+            ShaderSetter::new(gl, self.resources, scene, view, pass, self.list.serial)?;
         let is_view_mirrored = view.is_mirrored();
-        gl.set_raster(&pass.raster(view));
+        let raster = pass.raster(view);
+        gl.set_raster(&raster);
+        let mut writes_depth = raster.writes_depth;
 
         for call in &self.list.calls {
             let group = &self.uploads.groups[call.key.group as usize];
@@ -56,7 +58,13 @@ impl Submitter<'_> {
 
             let is_flipped = call.key.is_mirrored != is_view_mirrored;
             let front = if is_flipped { Winding::Clockwise } else { Winding::CounterClockwise };
-            gl.set_faces(pass.culling(&asset.materials[call.material.index()]), front);
+            let material = &asset.materials[call.material.index()];
+            gl.set_faces(pass.culling(material), front);
+            let asks_for_depth = material.blends_with_depth && material.is_blended() && pass.sorts();
+            if writes_depth != (raster.writes_depth || asks_for_depth) {
+                writes_depth = !writes_depth;
+                gl.set_raster(&Raster { writes_depth, ..raster });
+            }
             self.stats.draw_calls += self.issue(call, Traversal::Primitives)?;
 
             if batch.topology() == Topology::Triangles {

@@ -51,7 +51,7 @@ impl Frame<'_> {
         let _guard = gl.guard(config.restore_state);
         let nearer = if view.reversed_depth { 1.0 } else { -1.0 };
         gl.set_raster(&Raster {
-            depth_test: if matches!(overlay, Overlay::Skeleton | Overlay::JointBoxes) {
+            depth_test: if matches!(overlay, Overlay::Skeleton | Overlay::JointBoxes | Overlay::Springs) {
                 DepthTest::Always
             } else {
                 DepthTest::Nearer

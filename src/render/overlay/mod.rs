@@ -3,3 +3,4 @@
 pub(crate) mod draw;
 pub(crate) mod objects;
 pub(crate) mod sketch;
+mod springs;

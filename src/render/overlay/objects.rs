@@ -85,7 +85,7 @@ impl Sketcher {
     fn draw(&self, gl: &Gl, view: &View, primitive: Primitive, vertices: &[SketchVertex]) -> Result<()> {
         let buffer = gl.static_buffer(bytemuck::cast_slice(vertices))?;
         gl.use_program(self.program.program);
-        gl.set_vectors(&self.program.view, bytemuck::cast_slice(&view_uniforms(gl, view, 1.0)));
+        gl.set_vectors(&self.program.view, bytemuck::cast_slice(&view_uniforms(gl, view, 1.0, 0.0)));
 
         gl.bind_vertex_array(self.array);
         let offsets = [offset_of!(SketchVertex, position), offset_of!(SketchVertex, color)];

@@ -1,5 +1,6 @@
 //! The lines and triangles that show a rig's insides.
 
+use super::springs::{Line, spring_lines};
 use crate::anim::{Bone, Skeleton};
 use crate::bounds::{Aabb, stretch};
 use crate::deform::Deformed;
@@ -38,6 +39,8 @@ pub enum Overlay {
     Batches,
     /// A colour for each level of detail.
     Lod,
+    /// The springs with their tails' radii, and their colliders, over everything.
+    Springs,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -111,6 +114,11 @@ impl Sketch<'_> {
                 for_each_shown_section(instance, self.normals, |posed| {
                     self.add_weights(posed, &world, bones, joint);
                 })?;
+            }
+            Overlay::Springs => {
+                for Line { ends, color } in spring_lines(model.springs(), &instance.skin_pose().joints, bounds.diagonal()) {
+                    self.lines.extend(ends.map(|end| colored(world.transform_point3(end), color)));
+                }
             }
             Overlay::Batches | Overlay::Lod => {}
         }

@@ -3,7 +3,7 @@
 use super::kept::{KeptPose, PoseAction};
 use super::results::{OutputSize, PoseOutline, PoseOutput, SectionPose};
 use crate::model::Model;
-use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, run_jobs};
+use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, needs_drivers, run_jobs};
 use crate::scene::{Mount, Scene};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -103,8 +103,8 @@ impl PoseStage<'_> {
         }
     }
 
-    /// Whether `joints` has those that matter although they may move no vertex: something may sit on one, or an
-    /// IK chain end in one.
+    /// Whether `joints` has those that matter although they may move no vertex: something may sit on one, an IK
+    /// chain end in one, or a driver read one.
     #[inline]
     fn has_needed_joints(&self, request: &PoseRequest, joints: &JointSet) -> bool {
         let mut mounts =
@@ -117,7 +117,9 @@ impl PoseStage<'_> {
         }
         let instance = &self.scene.instances[request.slot as usize];
         let has_chains = |source: PoseSource| {
-            source.recipe.controls().constraints.iter().all(|constraint| constraint.can_be_solved_on(joints))
+            let controls = source.recipe.controls();
+            controls.constraints.iter().all(|constraint| constraint.can_be_solved_on(joints))
+                && !needs_drivers(&self.model.rig(), controls)
         };
         has_chains(instance.pose_source())
             && (self.frame_count == 1 || has_chains(instance.previous_pose_source()))

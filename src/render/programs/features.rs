@@ -1,6 +1,6 @@
 //! The optional parts of a program that makes pixels. Each is a macro in GLSL, so what is not used costs nothing.
 
-use crate::model::{AlphaMode, LAYER_MAP_COUNT, Material};
+use crate::model::{AlphaMode, LAYER_MAP_COUNT, Material, Toon};
 use crate::render::pass::{Pass, Translucency};
 use crate::scene::{Lighting, ToneMapping};
 use crate::shader::ShaderSource;
@@ -13,7 +13,7 @@ pub(crate) enum Feature {
     BlendedDepth,
     Stippled,
     Coverage,
-    Fading,
+    Faint,
     Identity,
     AnimatedMaterial,
     MorphedSurface,
@@ -25,15 +25,18 @@ pub(crate) enum Feature {
     Specular,
     Coat,
     Sheen,
+    Toon,
+    Scrolling,
+    Outline,
 }
 
-const MACROS: [(Feature, &str); 17] = [
+const MACROS: [(Feature, &str); 20] = [
     (Feature::Masked, "RIGL_MASKED"),
     (Feature::Blended, "RIGL_BLENDED"),
     (Feature::BlendedDepth, "RIGL_BLENDED_DEPTH"),
     (Feature::Stippled, "RIGL_STIPPLED"),
     (Feature::Coverage, "RIGL_COVERAGE"),
-    (Feature::Fading, "RIGL_FADING"),
+    (Feature::Faint, "RIGL_FAINT"),
     (Feature::Identity, "RIGL_IDENTITY"),
     (Feature::AnimatedMaterial, "RIGL_ANIMATED_MATERIAL"),
     (Feature::MorphedSurface, "RIGL_MORPHED_SURFACE"),
@@ -45,6 +48,9 @@ const MACROS: [(Feature, &str); 17] = [
     (Feature::Specular, "RIGL_SPECULAR"),
     (Feature::Coat, "RIGL_COAT"),
     (Feature::Sheen, "RIGL_SHEEN"),
+    (Feature::Toon, "RIGL_TOON"),
+    (Feature::Scrolling, "RIGL_SCROLLING"),
+    (Feature::Outline, "RIGL_OUTLINE"),
 ];
 
 /// The samplers of `Material::layer_maps`. In capitals, each is the macro that says that a material has that map.
@@ -56,11 +62,17 @@ pub(super) const LAYER_SAMPLERS: [&str; LAYER_MAP_COUNT] = [
     "rigl_coat_normal_map",
     "rigl_sheen_color_map",
     "rigl_sheen_roughness_map",
+    "rigl_shade_map",
+    "rigl_shift_map",
+    "rigl_matcap_map",
+    "rigl_rim_map",
+    "rigl_outline_map",
+    "rigl_uv_speed_map",
 ];
 
 /// A bit for each [`Feature`], and then one for each map of a layer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Features(u32);
+pub(crate) struct Features(u64);
 
 impl BitOr for Features {
     type Output = Self;
@@ -73,7 +85,7 @@ impl BitOr for Features {
 impl Features {
     #[must_use]
     pub fn with(self, feature: Feature, is_on: bool) -> Self {
-        Self(self.0 | u32::from(is_on) << feature as u32)
+        Self(self.0 | u64::from(is_on) << feature as u32)
     }
 
     pub fn has(self, feature: Feature) -> bool {
@@ -101,12 +113,20 @@ impl Features {
     }
 
     pub fn of_layers(material: &Material) -> Self {
-        let mut features = Self::default()
+        Self::of_maps(material)
             .with(Feature::Specular, material.specular.is_some())
             .with(Feature::Coat, material.clearcoat.is_some())
-            .with(Feature::Sheen, material.sheen.is_some());
+            .with(Feature::Sheen, material.sheen.is_some())
+    }
+
+    pub fn of_toon(material: &Material, toon: &Toon) -> Self {
+        Self::of_maps(material).with(Feature::Toon, true).with(Feature::Scrolling, toon.moves_uvs())
+    }
+
+    fn of_maps(material: &Material) -> Self {
+        let mut features = Self::default();
         for (index, map) in material.layer_maps().iter().enumerate() {
-            features.0 |= u32::from(map.texture.is_some()) << (MACROS.len() + index);
+            features.0 |= u64::from(map.texture.is_some()) << (MACROS.len() + index);
         }
         features
     }

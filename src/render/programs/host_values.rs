@@ -1,6 +1,6 @@
 //! Sets the uniforms and textures of the host's shaders, and lends the host's texture units to rigl's optional maps.
 
-use super::linked::{Borrower, LinkedProgram};
+use super::linked::{OptionalMap, LinkedProgram};
 use crate::error::{At, Error, Result, ensure};
 use crate::gl::{Declared, FIRST_HOST_UNIT, Gl, TextureObject, UniformType};
 use crate::model::{
@@ -28,9 +28,9 @@ impl<'a> ValueBinder<'a> {
         for uniform in self.program.host_uniforms.iter().rev() {
             self.set_uniform(uniform, &mut free_units).at(format_args!("uniform {:?}", uniform.name))?;
         }
-        for (borrower, sampler) in &self.program.borrowers {
+        for (optional_map, sampler) in &self.program.optional_maps {
             let unit = self.take_unit(&mut free_units)?;
-            self.bind_borrower(*borrower, unit as u32)?;
+            self.bind_optional_map(*optional_map, unit as u32)?;
             self.gl.set_int(sampler, unit);
         }
 
@@ -102,20 +102,20 @@ impl<'a> ValueBinder<'a> {
         }
     }
 
-    fn bind_borrower(&mut self, borrower: Borrower, unit: u32) -> Result<()> {
-        match borrower {
-            Borrower::Shadow => {
-                let missing = || Error::invalid("the shader reads shadows, and none have been drawn");
+    fn bind_optional_map(&mut self, optional_map: OptionalMap, unit: u32) -> Result<()> {
+        match optional_map {
+            OptionalMap::Shadow => {
+                let missing = || Error::invalid("`rigl_shadow_at` needs finished shadow maps; `rigl_sun_shadow` works in every pass");
                 self.gl.bind_texture(unit, self.shadow_maps.ok_or_else(missing)?, None);
                 Ok(())
             }
-            Borrower::Environment => {
+            OptionalMap::Environment => {
                 let Some(environment) = self.environment else { return Ok(()) };
                 let sampler =
                     Sampler { wrap: [TextureWrap::Repeat, TextureWrap::Clamp], ..Sampler::default() };
                 self.textures.bind_image(self.gl, unit, &environment.image, sampler, false)
             }
-            Borrower::LayerMap(index) => {
+            OptionalMap::LayerMap(index) => {
                 let MaterialMap { texture, is_srgb } = self.material.layer_maps()[index];
                 let Some(Texture { image, sampler, .. }) = texture else { return Ok(()) };
                 self.textures.bind_image(self.gl, unit, image, *sampler, is_srgb)

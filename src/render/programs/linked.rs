@@ -51,6 +51,8 @@ pub(crate) struct LinkedProgram {
     pub spots: Uniform,
     pub shadow: Uniform,
     pub layers: Uniform,
+    pub toon: Uniform,
+    pub outline: Uniform,
     pub tracks: Uniform,
     pub identity: Uniform,
     addressing: Uniform,
@@ -58,7 +60,7 @@ pub(crate) struct LinkedProgram {
     pub used_maps: [bool; 5],
     pub host_uniforms: Vec<Declared>,
     /// The samplers in use that have no unit of their own.
-    pub borrowers: Vec<(Borrower, Uniform)>,
+    pub optional_maps: Vec<(OptionalMap, Uniform)>,
     shaders: Vec<Weak<HostShader>>,
     effect: Option<Weak<ShaderSource>>,
     /// The serial number of the draw list that the view and the lights were last set for.
@@ -70,7 +72,7 @@ pub(crate) struct LinkedProgram {
 
 /// A sampler of rigl's that borrows one of the host's texture units.
 #[derive(Clone, Copy)]
-pub(crate) enum Borrower {
+pub(crate) enum OptionalMap {
     Shadow,
     Environment,
     /// By its place in `Material::layer_maps`.
@@ -189,19 +191,21 @@ impl LinkedProgram {
         }
 
         let of_layers =
-            LAYER_SAMPLERS.into_iter().enumerate().map(|(index, name)| (Borrower::LayerMap(index), name));
+            LAYER_SAMPLERS.into_iter().enumerate().map(|(index, name)| (OptionalMap::LayerMap(index), name));
         let named = of_layers
-            .chain([(Borrower::Shadow, "rigl_shadow_map"), (Borrower::Environment, "rigl_environment_map")]);
-        let borrowers = named.map(|(borrower, name)| (borrower, gl.uniform(program, name)));
+            .chain([(OptionalMap::Shadow, "rigl_shadow_map"), (OptionalMap::Environment, "rigl_environment_map")]);
+        let optional_maps = named.map(|(optional_map, name)| (optional_map, gl.uniform(program, name)));
 
         Ok(Self {
             program,
             spots: gl.uniform(program, "rigl_spots"),
             shadow: gl.uniform(program, "rigl_shadow"),
             layers: gl.uniform(program, "rigl_material_layers"),
+            toon: gl.uniform(program, "rigl_toon"),
+            outline: gl.uniform(program, "rigl_outline"),
             tracks: gl.uniform(program, "rigl_material_tracks"),
             identity: gl.uniform(program, "rigl_identity"),
-            borrowers: borrowers.filter(|(_, sampler)| sampler.is_used()).collect(),
+            optional_maps: optional_maps.filter(|(_, sampler)| sampler.is_used()).collect(),
             view: gl.uniform(program, "rigl_view"),
             lights: gl.uniform(program, "rigl_lights"),
             material: gl.uniform(program, "rigl_material"),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) struct Look<'a> {
     pub pass: &'a Pass,
     /// Whether any instance may be less than opaque.
-    pub may_fade: bool,
+    pub may_be_faint: bool,
     shading: Shading,
     light: Features,
     shows_layers: bool,
@@ -26,7 +26,7 @@ impl<'a> Look<'a> {
             Features::default()
         };
         let shows_layers = pass.writes_color() && lighting.material_layers;
-        Self { pass, may_fade: false, shading: config.shading, light, shows_layers }
+        Self { pass, may_be_faint: false, shading: config.shading, light, shows_layers }
     }
 
     pub(super) fn output(&self, material: &Material) -> Output {
@@ -46,8 +46,13 @@ impl<'a> Look<'a> {
             .into_iter()
             .chain(&self.pass.vertex_hook)
             .any(|shader| shader.uses_identity);
-        let layers = if self.shows_layers { Features::of_layers(material) } else { Features::default() };
+        let layers = match &material.toon {
+            Some(toon) if self.shading != Shading::Lambert => Features::of_toon(material, toon),
+            _ if self.shows_layers => Features::of_layers(material),
+            _ => Features::default(),
+        };
         (self.light | layers | Features::of_alpha(material, self.pass))
+            .with(Feature::Outline, self.pass.draws_outlines)
             .with(Feature::Identity, uses_identity)
             .with(Feature::AnimatedMaterial, !material.tracks.is_empty())
     }

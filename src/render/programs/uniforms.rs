@@ -12,6 +12,9 @@ const RESERVED_VECTORS: usize = 32;
 /// Some drivers report limits that are far more than is worth setting for one draw.
 const MAX_VECTORS: usize = 4096;
 
+/// The clock that shaders see starts again after this many seconds, before a float becomes too coarse for it.
+const TIME_PERIOD: f64 = 3600.0;
+
 const COMPONENTS_PER_VECTOR: usize = 4;
 
 /// A bone is the three rows of an affine matrix.
@@ -63,10 +66,11 @@ struct ViewUniforms {
     /// The depth of the near plane, -1 or 1, if the shader is to hold vertices behind it; else 0.
     clamping_plane: f32,
     exposure: f32,
-    padding: [f32; 2],
+    time: f32,
+    padding: f32,
 }
 
-pub(crate) fn view_uniforms(gl: &Gl, view: &View, exposure: f32) -> [Vec4; 11] {
+pub(crate) fn view_uniforms(gl: &Gl, view: &View, exposure: f32, time: f64) -> [Vec4; 11] {
     // Shaders work with positions that are relative to the eye.
     let eye = view.eye();
     let to_world = Mat4::from_translation(eye);
@@ -84,7 +88,8 @@ pub(crate) fn view_uniforms(gl: &Gl, view: &View, exposure: f32) -> [Vec4; 11] {
         orthographic: flag(view.is_orthographic()),
         clamping_plane: if clamps_in_shader { near_plane } else { 0.0 },
         exposure,
-        padding: [0.0; 2],
+        time: (time % TIME_PERIOD) as f32,
+        padding: 0.0,
     })
 }
 

@@ -78,7 +78,7 @@ impl Variant {
             Goal::Pixels(look) => Self {
                 features: look
                     .features(material)
-                    .with(Feature::Fading, look.may_fade && group.layout.colors.is_some())
+                    .with(Feature::Faint, look.may_be_faint && group.layout.colors.is_some())
                     .with(Feature::MorphedSurface, batch.has_morphed_surface),
                 has_colors: group.layout.colors.is_some(),
                 vertex_hook: look.hook_address(),

@@ -5,6 +5,10 @@ use crate::gl::{DepthLayers, Gl};
 use crate::visibility::Cascade;
 use glam::Vec4;
 
+/// Places in `rigl_shadow`, which begins with the three axes.
+const FIRST_CASCADE: usize = 3;
+const COUNT_AND_TEXEL: usize = 7;
+
 /// The sun's shadows, for a host's program that includes `rigl/shadow.glsl`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -37,7 +41,7 @@ impl ShadowMaps {
             return Ok(layers);
         }
         self.release(gl);
-        self.uniforms[7] = Vec4::new(count as f32, (size as f32).recip(), 0.0, 0.0);
+        self.uniforms[COUNT_AND_TEXEL] = Vec4::new(count as f32, (size as f32).recip(), 0.0, 0.0);
         Ok(*self.layers.insert(gl.depth_layers(size, count)?))
     }
 
@@ -45,7 +49,7 @@ impl ShadowMaps {
         for axis in 0..3 {
             self.uniforms[axis] = cascade.axes.col(axis).extend(0.0);
         }
-        self.uniforms[3 + layer as usize] = cascade.center.extend(cascade.half_width.recip());
+        self.uniforms[FIRST_CASCADE + layer as usize] = cascade.center.extend(cascade.half_width.recip());
     }
 
     pub fn finish(&mut self) {

@@ -3,13 +3,14 @@
 use super::layout::RECORD_HEADER;
 use super::uploads::{Chunk, UploadId};
 use crate::gl::Texel;
-use crate::model::Model;
+use crate::model::{Model, TrackGroup};
 use crate::pose::to_rows;
 use crate::render::known_scenes::{SceneRecords, SlotUpload};
 use crate::render::posing::requests::PoseRequest;
 use crate::render::posing::results::FramePoses;
 use crate::scene::{Instance, RecordHeader, Scene};
 use crate::visibility::Shortcut;
+use glam::Vec4;
 
 /// The input of writing one chunk's records.
 pub(crate) struct RecordWriter<'a> {
@@ -101,13 +102,15 @@ fn write_effect(instance: &Instance, frames_ago: usize, record: &mut [Texel]) {
     record[RECORD_HEADER..][..texels.len()].copy_from_slice(&texels);
 }
 
-/// Writes the flash with the opacity, and then each material's colour.
+/// Writes the flash with the opacity, and then each material's colour. A negative alpha leaves that to its tracks.
 pub(crate) fn write_colors(instance: &Instance, texels: &mut [Texel]) {
     let own = instance.colors();
     texels[0] = instance.flash().extend(instance.opacity()).into();
     for ((texel, material), (id, _)) in
         texels[1..].iter_mut().zip(&instance.model.asset().materials).zip(instance.model.materials().iter())
     {
-        *texel = own.and_then(|own| own.materials.get(id)).copied().unwrap_or(material.base_color).into();
+        let is_animated = material.tracks.first(TrackGroup::BaseColor).is_some();
+        let default = if is_animated { Vec4::NEG_ONE } else { material.base_color };
+        *texel = own.and_then(|own| own.materials.get(id)).copied().unwrap_or(default).into();
     }
 }

@@ -107,14 +107,14 @@ impl Instance {
         if opacity == self.opacity() {
             return self;
         }
-        self.extras_mut().colors.get_or_insert_default().fade = 1.0 - opacity;
+        self.extras_mut().colors.get_or_insert_default().transparency = 1.0 - opacity;
         self.note(Change::Upload)
     }
 
     /// As [`set_opacity`](Self::set_opacity) left it.
     #[inline]
     pub fn opacity(&self) -> f32 {
-        self.colors().map_or(1.0, |colors| 1.0 - colors.fade)
+        self.colors().map_or(1.0, |colors| 1.0 - colors.transparency)
     }
 
     /// Sets a linear RGBA colour that multiplies every base colour. White by default.

@@ -38,7 +38,7 @@ pub(crate) struct Extras {
 pub(crate) struct Colors {
     pub flash: Vec3,
     /// One minus the opacity.
-    pub fade: f32,
+    pub transparency: f32,
     pub materials: Overrides<MaterialId, Vec4>,
 }
 

@@ -14,6 +14,10 @@ impl Instance {
         if let Some(applied) = self.effect_mut() {
             applied.reset_spring();
         }
+        if let Some(springs) = self.recipe.springs_mut() {
+            springs.jumps = springs.jumps.wrapping_add(1);
+            self.pose_changed();
+        }
         self.note(Change::Upload)
     }
 

@@ -1,7 +1,8 @@
 //! The control block that a host holds for one character.
 
 pub(crate) mod appearance;
-pub(crate) mod controls;
+pub(crate) mod avatar;
+mod controls;
 pub(crate) mod deformed;
 pub(crate) mod effect;
 pub(crate) mod extras;

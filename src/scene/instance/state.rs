@@ -42,7 +42,7 @@ pub(crate) enum Change {
 
 impl Instance {
     pub(crate) fn new(id: InstanceId, model: Model, transform: Mat4, clock: Arc<Clock>) -> Self {
-        Self {
+        let mut instance = Self {
             id,
             model,
             world: Affine3A::from_mat4(transform),
@@ -56,7 +56,9 @@ impl Instance {
             change: Change::Upload,
             queried: QueriedPose::default(),
             extras: None,
-        }
+        };
+        instance.follow_drivers();
+        instance
     }
 
     /// This instance's handle.
@@ -89,6 +91,7 @@ impl Instance {
             self.reset_motion();
         }
         self.model = model.clone();
+        self.follow_drivers();
         Ok(self.pose_changed())
     }
 
@@ -97,7 +100,7 @@ impl Instance {
         (*self.own_transform()).into()
     }
 
-    /// Moves the instance, which poses it again only under IK. A transform that is not finite hides it.
+    /// Moves the instance, which poses it again only under IK, gaze or springs. A transform that is not finite hides it.
     #[inline]
     pub fn set_transform(&mut self, transform: Mat4) -> &mut Self {
         let mut world = Affine3A::from_mat4(transform);

@@ -7,6 +7,7 @@ pub mod humanoids;
 pub mod recipes;
 pub mod rigs;
 pub mod spy;
+pub mod vrm;
 pub mod watcher;
 
 pub use gpu::*;

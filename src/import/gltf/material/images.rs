@@ -55,13 +55,19 @@ impl Reader<'_, '_> {
         Ok(image)
     }
 
-    fn open_image(&mut self, index: usize) -> Result<EncodedImage> {
+    /// The bytes of an image's file.
+    pub fn image_bytes(&mut self, index: usize) -> Result<Vec<u8>> {
         let image = self.document.images.get(index)?;
-        let bytes = match (image.buffer_view, &image.uri) {
+        match (image.buffer_view, &image.uri) {
             (Some(view), _) => self.copy_view(view.value()),
             (None, Some(uri)) => read_uri(uri, self.import),
             (None, None) => Err(Error::invalid("it has neither a uri nor a bufferView")),
-        };
+        }
+    }
+
+    fn open_image(&mut self, index: usize) -> Result<EncodedImage> {
+        let image = self.document.images.get(index)?;
+        let bytes = self.image_bytes(index);
         let name = image.uri.as_ref().filter(|_| image.buffer_view.is_none()).or(image.name.as_ref());
         let opened = bytes.and_then(|bytes| {
             EncodedImage::open(bytes, name.map_or("", String::as_str), &mut self.import.budget)

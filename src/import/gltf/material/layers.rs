@@ -61,7 +61,7 @@ impl Reader<'_, '_> {
     }
 
     /// A property of an extension. One that is damaged gives a warning and `default`.
-    fn factor<'v, T: Deserialize<'v>>(
+    pub(super) fn factor<'v, T: Deserialize<'v>>(
         &mut self,
         raw: &'v Value,
         name: &str,

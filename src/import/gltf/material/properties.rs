@@ -77,6 +77,8 @@ impl Reader<'_, '_> {
         }
 
         self.read_layers(raw, &location, &mut material)?;
+        self.read_toon(raw, &location, &mut material)?;
+        self.read_legacy_toon(index, &mut material)?;
 
         let assignment = assign_uv_slots(&mut material);
         for set in assignment.dropped_sets {
@@ -112,6 +114,8 @@ impl Reader<'_, '_> {
         let strength = deserialize(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"]);
         let strength = strength.at(format_args!("{location}: emissiveStrength"));
         let strength: Option<f32> = self.import.warn_on_error(WarningKind::Ignored, strength)?.flatten();
+        let multiplier = extensions["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"].as_f64();
+        let strength = strength.or(multiplier.map(|multiplier| multiplier as f32));
         let alpha_mode =
             self.import.warn_on_error(WarningKind::Ignored, read_alpha_mode(typed).at(location))?;
 

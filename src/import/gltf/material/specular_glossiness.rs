@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::import::gltf::reader::{ConversionKey, Reader};
 use crate::import::gltf::schema::deserialize;
 use crate::import::repack::{Pixel, repack};
+use crate::import::srgb::{linear_to_srgb, srgb_to_linear};
 use crate::model::{Image, Material, Texture};
 use glam::{Vec3, Vec4};
 use serde::Deserialize;
@@ -168,13 +169,6 @@ fn brightness(color: Vec3) -> f32 {
     BRIGHTNESS_WEIGHTS.dot(color * color).sqrt()
 }
 
-fn srgb_to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-fn linear_to_srgb(value: f32) -> f32 {
-    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
-}
 
 fn to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8

@@ -8,9 +8,6 @@ use crate::model::TrackGroup;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// What the blend shapes of each map's transform are called, in the order of `Material::maps`.
-const MAP_NAMES: [&str; 5] =
-    ["base_color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "emissive_map"];
 
 impl Reader<'_, '_> {
     /// Gives blend shapes to the animated properties of the materials that meshes use.
@@ -42,13 +39,7 @@ impl Reader<'_, '_> {
     fn add_group(&mut self, material: usize, group: TrackGroup) -> Result<()> {
         let raw = &self.document.raw["materials"][material];
         let owner = raw["name"].as_str().map_or_else(|| format!("material #{material}"), String::from);
-        let property = match group {
-            TrackGroup::BaseColor => "base_color",
-            TrackGroup::Emission => "emissive",
-            TrackGroup::Placement(map) => MAP_NAMES[map],
-        };
-        for (component, rest) in group.components().iter().zip(rest_values(raw, group)) {
-            let name = format!("{owner}.{property}.{component}");
+        for (name, rest) in group.morph_names(&owner).zip(rest_values(raw, group)) {
             self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
             let morph = self.import.builder.add_morph(&name, rest)?;
             self.material_tracks.entry((material, group)).or_insert(morph);
@@ -79,5 +70,6 @@ fn rest_values(raw: &Value, group: TrackGroup) -> Vec<f32> {
             [numbers(&transform["offset"], 2, 0.0), numbers(&transform["scale"], 2, 1.0), vec![rotation]]
                 .concat()
         }
+        _ => Vec::new(),
     }
 }

@@ -1,0 +1,48 @@
+//! The panel's sections on expressions, springs and licence terms.
+
+use crate::session::Session;
+use crate::widgets::list;
+use egui::{Slider, Ui};
+use rigl::{Metadata, Result};
+
+const ROWS_IN_SIGHT: u8 = 8;
+
+pub fn show_expressions(ui: &mut Ui, session: &mut Session) -> Result<()> {
+    let instance = session.scene.instance_mut(session.id)?;
+    let names: Vec<&str> = session.model.expressions().map(|(_, name)| name).collect();
+    if session.model.gaze().is_some() {
+        ui.checkbox(&mut session.avatar.follows_pointer, "The eyes follow the pointer");
+    }
+    if !names.is_empty() && ui.button("Give back to the clips").clicked() {
+        for name in &names {
+            instance.clear_expression(name)?;
+        }
+    }
+
+    list(ui, "expressions", ROWS_IN_SIGHT, &names, |ui, &name| {
+        let mut weight = instance.expression(name)?;
+        if ui.add(Slider::new(&mut weight, 0.0..=1.0).text(name)).changed() {
+            instance.set_expression(name, weight)?;
+        }
+        Ok(())
+    })
+}
+
+pub fn show_springs(ui: &mut Ui, session: &mut Session) {
+    let avatar = &mut session.avatar;
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut avatar.swings, "Swing");
+        ui.checkbox(&mut avatar.sways, "Sway the model");
+    });
+    ui.add(Slider::new(&mut avatar.wind, 0.0..=2.0).text("wind"));
+}
+
+pub fn show_metadata(ui: &mut Ui, metadata: &Metadata) {
+    ui.label(format!("{} {}", metadata.name, metadata.version));
+    let authors = metadata.authors.join(", ");
+    let credits = [("By", &authors), ("Copyright", &metadata.copyright), ("Contact", &metadata.contact), ("Licence", &metadata.license)];
+    let terms = metadata.terms.iter().map(|(term, value)| (term.as_str(), value));
+    for (title, text) in credits.into_iter().chain(terms).filter(|(_, text)| !text.is_empty()) {
+        ui.label(format!("{title}: {text}"));
+    }
+}

@@ -1,0 +1,35 @@
+// The lighting of VRMC_materials_mtoon.
+#include "environment.glsl"
+
+// The tone of a surface under one light, of which a share `shadow` reaches it.
+vec3 rigl_tone(RiglSurface surface, vec3 to_light, float shadow) {
+    float half_ramp = max(1.0 - RIGL_SHARPNESS, 1e-4);
+    float lit = clamp(0.5 + 0.5 * (dot(surface.normal, to_light) + rigl_shift) / half_ramp, 0.0, 1.0);
+    return mix(rigl_shade, surface.base_color.rgb, lit * shadow);
+}
+
+vec3 rigl_toon_light(RiglSurface surface, float sun_shadow) {
+    vec3 even = (rigl_ambient(vec3(0.0, 1.0, 0.0)) + rigl_ambient(vec3(0.0, -1.0, 0.0))) / 2.0;
+    vec3 ambient = mix(rigl_ambient(surface.normal), even, RIGL_AMBIENT_EVENNESS);
+    vec3 arriving = ambient + RIGL_SUN;
+    vec3 color = ambient * surface.base_color.rgb + RIGL_SUN * rigl_tone(surface, RIGL_TO_SUN, sun_shadow);
+
+    for (int index = 0; index < RIGL_POINT_COUNT; index++) {
+        RiglRay ray = rigl_point_ray(index);
+        arriving += ray.color;
+        color += ray.color * rigl_tone(surface, ray.to_light, 1.0);
+    }
+#ifdef RIGL_SPOTS
+    for (int index = 0; index < RIGL_SPOT_COUNT; index++) {
+        RiglRay ray = rigl_spot_ray(index);
+        arriving += ray.color;
+        color += ray.color * rigl_tone(surface, ray.to_light, 1.0);
+    }
+#endif
+
+    color += surface.emissive + rigl_rim * mix(vec3(1.0), arriving, RIGL_RIM_LIGHTING);
+#ifdef RIGL_OUTLINE
+    color = rigl_toon_color(RIGL_OUTLINE_COLOR) * mix(vec3(1.0), color, RIGL_OUTLINE_LIGHTING);
+#endif
+    return color;
+}

@@ -1,0 +1,82 @@
+//! `lookAt`. The curves of VRM 0.x are taken as straight, as VRM 1.0 takes them.
+
+use super::unity::UnityVector;
+use crate::error::{Error, Result};
+use crate::handle::JointId;
+use crate::import::gltf::reader::Reader;
+use crate::import::gltf::schema::deserialize;
+use crate::model::HumanBone;
+use crate::pose::{Gaze, GazeRange};
+use glam::Vec3;
+use serde::Deserialize;
+use serde_json::Value;
+
+/// From the head to between the eyes, for a file that does not say.
+const USUAL_ORIGIN: Vec3 = Vec3::new(0.0, 0.06, 0.0);
+
+/// The usual range, in degrees.
+const USUAL_INPUT: f32 = 90.0;
+const USUAL_EYE_ANGLE: f32 = 10.0;
+
+/// Both versions, by their names for the same things.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LookAt {
+    #[serde(rename = "type", alias = "lookAtTypeName")]
+    kind: String,
+    #[serde(alias = "lookAtHorizontalInner")]
+    range_map_horizontal_inner: RangeMap,
+    #[serde(alias = "lookAtHorizontalOuter")]
+    range_map_horizontal_outer: RangeMap,
+    #[serde(alias = "lookAtVerticalUp")]
+    range_map_vertical_up: RangeMap,
+    #[serde(alias = "lookAtVerticalDown")]
+    range_map_vertical_down: RangeMap,
+    offset_from_head_bone: Option<[f32; 3]>,
+    first_person_bone_offset: Option<UnityVector>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RangeMap {
+    #[serde(alias = "xRange")]
+    input_max_value: Option<f32>,
+    #[serde(alias = "yRange")]
+    output_scale: Option<f32>,
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn add_gaze(&mut self, raw: &Value) -> Result<()> {
+        let look_at: LookAt = deserialize(raw)?;
+        let head = self.bone(HumanBone::Head).ok_or_else(|| Error::invalid("the humanoid map has no head"))?;
+        let uses_expressions = matches!(look_at.kind.as_str(), "expression" | "BlendShape");
+        let eyes = [HumanBone::LeftEye, HumanBone::RightEye].map(|eye| self.bone(eye).filter(|_| !uses_expressions));
+        if !uses_expressions && eyes == [None; 2] {
+            return Ok(());
+        }
+
+        let range = |map: RangeMap| GazeRange {
+            input: map.input_max_value.unwrap_or(USUAL_INPUT).to_radians(),
+            output: if uses_expressions {
+                map.output_scale.unwrap_or(1.0)
+            } else {
+                map.output_scale.unwrap_or(USUAL_EYE_ANGLE).to_radians()
+            },
+        };
+        let origin = look_at.offset_from_head_bone.map(Vec3::from);
+        let legacy_origin = look_at.first_person_bone_offset.map(UnityVector::to_gltf);
+        self.import.builder.asset().set_gaze(Gaze {
+            head,
+            origin: origin.or(legacy_origin).unwrap_or(USUAL_ORIGIN),
+            eyes,
+            inward: range(look_at.range_map_horizontal_inner),
+            outward: range(look_at.range_map_horizontal_outer),
+            up: range(look_at.range_map_vertical_up),
+            down: range(look_at.range_map_vertical_down),
+        })
+    }
+
+    fn bone(&mut self, bone: HumanBone) -> Option<JointId> {
+        self.import.builder.asset().humanoid.as_ref()?.joint(bone)
+    }
+}

@@ -1,0 +1,156 @@
+//! The blend-shape groups of VRM 0.x, which become expressions under VRM 1.0's names.
+
+use super::expressions::ImportedMaterials;
+use super::references::signed_item;
+use super::unity::{UvTransform, linear_color};
+use crate::error::{Error, Result};
+use crate::import::budget::BYTES_PER_MORPH;
+use crate::import::gltf::reader::Reader;
+use crate::import::gltf::schema::{array_items, deserialize};
+use crate::model::{Expression, MaterialColor};
+use foldhash::{HashMap, HashSet};
+use glam::{Vec2, Vec4, Vec4Swizzles};
+use serde::Deserialize;
+use serde_json::Value;
+
+const FULL_WEIGHT: f32 = 100.0;
+
+const PRESETS: [(&str, &str); 17] = [
+    ("neutral", "neutral"),
+    ("a", "aa"),
+    ("i", "ih"),
+    ("u", "ou"),
+    ("e", "ee"),
+    ("o", "oh"),
+    ("blink", "blink"),
+    ("blink_l", "blinkLeft"),
+    ("blink_r", "blinkRight"),
+    ("joy", "happy"),
+    ("angry", "angry"),
+    ("sorrow", "sad"),
+    ("fun", "relaxed"),
+    ("lookup", "lookUp"),
+    ("lookdown", "lookDown"),
+    ("lookleft", "lookLeft"),
+    ("lookright", "lookRight"),
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Group {
+    name: String,
+    preset_name: String,
+    binds: Vec<MorphBind>,
+    material_values: Vec<MaterialBind>,
+    is_binary: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct MorphBind {
+    mesh: Option<i64>,
+    index: i64,
+    weight: f32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct MaterialBind {
+    material_name: String,
+    property_name: String,
+    target_value: [f32; 4],
+}
+
+/// What binds refer to.
+struct Targets<'a> {
+    nodes_by_mesh: Vec<Vec<usize>>,
+    materials_by_name: HashMap<&'a str, Vec<usize>>,
+    materials: ImportedMaterials,
+}
+
+impl Group {
+    fn expression_name(&self) -> &str {
+        let preset = PRESETS.iter().find(|(old, _)| self.preset_name.eq_ignore_ascii_case(old));
+        preset.map_or(&self.name, |(_, new)| new)
+    }
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn add_legacy_expressions(&mut self, raw: &Value) -> Result<()> {
+        let mut materials_by_name = HashMap::<&str, Vec<usize>>::default();
+        for (index, material) in array_items(&self.document.raw["materials"]).iter().enumerate() {
+            materials_by_name.entry(material["name"].as_str().unwrap_or("")).or_default().push(index);
+        }
+        let targets = Targets { nodes_by_mesh: self.nodes_by_mesh(), materials_by_name, materials: self.imported_materials() };
+
+        let mut names = HashSet::default();
+        for (index, raw) in array_items(&raw["blendShapeGroups"]).iter().enumerate() {
+            let location = format!("extensions.VRM.blendShapeMaster.blendShapeGroups[{index}]");
+            let Some(group) = self.or_left_out(deserialize::<Group>(raw), &location)? else { continue };
+            // Editors let several groups claim one preset. The later ones keep their own names.
+            let is_first = names.insert(group.expression_name().to_owned());
+            let name = if is_first { group.expression_name() } else { &group.name };
+            let outcome = self.add_group_as(name, &group, &targets, &location);
+            self.or_left_out(outcome, location)?;
+        }
+        Ok(())
+    }
+
+    fn add_group_as(&mut self, name: &str, group: &Group, targets: &Targets, location: &str) -> Result<()> {
+        let mut expression = Expression::new(name);
+        expression.set_binary(group.is_binary);
+        for (index, bind) in group.binds.iter().enumerate() {
+            let outcome = self.bind_morph(bind, targets, &mut expression);
+            self.or_left_out(outcome, format_args!("{location}.binds[{index}]"))?;
+        }
+        for (index, bind) in group.material_values.iter().enumerate() {
+            let outcome = self.bind_material(bind, targets, &mut expression);
+            self.or_left_out(outcome, format_args!("{location}.materialValues[{index}]"))?;
+        }
+        self.keep_expression(&expression)
+    }
+
+    fn bind_morph(&mut self, bind: &MorphBind, targets: &Targets, expression: &mut Expression) -> Result<()> {
+        let nodes = signed_item(&targets.nodes_by_mesh, bind.mesh.unwrap_or(-1), "meshes")?;
+        self.import.budget.bytes.spend_each(nodes.len(), BYTES_PER_MORPH)?;
+        for &node in nodes {
+            let morph = signed_item(&self.nodes[node].morphs, bind.index, "its mesh's targets")?;
+            expression.add_morph(*morph, bind.weight / FULL_WEIGHT);
+        }
+        Ok(())
+    }
+
+    fn bind_material(&mut self, bind: &MaterialBind, targets: &Targets, expression: &mut Expression) -> Result<()> {
+        let MaterialBind { material_name, property_name, target_value } = bind;
+        let missing = || Error::invalid(format_args!("there is no material {material_name:?}"));
+        let value = Vec4::from(*target_value);
+        for &index in targets.materials_by_name.get(material_name.as_str()).ok_or_else(missing)? {
+            for &material in self.bound_materials(&targets.materials, index)? {
+                let mut add_transform = |offset: Vec2, scale: Vec2| {
+                    let UvTransform { offset, scale } = UvTransform::from_unity(offset, scale);
+                    expression.add_uv_transform(material, offset, scale);
+                };
+                match property_name.as_str() {
+                    "_MainTex_ST" => add_transform(value.zw(), value.xy()),
+                    "_MainTex_ST_S" => add_transform(value.zw().with_y(0.0), value.xy().with_y(1.0)),
+                    "_MainTex_ST_T" => add_transform(value.zw().with_x(0.0), value.xy().with_x(1.0)),
+                    // The shader reads every map through the main texture's transform.
+                    name if name.contains("_ST") => {}
+                    "_EmissionColor" => _ = expression.add_color(material, MaterialColor::Emissive, value),
+                    name => _ = expression.add_color(material, color_named(name)?, linear_color(value)),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn color_named(property: &str) -> Result<MaterialColor> {
+    match property {
+        "_Color" => Ok(MaterialColor::Base),
+        "_ShadeColor" => Ok(MaterialColor::Shade),
+        "_RimColor" => Ok(MaterialColor::Rim),
+        "_OutlineColor" => Ok(MaterialColor::Outline),
+        _ => Err(Error::invalid(format_args!("the property {property:?} is not known"))),
+    }
+}

@@ -1,0 +1,106 @@
+//! The shapes that push the tails of springs away.
+
+use crate::anim::Skeleton;
+use crate::error::{Result, ensure};
+use crate::handle::JointId;
+use glam::{Affine3A, Vec3, Vec3A};
+
+/// Points and directions are in the space of the collider's joint, and radii in the model's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names of the fields say it all")]
+pub enum ColliderShape {
+    Sphere { center: Vec3, radius: f32 },
+    Capsule { start: Vec3, end: Vec3, radius: f32 },
+    /// Tails stay on the side that the normal points to.
+    Plane { point: Vec3, normal: Vec3 },
+}
+
+/// A shape that rides on a joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collider {
+    /// The joint that carries it.
+    pub joint: JointId,
+    /// Its shape.
+    pub shape: ColliderShape,
+    /// Whether a sphere or a capsule holds tails in, where it would otherwise keep them out.
+    pub is_inside: bool,
+}
+
+impl Collider {
+    /// A collider that keeps tails out.
+    pub fn new(joint: JointId, shape: ColliderShape) -> Self {
+        Self { joint, shape, is_inside: false }
+    }
+
+    pub(super) fn validate(&self, skeleton: &Skeleton) -> Result<()> {
+        let name = skeleton.joints.name(self.joint)?;
+        let PlacedCollider { point, direction, radius, .. } = self.placed(&Affine3A::IDENTITY);
+        let is_sound = point.is_finite() && direction.is_finite() && radius.is_finite();
+        ensure!(is_sound, "the shape on joint {name:?} has a number that is not finite, or no normal");
+        Ok(())
+    }
+
+    /// The collider in the space into which `joint` leads.
+    #[inline]
+    pub(crate) fn placed(&self, joint: &Affine3A) -> PlacedCollider {
+        let place = |point: Vec3| joint.transform_point3a(point.into());
+        let solid = if self.is_inside { Solid::Outside } else { Solid::Inside };
+        match self.shape {
+            ColliderShape::Sphere { center, radius } => {
+                PlacedCollider { point: place(center), direction: Vec3A::ZERO, per_length: 0.0, radius, solid }
+            }
+            ColliderShape::Capsule { start, end, radius } => {
+                let direction = joint.transform_vector3a((end - start).into());
+                let per_length = direction.length_squared().max(f32::MIN_POSITIVE).recip();
+                PlacedCollider { point: place(start), direction, per_length, radius, solid }
+            }
+            ColliderShape::Plane { point, normal } => {
+                let direction = (joint.matrix3.inverse().transpose() * Vec3A::from(normal)).normalize();
+                PlacedCollider { point: place(point), direction, per_length: 0.0, radius: 0.0, solid: Solid::Behind }
+            }
+        }
+    }
+}
+
+/// Which side of a collider's surface is solid.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Solid {
+    Inside,
+    Outside,
+    /// Of a plane.
+    Behind,
+}
+
+/// A plane, or a capsule. A sphere is a capsule with no length.
+#[derive(Clone, Copy)]
+pub(crate) struct PlacedCollider {
+    pub point: Vec3A,
+    /// A plane's unit normal, or the way from one end of a capsule to the other.
+    pub direction: Vec3A,
+    /// One over the square of a capsule's length.
+    per_length: f32,
+    pub radius: f32,
+    pub solid: Solid,
+}
+
+impl PlacedCollider {
+    /// What moves a ball clear of the collider, if it is not.
+    #[inline]
+    pub(super) fn push(&self, center: Vec3A, radius: f32) -> Option<Vec3A> {
+        let mut offset = center - self.point;
+        if self.solid == Solid::Behind {
+            let depth = radius - offset.dot(self.direction);
+            return (depth > 0.0).then(|| self.direction * depth);
+        }
+        if self.per_length > 0.0 {
+            offset -= self.direction * (offset.dot(self.direction) * self.per_length).clamp(0.0, 1.0);
+        }
+
+        let keeps_out = self.solid == Solid::Inside;
+        let clear_distance = if keeps_out { self.radius + radius } else { (self.radius - radius).max(0.0) };
+        let is_within = offset.length_squared() < clear_distance * clear_distance;
+        (is_within == keeps_out).then(|| offset.normalize_or_zero() * clear_distance - offset)
+    }
+}

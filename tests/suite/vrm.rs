@@ -1,0 +1,181 @@
+//! VRM 0.x, VRM 1.0 and VRM animations.
+
+use crate::support::gltf::*;
+use crate::support::vrm::*;
+use crate::support::*;
+
+/// Each version, with the turn that takes +z to where it faces.
+fn both() -> [(Model, Quat); 2] {
+    [(avatar(), Quat::IDENTITY), (legacy_avatar(), Quat::from_rotation_y(PI))].map(|(file, facing)| {
+        let model = file.load().unwrap();
+        assert!(model.warnings().is_empty(), "{:?}", model.warnings());
+        (model, facing)
+    })
+}
+
+fn eye_yaw(instance: &mut Instance, eye: &str) -> f32 {
+    Quat::from_mat4(&instance.joint_transform(eye).unwrap()).to_euler(EulerRot::YXZ).0.to_degrees()
+}
+
+#[test]
+fn both_versions_give_their_facing_credits_and_annotations() {
+    for (model, facing) in both() {
+        assert_near(model.forward(), facing * Vec3::Z, 1e-6);
+        assert_eq!(model.humanoid().joint(HumanBone::LeftEye), model.joints().find("leftEye").ok());
+        assert_eq!(model.seen_by(0).unwrap(), SeenBy::ThirdPerson);
+
+        let metadata = model.metadata().unwrap();
+        assert_eq!((metadata.name.as_str(), metadata.authors.concat().as_str()), ("Test", "rigl"));
+        assert_eq!(metadata.terms["avatarPermission"], "everyone");
+        assert_eq!(metadata.terms["commercialUsage"], "personalNonProfit");
+        assert!(metadata.thumbnail.starts_with(b"\x89PNG"));
+    }
+}
+
+#[test]
+fn both_versions_give_the_same_expression() {
+    for (model, _) in both() {
+        let (mut scene, id) = scene_of(&model);
+        let instance = scene.instance_mut(id).unwrap().set_expression("happy", 0.6).unwrap();
+        assert_eq!(instance.drawn_morph_weights()[..2], [0.0, 0.5]);
+
+        let statue = instance.freeze(full_detail()).unwrap();
+        let material = statue.material("skin").unwrap();
+        assert_near(material.base_color.truncate(), Vec3::X * 0.214, 1e-3);
+        for map in [&material.base_color_map, &material.toon.as_ref().unwrap().shade_map] {
+            assert_eq!(map.as_ref().unwrap().transform.transform_point2(Vec2::ONE), vec2(1.25, 1.0));
+        }
+    }
+}
+
+#[test]
+fn both_versions_give_the_same_toon_material() {
+    for (model, _) in both() {
+        let material = model.material("skin").unwrap();
+        let toon = material.toon.as_ref().unwrap();
+        assert_near(toon.shade_color, vec3(0.214, 0.0, 1.0), 1e-3);
+        assert_eq!((toon.shift, toon.sharpness, toon.outline), (-0.25, 0.75, Outline::InModel(0.02)));
+        assert_eq!((toon.uv_scroll, toon.uv_spin), (Vec2::NEG_Y, PI));
+        assert!(material.alpha_mode == AlphaMode::Blend && material.blends_with_depth && material.render_queue < -9);
+    }
+}
+
+#[test]
+fn both_versions_give_the_same_springs() {
+    for (model, facing) in both() {
+        let [chain] = model.springs() else { panic!("{:?}", model.springs()) };
+        let hair = chain.joints[0];
+        assert_eq!((hair.stiffness, hair.drag, hair.radius), (2.0, 0.3, 0.02));
+        assert_near(hair.tail, Vec3::NEG_Y * 0.3, 1e-6);
+        assert_near(hair.gravity, facing * Vec3::NEG_Z * 0.5, 1e-6);
+        assert_eq!(chain.center, model.joints().find("hips").ok());
+
+        let ColliderShape::Sphere { center, radius: 0.1 } = chain.colliders[0].shape else { panic!() };
+        assert_near(center, facing * Vec3::Z * 0.05, 1e-6);
+    }
+
+    let [(new, _), (old, _)] = both();
+    let inside = new.springs()[0].colliders[1];
+    assert!(inside.is_inside && matches!(inside.shape, ColliderShape::Capsule { radius: 2.0, .. }));
+    assert_near(old.springs()[0].joints[1].tail, Vec3::NEG_Y * 0.07, 1e-6);
+    assert_eq!((new.constraints()[0].kind, new.constraints()[0].weight), (ConstraintKind::Roll(Vec3::X), 0.5));
+}
+
+#[test]
+fn both_versions_turn_their_eyes_within_their_ranges() {
+    for (model, facing) in both() {
+        let (mut scene, id) = scene_of(&model);
+        let instance = scene.instance_mut(id).unwrap();
+        for (left, expected) in [(1.0, [9.0, 5.0]), (1e6, [12.0, 10.0]), (-1.0, [-5.0, -9.0])] {
+            instance.set_gaze(Some(facing * vec3(left, 1.7, 1.1))).unwrap();
+            let found = ["leftEye", "rightEye"].map(|eye| eye_yaw(instance, eye));
+            assert!(Vec2::from(found).abs_diff_eq(expected.into(), 1e-2), "{found:?}");
+        }
+    }
+}
+
+#[test]
+fn an_animation_brings_its_bones_expressions_and_gaze_to_both_versions() {
+    let source = animation().load().unwrap();
+    assert!(source.warnings().is_empty(), "{:?}", source.warnings());
+    for (model, facing) in both() {
+        let (mut scene, id) = scene_at(&model.with_retargeted_clips(&source).unwrap(), 1.0);
+        assert_near(joint_position(&mut scene, id, "leftLowerArm"), facing * vec3(0.2, 1.8, 1.0), 1e-4);
+        let instance = scene.instance_mut(id).unwrap();
+        assert_eq!(instance.expression("happy").unwrap(), 1.0);
+        assert!((eye_yaw(instance, "leftEye") - 6.0).abs() < 1e-2);
+    }
+}
+
+#[test]
+fn an_animation_of_expressions_alone_needs_no_humanoid() {
+    let mut file = animation();
+    file.json["extensions"]["VRMC_vrm_animation"]["humanoid"].take();
+    file.json["animations"][0]["channels"].as_array_mut().unwrap().drain(..2);
+    for node in file.json["nodes"].as_array_mut().unwrap() {
+        *node = json!({});
+    }
+    let (mut scene, id) = scene_at(&avatar().load().unwrap().with_retargeted_clips(&file.load().unwrap()).unwrap(), 0.25);
+    assert_eq!(scene.instance_mut(id).unwrap().expression("happy").unwrap(), 0.25);
+}
+
+/// How much it has of each feature.
+fn features(model: &Model) -> [usize; 7] {
+    let toon = model.material("skin").unwrap().toon.is_some();
+    let colliders = model.springs().iter().map(|chain| chain.colliders.len()).sum();
+    let [metadata, gaze, toon] = [model.metadata().is_some(), model.gaze().is_some(), toon].map(usize::from);
+    [metadata, model.expressions().len(), gaze, model.springs().len(), colliders, model.constraints().len(), toon]
+}
+
+#[test]
+fn damage_costs_its_own_feature_and_a_warning_that_says_where() {
+    let constraint = format!("/nodes/{}/extensions/VRMC_node_constraint/constraint/roll/source", node_of("rightLowerArm"));
+    let cases: [(fn() -> Gltf, &str, Value, &str, [usize; 7]); 11] = [
+        (avatar, "/extensions/VRMC_vrm/meta/authors", json!(3), "VRMC_vrm.meta", [0, 2, 1, 1, 2, 1, 1]),
+        (avatar, "/extensions/VRMC_vrm/expressions/preset/happy/isBinary", json!("yes"), "preset.happy", [1, 1, 1, 1, 2, 1, 1]),
+        (avatar, "/extensions/VRMC_vrm/expressions/preset/blink/morphTargetBinds/0/index", json!(9), "morphTargetBinds[0]", [1, 2, 1, 1, 2, 1, 1]),
+        (avatar, "/extensions/VRMC_vrm/lookAt/offsetFromHeadBone", json!([1]), "lookAt", [1, 2, 0, 1, 2, 1, 1]),
+        (avatar, "/extensions/VRMC_springBone/colliders/0/node", json!(-1), "colliders[0]", [1, 2, 1, 1, 1, 1, 1]),
+        (avatar, "/extensions/VRMC_springBone/springs/0/joints/1/node", json!(1), "is not below", [1, 2, 1, 0, 0, 1, 1]),
+        (avatar, &constraint, json!(node_of("rightLowerArm")), "circle", [1, 2, 1, 1, 2, 0, 1]),
+        (avatar, "/materials/0/extensions/VRMC_materials_mtoon/shadeColorFactor", json!("red"), "shadeColorFactor", [1, 2, 1, 1, 2, 1, 1]),
+        (legacy_avatar, "/extensions/VRM/materialProperties/0/floatProperties", json!(1), "materialProperties[0]", [1, 2, 1, 1, 1, 0, 0]),
+        (legacy_avatar, "/extensions/VRM/secondaryAnimation/boneGroups/0/bones/0", json!(99), "nodes[99]", [1, 2, 1, 0, 0, 0, 1]),
+        (legacy_avatar, "/extensions/VRM/blendShapeMaster/blendShapeGroups/0/materialValues/0/materialName", json!("gone"), "\"gone\"", [1, 2, 1, 1, 1, 0, 1]),
+    ];
+    for (make, pointer, value, place, expected) in cases {
+        let mut file = make();
+        *file.json.pointer_mut(pointer).unwrap() = value;
+        let model = file.load().unwrap();
+        assert_warns(&model, &[place]);
+        assert_eq!((features(&model), model.warnings().len()), (expected, 1), "{pointer}");
+    }
+}
+
+#[test]
+fn a_first_person_view_leaves_out_what_moves_with_the_head_and_other_views_keep_it() {
+    let mut builder = ModelBuilder::new();
+    let body = builder.add_joint("body", None, Transform::IDENTITY).unwrap();
+    let head = builder.add_joint("head", Some(body), Transform::IDENTITY).unwrap();
+    let skin = builder.add_skin(&[body, head]).unwrap();
+    let mut mesh = quad(Vec3::ZERO, 1.0);
+    for bone in [0, 0, 0, 1] {
+        mesh.influences.push([(bone, 1.0)]);
+    }
+    add(&mut builder, "body", Binding::Skin(skin), unlit(WHITE), mesh);
+    add(&mut builder, "visor", Binding::Joint(head), unlit(RED), quad(Vec3::X * 3.0, 0.5));
+    let model = builder.build().with_seen_by("visor", SeenBy::FirstPerson).unwrap();
+    assert_fails(model.with_first_person(2, 4), ErrorKind::NotFound, &["no head"]);
+
+    let model = model.with_gaze(&Gaze::new(head, Vec3::ZERO, [None; 2])).unwrap().with_first_person(2, 4).unwrap();
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&model));
+    for config in every_path() {
+        let mut renderer = gpu.renderer(config);
+        for (layer_mask, expected) in [(1 | 2, [WHITE, BLACK, RED]), (1 | 4, [WHITE, WHITE, BLACK])] {
+            let mut view = front();
+            view.layer_mask = layer_mask;
+            let picture = gpu.draw(&mut renderer, &mut scene, &view);
+            assert_eq!([picture.at(0.5, -0.5), picture.at(-0.5, 0.5), picture.at(3.0, 0.0)], expected);
+        }
+    }
+}
