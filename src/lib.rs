@@ -97,6 +97,7 @@ pub use visibility::{Lod, View};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/animation.md")]
+#[doc = include_str!("../docs/avatars.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/light.md")]
 #[doc = include_str!("../docs/meshes.md")]
