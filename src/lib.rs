@@ -74,14 +74,18 @@ pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 pub use import::{Limits, LoadOptions, LoadProgress};
 pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
-    AlphaMode, Binding, BlendSpace, BuildOptions, Clearcoat, Environment, Expression, FaceBinding, FaceDefinition,
-    FaceUnits, FapAnimation, FapInfluence, Faps, FeaturePoint, Filter, HumanBone, Humanoid, Image,
-    InfluenceCalculator, Material, MaterialColor, MaterialShader, MeshStats, Metadata, Outline, SeenBy, Toon, Model, ModelBuilder, PolygonStyle, Region,
-    Sampler, ShaderValues, Sheen, SkinId, Specular, Texture, TextureWrap,
+    AlphaMode, Binding, BlendSpace, BuildOptions, Clearcoat, Environment, Expression, FaceBinding,
+    FaceDefinition, FaceUnits, FapAnimation, FapInfluence, Faps, FeaturePoint, Filter, HumanBone, Humanoid,
+    Image, InfluenceCalculator, Material, MaterialColor, MaterialShader, MeshStats, Metadata, Model,
+    ModelBuilder, Outline, PolygonStyle, Region, Sampler, SeenBy, ShaderValues, Sheen, SkinId, Specular,
+    Texture, TextureWrap, Toon,
 };
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;
-pub use pose::{Collider, ColliderShape, ConstraintKind, ExpressionKind, Gaze, GazeRange, JobPool, JointConstraint, LookAt, Override, SpringChain, SpringJoint, TwoBoneIk};
+pub use pose::{
+    Collider, ColliderShape, ConstraintKind, ExpressionKind, Gaze, GazeRange, JobPool, JointConstraint,
+    LookAt, Override, SpringChain, SpringJoint, TwoBoneIk,
+};
 pub use render::{
     BoneStorage, CachedVertices, Config, Cull, Frame, FrameStats, Overlay, Pass, Renderer, Shading,
     ShadowMap, SkinMethod, Surfaces,

@@ -107,7 +107,8 @@ fn print_garment_row(harness: &Harness, model: &Model) -> Result<()> {
 fn print_spring_row(harness: &Harness, model: &Model) -> Result<()> {
     const INSTANCES: u32 = 500;
 
-    let model = if model.springs().is_empty() { &model.with_springs(&[model.spring_chain(0)?])? } else { model };
+    let model =
+        if model.springs().is_empty() { &model.with_springs(&[model.spring_chain(0)?])? } else { model };
     let mut swinging = Grid::new(model, INSTANCES)?;
     for instance in swinging.scene.instances_mut() {
         instance.set_springs(true).set_wind(Vec3::X)?;
@@ -117,7 +118,12 @@ fn print_spring_row(harness: &Harness, model: &Model) -> Result<()> {
     let ns_per_joint = |ms: f64| 1e6 * ms / (f64::from(INSTANCES) * joints as f64);
     let with_springs = ns_per_joint(cpu_ms(harness, swinging, Speedup::None)?);
     let without = ns_per_joint(cpu_ms(harness, Grid::new(model, INSTANCES)?, Speedup::None)?);
-    print_row(&format!("The CPU side for each of {joints} spring joints, with springs off"), "ns", with_springs, without);
+    print_row(
+        &format!("The CPU side for each of {joints} spring joints, with springs off"),
+        "ns",
+        with_springs,
+        without,
+    );
     Ok(())
 }
 

@@ -72,7 +72,9 @@ fn load_face(flags: &Flags) -> Result<Model> {
         return Ok(model);
     }
     let Some(definition_path) = &flags.fdp else {
-        return model.with_standard_face().with_context(|| format!("{}, with no --fdp", model_path.display()));
+        return model
+            .with_standard_face()
+            .with_context(|| format!("{}, with no --fdp", model_path.display()));
     };
     let definition = FaceDefinition::load(definition_path)?;
     Ok(model.with_face(&definition)?)

@@ -23,14 +23,21 @@ pub struct Avatar {
 
 impl Avatar {
     pub fn new(has_clips: bool) -> Self {
-        Self { swings: true, sways: false, wind: if has_clips { 0.0 } else { BREEZE }, follows_pointer: true, time: 0.0 }
+        Self {
+            swings: true,
+            sways: false,
+            wind: if has_clips { 0.0 } else { BREEZE },
+            follows_pointer: true,
+            time: 0.0,
+        }
     }
 
     pub fn advance(&mut self, instance: &mut Instance, seconds: f32) -> Result<()> {
         self.time += seconds;
         let sideways = Vec3::Y.cross(instance.model().forward());
         let sway = if self.sways { SWAY_SHARE * (SWAY_RATE * self.time).sin() } else { 0.0 };
-        instance.set_transform(Mat4::from_translation(sideways * sway * instance.model().bounds().diagonal()));
+        instance
+            .set_transform(Mat4::from_translation(sideways * sway * instance.model().bounds().diagonal()));
 
         let gust = (1.3 * self.time).sin() + 0.5 * (3.1 * self.time).sin();
         instance.set_springs(self.swings).set_wind(sideways * self.wind * gust)?;

@@ -1,8 +1,8 @@
 //! Shows one model, with what it takes to see why it looks wrong.
 
+mod avatar;
 #[path = "../common/mod.rs"]
 mod common;
-mod avatar;
 mod flags;
 mod framing;
 mod ground;

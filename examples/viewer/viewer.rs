@@ -45,7 +45,17 @@ impl Viewer {
         let panel = Panel::new(&flags, Bones::of(&renderer));
         session.frame_model(panel.viewport_aspect(canvas));
         let lighting = flags.lighting()?;
-        Ok(Self { flags, session, renderer, lighting, panel, first_load, later_load: None, pointer: None, egui: None })
+        Ok(Self {
+            flags,
+            session,
+            renderer,
+            lighting,
+            panel,
+            first_load,
+            later_load: None,
+            pointer: None,
+            egui: None,
+        })
     }
 
     fn replace_session(&mut self, canvas: &Canvas, session: Session) {
@@ -127,7 +137,9 @@ impl Viewer {
         let size = vec2(canvas.size.width as f32 - left, canvas.size.height as f32);
         let place = (self.pointer? - Vec2::X * left) / size;
         let view = self.view(canvas);
-        let in_world = (view.projection * view.view).inverse().project_point3(vec2(2.0 * place.x - 1.0, 1.0 - 2.0 * place.y).extend(0.5));
+        let in_world = (view.projection * view.view)
+            .inverse()
+            .project_point3(vec2(2.0 * place.x - 1.0, 1.0 - 2.0 * place.y).extend(0.5));
         (in_world - self.session.camera.eye()).try_normalize().filter(|_| place.x >= 0.0)
     }
 
@@ -152,7 +164,8 @@ impl Viewer {
         scene.lighting.clone_from(&self.lighting);
         // The light comes from the front, whichever way the model faces.
         scene.lighting.environment_rotation = forward.x.atan2(forward.z);
-        scene.lighting.sun_direction = Quat::from_rotation_y(scene.lighting.environment_rotation) * self.lighting.sun_direction;
+        scene.lighting.sun_direction =
+            Quat::from_rotation_y(scene.lighting.environment_rotation) * self.lighting.sun_direction;
         scene.lighting.shadows = self.panel.shows_shadows.then(|| camera.shadows());
         ground.scene.lighting.shadows = scene.lighting.shadows;
 
@@ -242,7 +255,9 @@ impl Example for Viewer {
         let Some(window) = &canvas.window else { return };
 
         match event {
-            WindowEvent::CursorMoved { position, .. } => self.pointer = Some(vec2(position.x as f32, position.y as f32)),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.pointer = Some(vec2(position.x as f32, position.y as f32))
+            }
             WindowEvent::CursorLeft { .. } => self.pointer = None,
             _ => {}
         }

@@ -114,7 +114,9 @@ impl Capabilities {
             },
             clip_distances: if profile.is_desktop() { limit(glow::MAX_CLIP_DISTANCES) as u32 } else { 0 },
             blend_per_buffer,
-            clip_control: profile.is_desktop_from((4, 5)) || has_extension("GL_ARB_clip_control") || has_extension("GL_EXT_clip_control"),
+            clip_control: profile.is_desktop_from((4, 5))
+                || has_extension("GL_ARB_clip_control")
+                || has_extension("GL_EXT_clip_control"),
             is_apple: cfg!(target_os = "macos") || vendor.starts_with("Apple"),
             profile,
         }

@@ -22,7 +22,6 @@ pub struct Influences {
     pub(crate) duals: Vec<DualBlend>,
 }
 
-
 /// The result of [`Influences::normalized`].
 pub(crate) struct Normalized {
     pub influences: Influences,

@@ -27,8 +27,10 @@ impl Batch {
 
             for (layer_mask, Primitives { indices, source_polygons }) in by_mask {
                 let Selection { mesh, used_vertices } = selector.select(indices, self.topology());
-                let source_vertices = used_vertices.iter().map(|&vertex| self.source_vertices[vertex as usize]).collect();
-                let piece = Piece::new(section.part, section.material, mesh, source_vertices, source_polygons);
+                let source_vertices =
+                    used_vertices.iter().map(|&vertex| self.source_vertices[vertex as usize]).collect();
+                let piece =
+                    Piece::new(section.part, section.material, mesh, source_vertices, source_polygons);
                 pieces.push(Piece { keeps_order: section.keeps_order, layer_mask, ..piece });
             }
         }

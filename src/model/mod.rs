@@ -22,9 +22,9 @@ mod texture;
 
 pub use asset::SeenBy;
 pub use avatar::expression::Expression;
+pub(crate) use avatar::expressions::weight_name;
 pub(crate) use avatar::gaze::{PITCH_NAME, YAW_NAME};
 pub use avatar::metadata::Metadata;
-pub(crate) use avatar::expressions::weight_name;
 pub(crate) use avatar::springs::swinging_joint;
 pub use blend_space::BlendSpace;
 pub use build::binding::{Binding, SkinId};
@@ -42,7 +42,10 @@ pub use face::faps::{FapAnimation, Faps};
 pub(crate) use hidden::HiddenMeshes;
 pub use humanoid::{HumanBone, Humanoid};
 pub(crate) use levels::Levels;
-pub use material::{AlphaMode, Clearcoat, Material, MaterialColor, MaterialShader, Outline, ShaderValues, Sheen, Specular, Toon};
+pub use material::{
+    AlphaMode, Clearcoat, Material, MaterialColor, MaterialShader, Outline, ShaderValues, Sheen, Specular,
+    Toon,
+};
 pub(crate) use material::{
     HostShader, HostValue, LAYER_MAP_COUNT, MaterialMap, TrackGroup, VariedMaterial, uv_transform,
 };

@@ -215,7 +215,9 @@ impl Pass {
             Surfaces::Blended => material.is_blended(),
             Surfaces::All => true,
         };
-        let is_discarded = self.translucency == Translucency::Discarded && material.is_blended() && !may_hide_others(material);
+        let is_discarded = self.translucency == Translucency::Discarded
+            && material.is_blended()
+            && !may_hide_others(material);
         let lacks_outline = self.draws_outlines && !material.has_outline();
         has_its_mode && !is_discarded && !lacks_outline && material.tags & self.material_tags != 0
     }

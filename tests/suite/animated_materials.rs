@@ -145,6 +145,14 @@ fn a_garment_keeps_its_animated_materials() {
 
     let (dressed, _) = Gltf::skinned().load().unwrap().without_clips().with_garment("coat", &coat).unwrap();
     let (mut scene, id) = scene_of(&dressed.with_clips_from(&coat).unwrap().0);
-    scene.instance_mut(id).unwrap().set_part_visible(0, false).unwrap().set_wrap(Wrap::Once).play(1).unwrap().seek(1.0);
+    scene
+        .instance_mut(id)
+        .unwrap()
+        .set_part_visible(0, false)
+        .unwrap()
+        .set_wrap(Wrap::Once)
+        .play(1)
+        .unwrap()
+        .seek(1.0);
     assert_eq!(Gpu::new().picture(Config::default(), &mut scene).at(0.2, 0.2), BLUE);
 }

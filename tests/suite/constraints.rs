@@ -13,7 +13,12 @@ fn rig(rests: [Quat; 3]) -> (Model, [JointId; 3]) {
         add(&mut builder, "", Binding::Joint(joint), unlit(WHITE), quad(Vec3::Y * 9.0, 0.5));
     }
     let mut clip = ClipBuilder::new();
-    clip.add_rotation(joints[2], Interpolation::Linear, &[0.0, 1.0], &[Quat::IDENTITY, Quat::from_rotation_z(3.0)]);
+    clip.add_rotation(
+        joints[2],
+        Interpolation::Linear,
+        &[0.0, 1.0],
+        &[Quat::IDENTITY, Quat::from_rotation_z(3.0)],
+    );
     builder.add_clip("", clip).unwrap();
     (builder.build(), joints)
 }
@@ -24,7 +29,11 @@ fn assert_turns(rests: [Quat; 3], kind: ConstraintKind, weight: f32, source: Qua
     let mut constraint = JointConstraint::new(twist, leader, kind);
     constraint.weight = weight;
     let (mut scene, id) = scene_of(&model.with_constraints(&[constraint]).unwrap());
-    let instance = scene.instance_mut(id).unwrap().set_joint(leader, Transform::new(Vec3::X * 2.0, source, Vec3::ONE)).unwrap();
+    let instance = scene
+        .instance_mut(id)
+        .unwrap()
+        .set_joint(leader, Transform::new(Vec3::X * 2.0, source, Vec3::ONE))
+        .unwrap();
     let found = instance.pose().joints[0].rotation;
     assert!(found.dot(expected).abs() > 1.0 - 1e-6, "found {found}, expected {expected}");
 }
@@ -42,8 +51,12 @@ fn each_kind_turns_its_joint_as_the_specification_says() {
 #[test]
 fn constraints_are_solved_in_order_and_drawn_where_the_clip_alone_would_be_culled() {
     let (model, [twist, copy, source]) = rig([Quat::IDENTITY; 3]);
-    let chained = [JointConstraint::new(twist, copy, ConstraintKind::Rotation), JointConstraint::new(copy, source, ConstraintKind::Rotation)];
-    let (gpu, (mut scene, id)) = (Gpu::new(), scene_at(&model.with_constraints(&chained).unwrap(), FRAC_PI_2 / 3.0));
+    let chained = [
+        JointConstraint::new(twist, copy, ConstraintKind::Rotation),
+        JointConstraint::new(copy, source, ConstraintKind::Rotation),
+    ];
+    let (gpu, (mut scene, id)) =
+        (Gpu::new(), scene_at(&model.with_constraints(&chained).unwrap(), FRAC_PI_2 / 3.0));
     scene.instance_mut(id).unwrap().set_transform(at(9.0, 0.0, 0.0));
     for config in every_path() {
         let mut view = front();
@@ -56,6 +69,14 @@ fn constraints_are_solved_in_order_and_drawn_where_the_clip_alone_would_be_culle
 fn a_circle_and_a_second_constraint_are_refused() {
     let (model, [twist, copy, source]) = rig([Quat::IDENTITY; 3]);
     let follow = |joint, source| JointConstraint::new(joint, source, ConstraintKind::Rotation);
-    assert_fails(model.with_constraints(&[follow(twist, copy), follow(copy, twist)]), ErrorKind::Invalid, &["circle"]);
-    assert_fails(model.with_constraints(&[follow(twist, copy), follow(twist, source)]), ErrorKind::Invalid, &["\"twist\""]);
+    assert_fails(
+        model.with_constraints(&[follow(twist, copy), follow(copy, twist)]),
+        ErrorKind::Invalid,
+        &["circle"],
+    );
+    assert_fails(
+        model.with_constraints(&[follow(twist, copy), follow(twist, source)]),
+        ErrorKind::Invalid,
+        &["\"twist\""],
+    );
 }

@@ -99,7 +99,8 @@ fn a_shader_reads_the_material_the_instance_and_the_rest_position() {
 #[test]
 fn a_blended_material_whose_shader_gives_the_alpha_hides_nothing() {
     let own = MaterialShader::new(&shader("", "vec4(0, 0, 1, 0.2)")).unwrap();
-    let [near, far] = [shaded(&own, |values| values), unlit(RED)].map(|material| changed(material, |m| m.alpha_mode = AlphaMode::Blend));
+    let [near, far] = [shaded(&own, |values| values), unlit(RED)]
+        .map(|material| changed(material, |m| m.alpha_mode = AlphaMode::Blend));
     let picture = Gpu::new().portrait(&still([(near, quad(Vec3::Z, 1.0)), (far, quad(Vec3::ZERO, 1.0))]));
     assert_color(picture.at(0.0, 0.0), [204, 0, 51]);
 }

@@ -257,7 +257,8 @@ fn shadows_hold_when_the_host_turns_clip_space_upside_down() {
     let (gpu, mut scene) = (Gpu::desktop(), wall());
     scene.spawn(&slider(), at(4.0, 2.0, 2.0));
     // SAFETY: this is the function's prototype.
-    let clip_control: unsafe extern "system" fn(u32, u32) = unsafe { std::mem::transmute(gpu.headless.get_proc_address(c"glClipControl")) };
+    let clip_control: unsafe extern "system" fn(u32, u32) =
+        unsafe { std::mem::transmute(gpu.headless.get_proc_address(c"glClipControl")) };
     unsafe { clip_control(glow::UPPER_LEFT, glow::NEGATIVE_ONE_TO_ONE) };
     let picture = gpu.draw(&mut gpu.renderer(lambert(Config::default())), &mut scene, &linear(front()));
     assert_eq!([picture.at(2.0, -2.0), picture.at(2.0, 2.0)], [BLACK, SUNLIT]);

@@ -15,7 +15,12 @@ fn pendulum(change: impl FnOnce(&mut SpringChain, JointId)) -> Model {
         add(&mut builder, name, Binding::Joint(parent), unlit(WHITE), quad(Vec3::ZERO, 0.2));
     }
     let mut clip = ClipBuilder::new();
-    clip.add_rotation(body, Interpolation::Linear, &[0.0, 0.5, 1.0], &[Quat::IDENTITY, Quat::from_rotation_z(1.0), Quat::IDENTITY]);
+    clip.add_rotation(
+        body,
+        Interpolation::Linear,
+        &[0.0, 0.5, 1.0],
+        &[Quat::IDENTITY, Quat::from_rotation_z(1.0), Quat::IDENTITY],
+    );
     builder.add_clip("", clip).unwrap();
 
     let model = builder.build();
@@ -62,7 +67,12 @@ impl Swinger {
 
     /// The tip at each tenth of a second, while the instance sways under `placed`.
     fn sway(&mut self, rate: usize, placed: Mat4) -> Vec<Vec3> {
-        let mut tip_at = |frame: usize| self.step(1.0 / rate as f32, placed * at(0.3 * (frame as f32 / rate as f32 * 6.0).sin(), 0.0, 0.0));
+        let mut tip_at = |frame: usize| {
+            self.step(
+                1.0 / rate as f32,
+                placed * at(0.3 * (frame as f32 / rate as f32 * 6.0).sin(), 0.0, 0.0),
+            )
+        };
         let tips: Vec<Vec3> = (1..=2 * rate).map(&mut tip_at).collect();
         tips.chunks(rate / 10).map(|tenth| tenth[tenth.len() - 1]).collect()
     }
@@ -97,7 +107,11 @@ fn springs_move_alike_at_any_frame_rate_size_and_place() {
     for rate in [30, 50, 140, 240] {
         assert_same_path(&Swinger::plain().sway(rate, Mat4::IDENTITY), &expected, 0.01);
     }
-    for placed in [Mat4::from_scale(Vec3::splat(100.0)), Mat4::from_scale(vec3(-0.01, 0.01, 0.01)), at(0.0, 0.0, 50_000.0)] {
+    for placed in [
+        Mat4::from_scale(Vec3::splat(100.0)),
+        Mat4::from_scale(vec3(-0.01, 0.01, 0.01)),
+        at(0.0, 0.0, 50_000.0),
+    ] {
         assert_same_path(&Swinger::new(&pendulum(|_, _| {}), placed).sway(60, placed), &expected, 1e-3);
     }
 }
@@ -112,7 +126,9 @@ fn frames_between_steps_move_smoothly() {
 
 #[test]
 fn a_teleport_a_long_step_and_a_reset_jolt_nothing() {
-    for (seconds, distance, resets) in [(STEP, 100.0, false), (1e9, 1.0, false), (-5.0, 1.0, false), (STEP, 0.5, true)] {
+    for (seconds, distance, resets) in
+        [(STEP, 100.0, false), (1e9, 1.0, false), (-5.0, 1.0, false), (STEP, 0.5, true)]
+    {
         let mut swinger = Swinger::plain();
         swinger.instance().set_wind(Vec3::Z).unwrap();
         let settled = swinger.settle(Mat4::IDENTITY);
@@ -140,7 +156,11 @@ fn gravity_and_wind_pull_in_world_space() {
     let mut swinger = Swinger::new(&pendulum(|chain, _| chain.joints[0].gravity = Vec3::X * 1.5), turned);
     swinger.instance().set_wind(Vec3::X * 0.5).unwrap();
     swinger.settle(turned);
-    assert_near(joint_position(&mut swinger.scene, swinger.id, "b"), LINK + vec3(1.0, -1.0, 0.0).normalize() * 0.5, 1e-3);
+    assert_near(
+        joint_position(&mut swinger.scene, swinger.id, "b"),
+        LINK + vec3(1.0, -1.0, 0.0).normalize() * 0.5,
+        1e-3,
+    );
 }
 
 #[test]
@@ -154,7 +174,11 @@ fn a_centre_hides_its_own_motion_from_the_springs() {
 #[test]
 fn each_collider_stops_a_tail_at_its_surface() {
     let sphere = |center: Vec3, radius: f32| ColliderShape::Sphere { center, radius };
-    let capsule = |center: Vec3, radius: f32| ColliderShape::Capsule { start: center - Vec3::Z, end: center + Vec3::Z * 3.0, radius };
+    let capsule = |center: Vec3, radius: f32| ColliderShape::Capsule {
+        start: center - Vec3::Z,
+        end: center + Vec3::Z * 3.0,
+        radius,
+    };
     // The tail is to stop here, on its way along x.
     let stop = LINK + vec3(0.3, -0.4, 0.0);
     let ahead = vec3(0.8, 0.6, 0.0);
@@ -211,7 +235,10 @@ fn draws_step_springs_as_queries_do_within_their_bounds_and_with_no_allocation()
             asked.instance().pose();
         });
         assert_eq!(allocations, 0);
-        assert_same_vertices(&renderer.read_back(&mut drawn.scene, drawn.id).unwrap(), asked.instance().deformed().unwrap());
+        assert_same_vertices(
+            &renderer.read_back(&mut drawn.scene, drawn.id).unwrap(),
+            asked.instance().deformed().unwrap(),
+        );
     }
 
     let mut blown_in = Swinger::new(&model, at(-4.6, 0.0, 0.0));
@@ -242,7 +269,8 @@ fn a_garment_brings_its_springs_and_the_overlay_shows_them() {
 
     let gpu = Gpu::new();
     let mut renderer = gpu.renderer(Config::default());
-    let picture = gpu.capture(|| renderer.frame().draw_overlay(&mut swinger.scene, &front(), Overlay::Springs).unwrap());
+    let picture = gpu
+        .capture(|| renderer.frame().draw_overlay(&mut swinger.scene, &front(), Overlay::Springs).unwrap());
     assert!((40..100).contains(&picture.covered()), "{}", picture.covered());
     assert_same_path(&swinger.sway(60, Mat4::IDENTITY), &Swinger::plain().sway(60, Mat4::IDENTITY), 1e-4);
 }

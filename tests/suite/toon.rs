@@ -16,7 +16,8 @@ fn toon(change: impl FnOnce(&mut Toon)) -> Material {
 fn sunlit(model: &Model) -> Scene {
     let (mut scene, _) = scene_of(model);
     let lighting = &mut scene.lighting;
-    (lighting.sun, lighting.sun_direction, lighting.sky, lighting.ground) = (Vec3::ONE, Vec3::Z, Vec3::ZERO, Vec3::ZERO);
+    (lighting.sun, lighting.sun_direction, lighting.sky, lighting.ground) =
+        (Vec3::ONE, Vec3::Z, Vec3::ZERO, Vec3::ZERO);
     scene
 }
 
@@ -38,7 +39,10 @@ fn shade(gpu: &Gpu, material: Material, normal: Vec3, light: impl FnOnce(&mut Li
 fn the_tones_part_by_the_shift_and_its_map_over_a_ramp() {
     let (gpu, normal) = (Gpu::new(), vec3(0.8, 0.0, 0.6));
     for (shift, expected) in [(0.0, RED), (-0.35, [191, 0, 64]), (-1.2, BLUE)] {
-        assert_color(shade(&gpu, toon(|toon| (toon.shift, toon.sharpness) = (shift, 0.5)), normal, |_| {}), expected);
+        assert_color(
+            shade(&gpu, toon(|toon| (toon.shift, toon.sharpness) = (shift, 0.5)), normal, |_| {}),
+            expected,
+        );
     }
     let mapped = toon(|toon| {
         (toon.shift_map, toon.shift_scale) = (Some(image(1, &[[255, 0, 0, 0]])), -0.6);
@@ -50,17 +54,24 @@ fn the_tones_part_by_the_shift_and_its_map_over_a_ramp() {
 #[test]
 fn the_ambient_light_is_evened_out() {
     let sky = |lighting: &mut Lighting| (lighting.sun, lighting.sky) = (Vec3::ZERO, Vec3::ONE);
-    assert_color(shade(&Gpu::new(), toon(|toon| toon.ambient_evenness = 0.75), vec3(0.0, 0.8, 0.6), sky), [153, 0, 0]);
+    assert_color(
+        shade(&Gpu::new(), toon(|toon| toon.ambient_evenness = 0.75), vec3(0.0, 0.8, 0.6), sky),
+        [153, 0, 0],
+    );
 }
 
 #[test]
 fn the_rim_and_the_matcap_are_added() {
     let (gpu, normal) = (Gpu::new(), vec3(0.48, 0.64, 0.6));
     let dim = |lighting: &mut Lighting| lighting.sun = Vec3::splat(0.2);
-    let rim = toon(|toon| (toon.rim_color, toon.rim_power, toon.rim_lift, toon.rim_lighting) = (Vec3::Y, 2.0, 0.3, 0.5));
+    let rim = toon(|toon| {
+        (toon.rim_color, toon.rim_power, toon.rim_lift, toon.rim_lighting) = (Vec3::Y, 2.0, 0.3, 0.5)
+    });
     assert_color(shade(&gpu, rim, normal, dim), [51, 75, 0]);
 
-    let matcap = toon(|toon| (toon.matcap_map, toon.matcap_color, toon.rim_lighting) = (Some(four_colors()), Vec3::splat(0.4), 0.0));
+    let matcap = toon(|toon| {
+        (toon.matcap_map, toon.matcap_color, toon.rim_lighting) = (Some(four_colors()), Vec3::splat(0.4), 0.0)
+    });
     assert_color(shade(&gpu, matcap, normal, dim), [51, 102, 0]);
 }
 
@@ -93,7 +104,11 @@ fn an_outline_has_its_width_in_the_model_or_on_the_screen() {
         scene.instances_mut().next().unwrap().set_transform(Mat4::from_scale(Vec3::splat(scale)));
         for config in every_path() {
             let surface = (16.0 * scale * 16.0 * scale) as usize;
-            assert_eq!(linear_picture(&gpu, config, &mut scene).count(GREEN), side * side - surface, "{outline:?}");
+            assert_eq!(
+                linear_picture(&gpu, config, &mut scene).count(GREEN),
+                side * side - surface,
+                "{outline:?}"
+            );
         }
     }
 }
@@ -101,8 +116,13 @@ fn an_outline_has_its_width_in_the_model_or_on_the_screen() {
 #[test]
 fn uvs_scroll_and_spin_with_the_scenes_clock_as_far_as_their_map_allows() {
     let gpu = Gpu::new();
-    for (scroll, spin, blue, top_left) in [(0.25, 0.0, 255, GREEN), (0.0, PI / 4.0, 255, BLUE), (0.25, 0.0, 0, RED)] {
-        let mut material = toon(|toon| (toon.uv_scroll.x, toon.uv_spin, toon.uv_speed_map) = (scroll, spin, Some(image(1, &[[0, 0, blue, 0]]))));
+    for (scroll, spin, blue, top_left) in
+        [(0.25, 0.0, 255, GREEN), (0.0, PI / 4.0, 255, BLUE), (0.25, 0.0, 0, RED)]
+    {
+        let mut material = toon(|toon| {
+            (toon.uv_scroll.x, toon.uv_spin, toon.uv_speed_map) =
+                (scroll, spin, Some(image(1, &[[0, 0, blue, 0]])))
+        });
         (material.base_color, material.base_color_map) = (Vec4::ONE, Some(four_colors()));
         let mut scene = sunlit(&still([(material, quad(Vec3::ZERO, 2.0))]));
         scene.advance(2.0);
@@ -119,8 +139,13 @@ fn queues_come_before_depth_and_a_blended_material_can_write_depth() {
             (material.render_queue, material.blends_with_depth) = (queue, blends_with_depth);
         })
     };
-    for (queue, writes_depth, expected) in [(0, false, [153, 61, 0]), (-1, false, [61, 153, 0]), (-1, true, [153, 0, 0])] {
-        let model = still([(glass(Vec3::X, queue, writes_depth), quad(Vec3::Z, 1.0)), (glass(Vec3::Y, 0, false), quad(Vec3::ZERO, 1.0))]);
+    for (queue, writes_depth, expected) in
+        [(0, false, [153, 61, 0]), (-1, false, [61, 153, 0]), (-1, true, [153, 0, 0])]
+    {
+        let model = still([
+            (glass(Vec3::X, queue, writes_depth), quad(Vec3::Z, 1.0)),
+            (glass(Vec3::Y, 0, false), quad(Vec3::ZERO, 1.0)),
+        ]);
         assert_color(linear_picture(&gpu, Config::default(), &mut sunlit(&model)).at(0.0, 0.0), expected);
     }
 }

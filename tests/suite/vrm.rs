@@ -56,7 +56,11 @@ fn both_versions_give_the_same_toon_material() {
         assert_near(toon.shade_color, vec3(0.214, 0.0, 1.0), 1e-3);
         assert_eq!((toon.shift, toon.sharpness, toon.outline), (-0.25, 0.75, Outline::InModel(0.02)));
         assert_eq!((toon.uv_scroll, toon.uv_spin), (Vec2::NEG_Y, PI));
-        assert!(material.alpha_mode == AlphaMode::Blend && material.blends_with_depth && material.render_queue < -9);
+        assert!(
+            material.alpha_mode == AlphaMode::Blend
+                && material.blends_with_depth
+                && material.render_queue < -9
+        );
     }
 }
 
@@ -78,7 +82,10 @@ fn both_versions_give_the_same_springs() {
     let inside = new.springs()[0].colliders[1];
     assert!(inside.is_inside && matches!(inside.shape, ColliderShape::Capsule { radius: 2.0, .. }));
     assert_near(old.springs()[0].joints[1].tail, Vec3::NEG_Y * 0.07, 1e-6);
-    assert_eq!((new.constraints()[0].kind, new.constraints()[0].weight), (ConstraintKind::Roll(Vec3::X), 0.5));
+    assert_eq!(
+        (new.constraints()[0].kind, new.constraints()[0].weight),
+        (ConstraintKind::Roll(Vec3::X), 0.5)
+    );
 }
 
 #[test]
@@ -115,7 +122,8 @@ fn an_animation_of_expressions_alone_needs_no_humanoid() {
     for node in file.json["nodes"].as_array_mut().unwrap() {
         *node = json!({});
     }
-    let (mut scene, id) = scene_at(&avatar().load().unwrap().with_retargeted_clips(&file.load().unwrap()).unwrap(), 0.25);
+    let (mut scene, id) =
+        scene_at(&avatar().load().unwrap().with_retargeted_clips(&file.load().unwrap()).unwrap(), 0.25);
     assert_eq!(scene.instance_mut(id).unwrap().expression("happy").unwrap(), 0.25);
 }
 
@@ -124,24 +132,87 @@ fn features(model: &Model) -> [usize; 7] {
     let toon = model.material("skin").unwrap().toon.is_some();
     let colliders = model.springs().iter().map(|chain| chain.colliders.len()).sum();
     let [metadata, gaze, toon] = [model.metadata().is_some(), model.gaze().is_some(), toon].map(usize::from);
-    [metadata, model.expressions().len(), gaze, model.springs().len(), colliders, model.constraints().len(), toon]
+    [
+        metadata,
+        model.expressions().len(),
+        gaze,
+        model.springs().len(),
+        colliders,
+        model.constraints().len(),
+        toon,
+    ]
 }
 
 #[test]
 fn damage_costs_its_own_feature_and_a_warning_that_says_where() {
-    let constraint = format!("/nodes/{}/extensions/VRMC_node_constraint/constraint/roll/source", node_of("rightLowerArm"));
+    let constraint =
+        format!("/nodes/{}/extensions/VRMC_node_constraint/constraint/roll/source", node_of("rightLowerArm"));
     let cases: [(fn() -> Gltf, &str, Value, &str, [usize; 7]); 11] = [
         (avatar, "/extensions/VRMC_vrm/meta/authors", json!(3), "VRMC_vrm.meta", [0, 2, 1, 1, 2, 1, 1]),
-        (avatar, "/extensions/VRMC_vrm/expressions/preset/happy/isBinary", json!("yes"), "preset.happy", [1, 1, 1, 1, 2, 1, 1]),
-        (avatar, "/extensions/VRMC_vrm/expressions/preset/blink/morphTargetBinds/0/index", json!(9), "morphTargetBinds[0]", [1, 2, 1, 1, 2, 1, 1]),
-        (avatar, "/extensions/VRMC_vrm/lookAt/offsetFromHeadBone", json!([1]), "lookAt", [1, 2, 0, 1, 2, 1, 1]),
-        (avatar, "/extensions/VRMC_springBone/colliders/0/node", json!(-1), "colliders[0]", [1, 2, 1, 1, 1, 1, 1]),
-        (avatar, "/extensions/VRMC_springBone/springs/0/joints/1/node", json!(1), "is not below", [1, 2, 1, 0, 0, 1, 1]),
+        (
+            avatar,
+            "/extensions/VRMC_vrm/expressions/preset/happy/isBinary",
+            json!("yes"),
+            "preset.happy",
+            [1, 1, 1, 1, 2, 1, 1],
+        ),
+        (
+            avatar,
+            "/extensions/VRMC_vrm/expressions/preset/blink/morphTargetBinds/0/index",
+            json!(9),
+            "morphTargetBinds[0]",
+            [1, 2, 1, 1, 2, 1, 1],
+        ),
+        (
+            avatar,
+            "/extensions/VRMC_vrm/lookAt/offsetFromHeadBone",
+            json!([1]),
+            "lookAt",
+            [1, 2, 0, 1, 2, 1, 1],
+        ),
+        (
+            avatar,
+            "/extensions/VRMC_springBone/colliders/0/node",
+            json!(-1),
+            "colliders[0]",
+            [1, 2, 1, 1, 1, 1, 1],
+        ),
+        (
+            avatar,
+            "/extensions/VRMC_springBone/springs/0/joints/1/node",
+            json!(1),
+            "is not below",
+            [1, 2, 1, 0, 0, 1, 1],
+        ),
         (avatar, &constraint, json!(node_of("rightLowerArm")), "circle", [1, 2, 1, 1, 2, 0, 1]),
-        (avatar, "/materials/0/extensions/VRMC_materials_mtoon/shadeColorFactor", json!("red"), "shadeColorFactor", [1, 2, 1, 1, 2, 1, 1]),
-        (legacy_avatar, "/extensions/VRM/materialProperties/0/floatProperties", json!(1), "materialProperties[0]", [1, 2, 1, 1, 1, 0, 0]),
-        (legacy_avatar, "/extensions/VRM/secondaryAnimation/boneGroups/0/bones/0", json!(99), "nodes[99]", [1, 2, 1, 0, 0, 0, 1]),
-        (legacy_avatar, "/extensions/VRM/blendShapeMaster/blendShapeGroups/0/materialValues/0/materialName", json!("gone"), "\"gone\"", [1, 2, 1, 1, 1, 0, 1]),
+        (
+            avatar,
+            "/materials/0/extensions/VRMC_materials_mtoon/shadeColorFactor",
+            json!("red"),
+            "shadeColorFactor",
+            [1, 2, 1, 1, 2, 1, 1],
+        ),
+        (
+            legacy_avatar,
+            "/extensions/VRM/materialProperties/0/floatProperties",
+            json!(1),
+            "materialProperties[0]",
+            [1, 2, 1, 1, 1, 0, 0],
+        ),
+        (
+            legacy_avatar,
+            "/extensions/VRM/secondaryAnimation/boneGroups/0/bones/0",
+            json!(99),
+            "nodes[99]",
+            [1, 2, 1, 0, 0, 0, 1],
+        ),
+        (
+            legacy_avatar,
+            "/extensions/VRM/blendShapeMaster/blendShapeGroups/0/materialValues/0/materialName",
+            json!("gone"),
+            "\"gone\"",
+            [1, 2, 1, 1, 1, 0, 1],
+        ),
     ];
     for (make, pointer, value, place, expected) in cases {
         let mut file = make();
@@ -167,7 +238,8 @@ fn a_first_person_view_leaves_out_what_moves_with_the_head_and_other_views_keep_
     let model = builder.build().with_seen_by("visor", SeenBy::FirstPerson).unwrap();
     assert_fails(model.with_first_person(2, 4), ErrorKind::NotFound, &["no head"]);
 
-    let model = model.with_gaze(&Gaze::new(head, Vec3::ZERO, [None; 2])).unwrap().with_first_person(2, 4).unwrap();
+    let model =
+        model.with_gaze(&Gaze::new(head, Vec3::ZERO, [None; 2])).unwrap().with_first_person(2, 4).unwrap();
     let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&model));
     for config in every_path() {
         let mut renderer = gpu.renderer(config);

@@ -15,7 +15,8 @@ pub fn with_swinging_scarf(model: &Model, skeleton: &Skeleton) -> Result<Model> 
         scarf.joints.push(spring);
     }
     for x in [-0.06, 0.06] {
-        let half_of_torso = ColliderShape::Capsule { start: vec3(x, -0.1, 0.0), end: vec3(x, 0.12, 0.0), radius: 0.15 };
+        let half_of_torso =
+            ColliderShape::Capsule { start: vec3(x, -0.1, 0.0), end: vec3(x, 0.12, 0.0), radius: 0.15 };
         scarf.colliders.push(Collider::new(skeleton.chest.id, half_of_torso));
     }
     model.with_springs(&[scarf])

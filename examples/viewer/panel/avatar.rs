@@ -40,7 +40,12 @@ pub fn show_springs(ui: &mut Ui, session: &mut Session) {
 pub fn show_metadata(ui: &mut Ui, metadata: &Metadata) {
     ui.label(format!("{} {}", metadata.name, metadata.version));
     let authors = metadata.authors.join(", ");
-    let credits = [("By", &authors), ("Copyright", &metadata.copyright), ("Contact", &metadata.contact), ("Licence", &metadata.license)];
+    let credits = [
+        ("By", &authors),
+        ("Copyright", &metadata.copyright),
+        ("Contact", &metadata.contact),
+        ("Licence", &metadata.license),
+    ];
     let terms = metadata.terms.iter().map(|(term, value)| (term.as_str(), value));
     for (title, text) in credits.into_iter().chain(terms).filter(|(_, text)| !text.is_empty()) {
         ui.label(format!("{title}: {text}"));

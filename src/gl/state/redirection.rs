@@ -26,7 +26,8 @@ impl Gl {
     /// Whether the host has turned clip space upside down with `glClipControl`.
     pub fn has_upper_left_origin(&self) -> bool {
         // SAFETY: this has a single value wherever there is clip control.
-        self.capabilities.clip_control && unsafe { self.raw.get_parameter_i32(glow::CLIP_ORIGIN) } == glow::UPPER_LEFT as i32
+        self.capabilities.clip_control
+            && unsafe { self.raw.get_parameter_i32(glow::CLIP_ORIGIN) } == glow::UPPER_LEFT as i32
     }
 
     /// Makes all of a square framebuffer the target.

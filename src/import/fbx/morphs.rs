@@ -16,7 +16,6 @@ use ufbx::{BlendChannel, BlendShape, Mesh};
 /// The memory of one offset, with that of its normal and their copies for split vertices.
 const BYTES_PER_OFFSET: usize = 128;
 
-
 /// A shape, and the channel's weight at which it is reached.
 struct Stop<'a> {
     weight: f32,

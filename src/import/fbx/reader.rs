@@ -6,7 +6,6 @@ use crate::import::textures::TextureLoader;
 use crate::model::Image;
 use foldhash::HashMap;
 
-
 /// A scene, and what has become of its elements so far, by their element IDs.
 pub(super) struct Reader<'a, 'source> {
     pub scene: &'a ufbx::Scene,

@@ -182,10 +182,7 @@ fn check_extensions(root: &Value, import: &mut Import) -> Result<()> {
     let used = import.warn_on_error(WarningKind::Ignored, whole_array(root, "extensionsUsed"))?;
     let named: BTreeSet<String> = used.into_iter().flatten().chain(required).collect();
     for name in named.iter().filter(|name| !is_known(name)) {
-        import.builder.warn(
-            WarningKind::UnknownExtension,
-            format_args!("the extension {name:?} is ignored"),
-        );
+        import.builder.warn(WarningKind::UnknownExtension, format_args!("the extension {name:?} is ignored"));
     }
     Ok(())
 }

@@ -40,7 +40,10 @@ impl Asset {
     pub(crate) fn add_expression(&mut self, expression: &Expression) -> Result<()> {
         let mut binds = Vec::new();
         for &(morph, value) in &expression.morphs {
-            ensure!(!self.skeleton.morphs.name(morph)?.starts_with(PREFIX), "it cannot drive another expression");
+            ensure!(
+                !self.skeleton.morphs.name(morph)?.starts_with(PREFIX),
+                "it cannot drive another expression"
+            );
             binds.push(Bind { morph, value, replaces_rest: false });
         }
         for &ColorTarget { material, which, color } in &expression.colors {
@@ -83,5 +86,9 @@ impl Asset {
 }
 
 fn consecutive_binds(first: MorphId, values: &[f32], replaces_rest: bool) -> impl Iterator<Item = Bind> {
-    values.iter().zip(first.0..).map(move |(&value, index)| Bind { morph: MorphId(index), value, replaces_rest })
+    values.iter().zip(first.0..).map(move |(&value, index)| Bind {
+        morph: MorphId(index),
+        value,
+        replaces_rest,
+    })
 }

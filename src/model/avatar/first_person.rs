@@ -36,12 +36,13 @@ impl Model {
             let is_on_head = |&vertex: &u32| {
                 influences.of(vertex as usize).iter().any(|influence| is_head_bone[influence.bone as usize])
             };
-            let mask_of = |section: &Section, primitive: &[u32]| match asset.parts[section.part.index()].seen_by {
-                SeenBy::FirstPerson => first_person,
-                SeenBy::ThirdPerson => third_person,
-                SeenBy::Auto if primitive.iter().any(is_on_head) => third_person,
-                SeenBy::Auto | SeenBy::Both => u32::MAX,
-            };
+            let mask_of =
+                |section: &Section, primitive: &[u32]| match asset.parts[section.part.index()].seen_by {
+                    SeenBy::FirstPerson => first_person,
+                    SeenBy::ThirdPerson => third_person,
+                    SeenBy::Auto if primitive.iter().any(is_on_head) => third_person,
+                    SeenBy::Auto | SeenBy::Both => u32::MAX,
+                };
             *batch = Arc::new(batch.with_layer_masks(mask_of));
         }
 
@@ -55,7 +56,9 @@ impl Model {
     /// For each bone, whether its joint is the head or lies below it.
     fn head_bones(&self) -> Result<Vec<bool>> {
         let head = self.gaze().map(|gaze| gaze.head).or_else(|| self.humanoid().joint(HumanBone::Head));
-        let head = head.ok_or_else(|| Error::new(ErrorKind::NotFound, "the model has no head; `with_humanoid` can name it"))?;
+        let head = head.ok_or_else(|| {
+            Error::new(ErrorKind::NotFound, "the model has no head; `with_humanoid` can name it")
+        })?;
         let is_below = self.asset().skeleton.subtree(head);
         Ok(self.asset().bones.iter().map(|bone| is_below[bone.joint.index()]).collect())
     }

@@ -34,7 +34,10 @@ impl Asset {
             self.skeleton.joints.find(joint).at("gaze")?;
         }
         for range in [gaze.inward, gaze.outward, gaze.up, gaze.down] {
-            ensure!(range.input >= 0.0 && range.output.is_finite(), "the gaze has the impossible range {range:?}");
+            ensure!(
+                range.input >= 0.0 && range.output.is_finite(),
+                "the gaze has the impossible range {range:?}"
+            );
         }
         ensure!(gaze.origin.is_finite(), "the origin of the gaze is not finite");
 

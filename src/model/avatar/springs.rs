@@ -38,7 +38,8 @@ impl Model {
         }
 
         let below = skeleton.joint_ids().filter(|joint| is_below[joint.index()]);
-        let joints = below.map(|joint| swinging_joint(skeleton, joint, first_children[joint.index()])).collect();
+        let joints =
+            below.map(|joint| swinging_joint(skeleton, joint, first_children[joint.index()])).collect();
         Ok(SpringChain { joints, ..SpringChain::default() })
     }
 }
@@ -51,7 +52,8 @@ pub(crate) fn swinging_joint(skeleton: &Skeleton, joint: JointId, tail: Option<J
         return SpringJoint::new(joint, onwards * LAST_TAIL_LENGTH);
     };
     let between = skeleton.ancestors(tail).take_while(|&above| above != joint);
-    let offset = between.fold(rest(tail).translation, |point, above| rest(above).to_affine().transform_point3(point));
+    let offset =
+        between.fold(rest(tail).translation, |point, above| rest(above).to_affine().transform_point3(point));
     SpringJoint::new(joint, offset)
 }
 

@@ -116,7 +116,8 @@ fn replace_material(asset: &mut Asset, id: MaterialId, material: Material) {
     let tracks = asset.materials[id.index()].tracks;
     for group in TrackGroup::COLORS {
         let Some(first) = tracks.first(group) else { continue };
-        let rest_weights = asset.skeleton.rest.morph_weights[first.index()..].iter_mut().take(group.components().len());
+        let rest_weights =
+            asset.skeleton.rest.morph_weights[first.index()..].iter_mut().take(group.components().len());
         for (weight, number) in rest_weights.zip(material.numbers(group)) {
             *weight = number;
         }

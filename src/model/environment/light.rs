@@ -41,10 +41,7 @@ impl Environment {
         let needed = u64::from(width) * u64::from(height);
         let found = pixels.len() as u64;
         ensure!(needed > 0, "the image is {width}x{height}, and so has no pixels");
-        ensure!(
-            found == needed,
-            "a {width}x{height} image needs {needed} pixels, and has {found}"
-        );
+        ensure!(found == needed, "a {width}x{height} image needs {needed} pixels, and has {found}");
 
         // What is negative or NaN counts as black.
         let storable = |pixel: &Vec3| {

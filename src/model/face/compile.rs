@@ -35,6 +35,8 @@ impl Model {
     /// Fails unless the model was given a face.
     pub(crate) fn face(&self) -> Result<&FaceRig> {
         let rig = self.asset().face.as_ref();
-        rig.ok_or_else(|| Error::invalid("the model has no face: see `Model::with_face` and `with_standard_face`"))
+        rig.ok_or_else(|| {
+            Error::invalid("the model has no face: see `Model::with_face` and `with_standard_face`")
+        })
     }
 }

@@ -39,7 +39,11 @@ pub(super) struct Mix {
 impl Mix {
     fn weight(&self, faps: &Faps) -> f32 {
         let selected = |selections: [Selection; 2], number: u8| -> f32 {
-            selections.iter().filter(|selection| selection.number == number).map(|selection| selection.weight).sum()
+            selections
+                .iter()
+                .filter(|selection| selection.number == number)
+                .map(|selection| selection.weight)
+                .sum()
         };
         let value = |signal: Signal| match signal {
             Signal::Fap(fap) => faps.value(fap),

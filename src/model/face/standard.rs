@@ -2,7 +2,9 @@
 
 use super::faps::RotationFaps;
 use super::rig::{FaceRig, FapJoint, Mix};
-use super::standard_tables::{ARKIT_FROM_FAPS, EXPRESSIONS_FROM_ARKIT, EXPRESSIONS_FROM_FAPS, EXPRESSIONS_FROM_SELECTIONS, SignalRow};
+use super::standard_tables::{
+    ARKIT_FROM_FAPS, EXPRESSIONS_FROM_ARKIT, EXPRESSIONS_FROM_FAPS, EXPRESSIONS_FROM_SELECTIONS, SignalRow,
+};
 use crate::anim::rotation_of;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::{MorphId, Names};
@@ -22,7 +24,8 @@ impl ArkitShapes {
         let mut shapes = BTreeMap::<String, Vec<MorphId>>::new();
         for (morph, name) in morphs.iter().filter(|(_, name)| !name.starts_with(&weight_name(""))) {
             let own = name.rsplit('.').next().unwrap_or(name).to_lowercase();
-            let spelled_out = (own + ";").replace("_l;", "left").replace("_r;", "right").replace(['_', ';'], "");
+            let spelled_out =
+                (own + ";").replace("_l;", "left").replace("_r;", "right").replace(['_', ';'], "");
             shapes.entry(spelled_out).or_default().push(morph);
         }
         Self(shapes)
@@ -31,7 +34,11 @@ impl ArkitShapes {
     /// The shapes of a name, or of both of its sides.
     fn named(&self, name: &str) -> impl Iterator<Item = MorphId> {
         let name = name.to_lowercase();
-        ["", "left", "right"].into_iter().filter_map(move |side| self.0.get(&format!("{name}{side}"))).flatten().copied()
+        ["", "left", "right"]
+            .into_iter()
+            .filter_map(move |side| self.0.get(&format!("{name}{side}")))
+            .flatten()
+            .copied()
     }
 }
 
@@ -83,11 +90,16 @@ fn add_missing_expressions(asset: &mut Asset, arkit: &ArkitShapes) -> Result<()>
     Ok(())
 }
 
-fn add_mixes(mixes: &mut BTreeMap<MorphId, Mix>, rows: &[SignalRow], morphs_of: impl Fn(&str) -> Vec<MorphId>) {
+fn add_mixes(
+    mixes: &mut BTreeMap<MorphId, Mix>,
+    rows: &[SignalRow],
+    morphs_of: impl Fn(&str) -> Vec<MorphId>,
+) {
     for &(name, signals) in rows {
         for morph in morphs_of(name) {
             let mix = mixes.entry(morph).or_insert(Mix { morph, terms: Vec::new() });
-            mix.terms.extend(signals.iter().map(|&(signal, at_full_weight)| (signal, at_full_weight.recip())));
+            mix.terms
+                .extend(signals.iter().map(|&(signal, at_full_weight)| (signal, at_full_weight.recip())));
         }
     }
 }

@@ -200,8 +200,14 @@ fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], al
     asset.arrays.extend_from_slice(&garment.arrays);
 }
 
-fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset, morphs: &[MorphId]) -> Vec<MaterialId> {
-    let renumbered = |material: &Material| Material { tracks: material.tracks.renumbered(morphs), ..material.clone() };
+fn add_materials(
+    asset: &mut Asset,
+    garment_name: &str,
+    garment: &Asset,
+    morphs: &[MorphId],
+) -> Vec<MaterialId> {
+    let renumbered =
+        |material: &Material| Material { tracks: material.tracks.renumbered(morphs), ..material.clone() };
     asset.materials.extend(garment.materials.iter().map(renumbered));
     let mut materials = Vec::new();
     for (_, name) in garment.material_names.iter() {

@@ -9,7 +9,12 @@ use crate::pose::{Collider, ColliderShape, SpringChain, SpringJoint};
 use glam::Affine3A;
 
 /// `joints` has what each of the garment's joints has become.
-pub(super) fn add_springs(asset: &mut Asset, garment: &Asset, joints: &[Option<JointId>], fit: &Fit) -> Result<()> {
+pub(super) fn add_springs(
+    asset: &mut Asset,
+    garment: &Asset,
+    joints: &[Option<JointId>],
+    fit: &Fit,
+) -> Result<()> {
     if garment.drivers.springs.chains.is_empty() {
         return Ok(());
     }
@@ -27,11 +32,17 @@ pub(super) fn add_springs(asset: &mut Asset, garment: &Asset, joints: &[Option<J
     let collider_on_wearer = |collider: &Collider| {
         let to_wearer = fit.to_wearer[collider.joint.index()];
         let shape = match collider.shape {
-            ColliderShape::Sphere { center, radius } => ColliderShape::Sphere { center: to_wearer * center, radius: scale * radius },
-            ColliderShape::Capsule { start, end, radius } => {
-                ColliderShape::Capsule { start: to_wearer * start, end: to_wearer * end, radius: scale * radius }
+            ColliderShape::Sphere { center, radius } => {
+                ColliderShape::Sphere { center: to_wearer * center, radius: scale * radius }
             }
-            ColliderShape::Plane { point, normal } => ColliderShape::Plane { point: to_wearer * point, normal: to_wearer * normal },
+            ColliderShape::Capsule { start, end, radius } => ColliderShape::Capsule {
+                start: to_wearer * start,
+                end: to_wearer * end,
+                radius: scale * radius,
+            },
+            ColliderShape::Plane { point, normal } => {
+                ColliderShape::Plane { point: to_wearer * point, normal: to_wearer * normal }
+            }
         };
         Some(Collider { joint: joints[collider.joint.index()]?, shape, ..*collider })
     };

@@ -2,8 +2,8 @@
 
 use super::layers::{Clearcoat, Sheen, Specular};
 use super::shader::{MaterialShader, ShaderValues};
-use super::tracks::MaterialTracks;
 use super::toon::Toon;
+use super::tracks::MaterialTracks;
 use crate::error::{Result, ensure};
 use crate::model::texture::Texture;
 use glam::{Vec3, Vec4};
@@ -163,7 +163,6 @@ impl Material {
             MaterialMap { texture: toon.and_then(|toon| toon.rim_map.as_ref()), is_srgb: true },
             MaterialMap { texture: toon.and_then(|toon| toon.outline_map.as_ref()), is_srgb: false },
             MaterialMap { texture: toon.and_then(|toon| toon.uv_speed_map.as_ref()), is_srgb: false },
-
         ]
     }
 
@@ -194,7 +193,9 @@ impl Material {
         if let Some(layer) = &mut self.sheen {
             slots.extend([&mut layer.color_map, &mut layer.roughness_map]);
         }
-        if let Some(Toon { shade_map, shift_map, matcap_map, rim_map, outline_map, uv_speed_map, .. }) = &mut self.toon {
+        if let Some(Toon { shade_map, shift_map, matcap_map, rim_map, outline_map, uv_speed_map, .. }) =
+            &mut self.toon
+        {
             slots.extend([shade_map, shift_map, matcap_map, rim_map, outline_map, uv_speed_map]);
         }
         slots

@@ -113,9 +113,17 @@ impl Toon {
     }
 
     pub(super) fn is_finite(&self) -> bool {
-        let vectors = [self.shade_color, self.matcap_color, self.rim_color, self.outline_color, self.uv_scroll.extend(self.uv_spin)];
+        let vectors = [
+            self.shade_color,
+            self.matcap_color,
+            self.rim_color,
+            self.outline_color,
+            self.uv_scroll.extend(self.uv_spin),
+        ];
         let shading = [self.shift, self.shift_scale, self.sharpness, self.ambient_evenness];
-        let edges = [self.rim_power, self.rim_lift, self.rim_lighting, self.outline.width(), self.outline_lighting];
-        vectors.iter().all(|vector| vector.is_finite()) && shading.iter().chain(&edges).all(|number| number.is_finite())
+        let edges =
+            [self.rim_power, self.rim_lift, self.rim_lighting, self.outline.width(), self.outline_lighting];
+        vectors.iter().all(|vector| vector.is_finite())
+            && shading.iter().chain(&edges).all(|number| number.is_finite())
     }
 }

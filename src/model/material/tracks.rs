@@ -58,7 +58,8 @@ impl MaterialColor {
 
 impl TrackGroup {
     /// The groups that stand for a material's own colours.
-    pub const COLORS: [Self; 6] = [Self::BaseColor, Self::Emission, Self::Shade, Self::Matcap, Self::Rim, Self::Outline];
+    pub const COLORS: [Self; 6] =
+        [Self::BaseColor, Self::Emission, Self::Shade, Self::Matcap, Self::Rim, Self::Outline];
 
     /// The names of the group's blend shapes, for a material called `owner`.
     pub fn morph_names(self, owner: &str) -> impl Iterator<Item = String> {

@@ -39,14 +39,21 @@ impl TPoseTransfer {
         let shared = |bone: HumanBone| {
             let [own, other] = [source.humanoid.joint(bone)?, target.humanoid.joint(bone)?];
             let after = source.joint_rotation(own).inverse() * turn.inverse() * target.joint_rotation(other);
-            let [own_rest, other_rest] = [(&source, own), (&target, other)].map(|(body, joint)| body.skeleton.rest.joints[joint.index()]);
+            let [own_rest, other_rest] = [(&source, own), (&target, other)]
+                .map(|(body, joint)| body.skeleton.rest.joints[joint.index()]);
             let before = other_rest.rotation * after.inverse() * own_rest.rotation.inverse();
             Some(SharedBone { source: own, target: other, before, after })
         };
 
         let hips = shared(HumanBone::Hips)?;
-        let travel = parent_of(&target, hips.target).inverse() * travel_in_model(&source, &target, turn)? * parent_of(&source, hips.source);
-        travel.is_finite().then(|| Self { bones: HumanBone::all().filter_map(shared).collect(), hips, travel })
+        let travel = parent_of(&target, hips.target).inverse()
+            * travel_in_model(&source, &target, turn)?
+            * parent_of(&source, hips.source);
+        travel.is_finite().then(|| Self {
+            bones: HumanBone::all().filter_map(shared).collect(),
+            hips,
+            travel,
+        })
     }
 }
 
@@ -68,14 +75,18 @@ fn travel_in_model(source: &Body, target: &Body, turn: Quat) -> Option<Affine3A>
 impl PoseTransfer for TPoseTransfer {
     fn targets(&self, clip: &Clip) -> Vec<Target> {
         let turned = self.bones.iter().filter(|bone| clip.has_track(Target::Rotation(bone.source)));
-        let travel = clip.has_track(Target::Translation(self.hips.source)).then_some(Target::Translation(self.hips.target));
+        let travel = clip
+            .has_track(Target::Translation(self.hips.source))
+            .then_some(Target::Translation(self.hips.target));
         turned.map(|bone| Target::Rotation(bone.target)).chain(travel).collect()
     }
 
     fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
         for &SharedBone { source, target, before, after } in &self.bones {
-            locals[target.index()].rotation = (before * source_locals[source.index()].rotation * after).normalize();
+            locals[target.index()].rotation =
+                (before * source_locals[source.index()].rotation * after).normalize();
         }
-        locals[self.hips.target.index()].translation = self.travel.transform_point3(source_locals[self.hips.source.index()].translation);
+        locals[self.hips.target.index()].translation =
+            self.travel.transform_point3(source_locals[self.hips.source.index()].translation);
     }
 }

@@ -72,7 +72,10 @@ impl JointConstraint {
 }
 
 /// Checks the constraints, and puts each after those that it depends on.
-pub(crate) fn in_solving_order(constraints: &[JointConstraint], skeleton: &Skeleton) -> Result<Vec<JointConstraint>> {
+pub(crate) fn in_solving_order(
+    constraints: &[JointConstraint],
+    skeleton: &Skeleton,
+) -> Result<Vec<JointConstraint>> {
     // Each joint is two steps of the work: its local rotation, and then its matrix in model space.
     let rotation = |joint: JointId| 2 * joint.index();
     let matrix = |joint: JointId| 2 * joint.index() + 1;
@@ -95,7 +98,8 @@ pub(crate) fn in_solving_order(constraints: &[JointConstraint], skeleton: &Skele
         };
     }
 
-    let ordered: Vec<JointConstraint> = topological_order(&needs).into_iter().filter_map(|step| by_step[step]).collect();
+    let ordered: Vec<JointConstraint> =
+        topological_order(&needs).into_iter().filter_map(|step| by_step[step]).collect();
     ensure!(ordered.len() == constraints.len(), "the constraints depend on one another in a circle");
     Ok(ordered)
 }

@@ -53,7 +53,15 @@ impl Gaze {
     /// Eyes that point at the target within the range of a person's, or expressions that are full at its ends.
     pub fn new(head: JointId, origin: Vec3, eyes: [Option<JointId>; 2]) -> Self {
         let range = |angle: f32| GazeRange::new(angle, if eyes == [None; 2] { 1.0 } else { angle });
-        Self { head, origin, eyes, inward: range(0.45), outward: range(0.45), up: range(0.25), down: range(0.3) }
+        Self {
+            head,
+            origin,
+            eyes,
+            inward: range(0.45),
+            outward: range(0.45),
+            up: range(0.25),
+            down: range(0.3),
+        }
     }
 }
 
@@ -106,7 +114,8 @@ impl GazeRig {
         for (side, eye) in eyes.into_iter().enumerate() {
             let Some(eye) = eye else { continue };
             let turn = Quat::from_euler(EulerRot::YXZ, eye_yaws[side], eye_pitch, 0.0);
-            let turned = solver.locals.local(eye).rotation * self.in_eyes[side] * turn * self.in_eyes[side].inverse();
+            let turned =
+                solver.locals.local(eye).rotation * self.in_eyes[side] * turn * self.in_eyes[side].inverse();
             solver.set_rotation(eye, turned);
         }
     }

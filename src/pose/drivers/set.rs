@@ -20,7 +20,8 @@ impl Drivers {
     /// Whether joints may be driven in an instance that does no more than play `clips`.
     pub fn act_unasked(&self, clips: &[Arc<Clip>]) -> bool {
         let turns_eyes = |gaze: &GazeRig| {
-            gaze.has_eye_joints() && clips.iter().any(|clip| clip.animates(gaze.yaw) || clip.animates(gaze.pitch))
+            gaze.has_eye_joints()
+                && clips.iter().any(|clip| clip.animates(gaze.yaw) || clip.animates(gaze.pitch))
         };
         !self.constraints.is_empty() || self.gaze.as_ref().is_some_and(turns_eyes)
     }

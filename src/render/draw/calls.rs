@@ -155,7 +155,10 @@ impl DrawList {
         });
 
         self.blended.sort_unstable_by(|a, b| {
-            a.queue.cmp(&b.queue).then(b.instance.depth.total_cmp(&a.instance.depth)).then(a.order.cmp(&b.order))
+            a.queue
+                .cmp(&b.queue)
+                .then(b.instance.depth.total_cmp(&a.instance.depth))
+                .then(a.order.cmp(&b.order))
         });
         for run in self.blended.chunk_by(|a, b| a.key == b.key) {
             let first = self.instances.len();

@@ -109,7 +109,9 @@ impl Lister<'_> {
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
             for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut poses) {
-                let is_hidden = instance.hidden().contains(section) || (has_poses && pose.is_switched_off) || section.layer_mask & self.view.layer_mask == 0;
+                let is_hidden = instance.hidden().contains(section)
+                    || (has_poses && pose.is_switched_off)
+                    || section.layer_mask & self.view.layer_mask == 0;
                 let material = &asset.materials[section.material.index()];
                 if is_hidden || !self.pass.draws(material) {
                     continue;

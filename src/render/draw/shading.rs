@@ -9,7 +9,9 @@ use crate::render::pass::Pass;
 use crate::render::programs::host_values::ValueBinder;
 use crate::render::programs::light_uniforms::{light_uniforms, spot_uniforms};
 use crate::render::programs::linked::{Hooks, LinkedProgram, MaterialUse};
-use crate::render::programs::material_uniforms::{identity_uniforms, layer_uniforms, material_uniforms, outline_uniforms, toon_uniforms};
+use crate::render::programs::material_uniforms::{
+    identity_uniforms, layer_uniforms, material_uniforms, outline_uniforms, toon_uniforms,
+};
 use crate::render::programs::uniforms::view_uniforms;
 use crate::render::programs::variant::Variant;
 use crate::render::resources::store::Resources;
@@ -83,7 +85,8 @@ impl<'a> ShaderSetter<'a> {
         }
 
         // Programs may give the same textures different units.
-        let brings_values = !material.values.0.is_empty() || program.layers.is_used() || material.toon.is_some();
+        let brings_values =
+            !material.values.0.is_empty() || program.layers.is_used() || material.toon.is_some();
         let bound = Some((call.variant, brings_values.then_some(address)));
         if self.last_bound != bound {
             self.last_bound = bound;

@@ -38,8 +38,7 @@ pub(crate) struct Submitter<'a> {
 impl Submitter<'_> {
     pub fn submit(&mut self, scene: &Scene, view: &View, pass: &Pass) -> Result<()> {
         let gl = self.gl;
-        let mut shader_setter =
-            ShaderSetter::new(gl, self.resources, scene, view, pass, self.list.serial)?;
+        let mut shader_setter = ShaderSetter::new(gl, self.resources, scene, view, pass, self.list.serial)?;
         let is_view_mirrored = view.is_mirrored();
         let raster = pass.raster(view);
         gl.set_raster(&raster);

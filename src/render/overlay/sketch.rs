@@ -116,7 +116,9 @@ impl Sketch<'_> {
                 })?;
             }
             Overlay::Springs => {
-                for Line { ends, color } in spring_lines(model.springs(), &instance.skin_pose().joints, bounds.diagonal()) {
+                for Line { ends, color } in
+                    spring_lines(model.springs(), &instance.skin_pose().joints, bounds.diagonal())
+                {
                     self.lines.extend(ends.map(|end| colored(world.transform_point3(end), color)));
                 }
             }

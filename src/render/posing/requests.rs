@@ -3,7 +3,9 @@
 use super::kept::{KeptPose, PoseAction};
 use super::results::{OutputSize, PoseOutline, PoseOutput, SectionPose};
 use crate::model::Model;
-use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, needs_drivers, run_jobs};
+use crate::pose::{
+    BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, needs_drivers, run_jobs,
+};
 use crate::scene::{Mount, Scene};
 use smallvec::SmallVec;
 use std::ops::Range;

@@ -1,6 +1,6 @@
 //! Sets the uniforms and textures of the host's shaders, and lends the host's texture units to rigl's optional maps.
 
-use super::linked::{OptionalMap, LinkedProgram};
+use super::linked::{LinkedProgram, OptionalMap};
 use crate::error::{At, Error, Result, ensure};
 use crate::gl::{Declared, FIRST_HOST_UNIT, Gl, TextureObject, UniformType};
 use crate::model::{
@@ -105,7 +105,11 @@ impl<'a> ValueBinder<'a> {
     fn bind_optional_map(&mut self, optional_map: OptionalMap, unit: u32) -> Result<()> {
         match optional_map {
             OptionalMap::Shadow => {
-                let missing = || Error::invalid("`rigl_shadow_at` needs finished shadow maps; `rigl_sun_shadow` works in every pass");
+                let missing = || {
+                    Error::invalid(
+                        "`rigl_shadow_at` needs finished shadow maps; `rigl_sun_shadow` works in every pass",
+                    )
+                };
                 self.gl.bind_texture(unit, self.shadow_maps.ok_or_else(missing)?, None);
                 Ok(())
             }

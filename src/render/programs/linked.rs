@@ -192,8 +192,10 @@ impl LinkedProgram {
 
         let of_layers =
             LAYER_SAMPLERS.into_iter().enumerate().map(|(index, name)| (OptionalMap::LayerMap(index), name));
-        let named = of_layers
-            .chain([(OptionalMap::Shadow, "rigl_shadow_map"), (OptionalMap::Environment, "rigl_environment_map")]);
+        let named = of_layers.chain([
+            (OptionalMap::Shadow, "rigl_shadow_map"),
+            (OptionalMap::Environment, "rigl_environment_map"),
+        ]);
         let optional_maps = named.map(|(optional_map, name)| (optional_map, gl.uniform(program, name)));
 
         Ok(Self {

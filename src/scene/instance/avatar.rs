@@ -30,14 +30,20 @@ impl Instance {
         let found = self.model.expressions().find(|&(_, known)| known == name);
         found.map(|(weight, _)| weight).ok_or_else(|| {
             let names: Vec<&str> = self.model.expressions().map(|(_, name)| name).collect();
-            Error::new(ErrorKind::NotFound, format_args!("there is no expression {name:?}; the model has {names:?}"))
+            Error::new(
+                ErrorKind::NotFound,
+                format_args!("there is no expression {name:?}; the model has {names:?}"),
+            )
         })
     }
 
     /// Makes the eyes follow a world-space point within the ranges of the model's [gaze](crate::Model::gaze). `None` gives
     /// them back to the clips.
     pub fn set_gaze(&mut self, target: Option<Vec3>) -> Result<&mut Self> {
-        ensure!(target.is_none() || self.model.gaze().is_some(), "the model has no gaze: see `Model::with_gaze`");
+        ensure!(
+            target.is_none() || self.model.gaze().is_some(),
+            "the model has no gaze: see `Model::with_gaze`"
+        );
         ensure!(target.is_none_or(Vec3::is_finite), "the target of the gaze is not finite");
         if self.recipe.controls().gaze_target != target {
             self.recipe.controls_mut().gaze_target = target;

@@ -39,7 +39,8 @@ fn body(transform: Mat3) -> Gltf {
     file.json["materials"][0]["name"] = "skin".into();
     file.json["scenes"][0]["nodes"] = json!([0, 1]);
     for (index, (name, _, offset)) in BONES.iter().enumerate() {
-        let children = Vec::from_iter((1..BONES.len()).filter(|&child| BONES[child].1 == index).map(|child| child + 1));
+        let children =
+            Vec::from_iter((1..BONES.len()).filter(|&child| BONES[child].1 == index).map(|child| child + 1));
         file.push("nodes", json!({"name": name, "translation": (transform * Vec3::from(*offset)).to_array(), "children": children}));
     }
     file
@@ -65,7 +66,8 @@ pub fn avatar() -> Gltf {
     });
     file.json["materials"][0]["alphaMode"] = "BLEND".into();
     let roll = json!({"roll": {"source": node_of("leftLowerArm"), "rollAxis": "X", "weight": 0.5}});
-    file.json["nodes"][node_of("rightLowerArm")]["extensions"] = json!({"VRMC_node_constraint": {"constraint": roll}});
+    file.json["nodes"][node_of("rightLowerArm")]["extensions"] =
+        json!({"VRMC_node_constraint": {"constraint": roll}});
 
     let happy = json!({
         "morphTargetBinds": [{"node": 0, "index": 1, "weight": 0.5}], "isBinary": true, "overrideBlink": "block",
@@ -95,7 +97,9 @@ pub fn avatar() -> Gltf {
 
 /// Much the same avatar, which faces -z and gives vectors along Unity's axes.
 pub fn legacy_avatar() -> Gltf {
-    let bones = Vec::from_iter(BONES[..HUMAN_BONE_COUNT].iter().map(|bone| json!({"bone": bone.0, "node": node_of(bone.0)})));
+    let bones = Vec::from_iter(
+        BONES[..HUMAN_BONE_COUNT].iter().map(|bone| json!({"bone": bone.0, "node": node_of(bone.0)})),
+    );
     let values = json!([
         {"materialName": "skin", "propertyName": "_Color", "targetValue": [0.5, 0, 0, 1]},
         {"materialName": "skin", "propertyName": "_MainTex_ST", "targetValue": [1, 0.5, 0.25, 0]},
@@ -132,7 +136,11 @@ pub fn animation() -> Gltf {
     let mut file = body(Mat3::from_diagonal(Vec3::splat(0.5)));
     let [happy, look] = [0; 2].map(|_| file.push("nodes", json!({})));
     let tracks = [
-        (node_of("leftUpperArm"), "rotation", file.floats(&[Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2)])),
+        (
+            node_of("leftUpperArm"),
+            "rotation",
+            file.floats(&[Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2)]),
+        ),
         (node_of("hips"), "translation", file.floats(&[Vec3::Y * 0.5, vec3(0.0, 0.5, 0.5)])),
         (happy, "translation", file.floats(&[Vec3::ZERO, Vec3::X])),
         (look, "rotation", file.floats(&[Quat::IDENTITY, Quat::from_rotation_y(PI / 6.0)])),
@@ -140,7 +148,8 @@ pub fn animation() -> Gltf {
     let input = file.floats(&[0f32, 1.0]);
     let samplers = Vec::from_iter(tracks.iter().map(|track| json!({"input": input, "output": track.2})));
     let channel = |(sampler, (node, path, _)): (usize, &(usize, &str, usize))| json!({"sampler": sampler, "target": {"node": node, "path": path}});
-    file.json["animations"] = json!([{"samplers": samplers, "channels": Vec::from_iter(tracks.iter().enumerate().map(channel))}]);
+    file.json["animations"] =
+        json!([{"samplers": samplers, "channels": Vec::from_iter(tracks.iter().enumerate().map(channel))}]);
     let extension = json!({"humanoid": {"humanBones": human_bones()}, "expressions": {"preset": {"happy": {"node": happy}}}, "lookAt": {"node": look}});
     requiring(file, json!({"VRMC_vrm_animation": extension}))
 }

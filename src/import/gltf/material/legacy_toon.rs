@@ -54,23 +54,27 @@ impl Properties {
 
     /// The main texture's transform serves all maps.
     fn uv_transform(&self) -> Affine2 {
-        let [offset_u, offset_v, scale_u, scale_v] = self.vector("_MainTex", Vec4::new(0.0, 0.0, 1.0, 1.0)).into();
-        let UvTransform { offset, scale } = UvTransform::from_unity(Vec2::new(offset_u, offset_v), Vec2::new(scale_u, scale_v));
+        let [offset_u, offset_v, scale_u, scale_v] =
+            self.vector("_MainTex", Vec4::new(0.0, 0.0, 1.0, 1.0)).into();
+        let UvTransform { offset, scale } =
+            UvTransform::from_unity(Vec2::new(offset_u, offset_v), Vec2::new(scale_u, scale_v));
         Affine2::from_scale_angle_translation(scale, 0.0, offset)
     }
 
     fn set_blending(&self, material: &mut Material) {
         let has_depth_shader = self.shader == "VRM/UnlitTransparentZWrite";
-        material.alpha_mode = if self.has_keyword("_ALPHABLEND_ON") || self.shader.starts_with("VRM/UnlitTransparent") {
-            AlphaMode::Blend
-        } else if self.has_keyword("_ALPHATEST_ON") || self.shader == "VRM/UnlitCutout" {
-            AlphaMode::Mask(self.number("_Cutoff", 0.5))
-        } else {
-            AlphaMode::Opaque
-        };
+        material.alpha_mode =
+            if self.has_keyword("_ALPHABLEND_ON") || self.shader.starts_with("VRM/UnlitTransparent") {
+                AlphaMode::Blend
+            } else if self.has_keyword("_ALPHATEST_ON") || self.shader == "VRM/UnlitCutout" {
+                AlphaMode::Mask(self.number("_Cutoff", 0.5))
+            } else {
+                AlphaMode::Opaque
+            };
         if material.alpha_mode == AlphaMode::Blend {
             material.blends_with_depth = has_depth_shader || self.number("_ZWrite", 0.0) == 1.0;
-            let usual_queue = if material.blends_with_depth { DEPTH_WRITING_QUEUE } else { TRANSPARENT_QUEUE };
+            let usual_queue =
+                if material.blends_with_depth { DEPTH_WRITING_QUEUE } else { TRANSPARENT_QUEUE };
             let queue = if self.render_queue > 0 { self.render_queue } else { usual_queue };
             material.render_queue = queue - TRANSPARENT_QUEUE;
         }
@@ -80,7 +84,10 @@ impl Properties {
         let width = WIDTH_UNIT * self.number("_OutlineWidth", 0.5);
         match self.number("_OutlineWidthMode", 0.0) {
             1.0 => Outline::InModel(width),
-            2.0 => Outline::OnScreen { width: width / 2.0, max_distance: self.number("_OutlineScaledMaxDistance", 1.0) },
+            2.0 => Outline::OnScreen {
+                width: width / 2.0,
+                max_distance: self.number("_OutlineScaledMaxDistance", 1.0),
+            },
             _ => Outline::None,
         }
     }
@@ -92,7 +99,9 @@ impl Reader<'_, '_> {
         let location = format!("extensions.VRM.materialProperties[{index}]");
         let raw = &self.document.raw["extensions"]["VRM"]["materialProperties"][index];
         let properties = deserialize::<Option<Properties>>(raw).at(&location);
-        let Some(properties) = self.import.warn_on_error(WarningKind::Material, properties)?.flatten() else { return Ok(()) };
+        let Some(properties) = self.import.warn_on_error(WarningKind::Material, properties)?.flatten() else {
+            return Ok(());
+        };
         let properties = Properties { location, ..properties };
 
         let is_toon = properties.shader == "VRM/MToon";
@@ -108,7 +117,11 @@ impl Reader<'_, '_> {
         } else {
             converted.unlit = true;
         }
-        if self.import.warn_on_error(WarningKind::Material, converted.validate().at(&properties.location))?.is_some() {
+        if self
+            .import
+            .warn_on_error(WarningKind::Material, converted.validate().at(&properties.location))?
+            .is_some()
+        {
             *material = converted;
         }
         Ok(())
@@ -142,8 +155,15 @@ impl Reader<'_, '_> {
             outline: properties.outline(),
             outline_map: self.legacy_map(properties, "_OutlineWidthTexture")?,
             outline_color: properties.color("_OutlineColor", Vec3::ZERO),
-            outline_lighting: if has_lit_outline { properties.number("_OutlineLightingMix", 1.0) } else { 0.0 },
-            uv_scroll: Vec2::new(properties.number("_UvAnimScrollX", 0.0), -properties.number("_UvAnimScrollY", 0.0)),
+            outline_lighting: if has_lit_outline {
+                properties.number("_OutlineLightingMix", 1.0)
+            } else {
+                0.0
+            },
+            uv_scroll: Vec2::new(
+                properties.number("_UvAnimScrollX", 0.0),
+                -properties.number("_UvAnimScrollY", 0.0),
+            ),
             uv_spin: TAU * properties.number("_UvAnimRotation", 0.0),
             uv_speed_map: self.legacy_map(properties, "_UvAnimMaskTexture")?,
             ..Toon::default()
@@ -152,8 +172,11 @@ impl Reader<'_, '_> {
     }
 
     fn legacy_map(&mut self, properties: &Properties, name: &str) -> Result<Option<Texture>> {
-        let Some(index) = properties.texture_properties.get(name).filter(|&&index| index >= 0) else { return Ok(None) };
-        let texture = self.read_texture(&json!({"index": index}), &format!("{}: {name}", properties.location))?;
+        let Some(index) = properties.texture_properties.get(name).filter(|&&index| index >= 0) else {
+            return Ok(None);
+        };
+        let texture =
+            self.read_texture(&json!({"index": index}), &format!("{}: {name}", properties.location))?;
         Ok(texture.map(|texture| Texture { transform: properties.uv_transform(), ..texture }))
     }
 }

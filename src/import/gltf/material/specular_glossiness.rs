@@ -169,7 +169,6 @@ fn brightness(color: Vec3) -> f32 {
     BRIGHTNESS_WEIGHTS.dot(color * color).sqrt()
 }
 
-
 fn to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }

@@ -8,7 +8,6 @@ use crate::model::TrackGroup;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-
 impl Reader<'_, '_> {
     /// Gives blend shapes to the animated properties of the materials that meshes use.
     pub fn add_material_tracks(&mut self) -> Result<()> {

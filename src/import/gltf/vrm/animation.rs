@@ -28,7 +28,8 @@ impl Reader<'_, '_> {
             return Ok(());
         }
         let joint = self.node_named_by(raw)?;
-        let angles = StandIn::Gaze { yaw: self.stand_in_morph(YAW_NAME)?, pitch: self.stand_in_morph(PITCH_NAME)? };
+        let angles =
+            StandIn::Gaze { yaw: self.stand_in_morph(YAW_NAME)?, pitch: self.stand_in_morph(PITCH_NAME)? };
         self.stand_ins.insert(Target::Rotation(joint), angles);
         Ok(())
     }
@@ -51,7 +52,10 @@ impl Reader<'_, '_> {
                 vec![Track { target: Target::Morph(weight), values, ..track }]
             }
             Some(&StandIn::Gaze { yaw, pitch }) => {
-                vec![angle_track(&track, yaw, |angles| angles.0), angle_track(&track, pitch, |angles| angles.1)]
+                vec![
+                    angle_track(&track, yaw, |angles| angles.0),
+                    angle_track(&track, pitch, |angles| angles.1),
+                ]
             }
         }
     }
@@ -60,7 +64,9 @@ impl Reader<'_, '_> {
 /// One of the yaw, pitch and roll of a track of rotations. A spline's tangents are dropped.
 fn angle_track(track: &Track, morph: MorphId, pick: fn((f32, f32, f32)) -> f32) -> Track {
     let keys = track.values.chunks(track.interpolation.values_per_key()).map(|key| key[key.len() / 2]);
-    let values = keys.map(|rotation| Vec4::X * pick(unit_rotation(rotation).to_euler(EulerRot::YXZ))).collect();
-    let interpolation = if track.interpolation == Interpolation::Step { Interpolation::Step } else { Interpolation::Linear };
+    let values =
+        keys.map(|rotation| Vec4::X * pick(unit_rotation(rotation).to_euler(EulerRot::YXZ))).collect();
+    let interpolation =
+        if track.interpolation == Interpolation::Step { Interpolation::Step } else { Interpolation::Linear };
     Track { target: Target::Morph(morph), interpolation, times: track.times.clone(), values }
 }

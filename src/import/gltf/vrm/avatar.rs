@@ -13,30 +13,39 @@ impl<'a, 'source> Reader<'a, 'source> {
         let extensions = &self.document.raw["extensions"];
         if extensions["VRMC_vrm"].is_object() {
             self.import.builder.asset().forward = Some(Vec3::Z);
-            self.add_features("VRMC_vrm", &[
-                ("meta", Self::add_metadata),
-                ("humanoid", Self::add_humanoid),
-                ("expressions", Self::add_expressions),
-                ("lookAt", Self::add_gaze),
-                ("firstPerson", Self::add_annotations),
-            ])?;
+            self.add_features(
+                "VRMC_vrm",
+                &[
+                    ("meta", Self::add_metadata),
+                    ("humanoid", Self::add_humanoid),
+                    ("expressions", Self::add_expressions),
+                    ("lookAt", Self::add_gaze),
+                    ("firstPerson", Self::add_annotations),
+                ],
+            )?;
         } else if extensions["VRM"].is_object() {
             self.import.builder.asset().forward = Some(Vec3::NEG_Z);
-            self.add_features("VRM", &[
-                ("meta", Self::add_legacy_metadata),
-                ("humanoid", Self::add_legacy_humanoid),
-                ("blendShapeMaster", Self::add_legacy_expressions),
-                ("firstPerson", Self::add_gaze),
-                ("firstPerson", Self::add_legacy_annotations),
-                ("secondaryAnimation", Self::add_legacy_springs),
-            ])?;
+            self.add_features(
+                "VRM",
+                &[
+                    ("meta", Self::add_legacy_metadata),
+                    ("humanoid", Self::add_legacy_humanoid),
+                    ("blendShapeMaster", Self::add_legacy_expressions),
+                    ("firstPerson", Self::add_gaze),
+                    ("firstPerson", Self::add_legacy_annotations),
+                    ("secondaryAnimation", Self::add_legacy_springs),
+                ],
+            )?;
         } else if extensions["VRMC_vrm_animation"].is_object() {
             self.import.builder.asset().forward = Some(Vec3::Z);
-            self.add_features("VRMC_vrm_animation", &[
-                ("humanoid", Self::add_humanoid),
-                ("expressions", Self::add_animated_expressions),
-                ("lookAt", Self::add_animated_gaze),
-            ])?;
+            self.add_features(
+                "VRMC_vrm_animation",
+                &[
+                    ("humanoid", Self::add_humanoid),
+                    ("expressions", Self::add_animated_expressions),
+                    ("lookAt", Self::add_animated_gaze),
+                ],
+            )?;
         }
 
         if !extensions["VRMC_springBone"].is_null() {

@@ -47,7 +47,9 @@ impl Reader<'_, '_> {
             let raw = &self.document.raw["nodes"][index]["extensions"][EXTENSION];
             if !raw.is_null() {
                 let constraint = self.read_constraint(self.nodes[index].joint, &raw["constraint"]);
-                constraints.extend(self.or_left_out(constraint, format_args!("nodes[{index}].extensions.{EXTENSION}"))?);
+                constraints.extend(
+                    self.or_left_out(constraint, format_args!("nodes[{index}].extensions.{EXTENSION}"))?,
+                );
             }
         }
         if !constraints.is_empty() {

@@ -76,7 +76,8 @@ pub(super) type ImportedMaterials = HashMap<usize, Vec<MaterialId>>;
 
 /// The presets and the custom expressions of an avatar or an animation: the group, the name and the JSON of each.
 pub(super) fn named_expressions(raw: &Value) -> impl Iterator<Item = (&str, &String, &Value)> {
-    let of_group = move |group| raw[group].as_object().into_iter().flatten().map(move |(name, raw)| (group, name, raw));
+    let of_group =
+        move |group| raw[group].as_object().into_iter().flatten().map(move |(name, raw)| (group, name, raw));
     // Of two with one name the later wins, and that must be the preset.
     of_group("custom").chain(of_group("preset"))
 }
@@ -86,13 +87,20 @@ impl Reader<'_, '_> {
         let materials = self.imported_materials();
         for (group, name, raw) in named_expressions(raw) {
             let location = format!("extensions.VRMC_vrm.expressions.{group}.{name}");
-            let outcome = deserialize(raw).and_then(|raw| self.add_expression(name, &raw, &materials, &location));
+            let outcome =
+                deserialize(raw).and_then(|raw| self.add_expression(name, &raw, &materials, &location));
             self.or_left_out(outcome, location)?;
         }
         Ok(())
     }
 
-    fn add_expression(&mut self, name: &str, raw: &RawExpression, materials: &ImportedMaterials, location: &str) -> Result<()> {
+    fn add_expression(
+        &mut self,
+        name: &str,
+        raw: &RawExpression,
+        materials: &ImportedMaterials,
+        location: &str,
+    ) -> Result<()> {
         let mut expression = Expression::new(name);
         expression.set_binary(raw.is_binary);
         expression.set_override(ExpressionKind::Mouth, raw.override_mouth.into());
@@ -101,8 +109,11 @@ impl Reader<'_, '_> {
 
         for (index, bind) in raw.morph_target_binds.iter().enumerate() {
             let node = signed_item(&self.nodes, bind.node, "nodes");
-            let morph = node.and_then(|node| signed_item(&node.morphs, bind.index, "its mesh's targets").copied());
-            if let Some(morph) = self.or_left_out(morph, format_args!("{location}.morphTargetBinds[{index}]"))? {
+            let morph =
+                node.and_then(|node| signed_item(&node.morphs, bind.index, "its mesh's targets").copied());
+            if let Some(morph) =
+                self.or_left_out(morph, format_args!("{location}.morphTargetBinds[{index}]"))?
+            {
                 expression.add_morph(morph, bind.weight);
             }
         }
@@ -140,10 +151,17 @@ impl Reader<'_, '_> {
     }
 
     /// The model's materials for one bind, which is counted against the limits.
-    pub(super) fn bound_materials<'m>(&mut self, materials: &'m ImportedMaterials, index: usize) -> Result<&'m [MaterialId]> {
+    pub(super) fn bound_materials<'m>(
+        &mut self,
+        materials: &'m ImportedMaterials,
+        index: usize,
+    ) -> Result<&'m [MaterialId]> {
         let name_length = self.document.materials.get(index)?.name.as_ref().map_or(0, String::len);
         let bound = materials.get(&index).map_or(&[][..], Vec::as_slice);
-        self.import.budget.bytes.spend_each(MORPHS_PER_MATERIAL_BIND * bound.len(), BYTES_PER_MORPH + name_length)?;
+        self.import
+            .budget
+            .bytes
+            .spend_each(MORPHS_PER_MATERIAL_BIND * bound.len(), BYTES_PER_MORPH + name_length)?;
         Ok(bound)
     }
 }

@@ -48,9 +48,11 @@ struct RangeMap {
 impl Reader<'_, '_> {
     pub(super) fn add_gaze(&mut self, raw: &Value) -> Result<()> {
         let look_at: LookAt = deserialize(raw)?;
-        let head = self.bone(HumanBone::Head).ok_or_else(|| Error::invalid("the humanoid map has no head"))?;
+        let head =
+            self.bone(HumanBone::Head).ok_or_else(|| Error::invalid("the humanoid map has no head"))?;
         let uses_expressions = matches!(look_at.kind.as_str(), "expression" | "BlendShape");
-        let eyes = [HumanBone::LeftEye, HumanBone::RightEye].map(|eye| self.bone(eye).filter(|_| !uses_expressions));
+        let eyes =
+            [HumanBone::LeftEye, HumanBone::RightEye].map(|eye| self.bone(eye).filter(|_| !uses_expressions));
         if !uses_expressions && eyes == [None; 2] {
             return Ok(());
         }

@@ -81,7 +81,11 @@ impl Reader<'_, '_> {
         for (index, material) in array_items(&self.document.raw["materials"]).iter().enumerate() {
             materials_by_name.entry(material["name"].as_str().unwrap_or("")).or_default().push(index);
         }
-        let targets = Targets { nodes_by_mesh: self.nodes_by_mesh(), materials_by_name, materials: self.imported_materials() };
+        let targets = Targets {
+            nodes_by_mesh: self.nodes_by_mesh(),
+            materials_by_name,
+            materials: self.imported_materials(),
+        };
 
         let mut names = HashSet::default();
         for (index, raw) in array_items(&raw["blendShapeGroups"]).iter().enumerate() {
@@ -120,7 +124,12 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn bind_material(&mut self, bind: &MaterialBind, targets: &Targets, expression: &mut Expression) -> Result<()> {
+    fn bind_material(
+        &mut self,
+        bind: &MaterialBind,
+        targets: &Targets,
+        expression: &mut Expression,
+    ) -> Result<()> {
         let MaterialBind { material_name, property_name, target_value } = bind;
         let missing = || Error::invalid(format_args!("there is no material {material_name:?}"));
         let value = Vec4::from(*target_value);

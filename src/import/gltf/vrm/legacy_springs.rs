@@ -50,7 +50,10 @@ impl Reader<'_, '_> {
         let mut groups = Vec::new();
         for (index, raw) in array_items(&raw["colliderGroups"]).iter().enumerate() {
             let spheres = self.read_spheres(raw);
-            groups.push(self.or_left_out(spheres, format_args!("{LOCATION}.colliderGroups[{index}]"))?.unwrap_or_default());
+            groups.push(
+                self.or_left_out(spheres, format_args!("{LOCATION}.colliderGroups[{index}]"))?
+                    .unwrap_or_default(),
+            );
         }
 
         let mut chains = Vec::new();
@@ -67,13 +70,22 @@ impl Reader<'_, '_> {
         let group: ColliderGroup = deserialize(raw)?;
         let joint = self.joint_of(group.node)?;
         let collider = |sphere: &Sphere| {
-            Collider::new(joint, ColliderShape::Sphere { center: sphere.offset.to_gltf(), radius: sphere.radius })
+            Collider::new(
+                joint,
+                ColliderShape::Sphere { center: sphere.offset.to_gltf(), radius: sphere.radius },
+            )
         };
         Ok(group.colliders.iter().map(collider).collect())
     }
 
     /// `is_taken` marks the nodes that swing already.
-    fn read_bone_group(&mut self, raw: &Value, groups: &[Vec<Collider>], is_taken: &mut [bool], location: &str) -> Result<SpringChain> {
+    fn read_bone_group(
+        &mut self,
+        raw: &Value,
+        groups: &[Vec<Collider>],
+        is_taken: &mut [bool],
+        location: &str,
+    ) -> Result<SpringChain> {
         let group: BoneGroup = deserialize(raw)?;
         let mut unvisited = Vec::new();
         for &root in group.bones.iter().filter(|&&root| root != -1) {

@@ -21,8 +21,13 @@ impl Reader<'_, '_> {
     }
 
     /// Turns an error into a warning that the thing at `location` is left out.
-    pub(super) fn or_left_out<T>(&mut self, outcome: Result<T>, location: impl std::fmt::Display) -> Result<Option<T>> {
-        let explained = outcome.map_err(|error| Error::new(error.kind(), format_args!("{location}: {error}; it is left out")));
+    pub(super) fn or_left_out<T>(
+        &mut self,
+        outcome: Result<T>,
+        location: impl std::fmt::Display,
+    ) -> Result<Option<T>> {
+        let explained = outcome
+            .map_err(|error| Error::new(error.kind(), format_args!("{location}: {error}; it is left out")));
         self.import.warn_on_error(WarningKind::Ignored, explained)
     }
 

@@ -58,14 +58,21 @@ impl Reader<'_, '_> {
         let mut colliders = Vec::new();
         for (index, raw) in array_items(&raw["colliders"]).iter().enumerate() {
             let collider = self.read_collider(raw);
-            colliders.push(Vec::from_iter(self.or_left_out(collider, format_args!("{LOCATION}.colliders[{index}]"))?));
+            colliders.push(Vec::from_iter(
+                self.or_left_out(collider, format_args!("{LOCATION}.colliders[{index}]"))?,
+            ));
         }
 
         let mut groups = Vec::new();
         for (index, raw) in array_items(&raw["colliderGroups"]).iter().enumerate() {
             let location = format!("{LOCATION}.colliderGroups[{index}]");
             let indices = self.or_left_out(deserialize::<Option<Vec<i64>>>(&raw["colliders"]), &location)?;
-            groups.push(self.gather_colliders(&colliders, &indices.flatten().unwrap_or_default(), "colliders", &location)?);
+            groups.push(self.gather_colliders(
+                &colliders,
+                &indices.flatten().unwrap_or_default(),
+                "colliders",
+                &location,
+            )?);
         }
 
         let mut chains = Vec::new();
@@ -87,9 +94,10 @@ impl Reader<'_, '_> {
             Shapes { capsule: Some(Shape { offset, radius, tail, inside, .. }), .. } => {
                 (ColliderShape::Capsule { start: offset.into(), end: tail.into(), radius }, inside)
             }
-            Shapes { plane: Some(Shape { offset, normal, .. }), .. } => {
-                (ColliderShape::Plane { point: offset.into(), normal: normal.map_or(Vec3::Z, Vec3::from) }, false)
-            }
+            Shapes { plane: Some(Shape { offset, normal, .. }), .. } => (
+                ColliderShape::Plane { point: offset.into(), normal: normal.map_or(Vec3::Z, Vec3::from) },
+                false,
+            ),
             _ => return Err(Error::invalid("it has no sphere, capsule or plane")),
         };
         Ok(Collider { joint: self.joint_of(deserialize(&raw["node"])?)?, shape, is_inside })
@@ -105,7 +113,9 @@ impl Reader<'_, '_> {
     ) -> Result<Vec<Collider>> {
         let mut gathered = Vec::new();
         for &index in indices {
-            let Some(list) = self.or_left_out(signed_item(lists, index, array_name), location)? else { continue };
+            let Some(list) = self.or_left_out(signed_item(lists, index, array_name), location)? else {
+                continue;
+            };
             self.import.budget.bytes.spend_each(list.len(), BYTES_PER_COLLIDER)?;
             gathered.extend(list);
         }
@@ -120,7 +130,8 @@ impl Reader<'_, '_> {
             let joint = self.joint_of(head.node)?;
             let tail_joint = self.joint_of(tail.node)?;
             let skeleton = &self.import.builder.asset().skeleton;
-            let span = skeleton.depths[tail_joint.index()].saturating_sub(skeleton.depths[joint.index()]) as usize;
+            let span =
+                skeleton.depths[tail_joint.index()].saturating_sub(skeleton.depths[joint.index()]) as usize;
             let is_below = skeleton.ancestors(tail_joint).take(span).last() == Some(joint);
             ensure!(is_below, "nodes[{}] is not below nodes[{}]", tail.node, head.node);
 

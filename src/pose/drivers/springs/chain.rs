@@ -48,7 +48,8 @@ impl SpringChain {
     pub(super) fn validate(&self, skeleton: &Skeleton) -> Result<()> {
         for &SpringJoint { joint, tail, stiffness, drag, gravity, radius } in &self.joints {
             let name = skeleton.joints.name(joint)?;
-            let is_finite = tail.is_finite() && gravity.is_finite() && Vec3::new(stiffness, drag, radius).is_finite();
+            let is_finite =
+                tail.is_finite() && gravity.is_finite() && Vec3::new(stiffness, drag, radius).is_finite();
             ensure!(is_finite, "the spring of joint {name:?} has a number that is not finite");
         }
         for collider in &self.colliders {

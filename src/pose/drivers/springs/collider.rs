@@ -10,10 +10,20 @@ use glam::{Affine3A, Vec3, Vec3A};
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names of the fields say it all")]
 pub enum ColliderShape {
-    Sphere { center: Vec3, radius: f32 },
-    Capsule { start: Vec3, end: Vec3, radius: f32 },
+    Sphere {
+        center: Vec3,
+        radius: f32,
+    },
+    Capsule {
+        start: Vec3,
+        end: Vec3,
+        radius: f32,
+    },
     /// Tails stay on the side that the normal points to.
-    Plane { point: Vec3, normal: Vec3 },
+    Plane {
+        point: Vec3,
+        normal: Vec3,
+    },
 }
 
 /// A shape that rides on a joint.
@@ -48,9 +58,13 @@ impl Collider {
         let place = |point: Vec3| joint.transform_point3a(point.into());
         let solid = if self.is_inside { Solid::Outside } else { Solid::Inside };
         match self.shape {
-            ColliderShape::Sphere { center, radius } => {
-                PlacedCollider { point: place(center), direction: Vec3A::ZERO, per_length: 0.0, radius, solid }
-            }
+            ColliderShape::Sphere { center, radius } => PlacedCollider {
+                point: place(center),
+                direction: Vec3A::ZERO,
+                per_length: 0.0,
+                radius,
+                solid,
+            },
             ColliderShape::Capsule { start, end, radius } => {
                 let direction = joint.transform_vector3a((end - start).into());
                 let per_length = direction.length_squared().max(f32::MIN_POSITIVE).recip();
@@ -58,7 +72,13 @@ impl Collider {
             }
             ColliderShape::Plane { point, normal } => {
                 let direction = (joint.matrix3.inverse().transpose() * Vec3A::from(normal)).normalize();
-                PlacedCollider { point: place(point), direction, per_length: 0.0, radius: 0.0, solid: Solid::Behind }
+                PlacedCollider {
+                    point: place(point),
+                    direction,
+                    per_length: 0.0,
+                    radius: 0.0,
+                    solid: Solid::Behind,
+                }
             }
         }
     }

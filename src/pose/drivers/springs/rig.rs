@@ -9,6 +9,7 @@ use crate::handle::JointId;
 use foldhash::HashMap;
 use glam::Vec3A;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The most pairs of a joint and a collider that one step may test.
@@ -32,8 +33,10 @@ pub(super) struct SpringGroup {
     pub center: Option<usize>,
     /// Each with the index of its anchor.
     pub colliders: Vec<(Collider, usize)>,
-    /// By depth, so that neighbours seldom wait for one another.
+    /// In the order of their depth.
     pub links: Vec<Link>,
+    /// The runs of links that have the same depth.
+    pub levels: Vec<Range<usize>>,
 }
 
 /// A joint that swings, or that lies between two that do.
@@ -64,8 +67,12 @@ pub(super) struct Spring {
 impl SpringRig {
     /// A joint that several chains name swings with the first.
     pub fn new(chains: Vec<SpringChain>, skeleton: &Skeleton) -> Result<Self> {
-        let pairs: usize = chains.iter().map(|chain| chain.joints.len().saturating_mul(chain.colliders.len())).sum();
-        ensure!(pairs <= MOST_PAIRS, "the springs have {pairs} pairs of a joint and a collider, past the limit of {MOST_PAIRS}");
+        let pairs: usize =
+            chains.iter().map(|chain| chain.joints.len().saturating_mul(chain.colliders.len())).sum();
+        ensure!(
+            pairs <= MOST_PAIRS,
+            "the springs have {pairs} pairs of a joint and a collider, past the limit of {MOST_PAIRS}"
+        );
 
         let mut builders = BTreeMap::<Option<JointId>, GroupBuilder>::new();
         let mut is_taken = vec![false; skeleton.parents.len()];
@@ -81,7 +88,9 @@ impl SpringRig {
         groups.sort_by_key(|group| skeleton.depths[group.links[0].joint.index()]);
 
         // A small prop must be able to ride on a runner, so the stride is at least one unit.
-        let size = Aabb::from_points(skeleton.rest_in_model_space().iter().map(|joint| joint.translation.into())).diagonal();
+        let size =
+            Aabb::from_points(skeleton.rest_in_model_space().iter().map(|joint| joint.translation.into()))
+                .diagonal();
         Ok(Self { chains, groups, longest_stride: size.max(1.0) })
     }
 }
@@ -90,7 +99,11 @@ impl SpringRig {
 fn nearest_springs_above(skeleton: &Skeleton, is_spring: &[bool]) -> Vec<Option<JointId>> {
     let mut above: Vec<Option<JointId>> = Vec::new();
     for parent in &skeleton.parents {
-        above.push(parent.and_then(|parent| if is_spring[parent.index()] { Some(parent) } else { above[parent.index()] }));
+        above.push(
+            parent.and_then(
+                |parent| if is_spring[parent.index()] { Some(parent) } else { above[parent.index()] },
+            ),
+        );
     }
     above
 }
@@ -106,7 +119,8 @@ struct GroupBuilder {
 
 impl GroupBuilder {
     fn add_chain(&mut self, chain: &SpringChain, is_taken: &mut [bool]) {
-        let colliders: Arc<[u32]> = chain.colliders.iter().map(|collider| self.collider_index(collider)).collect();
+        let colliders: Arc<[u32]> =
+            chain.colliders.iter().map(|collider| self.collider_index(collider)).collect();
         for &settings in &chain.joints {
             let Some(axis) = Vec3A::from(settings.tail).try_normalize() else { continue };
             if !is_taken[settings.joint.index()] {
@@ -132,7 +146,12 @@ impl GroupBuilder {
         })
     }
 
-    fn build(mut self, center: Option<JointId>, skeleton: &Skeleton, springs_above: &[Option<JointId>]) -> SpringGroup {
+    fn build(
+        mut self,
+        center: Option<JointId>,
+        skeleton: &Skeleton,
+        springs_above: &[Option<JointId>],
+    ) -> SpringGroup {
         self.group.center = center.map(|center| self.anchor_index(Some(center)));
 
         let mut link_indices = HashMap::<JointId, usize>::default();
@@ -153,6 +172,13 @@ impl GroupBuilder {
             let spring = self.springs.remove(&joint);
             self.group.links.push(Link { joint, parent, anchor, has_children: false, spring });
         }
+
+        let depth = |link: &Link| skeleton.depths[link.joint.index()];
+        let mut start = 0;
+        for level in self.group.links.chunk_by(|first, second| depth(first) == depth(second)) {
+            self.group.levels.push(start..start + level.len());
+            start += level.len();
+        }
         self.group
     }
 
@@ -161,7 +187,8 @@ impl GroupBuilder {
         let mut linked: foldhash::HashSet<JointId> = self.springs.keys().copied().collect();
         for &joint in self.springs.keys() {
             if springs_above[joint.index()].is_some_and(|above| self.springs.contains_key(&above)) {
-                let between: Vec<JointId> = skeleton.ancestors(joint).take_while(|above| !linked.contains(above)).collect();
+                let between: Vec<JointId> =
+                    skeleton.ancestors(joint).take_while(|above| !linked.contains(above)).collect();
                 linked.extend(between);
             }
         }

@@ -154,16 +154,22 @@ impl Moment {
     }
 }
 
-fn read_pose(group: &SpringGroup, solver: &mut Solver<impl Locals>, state: &mut GroupState, memory: &mut SpringMemory) {
+fn read_pose(
+    group: &SpringGroup,
+    solver: &mut Solver<impl Locals>,
+    state: &mut GroupState,
+    memory: &mut SpringMemory,
+) {
     state.anchors.clear();
     for anchor in &group.anchors {
         state.anchors.push(anchor.map_or(Affine3A::IDENTITY, |joint| solver.in_model(joint)));
     }
-    memory.links.clear();
-    for link in &group.links {
+    memory.links.resize(group.links.len(), LinkPose::default());
+    for (link, pose) in group.links.iter().zip(&mut memory.links) {
         let animated = solver.locals.local(link.joint);
-        let local = animated.to_affine();
-        memory.links.push(LinkPose { local, rotation: animated.rotation, swing: Quat::IDENTITY, in_model: local });
+        pose.local = animated.to_affine();
+        pose.rotation = animated.rotation;
+        pose.swing = Quat::IDENTITY;
     }
 }
 
@@ -175,7 +181,14 @@ impl GroupState {
     }
 
     /// Between the two moments, the anchors are taken to have moved evenly.
-    fn advance_from(&mut self, earlier: &Self, group: &SpringGroup, span: &Span, forces: &Forces, memory: &mut SpringMemory) {
+    fn advance_from(
+        &mut self,
+        earlier: &Self,
+        group: &SpringGroup,
+        span: &Span,
+        forces: &Forces,
+        memory: &mut SpringMemory,
+    ) {
         self.carry_over(earlier, group, span, memory);
         for step in 1..=span.whole_steps {
             let share = ((f64::from(step) - span.phase) / span.length).min(1.0) as f32;
@@ -201,7 +214,9 @@ impl GroupState {
         memory.earlier_anchors.clear();
         memory.earlier_anchors.extend(earlier.anchors.iter().map(|anchor| carry * *anchor));
 
-        let is_near = |(from, to): (&Affine3A, &Affine3A)| from.translation.distance(to.translation) < span.longest_move;
+        let is_near = |(from, to): (&Affine3A, &Affine3A)| {
+            from.translation.distance(to.translation) < span.longest_move
+        };
         let has_jumped = span.is_jump || !memory.earlier_anchors.iter().zip(&self.anchors).all(is_near);
         if has_jumped {
             memory.earlier_anchors.clone_from(&self.anchors);

@@ -26,15 +26,17 @@ pub(crate) struct SpringMemory {
     colliders: Vec<PlacedCollider>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct LinkPose {
     /// As the animation has it.
     pub local: Affine3A,
     pub rotation: Quat,
     /// What the latest step has added to that rotation.
     pub swing: Quat,
-    /// With the swing; kept only for links with children.
+    /// After a step, it has the swing only if the link has children.
     pub in_model: Affine3A,
+    /// From the joint towards its tail, in model space.
+    pub to_tail: Vec3A,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,64 +60,89 @@ impl SpringMemory {
     /// `self.anchors` and the animated part of `self.links` must be set.
     pub(super) fn step(&mut self, group: &SpringGroup, tails: &mut [Tail], forces: &Forces, kind: StepKind) {
         self.colliders.clear();
-        self.colliders.extend(group.colliders.iter().map(|(collider, anchor)| collider.placed(&self.anchors[*anchor])));
+        self.colliders
+            .extend(group.colliders.iter().map(|(collider, anchor)| collider.placed(&self.anchors[*anchor])));
 
-        for (index, (link, tail)) in group.links.iter().zip(tails).enumerate() {
-            let parent = match link.parent {
-                Parent::Anchor(anchor) => &self.anchors[anchor],
-                Parent::Link(parent) => &self.links[parent].in_model,
-            };
-            let mut in_model = *parent * self.links[index].local;
-            let pose = &mut self.links[index];
-            if let Some(spring) = &link.spring {
-                pose.swing = swing(spring, &in_model, tail, &self.colliders, forces, kind);
+        // Each loop is short and its links are independent, so the CPU can work on several at once.
+        for level in &group.levels {
+            for index in level.clone() {
+                let parent = match group.links[index].parent {
+                    Parent::Anchor(anchor) => &self.anchors[anchor],
+                    Parent::Link(parent) => &self.links[parent].in_model,
+                };
+                self.links[index].in_model = *parent * self.links[index].local;
             }
-            if link.has_children {
-                in_model.matrix3 *= Mat3A::from_quat(pose.swing);
-                pose.in_model = in_model;
+
+            let links = &group.links[level.clone()];
+            let poses = &mut self.links[level.clone()];
+            for ((link, pose), tail) in links.iter().zip(&mut *poses).zip(&mut tails[level.clone()]) {
+                if let Some(spring) = &link.spring {
+                    pose.to_tail = move_tail(spring, &pose.in_model, tail, &self.colliders, forces, kind);
+                }
+            }
+            for (link, pose) in links.iter().zip(&mut *poses) {
+                if let Some(spring) = &link.spring {
+                    pose.swing = turn_to_tail(spring, pose);
+                }
+            }
+            for (link, pose) in links.iter().zip(poses) {
+                if link.has_children {
+                    pose.in_model.matrix3 *= Mat3A::from_quat(pose.swing);
+                }
             }
         }
     }
 }
 
-/// Moves a tail, and returns the turn in the joint's own space that points at it. `unswung` is the joint without that turn.
+/// Returns the way from the joint to the moved tail, at any length. `unswung` is the joint without its swing.
 #[inline(always)]
-fn swing(
+fn move_tail(
     spring: &Spring,
     unswung: &Affine3A,
     tail: &mut Tail,
     colliders: &[PlacedCollider],
     forces: &Forces,
     kind: StepKind,
-) -> Quat {
+) -> Vec3A {
     let settings = &spring.settings;
     let head = unswung.translation;
     let at_rest = unswung.matrix3 * Vec3A::from(settings.tail);
     let length = at_rest.length();
     if kind == StepKind::Start || !tail.position.is_finite() {
         *tail = Tail { position: head + at_rest, previous: head + at_rest };
-        return Quat::IDENTITY;
+        return at_rest;
     }
 
     let inertia = (tail.position - tail.previous) * (1.0 - settings.drag);
-    let pull = at_rest * (settings.stiffness / length) + forces.to_model * (Vec3A::from(settings.gravity) + forces.wind);
+    let pull = at_rest * (settings.stiffness / length)
+        + forces.to_model * (Vec3A::from(settings.gravity) + forces.wind);
     let share = if let StepKind::Partial(share) = kind { share } else { 1.0 };
-    let moved = tail.position + share * (inertia + pull * STEP_SECONDS as f32);
+    let mut to_tail = tail.position - head + share * (inertia + pull * STEP_SECONDS as f32);
 
-    let mut direction = (moved - head).normalize();
-    let mut position = head + direction * length;
+    let mut position = head + to_tail.normalize() * length;
     for &collider in spring.colliders.iter() {
         if let Some(push) = colliders[collider as usize].push(position, settings.radius) {
-            direction = (position + push - head).normalize();
-            position = head + direction * length;
+            to_tail = position + push - head;
+            position = head + to_tail.normalize() * length;
         }
     }
     if kind == StepKind::Whole {
         *tail = Tail { position, previous: tail.position };
     }
+    to_tail
+}
 
+/// The turn in the joint's own space that points it at its tail.
+#[inline(always)]
+fn turn_to_tail(spring: &Spring, pose: &LinkPose) -> Quat {
     // Under an even scale, the transpose is the inverse but for its length.
-    let own_direction = unswung.matrix3.transpose_mul_vec3(direction.into()).normalize();
-    let swing = shortest_arc(spring.axis.into(), own_direction).normalize();
+    let own = pose.in_model.matrix3.transpose() * pose.to_tail;
+    let along = spring.axis.dot(own);
+    let unscaled = if along > 0.0 {
+        Quat::from_vec4(spring.axis.cross(own).extend(own.length() + along))
+    } else {
+        shortest_arc(spring.axis.into(), own.normalize().into())
+    };
+    let swing = unscaled.normalize();
     if swing.is_finite() { swing } else { Quat::IDENTITY }
 }
