@@ -256,7 +256,7 @@ impl Example for Viewer {
 
         match event {
             WindowEvent::CursorMoved { position, .. } => {
-                self.pointer = Some(vec2(position.x as f32, position.y as f32))
+                self.pointer = Some(vec2(position.x as f32, position.y as f32));
             }
             WindowEvent::CursorLeft { .. } => self.pointer = None,
             _ => {}

@@ -121,7 +121,7 @@ fn a_gaze_with_no_eye_joints_drives_expressions_and_gives_way_to_a_blink() {
     let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&model));
     let instance = scene.instance_mut(id).unwrap().set_transform(at(0.0, 1.0, 0.0));
     let assert_looks = |instance: &mut Instance, expected: Vec4| {
-        let weights = Vec4::from_slice(&instance.drawn_morph_weights());
+        let weights = Vec4::from_slice(instance.drawn_morph_weights());
         assert!(weights.abs_diff_eq(expected, 1e-5), "{weights} is not {expected}");
     };
     assert_looks(instance.set_gaze(Some(vec3(1.0, 1.0, -1.0))).unwrap(), Vec4::new(0.5, 0.0, 0.0, 0.0));

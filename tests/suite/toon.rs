@@ -65,12 +65,12 @@ fn the_rim_and_the_matcap_are_added() {
     let (gpu, normal) = (Gpu::new(), vec3(0.48, 0.64, 0.6));
     let dim = |lighting: &mut Lighting| lighting.sun = Vec3::splat(0.2);
     let rim = toon(|toon| {
-        (toon.rim_color, toon.rim_power, toon.rim_lift, toon.rim_lighting) = (Vec3::Y, 2.0, 0.3, 0.5)
+        (toon.rim_color, toon.rim_power, toon.rim_lift, toon.rim_lighting) = (Vec3::Y, 2.0, 0.3, 0.5);
     });
     assert_color(shade(&gpu, rim, normal, dim), [51, 75, 0]);
 
     let matcap = toon(|toon| {
-        (toon.matcap_map, toon.matcap_color, toon.rim_lighting) = (Some(four_colors()), Vec3::splat(0.4), 0.0)
+        (toon.matcap_map, toon.matcap_color, toon.rim_lighting) = (Some(four_colors()), Vec3::splat(0.4), 0.0);
     });
     assert_color(shade(&gpu, matcap, normal, dim), [51, 102, 0]);
 }
@@ -121,7 +121,7 @@ fn uvs_scroll_and_spin_with_the_scenes_clock_as_far_as_their_map_allows() {
     {
         let mut material = toon(|toon| {
             (toon.uv_scroll.x, toon.uv_spin, toon.uv_speed_map) =
-                (scroll, spin, Some(image(1, &[[0, 0, blue, 0]])))
+                (scroll, spin, Some(image(1, &[[0, 0, blue, 0]])));
         });
         (material.base_color, material.base_color_map) = (Vec4::ONE, Some(four_colors()));
         let mut scene = sunlit(&still([(material, quad(Vec3::ZERO, 2.0))]));

@@ -147,7 +147,8 @@ fn features(model: &Model) -> [usize; 7] {
 fn damage_costs_its_own_feature_and_a_warning_that_says_where() {
     let constraint =
         format!("/nodes/{}/extensions/VRMC_node_constraint/constraint/roll/source", node_of("rightLowerArm"));
-    let cases: [(fn() -> Gltf, &str, Value, &str, [usize; 7]); 11] = [
+    type Case<'a> = (fn() -> Gltf, &'a str, Value, &'a str, [usize; 7]);
+    let cases: [Case; 11] = [
         (avatar, "/extensions/VRMC_vrm/meta/authors", json!(3), "VRMC_vrm.meta", [0, 2, 1, 1, 2, 1, 1]),
         (
             avatar,
