@@ -45,6 +45,8 @@ pub(crate) struct RayTarget<'a> {
     /// How far the effect may move a vertex.
     pub margin: f32,
     pub hidden: &'a HiddenMeshes,
+    /// Meshes whose own masks share no bit with this are passed through.
+    pub layer_mask: u32,
 }
 
 impl Ray {
@@ -112,8 +114,9 @@ impl RayTarget<'_> {
         for cluster in batch.clusters() {
             let section = &batch.sections[cluster.section];
             let part = section.part;
-            let is_hidden =
-                self.hidden.contains(section) || asset.is_switched_off(part, &self.pose.morph_weights);
+            let is_hidden = section.layer_mask & self.layer_mask == 0
+                || self.hidden.contains(section)
+                || asset.is_switched_off(part, &self.pose.morph_weights);
             if is_hidden || !ray.meets_box(self.bounds_of(&cluster.bones)) {
                 continue;
             }

@@ -18,6 +18,8 @@ use std::sync::Arc;
 /// What a model is made of. Models derived from one another share the large parts.
 #[derive(Clone, Default)]
 pub(crate) struct Asset {
+    /// Shared by all the models that were derived from one.
+    pub lineage: Arc<()>,
     pub skeleton: Skeleton,
     /// The joints that came with garments, in order.
     pub garment_joints: Vec<JointId>,
@@ -65,6 +67,15 @@ pub(crate) struct Part {
     /// The nearest of the asset's switches that can hide it.
     pub switch: Option<usize>,
     pub seen_by: SeenBy,
+    /// For a garment, the first source vertex and the `seen_by` of each part that it had. They count in place of `seen_by`.
+    pub merged_seen_by: Vec<(u32, SeenBy)>,
+}
+
+impl Part {
+    pub fn seen_by_at(&self, source_vertex: u32) -> SeenBy {
+        let begun = self.merged_seen_by.partition_point(|&(first, _)| first <= source_vertex);
+        self.merged_seen_by[..begun].last().map_or(self.seen_by, |&(_, seen_by)| seen_by)
+    }
 }
 
 /// Which cameras show a part of an avatar. See [`Model::with_first_person`](crate::Model::with_first_person).

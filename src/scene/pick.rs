@@ -51,7 +51,7 @@ impl Scene {
 
         let mut nearest = None;
         for slot in candidates {
-            if let Some(hit) = hit_instance(self.lend(slot), ray)? {
+            if let Some(hit) = hit_instance(self.lend(slot), ray, layer_mask)? {
                 ray.reach = hit.distance;
                 nearest = Some(hit);
             }
@@ -60,7 +60,7 @@ impl Scene {
     }
 }
 
-fn hit_instance(instance: &mut Instance, ray: Ray) -> Result<Option<Hit>> {
+fn hit_instance(instance: &mut Instance, ray: Ray, layer_mask: u32) -> Result<Option<Hit>> {
     let to_model = instance.world.inverse();
     let in_model = Ray {
         origin: to_model.transform_point3(ray.origin),
@@ -73,7 +73,9 @@ fn hit_instance(instance: &mut Instance, ray: Ray) -> Result<Option<Hit>> {
         return Ok(None);
     }
 
-    let Some(TriangleHit { part, batch, triangle, distance, joint }) = instance.first_hit(in_model)? else {
+    let Some(TriangleHit { part, batch, triangle, distance, joint }) =
+        instance.first_hit(in_model, layer_mask)?
+    else {
         return Ok(None);
     };
     let point = ray.origin + ray.direction * distance;

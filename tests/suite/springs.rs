@@ -282,3 +282,37 @@ fn impossible_springs_are_refused() {
     chain.joints[1].drag = f32::NAN;
     assert_fails(model.with_springs(&[chain]), ErrorKind::Invalid, &["chain 0", "\"b\""]);
 }
+
+#[test]
+fn a_change_of_scale_or_handedness_is_not_felt_as_motion() {
+    let mut swinger = Swinger::new(&pendulum(|chain, _| chain.joints[0].gravity = Vec3::Z), Mat4::IDENTITY);
+    let settled = swinger.settle(Mat4::IDENTITY);
+    for scale in [Vec3::splat(1.5), Vec3::splat(0.2), vec3(-0.2, 0.2, 0.2)] {
+        for _ in 0..3 {
+            assert_near(swinger.step(STEP, Mat4::from_scale(scale)), settled, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_collider_pushes_alike_wherever_it_stands_among_distant_ones() {
+    let swing_among = |before: usize, after: usize| {
+        let model = pendulum(|chain, body| {
+            let far =
+                |index: usize| ColliderShape::Sphere { center: Vec3::splat(5.0 + index as f32), radius: 0.5 };
+            let near = ColliderShape::Capsule {
+                start: vec3(0.4, -1.5, -0.1),
+                end: vec3(0.4, -1.5, 9.0),
+                radius: 0.3,
+            };
+            let shapes = (0..before).map(far).chain([near]).chain((0..after).map(far));
+            chain.colliders.extend(shapes.map(|shape| Collider::new(body, shape)));
+        });
+        Swinger::new(&model, Mat4::IDENTITY).sway(60, Mat4::IDENTITY)
+    };
+    let alone = swing_among(0, 0);
+    assert_ne!(alone, Swinger::plain().sway(60, Mat4::IDENTITY));
+    for (before, after) in [(3, 0), (4, 1), (6, 7)] {
+        assert_eq!(swing_among(before, after), alone);
+    }
+}

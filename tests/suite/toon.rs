@@ -70,7 +70,8 @@ fn the_rim_and_the_matcap_are_added() {
     assert_color(shade(&gpu, rim, normal, dim), [51, 75, 0]);
 
     let matcap = toon(|toon| {
-        (toon.matcap_map, toon.matcap_color, toon.rim_lighting) = (Some(four_colors()), Vec3::splat(0.4), 0.0);
+        (toon.matcap_map, toon.matcap_color, toon.rim_lighting) =
+            (Some(four_colors()), Vec3::splat(0.4), 0.0);
     });
     assert_color(shade(&gpu, matcap, normal, dim), [51, 102, 0]);
 }

@@ -239,9 +239,13 @@ fn a_first_person_view_leaves_out_what_moves_with_the_head_and_other_views_keep_
     let model = builder.build().with_seen_by("visor", SeenBy::FirstPerson).unwrap();
     assert_fails(model.with_first_person(2, 4), ErrorKind::NotFound, &["no head"]);
 
-    let model =
-        model.with_gaze(&Gaze::new(head, Vec3::ZERO, [None; 2])).unwrap().with_first_person(2, 4).unwrap();
-    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&model));
+    let model = model.with_gaze(&Gaze::new(head, Vec3::ZERO, [None; 2])).unwrap();
+    let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&model));
+    let dressed = model.with_garment("twin", &model).unwrap().0.with_first_person(2, 4).unwrap();
+    scene.instance_mut(id).unwrap().set_model(&dressed).unwrap();
+    let mut hits_face = |mask| scene.pick(vec3(-0.5, 0.5, 1.0), Vec3::NEG_Z, mask).unwrap().is_some();
+    assert_eq!([hits_face(1 | 2), hits_face(1 | 4)], [false, true]);
+
     for config in every_path() {
         let mut renderer = gpu.renderer(config);
         for (layer_mask, expected) in [(1 | 2, [WHITE, BLACK, RED]), (1 | 4, [WHITE, WHITE, BLACK])] {
@@ -251,4 +255,65 @@ fn a_first_person_view_leaves_out_what_moves_with_the_head_and_other_views_keep_
             assert_eq!([picture.at(0.5, -0.5), picture.at(-0.5, 0.5), picture.at(3.0, 0.0)], expected);
         }
     }
+}
+
+#[test]
+fn lists_and_objects_of_the_wrong_type_and_bones_with_no_node_are_warned_of() {
+    let legacy = [
+        "VRM",
+        "VRM/secondaryAnimation",
+        "VRM/secondaryAnimation/boneGroups",
+        "VRM/blendShapeMaster/blendShapeGroups",
+    ];
+    let current = ["VRMC_vrm", "VRMC_springBone/springs", "VRMC_vrm/expressions/preset"];
+    for (make, paths) in [(legacy_avatar as fn() -> Gltf, &legacy[..]), (avatar, &current)] {
+        for path in paths {
+            let mut file = make();
+            *file.json.pointer_mut(&format!("/extensions/{path}")).unwrap() = json!(7);
+            assert_warns(&file.load().unwrap(), &[&path.replace('/', "."), "it is not"]);
+        }
+    }
+
+    let mut file = avatar();
+    file.json["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"]["jaw"] = json!({"node": 999});
+    assert_warns(&file.load().unwrap(), &["jaw", "999"]);
+}
+
+#[test]
+fn an_avatar_that_says_nothing_of_its_eyes_still_has_a_place_for_a_camera() {
+    let mut file = avatar();
+    let extension = &mut file.json["extensions"]["VRMC_vrm"];
+    extension["lookAt"] = json!(null);
+    extension["humanoid"]["humanBones"].as_object_mut().unwrap().retain(|bone, _| !bone.ends_with("Eye"));
+    let model = file.load().unwrap();
+    assert_eq!(model.gaze().map(|gaze| (gaze.origin, gaze.eyes)), Some((vec3(0.0, 0.06, 0.0), [None; 2])));
+}
+
+#[test]
+fn presets_keep_their_names_against_custom_groups_and_bound_shapes_start_from_zero() {
+    let mut file = legacy_avatar();
+    let groups =
+        file.json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"].as_array_mut().unwrap();
+    groups.splice(..0, [json!({"name": "happy"}), json!({"name": "Surprised", "presetName": "unknown"})]);
+    let shapes = file.primitive()["targets"].as_array().unwrap().len();
+    file.json["meshes"][0]["weights"] = json!(vec![0.4; shapes]);
+
+    let model = file.load().unwrap();
+    let names: Vec<&str> = model.expressions().map(|(_, name)| name).collect();
+    assert_eq!(names, ["happy 0", "surprised", "happy", "blink"]);
+    assert_eq!(model.rest_pose().morph_weights[0], 0.0);
+}
+
+#[test]
+fn a_garment_brings_the_constraints_of_its_own_joints() {
+    let mut builder = ModelBuilder::new();
+    let arm = builder.add_joint("arm", None, Transform::IDENTITY).unwrap();
+    let wearer = builder.build();
+    let mut builder = ModelBuilder::new();
+    builder.add_joint("arm", None, Transform::IDENTITY).unwrap();
+    let sleeve = builder.add_joint("sleeve", Some(arm), Transform::IDENTITY).unwrap();
+    add(&mut builder, "", Binding::Joint(sleeve), unlit(WHITE), quad(Vec3::ZERO, 1.0));
+    let constraints = [JointConstraint::new(sleeve, arm, ConstraintKind::Rotation)];
+    let garment = builder.build().with_constraints(&constraints).unwrap();
+    assert_eq!(wearer.with_garment("shirt", &garment).unwrap().0.constraints(), constraints);
 }

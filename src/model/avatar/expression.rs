@@ -11,7 +11,7 @@ use glam::{Vec2, Vec4};
 pub struct Expression {
     pub(crate) name: String,
     pub(super) rules: ExpressionRules,
-    pub(super) morphs: Vec<(MorphId, f32)>,
+    pub(crate) morphs: Vec<(MorphId, f32)>,
     pub(super) colors: Vec<ColorTarget>,
     pub(super) uv_transforms: Vec<UvTarget>,
 }

@@ -19,12 +19,17 @@ impl Model {
     /// act on.
     pub fn with_seen_by(&self, part: impl Key<PartId>, seen_by: SeenBy) -> Result<Self> {
         let mut asset = self.asset().clone();
-        Arc::make_mut(&mut asset.parts[self.parts().find(part)?.index()]).seen_by = seen_by;
+        let part = Arc::make_mut(&mut asset.parts[self.parts().find(part)?.index()]);
+        part.seen_by = seen_by;
+        part.merged_seen_by.clear();
         Ok(self.with_same_rig(asset))
     }
 
     /// This model for a player who looks through its eyes. What only they should see is drawn in views whose
     /// [`layer_mask`](crate::View::layer_mask) shares a bit with `first_person`, and the head likewise with `third_person`.
+    ///
+    /// The view must still share a bit with the instance's own mask, which is 1 by default. So use other bits here, and add
+    /// them to those of the views. [`Scene::pick`](crate::Scene::pick) goes by the masks too.
     ///
     /// Meshes are cut where the head begins, and their levels of detail are made again, so this is for loading time.
     pub fn with_first_person(&self, first_person: u32, third_person: u32) -> Result<Self> {
@@ -36,13 +41,16 @@ impl Model {
             let is_on_head = |&vertex: &u32| {
                 influences.of(vertex as usize).iter().any(|influence| is_head_bone[influence.bone as usize])
             };
-            let mask_of =
-                |section: &Section, primitive: &[u32]| match asset.parts[section.part.index()].seen_by {
-                    SeenBy::FirstPerson => first_person,
-                    SeenBy::ThirdPerson => third_person,
-                    SeenBy::Auto if primitive.iter().any(is_on_head) => third_person,
-                    SeenBy::Auto | SeenBy::Both => u32::MAX,
-                };
+            let seen_by = |section: &Section, vertex: u32| {
+                let source = batch.source_vertex(vertex as usize).map_or(0, |(_, source)| source);
+                asset.parts[section.part.index()].seen_by_at(source)
+            };
+            let mask_of = |section: &Section, primitive: &[u32]| match seen_by(section, primitive[0]) {
+                SeenBy::FirstPerson => first_person,
+                SeenBy::ThirdPerson => third_person,
+                SeenBy::Auto if primitive.iter().any(is_on_head) => third_person,
+                SeenBy::Auto | SeenBy::Both => u32::MAX,
+            };
             *batch = Arc::new(batch.with_layer_masks(mask_of));
         }
 

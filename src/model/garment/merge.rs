@@ -1,9 +1,9 @@
 //! Adds a garment's joints, materials, blend shapes and meshes to its wearer's.
 
 use super::bones::{BoneSharer, Rebinding};
+use super::drivers::{add_constraints, add_springs};
 use super::fit::Fit;
 use super::joint_names::match_joints;
-use super::springs::add_springs;
 use crate::anim::{Bone, InBetween, Skeleton, Transform};
 use crate::bounds::stretch;
 use crate::error::{Error, ErrorKind, Result};
@@ -22,11 +22,10 @@ impl Model {
     pub(crate) fn has_grown_from(&self, other: &Self) -> bool {
         let new = self.asset();
         let old = other.asset();
-        let is_shared = |batch| new.batches.iter().any(|own| Arc::ptr_eq(own, batch));
         new.skeleton.parents.starts_with(&old.skeleton.parents)
             && old.bones.len() <= new.bones.len()
             && old.parts.len() <= new.parts.len()
-            && old.batches.first().is_none_or(is_shared)
+            && (old.batches.is_empty() || Arc::ptr_eq(&old.lineage, &new.lineage))
     }
 
     /// This model wearing the meshes of `garment`, as one more part named `name`. Also returns the garment's joints
@@ -34,7 +33,7 @@ impl Model {
     ///
     /// Joints match by name, whatever their prefix, letter case and separators, or else as the bones of two
     /// [humanoids](Self::humanoid). The garment takes on the wearer's units and rest pose.
-    /// Joints that only the garment has are added, with their springs. Its blend shapes join those of the same names,
+    /// Joints that only the garment has are added, with their springs and constraints. Its blend shapes join those of the same names,
     /// and its clips are left out. A material whose name is taken is called `name/material`.
     pub fn with_garment(&self, name: &str, garment: &Self) -> Result<(Self, Vec<String>)> {
         let mut asset = self.asset().clone();
@@ -71,6 +70,7 @@ impl Model {
         let bones: Vec<Bone> = garment.bones.iter().filter_map(on_wearer).collect();
         add_meshes(&mut asset, name, garment, &bones, Affine3A::from_mat3(fit.alignment.into()));
         add_springs(&mut asset, garment, &joints, &fit)?;
+        add_constraints(&mut asset, garment, &joints, self.joints().len())?;
         asset.measure_dual_margins(self.batches().len());
         Ok((Self::new(asset).with_clips_prepared(0), unmatched))
     }
@@ -240,6 +240,10 @@ fn merge_parts(parts: &[Arc<Part>]) -> (Part, Vec<SourceStart>) {
     let mut starts = Vec::new();
     for part in parts {
         let start = SourceStart { vertex: merged.positions.len() as u32, polygon: merged.polygon_count };
+        merged.merged_seen_by.push((start.vertex, part.seen_by));
+        merged
+            .merged_seen_by
+            .extend(part.merged_seen_by.iter().map(|&(first, seen_by)| (start.vertex + first, seen_by)));
         merged.positions.extend(&part.positions);
         merged.weld_map.extend(part.weld_map.iter().map(|vertex| start.vertex + vertex));
         merged.polygon_count += part.polygon_count;

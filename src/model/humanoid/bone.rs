@@ -56,6 +56,10 @@ impl HumanBone {
         ALL.into_iter()
     }
 
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        Self::all().find(|bone| bone.name() == name)
+    }
+
     /// The bone's name in VRM, such as `leftUpperArm`.
     pub(crate) fn name(self) -> String {
         let mut name = format!("{self:?}");

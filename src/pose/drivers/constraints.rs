@@ -1,7 +1,7 @@
 //! Joints that follow other joints, as in `VRMC_node_constraint`.
 
 use crate::anim::Skeleton;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::handle::JointId;
 use crate::pose::ik::{Locals, Solver, shortest_arc};
 use glam::{Quat, Vec3};
@@ -98,9 +98,16 @@ pub(crate) fn in_solving_order(
         };
     }
 
-    let ordered: Vec<JointConstraint> =
-        topological_order(&needs).into_iter().filter_map(|step| by_step[step]).collect();
-    ensure!(ordered.len() == constraints.len(), "the constraints depend on one another in a circle");
+    let mut ordered = Vec::new();
+    for step in topological_order(&needs) {
+        ordered.extend(by_step[step].take());
+    }
+    if let Some(waiting) = by_step.into_iter().flatten().next() {
+        let name = skeleton.joints.name(waiting.joint)?;
+        return Err(Error::invalid(format_args!(
+            "the constraint of joint {name:?} depends on a circle of constraints"
+        )));
+    }
     Ok(ordered)
 }
 

@@ -58,7 +58,7 @@ impl Instance {
     }
 
     /// The visible triangle that a model-space ray meets first.
-    pub(crate) fn first_hit(&mut self, ray: Ray) -> Result<Option<TriangleHit>> {
+    pub(crate) fn first_hit(&mut self, ray: Ray, layer_mask: u32) -> Result<Option<TriangleHit>> {
         if !ray.meets_box(self.bounds()) {
             return Ok(None);
         }
@@ -73,6 +73,6 @@ impl Instance {
         let rig = self.model.rig();
         let source = PoseSource { recipe: &self.recipe, world: &self.world };
         let pose = self.queried.at_version(self.pose_version, rig.skeleton).skin(&rig, source);
-        Ok(RayTarget { model: &self.model, pose, effect, margin, hidden }.first_hit(ray))
+        Ok(RayTarget { model: &self.model, pose, effect, margin, hidden, layer_mask }.first_hit(ray))
     }
 }

@@ -10,6 +10,7 @@ type ReadFeature<'a, 'source> = fn(&mut Reader<'a, 'source>, &Value) -> Result<(
 impl<'a, 'source> Reader<'a, 'source> {
     /// The nodes must have their meshes. A file with both versions is read as VRM 1.0.
     pub fn add_avatar(&mut self) -> Result<()> {
+        self.check_containers()?;
         let extensions = &self.document.raw["extensions"];
         if extensions["VRMC_vrm"].is_object() {
             self.import.builder.asset().forward = Some(Vec3::Z);
@@ -23,6 +24,7 @@ impl<'a, 'source> Reader<'a, 'source> {
                     ("firstPerson", Self::add_annotations),
                 ],
             )?;
+            self.add_usual_gaze_for(&extensions["VRMC_vrm"]["lookAt"])?;
         } else if extensions["VRM"].is_object() {
             self.import.builder.asset().forward = Some(Vec3::NEG_Z);
             self.add_features(
@@ -36,6 +38,7 @@ impl<'a, 'source> Reader<'a, 'source> {
                     ("secondaryAnimation", Self::add_legacy_springs),
                 ],
             )?;
+            self.add_usual_gaze_for(&extensions["VRM"]["firstPerson"])?;
         } else if extensions["VRMC_vrm_animation"].is_object() {
             self.import.builder.asset().forward = Some(Vec3::Z);
             self.add_features(

@@ -133,6 +133,10 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn keep_expression(&mut self, expression: &Expression) -> Result<()> {
+        // VRM counts a blend shape that expressions drive from 0, whatever weight its mesh gives it.
+        for (morph, _) in &expression.morphs {
+            self.import.builder.asset().skeleton.rest.morph_weights[morph.index()] = 0.0;
+        }
         self.import.budget.bytes.spend(BYTES_PER_MORPH + expression.name.len())?;
         self.import.builder.asset().add_expression(expression)
     }

@@ -9,7 +9,7 @@ use crate::model::HumanBone;
 use crate::pose::{Gaze, GazeRange};
 use glam::Vec3;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// From the head to between the eyes, for a file that does not say.
 const USUAL_ORIGIN: Vec3 = Vec3::new(0.0, 0.06, 0.0);
@@ -53,14 +53,14 @@ impl Reader<'_, '_> {
         let uses_expressions = matches!(look_at.kind.as_str(), "expression" | "BlendShape");
         let eyes =
             [HumanBone::LeftEye, HumanBone::RightEye].map(|eye| self.bone(eye).filter(|_| !uses_expressions));
-        if !uses_expressions && eyes == [None; 2] {
-            return Ok(());
-        }
 
         let range = |map: RangeMap| GazeRange {
             input: map.input_max_value.unwrap_or(USUAL_INPUT).to_radians(),
             output: if uses_expressions {
                 map.output_scale.unwrap_or(1.0)
+            } else if eyes == [None; 2] {
+                // Nothing can move, but a first-person camera still needs the origin.
+                0.0
             } else {
                 map.output_scale.unwrap_or(USUAL_EYE_ANGLE).to_radians()
             },
@@ -76,6 +76,14 @@ impl Reader<'_, '_> {
             up: range(look_at.range_map_vertical_up),
             down: range(look_at.range_map_vertical_down),
         })
+    }
+
+    /// Gives an avatar the usual gaze if `raw`, which would describe its own, is absent.
+    pub(super) fn add_usual_gaze_for(&mut self, raw: &Value) -> Result<()> {
+        if raw.is_null() && self.bone(HumanBone::Head).is_some() {
+            self.add_gaze(&Value::Object(Map::new()))?;
+        }
+        Ok(())
     }
 
     fn bone(&mut self, bone: HumanBone) -> Option<JointId> {

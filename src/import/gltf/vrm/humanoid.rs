@@ -2,9 +2,12 @@
 
 use crate::error::{Result, ensure};
 use crate::import::gltf::reader::Reader;
-use crate::import::gltf::schema::array_items;
+use crate::import::gltf::schema::{array_items, deserialize};
 use crate::model::{HumanBone, Humanoid};
 use serde_json::Value;
+
+/// What VRM 0.x writes for a bone that the avatar lacks.
+const NO_NODE: i64 = -1;
 
 impl Reader<'_, '_> {
     pub(super) fn add_humanoid(&mut self, raw: &Value) -> Result<()> {
@@ -25,10 +28,11 @@ impl Reader<'_, '_> {
     fn set_humanoid<'v>(&mut self, entries: impl Iterator<Item = (String, &'v Value)>) -> Result<()> {
         let mut humanoid = Humanoid::default();
         for (name, entry) in entries {
-            let bone = HumanBone::all().find(|bone| bone.name() == name);
-            let joint = entry["node"].as_i64().and_then(|node| self.joint_of(node).ok());
-            if let Some(bone) = bone {
-                humanoid.set(bone, joint);
+            let Some(bone) = HumanBone::from_name(&name) else { continue };
+            let node = &entry["node"];
+            if !node.is_null() && node != NO_NODE {
+                let joint = deserialize(node).and_then(|node| self.joint_of(node));
+                humanoid.set(bone, self.or_left_out(joint, format_args!("humanoid.humanBones.{name}"))?);
             }
         }
         let missing = humanoid.missing();

@@ -68,11 +68,28 @@ struct Targets<'a> {
     materials: ImportedMaterials,
 }
 
-impl Group {
-    fn expression_name(&self) -> &str {
-        let preset = PRESETS.iter().find(|(old, _)| self.preset_name.eq_ignore_ascii_case(old));
-        preset.map_or(&self.name, |(_, new)| new)
+/// What each group is called. Presets choose first. Editors let several groups claim one, and the later ones then count as
+/// custom groups. Those keep their names, but for the letter case of one that VRM 1.0 has as a preset.
+fn expression_names(groups: &[(usize, Group)]) -> Vec<String> {
+    let mut taken = HashSet::<String>::default();
+    let mut presets = Vec::new();
+    for (_, group) in groups {
+        let preset = PRESETS.iter().find(|(old, _)| group.preset_name.eq_ignore_ascii_case(old));
+        let unclaimed = preset.map(|&(_, new)| new).filter(|&new| !taken.contains(new));
+        taken.extend(unclaimed.map(String::from));
+        presets.push(unclaimed);
     }
+
+    let mut names = Vec::new();
+    for ((index, group), preset) in groups.iter().zip(presets) {
+        let mut newer_presets = PRESETS.iter().map(|&(_, new)| new).chain(["surprised"]);
+        let alike = newer_presets.find(|new| group.name.eq_ignore_ascii_case(new));
+        let free = alike.into_iter().chain([group.name.as_str()]).find(|&name| !taken.contains(name));
+        let name = preset.or(free).map_or_else(|| format!("{} {index}", group.name), String::from);
+        taken.insert(name.clone());
+        names.push(name);
+    }
+    names
 }
 
 impl Reader<'_, '_> {
@@ -87,15 +104,16 @@ impl Reader<'_, '_> {
             materials: self.imported_materials(),
         };
 
-        let mut names = HashSet::default();
+        let location = |index: usize| format!("extensions.VRM.blendShapeMaster.blendShapeGroups[{index}]");
+        let mut groups = Vec::new();
         for (index, raw) in array_items(&raw["blendShapeGroups"]).iter().enumerate() {
-            let location = format!("extensions.VRM.blendShapeMaster.blendShapeGroups[{index}]");
-            let Some(group) = self.or_left_out(deserialize::<Group>(raw), &location)? else { continue };
-            // Editors let several groups claim one preset. The later ones keep their own names.
-            let is_first = names.insert(group.expression_name().to_owned());
-            let name = if is_first { group.expression_name() } else { &group.name };
-            let outcome = self.add_group_as(name, &group, &targets, &location);
-            self.or_left_out(outcome, location)?;
+            if let Some(group) = self.or_left_out(deserialize::<Group>(raw), location(index))? {
+                groups.push((index, group));
+            }
+        }
+        for ((index, group), name) in groups.iter().zip(expression_names(&groups)) {
+            let outcome = self.add_group_as(&name, group, &targets, &location(*index));
+            self.or_left_out(outcome, location(*index))?;
         }
         Ok(())
     }

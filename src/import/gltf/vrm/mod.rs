@@ -3,6 +3,7 @@
 mod animation;
 mod avatar;
 mod constraints;
+mod containers;
 mod expressions;
 mod first_person;
 mod gaze;

@@ -3,7 +3,8 @@
 use crate::anim::Skeleton;
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
+use smallvec::SmallVec;
 
 /// Points and directions are in the space of the collider's joint, and radii in the model's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,27 +59,18 @@ impl Collider {
         let place = |point: Vec3| joint.transform_point3a(point.into());
         let solid = if self.is_inside { Solid::Outside } else { Solid::Inside };
         match self.shape {
-            ColliderShape::Sphere { center, radius } => PlacedCollider {
-                point: place(center),
-                direction: Vec3A::ZERO,
-                per_length: 0.0,
+            ColliderShape::Sphere { center, radius } => {
+                PlacedCollider::new(place(center), Vec3A::ZERO, radius, solid)
+            }
+            ColliderShape::Capsule { start, end, radius } => PlacedCollider::new(
+                place(start),
+                joint.transform_vector3a((end - start).into()),
                 radius,
                 solid,
-            },
-            ColliderShape::Capsule { start, end, radius } => {
-                let direction = joint.transform_vector3a((end - start).into());
-                let per_length = direction.length_squared().max(f32::MIN_POSITIVE).recip();
-                PlacedCollider { point: place(start), direction, per_length, radius, solid }
-            }
+            ),
             ColliderShape::Plane { point, normal } => {
                 let direction = (joint.matrix3.inverse().transpose() * Vec3A::from(normal)).normalize();
-                PlacedCollider {
-                    point: place(point),
-                    direction,
-                    per_length: 0.0,
-                    radius: 0.0,
-                    solid: Solid::Behind,
-                }
+                PlacedCollider::new(place(point), direction, 0.0, Solid::Behind)
             }
         }
     }
@@ -103,9 +95,20 @@ pub(crate) struct PlacedCollider {
     per_length: f32,
     pub radius: f32,
     pub solid: Solid,
+    /// The centre and the radius of a sphere around the solid.
+    bounds: Vec4,
 }
 
 impl PlacedCollider {
+    #[inline]
+    fn new(point: Vec3A, direction: Vec3A, radius: f32, solid: Solid) -> Self {
+        let length_squared = direction.length_squared();
+        let per_length = if length_squared > f32::MIN_POSITIVE { length_squared.recip() } else { 0.0 };
+        let reach =
+            if solid == Solid::Inside { radius.abs() + 0.5 * length_squared.sqrt() } else { f32::INFINITY };
+        Self { point, direction, per_length, radius, solid, bounds: (point + 0.5 * direction).extend(reach) }
+    }
+
     /// What moves a ball clear of the collider, if it is not.
     #[inline]
     pub(super) fn push(&self, center: Vec3A, radius: f32) -> Option<Vec3A> {
@@ -122,5 +125,35 @@ impl PlacedCollider {
         let clear_distance = if keeps_out { self.radius + radius } else { (self.radius - radius).max(0.0) };
         let is_within = offset.length_squared() < clear_distance * clear_distance;
         (is_within == keeps_out).then(|| offset.normalize_or_zero() * clear_distance - offset)
+    }
+}
+
+pub(super) const SET_SIZE: usize = 4;
+
+/// Indices of colliders that a tail is tested against at once.
+pub(super) type ColliderSet = SmallVec<[u32; SET_SIZE]>;
+
+/// A sphere around the solid of each collider in a set, one to a SIMD lane.
+pub(super) struct SetBounds {
+    x: Vec4,
+    y: Vec4,
+    z: Vec4,
+    radius: Vec4,
+}
+
+impl SetBounds {
+    pub fn new(set: &ColliderSet, colliders: &[PlacedCollider]) -> Self {
+        let sphere = |lane: usize| colliders[set[lane.min(set.len() - 1)] as usize].bounds;
+        let lanes = Mat4::from_cols(sphere(0), sphere(1), sphere(2), sphere(3)).transpose();
+        Self { x: lanes.x_axis, y: lanes.y_axis, z: lanes.z_axis, radius: lanes.w_axis }
+    }
+
+    #[inline]
+    pub fn may_touch(&self, center: Vec3A, radius: f32) -> bool {
+        let x = self.x - center.x;
+        let y = self.y - center.y;
+        let z = self.z - center.z;
+        let reach = self.radius + radius;
+        (x * x + y * y + z * z).cmplt(reach * reach).any()
     }
 }

@@ -1,7 +1,7 @@
 //! A model's springs in the form that stepping reads.
 
 use super::chain::{SpringChain, SpringJoint};
-use super::collider::Collider;
+use super::collider::{Collider, ColliderSet, SET_SIZE};
 use crate::anim::Skeleton;
 use crate::bounds::Aabb;
 use crate::error::{At, Result, ensure};
@@ -10,7 +10,6 @@ use foldhash::HashMap;
 use glam::Vec3A;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The most pairs of a joint and a collider that one step may test.
 const MOST_PAIRS: usize = 1_000_000;
@@ -33,6 +32,8 @@ pub(super) struct SpringGroup {
     pub center: Option<usize>,
     /// Each with the index of its anchor.
     pub colliders: Vec<(Collider, usize)>,
+    /// The colliders of the chains in sets of up to four, as indices into `colliders`.
+    pub collider_sets: Vec<ColliderSet>,
     /// In the order of their depth.
     pub links: Vec<Link>,
     /// The runs of links that have the same depth.
@@ -60,8 +61,8 @@ pub(super) struct Spring {
     pub settings: SpringJoint,
     /// The unit direction of the tail.
     pub axis: Vec3A,
-    /// Into the group's colliders.
-    pub colliders: Arc<[u32]>,
+    /// Into the group's collider sets.
+    pub collider_sets: Range<usize>,
 }
 
 impl SpringRig {
@@ -115,20 +116,33 @@ struct GroupBuilder {
     anchor_indices: HashMap<Option<JointId>, usize>,
     /// By each collider's debug text, since floats make no keys.
     collider_indices: HashMap<String, u32>,
+    /// Chains with the same colliders share their sets.
+    sets_by_colliders: HashMap<Vec<u32>, Range<usize>>,
 }
 
 impl GroupBuilder {
     fn add_chain(&mut self, chain: &SpringChain, is_taken: &mut [bool]) {
-        let colliders: Arc<[u32]> =
-            chain.colliders.iter().map(|collider| self.collider_index(collider)).collect();
+        let collider_sets = self.collider_sets(&chain.colliders);
         for &settings in &chain.joints {
             let Some(axis) = Vec3A::from(settings.tail).try_normalize() else { continue };
             if !is_taken[settings.joint.index()] {
                 is_taken[settings.joint.index()] = true;
                 let settings = SpringJoint { drag: settings.drag.clamp(0.0, 1.0), ..settings };
-                self.springs.insert(settings.joint, Spring { settings, axis, colliders: colliders.clone() });
+                self.springs
+                    .insert(settings.joint, Spring { settings, axis, collider_sets: collider_sets.clone() });
             }
         }
+    }
+
+    fn collider_sets(&mut self, colliders: &[Collider]) -> Range<usize> {
+        let indices: Vec<u32> = colliders.iter().map(|collider| self.collider_index(collider)).collect();
+        let sets = &mut self.group.collider_sets;
+        let range = self.sets_by_colliders.entry(indices).or_insert_with_key(|indices| {
+            let start = sets.len();
+            sets.extend(indices.chunks(SET_SIZE).map(ColliderSet::from_slice));
+            start..sets.len()
+        });
+        range.clone()
     }
 
     fn anchor_index(&mut self, joint: Option<JointId>) -> usize {

@@ -130,16 +130,24 @@ impl Springs {
 
         // The translations are subtracted first, which keeps their precision far from the origin.
         let translation = *to_model * (earlier.world.translation - world.translation);
+        let earlier_axes = with_scale_of(&earlier.world.matrix3, &world.matrix3);
+        let has_flipped = earlier_axes.determinant() * world.matrix3.determinant() < 0.0;
         Span {
             length,
             phase: earlier.phase,
             whole_steps: whole_steps as u32,
             remainder: if remainder < TOLERANCE { 0.0 } else { remainder },
-            is_jump: elapsed > MOST_STEPS + TOLERANCE || earlier.jumps != self.jumps,
-            through_world: Affine3A { matrix3: *to_model * earlier.world.matrix3, translation },
+            is_jump: elapsed > MOST_STEPS + TOLERANCE || earlier.jumps != self.jumps || has_flipped,
+            through_world: Affine3A { matrix3: *to_model * earlier_axes, translation },
             longest_move: rig.longest_stride * length.max(1.0) as f32,
         }
     }
+}
+
+/// `axes` at the lengths of `scaled`. Springs grow and shrink with their instance, and do not feel that as motion.
+fn with_scale_of(axes: &Mat3A, scaled: &Mat3A) -> Mat3A {
+    let axis = |index: usize| axes.col(index) * (scaled.col(index).length() / axes.col(index).length());
+    Mat3A::from_cols(axis(0), axis(1), axis(2))
 }
 
 impl Moment {

@@ -1,6 +1,6 @@
 //! One step of one group of springs, in model space: Verlet integration as in the VRM specification.
 
-use super::collider::PlacedCollider;
+use super::collider::{PlacedCollider, SetBounds};
 use super::rig::{Parent, Spring, SpringGroup};
 use crate::pose::ik::shortest_arc;
 use glam::{Affine3A, Mat3A, Quat, Vec3A};
@@ -23,7 +23,15 @@ pub(crate) struct SpringMemory {
     /// Where they are at the step.
     pub(super) anchors: Vec<Affine3A>,
     pub(super) links: Vec<LinkPose>,
-    colliders: Vec<PlacedCollider>,
+    colliders: PlacedColliders,
+}
+
+/// A group's colliders, where they are at a step.
+#[derive(Default)]
+struct PlacedColliders {
+    shapes: Vec<PlacedCollider>,
+    /// For each of the group's collider sets.
+    set_bounds: Vec<SetBounds>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,9 +67,12 @@ pub(super) struct Forces {
 impl SpringMemory {
     /// `self.anchors` and the animated part of `self.links` must be set.
     pub(super) fn step(&mut self, group: &SpringGroup, tails: &mut [Tail], forces: &Forces, kind: StepKind) {
-        self.colliders.clear();
-        self.colliders
+        let PlacedColliders { shapes, set_bounds } = &mut self.colliders;
+        shapes.clear();
+        shapes
             .extend(group.colliders.iter().map(|(collider, anchor)| collider.placed(&self.anchors[*anchor])));
+        set_bounds.clear();
+        set_bounds.extend(group.collider_sets.iter().map(|set| SetBounds::new(set, shapes)));
 
         // Each loop is short and its links are independent, so the CPU can work on several at once.
         for level in &group.levels {
@@ -77,7 +88,8 @@ impl SpringMemory {
             let poses = &mut self.links[level.clone()];
             for ((link, pose), tail) in links.iter().zip(&mut *poses).zip(&mut tails[level.clone()]) {
                 if let Some(spring) = &link.spring {
-                    pose.to_tail = move_tail(spring, &pose.in_model, tail, &self.colliders, forces, kind);
+                    pose.to_tail =
+                        move_tail(group, spring, &pose.in_model, tail, &self.colliders, forces, kind);
                 }
             }
             for (link, pose) in links.iter().zip(&mut *poses) {
@@ -97,10 +109,11 @@ impl SpringMemory {
 /// Returns the way from the joint to the moved tail, at any length. `unswung` is the joint without its swing.
 #[inline(always)]
 fn move_tail(
+    group: &SpringGroup,
     spring: &Spring,
     unswung: &Affine3A,
     tail: &mut Tail,
-    colliders: &[PlacedCollider],
+    colliders: &PlacedColliders,
     forces: &Forces,
     kind: StepKind,
 ) -> Vec3A {
@@ -120,10 +133,15 @@ fn move_tail(
     let mut to_tail = tail.position - head + share * (inertia + pull * STEP_SECONDS as f32);
 
     let mut position = head + to_tail.normalize() * length;
-    for &collider in spring.colliders.iter() {
-        if let Some(push) = colliders[collider as usize].push(position, settings.radius) {
-            to_tail = position + push - head;
-            position = head + to_tail.normalize() * length;
+    for set in spring.collider_sets.clone() {
+        if !colliders.set_bounds[set].may_touch(position, settings.radius) {
+            continue;
+        }
+        for &collider in &group.collider_sets[set] {
+            if let Some(push) = colliders.shapes[collider as usize].push(position, settings.radius) {
+                to_tail = position + push - head;
+                position = head + to_tail.normalize() * length;
+            }
         }
     }
     if kind == StepKind::Whole {

@@ -1,11 +1,11 @@
-//! Carries a garment's springs over to its wearer.
+//! Carries a garment's springs and constraints over to its wearer.
 
 use super::fit::Fit;
 use crate::bounds::stretch;
 use crate::error::Result;
 use crate::handle::JointId;
 use crate::model::asset::Asset;
-use crate::pose::{Collider, ColliderShape, SpringChain, SpringJoint};
+use crate::pose::{Collider, ColliderShape, JointConstraint, SpringChain, SpringJoint};
 use glam::Affine3A;
 
 /// `joints` has what each of the garment's joints has become.
@@ -56,4 +56,20 @@ pub(super) fn add_springs(
         });
     }
     asset.set_springs(chains)
+}
+
+/// Only the joints that the garment has added, from `first_added` on, take constraints from it.
+pub(super) fn add_constraints(
+    asset: &mut Asset,
+    garment: &Asset,
+    joints: &[Option<JointId>],
+    first_added: usize,
+) -> Result<()> {
+    let on_wearer = |constraint: &JointConstraint| {
+        let joint = joints[constraint.joint.index()].filter(|joint| joint.index() >= first_added)?;
+        Some(JointConstraint { joint, source: joints[constraint.source.index()]?, ..*constraint })
+    };
+    let mut constraints = asset.drivers.constraints.clone();
+    constraints.extend(garment.drivers.constraints.iter().filter_map(on_wearer));
+    asset.set_constraints(&constraints)
 }
