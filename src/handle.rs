@@ -10,7 +10,7 @@ use std::sync::Arc;
 const SUGGESTION_COUNT: usize = 3;
 
 /// Traits that appear in public bounds, but that other crates can neither name nor implement.
-mod sealed {
+pub(crate) mod sealed {
     /// What a key looks for.
     #[derive(Debug)]
     pub enum Query<'a> {

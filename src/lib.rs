@@ -38,6 +38,7 @@
 //! Structs and enums may grow. Start a struct from `default()` or `new`, and then set its fields.
 
 #![deny(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod anim;
 mod bounds;

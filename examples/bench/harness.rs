@@ -16,7 +16,7 @@ pub struct Harness {
     pub context: Rc<Headless>,
     /// How many instances the drawing rows use.
     pub instance_count: u32,
-    model_path: Option<PathBuf>,
+    pub model_path: Option<PathBuf>,
     clip_source: Option<Model>,
 }
 

@@ -1,5 +1,6 @@
 //! Times the parts of rigl, each against its alternative in the same run.
 
+mod c_interface;
 #[path = "../common/mod.rs"]
 mod common;
 mod drawing;
@@ -10,6 +11,7 @@ mod sampling;
 mod scenes;
 
 use anyhow::Result;
+use clap::ValueEnum;
 use common::canvas::ContextFlags;
 use common::runner;
 use harness::Harness;
@@ -28,8 +30,21 @@ struct Flags {
     /// How many instances the drawing rows use
     #[arg(long, default_value = "100")]
     count: u32,
+    /// Print only this group of rows
+    #[arg(long, value_name = "GROUP")]
+    only: Option<Group>,
     #[command(flatten)]
     context: ContextFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Group {
+    Loading,
+    Sampling,
+    Posing,
+    /// Needs a model file with two clips
+    C,
+    Drawing,
 }
 
 fn main() -> ExitCode {
@@ -39,8 +54,15 @@ fn main() -> ExitCode {
 fn run(flags: Flags) -> Result<()> {
     let harness = Harness::new(flags.model, flags.clips, flags.count, flags.context)?;
     harness::print_header();
-    loading::print_rows(&harness)?;
-    sampling::print_rows()?;
-    posing::print_rows(&harness)?;
-    drawing::print_rows(&harness)
+    let groups = if flags.only.is_some() { flags.only.as_slice() } else { Group::value_variants() };
+    for group in groups {
+        match group {
+            Group::Loading => loading::print_rows(&harness)?,
+            Group::Sampling => sampling::print_rows()?,
+            Group::Posing => posing::print_rows(&harness)?,
+            Group::C => c_interface::print_rows(&harness)?,
+            Group::Drawing => drawing::print_rows(&harness)?,
+        }
+    }
+    Ok(())
 }

@@ -24,6 +24,7 @@ const PIXELS_PER_NOTCH: f32 = 40.0;
 /// The share of the distance that one key press flies.
 const FLY_STEP: f32 = 0.03;
 
+#[derive(Clone)]
 pub struct Orbit {
     pub target: Vec3,
     pub distance: f32,

@@ -80,6 +80,7 @@ impl RenderFlags {
             Some(Bones::Uniform) => BoneStorage::Uniform,
             Some(Bones::Cpu) => BoneStorage::Cpu,
         };
+        config.exact_bones = self.bones.is_some();
         config.upload = match self.upload {
             Upload::Ring => UploadMode::Ring,
             Upload::Persistent => UploadMode::Persistent,

@@ -13,6 +13,7 @@ const SWAY_RATE: f32 = 5.0;
 /// The eyes aim this share of the way from the camera to the head.
 const TARGET_SHARE: f32 = 0.7;
 
+#[derive(Clone)]
 pub struct Avatar {
     pub swings: bool,
     pub sways: bool,

@@ -2,12 +2,13 @@
 
 use crate::common::flags::{CanvasFlags, RenderFlags, parse_positive};
 use crate::common::model_flags::ModelFlags;
+use crate::source::Source;
 use rigl::{Environment, JointId, Lighting, Overlay};
 use std::path::PathBuf;
 
-/// Shows a model. Drag to orbit, drag with the right button to pan, and scroll to zoom. Space pauses,
-/// F frames the model, Escape quits, and dropping a file on the window opens it. A file that has only
-/// clips, or a .fap file, plays on the open character.
+/// Shows a model. Drag to orbit, drag with the right button to pan, scroll to zoom, and click to select a
+/// joint. Space pauses, F frames the model, Escape quits, and dropping a file on the window opens it. A file
+/// that has only clips, or a .fap file, plays on the open character. Files are reloaded when they change.
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
 pub struct Flags {
@@ -16,7 +17,7 @@ pub struct Flags {
     /// Draw this on top; may be repeated
     #[arg(long, value_name = "NAME")]
     pub overlay: Vec<OverlayChoice>,
-    /// The joint whose weights the overlay shows [default: the middle one]
+    /// The joint to mark, whose weights the overlay shows [default: the middle one]
     #[arg(long, value_name = "NAME|INDEX")]
     pub joint: Option<String>,
     /// Show this expression; may be repeated
@@ -46,6 +47,10 @@ pub struct Flags {
 }
 
 impl Flags {
+    pub fn source(&self) -> Source {
+        Source { path: self.model.clone(), flags: self.load.clone() }
+    }
+
     pub fn lighting(&self) -> rigl::Result<Lighting> {
         let mut lighting = if self.plain_light { Lighting::default() } else { Lighting::studio() };
         lighting.exposure = self.exposure;

@@ -1,5 +1,7 @@
 //! Loads a model off the main thread.
 
+use crate::common::model_flags::load_or_build;
+use crate::source::Source;
 use anyhow::{Result, anyhow};
 use rigl::{LoadOptions, LoadProgress, Model};
 use std::path::PathBuf;
@@ -9,20 +11,34 @@ use std::time::Duration;
 pub struct Loading {
     pub path: PathBuf,
     pub progress: LoadProgress,
-    outcome: Receiver<rigl::Result<Model>>,
+    outcome: Receiver<Result<Model>>,
 }
 
 impl Loading {
     pub fn start(path: PathBuf, options: LoadOptions) -> Self {
-        let (sender, outcome) = channel();
-        let loading = Self { path: path.clone(), progress: options.progress.clone(), outcome };
+        let progress = options.progress.clone();
+        Self::spawn(path.clone(), progress, move || Ok(Model::load_with(path, &options)?))
+    }
 
-        std::thread::spawn(move || {
-            let loaded = Model::load_with(path, &options);
-            // Sending fails only if another file has been asked for meanwhile.
-            sender.send(loaded).ok();
-        });
-        loading
+    /// Loads a model as it was loaded before, with its clips.
+    pub fn again(source: Source) -> Self {
+        let path = source.path.clone().or(source.flags.clips.clone()).unwrap_or_default();
+        let options = source.flags.options();
+        Self::spawn(path, options.progress.clone(), move || {
+            let path = source.path.as_deref();
+            source.flags.adapt(load_or_build(path, &options)?, path)
+        })
+    }
+
+    fn spawn(
+        path: PathBuf,
+        progress: LoadProgress,
+        load: impl FnOnce() -> Result<Model> + Send + 'static,
+    ) -> Self {
+        let (sender, outcome) = channel();
+        // Sending fails only if another file has been asked for meanwhile.
+        std::thread::spawn(move || sender.send(load()).ok());
+        Self { path, progress, outcome }
     }
 
     /// The outcome, if it is ready.
@@ -33,7 +49,7 @@ impl Loading {
     /// The outcome, if it comes within `timeout`.
     pub fn wait(&self, timeout: Duration) -> Option<Result<Model>> {
         match self.outcome.recv_timeout(timeout) {
-            Ok(loaded) => Some(loaded.map_err(Into::into)),
+            Ok(loaded) => Some(loaded),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => {
                 Some(Err(anyhow!("{}: the loader panicked", self.path.display())))

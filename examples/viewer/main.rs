@@ -3,13 +3,18 @@
 mod avatar;
 #[path = "../common/mod.rs"]
 mod common;
+mod file_dialog;
 mod flags;
 mod framing;
 mod ground;
 mod joints;
 mod loading;
+mod marker;
+mod opener;
 mod panel;
+mod pointer;
 mod session;
+mod source;
 mod viewer;
 mod widgets;
 
@@ -49,7 +54,7 @@ fn first_session(flags: &Flags) -> Result<(Session, Option<Loading>)> {
         Some(loaded) => Ok((Session::from_flags(&loaded?, flags)?, None)),
         None => {
             let empty = ModelBuilder::new().build();
-            Ok((Session::new(&empty, Some(path))?, Some(loading)))
+            Ok((Session::new(&empty, flags.source())?, Some(loading)))
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::flags::{Flags, OverlayChoice};
 use crate::framing::{Subject, ground_position, pose_points};
 use crate::ground::Ground;
 use crate::joints::JointTree;
+use crate::source::Source;
 use crate::widgets::name_or_index;
 use anyhow::{Context, Result};
 use rigl::glam::{Mat4, Vec3};
@@ -15,7 +16,7 @@ use rigl::{Aabb, ClipId, InstanceId, JointId, Model, Scene};
 use std::path::Path;
 
 pub struct Session {
-    pub title: String,
+    pub source: Source,
     pub model: Model,
     pub scene: Scene,
     /// The model's one instance.
@@ -32,13 +33,15 @@ pub struct Session {
     pub speed: f32,
     /// The joint whose weights the overlay shows.
     pub selected_joint: Option<JointId>,
+    /// Whether the user chose that joint. It is then marked even without the overlay.
+    pub has_chosen_joint: bool,
     pub joint_tree: JointTree,
 }
 
 impl Session {
     /// Plays the first clip from its start.
-    pub fn new(model: &Model, path: Option<&Path>) -> Result<Self> {
-        Self::playing(model, path, None, 0.0)
+    pub fn new(model: &Model, source: Source) -> Result<Self> {
+        Self::playing(model, source, None, 0.0)
     }
 
     /// Sets up the first model as the command line says, and prints its warnings.
@@ -47,7 +50,7 @@ impl Session {
         print_warnings(model, path);
         let model = &flags.load.adapt(model.clone(), path)?;
         let clip = flags.load.find_clip(model, path)?;
-        let mut session = Self::playing(model, path, clip, flags.canvas.time)?;
+        let mut session = Self::playing(model, flags.source(), clip, flags.canvas.time)?;
 
         let instance = session.scene.instance_mut(session.id)?;
         for name in &flags.expression {
@@ -59,6 +62,7 @@ impl Session {
             let joints = model.joints();
             let joint = by_name_or_index(text, |name| joints.find(name), |index| joints.find(index));
             session.selected_joint = Some(joint.context("--joint")?);
+            session.has_chosen_joint = true;
         } else if flags.overlay.contains(&OverlayChoice::Weights) {
             eprintln!("{}; --joint chooses another", session.weights_caption());
         }
@@ -68,32 +72,53 @@ impl Session {
     /// This session's model, playing the clips of the file at `path`.
     pub fn with_clips_of(&self, source: &Model, path: &Path) -> Result<Self> {
         let model = with_clips_of(&self.model, source)
-            .with_context(|| format!("{} on {}", path.display(), self.title))?;
-        Ok(Self { title: self.title.clone(), ..Self::new(&model, None)? })
+            .with_context(|| format!("{} on {}", path.display(), self.source.title()))?;
+        Self::new(&model, self.source.with_clips(path))
     }
 
     /// This session's model, saying what the .fap file at `path` holds.
     pub fn with_speech_of(&self, path: &Path) -> Result<Self> {
-        let model = with_speech_of(&self.model, path).with_context(|| self.title.clone())?;
-        Ok(Self { title: self.title.clone(), ..Self::new(&model, None)? })
+        let model = with_speech_of(&self.model, path).with_context(|| self.source.title())?;
+        Self::new(&model, self.source.with_clips(path))
+    }
+
+    /// A session for a newer version of the model. It keeps the camera and, where their names remain, the clip and the joint.
+    pub fn reloaded(&self, model: &Model) -> Result<Self> {
+        let old = self.scene.instance(self.id)?;
+        let same_clip =
+            |clip: ClipId| model.clips().find(self.model.clips().name(clip)?).or(model.clips().find(clip));
+        let same_joint = |joint: JointId| model.joints().find(self.model.joints().name(joint).ok()?).ok();
+        let clip = old.clip().and_then(|clip| same_clip(clip).ok());
+
+        let mut session = Self::playing(model, self.source.clone(), clip, old.time())?;
+        if old.clip().is_none() && !self.model.clips().is_empty() {
+            session.scene.instance_mut(session.id)?.fade_out(0.0);
+        }
+        if let Some(joint) = self.selected_joint.and_then(same_joint) {
+            session.selected_joint = Some(joint);
+            session.has_chosen_joint = self.has_chosen_joint;
+        }
+        session.camera = self.camera.clone();
+        session.followed = self.followed.and_then(same_joint);
+        session.followed_position = session.position_of_followed();
+        session.avatar = self.avatar.clone();
+        session.is_playing = self.is_playing;
+        session.speed = self.speed;
+        Ok(session)
     }
 
     /// Plays `clip`, or the first, from `time`.
-    fn playing(model: &Model, path: Option<&Path>, clip: Option<ClipId>, time: f32) -> Result<Self> {
+    fn playing(model: &Model, source: Source, clip: Option<ClipId>, time: f32) -> Result<Self> {
         let mut scene = Scene::new();
         let id = scene.spawn(model, Mat4::IDENTITY);
         if let Some(clip) = clip.or(model.clips().find(0).ok()) {
             scene.instance_mut(id)?.play(clip)?.seek(time);
         }
 
-        let title = match path.and_then(Path::file_name) {
-            Some(name) => name.to_string_lossy().into(),
-            None => "built-in character".into(),
-        };
         let bounds = Aabb::from_points(pose_points(scene.instance_mut(id)?)?);
         let joint_tree = JointTree::new(model)?;
         Ok(Self {
-            title,
+            source,
             model: model.clone(),
             scene,
             id,
@@ -106,16 +131,20 @@ impl Session {
             is_playing: true,
             speed: 1.0,
             selected_joint: joint_tree.middle_weighted_joint(),
+            has_chosen_joint: false,
             joint_tree,
         })
+    }
+
+    pub fn joint_label(&self, joint: JointId) -> String {
+        name_or_index(self.model.joints().name(joint).unwrap_or(""), joint.index())
     }
 
     /// Says what the weights overlay shows.
     pub fn weights_caption(&self) -> String {
         let Some(joint) = self.selected_joint else { return "No joint has weights".into() };
 
-        let name = self.model.joints().name(joint).unwrap_or("");
-        let label = name_or_index(name, joint.index());
+        let label = self.joint_label(joint);
         match self.model.joint_has_weights(joint) {
             Ok(true) => format!("Weights of joint {label}"),
             _ => format!("Joint {label} has no weights"),

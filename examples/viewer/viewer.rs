@@ -3,10 +3,12 @@
 use crate::common::canvas::{BACKGROUND, Canvas};
 use crate::common::example::Example;
 use crate::common::flags::Bones;
-use crate::common::model_flags::has_extension;
 use crate::flags::{Flags, OverlayChoice};
 use crate::loading::Loading;
+use crate::marker::Marker;
+use crate::opener::{Opened, Opener};
 use crate::panel::Panel;
+use crate::pointer::{Pointer, joint_near_ray};
 use crate::session::Session;
 use anyhow::Result;
 use egui_glow::EguiGlow;
@@ -24,12 +26,9 @@ pub struct Viewer {
     renderer: Renderer,
     lighting: Lighting,
     panel: Panel,
-    /// The file on the command line, whose failure ends the program.
-    first_load: Option<Loading>,
-    /// A file that was asked for in the window.
-    later_load: Option<Loading>,
-    /// In pixels from the top left, while it is in the window.
-    pointer: Option<Vec2>,
+    opener: Opener,
+    pointer: Pointer,
+    marker: Marker,
     /// `None` without a window.
     egui: Option<EguiGlow>,
 }
@@ -45,66 +44,36 @@ impl Viewer {
         let panel = Panel::new(&flags, Bones::of(&renderer));
         session.frame_model(panel.viewport_aspect(canvas));
         let lighting = flags.lighting()?;
+        let opener = Opener::new(&session, first_load);
         Ok(Self {
             flags,
             session,
             renderer,
             lighting,
             panel,
-            first_load,
-            later_load: None,
-            pointer: None,
+            opener,
+            pointer: Pointer::default(),
+            marker: Marker::new()?,
             egui: None,
         })
     }
 
-    fn replace_session(&mut self, canvas: &Canvas, session: Session) {
-        self.session = session;
-        self.session.frame_model(self.panel.viewport_aspect(canvas));
-        self.panel.error = None;
-        self.panel.typed_path.clear();
-    }
-
-    fn finish_first_load(&mut self, canvas: &Canvas) -> Result<()> {
-        let Some(loading) = &self.first_load else { return Ok(()) };
-        let Some(loaded) = loading.poll() else { return Ok(()) };
-        self.first_load = None;
-
-        let session = Session::from_flags(&loaded?, &self.flags)?;
-        self.replace_session(canvas, session);
-        Ok(())
-    }
-
     /// Carries out what the panel asked for. A failure leaves the model and the renderer as they were.
     fn apply_requests(&mut self, canvas: &Canvas) -> Result<()> {
-        if let Some(path) = self.panel.requested_file.take() {
-            if has_extension(&path, "fap") {
-                self.replace_session(canvas, self.session.with_speech_of(&path)?);
-            } else {
-                self.first_load = None;
-                self.later_load = Some(Loading::start(path, self.flags.load.options()));
+        match self.opener.poll(&self.session, &self.flags)? {
+            Some(Opened::New(session)) => {
+                self.session = session;
+                self.session.frame_model(self.panel.viewport_aspect(canvas));
+                self.panel.error = None;
+                self.panel.typed_path.clear();
             }
+            Some(Opened::Reloaded(session)) => {
+                self.session = session;
+                self.panel.error = None;
+            }
+            None => {}
         }
-        self.finish_later_load(canvas)?;
         self.apply_render_flags(canvas)
-    }
-
-    fn finish_later_load(&mut self, canvas: &Canvas) -> Result<()> {
-        let Some(loading) = &self.later_load else { return Ok(()) };
-        let Some(loaded) = loading.poll() else { return Ok(()) };
-        let path = loading.path.clone();
-        self.later_load = None;
-
-        let model = loaded?;
-        let is_clip_file = model.batches().len() == 0 && !model.clips().is_empty();
-        let has_character = self.session.model.batches().len() > 0;
-        let session = if has_character && (is_clip_file || self.panel.wants_clips_only) {
-            self.session.with_clips_of(&model, &path)?
-        } else {
-            Session::new(&model, Some(&path))?
-        };
-        self.replace_session(canvas, session);
-        Ok(())
     }
 
     /// Replaces the renderer if the panel's switches have changed. A failure puts the switches back.
@@ -135,7 +104,7 @@ impl Viewer {
     fn pointer_direction(&self, canvas: &Canvas) -> Option<Vec3> {
         let left = self.panel.width_in_pixels(canvas) as f32;
         let size = vec2(canvas.size.width as f32 - left, canvas.size.height as f32);
-        let place = (self.pointer? - Vec2::X * left) / size;
+        let place = (self.pointer.position? - Vec2::X * left) / size;
         let view = self.view(canvas);
         let in_world = (view.projection * view.view)
             .inverse()
@@ -152,6 +121,28 @@ impl Viewer {
         avatar.aim_eyes(scene.instance_mut(*id)?, camera.eye(), direction)
     }
 
+    fn shows_skeleton(&self) -> bool {
+        self.session.model.batches().len() == 0 || self.panel.overlays.contains(&OverlayChoice::Skeleton)
+    }
+
+    /// Selects the joint of the skeleton under the pointer, or else the one that moves the surface there most.
+    fn select_joint(&mut self, canvas: &Canvas) -> rigl::Result<()> {
+        let Some(direction) = self.pointer_direction(canvas) else { return Ok(()) };
+        let view = self.view(canvas);
+        let eye = self.session.camera.eye();
+
+        let mut joint = None;
+        if self.shows_skeleton() {
+            joint = joint_near_ray(self.session.scene.instance_mut(self.session.id)?, &view, eye, direction)?;
+        }
+        if joint.is_none() {
+            joint = self.session.scene.pick(eye, direction, u32::MAX)?.and_then(|hit| hit.joint);
+        }
+        self.session.has_chosen_joint = joint.is_some();
+        self.session.selected_joint = joint.or(self.session.selected_joint);
+        Ok(())
+    }
+
     fn draw_model(&mut self, canvas: &Canvas) -> rigl::Result<()> {
         canvas.clear(BACKGROUND);
         let left = self.panel.width_in_pixels(canvas);
@@ -160,7 +151,10 @@ impl Viewer {
         unsafe { canvas.gl.viewport(left as i32, 0, width as i32, canvas.size.height as i32) };
 
         let view = self.view(canvas);
-        let Session { model, scene, ground, camera, selected_joint, forward, .. } = &mut self.session;
+        let shows_skeleton = self.shows_skeleton();
+        let marks_joint =
+            self.session.has_chosen_joint || self.panel.overlays.contains(&OverlayChoice::Weights);
+        let Session { id, scene, ground, camera, selected_joint, forward, .. } = &mut self.session;
         scene.lighting.clone_from(&self.lighting);
         // The light comes from the front, whichever way the model faces.
         scene.lighting.environment_rotation = forward.x.atan2(forward.z);
@@ -178,13 +172,17 @@ impl Viewer {
 
         frame.draw_builtin(scene, &view)?;
 
-        if model.batches().len() == 0 && !self.panel.overlays.contains(&OverlayChoice::Skeleton) {
+        if shows_skeleton && !self.panel.overlays.contains(&OverlayChoice::Skeleton) {
             frame.draw_overlay(scene, &view, Overlay::Skeleton)?;
         }
         for choice in &self.panel.overlays {
             if let Some(overlay) = choice.overlay(*selected_joint) {
                 frame.draw_overlay(scene, &view, overlay)?;
             }
+        }
+        if let Some(joint) = selected_joint.filter(|_| marks_joint) {
+            let position = scene.instance_mut(*id)?.joint_transform(joint)?.w_axis.truncate();
+            self.marker.draw(&mut frame, &view, position)?;
         }
         Ok(())
     }
@@ -194,9 +192,8 @@ impl Viewer {
         let Some(window) = &canvas.window else { return Ok(()) };
         self.panel.statistics.record(canvas.frame_time, self.renderer.stats());
 
-        let loading = self.first_load.as_ref().or(self.later_load.as_ref());
         let mut shown = Ok(());
-        egui.run(window, |ui| shown = self.panel.show(ui, &mut self.session, loading));
+        egui.run(window, |ui| shown = self.panel.show(ui, &mut self.session, &mut self.opener));
         egui.paint(window);
 
         // rigl inherits egui's scissor test, and so does clearing.
@@ -225,8 +222,11 @@ impl Example for Viewer {
     }
 
     fn frame(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
-        self.finish_first_load(canvas)?;
+        let must_succeed = self.opener.is_on_first_load();
         if let Err(error) = self.apply_requests(canvas) {
+            if must_succeed && self.opener.loading().is_none() {
+                return Err(error);
+            }
             self.panel.error = Some(format!("{error:#}"));
         }
 
@@ -254,16 +254,13 @@ impl Example for Viewer {
         let Some(egui) = &mut self.egui else { return };
         let Some(window) = &canvas.window else { return };
 
-        match event {
-            WindowEvent::CursorMoved { position, .. } => {
-                self.pointer = Some(vec2(position.x as f32, position.y as f32));
-            }
-            WindowEvent::CursorLeft { .. } => self.pointer = None,
-            _ => {}
+        let response = egui.on_window_event(window, event);
+        let has_clicked = self.pointer.follow(event, response.consumed);
+        if has_clicked && let Err(error) = self.select_joint(canvas) {
+            self.panel.error = Some(error.to_string());
         }
 
         // The camera must see a drag end, even over the panel.
-        let response = egui.on_window_event(window, event);
         let is_release = matches!(event, WindowEvent::MouseInput { state, .. } if !state.is_pressed());
         if response.consumed && !is_release {
             return;
@@ -271,7 +268,7 @@ impl Example for Viewer {
 
         self.session.camera.event(canvas, event);
         match event {
-            WindowEvent::DroppedFile(path) => self.panel.requested_file = Some(path.clone()),
+            WindowEvent::DroppedFile(path) => self.opener.requested_file = Some(path.clone()),
             WindowEvent::KeyboardInput { event: key, .. } if key.state.is_pressed() => {
                 self.key_pressed(canvas, key);
             }

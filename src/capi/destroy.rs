@@ -1,18 +1,22 @@
 //! The C call that destroys an object of any kind.
 
-use super::boundary::bool_call;
-use super::registry::{Object, RiglHandle, find, stale_handle, unregister, with_scene};
-use super::renderer::take_renderer;
+use super::render::renderer::{RendererObject, take_renderer};
+use super::support::boundary::bool_call;
+use super::support::registry::{RiglHandle, find_any, lock, stale_handle, unregister};
+use super::support::scene_object::{InstanceObject, SceneObject};
 
-/// Destroys any handle. A scene takes its instances with it; a model lives on in its instances.
+/// Destroys any handle. A scene takes its instances with it. A model, an image, an environment or a shader source lives on in
+/// whatever uses it.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_destroy(handle: RiglHandle) -> bool {
     bool_call(|| {
-        let object = find(handle).ok_or_else(|| stale_handle("one of rigl's"))?;
-        match object {
-            Object::Instance { scene, id } => with_scene(scene, |scene| scene.despawn(id))?,
-            Object::Renderer => take_renderer(handle)?.destroy(),
-            Object::Model(_) | Object::Scene(_) => {}
+        let object = find_any(handle).ok_or_else(|| stale_handle("one of rigl's"))?;
+        if let Some(instance) = object.downcast_ref::<InstanceObject>() {
+            lock(&instance.scene).despawn(handle)?;
+        } else if let Some(scene) = object.downcast_ref::<SceneObject>() {
+            lock(scene).forget_instances();
+        } else if object.is::<RendererObject>() {
+            take_renderer(handle)?.destroy();
         }
 
         unregister(handle);

@@ -1,12 +1,9 @@
-//! The C interface. `rigl.h` is generated from this folder, and its preamble states what pointers must
-//! satisfy.
+//! The C interface. `.ci/header` generates `rigl.h` from this folder, and its preamble in `cbindgen.toml` states what
+//! pointers must satisfy. Safety comments call those "the header's rules".
 
-mod boundary;
 mod destroy;
 mod instance;
 mod model;
-mod pointers;
-mod registry;
-mod renderer;
+mod render;
 mod scene;
-mod transform;
+mod support;

@@ -19,7 +19,7 @@ pub struct Capabilities {
     /// Whether the context is OpenGL ES or WebGL. Neither has timestamps, so `gpu_time` stays `None`.
     pub es: bool,
     /// Whether GL clamps depth. If not, rigl flattens a shadow's near casters in the vertex shader.
-    pub depth_clamp: bool,
+    pub(crate) depth_clamp: bool,
     /// Whether an sRGB target's encoding can be switched off. If not, such a target needs
     /// [`View::linear_output`](crate::View::linear_output).
     pub srgb_switch: bool,

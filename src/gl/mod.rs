@@ -32,6 +32,8 @@ pub(crate) use objects::levels::MipLevels;
 pub(crate) use objects::sampler::{SamplerObject, SamplerParameters};
 pub(crate) use objects::texture::{RgbaPixels, TEXEL_ROW, TableTexture, TextureObject};
 pub(crate) use objects::vertex_array::{Format, Indices, InputRate, VertexArray};
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use platform::SystemLoader;
 pub(crate) use platform::connect;
 pub(crate) use programs::link::{Program, Stage};
 pub(crate) use programs::reflection::Declared;

@@ -3,14 +3,12 @@
 use crate::error::{Result, ensure};
 use crate::gl::{Capabilities, UploadMode};
 use crate::mesh::Normals;
-use std::hash::{Hash, Hasher};
-use std::mem::{Discriminant, discriminant};
 
 /// Where the vertex shader finds bones.
-#[derive(Clone, Copy, Debug, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BoneStorage {
-    /// A texture buffer. It is an error to choose it on OpenGL ES before 3.2, or on WebGL.
+    /// A texture buffer, which is the default. WebGL and OpenGL ES before 3.2 have none, and use `Texture` instead.
     TextureBuffer,
     /// A 2D float texture.
     Texture,
@@ -18,34 +16,11 @@ pub enum BoneStorage {
     Uniform,
     /// Nowhere: vertices are deformed on the CPU.
     Cpu,
-    /// A texture buffer where the context has them, and else a 2D texture. The default.
-    /// [`Renderer::config`](crate::Renderer::config) says which it was.
-    ///
-    /// It compares equal to `TextureBuffer`, which it prefers, so that programs may test the default against that.
-    Best,
-}
-
-impl BoneStorage {
-    fn preferred(self) -> Discriminant<Self> {
-        discriminant(if matches!(self, Self::Best) { &Self::TextureBuffer } else { &self })
-    }
-}
-
-impl PartialEq for BoneStorage {
-    fn eq(&self, other: &Self) -> bool {
-        self.preferred() == other.preferred()
-    }
-}
-
-impl Hash for BoneStorage {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.preferred().hash(hasher);
-    }
 }
 
 impl Default for BoneStorage {
     fn default() -> Self {
-        if cfg!(feature = "uniform-fallback") { Self::Uniform } else { Self::Best }
+        if cfg!(feature = "uniform-fallback") { Self::Uniform } else { Self::TextureBuffer }
     }
 }
 
@@ -76,6 +51,9 @@ pub enum SkinMethod {
 pub struct Config {
     /// Where bones are stored.
     pub bones: BoneStorage,
+    /// Whether it is an error if the context lacks that storage. Off by default, and
+    /// [`Renderer::config`](crate::Renderer::config) then says which one is in use.
+    pub exact_bones: bool,
     /// How they get there.
     pub upload: UploadMode,
     /// How many frames may be in flight before the CPU waits: 1 to 64, and 3 by default.
@@ -109,12 +87,13 @@ impl Config {
         let ring_size = self.ring_size;
         ensure!((1..=64).contains(&ring_size), "`Config::ring_size` is {ring_size}, and must be 1 to 64");
 
-        let has_texture_buffers = capabilities.texture_buffer_texels > 0;
-        if matches!(self.bones, BoneStorage::Best) {
-            self.bones = if has_texture_buffers { BoneStorage::TextureBuffer } else { BoneStorage::Texture };
-        }
-        if self.bones == BoneStorage::TextureBuffer && !has_texture_buffers {
-            return Err(capabilities.lacks("a texture buffer for bones", "desktop OpenGL or OpenGL ES 3.2"));
+        if self.bones == BoneStorage::TextureBuffer && capabilities.texture_buffer_texels == 0 {
+            if self.exact_bones {
+                return Err(
+                    capabilities.lacks("a texture buffer for bones", "desktop OpenGL or OpenGL ES 3.2")
+                );
+            }
+            self.bones = BoneStorage::Texture;
         }
 
         let best_method = if capabilities.compute { SkinMethod::Compute } else { SkinMethod::Feedback };
@@ -130,6 +109,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             bones: BoneStorage::default(),
+            exact_bones: false,
             upload: UploadMode::default(),
             ring_size: 3,
             shading: Shading::default(),

@@ -3,7 +3,7 @@
 use super::config::Config;
 use super::renderer::Renderer;
 use crate::error::Result;
-use crate::gl::{Gl, connect};
+use crate::gl::{Gl, SystemLoader, connect};
 use std::ffi::{CStr, c_void};
 
 impl Renderer {
@@ -13,7 +13,7 @@ impl Renderer {
     /// # Safety
     /// `get_proc_address` must give the functions of a GL context, and that context must be current
     /// on this thread during this call and every later call on the renderer or its frames.
-    #[expect(unsafe_code, reason = "the one place where the host vouches for its context")]
+    #[expect(unsafe_code, reason = "the host vouches for its context")]
     pub unsafe fn new(
         mut get_proc_address: impl FnMut(&CStr) -> *const c_void,
         config: Config,
@@ -21,5 +21,17 @@ impl Renderer {
         // SAFETY: this function's contract is the same.
         let connection = unsafe { connect(&mut get_proc_address) }?;
         Self::with_gl(Gl::new(connection), config)
+    }
+
+    /// [`new`](Self::new) for an engine that does not hand out its loader. rigl asks the system's EGL, GLX, WGL or CGL for
+    /// the functions of the current context.
+    ///
+    /// # Safety
+    /// That context must be current on this thread during every later call on the renderer or its frames.
+    #[expect(unsafe_code, reason = "the host vouches for its context")]
+    pub unsafe fn for_current_context(config: Config) -> Result<Self> {
+        let loader = SystemLoader::of_current_context()?;
+        // SAFETY: the loader is that of the current context, and the caller vouches for the rest.
+        unsafe { Self::new(|name| loader.address_of(name), config) }
     }
 }

@@ -6,20 +6,20 @@ use glow::HasContext;
 #[test]
 fn the_default_bone_storage_is_the_best_there_is_and_a_choice_that_is_lacking_fails() {
     let gpu = Gpu::es();
-    let least = gpu.minimal_renderer(on(BoneStorage::Best)).unwrap();
+    let least = gpu.minimal_renderer(on(BoneStorage::TextureBuffer)).unwrap();
     let capabilities = least.capabilities();
     assert_eq!(least.config().bones, BoneStorage::Texture);
-    assert!(
-        capabilities.es && !capabilities.compute && !capabilities.depth_clamp && !capabilities.srgb_switch
-    );
+    assert!(capabilities.es && !capabilities.compute && !capabilities.srgb_switch);
     assert_eq!((capabilities.version, capabilities.texture_buffer_texels), ((3, 0), 0));
 
     let persistent = config(|config| config.upload = UploadMode::Persistent);
-    for lacking in [on(BoneStorage::TextureBuffer), skinning_once(SkinMethod::Compute), persistent] {
+    let mut exact = on(BoneStorage::TextureBuffer);
+    exact.exact_bones = true;
+    for lacking in [exact, skinning_once(SkinMethod::Compute), persistent] {
         assert_fails(gpu.minimal_renderer(lacking), ErrorKind::Unsupported, &["offers OpenGL ES 3.0"]);
     }
 
-    let newest = gpu.unrestricted_renderer(on(BoneStorage::Best));
+    let newest = gpu.unrestricted_renderer(on(BoneStorage::TextureBuffer));
     assert_eq!(newest.capabilities().version, (3, 2));
     assert!(matches!(newest.config().bones, BoneStorage::TextureBuffer));
 }
@@ -30,7 +30,7 @@ fn es_draws_what_the_desktop_draws() {
     let expected = Gpu::desktop().picture(Config::default(), &mut crowd(&model, 4));
 
     let gpu = Gpu::es();
-    let configs = [BoneStorage::Best, BoneStorage::Uniform, BoneStorage::Cpu].map(on);
+    let configs = [BoneStorage::TextureBuffer, BoneStorage::Uniform, BoneStorage::Cpu].map(on);
     for mut config in configs.into_iter().chain([skinning_once(SkinMethod::Feedback)]) {
         config.gpu_timing = true;
         for mut renderer in [gpu.renderer(config.clone()), gpu.unrestricted_renderer(config)] {

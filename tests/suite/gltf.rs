@@ -3,6 +3,7 @@
 use crate::deformation::assert_deforms_to;
 use crate::support::gltf::*;
 use crate::support::*;
+use base64::Engine;
 use image::ImageFormat;
 
 const LIFTED: [Vec3; 3] = [Vec3::ZERO, vec3(1.0, 1.0, 0.0), vec3(0.0, 3.0, 0.0)];
@@ -147,21 +148,13 @@ fn meshopt_views_are_decoded() {
 }
 
 pub fn draco_triangle() -> Gltf {
-    use draco_core::{
-        DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute,
-    };
-    let (mut mesh, mut attribute) = (draco_core::Mesh::new(), PointAttribute::new());
-    attribute.init(GeometryAttributeType::Position, 3, DataType::Float32, false, 3);
-    attribute.buffer_mut().write(0, bytemuck::cast_slice(&TRIANGLE));
-    mesh.set_num_points(3);
-    mesh.add_attribute(attribute);
-    mesh.add_face([0, 1, 2].map(draco_core::PointIndex));
-    let (mut encoder, mut encoded) = (MeshEncoder::new(), EncoderBuffer::new());
-    encoder.set_mesh(mesh);
-    encoder.encode(&EncoderOptions::new(), &mut encoded).unwrap();
+    /// `TRIANGLE`, from the encoder of draco-core 2.3 with its default options.
+    const ENCODED: &str =
+        "RFJBQ08CAgEBAAAAAwEAAQAAAQf/AREB/wAAAQAJAwAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/AAAAAAAAAAAAAAAAAAAAAA==";
+
     let mut file = Gltf::triangle();
     file.json["accessors"][0].as_object_mut().unwrap().remove("bufferView");
-    let view = file.view(encoded.data());
+    let view = file.view(&base64::prelude::BASE64_STANDARD.decode(ENCODED).unwrap());
     file.primitive()["extensions"] =
         json!({"KHR_draco_mesh_compression": {"bufferView": view, "attributes": {"POSITION": 0}}});
     file

@@ -136,7 +136,7 @@ fn a_new_renderer_draws_the_same_scene_after_a_lost_context() {
 #[test]
 fn two_renderers_share_a_scene_with_their_frames_interleaved() {
     let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 0.0));
-    let mut renderers = [BoneStorage::Best, BoneStorage::Cpu].map(|bones| gpu.renderer(on(bones)));
+    let mut renderers = [BoneStorage::TextureBuffer, BoneStorage::Cpu].map(|bones| gpu.renderer(on(bones)));
     let pass = crate::host_shading::motion_pass(&mut renderers[0]);
     scene.set_motion_history(true);
     for step in 1..4 {
@@ -165,21 +165,11 @@ fn a_nan_transform_harms_only_its_own_instance() {
 }
 
 #[test]
-fn the_c_header_matches_the_source() {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/capi");
-    let config = cbindgen::Config::from_file(folder.join("cbindgen.toml")).unwrap();
-    let mut generated = Vec::new();
-    cbindgen::Builder::new()
-        .with_config(config)
-        .with_src(folder.join("mod.rs"))
-        .generate()
-        .unwrap()
-        .write(&mut generated);
-    if std::env::var_os("RIGL_UPDATE").is_some() {
-        std::fs::write(folder.join("rigl.h"), &generated).unwrap();
-    }
-    assert!(
-        std::fs::read(folder.join("rigl.h")).unwrap() == generated,
-        "run `RIGL_UPDATE=1 tests/run header`"
-    );
+fn a_renderer_finds_the_functions_of_the_current_context_by_itself() {
+    // SAFETY: any context stays current until the renderer is gone.
+    let for_current_context = || unsafe { Renderer::for_current_context(Config::default()) };
+    assert_fails(for_current_context(), ErrorKind::Driver, &["no GL context is current"]);
+
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&slider()));
+    assert_eq!(gpu.draw(&mut for_current_context().unwrap(), &mut scene, &front()).covered(), 64);
 }

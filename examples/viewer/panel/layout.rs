@@ -3,18 +3,19 @@
 use super::avatar::{show_expressions, show_metadata, show_springs};
 use super::blend_shapes::show_blend_shapes;
 use super::clips::ClipControls;
+use super::legends::{show_lod_legend, show_weights_legend};
 use super::statistics::Statistics;
 use crate::common::canvas::Canvas;
 use crate::common::flags::{Bones, NormalsChoice, RenderFlags, SkinOnce, Upload, spelling};
+use crate::file_dialog::FileDialog;
 use crate::flags::{Flags, OverlayChoice};
-use crate::loading::Loading;
+use crate::opener::Opener;
 use crate::session::Session;
 use crate::widgets::choice_row;
 use clap::ValueEnum;
-use egui::{CollapsingHeader, Color32, DragValue, ScrollArea, TextEdit, TextWrapMode, Ui};
+use egui::{Button, CollapsingHeader, Color32, DragValue, ScrollArea, TextEdit, TextWrapMode, Ui};
 use rigl::{Result, Warning};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 /// In points.
 const WIDTH: f32 = 340.0;
@@ -39,9 +40,6 @@ pub struct Panel {
     pub lod: Option<f32>,
     pub shows_grid: bool,
     pub shows_shadows: bool,
-    pub requested_file: Option<PathBuf>,
-    /// Whether a file gives only its clips, even if it has meshes.
-    pub wants_clips_only: bool,
     pub error: Option<String>,
     pub typed_path: String,
     pub statistics: Statistics,
@@ -60,8 +58,6 @@ impl Panel {
             lod: flags.lod,
             shows_grid: true,
             shows_shadows: !flags.plain_light,
-            requested_file: None,
-            wants_clips_only: false,
             error: None,
             typed_path: String::new(),
             statistics: Statistics::default(),
@@ -84,20 +80,20 @@ impl Panel {
         width as f32 / canvas.size.height as f32
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, loading: Option<&Loading>) -> Result<()> {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, opener: &mut Opener) -> Result<()> {
         self.zoom = ui.ctx().zoom_factor();
 
         let panel = egui::Panel::left("panel").resizable(false).exact_size(WIDTH);
         let response = panel.show(ui, |ui| {
-            let output = ScrollArea::vertical().show(ui, |ui| self.show_sections(ui, session, loading));
+            let output = ScrollArea::vertical().show(ui, |ui| self.show_sections(ui, session, opener));
             output.inner
         });
         response.inner
     }
 
-    fn show_sections(&mut self, ui: &mut Ui, session: &mut Session, loading: Option<&Loading>) -> Result<()> {
+    fn show_sections(&mut self, ui: &mut Ui, session: &mut Session, opener: &mut Opener) -> Result<()> {
         ui.style_mut().wrap_mode = Some(TextWrapMode::Wrap);
-        self.show_file(ui, session, loading);
+        self.show_file(ui, session, opener);
 
         let warnings = session.model.warnings();
         let warnings_title = format!("Warnings ({})", warnings.len());
@@ -120,18 +116,23 @@ impl Panel {
         Ok(())
     }
 
-    fn show_file(&mut self, ui: &mut Ui, session: &Session, loading: Option<&Loading>) {
-        ui.heading(&session.title);
+    fn show_file(&mut self, ui: &mut Ui, session: &Session, opener: &mut Opener) {
+        ui.heading(session.source.title());
 
-        let hint = "Drop a file, or type a path and press Enter";
-        let field = ui.add(TextEdit::singleline(&mut self.typed_path).hint_text(hint));
-        if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
-            self.requested_file = Some(self.typed_path.trim().into());
-        }
+        ui.horizontal(|ui| {
+            if ui.add_enabled(opener.dialog.is_none(), Button::new("Open…")).clicked() {
+                opener.dialog = Some(FileDialog::open(session.source.path.as_deref()));
+            }
+            let hint = "or drop a file, or type a path and Enter";
+            let field = ui.add(TextEdit::singleline(&mut self.typed_path).hint_text(hint));
+            if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+                opener.requested_file = Some(self.typed_path.trim().into());
+            }
+        });
 
-        ui.checkbox(&mut self.wants_clips_only, "Keep this character, and take only a file's clips");
+        ui.checkbox(&mut opener.wants_clips_only, "Keep this character, and take only a file's clips");
 
-        if let Some(loading) = loading {
+        if let Some(loading) = opener.loading() {
             let megabytes = loading.progress.bytes() as f32 / 1e6;
             ui.horizontal(|ui| {
                 ui.spinner();
@@ -156,6 +157,14 @@ impl Panel {
         if self.overlays.contains(&OverlayChoice::Weights) {
             let detail = if self.lod.is_some() { ", at full detail" } else { "" };
             ui.label(session.weights_caption() + detail);
+            show_weights_legend(ui);
+        } else if let Some(joint) = session.selected_joint.filter(|_| session.has_chosen_joint) {
+            ui.label(format!("Selected joint: {}", session.joint_label(joint)));
+        } else {
+            ui.weak("Click the model to select a joint.");
+        }
+        if self.overlays.contains(&OverlayChoice::Lod) {
+            show_lod_legend(ui, self.lod.is_some());
         }
     }
 
@@ -193,6 +202,7 @@ impl Panel {
     fn show_joints(&mut self, ui: &mut Ui, session: &mut Session) -> Result<()> {
         let is_clicked = session.joint_tree.show(ui, &mut session.selected_joint)?;
         if is_clicked {
+            session.has_chosen_joint = true;
             self.overlays.insert(OverlayChoice::Weights);
         }
         Ok(())

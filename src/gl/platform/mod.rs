@@ -9,6 +9,8 @@ mod loader;
 mod names;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
+#[cfg(not(target_arch = "wasm32"))]
+mod system_loader;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
@@ -17,6 +19,8 @@ pub(super) use loader::require_version;
 pub(super) use names::{Name, Object};
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use native::{Platform, connect};
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use system_loader::SystemLoader;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use web::{Platform, connect};
 

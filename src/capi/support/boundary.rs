@@ -1,4 +1,4 @@
-//! The boundary that no error or panic crosses. C sees 0, false or -1, and can ask for the message.
+//! The boundary that no error or panic crosses. C sees 0, false, -1 or NaN, and can ask for the message.
 
 use super::registry::RiglHandle;
 use crate::error::Result;
@@ -19,18 +19,33 @@ pub extern "C" fn rigl_last_error() -> *const c_char {
 }
 
 /// Runs the body of a C function that returns whether it succeeded.
-pub(super) fn bool_call(body: impl FnOnce() -> Result<()>) -> bool {
+pub(crate) fn bool_call(body: impl FnOnce() -> Result<()>) -> bool {
     catch_failure(body).is_some()
 }
 
 /// Runs the body of a C function that returns a handle, or 0 on failure.
-pub(super) fn handle_call(body: impl FnOnce() -> Result<RiglHandle>) -> RiglHandle {
+pub(crate) fn handle_call(body: impl FnOnce() -> Result<RiglHandle>) -> RiglHandle {
     catch_failure(body).unwrap_or(0)
 }
 
 /// Runs the body of a C function that returns an index or a count, or -1 on failure.
-pub(super) fn index_call(body: impl FnOnce() -> Result<usize>) -> isize {
+pub(crate) fn index_call(body: impl FnOnce() -> Result<usize>) -> isize {
     catch_failure(body).map_or(-1, |index| index as isize)
+}
+
+/// Runs the body of a C function that returns a number, or NaN on failure.
+pub(crate) fn float_call(body: impl FnOnce() -> Result<f32>) -> f32 {
+    catch_failure(body).unwrap_or(f32::NAN)
+}
+
+/// Runs the body of a C function that returns a string, or null on failure.
+pub(crate) fn string_call(body: impl FnOnce() -> Result<*const c_char>) -> *const c_char {
+    catch_failure(body).unwrap_or(std::ptr::null())
+}
+
+/// The text for C, with a space for each NUL in it.
+pub(crate) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 /// On an error or a panic, keeps the message for [`rigl_last_error`] and returns `None`.
@@ -41,7 +56,7 @@ fn catch_failure<T>(body: impl FnOnce() -> Result<T>) -> Option<T> {
         Err(_) => "a bug in rigl made this call panic".to_owned(),
     };
 
-    let without_nul = message.replace('\0', " ");
-    LAST_ERROR.set(CString::new(without_nul).unwrap_or_default());
+    // A call from a destructor may come after the message is gone.
+    LAST_ERROR.try_with(|last| last.replace(c_string(&message))).ok();
     None
 }
