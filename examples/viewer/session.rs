@@ -87,7 +87,10 @@ impl Session {
         let old = self.scene.instance(self.id)?;
         let same_clip =
             |clip: ClipId| model.clips().find(self.model.clips().name(clip)?).or(model.clips().find(clip));
-        let same_joint = |joint: JointId| model.joints().find(self.model.joints().name(joint).ok()?).ok();
+        let same_joint = |joint: JointId| match self.model.joints().name(joint).ok()? {
+            "" => model.joints().find(joint).ok(),
+            name => model.joints().find(name).ok(),
+        };
         let clip = old.clip().and_then(|clip| same_clip(clip).ok());
 
         let mut session = Self::playing(model, self.source.clone(), clip, old.time())?;

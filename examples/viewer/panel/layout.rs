@@ -13,7 +13,9 @@ use crate::opener::Opener;
 use crate::session::Session;
 use crate::widgets::choice_row;
 use clap::ValueEnum;
-use egui::{Button, CollapsingHeader, Color32, DragValue, ScrollArea, TextEdit, TextWrapMode, Ui};
+use egui::{
+    Button, CollapsingHeader, Color32, DragValue, Label, RichText, ScrollArea, TextEdit, TextWrapMode, Ui,
+};
 use rigl::{Result, Warning};
 use std::collections::BTreeSet;
 
@@ -117,7 +119,7 @@ impl Panel {
     }
 
     fn show_file(&mut self, ui: &mut Ui, session: &Session, opener: &mut Opener) {
-        ui.heading(session.source.title());
+        ui.add(Label::new(RichText::new(session.source.title()).heading()).truncate());
 
         ui.horizontal(|ui| {
             if ui.add_enabled(opener.dialog.is_none(), Button::new("Open…")).clicked() {
