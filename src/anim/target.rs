@@ -62,7 +62,7 @@ impl Target {
         }
     }
 
-    /// The same, given only the transform of the target's joint.
+    /// Writes a value to the transform of the target's joint.
     #[inline]
     pub fn write_to_joint(self, value: Vec4, local: &mut Transform) {
         match self {

@@ -15,7 +15,7 @@ struct LocalDrift {
     scale: f32,
 }
 
-/// The same in model space. `stretch` and `linear` are operator norms.
+/// How far a joint can change in model space. `stretch` and `linear` are operator norms.
 #[derive(Clone, Copy)]
 struct Drift {
     origin: f32,

@@ -21,7 +21,7 @@ pub(crate) struct Reach {
     joints: Vec<JointReach>,
     /// From the centre to the farthest vertex, with blend shapes at any weight that a clip gives them.
     radius: f32,
-    /// The same for the vertices that have no bone.
+    /// From the centre to the farthest vertex that has no bone.
     boneless_radius: f32,
     /// For each bone, the distance from its joint to the farthest vertex, in the joint's units.
     pub bone_radii: Vec<f32>,
@@ -29,7 +29,7 @@ pub(crate) struct Reach {
     pub bone_boxes: Vec<Aabb>,
     /// The farthest that one unit of each blend shape's weight moves a vertex, in model space.
     pub morph_travel: Vec<f32>,
-    /// The same in the units of the vertex's joint.
+    /// `morph_travel` in the units of the vertex's joint.
     local_morph_travel: Vec<f32>,
     pub ranges: AnimatedRanges,
     clips: Vec<OnceLock<ClipReach>>,
@@ -62,7 +62,7 @@ struct ClipReach {
     scaled_joints: f32,
     /// How far its blend shapes move a vertex from their first frame.
     morph_travel: f32,
-    /// The same in the units of the vertex's joint.
+    /// `morph_travel` in the units of the vertex's joint.
     local_morph_travel: f32,
 }
 
@@ -167,7 +167,7 @@ impl Reach {
         Sphere::new(self.center, widening.growth * (self.radius + widening.distance) * SAFETY_FACTOR)
     }
 
-    /// The same when the host gives every joint in model space.
+    /// The sphere of a pose for which the host gives every joint in model space.
     pub fn sphere_around(&self, bones: &[Bone], joints: &[Affine3A], widening: Widening) -> Sphere {
         let center = bones.first().map_or(self.center, |bone| joints[bone.joint.index()].translation.into());
         let mut radius = self.center.distance(center) + self.boneless_radius + widening.local_distance;

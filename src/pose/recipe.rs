@@ -98,7 +98,7 @@ impl Recipe {
         if self.mixer.fade.is_running() { SteadyPlayback::NONE } else { self.frozen_playback(now) }
     }
 
-    /// The same with any fade held where it is, which is right only at `now` itself.
+    /// The playback with any fade held where it is, which is right only at `now` itself.
     #[inline]
     pub fn frozen_playback(&self, now: f64) -> SteadyPlayback {
         if self.is_controlled() {

@@ -110,7 +110,7 @@ impl SceneRecords {
         self.uploads.get(slot).filter(|upload| upload.revision >= self.unchanged_since(scene, slot))
     }
 
-    /// The same, of its exact pose, even if a far view has drawn the instance since.
+    /// The current upload of an instance's exact pose, even if a far view has drawn it since.
     pub fn exact_upload(&self, scene: &Scene, slot: usize) -> Option<&SlotUpload> {
         let latest = self.current_upload(scene, slot)?;
         if latest.shortcut == Shortcut::None {

@@ -12,7 +12,7 @@ pub struct FrameStats {
     pub posed: usize,
     /// Instances that were uploaded.
     pub uploaded: usize,
-    /// Those of them whose rig was too large for [`Config::bones`](crate::Config::bones), and used the 2D
+    /// Uploaded instances whose rig was too large for [`Config::bones`](crate::Config::bones), and used the 2D
     /// texture.
     pub texture_fallbacks: usize,
     /// Instances that were deformed into the skin cache.

@@ -19,7 +19,7 @@ struct RecentLevels {
     frame: u32,
     /// A bit for each level that was drawn in that frame.
     latest: u16,
-    /// The same for the frames in which it was drawn before, from the newest on.
+    /// The levels of the frames in which it was drawn before, from the newest on.
     earlier: [u16; 5],
 }
 

@@ -32,7 +32,7 @@ impl Headless {
         Self::with_dialect(Dialect::Desktop, width, height)
     }
 
-    /// The same with OpenGL ES 3.0 or later, which macOS lacks.
+    /// [`new`](Self::new) for a context of OpenGL ES 3.0 or later, which macOS lacks.
     pub fn new_es(width: u32, height: u32) -> Result<Self> {
         Self::with_dialect(Dialect::Es, width, height)
     }

@@ -41,7 +41,7 @@ impl<T: DeserializeOwned> Items<T> {
         Ok(Self { name, items: values.iter().enumerate().map(parse_item).collect() })
     }
 
-    /// The same for items that only affect the look. Their damaged properties are taken out, each with an entry in
+    /// Parses items that only affect the look. Their damaged properties are taken out, each with an entry in
     /// `repairs`.
     pub fn parse_repairing(root: &mut Value, name: &'static str, repairs: &mut Vec<Error>) -> Result<Self> {
         let values = root.get_mut(name).and_then(Value::as_array_mut);

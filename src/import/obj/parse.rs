@@ -24,7 +24,7 @@ const QUOTED_KEYWORD_CHARS: usize = 20;
 /// The memory of a vertex, a UV or a normal in a list that grows by doubling, and then in the model's part.
 const BYTES_PER_VECTOR: usize = 96;
 
-/// The same for a corner of a face, with its share of the triangles in the model.
+/// The memory of a corner of a face, with its share of the triangles in the model.
 const BYTES_PER_CORNER: usize = 96;
 
 /// The memory of a group and of the part that it becomes, beside its name.

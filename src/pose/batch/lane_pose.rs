@@ -66,7 +66,7 @@ impl LanePose {
         self.written.clear();
     }
 
-    /// The same, and leaves the list of what was written in `written`.
+    /// Forgets what was written, and leaves the list of it in `written`.
     #[inline(always)]
     pub fn clear_into(&mut self, written: &mut Vec<Target>) {
         std::mem::swap(&mut self.written, written);

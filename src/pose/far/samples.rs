@@ -96,7 +96,7 @@ impl SampledPose<'_> {
         by_morphs + self.palette_distance(rig, |bone| other.palette[bone].map(Vec4::from))
     }
 
-    /// The same by the bones alone, from the pose whose matrices lie `weight` of the way between two others'.
+    /// The distance by the bones alone, from the pose whose matrices lie `weight` of the way between two others'.
     pub fn distance_to_mix(&self, rig: &Rig, from: &Self, to: &Self, weight: f32) -> f32 {
         let mixed_row = |bone: usize, axis: usize| {
             Vec4::from(from.palette[bone][axis]).lerp(to.palette[bone][axis].into(), weight)

@@ -23,7 +23,7 @@ pub(crate) struct AnimationTables {
     /// By the address of the models' rig, which the weak reference keeps from being used again.
     models: HashMap<usize, ModelTables>,
     budget: usize,
-    /// Those of all the models.
+    /// The size of all the models' tables.
     bytes: usize,
     /// Whether any have been freed since the clips that were refused were last given another try.
     has_room_again: bool,

@@ -23,9 +23,9 @@ pub struct CachedVertices {
     pub stride: usize,
     /// The byte offset of the position (3 floats) in a vertex.
     pub position: usize,
-    /// The same for the normal (3 floats), which means nothing where the batch has none.
+    /// The byte offset of the normal (3 floats), which means nothing where the batch has none.
     pub normal: usize,
-    /// The same for the tangent (4 floats).
+    /// The byte offset of the tangent (4 floats).
     pub tangent: usize,
 }
 

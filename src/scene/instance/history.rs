@@ -62,7 +62,7 @@ impl Instance {
         PoseSource { recipe: &self.recipe, world: &self.world }
     }
 
-    /// The same for the previous frame; without a history, for this one.
+    /// The source of the previous frame's pose; without a history, of this one's.
     pub(crate) fn previous_pose_source(&self) -> PoseSource<'_> {
         match self.previous_frame() {
             Some(Snapshot { recipe, world, .. }) => PoseSource { recipe, world },

@@ -21,7 +21,7 @@ impl Instance {
         self.set_two_bone_ik_with(chain, TwoBoneIk::default(), target, pole, weight)
     }
 
-    /// The same, and it may also turn the third joint, or soften the limb near its full reach.
+    /// [`set_two_bone_ik`](Self::set_two_bone_ik) with options, which may turn the third joint or soften the limb's reach.
     pub fn set_two_bone_ik_with(
         &mut self,
         chain: [impl Key<JointId>; 3],
@@ -80,7 +80,7 @@ impl Instance {
         self.constrain(Constraint { top: joint, joint, goal: Goal::Aim { forward }, target, weight })
     }
 
-    /// The same for a head: it does not roll, stays within limits, and shares the turn with the joints above it.
+    /// Turns a head to a world-space `target`. It does not roll, stays within limits, and shares the turn with the joints above it.
     pub fn set_look_at_with(
         &mut self,
         joint: impl Key<JointId>,

@@ -175,7 +175,7 @@ impl Instance {
         self.note(Change::Upload)
     }
 
-    /// The same where the rest of a queried pose stays good.
+    /// Notes a change that leaves the rest of a queried pose good.
     #[inline]
     pub(super) fn part_of_pose_changed(&mut self, outdated: Outdated) -> &mut Self {
         self.pose_changed();

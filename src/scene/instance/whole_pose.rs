@@ -13,7 +13,7 @@ impl Instance {
         joints.extend(self.skin_pose().joints.iter().map(|&joint| Mat4::from(joint)));
     }
 
-    /// The same before IK and [`blend_model_pose`](Self::blend_model_pose): where the animation would put a foot.
+    /// [`model_pose`](Self::model_pose) before IK and any ragdoll, which tells where the animation would put a foot.
     pub fn model_pose_before_ik(&mut self, joints: &mut Vec<Mat4>) {
         if !self.recipe.controls().model_pose.is_empty() {
             return self.model_pose(joints);
