@@ -17,25 +17,34 @@ static CLIPS: [[u32; 2]; COUNT] = [[0, 1]; COUNT];
 const TURNS: usize = 10;
 const FRAMES: usize = 6;
 
-/// The first fields of `RiglCrowd` in rigl.h.
+/// `RiglCrowd` in rigl.h.
 #[repr(C)]
 struct RiglCrowd {
     size: usize,
     count: usize,
     instances: *const u64,
     transforms: *const f32,
-    fade_seconds: *const f32,
+    fade_out_seconds: *const f32,
     clips_per_instance: usize,
     clips: *const [u32; 2],
     weights: *const [f32; 2],
+    blend_space: u64,
+    /// From `points` to `user_data`.
+    unused: [*const f32; 5],
 }
 
-/// The first fields of `RiglView`.
+/// `RiglView` in rigl.h.
 #[repr(C)]
 struct RiglView {
     size: usize,
     view: [f32; 16],
     projection: [f32; 16],
+    flags: u32,
+    layer_mask: u32,
+    /// From `lod_pixels` to `slow_update_seconds`.
+    unused_numbers: [u32; 4],
+    /// From `lod_view` to `previous_projection`.
+    unused_matrices: [*const f32; 4],
 }
 
 const RIGL_PASS_OPAQUE: u32 = 1;
@@ -124,7 +133,12 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
             from_rust = from_rust.min(fastest_ms(1, || rust_frame(state))?);
         }
     }
-    print_row("The CPU side for 10,000 that move and blend, from C, from Rust", "ms", from_c, from_rust);
+    print_row(
+        "The CPU side for 10,000 that move and blend from C, against from Rust",
+        "ms",
+        from_c,
+        from_rust,
+    );
     renderer.destroy();
     c_crowd.destroy()
 }
@@ -165,10 +179,12 @@ impl CCrowd {
             count: COUNT,
             instances: self.instances.as_ptr(),
             transforms: state.transforms.as_ptr().cast(),
-            fade_seconds: null(),
+            fade_out_seconds: null(),
             clips_per_instance: 2,
             clips: CLIPS.as_ptr(),
             weights: state.weights.as_ptr(),
+            blend_space: 0,
+            unused: [null(); 5],
         };
         // SAFETY: each array has an entry for each instance.
         check(unsafe { rigl_scene_set_crowd(self.scene, &crowd) })?;
@@ -178,6 +194,10 @@ impl CCrowd {
             size: size_of::<RiglView>(),
             view: view.view.to_cols_array(),
             projection: view.projection.to_cols_array(),
+            flags: 0,
+            layer_mask: view.layer_mask,
+            unused_numbers: [0; 4],
+            unused_matrices: [null(); 4],
         };
         // SAFETY: the view states its size.
         check(unsafe { rigl_frame_draw(self.renderer, self.scene, &view, self.pass) })?;

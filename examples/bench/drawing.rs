@@ -12,20 +12,20 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
     let baseline = frame_ms(harness, &model)?;
 
     let floats = harness.load_with(|options| options.vertex_format = VertexFormat::Float)?;
-    print_row("Float vertices and weights, packed", "ms", frame_ms(harness, &floats)?, baseline);
+    print_row("Float vertices and weights, against packed ones", "ms", frame_ms(harness, &floats)?, baseline);
 
     let strips = harness.load_with(|options| options.strips = true)?;
-    print_row("Strips, lists", "ms", frame_ms(harness, &strips)?, baseline);
+    print_row("Strips, against lists", "ms", frame_ms(harness, &strips)?, baseline);
 
     print_sheet_rows(harness)?;
 
     let mut config = lambert_config();
     config.normals = Normals::Accurate;
     let accurate = passes_ms(harness, &model, 1, config)?;
-    print_row("Accurate normals, standard", "ms", accurate, baseline);
+    print_row("Accurate normals, against standard ones", "ms", accurate, baseline);
 
     let dual = model.with_dual_quaternion_skinning(1.0)?;
-    print_row("Dual quaternions, linear skinning", "ms", frame_ms(harness, &dual)?, baseline);
+    print_row("Dual quaternions, against linear skinning", "ms", frame_ms(harness, &dual)?, baseline);
 
     print_skin_cache_rows(harness, &model)
 }
@@ -36,11 +36,11 @@ fn print_sheet_rows(harness: &Harness) -> Result<()> {
     let striped = Sheet { textures: 16, ..Sheet::plain(32) };
     let array = sheet_ms(Sheet { texture_arrays: true, ..striped })?;
     let batches = sheet_ms(striped)?;
-    print_row("A texture array, 16 batches", "ms", array, batches);
+    print_row("A texture array, against 16 batches", "ms", array, batches);
 
     let with_shapes = sheet_ms(Sheet { blend_shapes: 50, ..Sheet::plain(50) })?;
     let without_shapes = sheet_ms(Sheet::plain(50))?;
-    print_row("50 blend shapes active on the GPU, none", "ms", with_shapes, without_shapes);
+    print_row("50 blend shapes active on the GPU, against none", "ms", with_shapes, without_shapes);
     Ok(())
 }
 
@@ -59,7 +59,7 @@ fn print_skin_cache_rows(harness: &Harness, model: &Model) -> Result<()> {
             config.skin_method = Some(method);
             let cached = passes_ms(harness, model, passes, config)?;
             print_row(
-                &format!("Skinned once by {method:?}, directly; passes: {passes}"),
+                &format!("Skinned once by {method:?}, against directly; passes: {passes}"),
                 "ms",
                 cached,
                 direct,

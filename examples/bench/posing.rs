@@ -37,7 +37,7 @@ fn print_bounding_row(model: &Model) -> Result<()> {
     let by_vertices = pose_and_bound_us(model, exact_bounds)?;
     let by_joint_boxes = pose_and_bound_us(model, |instance| Ok(instance.bounds()))?;
     print_row(
-        "Posing and bounding by the software deformer, by joint boxes",
+        "Posing and bounding by the software deformer, against by joint boxes",
         "µs",
         by_vertices,
         by_joint_boxes,
@@ -64,10 +64,10 @@ fn pose_and_bound_us(model: &Model, bound: fn(&mut Instance) -> rigl::Result<Aab
 fn print_blending_rows(harness: &Harness, model: &Model) -> Result<()> {
     let reduced = cpu_ms(harness, blending_grid(model)?, Speedup::ReducedRig)?;
     let tables = cpu_ms(harness, blending_grid(model)?, Speedup::Tables)?;
-    print_row("The CPU side of far blends on a reduced rig, from tables", "ms", reduced, tables);
+    print_row("The CPU side of far blends on a reduced rig, against from tables", "ms", reduced, tables);
 
     let threads = cpu_ms(harness, blending_grid(model)?, Speedup::Threads)?;
-    print_row("Those on a reduced rig on one thread, on every core", "ms", reduced, threads);
+    print_row("Far blends on a reduced rig on one thread, against on every core", "ms", reduced, threads);
     Ok(())
 }
 
@@ -99,7 +99,12 @@ fn print_garment_row(harness: &Harness, model: &Model) -> Result<()> {
 
     let with_garments = cpu_ms(harness, grid, Speedup::None)?;
     let bare = cpu_ms(harness, Grid::new(model, WEARERS)?, Speedup::None)?;
-    print_row("The CPU side for 500 that wear three of six garments, bare", "ms", with_garments, bare);
+    print_row(
+        "The CPU side for 500 that wear three of six garments, against bare ones",
+        "ms",
+        with_garments,
+        bare,
+    );
     Ok(())
 }
 
@@ -119,7 +124,7 @@ fn print_spring_row(harness: &Harness, model: &Model) -> Result<()> {
     let with_springs = ns_per_joint(cpu_ms(harness, swinging, Speedup::None)?);
     let without = ns_per_joint(cpu_ms(harness, Grid::new(model, INSTANCES)?, Speedup::None)?);
     print_row(
-        &format!("The CPU side for each of {joints} spring joints, with springs off"),
+        &format!("The CPU side for each of {joints} spring joints, against with springs off"),
         "ns",
         with_springs,
         without,
@@ -134,7 +139,7 @@ fn print_culling_row(harness: &Harness, model: &Model) -> Result<()> {
     let scattered = cpu_ms(harness, Grid::with_hidden(model, IN_VIEW, HIDDEN_PER_VISIBLE)?, Speedup::Tables)?;
     let alone = cpu_ms(harness, Grid::new(model, IN_VIEW)?, Speedup::Tables)?;
     print_row(
-        "The CPU side for 10,000 far ones in view, scattered among 1,000,000, alone",
+        "The CPU side for 10,000 far ones in view, scattered among 1,000,000, against alone",
         "ms",
         scattered,
         alone,

@@ -12,12 +12,12 @@ const BLEND_SHAPES: u32 = 50;
 pub fn print_rows() -> Result<()> {
     let many_keys = sample_ns(10_000)?;
     let few_keys = sample_ns(10)?;
-    print_row("A sample at a random time among 10,000 keys, among 10", "ns", many_keys, few_keys);
+    print_row("A sample at a random time among 10,000 keys, against among 10", "ns", many_keys, few_keys);
 
     let sheet = Sheet { blend_shapes: BLEND_SHAPES, ..Sheet::plain(150) }.build()?;
     let all_active = deform_ms(&sheet, BLEND_SHAPES)?;
     let one_active = deform_ms(&sheet, 1)?;
-    let title = "The software deformer on 22,801 vertices with 50 blend shapes active, 1";
+    let title = "The software deformer on 22,801 vertices with 50 blend shapes active, against 1";
     print_row(title, "ms", all_active, one_active);
     Ok(())
 }

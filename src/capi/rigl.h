@@ -291,7 +291,9 @@ typedef struct RiglLoadOptions {
   uint32_t max_image_size;
   // Whether vertices keep all their precision on the GPU.
   bool float_vertices;
+  // Whether triangles are drawn as strips.
   bool strips;
+  // Whether materials that differ only in a same-sized base-colour image share a draw call.
   bool texture_arrays;
   // On by default. They take most of the loading time.
   bool levels_of_detail;
@@ -335,6 +337,8 @@ typedef struct RiglMorphTarget {
   const float *positions;
   // Likewise, or null.
   const float *normals;
+  // Likewise, or null.
+  const float *tangents;
 } RiglMorphTarget;
 
 // An indexed mesh. All attributes but the positions may be null.
@@ -504,15 +508,17 @@ typedef struct RiglEvent {
   float fraction;
 } RiglEvent;
 
-// New values for many instances. Each array has an entry for each instance, or is null to leave that value alone.
+// New values for many instances. Each array has an entry for each instance, or is null to leave that value alone. Clips go
+// together with weights, and a blend space with points.
 typedef struct RiglCrowd {
   size_t size;
   size_t count;
   const RiglHandle *instances;
   // 16 floats each, by columns.
   const float *transforms;
-  // Where one is above 0, the instance takes that many seconds to fade to its new clips.
-  const float *fade_seconds;
+  // One that is above 0 starts a fade of that length, as `rigl_instance_fade_out` does, to the clips that follow. Set it
+  // only in the frame in which the instance's clips change, since each call starts the fade anew.
+  const float *fade_out_seconds;
   // How many of `clips` and of `weights` each instance has, for `rigl_instance_blend`; 0 by default.
   size_t clips_per_instance;
   // Indices of clips.
@@ -702,7 +708,10 @@ bool rigl_instance_set_look_at_with(RiglHandle instance,
 // Sets every joint from the host's own animation system.
 bool rigl_instance_set_pose(RiglHandle instance, const struct RiglTransform *pose, size_t count);
 
-// Gives the pose from `rigl_instance_set_pose` back to the clips.
+// Sets the model-space matrices of all `count` joints, in place of everything else that poses them.
+bool rigl_instance_set_model_pose(RiglHandle instance, const float *matrices, size_t count);
+
+// Drops the poses that the host has set, so that the clips show again.
 bool rigl_instance_clear_pose(RiglHandle instance);
 
 // Sets one joint's local transform, whatever the clips say.
@@ -784,6 +793,9 @@ bool rigl_animation_layer_set_branch_mask(RiglHandle instance, uint8_t layer, st
 // Sets whether a layer's clips count towards the instance's root motion.
 bool rigl_animation_layer_set_root_motion(RiglHandle instance, uint8_t layer, bool counts);
 
+// As `rigl_instance_set_phase_matching`, on a layer.
+bool rigl_animation_layer_set_phase_matching(RiglHandle instance, uint8_t layer, bool matches);
+
 // Sets the settings to their defaults.
 bool rigl_one_shot_default(struct RiglOneShot *settings, size_t size);
 
@@ -799,7 +811,8 @@ ptrdiff_t rigl_instance_one_shot_state(RiglHandle instance, struct RiglKey clip)
 // Adds an instance at the origin, in its rest pose.
 RiglHandle rigl_spawn(RiglHandle scene, RiglHandle model);
 
-// Switches to a model that was derived from the present one, and plays on.
+// Switches to a model that was derived from the present one, and plays on. It may have more of anything, but not fewer
+// joints, parts, clips or blend shapes.
 bool rigl_instance_set_model(RiglHandle instance, RiglHandle model);
 
 // Moves an instance.
@@ -823,19 +836,23 @@ bool rigl_instance_set_root_motion(RiglHandle instance,
 // Writes the root motion of the last `rigl_scene_advance`. Multiply the instance's transform by it, from the right.
 bool rigl_instance_root_motion(RiglHandle instance, struct RiglTransform *motion);
 
+// The number that shaders read as `rigl_instance_id()`.
+ptrdiff_t rigl_instance_number(RiglHandle instance);
+
 // Plays a clip from its start, in place of any pose that was set. A null name means the first clip.
 bool rigl_instance_play(RiglHandle instance, RiglString clip, float speed);
 
 // Fades to the start of a clip. 0 seconds cuts to it.
 bool rigl_instance_cross_fade(RiglHandle instance, struct RiglKey clip, float seconds);
 
-// Fades to the rest pose, or to what a blend asks for meanwhile.
+// Fades out what is playing. If you then call `rigl_instance_blend` or `rigl_instance_blend_at`, their clips fade in.
+// Otherwise the rest pose does.
 bool rigl_instance_fade_out(RiglHandle instance, float seconds);
 
 // Plays `count` clips together, in proportion to their weights. Clips that are playing play on.
 bool rigl_instance_blend(RiglHandle instance, const struct RiglKey *clips, const float *weights, size_t count);
 
-// Plays the clips of a blend space around a point. A line reads only `x`.
+// Plays the clips of a blend space around a point, and turns phase matching on. A line reads only `x`.
 bool rigl_instance_blend_at(RiglHandle instance, RiglHandle blend_space, float x, float y);
 
 // Goes to a time in the clips.
@@ -862,7 +879,19 @@ float rigl_instance_time(RiglHandle instance);
 // How much of the pose a clip makes up, from 0 to 1.
 float rigl_instance_clip_weight(RiglHandle instance, struct RiglKey clip);
 
-// A blend space of `count` clips on a line, each at its speed.
+// A text from an avatar's credits, which lives as long as the model's handle. `key` is "name", "version", "copyright",
+// "contact" or "license"; "authors" or "references", which give a line for each; or one of VRM 1.0's terms of use, such as
+// "avatarPermission". It fails for a model that has no credits.
+const char *rigl_model_metadata(RiglHandle model,
+                                RiglString key);
+
+// Returns the index of an avatar's head joint, and writes the point between its eyes in that joint's space, as 3 floats. A
+// first-person camera belongs there.
+ptrdiff_t rigl_model_gaze_origin(RiglHandle model,
+                                 float *origin);
+
+// A blend space of `count` clips on a line, each at its speed. It holds the clips' indices, so play it only on `model`
+// and on models that were derived from it.
 RiglHandle rigl_blend_space_line(RiglHandle model, const struct RiglKey *clips, const float *speeds, size_t count);
 
 // A blend space of `count` clips in a plane, each at its velocity of 2 floats.
@@ -908,7 +937,8 @@ RiglHandle rigl_model_builder_build(RiglHandle builder);
 // A model with the clips of another humanoid, retargeted, after its own.
 RiglHandle rigl_model_with_retargeted_clips(RiglHandle model, RiglHandle source);
 
-// A model with the clips of one that has the same rig, after its own. Joints match by name.
+// A model with the clips of one that has the same rig, after its own. Joints match by name, and a warning lists
+// those that match nothing.
 RiglHandle rigl_model_with_clips_from(RiglHandle model, RiglHandle source);
 
 // A model with no clips.
@@ -958,7 +988,7 @@ ptrdiff_t rigl_model_count(RiglHandle model, uint32_t list);
 // The name at `index` in a list. It may be empty, and it lives as long as the model's handle.
 const char *rigl_model_name(RiglHandle model, uint32_t list, size_t index);
 
-// The index of the first clip, joint, blend shape, part or material that has a name.
+// The index of the first thing in a list that has a name.
 ptrdiff_t rigl_model_find(RiglHandle model, uint32_t list, RiglString name);
 
 // A joint's place in a pose.

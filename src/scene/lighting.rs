@@ -1,7 +1,11 @@
 //! The light of the built-in shading.
 
+use crate::error::{Result, ensure};
 use crate::model::Environment;
 use glam::Vec3;
+
+/// The most point lights, and the most spot lights.
+pub(crate) const MAX_LIGHTS: usize = 8;
 
 /// A sun, a few lamps, and the surroundings: a sky over a ground, or an image.
 ///
@@ -38,6 +42,16 @@ pub struct Lighting {
 }
 
 impl Lighting {
+    pub(crate) fn validate_lamps(&self) -> Result<()> {
+        for (field, count) in [("points", self.points.len()), ("spots", self.spots.len())] {
+            ensure!(
+                count <= MAX_LIGHTS,
+                "`Lighting::{field}` has {count} lights, and the limit is {MAX_LIGHTS}"
+            );
+        }
+        Ok(())
+    }
+
     /// A look for showing a character: the [studio](Environment::studio), a sun in its key light, tone mapping and
     /// material layers. Add [`Shadows`] that suit your scene's size.
     pub fn studio() -> Self {

@@ -20,6 +20,7 @@ pub use instance::layer::AnimationLayer;
 pub use instance::reports::Event;
 pub(crate) use instance::state::Change;
 pub use instance::state::Instance;
+pub(crate) use lighting::MAX_LIGHTS;
 pub use lighting::{Lighting, PointLight, Shadows, SpotLight, ToneMapping};
 pub use pick::Hit;
 pub use store::Scene;

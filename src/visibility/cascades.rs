@@ -45,15 +45,7 @@ pub(crate) fn fit_cascades(
     view: &View,
 ) -> Result<impl Iterator<Item = Cascade> + use<>> {
     let Shadows { near, far, cascades: count, .. } = *shadows;
-    ensure!(
-        (1..=MOST_CASCADES).contains(&count),
-        "`Shadows::cascades` is {count}, and must be 1 to {MOST_CASCADES}"
-    );
-    ensure!(size >= LEAST_SIZE, "`Shadows::size` is {size}, and must be at least {LEAST_SIZE}");
-    ensure!(
-        near < far && (far - near).is_finite(),
-        "`Shadows` must run from near to far, not from {near} to {far}"
-    );
+    shadows.validate()?;
 
     let to_sun = to_sun.normalize_or(Vec3::Y);
     let across = to_sun.any_orthonormal_vector();
@@ -120,5 +112,21 @@ impl Cascade {
             lod: camera.lod,
             ..View::new(view, projection)
         }
+    }
+}
+
+impl Shadows {
+    pub(crate) fn validate(&self) -> Result<()> {
+        let Self { near, far, cascades: count, size, .. } = *self;
+        ensure!(
+            (1..=MOST_CASCADES).contains(&count),
+            "`Shadows::cascades` is {count}, and must be 1 to {MOST_CASCADES}"
+        );
+        ensure!(size >= LEAST_SIZE, "`Shadows::size` is {size}, and must be at least {LEAST_SIZE}");
+        ensure!(
+            near < far && (far - near).is_finite(),
+            "`Shadows` must run from near to far, not from {near} to {far}"
+        );
+        Ok(())
     }
 }

@@ -130,6 +130,8 @@ static void joints_are_set_and_a_ragdoll_blends_in(Stage stage) {
     CHECK_HAND(arm, 2, 0);
     CHECK(rigl_instance_blend_model_pose(arm, pose[0], NULL, 3, 0.5f));
     CHECK_HAND(arm, 1.5f, 1);
+    CHECK(rigl_instance_set_model_pose(arm, pose[0], 3));
+    CHECK_HAND(arm, 1, 2);
 }
 
 static void a_carried_instance_is_picked(Stage stage) {
@@ -137,6 +139,8 @@ static void a_carried_instance_is_picked(Stage stage) {
     CHECK(rigl_scene_attach(stage.scene, sword, stage.instance, rigl_name("hand")));
     CHECK(rigl_instance_set_morph_weight(sword, rigl_name("lift"), 2));
     CHECK(rigl_instance_morph_weight(sword, rigl_index(0)) == 2);
+
+    CHECK(rigl_instance_number(sword) >= 0 && rigl_instance_number(sword) != rigl_instance_number(stage.instance));
 
     RiglHit hit;
     const float *origin = FLOATS(4, 2, 3), *direction = FLOATS(0, 0, -1);

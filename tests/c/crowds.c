@@ -35,11 +35,15 @@ static void arrays_set_each_instance(Stage stage, RiglHandle renderer) {
     draw(renderer, stage.scene);
     CHECK(color_at(-1, 1) == BLUE && color_at(0, 1) == RED);
 
-    crowd.fade_seconds = fades;
+    crowd.fade_out_seconds = fades;
     weights[0][0] = 0;
     weights[0][1] = 1;
     CHECK(rigl_scene_set_crowd(stage.scene, &crowd) && rigl_scene_advance(stage.scene, 0.5f));
     CHECK_NEAR(rigl_instance_clip_weight(instances[0], rigl_name("up")), 0.5f);
+
+    crowd.fade_out_seconds = NULL;
+    CHECK(rigl_scene_set_crowd(stage.scene, &crowd) && rigl_scene_advance(stage.scene, 0.5f));
+    CHECK(rigl_instance_clip_weight(instances[0], rigl_name("up")) == 0);
 
     clips[7][1] = 9;
     CHECK_ERROR(!rigl_scene_set_crowd(stage.scene, &crowd), "instances[7]");

@@ -125,6 +125,9 @@ static void light_has_lamps_shadows_and_an_environment(Stage stage, RiglHandle r
     lighting.spots = &(RiglSpotLight){{2, 0, 0}, {0, 0, -1}, {0, 0, 9}, 0.5f, 0.6f};
     lighting.point_count = lighting.spot_count = 1;
     lighting.shadow_far = 4;
+    lighting.shadow_cascades = 7;
+    CHECK_ERROR(!rigl_scene_set_lighting(stage.scene, &lighting), "cascades");
+    lighting.shadow_cascades = 3;
     lighting.shadow_size = 256;
     CHECK(rigl_scene_set_lighting(stage.scene, &lighting));
     draw(renderer, stage.scene);

@@ -75,7 +75,7 @@ class Parameter:
             return by_kind[self.kind]
         if self.is_pointer():
             return "ones" if "float" in self.kind or self.kind in POINTER_TYPES else "(void *)zeros"
-        return {"size": "sizeof(size_t)", "count": "1", "capacity": "1", "length": "1"}.get(self.name, "0")
+        return {"size": "1024", "count": "1", "capacity": "1", "length": "1"}.get(self.name, "0")
 
 
 def parameters_of(text: str) -> list[Parameter]:

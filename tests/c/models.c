@@ -29,19 +29,14 @@ static void a_resolver_finds_files_and_a_missing_one_is_a_warning(void) {
     CHECK(rigl_destroy(resolved) && rigl_destroy(alone));
 }
 
-static void options_may_be_older_or_newer_than_the_library(void) {
+static void options_may_be_newer_than_the_library(void) {
     RiglLoadOptions options;
     CHECK(rigl_load_options_default(&options, sizeof options));
     options.max_vertices = 2;
     CHECK_ERROR(!load_obj(&options, resolve), "vertices");
     CHECK_ERROR(!rigl_model_load_with("nowhere.glb", &options), "nowhere.glb");
 
-    // On the heap, the sanitizer sees any access past its end.
-    size_t older_size = offsetof(RiglLoadOptions, max_vertices);
-    RiglLoadOptions *older = malloc(older_size);
-    CHECK(rigl_load_options_default(older, older_size));
-    CHECK(rigl_destroy(load_obj(older, resolve)));
-    free(older);
+    CHECK_ERROR(!rigl_load_options_default(&options, sizeof &options), "not a pointer's");
 
     struct {
         RiglLoadOptions known;
@@ -140,6 +135,11 @@ static void clips_are_retargeted_through_a_map_that_can_be_corrected(void) {
     CHECK_NEAR(hips[14], 2);
     close_stage(stage);
 
+    RiglHandle arm = build_arm();
+    RiglHandle mismatched = rigl_model_with_clips_from(arm, small);
+    CHECK(strstr(rigl_model_name(mismatched, RIGL_LIST_WARNINGS, rigl_model_count(mismatched, RIGL_LIST_WARNINGS) - 1), "Hips"));
+    CHECK(rigl_destroy(arm) && rigl_destroy(mismatched));
+
     RiglHandle lame = rigl_model_with_humanoid(bare, (const RiglString[]){"leftFoot"}, (const ptrdiff_t[]){-1}, 1);
     CHECK_ERROR(rigl_model_humanoid_joint(lame, "leftFoot") == -1, "no leftFoot");
     CHECK(!rigl_model_with_retargeted_clips(lame, small));
@@ -153,6 +153,7 @@ static void arkit_shapes_become_expressions(void) {
     Stage stage = open_stage(rigl_model_with_standard_face(face));
     CHECK(strcmp(rigl_model_name(stage.model, RIGL_LIST_EXPRESSIONS, 0), "aa") == 0);
 
+    CHECK(rigl_model_find(stage.model, RIGL_LIST_EXPRESSIONS, "aa") == 0);
     CHECK(rigl_instance_set_expression(stage.instance, "aa", 0.25f));
     CHECK(rigl_instance_expression(stage.instance, "aa") == 0.25f);
     CHECK(rigl_instance_clear_expression(stage.instance, "aa"));
@@ -162,9 +163,29 @@ static void arkit_shapes_become_expressions(void) {
     CHECK(rigl_destroy(face));
 }
 
+static void an_avatar_has_credits_and_a_place_for_a_camera(void) {
+    const char *bones[] = {"hips", "head", "leftUpperLeg", "leftLowerLeg", "leftFoot", "rightUpperLeg", "rightLowerLeg", "rightFoot",
+                           "leftUpperArm", "leftLowerArm", "leftHand", "rightUpperArm", "rightLowerArm", "rightHand"};
+    char vrm[2048] = "{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}],"
+                     "\"extensions\": {\"VRMC_vrm\": {\"meta\": {\"name\": \"Doll\", \"authors\": [\"A\", \"B\"]},"
+                     "\"lookAt\": {\"offsetFromHeadBone\": [0, 0.25, 0]}, \"humanoid\": {\"humanBones\": {";
+    for (int node = 0; node < 14; node++) {
+        sprintf(vrm + strlen(vrm), "\"%s\": {\"node\": %d}%s", bones[node], node, node < 13 ? "," : "}}}}}");
+    }
+    RiglHandle avatar = rigl_model_from_bytes("a.vrm", (const uint8_t *)vrm, strlen(vrm));
+    CHECK(strcmp(rigl_model_metadata(avatar, "name"), "Doll") == 0 && strcmp(rigl_model_metadata(avatar, "authors"), "A\nB") == 0);
+    CHECK(strcmp(rigl_model_metadata(avatar, "avatarPermission"), "onlyAuthor") == 0);
+    CHECK_ERROR(!rigl_model_metadata(avatar, "nam"), "\"nam\"");
+
+    float origin[3];
+    CHECK(rigl_model_gaze_origin(avatar, origin) == rigl_model_humanoid_joint(avatar, "head") && origin[1] == 0.25f);
+    CHECK(rigl_destroy(avatar));
+}
+
 void test_models(void) {
+    an_avatar_has_credits_and_a_place_for_a_camera();
     a_resolver_finds_files_and_a_missing_one_is_a_warning();
-    options_may_be_older_or_newer_than_the_library();
+    options_may_be_newer_than_the_library();
     lists_name_what_is_in_a_model();
     a_builder_refuses_what_is_out_of_range();
     clips_are_retargeted_through_a_map_that_can_be_corrected();

@@ -47,7 +47,7 @@ RiglHandle build_arm(void) {
     material.metallic = 0;
 
     const uint32_t corners[] = {0, 1, 2, 3};
-    RiglMorphTarget lift = {rigl_model_builder_add_morph(builder, "lift", 0), 4, corners, FLOATS(0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0), NULL};
+    RiglMorphTarget lift = {rigl_model_builder_add_morph(builder, "lift", 0), 4, corners, FLOATS(0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0), NULL, NULL};
 
     RiglMesh mesh;
     CHECK(rigl_mesh_default(&mesh, sizeof mesh));

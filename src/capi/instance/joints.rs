@@ -25,7 +25,22 @@ pub unsafe extern "C" fn rigl_instance_set_pose(
     })
 }
 
-/// Gives the pose from `rigl_instance_set_pose` back to the clips.
+/// Sets the model-space matrices of all `count` joints, in place of everything else that poses them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_instance_set_model_pose(
+    instance: RiglHandle,
+    matrices: *const f32,
+    count: usize,
+) -> bool {
+    instance_call(instance, |instance| {
+        // SAFETY: the header's rule for arrays.
+        let matrices = unsafe { read_slice(matrices.cast(), count) }?;
+        let joints: Vec<Mat4> = matrices.iter().map(Mat4::from_cols_array).collect();
+        instance.set_model_pose(&joints)
+    })
+}
+
+/// Drops the poses that the host has set, so that the clips show again.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_clear_pose(instance: RiglHandle) -> bool {
     instance_call(instance, |instance| Ok(instance.clear_pose()))

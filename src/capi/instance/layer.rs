@@ -157,3 +157,13 @@ pub extern "C" fn rigl_animation_layer_set_root_motion(
 ) -> bool {
     layer_call(instance, layer, |layer| Ok(layer.set_root_motion(counts)))
 }
+
+/// As `rigl_instance_set_phase_matching`, on a layer.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_animation_layer_set_phase_matching(
+    instance: RiglHandle,
+    layer: u8,
+    matches: bool,
+) -> bool {
+    layer_call(instance, layer, |layer| Ok(layer.set_phase_matching(matches)))
+}

@@ -1,7 +1,7 @@
 //! The C calls that make an instance, and place it in the world.
 
 use crate::anim::RootMotion;
-use crate::capi::support::boundary::{bool_call, handle_call};
+use crate::capi::support::boundary::{bool_call, handle_call, index_call};
 use crate::capi::support::constants::choose;
 use crate::capi::support::key::RiglKey;
 use crate::capi::support::model_object::find_model;
@@ -27,7 +27,8 @@ pub extern "C" fn rigl_spawn(scene: RiglHandle, model: RiglHandle) -> RiglHandle
     })
 }
 
-/// Switches to a model that was derived from the present one, and plays on.
+/// Switches to a model that was derived from the present one, and plays on. It may have more of anything, but not fewer
+/// joints, parts, clips or blend shapes.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_model(instance: RiglHandle, model: RiglHandle) -> bool {
     instance_call(instance, |instance| instance.set_model(&find_model(model)?))
@@ -87,4 +88,10 @@ pub unsafe extern "C" fn rigl_instance_root_motion(instance: RiglHandle, motion:
         // SAFETY: the header's rule for pointers.
         unsafe { write_value(motion, RiglTransform::from_transform(&found)) }
     })
+}
+
+/// The number that shaders read as `rigl_instance_id()`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_instance_number(instance: RiglHandle) -> isize {
+    index_call(|| with_instance(instance, |instance| Ok(instance.id().number() as usize)))
 }

@@ -55,7 +55,8 @@ pub extern "C" fn rigl_instance_cross_fade(instance: RiglHandle, clip: RiglKey, 
     instance_call(instance, |instance| instance.cross_fade(clip, seconds))
 }
 
-/// Fades to the rest pose, or to what a blend asks for meanwhile.
+/// Fades out what is playing. If you then call `rigl_instance_blend` or `rigl_instance_blend_at`, their clips fade in.
+/// Otherwise the rest pose does.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_fade_out(instance: RiglHandle, seconds: f32) -> bool {
     instance_call(instance, |instance| Ok(instance.fade_out(seconds)))
@@ -73,7 +74,7 @@ pub unsafe extern "C" fn rigl_instance_blend(
     instance_call(instance, |instance| instance.blend(&unsafe { read_blend(clips, weights, count) }?))
 }
 
-/// Plays the clips of a blend space around a point. A line reads only `x`.
+/// Plays the clips of a blend space around a point, and turns phase matching on. A line reads only `x`.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_blend_at(
     instance: RiglHandle,

@@ -40,7 +40,8 @@ impl BlendSpaceObject {
     }
 }
 
-/// A blend space of `count` clips on a line, each at its speed.
+/// A blend space of `count` clips on a line, each at its speed. It holds the clips' indices, so play it only on `model`
+/// and on models that were derived from it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_blend_space_line(
     model: RiglHandle,

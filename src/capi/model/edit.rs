@@ -4,7 +4,7 @@ use crate::capi::support::key::RiglKey;
 use crate::capi::support::model_object::{find_model, model_call};
 use crate::capi::support::pointers::{RiglString, read_slice};
 use crate::capi::support::registry::RiglHandle;
-use crate::error::Result;
+use crate::error::{Result, Warning, WarningKind};
 
 /// A model with the clips of another humanoid, retargeted, after its own.
 #[unsafe(no_mangle)]
@@ -12,12 +12,19 @@ pub extern "C" fn rigl_model_with_retargeted_clips(model: RiglHandle, source: Ri
     model_call(|| find_model(model)?.with_retargeted_clips(&find_model(source)?))
 }
 
-/// A model with the clips of one that has the same rig, after its own. Joints match by name.
+/// A model with the clips of one that has the same rig, after its own. Joints match by name, and a warning lists
+/// those that match nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_model_with_clips_from(model: RiglHandle, source: RiglHandle) -> RiglHandle {
     model_call(|| {
-        let (combined, _unmatched) = find_model(model)?.with_clips_from(&find_model(source)?)?;
-        Ok(combined)
+        let (combined, unmatched) = find_model(model)?.with_clips_from(&find_model(source)?)?;
+        if unmatched.is_empty() {
+            return Ok(combined);
+        }
+        let mut asset = combined.asset().clone();
+        let message = format!("the added clips animate {unmatched:?}, which the model lacks");
+        asset.warnings.push(Warning::new(WarningKind::Rig, message));
+        Ok(combined.with_same_rig(asset))
     })
 }
 

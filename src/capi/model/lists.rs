@@ -71,11 +71,12 @@ pub extern "C" fn rigl_model_name(model: RiglHandle, list: u32, index: usize) ->
     string_call(|| with_names(model, list, name_in))
 }
 
-/// The index of the first clip, joint, blend shape, part or material that has a name.
+/// The index of the first thing in a list that has a name.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_model_find(model: RiglHandle, list: u32, name: RiglString) -> isize {
     index_call(|| {
-        let model = find_model(model)?;
+        let handle = model;
+        let model = find_model(handle)?;
         let name = name.read()?;
         match list {
             RIGL_LIST_CLIPS => Ok(model.clips().find(name)?.index()),
@@ -83,7 +84,12 @@ pub extern "C" fn rigl_model_find(model: RiglHandle, list: u32, name: RiglString
             RIGL_LIST_MORPHS => Ok(model.morphs().find(name)?.index()),
             RIGL_LIST_PARTS => Ok(model.parts().find(name)?.index()),
             RIGL_LIST_MATERIALS => Ok(model.materials().find(name)?.index()),
-            _ => Err(Error::invalid(format_args!("list {list} is none whose things have keys"))),
+            _ => with_names(handle, list, |names| {
+                let found = names.iter().position(|known| known.to_bytes() == name.as_bytes());
+                found.ok_or_else(|| {
+                    Error::new(ErrorKind::NotFound, format_args!("there is no {name:?} among {names:?}"))
+                })
+            }),
         }
     })
 }

@@ -25,7 +25,9 @@ pub struct RiglLoadOptions {
     max_image_size: u32,
     /// Whether vertices keep all their precision on the GPU.
     float_vertices: bool,
+    /// Whether triangles are drawn as strips.
     strips: bool,
+    /// Whether materials that differ only in a same-sized base-colour image share a draw call.
     texture_arrays: bool,
     /// On by default. They take most of the loading time.
     levels_of_detail: bool,

@@ -25,6 +25,8 @@ pub struct RiglMorphTarget {
     positions: *const f32,
     /// Likewise, or null.
     normals: *const f32,
+    /// Likewise, or null.
+    tangents: *const f32,
 }
 
 /// An indexed mesh. All attributes but the positions may be null.
@@ -165,6 +167,7 @@ impl RiglMorphTarget {
             target.vertices = read_slice(self.vertices, self.count)?.to_vec();
             target.positions = read_vectors(self.positions, self.count)?;
             target.normals = read_vectors(self.normals, self.count)?;
+            target.tangents = read_vectors(self.tangents, self.count)?;
         }
         Ok(target)
     }

@@ -1,5 +1,6 @@
 //! The C calls that load, build, list and edit models.
 
+mod avatar;
 pub(super) mod blend_space;
 mod builder;
 mod clip;

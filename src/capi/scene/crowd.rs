@@ -14,7 +14,8 @@ use glam::{Mat4, Vec2, Vec4};
 use std::ptr::null;
 use std::sync::Arc;
 
-/// New values for many instances. Each array has an entry for each instance, or is null to leave that value alone.
+/// New values for many instances. Each array has an entry for each instance, or is null to leave that value alone. Clips go
+/// together with weights, and a blend space with points.
 #[repr(C)]
 pub struct RiglCrowd {
     size: usize,
@@ -22,8 +23,9 @@ pub struct RiglCrowd {
     instances: *const RiglHandle,
     /// 16 floats each, by columns.
     transforms: *const f32,
-    /// Where one is above 0, the instance takes that many seconds to fade to its new clips.
-    fade_seconds: *const f32,
+    /// One that is above 0 starts a fade of that length, as `rigl_instance_fade_out` does, to the clips that follow. Set it
+    /// only in the frame in which the instance's clips change, since each call starts the fade anew.
+    fade_out_seconds: *const f32,
     /// How many of `clips` and of `weights` each instance has, for `rigl_instance_blend`; 0 by default.
     clips_per_instance: usize,
     /// Indices of clips.
@@ -49,7 +51,7 @@ impl Default for RiglCrowd {
             count: 0,
             instances: null(),
             transforms: null(),
-            fade_seconds: null(),
+            fade_out_seconds: null(),
             clips_per_instance: 0,
             clips: null(),
             weights: null(),
@@ -71,7 +73,7 @@ impl Growable for RiglCrowd {
 struct CrowdValues<'a> {
     instances: &'a [RiglHandle],
     transforms: &'a [[f32; 16]],
-    fade_seconds: &'a [f32],
+    fade_out_seconds: &'a [f32],
     clips_per_instance: usize,
     clips: &'a [u32],
     weights: &'a [f32],
@@ -92,9 +94,10 @@ impl RiglCrowd {
             blend_space.is_none() || self.clips_per_instance == 0,
             "a crowd has both clips and a blend space"
         );
+        let has_clips = self.clips_per_instance > 0;
         ensure!(
-            self.clips.is_null() || self.clips_per_instance > 0,
-            "a crowd has clips, but clips_per_instance is 0"
+            [self.clips.is_null(), self.weights.is_null()] == [!has_clips; 2],
+            "a crowd needs all or none of clips, weights and clips_per_instance"
         );
         ensure!(self.points.is_null() || blend_space.is_some(), "a crowd has points, but no blend space");
 
@@ -106,7 +109,7 @@ impl RiglCrowd {
             Ok(CrowdValues {
                 instances: read_slice(self.instances, count)?,
                 transforms: read_optional_slice(self.transforms.cast(), count)?,
-                fade_seconds: read_optional_slice(self.fade_seconds, count)?,
+                fade_out_seconds: read_optional_slice(self.fade_out_seconds, count)?,
                 clips_per_instance: self.clips_per_instance,
                 clips: read_slice(self.clips, clip_count)?,
                 weights: read_slice(self.weights, clip_count)?,
@@ -127,7 +130,7 @@ impl CrowdValues<'_> {
         if let Some(transform) = self.transforms.get(index) {
             instance.set_transform(Mat4::from_cols_array(transform));
         }
-        if let Some(&seconds) = self.fade_seconds.get(index).filter(|&&seconds| seconds > 0.0) {
+        if let Some(&seconds) = self.fade_out_seconds.get(index).filter(|&&seconds| seconds > 0.0) {
             instance.fade_out(seconds);
         }
         if self.clips_per_instance > 0 {

@@ -164,7 +164,12 @@ pub unsafe extern "C" fn rigl_lighting_default(lighting: *mut RiglLighting, size
 pub unsafe extern "C" fn rigl_scene_set_lighting(scene: RiglHandle, lighting: *const RiglLighting) -> bool {
     let set = |state: &mut SceneState| {
         // SAFETY: the header's rules for structs and arrays.
-        state.scene.lighting = unsafe { read_struct(lighting)?.to_lighting() }?;
+        let lighting = unsafe { read_struct(lighting)?.to_lighting() }?;
+        lighting.validate_lamps()?;
+        if let Some(shadows) = &lighting.shadows {
+            shadows.validate()?;
+        }
+        state.scene.lighting = lighting;
         Ok(())
     };
     bool_call(|| with_scene(scene, set))

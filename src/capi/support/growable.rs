@@ -13,12 +13,17 @@ const LARGEST_SIZE: usize = 4096;
 pub(crate) trait Growable: Default {
     /// The function that sets one up, for messages.
     const SET_UP_BY: &'static str;
+    /// Its size in the first release that had it. Set this before a field is added.
+    const FIRST_SIZE: usize = size_of::<Self>();
 }
 
 fn check_size<T: Growable>(size: usize) -> Result<()> {
-    let is_possible =
-        (size_of::<usize>()..=LARGEST_SIZE).contains(&size) && size.is_multiple_of(align_of::<T>());
-    ensure!(is_possible, "a struct cannot have the size {size}; give its sizeof to {}", T::SET_UP_BY);
+    let is_possible = (T::FIRST_SIZE..=LARGEST_SIZE).contains(&size) && size.is_multiple_of(align_of::<T>());
+    ensure!(
+        is_possible,
+        "a struct cannot have the size {size}; give its own sizeof, and not a pointer's, to {}",
+        T::SET_UP_BY
+    );
     Ok(())
 }
 
@@ -76,4 +81,40 @@ pub(crate) unsafe fn write_struct<T: Growable>(to: *mut T, size: usize, value: &
 pub(crate) unsafe fn default_call<T: Growable>(to: *mut T, size: usize) -> bool {
     // SAFETY: this function's contract.
     bool_call(|| unsafe { write_struct(to, size, &T::default()) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[repr(C)]
+    struct Grown {
+        size: usize,
+        old: usize,
+        new: usize,
+    }
+
+    impl Default for Grown {
+        fn default() -> Self {
+            Self { size: size_of::<Self>(), old: 1, new: 2 }
+        }
+    }
+
+    impl Growable for Grown {
+        const SET_UP_BY: &'static str = "grown_default";
+        const FIRST_SIZE: usize = std::mem::offset_of!(Self, new);
+    }
+
+    #[test]
+    fn an_older_host_gets_the_defaults_of_new_fields_and_no_write_past_its_struct() {
+        let mut older = [0, 0, 99];
+        // SAFETY: the array is as large as the struct.
+        assert!(unsafe { default_call::<Grown>(older.as_mut_ptr().cast(), Grown::FIRST_SIZE) });
+        assert_eq!(older, [Grown::FIRST_SIZE, 1, 99]);
+
+        older[1] = 7;
+        // SAFETY: as above.
+        let read = unsafe { read_struct::<Grown>(older.as_ptr().cast()) }.unwrap();
+        assert_eq!((read.old, read.new), (7, 2));
+    }
 }

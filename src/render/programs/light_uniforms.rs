@@ -1,14 +1,12 @@
 //! The uniforms of `rigl/lights.glsl`.
 
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::scene::Lighting;
+use crate::scene::MAX_LIGHTS;
 use crate::visibility::View;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use std::f32::consts::TAU;
-
-/// The most point lights, and the most spot lights.
-const MAX_LIGHTS: usize = 8;
 
 /// `rigl_lights`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -34,9 +32,7 @@ struct PointLightUniforms {
 }
 
 pub(crate) fn light_uniforms(lighting: &Lighting, view: &View) -> Result<[Vec4; 4 + 2 * MAX_LIGHTS]> {
-    for (field, count) in [("points", lighting.points.len()), ("spots", lighting.spots.len())] {
-        ensure!(count <= MAX_LIGHTS, "`Lighting::{field}` has {count} lights, and the limit is {MAX_LIGHTS}");
-    }
+    lighting.validate_lamps()?;
 
     let mut points = [PointLightUniforms::zeroed(); MAX_LIGHTS];
     for (point, light) in points.iter_mut().zip(&lighting.points) {
