@@ -39,7 +39,12 @@ impl Flags {
 
     pub fn window(&self) -> Conf {
         let [width, height] = self.size;
-        Conf { window_title: "rigl in macroquad".into(), window_width: width.into(), window_height: height.into(), ..Conf::default() }
+        Conf {
+            window_title: "rigl in macroquad".into(),
+            window_width: width.into(),
+            window_height: height.into(),
+            ..Conf::default()
+        }
     }
 
     pub fn model(&self) -> rigl::Result<Model> {
@@ -68,6 +73,9 @@ pub fn standing_at_the_origin(model: &Model) -> Mat4 {
 
 pub fn write_screenshot(path: &Path) -> Result<(), String> {
     let screen = get_screen_data();
-    let upside_down = image::RgbaImage::from_raw(screen.width.into(), screen.height.into(), screen.bytes).unwrap_or_default();
-    image::imageops::flip_vertical(&upside_down).save(path).map_err(|error| format!("{}: {error}", path.display()))
+    let upside_down = image::RgbaImage::from_raw(screen.width.into(), screen.height.into(), screen.bytes)
+        .unwrap_or_default();
+    image::imageops::flip_vertical(&upside_down)
+        .save(path)
+        .map_err(|error| format!("{}: {error}", path.display()))
 }

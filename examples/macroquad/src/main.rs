@@ -34,7 +34,12 @@ async fn run(flags: &Flags) -> Result<(), Box<dyn std::error::Error>> {
         scene.instance_mut(id)?.play(0)?.seek(flags.time);
     }
 
-    let camera = Camera3D { position: vec3(0.0, 1.2, 3.5), target: vec3(0.0, 0.9, 0.0), up: Vec3::Y, ..Default::default() };
+    let camera = Camera3D {
+        position: vec3(0.0, 1.2, 3.5),
+        target: vec3(0.0, 0.9, 0.0),
+        up: Vec3::Y,
+        ..Default::default()
+    };
     while !is_key_pressed(KeyCode::Escape) {
         clear_background(DARKGRAY);
         set_camera(&camera);
