@@ -101,6 +101,57 @@ fn both_versions_turn_their_eyes_within_their_ranges() {
     }
 }
 
+/// The legacy avatar's outward range takes 60° to 12°.
+fn with_outward_curve(curve: serde_json::Value) -> Model {
+    let mut file = legacy_avatar();
+    file.json["extensions"]["VRM"]["firstPerson"]["lookAtHorizontalOuter"]["curve"] = curve;
+    file.load().unwrap()
+}
+
+fn assert_left_eye_turns(model: &Model, target_degrees: f32, expected_degrees: f32) {
+    let (mut scene, id) = scene_of(model);
+    let far_target = Quat::from_rotation_y(target_degrees.to_radians()) * Vec3::NEG_Z * 1e5;
+    let instance = scene.instance_mut(id).unwrap().set_gaze(Some(far_target)).unwrap();
+    let found = eye_yaw(instance, "leftEye");
+    assert!(
+        (found - expected_degrees).abs() < 0.02,
+        "{target_degrees}° gives {found}°, not {expected_degrees}°"
+    );
+}
+
+#[test]
+fn a_legacy_gaze_follows_its_curve() {
+    // These keys lie on y = x², with its slopes.
+    let square = with_outward_curve(json!([0, 0, 7, 0, 0.25, 0.0625, 0.5, 0.5, 1, 1, 2, 7]));
+    for (target, expected) in [(10.0, 1.0 / 3.0), (30.0, 3.0), (50.0, 25.0 / 3.0), (80.0, 12.0)] {
+        assert_left_eye_turns(&square, target, expected);
+    }
+
+    let short = with_outward_curve(json!([0.25, 0.25, 1, 1, 0.5, 0.5, 1, 1]));
+    for (target, expected) in [(5.0, 3.0), (20.0, 4.0), (50.0, 6.0)] {
+        assert_left_eye_turns(&short, target, expected);
+    }
+}
+
+#[test]
+fn a_missing_or_damaged_gaze_curve_is_a_straight_line() {
+    for (curve, cause) in [
+        (json!(null), None),
+        (json!([]), None),
+        (json!([0, 0, 0, 1, 1]), Some("5 numbers")),
+        (json!([0, 0, 0, 0, 0, 0, 0, 0]), Some("do not rise")),
+        (json!([0, -3e38, 0, 0, 1, 3e38, 0, 0]), Some("not finite")),
+    ] {
+        let model = with_outward_curve(curve);
+        assert_left_eye_turns(&model, 30.0, 6.0);
+        assert_eq!(model.warnings().len(), cause.iter().len(), "{:?}", model.warnings());
+        if let Some(cause) = cause {
+            let warning = model.warnings()[0].to_string();
+            assert!(warning.contains("lookAtHorizontalOuter.curve") && warning.contains(cause), "{warning}");
+        }
+    }
+}
+
 #[test]
 fn an_animation_brings_its_bones_expressions_and_gaze_to_both_versions() {
     let source = animation().load().unwrap();

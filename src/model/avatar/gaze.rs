@@ -4,7 +4,7 @@ use super::expressions::weight_name;
 use crate::error::{At, Result, ensure};
 use crate::model::asset::Asset;
 use crate::model::prepared::Model;
-use crate::pose::{Gaze, GazeRig};
+use crate::pose::{Gaze, GazeRange, GazeRig};
 
 /// The blend shapes that hold the angles of the gaze, to the left and downwards.
 pub(crate) const YAW_NAME: &str = "gaze.yaw";
@@ -33,10 +33,10 @@ impl Asset {
         for joint in gaze.eyes.into_iter().flatten().chain([gaze.head]) {
             self.skeleton.joints.find(joint).at("gaze")?;
         }
-        for range in [gaze.inward, gaze.outward, gaze.up, gaze.down] {
+        for GazeRange { input, output, .. } in [gaze.inward, gaze.outward, gaze.up, gaze.down] {
             ensure!(
-                range.input >= 0.0 && range.output.is_finite(),
-                "the gaze has the impossible range {range:?}"
+                input >= 0.0 && output.is_finite(),
+                "the gaze has an impossible range, with the input {input} and the output {output}"
             );
         }
         ensure!(gaze.origin.is_finite(), "the origin of the gaze is not finite");

@@ -14,17 +14,50 @@ pub struct GazeRange {
     pub input: f32,
     /// The angle of an eye's joint there, or the weight of the expression.
     pub output: f32,
+    /// How the output grows on the way there. With none, it grows evenly.
+    pub(crate) curve: Option<GazeCurve>,
 }
 
 impl GazeRange {
     /// A range that grows evenly to `output` at the angle `input`.
     pub const fn new(input: f32, output: f32) -> Self {
-        Self { input, output }
+        Self { input, output, curve: None }
     }
 
     /// The output for an angle in this direction; 0 for one in the opposite direction.
     fn map(self, angle: f32) -> f32 {
-        if angle > 0.0 { self.output * (angle / self.input).min(1.0) } else { 0.0 }
+        if angle > 0.0 {
+            let share = (angle / self.input).min(1.0);
+            self.output * self.curve.map_or(share, |curve| curve.at(share))
+        } else {
+            0.0
+        }
+    }
+}
+
+/// The share of a range's output, at evenly spaced shares of its input from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GazeCurve {
+    samples: [f32; Self::INTERVALS + 1],
+}
+
+impl GazeCurve {
+    const INTERVALS: usize = 16;
+
+    pub fn sampled_from(function: impl Fn(f32) -> f32) -> Self {
+        Self { samples: std::array::from_fn(|index| function(index as f32 / Self::INTERVALS as f32)) }
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.samples.iter().all(|sample| sample.is_finite())
+    }
+
+    fn at(&self, share: f32) -> f32 {
+        let position = share * Self::INTERVALS as f32;
+        let interval = (position as usize).min(Self::INTERVALS - 1);
+        let start = self.samples[interval];
+        let end = self.samples[interval + 1];
+        start + (end - start) * (position - interval as f32)
     }
 }
 

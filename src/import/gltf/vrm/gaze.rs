@@ -1,12 +1,12 @@
-//! `lookAt`. The curves of VRM 0.x are taken as straight, as VRM 1.0 takes them.
+//! `lookAt` of VRM 1.0, and the same part of `firstPerson` in 0.x.
 
-use super::unity::UnityVector;
-use crate::error::{Error, Result};
+use super::unity::{UnityCurve, UnityVector};
+use crate::error::{Error, Result, ensure};
 use crate::handle::JointId;
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::deserialize;
 use crate::model::HumanBone;
-use crate::pose::{Gaze, GazeRange};
+use crate::pose::{Gaze, GazeCurve, GazeRange};
 use glam::Vec3;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -36,13 +36,24 @@ struct LookAt {
     first_person_bone_offset: Option<UnityVector>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RangeMap {
     #[serde(alias = "xRange")]
     input_max_value: Option<f32>,
     #[serde(alias = "yRange")]
     output_scale: Option<f32>,
+    /// Only 0.x has one.
+    curve: Option<Vec<f32>>,
+}
+
+/// What the outputs of the ranges move.
+#[derive(Clone, Copy)]
+enum Moved {
+    Expressions,
+    EyeJoints,
+    /// A first-person camera still needs the origin of such a gaze.
+    Nothing,
 }
 
 impl Reader<'_, '_> {
@@ -54,28 +65,43 @@ impl Reader<'_, '_> {
         let eyes =
             [HumanBone::LeftEye, HumanBone::RightEye].map(|eye| self.bone(eye).filter(|_| !uses_expressions));
 
-        let range = |map: RangeMap| GazeRange {
-            input: map.input_max_value.unwrap_or(USUAL_INPUT).to_radians(),
-            output: if uses_expressions {
-                map.output_scale.unwrap_or(1.0)
-            } else if eyes == [None; 2] {
-                // Nothing can move, but a first-person camera still needs the origin.
-                0.0
-            } else {
-                map.output_scale.unwrap_or(USUAL_EYE_ANGLE).to_radians()
-            },
+        let moved = if uses_expressions {
+            Moved::Expressions
+        } else if eyes == [None; 2] {
+            Moved::Nothing
+        } else {
+            Moved::EyeJoints
         };
         let origin = look_at.offset_from_head_bone.map(Vec3::from);
         let legacy_origin = look_at.first_person_bone_offset.map(UnityVector::to_gltf);
-        self.import.builder.asset().set_gaze(Gaze {
+        let gaze = Gaze {
             head,
             origin: origin.or(legacy_origin).unwrap_or(USUAL_ORIGIN),
             eyes,
-            inward: range(look_at.range_map_horizontal_inner),
-            outward: range(look_at.range_map_horizontal_outer),
-            up: range(look_at.range_map_vertical_up),
-            down: range(look_at.range_map_vertical_down),
-        })
+            inward: self.gaze_range(&look_at.range_map_horizontal_inner, moved, "lookAtHorizontalInner")?,
+            outward: self.gaze_range(&look_at.range_map_horizontal_outer, moved, "lookAtHorizontalOuter")?,
+            up: self.gaze_range(&look_at.range_map_vertical_up, moved, "lookAtVerticalUp")?,
+            down: self.gaze_range(&look_at.range_map_vertical_down, moved, "lookAtVerticalDown")?,
+        };
+        self.import.builder.asset().set_gaze(gaze)
+    }
+
+    /// A damaged curve gives a warning, and the range then grows evenly.
+    fn gaze_range(&mut self, map: &RangeMap, moved: Moved, legacy_name: &str) -> Result<GazeRange> {
+        let input = map.input_max_value.unwrap_or(USUAL_INPUT).to_radians();
+        let output = match moved {
+            Moved::Expressions => map.output_scale.unwrap_or(1.0),
+            Moved::EyeJoints => map.output_scale.unwrap_or(USUAL_EYE_ANGLE).to_radians(),
+            Moved::Nothing => 0.0,
+        };
+        let mut range = GazeRange::new(input, output);
+
+        let numbers = map.curve.as_deref().unwrap_or_default();
+        if !numbers.is_empty() {
+            let location = format_args!("extensions.VRM.firstPerson.{legacy_name}.curve");
+            range.curve = self.or_left_out(gaze_curve(numbers), location)?;
+        }
+        Ok(range)
     }
 
     /// Gives an avatar the usual gaze if `raw`, which would describe its own, is absent.
@@ -89,4 +115,11 @@ impl Reader<'_, '_> {
     fn bone(&mut self, bone: HumanBone) -> Option<JointId> {
         self.import.builder.asset().humanoid.as_ref()?.joint(bone)
     }
+}
+
+fn gaze_curve(numbers: &[f32]) -> Result<GazeCurve> {
+    let spline = UnityCurve::new(numbers)?;
+    let curve = GazeCurve::sampled_from(|share| spline.value_at(share));
+    ensure!(curve.is_finite(), "its values are not finite");
+    Ok(curve)
 }

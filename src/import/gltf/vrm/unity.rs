@@ -1,5 +1,6 @@
 //! Unity's conventions, which VRM 0.x keeps.
 
+use crate::error::{Result, ensure};
 use crate::import::srgb::srgb_to_linear;
 use glam::{Vec2, Vec3, Vec4};
 use serde::Deserialize;
@@ -16,6 +17,53 @@ impl UnityVector {
     /// Unity's axes are left-handed, and an exporter mirrors z in all but these vectors.
     pub fn to_gltf(self) -> Vec3 {
         Vec3::new(self.x, self.y, -self.z)
+    }
+}
+
+/// An `AnimationCurve`: a Hermite spline that holds its first and last values outside its keys.
+pub(super) struct UnityCurve {
+    keys: Vec<CurveKey>,
+}
+
+#[derive(Clone, Copy)]
+struct CurveKey {
+    time: f32,
+    value: f32,
+    slope_in: f32,
+    slope_out: f32,
+}
+
+impl UnityCurve {
+    /// Each key is four numbers, in the order of the fields of [`CurveKey`].
+    pub fn new(numbers: &[f32]) -> Result<Self> {
+        let (rows, left_over) = numbers.as_chunks();
+        let count = numbers.len();
+        ensure!(count > 0 && left_over.is_empty(), "it has {count} numbers, and each key needs 4");
+
+        let key =
+            |&[time, value, slope_in, slope_out]: &[f32; 4]| CurveKey { time, value, slope_in, slope_out };
+        let keys: Vec<CurveKey> = rows.iter().map(key).collect();
+        ensure!(
+            keys.is_sorted_by(|earlier, later| earlier.time < later.time),
+            "the times of its keys do not rise"
+        );
+        Ok(Self { keys })
+    }
+
+    pub fn value_at(&self, time: f32) -> f32 {
+        let next = self.keys.partition_point(|key| key.time <= time);
+        let start = self.keys[next.saturating_sub(1)];
+        if next == 0 || next == self.keys.len() {
+            return start.value;
+        }
+
+        let end = self.keys[next];
+        let length = end.time - start.time;
+        let done = (time - start.time) / length;
+        let left = 1.0 - done;
+        let eased = start.value + (end.value - start.value) * done * done * (3.0 - 2.0 * done);
+        let bend = start.slope_out * left - end.slope_in * done;
+        eased + bend * done * left * length
     }
 }
 
