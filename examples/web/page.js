@@ -3,7 +3,7 @@
 
 import init, { Crowd } from "./web.js";
 
-const MODEL_FILE = /\.(glb|gltf|vrm|obj)$/i;
+const MODEL_FILE = /\.(glb|gltf|vrm|obj|wrl|x3d)$/i;
 /** The radians turned by a drag as long as the page is high. */
 const ORBIT_RATE = 4;
 const ZOOM_PER_NOTCH = 1.12;
