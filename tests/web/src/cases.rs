@@ -33,6 +33,8 @@ pub const CASES: &[Case] = &[
     Case { name: "cached-shader", configure: |c| c.skin_once = true, draw: host_shader },
     Case { name: "overlay", configure: |_| {}, draw: overlay },
     Case { name: "caster", configure: |_| {}, draw: near_caster },
+    Case { name: "studio", configure: |_| {}, draw: studio },
+    Case { name: "dual-quaternions", configure: |_| {}, draw: dual_quaternions },
 ];
 
 impl Case {
@@ -145,4 +147,63 @@ fn near_caster(renderer: &mut Renderer, _: u32) -> Result<()> {
     let mut view = view();
     view.near_plane_culls = false;
     renderer.draw(&mut scene, &view)
+}
+
+/// The half of a ball that faces +z.
+fn dome(center: Vec3, radius: f32) -> Mesh {
+    const STEPS: u32 = 16;
+    let angle = |step: u32| (step as f32 / STEPS as f32 - 0.5) * std::f32::consts::PI;
+    let mut mesh = Mesh::new(Vec::new(), Vec::new());
+    for row in 0..=STEPS {
+        for column in 0..=STEPS {
+            let normal = Quat::from_rotation_y(angle(column)) * Quat::from_rotation_x(-angle(row)) * Vec3::Z;
+            mesh.positions.push(center + normal * radius);
+            mesh.normals.push(normal);
+        }
+    }
+    for row in 0..STEPS {
+        for column in 0..STEPS {
+            let corner = row * (STEPS + 1) + column;
+            let above = corner + STEPS + 1;
+            mesh.indices.extend([corner, corner + 1, above + 1, corner, above + 1, above]);
+        }
+    }
+    mesh
+}
+
+/// A metal, a layered, a toon and a fading dome, which cast shadows on a wall under every kind of light.
+fn studio(renderer: &mut Renderer, _: u32) -> Result<()> {
+    let red = Material::from_color(vec4(0.8, 0.2, 0.1, 1.0));
+    let mut metal = red.clone();
+    metal.metallic = 1.0;
+    metal.roughness = 0.3;
+
+    let mut layered = red.clone();
+    layered.specular.insert(Specular::default()).ior = 2.0;
+    layered.clearcoat.insert(Clearcoat::default()).factor = 1.0;
+    layered.sheen.insert(Sheen::default()).color = Vec3::Z;
+
+    let mut toon = red.clone();
+    toon.toon.insert(Toon::default()).outline = Outline::InModel(0.2);
+
+    let mut scene = Scene::new();
+    let meshes = [
+        (Material::from_color(Vec4::ONE), quad(Vec3::NEG_Z, 4.0)),
+        (metal, dome(vec3(-2.0, 2.0, 0.0), 1.2)),
+        (layered, dome(vec3(2.0, 2.0, 0.0), 1.2)),
+        (toon, dome(vec3(-2.0, -2.0, 0.0), 1.2)),
+    ];
+    scene.spawn(&still(meshes), Mat4::IDENTITY);
+    let fading = scene.spawn(&still([(red, dome(Vec3::ZERO, 1.2))]), at(2.0, -2.0, 0.0));
+    scene.instance_mut(fading)?.set_opacity(0.5);
+
+    scene.lighting = Lighting::studio();
+    scene.lighting.shadows = Some(Shadows::new(20.0));
+    scene.lighting.material_layers = true;
+    scene.lighting.spots.push(SpotLight::new(Vec3::Z * 4.0, Vec3::NEG_Z, Vec3::Y * 8.0, 0.4));
+    renderer.draw(&mut scene, &view())
+}
+
+fn dual_quaternions(renderer: &mut Renderer, _: u32) -> Result<()> {
+    renderer.draw(&mut crowd(&character().with_dual_quaternion_skinning(1.0)?, 4), &view())
 }
