@@ -149,14 +149,14 @@ fn near_caster(renderer: &mut Renderer, _: u32) -> Result<()> {
     renderer.draw(&mut scene, &view)
 }
 
-/// The half of a ball that faces +z.
-fn dome(center: Vec3, radius: f32) -> Mesh {
-    const STEPS: u32 = 16;
+fn ball(center: Vec3, radius: f32) -> Mesh {
+    const STEPS: u32 = 24;
     let angle = |step: u32| (step as f32 / STEPS as f32 - 0.5) * std::f32::consts::PI;
     let mut mesh = Mesh::new(Vec::new(), Vec::new());
     for row in 0..=STEPS {
         for column in 0..=STEPS {
-            let normal = Quat::from_rotation_y(angle(column)) * Quat::from_rotation_x(-angle(row)) * Vec3::Z;
+            let normal =
+                Quat::from_rotation_y(2.0 * angle(column)) * Quat::from_rotation_x(-angle(row)) * Vec3::Z;
             mesh.positions.push(center + normal * radius);
             mesh.normals.push(normal);
         }
@@ -171,7 +171,7 @@ fn dome(center: Vec3, radius: f32) -> Mesh {
     mesh
 }
 
-/// A metal, a layered, a toon and a fading dome, which cast shadows on a wall under every kind of light.
+/// A metal, a layered, a toon and a fading ball, which cast shadows on a wall under every kind of light.
 fn studio(renderer: &mut Renderer, _: u32) -> Result<()> {
     let red = Material::from_color(vec4(0.8, 0.2, 0.1, 1.0));
     let mut metal = red.clone();
@@ -189,12 +189,12 @@ fn studio(renderer: &mut Renderer, _: u32) -> Result<()> {
     let mut scene = Scene::new();
     let meshes = [
         (Material::from_color(Vec4::ONE), quad(Vec3::NEG_Z, 4.0)),
-        (metal, dome(vec3(-2.0, 2.0, 0.0), 1.2)),
-        (layered, dome(vec3(2.0, 2.0, 0.0), 1.2)),
-        (toon, dome(vec3(-2.0, -2.0, 0.0), 1.2)),
+        (metal, ball(vec3(-2.0, 2.0, 0.0), 1.2)),
+        (layered, ball(vec3(2.0, 2.0, 0.0), 1.2)),
+        (toon, ball(vec3(-2.0, -2.0, 0.0), 1.2)),
     ];
     scene.spawn(&still(meshes), Mat4::IDENTITY);
-    let fading = scene.spawn(&still([(red, dome(Vec3::ZERO, 1.2))]), at(2.0, -2.0, 0.0));
+    let fading = scene.spawn(&still([(red, ball(Vec3::ZERO, 1.2))]), at(2.0, -2.0, 0.0));
     scene.instance_mut(fading)?.set_opacity(0.5);
 
     scene.lighting = Lighting::studio();
