@@ -12,7 +12,7 @@ mod transform;
 pub(crate) use blend::Layer;
 pub(crate) use clips::clip::{Clip, ClipEvent, ConstantTrack, TrackRange};
 pub use clips::clip_builder::ClipBuilder;
-pub(crate) use clips::curves::{CurveTrack, Curves, Taps};
+pub(crate) use clips::curves::{CurveTrack, Curves, Taps, hermite_weights};
 pub use clips::track::Interpolation;
 pub(crate) use clips::track::Track;
 #[cfg(feature = "fbx")]

@@ -42,6 +42,17 @@ pub(crate) struct Taps {
     pub weights: [f32; 4],
 }
 
+/// The Hermite basis at `fraction` of an interval of this `length`. It weights the first value, the second value, the first
+/// key's out-tangent and the second key's in-tangent.
+#[inline(always)]
+pub(crate) fn hermite_weights(fraction: f32, length: f32) -> [f32; 4] {
+    let remainder = 1.0 - fraction;
+    let arrival = fraction * fraction * (3.0 - 2.0 * fraction);
+    let leaving = length * fraction * remainder * remainder;
+    let arriving = -length * fraction * fraction * remainder;
+    [1.0 - arrival, arrival, leaving, arriving]
+}
+
 impl Curves {
     /// Bakes valid tracks that have the same times and interpolation.
     pub fn new(sources: &[Track]) -> Self {
@@ -100,21 +111,16 @@ impl Curves {
     #[inline(always)]
     pub fn taps(&self, time: f32) -> Taps {
         let KeyInterval { from, to, fraction } = self.timeline.locate(time);
-        let remainder = 1.0 - fraction;
         match self.interpolation {
             Interpolation::Step => Taps { rows: [from, from, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] },
             Interpolation::Linear => {
-                Taps { rows: [from, to, 0, 0], weights: [remainder, fraction, 0.0, 0.0] }
+                Taps { rows: [from, to, 0, 0], weights: [1.0 - fraction, fraction, 0.0, 0.0] }
             }
-            // The Hermite basis, with the tangents scaled by the length of the interval.
             Interpolation::Cubic => {
                 let seconds = self.timeline.times[to] - self.timeline.times[from];
-                let arrival = fraction * fraction * (3.0 - 2.0 * fraction);
-                let leaving = seconds * fraction * remainder * remainder;
-                let arriving = -seconds * fraction * fraction * remainder;
                 Taps {
                     rows: [3 * from + VALUE, 3 * to + VALUE, 3 * from + OUT_TANGENT, 3 * to + IN_TANGENT],
-                    weights: [1.0 - arrival, arrival, leaving, arriving],
+                    weights: hermite_weights(fraction, seconds),
                 }
             }
         }

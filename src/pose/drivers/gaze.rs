@@ -4,7 +4,7 @@ use super::driven_pose::DrivenPose;
 use crate::anim::{Skeleton, rotation_of};
 use crate::handle::{JointId, MorphId};
 use crate::pose::ik::Solver;
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, EulerRot, FloatExt, Quat, Vec3};
 
 /// How far the eyes follow a target in one direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,8 +48,10 @@ impl GazeCurve {
         Self { samples: std::array::from_fn(|index| function(index as f32 / Self::INTERVALS as f32)) }
     }
 
+    /// Whether the samples are finite, and also the span between them, since interpolating subtracts them.
     pub fn is_finite(&self) -> bool {
-        self.samples.iter().all(|sample| sample.is_finite())
+        let lowest = self.samples.into_iter().fold(f32::INFINITY, f32::min);
+        self.samples.iter().all(|sample| (sample - lowest).is_finite())
     }
 
     fn at(&self, share: f32) -> f32 {
@@ -57,7 +59,7 @@ impl GazeCurve {
         let interval = (position as usize).min(Self::INTERVALS - 1);
         let start = self.samples[interval];
         let end = self.samples[interval + 1];
-        start + (end - start) * (position - interval as f32)
+        start.lerp(end, position - interval as f32)
     }
 }
 

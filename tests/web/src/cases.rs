@@ -1,5 +1,9 @@
 //! The pictures that the desktop and the browser both draw.
 
+#[path = "../../../examples/common/shapes.rs"]
+#[allow(dead_code, reason = "the examples use the rest")]
+mod shapes;
+
 use crate::support::*;
 
 pub struct Case {
@@ -150,25 +154,7 @@ fn near_caster(renderer: &mut Renderer, _: u32) -> Result<()> {
 }
 
 fn ball(center: Vec3, radius: f32) -> Mesh {
-    const STEPS: u32 = 24;
-    let angle = |step: u32| (step as f32 / STEPS as f32 - 0.5) * std::f32::consts::PI;
-    let mut mesh = Mesh::new(Vec::new(), Vec::new());
-    for row in 0..=STEPS {
-        for column in 0..=STEPS {
-            let normal =
-                Quat::from_rotation_y(2.0 * angle(column)) * Quat::from_rotation_x(-angle(row)) * Vec3::Z;
-            mesh.positions.push(center + normal * radius);
-            mesh.normals.push(normal);
-        }
-    }
-    for row in 0..STEPS {
-        for column in 0..STEPS {
-            let corner = row * (STEPS + 1) + column;
-            let above = corner + STEPS + 1;
-            mesh.indices.extend([corner, corner + 1, above + 1, corner, above + 1, above]);
-        }
-    }
-    mesh
+    shapes::ellipsoid(center, Vec3::splat(radius), 16)
 }
 
 /// A metal, a layered, a toon and a fading ball, which cast shadows on a wall under every kind of light.

@@ -1,5 +1,6 @@
 //! Unity's conventions, which VRM 0.x keeps.
 
+use crate::anim::hermite_weights;
 use crate::error::{Result, ensure};
 use crate::import::srgb::srgb_to_linear;
 use glam::{Vec2, Vec3, Vec4};
@@ -59,11 +60,8 @@ impl UnityCurve {
 
         let end = self.keys[next];
         let length = end.time - start.time;
-        let done = (time - start.time) / length;
-        let left = 1.0 - done;
-        let eased = start.value + (end.value - start.value) * done * done * (3.0 - 2.0 * done);
-        let bend = start.slope_out * left - end.slope_in * done;
-        eased + bend * done * left * length
+        let weights = Vec4::from(hermite_weights((time - start.time) / length, length));
+        weights.dot(Vec4::new(start.value, end.value, start.slope_out, end.slope_in))
     }
 }
 
