@@ -138,6 +138,8 @@ fn a_missing_or_damaged_gaze_curve_is_a_straight_line() {
     for (curve, cause) in [
         (json!(null), None),
         (json!([]), None),
+        (json!("linear"), Some("invalid type")),
+        (json!([0, 0, null, 1, 1, 1, 1, 0]), Some("invalid type")),
         (json!([0, 0, 0, 1, 1]), Some("5 numbers")),
         (json!([0, 0, 0, 0, 0, 0, 0, 0]), Some("do not rise")),
         (json!([0, -3e38, 0, 0, 1, 3e38, 0, 0]), Some("not finite")),

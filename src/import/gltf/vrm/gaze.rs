@@ -43,8 +43,9 @@ struct RangeMap {
     input_max_value: Option<f32>,
     #[serde(alias = "yRange")]
     output_scale: Option<f32>,
-    /// Only 0.x has one.
-    curve: Option<Vec<f32>>,
+    /// Only 0.x has one. It is read apart from the rest, so that damage to it does not cost the gaze.
+    #[serde(default)]
+    curve: Value,
 }
 
 /// What the outputs of the ranges move.
@@ -94,14 +95,9 @@ impl Reader<'_, '_> {
             Moved::EyeJoints => map.output_scale.unwrap_or(USUAL_EYE_ANGLE).to_radians(),
             Moved::Nothing => 0.0,
         };
-        let mut range = GazeRange::new(input, output);
-
-        let numbers = map.curve.as_deref().unwrap_or_default();
-        if !numbers.is_empty() {
-            let location = format_args!("extensions.VRM.firstPerson.{legacy_name}.curve");
-            range.curve = self.or_left_out(gaze_curve(numbers), location)?;
-        }
-        Ok(range)
+        let location = format_args!("extensions.VRM.firstPerson.{legacy_name}.curve");
+        let curve = self.or_left_out(gaze_curve(&map.curve), location)?.flatten();
+        Ok(GazeRange { input, output, curve })
     }
 
     /// Gives an avatar the usual gaze if `raw`, which would describe its own, is absent.
@@ -117,9 +113,15 @@ impl Reader<'_, '_> {
     }
 }
 
-fn gaze_curve(numbers: &[f32]) -> Result<GazeCurve> {
-    let spline = UnityCurve::new(numbers)?;
+/// `None` for a curve that is absent or empty.
+fn gaze_curve(raw: &Value) -> Result<Option<GazeCurve>> {
+    let numbers = deserialize::<Option<Vec<f32>>>(raw)?.unwrap_or_default();
+    if numbers.is_empty() {
+        return Ok(None);
+    }
+
+    let spline = UnityCurve::new(&numbers)?;
     let curve = GazeCurve::sampled_from(|share| spline.value_at(share));
     ensure!(curve.is_finite(), "its values are not finite");
-    Ok(curve)
+    Ok(Some(curve))
 }
