@@ -41,6 +41,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod anim;
+mod authoring;
 mod bounds;
 #[cfg(feature = "capi")]
 #[expect(unsafe_code)]
@@ -52,6 +53,7 @@ mod error;
 mod gl;
 mod handle;
 mod import;
+mod light;
 mod mesh;
 mod model;
 mod overrides;
@@ -65,6 +67,7 @@ mod visibility;
 pub use glam;
 
 pub use anim::{ClipBuilder, Interpolation, OneShot, OneShotState, Pose, RootMotion, Transform, Wrap};
+pub use authoring::{FaceBinding, FaceDefinition, FapInfluence, FeaturePoint, InfluenceCalculator, Region};
 pub use bounds::Aabb;
 pub use deform::{Deformed, Effect, EffectInput};
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
@@ -73,13 +76,13 @@ pub use gl::Headless;
 pub use gl::{Blend, Capabilities, DepthTest, UploadMode};
 pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
 pub use import::{Limits, LoadOptions, LoadProgress};
+pub use light::{Environment, Lighting, PointLight, Shadows, SpotLight, ToneMapping};
 pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
-    AlphaMode, Binding, BlendSpace, BuildOptions, Clearcoat, Environment, Expression, FaceBinding,
-    FaceDefinition, FaceUnits, FapAnimation, FapInfluence, Faps, FeaturePoint, Filter, HumanBone, Humanoid,
-    Image, InfluenceCalculator, Material, MaterialColor, MaterialShader, MeshStats, Metadata, Model,
-    ModelBuilder, Outline, PolygonStyle, Region, Sampler, SeenBy, ShaderValues, Sheen, SkinId, Specular,
-    Texture, TextureWrap, Toon,
+    AlphaMode, Binding, BuildOptions, Clearcoat, Expression, FaceUnits, FapAnimation, Faps, Filter,
+    HumanBone, Humanoid, Image, Material, MaterialColor, MaterialShader, MeshStats, Metadata, Model,
+    ModelBuilder, Outline, PolygonStyle, Sampler, SeenBy, ShaderValues, Sheen, SkinId, Specular, Texture,
+    TextureWrap, Toon,
 };
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;
@@ -91,10 +94,7 @@ pub use render::{
     BoneStorage, CachedVertices, Config, Cull, Frame, FrameStats, Overlay, Pass, Renderer, Shading,
     ShadowMap, SkinMethod, Surfaces,
 };
-pub use scene::{
-    AnimationLayer, Event, Hit, Instance, InstanceId, Lighting, PointLight, Scene, Shadows, SpotLight,
-    ToneMapping,
-};
+pub use scene::{AnimationLayer, BlendSpace, Event, Hit, Instance, InstanceId, Scene};
 pub use shader::{ExpandedShader, ShaderSource};
 pub use visibility::{Lod, View};
 

@@ -1,33 +1,37 @@
 //! Skeletons, clips and poses. No GL.
 
-mod blend;
-mod clips;
+mod clip;
+mod clip_builder;
+mod curves;
 mod in_between;
-mod playback;
+mod layer;
+mod mixer;
+mod one_shot;
+mod playhead;
 mod root_motion;
 mod skeleton;
-mod target;
+mod steady_playback;
+mod track;
 mod transform;
 
-pub(crate) use blend::Layer;
-pub(crate) use clips::clip::{Clip, ClipEvent, ConstantTrack, TrackRange};
-pub use clips::clip_builder::ClipBuilder;
-pub(crate) use clips::curves::{CurveTrack, Curves, Taps, hermite_weights};
-pub use clips::track::Interpolation;
-pub(crate) use clips::track::Track;
+pub use clip_builder::ClipBuilder;
+pub use one_shot::{OneShot, OneShotState};
+pub use playhead::Wrap;
+pub use root_motion::RootMotion;
+pub use skeleton::Pose;
+pub use track::Interpolation;
+pub use transform::Transform;
+
+pub(crate) use clip::{Clip, ClipEvent, ConstantTrack, TrackRange};
+pub(crate) use curves::{CurveTrack, Curves, Taps, hermite_weights};
 #[cfg(feature = "fbx")]
 pub(crate) use in_between::Flank;
 pub(crate) use in_between::{InBetween, add_in_betweens};
-pub(crate) use playback::clip_samples::{ClipSample, ClipSamples};
-pub(crate) use playback::mixer::{ClipTime, Mixer, WantedClip};
-pub use playback::one_shot::{OneShot, OneShotState};
-pub use playback::playhead::Wrap;
-pub(crate) use playback::playhead::{MOST_ELAPSED, Playhead};
-pub(crate) use playback::steady::SteadyPlayback;
-pub use root_motion::RootMotion;
+pub(crate) use layer::Layer;
+pub(crate) use mixer::{ClipSample, ClipSamples, ClipTime, Mixer, WantedClip};
+pub(crate) use playhead::{MOST_ELAPSED, Playhead};
 pub(crate) use root_motion::{RootExtractor, Stride};
-pub use skeleton::Pose;
-pub(crate) use skeleton::{Bone, Skeleton, fill_palette};
-pub(crate) use target::Target;
-pub use transform::Transform;
+pub(crate) use skeleton::{Bone, Skeleton, Target, fill_palette};
+pub(crate) use steady_playback::SteadyPlayback;
+pub(crate) use track::Track;
 pub(crate) use transform::{Decomposition, rotation_of, unit_rotation};

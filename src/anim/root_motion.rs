@@ -1,9 +1,9 @@
 //! Takes a root joint's travel over the ground out of the pose, and hands it to the host.
 
+use super::clip::Clip;
+use super::playhead::{Playhead, Wrap};
 use super::skeleton::Skeleton;
 use super::transform::Transform;
-use crate::anim::clips::clip::Clip;
-use crate::anim::playback::playhead::{Playhead, Wrap};
 use crate::handle::JointId;
 use glam::{Affine3A, Quat, Vec3};
 

@@ -5,10 +5,8 @@ use glam::{Affine3A, Mat3, Mat3A, Mat4, Quat, Vec3, Vec4};
 
 /// An axis shorter than this, relative to the longest, is rounding noise.
 const RELATIVE_NOISE: f32 = 1e-6;
-
 /// Two axes count as orthogonal up to this cosine.
 const ORTHOGONAL_COSINE: f32 = 2e-5;
-
 /// How many times [`orthogonalize`] visits each pair of axes.
 const JACOBI_ROUNDS: usize = 8;
 
@@ -122,6 +120,28 @@ impl Transform {
             scale: Vec3::new(scaled_x.dot(x), scaled_y.dot(y), scaled_z.dot(z)),
         };
         Decomposition { outer, inner_rotation }
+    }
+
+    /// This transform moved by `offset`: turned and scaled in its own space, and shifted in its parent's.
+    pub(crate) fn offset_by(self, offset: &Self) -> Self {
+        Self {
+            translation: self.translation + offset.translation,
+            rotation: (self.rotation * offset.rotation).normalize(),
+            scale: self.scale * offset.scale,
+        }
+    }
+
+    /// `share` of the offset that takes `reference` to this transform. Growth from a scale of 0 counts as none.
+    pub(crate) fn difference(&self, reference: &Self, share: f32) -> Self {
+        let turn = reference.rotation.inverse() * self.rotation;
+        let shorter_turn = if turn.w < 0.0 { -turn } else { turn };
+        let growth = self.scale / reference.scale;
+        let finite_growth = Vec3::select(growth.is_finite_mask(), growth, Vec3::ONE);
+        Self {
+            translation: (self.translation - reference.translation) * share,
+            rotation: Quat::from_scaled_axis(shorter_turn.to_scaled_axis() * share),
+            scale: Vec3::ONE.lerp(finite_growth, share),
+        }
     }
 }
 

@@ -6,13 +6,15 @@
 //! blends, layers and IK. Translations, scales and blend-shape weights widen it, each by a [`Widening`].
 
 use super::aabb::Aabb;
-use super::animated_ranges::AnimatedRanges;
-use super::joint_boxes::JointBoxes;
+use super::joint_boxes::{JointBoxes, WeightRange};
 use super::sphere::{Sphere, stretch};
 use crate::anim::{Bone, Clip, Skeleton, Target, TrackRange, Transform};
 use crate::handle::{ClipId, JointId, MorphId};
 use glam::{Affine3A, Vec3, Vec4};
 use std::sync::{Arc, OnceLock};
+
+/// Covers the rounding of long chains of joints, and rotations that are not quite of unit length.
+const SAFETY_FACTOR: f32 = 1.001;
 
 /// The reach of one model.
 pub(crate) struct Reach {
@@ -288,9 +290,6 @@ impl Reach {
     }
 }
 
-/// Covers the rounding of long chains of joints, and rotations that are not quite of unit length.
-const SAFETY_FACTOR: f32 = 1.001;
-
 /// One clip of the model that a [`Reach`] was made for.
 pub(crate) struct ClipOfRig<'a> {
     pub skeleton: &'a Skeleton,
@@ -328,4 +327,52 @@ fn largest_chain_sum(skeleton: &Skeleton, mut values: Vec<f32>) -> f32 {
         }
     }
     values.into_iter().fold(0.0, f32::max)
+}
+
+/// What the rest pose and all clips together do to translations, scales and blend shapes.
+#[derive(Clone)]
+pub(crate) struct AnimatedRanges {
+    /// How far each joint's translation strays from that at rest.
+    pub strays: Vec<f32>,
+    /// Each joint's largest scale along any axis.
+    pub scales: Vec<f32>,
+    pub weights: Vec<WeightRange>,
+}
+
+impl AnimatedRanges {
+    pub fn at_rest(skeleton: &Skeleton) -> Self {
+        let rest = &skeleton.rest;
+        let strays = vec![0f32; rest.joints.len()];
+        let scales = rest.joints.iter().map(|joint| joint.scale.abs().max_element()).collect();
+        // A weight of 0 is included, so that a host's own weight need only be measured from there.
+        let from_zero = |&weight: &f32| WeightRange { lowest: weight.min(0.0), highest: weight.max(0.0) };
+        Self { strays, scales, weights: rest.morph_weights.iter().map(from_zero).collect() }
+    }
+
+    pub fn include(&mut self, skeleton: &Skeleton, clip: &Clip) {
+        let Self { strays, scales, weights } = self;
+        let rest = &skeleton.rest;
+        for range in clip.ranges() {
+            match range.target {
+                Target::Scale(joint) => {
+                    let largest = range.lowest.abs().max(range.highest.abs()).truncate().max_element();
+                    scales[joint.index()] = scales[joint.index()].max(largest);
+                }
+                Target::Morph(morph) => {
+                    let weight = &mut weights[morph.index()];
+                    weight.lowest = weight.lowest.min(range.lowest.x);
+                    weight.highest = weight.highest.max(range.highest.x);
+                }
+                Target::Translation(joint) => {
+                    let at_rest = rest.joints[joint.index()].translation;
+                    let offsets = Aabb {
+                        min: range.lowest.truncate() - at_rest,
+                        max: range.highest.truncate() - at_rest,
+                    };
+                    strays[joint.index()] = strays[joint.index()].max(offsets.farthest_corner().length());
+                }
+                Target::Rotation(_) => {}
+            }
+        }
+    }
 }

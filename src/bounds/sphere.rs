@@ -12,6 +12,7 @@ pub(crate) struct Sphere {
 
 impl Sphere {
     pub const EMPTY: Self = Self { center: Vec3::ZERO, radius: f32::NEG_INFINITY };
+
     pub const EVERYTHING: Self = Self { center: Vec3::ZERO, radius: f32::INFINITY };
 
     /// A sphere that holds everything if its arithmetic has overflowed.

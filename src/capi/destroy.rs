@@ -1,9 +1,8 @@
 //! The C call that destroys an object of any kind.
 
-use super::render::renderer::{RendererObject, take_renderer};
-use super::support::boundary::bool_call;
-use super::support::registry::{RiglHandle, find_any, lock, stale_handle, unregister};
-use super::support::scene_object::{InstanceObject, SceneObject};
+use super::boundary::{RiglHandle, bool_call};
+use super::registry::{InstanceObject, SceneObject, find_any, lock, stale_handle, unregister};
+use super::renderer::{RendererObject, take_renderer};
 
 /// Destroys any handle. A scene takes its instances with it. A model, an image, an environment or a shader source lives on in
 /// whatever uses it.

@@ -1,9 +1,22 @@
 //! The C interface. `.ci/header` generates `rigl.h` from this folder, and its preamble in `cbindgen.toml` states what
 //! pointers must satisfy. Safety comments call those "the header's rules".
 
+mod arguments;
+mod authoring;
+mod blend_space;
+mod boundary;
+mod config;
+mod crowd;
 mod destroy;
+mod frame;
 mod instance;
+mod joints;
+mod lighting;
+mod material;
 mod model;
-mod render;
+mod model_builder;
+mod pass;
+mod playback;
+mod registry;
+mod renderer;
 mod scene;
-mod support;

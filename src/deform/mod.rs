@@ -4,10 +4,10 @@ mod applied_effect;
 mod deformer;
 mod effect;
 mod ray;
-mod spring;
+
+pub use deformer::Deformed;
+pub use effect::{Effect, EffectInput};
 
 pub(crate) use applied_effect::AppliedEffect;
-pub use deformer::Deformed;
 pub(crate) use deformer::{SoftwareEffect, deform_model};
-pub use effect::{Effect, EffectInput};
 pub(crate) use ray::{Ray, RayTarget, TriangleHit};

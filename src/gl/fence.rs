@@ -1,6 +1,6 @@
 //! Fences, which tell how far the GPU has got.
 
-use super::context::Gl;
+use super::gl::Gl;
 use glow::HasContext;
 
 pub(super) struct Fence(glow::Fence);

@@ -4,9 +4,9 @@
 //! the work overwrites, and copied back from there afterwards. Copies are never discarded. The result is read once
 //! a fence has passed, so nothing waits.
 
-use super::context::Gl;
+use super::buffer::Buffer;
 use super::fence::Fence;
-use super::objects::buffer::Buffer;
+use super::gl::Gl;
 use crate::error::Result;
 use std::collections::VecDeque;
 

@@ -1,7 +1,6 @@
 //! GPU time from timestamp queries, which leave the host's `GL_TIME_ELAPSED` free. Nothing waits for them.
 
-use super::checks::created;
-use super::context::Gl;
+use super::gl::{Gl, created};
 use crate::error::Result;
 use glow::HasContext;
 use std::collections::VecDeque;

@@ -1,11 +1,10 @@
 //! Radiance .hdr panoramas.
 
-use super::budget::Budget;
+use super::budget::{Budget, LoadOptions};
 use super::images::check_size;
-use super::options::LoadOptions;
 use super::source::read_standalone_file;
 use crate::error::{At, Error, Result, ensure};
-use crate::model::Environment;
+use crate::light::Environment;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder};
 use std::path::Path;

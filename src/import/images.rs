@@ -1,23 +1,19 @@
-//! Decodes PNG, JPEG, WebP, BMP, TGA, DDS and KTX2 within the limits.
+//! Decodes PNG, JPEG, WebP, BMP, TGA, DDS and KTX2 within the limits, and repacks their channels.
 
 use super::budget::Budget;
 use super::ktx2;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::model::Image;
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use std::io::Cursor;
 
 /// The memory that a decoder may use however little of the budget remains, so that it can read a header.
 const MIN_DECODER_BYTES: usize = 1 << 20;
-
 pub(super) const RGBA8_PIXEL_BYTES: usize = 4;
-
 /// JPEG and WebP decoders hold whole planes of coefficients or samples beside their result.
 const PLANE_BYTES_PER_PIXEL: usize = 8;
-
 /// BMP, DDS and TGA pack no more than this, even in runs. A header that claims more is damaged.
 const MOST_PIXELS_PER_PLAIN_BYTE: usize = 256;
-
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
 
 /// An image whose header has been read, and whose pixels have been charged to the budget.
@@ -123,4 +119,40 @@ fn decode_dds(bytes: &[u8]) -> Result<Vec<u8>> {
         .read_surface(surface.ok_or_else(|| Error::invalid("it has no pixels"))?)
         .map_err(Error::invalid)?;
     Ok(pixels)
+}
+
+pub(super) type Pixel = [u8; 4];
+
+/// An image as wide and as high as the larger of two, whose pixels are what `combine` makes of theirs. A missing
+/// image is white.
+pub(super) fn repack(
+    images: [Option<&Image>; 2],
+    budget: &mut Budget,
+    combine: impl Fn([Pixel; 2]) -> Pixel,
+) -> Result<Image> {
+    let sources = images.map(|image| image.and_then(Image::pixels));
+    let width = sources.iter().flatten().map(|source| source.width()).max().unwrap_or(1);
+    let height = sources.iter().flatten().map(|source| source.height()).max().unwrap_or(1);
+    budget.bytes.spend_each(width as usize * height as usize, RGBA8_PIXEL_BYTES)?;
+
+    let combined = RgbaImage::from_fn(width, height, |x, y| {
+        let nearest = |source: &RgbaImage| {
+            source.get_pixel(rescale(x, width, source.width()), rescale(y, height, source.height())).0
+        };
+        combine(sources.map(|source| source.map_or([u8::MAX; 4], nearest))).into()
+    });
+    Image::from_rgba(width, height, combined.into_raw())
+}
+
+/// The place among `to` pixels that matches `place` among `from`.
+fn rescale(place: u32, from: u32, to: u32) -> u32 {
+    if from == to { place } else { (u64::from(place) * u64::from(to) / u64::from(from)) as u32 }
+}
+
+pub(super) fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(super) fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

@@ -1,15 +1,18 @@
 //! Loads a model from a file or from memory, with the reader for its format.
 
-use super::budget::Budget;
-use super::context::Import;
-use super::folder::Folder;
-use super::formats::Format;
-use super::options::LoadOptions;
-use super::source::{self, Source};
-use crate::error::{At, Result};
+use super::budget::{Budget, LoadOptions};
+#[cfg(feature = "fbx")]
+use super::fbx::read as read_fbx;
+use super::import::Import;
+use super::source::{self, Folder, Source, has_extension};
+use super::{bvh, face, gltf, obj, text, x3d};
+use crate::error::{At, Error, Result};
 use crate::model::{Model, ModelBuilder};
 use std::io;
 use std::path::Path;
+
+/// A signature is looked for in this many of a file's first bytes.
+const SIGNATURE_BYTES: usize = 256;
 
 impl Model {
     /// Reads a glTF, VRM, FBX, OBJ, BVH, VRML, X3D or .fdp file with the default options. Needs no GL, and runs on any
@@ -65,4 +68,60 @@ fn read_model(
         builder: ModelBuilder::with_options(options.build.clone()),
     };
     (format.read)(bytes, &mut import)
+}
+
+pub(super) struct Format {
+    name: &'static str,
+    extensions: &'static [&'static str],
+    /// How a file may begin, after any white space.
+    signatures: &'static [&'static str],
+    pub read: fn(&[u8], &mut Import) -> Result<Model>,
+}
+
+static FORMATS: [Format; 6] = [
+    Format {
+        name: "glTF",
+        extensions: &["gltf", "glb", "vrm", "vrma"],
+        signatures: &["glTF", "{"],
+        read: gltf::read,
+    },
+    Format {
+        name: "FBX",
+        extensions: &["fbx"],
+        signatures: &["Kaydara FBX Binary", "; FBX"],
+        read: read_fbx,
+    },
+    Format { name: "OBJ", extensions: &["obj"], signatures: &[], read: obj::read },
+    Format { name: "BVH", extensions: &["bvh"], signatures: &["HIERARCHY"], read: bvh::read },
+    Format {
+        name: "VRML 97 and X3D",
+        extensions: &x3d::EXTENSIONS,
+        signatures: &["#VRML V", "#X3D V", "<X3D", "<!DOCTYPE X3D"],
+        read: x3d::read,
+    },
+    Format { name: "Xface heads", extensions: &["fdp"], signatures: &[], read: face::read_head },
+];
+
+impl Format {
+    /// The format whose signature the file has, or else the one that its name says.
+    pub fn of(name: &str, bytes: &[u8]) -> Result<&'static Self> {
+        let start = text::decode(&bytes[..bytes.len().min(SIGNATURE_BYTES)]);
+        let start = start.trim_start();
+        let by_signature = FORMATS
+            .iter()
+            .find(|format| format.signatures.iter().any(|signature| start.starts_with(signature)));
+        let by_name = || FORMATS.iter().find(|format| has_extension(name, format.extensions));
+        by_signature.or_else(by_name).ok_or_else(unknown_format)
+    }
+}
+
+fn unknown_format() -> Error {
+    let describe = |format: &Format| format!("{} (.{})", format.name, format.extensions.join(", ."));
+    let known: Vec<String> = FORMATS.iter().map(describe).collect();
+    Error::invalid(format_args!("its format is unknown; these are read: {}", known.join("; ")))
+}
+
+#[cfg(not(feature = "fbx"))]
+fn read_fbx(_bytes: &[u8], _import: &mut Import) -> Result<Model> {
+    Err(Error::new(crate::error::ErrorKind::Unsupported, "FBX needs rigl's feature `fbx`"))
 }

@@ -1,8 +1,7 @@
 //! Textures of the formats that name image files, and that divide a material's channels otherwise than glTF does.
 
-use super::context::Import;
-use super::images::EncodedImage;
-use super::repack::{Pixel, repack};
+use super::images::{EncodedImage, Pixel, repack};
+use super::import::Import;
 use crate::error::{At, ErrorKind, Result, WarningKind};
 use crate::model::{Image, Texture};
 use foldhash::HashMap;

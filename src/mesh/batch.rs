@@ -1,18 +1,17 @@
 //! Meshes merged into what one draw call shows.
+//!
+//! Triangles grouped by bone, so that a ray can be tested against joint boxes first.
 
-use super::clusters::{TriangleCluster, cluster_by_bone};
 use super::gradients::{Gradients, Normals};
-use super::indexed::{Mesh, Topology};
 use super::influences::Influences;
-use super::lod::level::Level;
-use super::pack::format::VertexFormat;
-use super::pack::weights::{MAX_PACKED_BONES, MAX_PACKED_INFLUENCES, quantize_weights};
+use super::mesh::{Mesh, Topology};
+use super::pack::format::{MAX_PACKED_BONES, MAX_PACKED_INFLUENCES, VertexFormat, quantize_weights};
 use super::piece::Piece;
-use super::process::select::Selector;
+use super::selector::{Selection, Selector};
 use crate::bounds::Aabb;
 use crate::handle::{MaterialId, PartId};
 use glam::{Affine3A, Vec3};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -335,4 +334,92 @@ impl Batch {
         let copies: usize = self.coarser_levels.iter().map(|level| level.moved_vertices.len()).sum();
         self.positions().len() + copies > MAX_16_BIT_VERTICES
     }
+
+    /// This batch with a section for each layer mask that `mask_of` gives a section's primitives. It has no levels of detail.
+    pub(crate) fn with_layer_masks(&self, mask_of: impl Fn(&Section, &[u32]) -> u32) -> Self {
+        let mut selector = Selector::new(&self.mesh);
+        let mut source_polygons = self.source_polygons.iter();
+        let mut pieces = Vec::new();
+        for (section, indices) in self.section_indices() {
+            let mut by_mask = BTreeMap::<u32, Primitives>::new();
+            for (primitive, &polygon) in indices.chunks(self.topology().corners()).zip(&mut source_polygons) {
+                let primitives = by_mask.entry(mask_of(section, primitive)).or_default();
+                primitives.indices.extend(primitive);
+                primitives.source_polygons.push(polygon);
+            }
+
+            for (layer_mask, Primitives { indices, source_polygons }) in by_mask {
+                let Selection { mesh, used_vertices } = selector.select(indices, self.topology());
+                let source_vertices =
+                    used_vertices.iter().map(|&vertex| self.source_vertices[vertex as usize]).collect();
+                let piece =
+                    Piece::new(section.part, section.material, mesh, source_vertices, source_polygons);
+                pieces.push(Piece { keeps_order: section.keeps_order, layer_mask, ..piece });
+            }
+        }
+        let mut batch = Self::new(pieces, self.format, self.prefers_strips);
+        batch.misses_as_given = self.misses_as_given;
+        batch
+    }
+}
+
+#[derive(Default)]
+struct Primitives {
+    indices: Vec<u32>,
+    source_polygons: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Level {
+    /// Indices into the batch's vertices.
+    pub indices: Vec<u32>,
+    /// Where each section's indices begin, and where the last ends.
+    pub section_starts: Vec<usize>,
+    /// Empty, or every vertex that the level uses, in vertex order.
+    pub moved_vertices: Vec<MovedVertex>,
+}
+
+/// A vertex that a level has moved to keep the silhouette.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MovedVertex {
+    pub vertex: u32,
+    /// In the mesh's own space, before skinning.
+    pub offset: Vec3,
+}
+
+impl Level {
+    /// A vertex's index in `moved_vertices`.
+    pub fn find_moved(&self, vertex: u32) -> usize {
+        self.moved_vertices.partition_point(|moved| moved.vertex < vertex)
+    }
+}
+
+/// Triangles of one section whose first corners have the same heaviest bone.
+#[derive(Clone, Debug)]
+pub(crate) struct TriangleCluster {
+    pub section: usize,
+    /// Every bone that moves the triangles, which lie within the merged boxes of these bones.
+    pub bones: Vec<u32>,
+    pub triangles: Vec<u32>,
+}
+
+/// Clusters a batch's mesh. `section_starts` has the first index of each section.
+fn cluster_by_bone(mesh: &Mesh, section_starts: &[usize]) -> Vec<TriangleCluster> {
+    let mut clusters = BTreeMap::new();
+    for (triangle, corners) in mesh.triangles().iter().enumerate() {
+        let section = section_starts.partition_point(|&start| start <= 3 * triangle) - 1;
+        let heaviest_bone = mesh.influences.bones_of(corners).next();
+
+        let new_cluster = || TriangleCluster { section, bones: Vec::new(), triangles: Vec::new() };
+        let cluster = clusters.entry((section, heaviest_bone)).or_insert_with(new_cluster);
+        cluster.bones.extend(mesh.influences.bones_of(corners));
+        cluster.triangles.push(triangle as u32);
+    }
+
+    for cluster in clusters.values_mut() {
+        cluster.bones.sort_unstable();
+        cluster.bones.dedup();
+        cluster.bones.shrink_to_fit();
+    }
+    clusters.into_values().collect()
 }

@@ -3,11 +3,10 @@
 //! A skinned point is `Σ wᵢ Mᵢ p`, so its Jacobian is `Σ wᵢ Aᵢ + Σ (Mᵢ p) ∇wᵢᵀ` (Tarini, Panozzo and
 //! Sorkine-Hornung, 2014). Standard skinning leaves the second sum out.
 
-use super::indexed::Mesh;
-use super::influence::Influence;
-use super::influences::Influences;
+use super::influences::{Influence, Influences};
 use super::lists::Lists;
-use super::process::weld::surface_points;
+use super::mesh::Mesh;
+use super::weld::surface_points;
 use glam::Vec3;
 
 /// A fan with less area across its normal than this, relative to its squared edges, has no gradient.

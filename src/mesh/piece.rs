@@ -1,6 +1,6 @@
 //! A part's geometry with one material, before it joins a batch.
 
-use super::indexed::{Mesh, Topology};
+use super::mesh::{Mesh, Topology};
 use crate::handle::{MaterialId, PartId};
 
 /// Primitives of one material, among vertices that other surfaces may use too.

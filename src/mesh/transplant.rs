@@ -1,8 +1,7 @@
 //! Moves a batch into another model, with no welding, ordering or simplifying done again.
 
-use super::batch::Batch;
-use super::indexed::Mesh;
-use super::lod::level::Level;
+use super::batch::{Batch, Level};
+use super::mesh::Mesh;
 use crate::handle::{MaterialId, MorphId, PartId};
 use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Vec3};

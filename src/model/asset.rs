@@ -1,18 +1,17 @@
 //! What a model is made of.
 
-use super::avatar::metadata::Metadata;
-use super::face::rig::FaceRig;
-use super::humanoid::map::Humanoid;
-use super::levels::Levels;
+use super::face_rig::FaceRig;
+use super::humanoid::Humanoid;
 use super::material::{Material, Variants};
 use super::texture::Image;
 use crate::anim::{Bone, Clip, Skeleton, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
-use crate::error::Warning;
+use crate::error::{Result, Warning};
 use crate::handle::{ClipId, JointId, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
-use crate::pose::Drivers;
-use glam::{Affine3A, Vec3};
+use crate::pose::{Drivers, JointConstraint, SpringChain, SpringRig, in_solving_order};
+use glam::{Affine3A, Quat, Vec3};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// What a model is made of. Models derived from one another share the large parts.
@@ -194,4 +193,86 @@ impl Asset {
         }
         builder.build()
     }
+
+    /// The turn about +y from +z to the direction that was given.
+    pub(crate) fn facing(&self) -> Quat {
+        self.forward.map_or(Quat::IDENTITY, |forward| Quat::from_rotation_y(forward.x.atan2(forward.z)))
+    }
+
+    pub(crate) fn set_constraints(&mut self, constraints: &[JointConstraint]) -> Result<()> {
+        self.drivers.constraints = in_solving_order(constraints, &self.skeleton)?;
+        Ok(())
+    }
+
+    pub(crate) fn set_springs(&mut self, chains: Vec<SpringChain>) -> Result<()> {
+        self.drivers.springs = Arc::new(SpringRig::new(chains, &self.skeleton)?);
+        Ok(())
+    }
+}
+
+/// Both lists are sorted.
+#[derive(Clone, Default)]
+pub(crate) struct HiddenMeshes {
+    pub parts: Vec<PartId>,
+    pub materials: Vec<MaterialId>,
+}
+
+impl HiddenMeshes {
+    pub const NONE: &Self = &Self { parts: Vec::new(), materials: Vec::new() };
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty() && self.materials.is_empty()
+    }
+
+    #[inline]
+    pub fn contains(&self, section: &Section) -> bool {
+        self.parts.binary_search(&section.part).is_ok()
+            || self.materials.binary_search(&section.material).is_ok()
+    }
+}
+
+/// The levels of detail after the first.
+#[derive(Clone, Default)]
+pub(crate) struct Levels {
+    /// Each level's error, in model space.
+    pub errors: Vec<f32>,
+    /// How many levels come before the first that moves vertices. The skin cache has the vertices of these
+    /// alone.
+    pub unmoved: u8,
+    /// What the errors include for blend shapes that were added after the levels were made.
+    pub(super) morph_allowance: f32,
+}
+
+impl Levels {
+    pub(super) fn raise_errors(&mut self, amount: f32) {
+        for error in &mut self.errors {
+            *error += amount;
+        }
+    }
+}
+
+/// A model's credits and licence terms. Text that the file lacks is empty. rigl enforces none of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Metadata {
+    /// The model's name.
+    pub name: String,
+    /// The model's own version.
+    pub version: String,
+    /// Its authors.
+    pub authors: Vec<String>,
+    /// Its copyright notice.
+    pub copyright: String,
+    /// How to reach its authors.
+    pub contact: String,
+    /// The works that it is based on.
+    pub references: Vec<String>,
+    /// The licence's URL, or its name in VRM 0.x, such as `CC_BY`.
+    pub license: String,
+    /// What is allowed, by the keys and values of VRM 1.0's `meta`, such as `avatarPermission` and `everyone`. A term that
+    /// the file leaves out has its strictest value.
+    pub terms: BTreeMap<String, String>,
+    /// A picture of it, as the bytes of a PNG or JPEG file.
+    pub thumbnail: Vec<u8>,
 }

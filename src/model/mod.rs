@@ -1,57 +1,48 @@
 //! The immutable asset: meshes, rig, clips and materials. No GL.
 
 mod asset;
-mod avatar;
-mod blend_space;
-mod build;
-mod compressed;
-mod dual_skinning;
-mod edit;
-mod environment;
-mod face;
-mod garment;
-mod hidden;
+mod batching;
+mod dual_margins;
+mod expression;
+mod face_rig;
 mod humanoid;
 mod levels;
 mod material;
-mod prepared;
+mod material_shader;
+mod material_tracks;
+mod mesh_stats;
+mod model;
+mod model_builder;
+mod pieces;
 mod prepared_rig;
-mod retarget;
-mod stats;
 mod texture;
+mod toon;
 
-pub use asset::SeenBy;
-pub use avatar::expression::Expression;
-pub(crate) use avatar::expressions::weight_name;
-pub(crate) use avatar::gaze::{PITCH_NAME, YAW_NAME};
-pub use avatar::metadata::Metadata;
-pub(crate) use avatar::springs::swinging_joint;
-pub use blend_space::BlendSpace;
-pub use build::binding::{Binding, SkinId};
-pub(crate) use build::budget::MemoryBudget;
-pub use build::builder::ModelBuilder;
-pub use build::options::BuildOptions;
-pub use build::polygons::PolygonStyle;
-pub(crate) use compressed::{CompressedImage, TexelFormat};
-pub(crate) use environment::ENVIRONMENT_WIDTH;
-pub use environment::Environment;
-pub use face::definition::{
-    FaceBinding, FaceDefinition, FaceUnits, FapInfluence, FeaturePoint, InfluenceCalculator, Region,
-};
-pub use face::faps::{FapAnimation, Faps};
-pub(crate) use hidden::HiddenMeshes;
+pub use asset::{Metadata, SeenBy};
+pub use batching::{Binding, BuildOptions, SkinId};
+pub use expression::Expression;
+pub use face_rig::{FaceUnits, FapAnimation, Faps};
 pub use humanoid::{HumanBone, Humanoid};
-pub(crate) use levels::Levels;
-pub use material::{
-    AlphaMode, Clearcoat, Material, MaterialColor, MaterialShader, Outline, ShaderValues, Sheen, Specular,
-    Toon,
-};
-pub(crate) use material::{
-    HostShader, HostValue, LAYER_MAP_COUNT, MaterialMap, TrackGroup, VariedMaterial, uv_transform,
-};
-pub use prepared::Model;
-pub(crate) use prepared::Prepared;
-pub(crate) use prepared_rig::PreparedRig;
-pub use stats::MeshStats;
-pub(crate) use texture::ImageData;
+pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular};
+pub use material_shader::{MaterialShader, ShaderValues};
+pub use material_tracks::MaterialColor;
+pub use mesh_stats::MeshStats;
+pub use model::Model;
+pub use model_builder::ModelBuilder;
+pub use pieces::PolygonStyle;
 pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
+pub use toon::{Outline, Toon};
+
+pub(crate) use asset::{Asset, HiddenMeshes, Levels, Part};
+pub(crate) use expression::{PITCH_NAME, YAW_NAME, weight_name};
+pub(crate) use face_rig::{
+    FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
+};
+pub(crate) use humanoid::{BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Side};
+pub(crate) use material::{LAYER_MAP_COUNT, MaterialMap, VariedMaterial};
+pub(crate) use material_shader::{HostShader, HostValue};
+pub(crate) use material_tracks::{TrackGroup, uv_transform};
+pub(crate) use model::Prepared;
+pub(crate) use pieces::MemoryBudget;
+pub(crate) use prepared_rig::PreparedRig;
+pub(crate) use texture::{CompressedImage, ImageData, TexelFormat};

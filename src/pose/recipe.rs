@@ -1,7 +1,7 @@
 //! All that decides an instance's pose: what it plays, and what code has set on top of that.
 
-use super::drivers::springs::state::Springs;
 use super::ik::constraint::Constraint;
+use super::springs::springs::Springs;
 use crate::anim::{Clip, Layer, Mixer, Playhead, RootExtractor, Skeleton, SteadyPlayback, Transform};
 use crate::handle::{JointId, MorphId};
 use crate::overrides::Overrides;
@@ -31,7 +31,7 @@ pub(crate) struct Controls {
     pub constraints: Vec<Constraint>,
     /// The joints of a host's pose that are blended in, in order.
     pub blended_joints: Vec<BlendedJoint>,
-    /// Whether the model's drivers [act unasked](super::drivers::set::Drivers::act_unasked).
+    /// Whether the model's drivers [act unasked](super::drivers::Drivers::act_unasked).
     pub is_driven: bool,
     /// In world space.
     pub gaze_target: Option<Vec3>,

@@ -1,6 +1,6 @@
 //! What posing needs to know of a model.
 
-use super::drivers::set::Drivers;
+use super::drivers::Drivers;
 use crate::anim::{Bone, Clip, ConstantTrack, Pose, Skeleton, Target};
 use crate::bounds::{Aabb, JointBoxes, Reach};
 use crate::handle::{ClipId, JointId};

@@ -1,13 +1,15 @@
 //! One frame: any number of draws that share their poses and uploads.
 
 use super::config::Shading;
-use super::pass::Pass;
-use super::renderer::Renderer;
-use super::spikes::WINDOW_FRAMES;
+use super::pass::{Pass, Surfaces};
+use super::renderer::{Renderer, WINDOW_FRAMES};
+use super::resources::resources::ShadowMap;
 use super::stats::FrameStats;
 use crate::error::{Result, ensure};
+use crate::gl::Blend;
+use crate::light::Lighting;
 use crate::scene::Scene;
-use crate::visibility::{View, WantedMaterials};
+use crate::visibility::{View, WantedMaterials, fit_cascades};
 use web_time::Instant;
 
 /// A frame in progress. An instance is posed and uploaded once in it, unless it is changed between
@@ -65,6 +67,14 @@ impl Renderer {
         self.skin_cache.begin_frame(&self.gl);
         Ok(())
     }
+
+    /// Draws one frame into the bound framebuffer and viewport: any shadow maps, and then the
+    /// [built-in passes](Frame::draw_builtin). It clears nothing.
+    pub fn draw(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
+        let mut frame = self.frame();
+        frame.draw_shadows(scene, view)?;
+        frame.draw_builtin(scene, view)
+    }
 }
 
 impl Frame<'_> {
@@ -94,6 +104,70 @@ impl Frame<'_> {
         } else {
             stages.draw(scene, view, pass, started)
         }
+    }
+
+    /// Draws the depth pre-pass if it is configured, opaque materials and their outlines, the depth of blended materials
+    /// where they are solid, and then blended materials and their outlines.
+    pub fn draw_builtin(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
+        if self.renderer.config.depth_prepass {
+            self.draw(scene, view, &Pass::depth())?;
+        }
+        self.draw(scene, view, &Pass::opaque())?;
+        self.draw(scene, view, &Pass::outlines())?;
+        self.draw(scene, view, &Pass::blended_depth())?;
+        self.draw(scene, view, &Pass::blended())?;
+        self.draw(scene, view, Pass::outlines().set_surfaces(Surfaces::Blended).set_blend(Blend::Alpha))
+    }
+
+    /// Draws the shadow maps for what `view` sees, if the scene's lighting has [`Shadows`](crate::Shadows). Later draws
+    /// of any scene that has them receive these, until they are drawn again. [`Renderer::draw`](crate::Renderer::draw)
+    /// calls this itself.
+    pub fn draw_shadows(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
+        let Lighting { shadows, sun_direction, .. } = scene.lighting;
+        let sun = Lighting { shadows, sun_direction, ..Lighting::default() };
+        self.draw_shadows_with(&sun, view, |frame, cascade| frame.draw(scene, cascade, &Pass::shadow()))
+    }
+
+    /// Draws the shadow maps with casters of the host's choice. For each cascade, `draw_casters` gets the sun's view, with
+    /// a cleared depth map as the framebuffer. It may draw any scenes with [`Pass::shadow`], and the host's own geometry
+    /// with plain GL, whose depth test must keep the smaller value.
+    pub fn draw_shadows_with(
+        &mut self,
+        lighting: &Lighting,
+        view: &View,
+        mut draw_casters: impl FnMut(&mut Self, &View) -> Result<()>,
+    ) -> Result<()> {
+        self.renderer.begun.clone()?;
+        let Some(shadows) = lighting.shadows else { return Ok(()) };
+        let keeps_state = self.renderer.config.restore_state;
+        let size = shadows.size.min(self.renderer.gl.capabilities.texture_size as u32);
+        let cascades = fit_cascades(&shadows, size, lighting.sun_direction, view)?;
+        let layers = {
+            let _guard = self.renderer.gl.guard(keeps_state);
+            self.renderer.resources.shadows.begin(&self.renderer.gl, size, shadows.cascades)?
+        };
+
+        let host_target = self.renderer.gl.begin_redirection();
+        let is_upside_down = self.renderer.gl.has_upper_left_origin();
+        let mut outcome = Ok(());
+        for (cascade, layer) in cascades.zip(0..) {
+            self.renderer.resources.shadows.place(layer, &cascade);
+            self.renderer.gl.begin_depth_layer(layers, layer, keeps_state);
+            outcome = draw_casters(self, &cascade.view(view, shadows.layer_mask, is_upside_down));
+            if outcome.is_err() {
+                break;
+            }
+        }
+        self.renderer.gl.end_redirection(host_target);
+        outcome?;
+        self.renderer.resources.shadows.finish();
+        Ok(())
+    }
+
+    /// The shadow maps that were last drawn, so that the host's own geometry can receive them.
+    pub fn shadow_map(&self) -> Option<ShadowMap> {
+        let (layers, uniforms) = self.renderer.resources.shadows.drawn()?;
+        Some(ShadowMap { texture: layers.texture.number(), uniforms })
     }
 }
 

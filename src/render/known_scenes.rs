@@ -1,11 +1,10 @@
 //! What a renderer remembers of each scene that it draws. It writes nothing into the scene's instances.
 
-use super::posing::carried::CarriedTransforms;
-use super::posing::kept::KeptPoses;
-use super::resources::lifetime::is_gone;
+use super::pose::carried::CarriedTransforms;
+use super::pose::kept::KeptPoses;
 use super::upload::uploads::UploadId;
 use crate::scene::{Clock, FrameId, Scene};
-use crate::spare_memory::shrink_if_sparse;
+use crate::spare_memory::{is_gone, shrink_if_sparse};
 use crate::visibility::{LevelHistory, Shortcut};
 use foldhash::HashMap;
 use std::sync::Weak;

@@ -2,17 +2,15 @@
 
 use super::config::{BoneStorage, Config};
 use super::pass::Pass;
-use super::programs::linked::Hooks;
-use super::programs::look::Look;
-use super::programs::output::Output;
-use super::programs::variant::{Extent, Goal, Variant};
+use super::programs::programs::Hooks;
+use super::programs::variant::{Extent, Goal, Look, Output, Variant};
 use super::renderer::Renderer;
-use super::resources::store::Resources;
+use super::resources::resources::Resources;
 use super::upload::layout::{Purpose, UploadGroup, UploadKind};
 use crate::error::{Result, ensure};
 use crate::gl::Gl;
+use crate::light::Lighting;
 use crate::model::{HostShader, Material, Model};
-use crate::scene::Lighting;
 use crate::shader::ShaderSource;
 use crate::visibility::Shortcut;
 

@@ -1,18 +1,27 @@
-//! Reads an instance's deformed vertices back from the GPU.
+//! Reads from the GPU: an instance's deformed vertices, and a host's cube map.
+//!
+//! Reads a host's cube map into an environment. Transform feedback gives floats on every GL, which a framebuffer does not.
 
-use super::draw::calls::Drawn;
-use super::draw::traversal::{Traversal, UsedVertices};
-use super::programs::output::Output;
+use super::catch_up::enqueuer::Caching;
+use super::list::draw_list::Drawn;
+use super::programs::programs::{LinkedProgram, StageSource};
+use super::programs::variant::Output;
 use super::renderer::Renderer;
 use super::skin_cache::vertex::{CachedVertex, VERTEX_BYTES};
 use super::stages::Stages;
-use super::upload::enqueue::Caching;
+use super::submit::call_drawer::{Traversal, UsedVertices};
 use crate::deform::Deformed;
-use crate::error::Result;
+use crate::error::{Result, ensure};
+use crate::gl::{Gl, Primitive};
+use crate::light::{ENVIRONMENT_WIDTH, Environment};
 use crate::mesh::{Batch, Strips};
 use crate::model::Model;
 use crate::scene::{InstanceId, Scene};
+use crate::shader::ShaderSource;
 use bytemuck::{Zeroable, cast_slice_mut};
+use glam::Vec3;
+
+const HEIGHT: usize = ENVIRONMENT_WIDTH / 2;
 
 impl Renderer {
     /// The vertices of each of an instance's [batches](crate::Model::batches), as this renderer
@@ -40,6 +49,26 @@ impl Renderer {
 
         let batches = model.batches().zip(model.prepared.first_vertices.windows(2));
         Ok(batches.map(|(batch, range)| deinterleave(batch, &vertices[range[0]..range[1]])).collect())
+    }
+
+    /// An environment from one of the host's `GL_TEXTURE_CUBE_MAP`s, which is sampled with its own parameters and must give
+    /// linear values. This waits for the GPU and blurs on the CPU, so it is for loading time. The texture is not kept.
+    pub fn environment_from_cube_map(&mut self, texture: u32) -> Result<Environment> {
+        ensure!(texture != 0, "0 names no cube map");
+        self.recover_context()?;
+        let gl = &self.gl;
+        let _guard = gl.guard(self.config.restore_state);
+
+        let source =
+            ShaderSource::embedded("rigl/cube_map.vert").with_define("RIGL_WIDTH", ENVIRONMENT_WIDTH);
+        let stages = [
+            StageSource { kind: glow::VERTEX_SHADER, source },
+            StageSource { kind: glow::FRAGMENT_SHADER, source: ShaderSource::embedded("rigl/unused.frag") },
+        ];
+        let program = LinkedProgram::new(gl, &stages, &[c"rigl_out_color"])?.program;
+        let pixels = capture_panorama(gl, texture);
+        gl.delete_program(program);
+        Environment::from_pixels(ENVIRONMENT_WIDTH as u32, HEIGHT as u32, &pixels?)
     }
 }
 
@@ -93,4 +122,26 @@ fn deinterleave(batch: &Batch, vertices: &[CachedVertex]) -> Deformed {
             .map(|vertex| vertex.tangent.into())
             .collect(),
     }
+}
+
+/// The program is in use, and its sampler is on unit 0.
+fn capture_panorama(gl: &Gl, texture: u32) -> Result<Vec<Vec3>> {
+    let cube_map = gl.host_texture(glow::TEXTURE_CUBE_MAP, texture)?;
+    let mut pixels = vec![Vec3::ZERO; ENVIRONMENT_WIDTH * HEIGHT];
+    let byte_count = size_of_val(pixels.as_slice());
+    let target = gl.idle_target()?;
+    let buffer = gl.dynamic_buffer(byte_count)?;
+    let array = gl.vertex_array(None)?;
+
+    gl.bind_texture(0, cube_map, None);
+    gl.capture(Some(target), buffer, 0..byte_count, || {
+        gl.bind_vertex_array(array);
+        gl.draw_in_order(Primitive::Points, 0..pixels.len(), 1);
+    });
+    let outcome = gl.read_buffer(buffer, 0, bytemuck::cast_slice_mut(&mut pixels));
+
+    gl.delete_vertex_array(array);
+    gl.delete_buffer(buffer);
+    gl.delete_idle_target(target);
+    outcome.map(|()| pixels)
 }

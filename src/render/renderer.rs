@@ -1,23 +1,31 @@
 //! The renderer, and all that it owns.
+//!
+//! Notices when a spike has left memory to give back. Within a steady load it is kept, so that frames allocate
+//! nothing.
 
+use super::catch_up::queue::UploadQueue;
 use super::config::Config;
-use super::draw::calls::DrawList;
 use super::known_scenes::KnownScenes;
-use super::overlay::objects::Overlays;
-use super::posing::results::FramePoses;
-use super::resources::store::Resources;
-use super::skin_cache::cache::SkinCache;
-use super::spikes::SpikeWatch;
+use super::list::draw_list::DrawList;
+use super::overlay::overlays::Overlays;
+use super::pose::results::FramePoses;
+use super::resources::resources::Resources;
+use super::skin_cache::skin_cache::SkinCache;
 use super::stages::Stages;
 use super::stats::FrameStats;
-use super::upload::queue::UploadQueue;
 use super::upload::uploads::Uploads;
 use crate::error::Result;
 use crate::gl::{Capabilities, Gl, Timer};
 use crate::pose::JobPool;
 use crate::scene::{FrameId, Scene};
+use crate::spare_memory::is_sparse;
 use crate::visibility::VisibleSet;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The load must stay low for this many frames.
+pub(super) const WINDOW_FRAMES: u64 = 240;
+/// The memory for frames that upload less than this is not worth giving back.
+const SMALL_FRAME_BYTES: usize = 256 << 10;
 
 /// Draws scenes with one GL context.
 ///
@@ -140,5 +148,30 @@ impl Renderer {
             stats: &mut self.stats,
         };
         (stages, &mut self.timer)
+    }
+}
+
+/// The most bytes that a frame has uploaded. Its working memory grows in step with those.
+#[derive(Default)]
+pub(super) struct SpikeWatch {
+    in_window: usize,
+    /// Since memory was last given back.
+    ever: usize,
+}
+
+impl SpikeWatch {
+    pub fn note_frame(&mut self, uploaded_bytes: usize) {
+        self.in_window = self.in_window.max(uploaded_bytes);
+        self.ever = self.ever.max(uploaded_bytes);
+    }
+
+    /// Starts the next window. Returns whether a spike has passed, so that its memory should go.
+    pub fn end_window(&mut self) -> bool {
+        let has_passed = self.ever > SMALL_FRAME_BYTES && is_sparse(self.in_window, self.ever);
+        if has_passed {
+            self.ever = self.in_window;
+        }
+        self.in_window = 0;
+        has_passed
     }
 }

@@ -10,28 +10,25 @@
 //!
 //! Room in the ring is found before posing, so that palettes are written once, where the GPU reads them.
 
+use super::catch_up::enqueuer::{Caching, Enqueuer};
+use super::catch_up::queue::{GroupRun, TableKey, UploadQueue};
 use super::config::Config;
-use super::draw::calls::{DrawList, Drawn};
-use super::draw::list::Lister;
-use super::draw::submit::Submitter;
-use super::far::records::TableRecordWriter;
 use super::far::shortcuts::TableShortcuts;
 use super::known_scenes::SceneRecords;
+use super::list::draw_list::{DrawList, Drawn};
+use super::list::lister::Lister;
 use super::pass::Pass;
-use super::posing::requests::PoseStage;
-use super::posing::results::FramePoses;
-use super::posing::run::{PaletteTarget, RunPoser};
-use super::programs::look::Look;
-use super::programs::output::Output;
-use super::resources::store::Resources;
-use super::skin_cache::cache::SkinCache;
-use super::skin_cache::view::CacheView;
-use super::skin_cache::watched_fill::WatchedFill;
+use super::pose::pose_stage::{PaletteTarget, PoseStage, RunPoser};
+use super::pose::results::FramePoses;
+use super::programs::variant::{Look, Output};
+use super::resources::resources::Resources;
+use super::skin_cache::feedback::WatchedFill;
+use super::skin_cache::skin_cache::SkinCache;
+use super::skin_cache::vertex::CacheView;
 use super::stats::FrameStats;
-use super::upload::enqueue::{Caching, Enqueuer};
+use super::submit::submitter::Submitter;
 use super::upload::layout::{Purpose, UploadKind, reduction_of};
-use super::upload::queue::{GroupRun, TableKey, UploadQueue};
-use super::upload::records::RecordWriter;
+use super::upload::records::{RecordWriter, TableRecordWriter};
 use super::upload::uploads::{Chunk, Uploads};
 use crate::error::Result;
 use crate::gl::{Gl, StreamKind};

@@ -1,9 +1,8 @@
 //! Instances that ride on other instances' joints.
 
 use super::handle::InstanceId;
-use super::instance::extras::Attachment;
-use super::instance::state::Change;
-use super::store::Scene;
+use super::instance::instance::{Attachment, Change};
+use super::scene::Scene;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key};
 use glam::Affine3A;

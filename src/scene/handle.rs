@@ -1,6 +1,12 @@
-//! How a scene tells its instances apart, and the frames that draw it.
+//! What an instance knows of its scene: its handle, the clock, and the frames that draw it.
+//!
+//! The scene's time.
+//!
+//! `advance` moves this one number. Each instance catches up with it when it is next looked at, so a
+//! hidden instance costs no time at all.
 
 use slotmap::{DefaultKey, Key};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// An instance in a [`Scene`](crate::Scene). It goes stale when the instance is despawned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -23,4 +29,24 @@ pub(crate) struct FrameId {
     pub renderer: u64,
     /// Counts that renderer's frames, from 1.
     pub number: u64,
+}
+
+/// Seconds as `f64` bits. Only the scene writes it, under `&mut`; it is atomic so that instances can share
+/// it.
+#[derive(Debug, Default)]
+pub(crate) struct Clock(AtomicU64);
+
+impl Clock {
+    #[inline]
+    pub fn now(&self) -> f64 {
+        f64::from_bits(self.0.load(Ordering::Relaxed))
+    }
+
+    pub fn restart(&self) {
+        self.0.store(0f64.to_bits(), Ordering::Relaxed);
+    }
+
+    pub fn advance(&self, seconds: f64) {
+        self.0.store((self.now() + seconds).to_bits(), Ordering::Relaxed);
+    }
 }

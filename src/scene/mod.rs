@@ -1,28 +1,24 @@
 //! Instances, their clock and their attachments. No GL.
 
 mod attach;
-mod clock;
-mod colored_models;
+mod attachment_tree;
+mod blend_space;
 mod handle;
 mod instance;
-mod lighting;
-mod motion;
 mod pick;
-mod store;
+mod scene;
 mod summary;
 mod swapped;
-mod tree;
 
-pub(crate) use clock::Clock;
-pub(crate) use handle::FrameId;
+pub use blend_space::BlendSpace;
 pub use handle::InstanceId;
-pub use instance::layer::AnimationLayer;
+pub use instance::animation_layer::AnimationLayer;
+pub use instance::instance::Instance;
 pub use instance::reports::Event;
-pub(crate) use instance::state::Change;
-pub use instance::state::Instance;
-pub(crate) use lighting::MAX_LIGHTS;
-pub use lighting::{Lighting, PointLight, Shadows, SpotLight, ToneMapping};
 pub use pick::Hit;
-pub use store::Scene;
+pub use scene::Scene;
+
+pub(crate) use attachment_tree::{AttachmentTree, Mount};
+pub(crate) use handle::{Clock, FrameId};
+pub(crate) use instance::instance::Change;
 pub(crate) use summary::RecordHeader;
-pub(crate) use tree::{AttachmentTree, Mount};

@@ -1,8 +1,8 @@
 //! A ray against the posed scene.
 
 use super::handle::InstanceId;
-use super::instance::state::Instance;
-use super::store::Scene;
+use super::instance::instance::Instance;
+use super::scene::Scene;
 use crate::deform::{Ray, TriangleHit};
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, PartId};

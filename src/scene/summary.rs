@@ -1,9 +1,15 @@
 //! What every frame reads of every instance, kept in compact arrays beside the instances.
+//!
+//! The models of which some instance has a flash or a material's colour.
+//!
+//! All instances of such a model get colours in their records, so that they still share their draws. Other models pay
+//! nothing.
 
-use super::instance::state::Instance;
+use super::instance::instance::Instance;
 use crate::bounds::{Sphere, stretch};
 use crate::model::Model;
 use crate::pose::{LANES, Rows, needs_leeway, reduction_leeway, to_rows};
+use foldhash::HashSet;
 use glam::{Vec3, Vec4};
 
 /// What shaders read of every instance. The scene renews it after each change.
@@ -35,7 +41,7 @@ pub(crate) struct Summary {
     pub layer_mask: u32,
     /// A bound on how much the world transform lengthens any direction.
     pub stretch: f32,
-    /// Its place in the [`AttachmentTree`](super::tree::AttachmentTree), if it carries or is carried.
+    /// Its place in the [`AttachmentTree`](super::attachment_tree::AttachmentTree), if it carries or is carried.
     pub node: Option<u32>,
     /// What its recipe adds to the error of a reduced rig.
     pub leeway: f32,
@@ -46,7 +52,7 @@ pub(crate) struct Summary {
     pub is_mirrored: bool,
     pub has_effect: bool,
     pub hides_parts: bool,
-    /// Whether its record has colours: see [`ColoredModels`](super::colored_models::ColoredModels).
+    /// Whether its record has colours: see [`ColoredModels`](ColoredModels).
     pub has_colors: bool,
     pub skins_once: bool,
 }
@@ -134,5 +140,38 @@ impl Spheres {
         let zeros = [0.0; LANES];
         let empty = SphereBlock { x: zeros, y: zeros, z: zeros, radius: [Sphere::EMPTY.radius; LANES] };
         self.blocks.resize(count.div_ceil(LANES), empty);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct ColoredModels {
+    addresses: HashSet<usize>,
+    /// Whether an instance has colours whose model is not listed yet.
+    is_outdated: bool,
+}
+
+impl ColoredModels {
+    /// Renews the summary of an instance that has changed.
+    #[inline]
+    pub fn renew(&mut self, instance: &Instance, summary: &mut Summary) {
+        summary.has_colors = !self.addresses.is_empty() && self.addresses.contains(&instance.model.address());
+        self.is_outdated |= !summary.has_colors && instance.colors().is_some();
+    }
+
+    /// Lists the models anew if need be. The instances whose records change count as changed at `revision`.
+    pub fn update(&mut self, instances: &[Instance], summaries: &mut [Summary], revision: u64) {
+        if !self.is_outdated {
+            return;
+        }
+        self.is_outdated = false;
+        let colored = instances.iter().filter(|instance| instance.colors().is_some());
+        self.addresses = colored.map(|instance| instance.model.address()).collect();
+        for summary in summaries {
+            let has_colors = self.addresses.contains(&summary.model.address());
+            if has_colors != summary.has_colors {
+                summary.has_colors = has_colors;
+                summary.changed_at = revision;
+            }
+        }
     }
 }

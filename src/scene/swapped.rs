@@ -4,8 +4,8 @@
 //! one that it displaced, and is no longer attached.
 
 use super::handle::InstanceId;
-use super::instance::state::Change;
-use super::store::Scene;
+use super::instance::instance::Change;
+use super::scene::Scene;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Each adopted instance counts its poses from another multiple of this, so that none passes for one that was kept

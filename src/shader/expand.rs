@@ -1,19 +1,16 @@
 //! Replaces `#include` lines with their files.
 
-use super::line_map::ExpandedShader;
-use super::lines::{Directive, Lines};
-use super::preamble::Preamble;
-use super::source::{ShaderSource, normalize_path};
+use super::expanded_shader::ExpandedShader;
+use super::shader_source::{ShaderSource, normalize_path};
 use crate::error::{Error, ErrorKind, Result};
 use foldhash::{HashMap, HashSet};
 
 const MAX_INCLUDE_DEPTH: usize = 64;
 const MAX_BYTES_READ: usize = 16 << 20;
-
 /// Counted for each inclusion on top of its text, so that even empty files reach [`MAX_BYTES_READ`].
 const BYTES_PER_INCLUSION: usize = 64;
-
 const DEFAULT_VERSION: &str = "#version 330 core";
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 impl ShaderSource {
     /// Resolves the includes. The error for a missing file or a cycle shows the include chain.
@@ -246,4 +243,105 @@ fn stays_on_one_line(value: &str) -> bool {
 fn unquote(argument: &str) -> Option<&str> {
     let between = |open: char, close: char| argument.strip_prefix(open)?.strip_suffix(close);
     between('"', '"').or_else(|| between('<', '>'))
+}
+
+/// The lines that the preprocessor adds to a shader.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Preamble {
+    /// Takes the place of the shader's own `#version` line.
+    pub version: Option<String>,
+    /// Follows the version.
+    pub extension: Option<&'static str>,
+    /// Follow the last `#extension`, since GLSL ES allows no code before one.
+    pub declarations: Vec<String>,
+}
+
+/// The lines of a file. Comments become spaces, so no directive hides in one and no driver meets
+/// their non-ASCII text.
+pub(super) struct Lines<'a> {
+    remaining: std::str::Lines<'a>,
+    /// The number of the line last returned, from 1.
+    pub line_number: usize,
+    /// The line on which a block comment that is still open began.
+    pub open_comment_line: Option<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let remaining = text.trim_start_matches(BYTE_ORDER_MARK).lines();
+        Self { remaining, line_number: 0, open_comment_line: None }
+    }
+
+    fn strip_comments(&mut self, line: &str) -> String {
+        let mut code = String::new();
+        let mut in_quotes = false;
+
+        let mut characters = line.chars().peekable();
+        while let Some(character) = characters.next() {
+            let following = characters.peek().copied();
+
+            if self.open_comment_line.is_some() {
+                if character == '*' && following == Some('/') {
+                    characters.next();
+                    self.open_comment_line = None;
+                    code.push(' ');
+                }
+                continue;
+            }
+
+            match (character, following) {
+                ('/', Some('/')) if !in_quotes => break,
+                ('/', Some('*')) if !in_quotes => {
+                    characters.next();
+                    self.open_comment_line = Some(self.line_number);
+                }
+                ('"', _) => {
+                    in_quotes = !in_quotes;
+                    code.push(character);
+                }
+                _ => code.push(character),
+            }
+        }
+        code
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = String;
+
+    fn next(&mut self) -> Option<String> {
+        let line = self.remaining.next()?;
+        self.line_number += 1;
+        Some(self.strip_comments(line))
+    }
+}
+
+/// A preprocessor directive that matters to the expansion of includes.
+#[derive(PartialEq)]
+enum Directive<'a> {
+    /// `#include`, with the rest of its line.
+    Include(&'a str),
+    Version,
+    Extension,
+    /// `#if`, `#ifdef` or `#ifndef`.
+    If,
+    EndIf,
+}
+
+impl<'a> Directive<'a> {
+    /// `None` for code, and for the directives that only the driver needs to understand.
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let after_hash = line.trim_start().strip_prefix('#')?.trim_start();
+        let keyword_length = after_hash.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(after_hash.len());
+        let (keyword, argument) = after_hash.split_at(keyword_length);
+
+        match keyword {
+            "include" => Some(Self::Include(argument.trim())),
+            "version" => Some(Self::Version),
+            "extension" => Some(Self::Extension),
+            "if" | "ifdef" | "ifndef" => Some(Self::If),
+            "endif" => Some(Self::EndIf),
+            _ => None,
+        }
+    }
 }

@@ -2,12 +2,10 @@
 
 mod embedded;
 mod expand;
-mod line_map;
-mod lines;
-mod preamble;
-mod shared;
-mod source;
+mod expanded_shader;
+mod shader_source;
 
-pub use line_map::ExpandedShader;
-pub(crate) use preamble::Preamble;
-pub use source::ShaderSource;
+pub use expanded_shader::ExpandedShader;
+pub use shader_source::ShaderSource;
+
+pub(crate) use expand::Preamble;

@@ -5,10 +5,10 @@
 
 use super::view::View;
 use crate::error::{Result, ensure};
-use crate::scene::Shadows;
+use crate::light::Shadows;
 use glam::{Mat3, Mat4, Vec3};
 
-pub(crate) const MOST_CASCADES: u32 = 4;
+const MOST_CASCADES: u32 = 4;
 const LEAST_SIZE: u32 = 256;
 
 /// A slice fills this share of its map's width, and fades into the next beyond it: `RIGL_CASCADE_FADE_START` in GLSL.

@@ -8,9 +8,9 @@ use super::egl::{Opened, open};
 #[cfg(windows)]
 use super::wgl::{Opened, open};
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::gl::checks::created;
-use crate::gl::objects::texture::RGBA8_BYTES;
+use crate::gl::gl::created;
 use crate::gl::platform::require_version;
+use crate::gl::texture::RGBA8_BYTES;
 use glow::HasContext;
 use glutin::display::GlDisplay;
 use std::ffi::{CStr, c_void};

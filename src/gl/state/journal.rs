@@ -1,7 +1,6 @@
 //! The record of what has been changed under a guard. Makes no GL calls.
 
 use super::setting::{Setting, UNBOUND, Value};
-use super::subroutines::Subroutines;
 use foldhash::HashMap;
 
 /// What the journal knows of a setting's present value.
@@ -81,4 +80,11 @@ impl Journal {
     pub(super) fn pop_original(&mut self) -> Option<Original> {
         self.originals.pop()
     }
+}
+
+/// The choices of one stage.
+pub(super) struct Subroutines {
+    pub stage: u32,
+    /// A subroutine for each uniform location.
+    pub indices: Vec<u32>,
 }

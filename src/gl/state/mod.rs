@@ -1,11 +1,7 @@
 //! Changes to the context's state, and putting the host's state back.
 
-pub(super) mod buffer_textures;
-mod guard;
+mod access;
+pub(super) mod guard;
 pub(super) mod journal;
 pub(super) mod raster;
-mod read;
-mod redirection;
 pub(super) mod setting;
-mod subroutines;
-mod write;

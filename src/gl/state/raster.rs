@@ -1,7 +1,7 @@
 //! The fixed-function state of a pass: depth, blending and faces.
 
 use super::setting::Setting;
-use crate::gl::context::Gl;
+use crate::gl::gl::Gl;
 
 /// Capabilities that would change the picture, and that no pass wants.
 const UNWANTED_CAPABILITIES: [u32; 9] = [

@@ -2,6 +2,5 @@
 
 mod fap;
 mod fdp;
-mod head;
 
-pub(super) use head::read_head;
+pub(super) use fdp::read_head;

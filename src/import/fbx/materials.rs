@@ -1,7 +1,6 @@
 //! Materials and their textures. `ufbx` maps each tool's shader to one set of physically based properties.
 
-use super::convert;
-use super::reader::{ImportedMaterial, Reader};
+use super::reader::{self, ImportedMaterial, Reader};
 use crate::error::{At, Result, WarningKind};
 use crate::import::source::folder_of;
 use crate::import::textures::{FLIP_V, Packing, decode_image, holds_normals};
@@ -110,7 +109,7 @@ impl Reader<'_, '_> {
             mesh.uv_sets.get(1).is_some_and(|set| !set.name.is_empty() && *set.name == *source.uv_set);
         texture.uv_set = uses_second_set.into();
 
-        let matrix = convert::mat4(&source.texture_to_uv);
+        let matrix = reader::mat4(&source.texture_to_uv);
         if source.has_uv_transform && matrix.is_finite() {
             let placement = Affine2::from_cols(matrix.x_axis.xy(), matrix.y_axis.xy(), matrix.w_axis.xy());
             texture.transform = FLIP_V * placement * FLIP_V;
@@ -141,7 +140,7 @@ impl Reader<'_, '_> {
 
 /// A property that is missing or not finite has `default` in each channel.
 fn color(map: &MaterialMap, default: f32) -> Vec3 {
-    let value = convert::vec4(map.value_vec4).truncate();
+    let value = reader::vec4(map.value_vec4).truncate();
     let value = if map.value_components == 1 { Vec3::splat(value.x) } else { value };
     if map.has_value && value.is_finite() { value.max(Vec3::ZERO) } else { Vec3::splat(default) }
 }

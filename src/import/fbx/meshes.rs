@@ -1,24 +1,33 @@
-//! Adds the mesh of a node to the model, as one part.
+//! Adds the mesh of a node to the model as one part, with its skin and its blend shapes.
+//!
+//! Skin deformers. All become one skin, so that meshes which were bound together share their bones.
+//!
+//! Blend channels, which become blend shapes.
+//!
+//! A channel goes through its in-between shapes on the way to its full one. Each in-between becomes a further blend
+//! shape that holds its difference from the straight way, and whose weight follows the channel's.
 
-use super::convert;
-use super::read::part_name;
-use super::reader::{ImportedMaterial, Reader};
-use super::skins::SceneSkin;
+use super::reader::{self, ChannelMorphs, ImportedMaterial, Reader, part_name};
+use crate::anim::{Flank, InBetween};
 use crate::error::Result;
-use crate::import::budget::WORKING_BYTES_PER_CORNER;
+use crate::handle::JointId;
+use crate::import::budget::{BYTES_PER_JOINT, BYTES_PER_MORPH, WORKING_BYTES_PER_CORNER};
 use crate::import::textures::{FLIP_V, linear_from_display};
-use crate::mesh::PolygonMesh;
-use crate::model::Binding;
-use glam::{Vec2, Vec3};
+use crate::mesh::{Influences, MorphTarget, PolygonMesh};
+use crate::model::{Binding, SkinId};
+use foldhash::HashMap;
+use glam::{Mat4, Vec2, Vec3};
+use std::collections::BTreeMap;
 use std::ops::Range;
-use ufbx::{Face, Mesh, Node};
+use ufbx::{BlendChannel, BlendShape, Face, Mesh, Node, SkinDeformer};
 
 /// The memory of a source vertex and of one of its weights while their mesh is built.
 const BYTES_PER_VERTEX: usize = 64;
 const BYTES_PER_WEIGHT: usize = 24;
-
 /// The smoothing group of every polygon. It matters only where a normal is missing.
 const SMOOTH: u32 = 1;
+/// The memory of one offset, with that of its normal and their copies for split vertices.
+const BYTES_PER_OFFSET: usize = 128;
 
 impl Reader<'_, '_> {
     pub fn add_mesh(&mut self, node: &Node, mesh: &Mesh, skin: &SceneSkin) -> Result<()> {
@@ -32,7 +41,7 @@ impl Reader<'_, '_> {
             self.import.warn_ignored(format_args!("mesh {name:?}: only the first of its skins is used"));
         }
 
-        let mut polygons = PolygonMesh::new(mesh.vertices.iter().copied().map(convert::vec3).collect());
+        let mut polygons = PolygonMesh::new(mesh.vertices.iter().copied().map(reader::vec3).collect());
         let mut styles = Vec::new();
         let mut has_color_map = false;
         for (index, face) in mesh.faces.iter().enumerate().filter(|(_, face)| is_polygon(face)) {
@@ -83,6 +92,88 @@ impl Reader<'_, '_> {
         let material = node.materials.get(slot).or(mesh.materials.get(slot));
         self.material(material.map(|material| &**material), mesh)
     }
+
+    pub fn read_morph_targets(&mut self, mesh: &Mesh) -> Result<Vec<MorphTarget>> {
+        let mut targets = Vec::new();
+        for deformer in &mesh.blend_deformers {
+            for channel in &deformer.channels {
+                // Maya puts the deformer's name in front.
+                let name = &*channel.element.name;
+                let short_name =
+                    name.strip_prefix(&*deformer.element.name).and_then(|rest| rest.strip_prefix('.'));
+                self.add_targets(short_name.unwrap_or(name), channel, mesh.vertices.len(), &mut targets)?;
+            }
+        }
+        targets.retain(|target| !target.vertices.is_empty());
+        Ok(targets)
+    }
+
+    fn add_targets(
+        &mut self,
+        name: &str,
+        channel: &BlendChannel,
+        vertex_count: usize,
+        targets: &mut Vec<MorphTarget>,
+    ) -> Result<()> {
+        self.import.budget.objects.spend(1 + channel.keyframes.len())?;
+        let stops = stops_of(channel);
+        let Some((full, in_betweens)) = stops.split_last() else { return Ok(()) };
+        for stop in &stops {
+            self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
+            self.import
+                .budget
+                .bytes
+                .spend_each(stop.shape.num_offsets.max(full.shape.num_offsets), BYTES_PER_OFFSET)?;
+        }
+
+        let morphs = self.channel_morphs(name, channel, &stops)?;
+        targets.push(MorphTarget::new(morphs.main, offsets(full.shape, full.weight.recip(), vertex_count)));
+        for (stop, &morph) in in_betweens.iter().zip(&morphs.in_betweens) {
+            let mut differences = BTreeMap::<u32, Vec3>::new();
+            let straight = offsets(full.shape, -stop.weight / full.weight, vertex_count);
+            for (vertex, offset) in offsets(stop.shape, 1.0, vertex_count).chain(straight) {
+                *differences.entry(vertex).or_default() += offset;
+            }
+            targets.push(MorphTarget::new(morph, differences));
+        }
+        Ok(())
+    }
+
+    /// Adds a channel's blend shapes at its first use. `stops` is not empty.
+    fn channel_morphs(
+        &mut self,
+        name: &str,
+        channel: &BlendChannel,
+        stops: &[Stop],
+    ) -> Result<ChannelMorphs> {
+        if let Some(known) = self.channels.get(&channel.element.element_id) {
+            return Ok(known.clone());
+        }
+
+        let builder = &mut self.import.builder;
+        let main = builder.add_morph(name, channel.weight as f32)?;
+        // The mesh itself is a stop, at weight 0.
+        let mut weights: Vec<f32> = stops.iter().map(|stop| stop.weight).chain([0.0]).collect();
+        weights.sort_by(f32::total_cmp);
+
+        let mut in_betweens = Vec::new();
+        for &Stop { weight: peak, .. } in &stops[..stops.len() - 1] {
+            let place = weights.partition_point(|&weight| weight < peak);
+            let above = Flank::between(peak, weights[place + 1], place + 2 == weights.len());
+            let below = match place {
+                0 => Flank { is_endless: true, ..above },
+                _ => Flank::between(peak, weights[place - 1], place == 1),
+            };
+
+            let morph = builder.add_morph(&format!("{name} at {:.0}%", 100.0 * peak), 0.0)?;
+            builder.add_in_between(InBetween { morph, driver: main, peak, below, above });
+            in_betweens.push(morph);
+        }
+
+        let morphs = ChannelMorphs { main, in_betweens };
+        self.channels.insert(channel.element.element_id, morphs.clone());
+        Ok(morphs)
+    }
 }
 
 fn is_polygon(face: &Face) -> bool {
@@ -101,7 +192,7 @@ fn polygon_corners(mesh: &Mesh) -> impl Iterator<Item = usize> {
 /// Values that are not finite become zero, for which a normal is generated.
 fn read_normals_and_uvs(mesh: &Mesh, polygons: &mut PolygonMesh) {
     if mesh.vertex_normal.exists {
-        let normal = |corner: usize| convert::vec3(mesh.vertex_normal[corner]).normalize_or(Vec3::ZERO);
+        let normal = |corner: usize| reader::vec3(mesh.vertex_normal[corner]).normalize_or(Vec3::ZERO);
         polygons.normals = polygon_corners(mesh).map(normal).collect();
     }
     let uv_sets = mesh.uv_sets.iter().filter(|set| set.vertex_uv.exists);
@@ -119,7 +210,121 @@ fn read_colors(mesh: &Mesh, polygons: &mut PolygonMesh) {
         return;
     }
     for corner in polygon_corners(mesh) {
-        let color = convert::vec4(mesh.vertex_color[corner]);
+        let color = reader::vec4(mesh.vertex_color[corner]);
         polygons.colors.push(linear_from_display(color.truncate()).extend(1.0));
     }
+}
+
+pub(super) struct SceneSkin {
+    pub id: SkinId,
+    /// By the element ID of a skinned mesh's node.
+    places: HashMap<u32, Places>,
+}
+
+/// Where the joints of one mesh are in the scene's skin.
+struct Places {
+    /// `None` for a cluster that has no joint or no usable matrix.
+    of_clusters: Vec<Option<u32>>,
+    /// The mesh's own node, which carries the vertices that have no weight.
+    of_node: u32,
+}
+
+#[derive(Default)]
+struct JointList {
+    joints: Vec<(JointId, Mat4)>,
+    places: HashMap<(JointId, [u32; 16]), u32>,
+}
+
+impl JointList {
+    fn place_of(&mut self, joint: JointId, inverse_bind: Mat4) -> u32 {
+        let next = self.joints.len() as u32;
+        let place =
+            *self.places.entry((joint, inverse_bind.to_cols_array().map(f32::to_bits))).or_insert(next);
+        if place == next {
+            self.joints.push((joint, inverse_bind));
+        }
+        place
+    }
+}
+
+impl SceneSkin {
+    pub fn new(nodes: &[&Node], reader: &mut Reader) -> Result<Self> {
+        let mut list = JointList::default();
+        let mut places = HashMap::default();
+        for node in nodes {
+            let Some(deformer) = node.mesh.as_ref().and_then(|mesh| mesh.skin_deformers.first()) else {
+                continue;
+            };
+            let Some(own_joint) = reader.joint_of(node) else { continue };
+            reader.import.budget.bytes.spend_each(deformer.clusters.len(), BYTES_PER_JOINT)?;
+
+            let mut of_clusters = Vec::new();
+            for cluster in &deformer.clusters {
+                let inverse_bind = reader::mat4(&cluster.geometry_to_bone);
+                let joint = cluster.bone_node.as_ref().and_then(|bone| reader.joint_of(bone));
+                match joint {
+                    Some(joint) if inverse_bind.is_finite() => {
+                        of_clusters.push(Some(list.place_of(joint, inverse_bind)));
+                    }
+                    _ => of_clusters.push(None),
+                }
+            }
+            let of_node = list.place_of(own_joint, Mat4::IDENTITY);
+            places.insert(node.element.element_id, Places { of_clusters, of_node });
+        }
+        Ok(Self { id: reader.import.builder.add_skin_with_inverse_binds(&list.joints)?, places })
+    }
+
+    /// The weights of the `vertex_count` vertices that `deformer` skins under `node`.
+    pub fn influences(&self, node: &Node, deformer: &SkinDeformer, vertex_count: usize) -> Influences {
+        let places = &self.places[&node.element.element_id];
+        let placed = |weight: &ufbx::SkinWeight| {
+            let place = (*places.of_clusters.get(weight.cluster_index as usize)?)?;
+            Some((place, weight.weight as f32)).filter(|&(_, weight)| weight > 0.0)
+        };
+
+        let mut influences = Influences::default();
+        let mut dual_shares = Vec::with_capacity(vertex_count);
+        for index in 0..vertex_count {
+            let vertex = deformer.vertices.get(index).copied().unwrap_or_default();
+            let weights =
+                deformer.weights.iter().skip(vertex.weight_begin as usize).take(vertex.num_weights as usize);
+            let mut weights = weights.filter_map(placed).peekable();
+            if weights.peek().is_some() {
+                influences.push(weights);
+            } else {
+                influences.push([(places.of_node, 1.0)]);
+            }
+            dual_shares.push(vertex.dq_weight as f32);
+        }
+        influences.set_dual_shares(&dual_shares);
+        influences
+    }
+}
+
+/// A shape, and the channel's weight at which it is reached.
+struct Stop<'a> {
+    weight: f32,
+    shape: &'a BlendShape,
+}
+
+/// A channel's shapes by rising weight, each weight once.
+fn stops_of(channel: &BlendChannel) -> Vec<Stop<'_>> {
+    let stops =
+        channel.keyframes.iter().map(|key| Stop { weight: key.target_weight as f32, shape: &key.shape });
+    let mut stops: Vec<Stop> = stops.filter(|stop| stop.weight.is_normal()).collect();
+    stops.sort_by(|a, b| a.weight.total_cmp(&b.weight));
+    stops.dedup_by_key(|stop| stop.weight);
+    stops
+}
+
+/// A shape's offsets times `scale`, without those that are zero, not finite or for vertices that the mesh lacks.
+fn offsets(shape: &BlendShape, scale: f32, vertex_count: usize) -> impl Iterator<Item = (u32, Vec3)> {
+    let entries = shape.offset_vertices.iter().zip(&shape.position_offsets).enumerate();
+    entries.filter_map(move |(entry, (&vertex, &offset))| {
+        let mask = shape.offset_weights.get(entry).map_or(1.0, |&weight| weight as f32);
+        let offset = reader::vec3(offset) * mask * scale;
+        let is_usable = (vertex as usize) < vertex_count && offset.is_finite() && offset != Vec3::ZERO;
+        is_usable.then_some((vertex, offset))
+    })
 }

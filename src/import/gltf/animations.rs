@@ -4,12 +4,13 @@
 //! lie outside their buffer refuse the file, since they show that its binary data cannot be trusted.
 
 use super::channel_targets::{ChannelTarget, Column, Property};
-use super::reader::Reader;
+use super::reader::{Reader, StandIn};
 use super::schema::{array_items, deserialize, enum_value, item};
-use crate::anim::{ClipBuilder, Interpolation, Track};
+use crate::anim::{ClipBuilder, Interpolation, Target, Track, unit_rotation};
 use crate::error::{At, ErrorKind, Result, WarningKind, ensure};
+use crate::handle::MorphId;
 use crate::import::budget::{BYTES_PER_TRACK, BYTES_PER_TRACK_VALUE};
-use glam::{Vec3, Vec4};
+use glam::{EulerRot, Vec3, Vec4};
 use gltf::json::animation::{self, Sampler};
 use serde::Deserialize;
 use serde_json::Value;
@@ -175,6 +176,23 @@ impl Reader<'_, '_> {
             }
         })
     }
+
+    /// The tracks that a valid one stands for, which is itself unless its node is a stand-in.
+    pub fn tracks_meant_by(&self, track: Track) -> Vec<Track> {
+        match self.stand_ins.get(&track.target) {
+            None => vec![track],
+            Some(&StandIn::Expression(weight)) => {
+                let values = track.values.iter().map(|translation| Vec4::X * translation.x).collect();
+                vec![Track { target: Target::Morph(weight), values, ..track }]
+            }
+            Some(&StandIn::Gaze { yaw, pitch }) => {
+                vec![
+                    angle_track(&track, yaw, |angles| angles.0),
+                    angle_track(&track, pitch, |angles| angles.1),
+                ]
+            }
+        }
+    }
 }
 
 fn interpolation_of(sampler: &Sampler) -> Result<Interpolation> {
@@ -183,4 +201,14 @@ fn interpolation_of(sampler: &Sampler) -> Result<Interpolation> {
         animation::Interpolation::Linear => Interpolation::Linear,
         animation::Interpolation::CubicSpline => Interpolation::Cubic,
     })
+}
+
+/// One of the yaw, pitch and roll of a track of rotations. A spline's tangents are dropped.
+fn angle_track(track: &Track, morph: MorphId, pick: fn((f32, f32, f32)) -> f32) -> Track {
+    let keys = track.values.chunks(track.interpolation.values_per_key()).map(|key| key[key.len() / 2]);
+    let values =
+        keys.map(|rotation| Vec4::X * pick(unit_rotation(rotation).to_euler(EulerRot::YXZ))).collect();
+    let interpolation =
+        if track.interpolation == Interpolation::Step { Interpolation::Step } else { Interpolation::Linear };
+    Track { target: Target::Morph(morph), interpolation, times: track.times.clone(), values }
 }

@@ -1,16 +1,35 @@
-//! The JSON of a glTF file, and the version and extensions that it asks for.
+//! The JSON of a glTF file and its GLB container. Arrays are typed item by item, so that a damaged item costs only what
+//! uses it.
 
-use super::cleaning::clean;
-use super::items::{Items, whole_array};
-use super::repairs::repair_nodes_and_meshes;
-use super::tokens::with_plain_tokens;
-use crate::error::{At, Error, ErrorKind, Result, WarningKind, ensure};
-use crate::import::context::Import;
+use super::cleaning::{clean, repair_nodes_and_meshes, with_plain_tokens};
+use super::schema::{deserialize, item};
+use crate::error::{At, Error, ErrorKind, Result, WarningKind, abridged, ensure};
+use crate::import::import::Import;
 use crate::import::text;
 use gltf::json::{self, Accessor, Buffer, Image, Material, Mesh, Node, Skin};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_path_to_error::{Path, Segment};
+use std::cell::Cell;
 use std::collections::BTreeSet;
+
+/// How the names of cosmetic extensions start. Without these, the geometry and its motion are still as
+/// authored.
+const COSMETIC_EXTENSION_PREFIXES: [&str; 6] =
+    ["VRMC_springBone_", "KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
+/// The memory that one JSON value takes once parsed, in both forms.
+const BYTES_PER_VALUE: usize = 128;
+/// What an object takes on top of that: a node of its map, and its typed form.
+const BYTES_PER_OBJECT: usize = 1024;
+/// An item with more damaged properties than this is given up.
+const MOST_REPAIRS: usize = 16;
+const MAGIC: &[u8] = b"glTF";
+const VERSION_OFFSET: usize = 4;
+const LENGTH_OFFSET: usize = 8;
+const HEADER_BYTES: usize = 12;
+/// A chunk starts with four bytes of length and four of type.
+const CHUNK_HEADER_BYTES: usize = 8;
 
 const KNOWN_EXTENSIONS: [&str; 26] = [
     "EXT_mesh_gpu_instancing",
@@ -40,17 +59,6 @@ const KNOWN_EXTENSIONS: [&str; 26] = [
     "VRMC_vrm",
     "VRMC_vrm_animation",
 ];
-
-/// How the names of cosmetic extensions start. Without these, the geometry and its motion are still as
-/// authored.
-const COSMETIC_EXTENSION_PREFIXES: [&str; 6] =
-    ["VRMC_springBone_", "KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_lights_", "EXT_texture_"];
-
-/// The memory that one JSON value takes once parsed, in both forms.
-const BYTES_PER_VALUE: usize = 128;
-
-/// What an object takes on top of that: a node of its map, and its typed form.
-const BYTES_PER_OBJECT: usize = 1024;
 
 /// The JSON in two forms: typed by the schema, and untyped.
 pub(super) struct Document {
@@ -193,4 +201,167 @@ fn is_known(extension: &str) -> bool {
 
 fn is_cosmetic(extension: &str) -> bool {
     COSMETIC_EXTENSION_PREFIXES.iter().any(|prefix| extension.starts_with(prefix))
+}
+
+pub(super) struct Items<T> {
+    /// The array's name in the document.
+    name: &'static str,
+    items: Vec<Result<T, Damage>>,
+}
+
+struct Damage {
+    error: Error,
+    /// Whether anything has asked for the item, and so has heard of the error.
+    is_reported: Cell<bool>,
+}
+
+impl<T: DeserializeOwned> Items<T> {
+    pub fn parse(root: &Value, name: &'static str) -> Result<Self> {
+        let values = match &root[name] {
+            Value::Null => &[],
+            Value::Array(values) => values.as_slice(),
+            // Lua writes an empty array as an empty object.
+            Value::Object(properties) if properties.is_empty() => &[],
+            _ => return Err(Error::invalid(format_args!("{name}: it is not an array"))),
+        };
+        let parse_item = |(index, value): (usize, &Value)| {
+            let typed = serde_path_to_error::deserialize(value);
+            typed.map_err(|fault| Damage {
+                error: describe(name, index, &fault),
+                is_reported: Cell::new(false),
+            })
+        };
+        Ok(Self { name, items: values.iter().enumerate().map(parse_item).collect() })
+    }
+
+    /// Parses items that only affect the look. Their damaged properties are taken out, each with an entry in
+    /// `repairs`.
+    pub fn parse_repairing(root: &mut Value, name: &'static str, repairs: &mut Vec<Error>) -> Result<Self> {
+        let values = root.get_mut(name).and_then(Value::as_array_mut);
+        for (index, value) in values.into_iter().flatten().enumerate() {
+            for _ in 0..MOST_REPAIRS {
+                let Err(fault) = serde_path_to_error::deserialize::<_, T>(&*value) else { break };
+                if remove_property(value, fault.path()).is_none() {
+                    break;
+                }
+                repairs.push(describe(name, index, &fault));
+            }
+        }
+        Self::parse(root, name)
+    }
+}
+
+impl<T> Items<T> {
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Fails if the item does not exist, or is damaged.
+    pub fn get(&self, index: usize) -> Result<&T> {
+        match item(&self.items, index, self.name)? {
+            Ok(typed) => Ok(typed),
+            Err(damage) => {
+                damage.is_reported.set(true);
+                Err(damage.error.clone())
+            }
+        }
+    }
+
+    /// Fails if any item is damaged.
+    pub fn into_intact(self) -> Result<Vec<T>> {
+        self.items.into_iter().map(|item| item.map_err(|damage| damage.error)).collect()
+    }
+
+    /// What is wrong with the items that nothing has asked for.
+    pub fn unused_damage(&self) -> impl Iterator<Item = &Error> {
+        let damaged = self.items.iter().filter_map(|item| item.as_ref().err());
+        damaged.filter(|damage| !damage.is_reported.get()).map(|damage| &damage.error)
+    }
+}
+
+/// The items of an optional array that is typed as a whole.
+fn whole_array<T: DeserializeOwned>(root: &Value, name: &str) -> Result<Vec<T>> {
+    let items: Option<Vec<T>> = deserialize(&root[name]).map_err(|error| error.at(name))?;
+    Ok(items.unwrap_or_default())
+}
+
+fn describe(array: &str, index: usize, fault: &serde_path_to_error::Error<serde_json::Error>) -> Error {
+    let is_in_property = fault.path().iter().next().is_some();
+    let separator = if is_in_property { "." } else { ": " };
+    Error::invalid(abridged(format_args!("{array}[{index}]{separator}{fault}")))
+}
+
+/// Takes out the innermost property on `path`, and returns its value.
+fn remove_property(item: &mut Value, path: &Path) -> Option<Value> {
+    let mut keys = Vec::new();
+    for segment in path {
+        let Segment::Map { key } = segment else { break };
+        keys.push(key);
+    }
+
+    let last = keys.pop()?;
+    let mut object = item;
+    for key in keys {
+        object = object.get_mut(key)?;
+    }
+    object.as_object_mut()?.remove(last)
+}
+
+/// The contents of a .glb or .gltf file.
+pub(super) struct Chunks<'a> {
+    pub json: &'a [u8],
+    pub binary: Option<&'a [u8]>,
+}
+
+impl<'a> Chunks<'a> {
+    /// Finds the first chunk of each type. A file that is no GLB is taken to be all JSON.
+    pub fn split(file: &'a [u8]) -> Result<Self> {
+        ensure!(!file.is_empty(), "the file is empty");
+        if !file.starts_with(MAGIC) {
+            return Ok(Self { json: file, binary: None });
+        }
+        let length = checked_length(file)?;
+
+        let mut json = None;
+        let mut binary = None;
+        let mut rest = &file[HEADER_BYTES..length];
+        while let Some((header, body)) = rest.split_first_chunk::<CHUNK_HEADER_BYTES>() {
+            let offset = length - rest.len();
+            let size = read_u32(header, 0);
+            ensure!(size <= body.len(), "GLB chunk at byte {offset}: its {size} bytes run past the end");
+
+            let (chunk, after_chunk) = body.split_at(size);
+            if header.ends_with(b"JSON") && json.is_none() {
+                json = Some(chunk);
+            } else if header.ends_with(b"BIN\0") && binary.is_none() {
+                binary = Some(chunk);
+            }
+            rest = after_chunk;
+        }
+
+        let json = json.ok_or_else(|| Error::invalid("the GLB has no JSON chunk"))?;
+        Ok(Self { json, binary })
+    }
+}
+
+/// Checks a GLB's header, and returns the length that it gives the file.
+fn checked_length(file: &[u8]) -> Result<usize> {
+    ensure!(file.len() >= HEADER_BYTES, "GLB header: the file ends inside it");
+
+    let version = read_u32(file, VERSION_OFFSET);
+    ensure!(version == 2, "GLB header: the version is {version}, and only 2 is read");
+
+    let length = read_u32(file, LENGTH_OFFSET);
+    ensure!(
+        length >= HEADER_BYTES + CHUNK_HEADER_BYTES,
+        "GLB header: a length of {length} bytes leaves no room for the JSON"
+    );
+    ensure!(length <= file.len(), "GLB header: the file is cut short, at {} of {length} bytes", file.len());
+    Ok(length)
+}
+
+/// The little-endian field at `offset`, which must lie inside `header`.
+fn read_u32(header: &[u8], offset: usize) -> usize {
+    let bytes = std::array::from_fn(|index| header[offset + index]);
+    u32::from_le_bytes(bytes) as usize
 }

@@ -1,22 +1,22 @@
 //! glTF 2.0. The `gltf` crate serves as the schema alone: every index and range is checked here.
 
+mod accessors;
 mod animations;
+mod buffers;
 mod channel_targets;
 mod cleaning;
-mod data;
 mod document;
-mod glb;
-mod items;
-mod material;
-mod mesh;
+mod draco;
+#[cfg(feature = "draco")]
+mod draco_decoder;
+mod materials;
+mod meshes;
 mod nodes;
-mod read;
-mod reader;
-mod repairs;
-mod scenes;
-mod schema;
-mod tokens;
-mod visibility;
+mod primitive;
+pub(super) mod reader;
+pub(super) mod schema;
+mod specular_glossiness;
+mod textures;
 mod vrm;
 
-pub(super) use read::read;
+pub(super) use reader::read;

@@ -1,13 +1,19 @@
-//! The node hierarchy, which becomes the model's joints.
+//! The node hierarchy, which becomes the model's joints, with the scene that is shown and `KHR_node_visibility`.
+//!
+//! `KHR_node_visibility`. A node that is hidden, or whose visibility is animated, becomes a switch.
 
+use super::channel_targets::{Driven, Owner, Property, pointed_at};
+use super::document::Document;
 use super::reader::{ImportedNode, Reader};
-use super::schema::item;
+use super::schema::{deserialize, item};
 use crate::anim::{Decomposition, Transform};
-use crate::error::{At, Error, Result, ensure};
+use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::handle::JointId;
-use crate::import::budget::BYTES_PER_JOINT;
+use crate::import::budget::{BYTES_PER_JOINT, BYTES_PER_MORPH};
+use foldhash::HashSet;
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::Node;
+use serde_json::Value;
 
 impl Reader<'_, '_> {
     /// Makes every node a joint, parents first, and fills `self.nodes`.
@@ -52,10 +58,70 @@ impl Reader<'_, '_> {
         let inner = builder.add_joint(name, Some(outer), Transform::from_rotation(inner_rotation))?;
         Ok(ImportedNode { animated_joint: outer, ..ImportedNode::new(inner) })
     }
+
+    /// The nodes of the default scene, or else of the first that has a mesh; every node where the file has no scene.
+    ///
+    /// [`Self::add_nodes`] must have checked the hierarchy.
+    pub fn shown_nodes(&mut self) -> Result<Vec<usize>> {
+        let document = self.document;
+        if document.scenes.len() == 0 {
+            return Ok((0..document.nodes.len()).collect());
+        }
+
+        let has_meshes = subtrees_with_meshes(document);
+        let shows_any = |roots: &Vec<usize>| roots.iter().any(|&root| has_meshes[root]);
+        let default_index = deserialize::<Option<usize>>(&document.raw["scene"]).at("scene");
+        let mut roots = default_index.and_then(|index| scene_roots(document, index.unwrap_or(0)));
+
+        if !roots.as_ref().is_ok_and(shows_any) {
+            let mut intact = (0..document.scenes.len())
+                .filter_map(|index| Some((index, scene_roots(document, index).ok()?)));
+            if let Some((index, other_roots)) = intact.find(|(_, roots)| shows_any(roots)) {
+                let fault =
+                    roots.err().map_or("the default scene has no mesh".into(), |error| error.to_string());
+                self.import
+                    .builder
+                    .warn(WarningKind::Ignored, format_args!("{fault}; scenes[{index}] is shown"));
+                roots = Ok(other_roots);
+            }
+        }
+        Ok(depth_first(&document.nodes, roots?))
+    }
+
+    /// The nodes must have their parts.
+    pub fn add_visibility(&mut self) -> Result<()> {
+        let document = self.document;
+        let animated = nodes_with_animated_visibility(&document.raw);
+        let parents = find_parents(&document.nodes)?;
+        let roots = (0..parents.len()).filter(|&index| parents[index].is_none()).collect();
+
+        // For each node, the nearest switch at or above it.
+        let mut switches = vec![None; parents.len()];
+        for index in depth_first(&document.nodes, roots) {
+            switches[index] = parents[index].and_then(|parent| switches[parent]);
+
+            let is_hidden =
+                document.raw["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] == false;
+            if is_hidden || animated.contains(&index) {
+                let name = match &document.nodes[index].name {
+                    Some(name) => format!("{name}.visible"),
+                    None => format!("#{index}.visible"),
+                };
+                self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
+                let morph = self.import.builder.add_morph(&name, if is_hidden { 0.0 } else { 1.0 })?;
+                self.nodes[index].visibility = Some(morph);
+                switches[index] = Some(self.import.builder.add_switch(morph, switches[index]));
+            }
+            if let Some(part) = self.nodes[index].part {
+                self.import.builder.set_switch(part, switches[index]);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Each node's parent. Fails if a child does not exist, or has two parents.
-pub(super) fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
+fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
         for child in children(node) {
@@ -74,7 +140,7 @@ pub(super) fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
 }
 
 /// `roots` and all the nodes below them, each once.
-pub(super) fn depth_first(nodes: &[Node], roots: Vec<usize>) -> Vec<usize> {
+fn depth_first(nodes: &[Node], roots: Vec<usize>) -> Vec<usize> {
     let mut order = Vec::new();
     let mut visited = vec![false; nodes.len()];
 
@@ -103,4 +169,41 @@ fn trs_transform(node: &Node) -> Transform {
         rotation: node.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0)),
         scale: node.scale.map_or(Vec3::ONE, Vec3::from),
     }
+}
+
+fn scene_roots(document: &Document, index: usize) -> Result<Vec<usize>> {
+    let roots = &document.scenes.get(index)?.nodes;
+    for &root in roots {
+        item(&document.nodes, root, "nodes").at(format_args!("scenes[{index}]"))?;
+    }
+    Ok(roots.clone())
+}
+
+/// For each node, whether it or any below it has a mesh.
+fn subtrees_with_meshes(document: &Document) -> Vec<bool> {
+    let nodes = &document.nodes;
+    let mut parents = vec![None; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        for child in node.children.iter().flatten() {
+            parents[child.value()] = Some(index);
+        }
+    }
+
+    let mut has_meshes = vec![false; nodes.len()];
+    for with_mesh in (0..nodes.len()).filter(|&index| nodes[index].mesh.is_some()) {
+        let mut next = Some(with_mesh);
+        while let Some(index) = next.filter(|&index| !has_meshes[index]) {
+            has_meshes[index] = true;
+            next = parents[index];
+        }
+    }
+    has_meshes
+}
+
+fn nodes_with_animated_visibility(root: &Value) -> HashSet<usize> {
+    let node_of = |driven: Driven| match driven {
+        Driven { owner: Owner::Node(node), property: Property::Visibility } => Some(node),
+        _ => None,
+    };
+    pointed_at(root).filter_map(node_of).collect()
 }

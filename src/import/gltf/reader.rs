@@ -1,13 +1,14 @@
-//! The state that all parts of the glTF reader share.
+//! Reads a glTF file into the model, and holds the state that all parts of the reader share.
 
-use super::data::buffers::Buffers;
-use super::document::Document;
+use super::buffers::Buffers;
+use super::document::{Chunks, Document};
+use super::schema::signed_item;
 use crate::anim::Target;
-use crate::error::Result;
+use crate::error::{Error, Result, WarningKind};
 use crate::handle::{JointId, MaterialId, MorphId, PartId};
-use crate::import::context::Import;
 use crate::import::images::EncodedImage;
-use crate::model::{Image, Material, SkinId, TrackGroup};
+use crate::import::import::Import;
+use crate::model::{Image, Material, Model, SkinId, TrackGroup};
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -129,5 +130,58 @@ impl<'a, 'source> Reader<'a, 'source> {
         let bytes = self.buffers.view(index, self.import)?;
         self.import.budget.bytes.spend(bytes.len())?;
         Ok(bytes.to_vec())
+    }
+}
+
+pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model> {
+    let chunks = Chunks::split(bytes)?;
+    let document = Document::parse(chunks.json, import)?;
+
+    let mut reader = Reader::new(&document, chunks.binary, import);
+    reader.add_nodes()?;
+    let shown_nodes = reader.shown_nodes()?;
+    reader.open_images(&shown_nodes)?;
+    reader.name_variants();
+    reader.add_meshes(&shown_nodes)?;
+    reader.add_visibility()?;
+    reader.add_material_tracks()?;
+    reader.add_avatar()?;
+    reader.add_animations()?;
+
+    for error in document.unused_damage() {
+        import.builder.warn(WarningKind::Ignored, format_args!("{error}; nothing uses it"));
+    }
+    Ok(import.build())
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn joint_of(&self, node: i64) -> Result<JointId> {
+        Ok(signed_item(&self.nodes, node, "nodes")?.joint)
+    }
+
+    pub(super) fn optional_joint(&self, node: Option<i64>) -> Result<Option<JointId>> {
+        node.filter(|&node| node != -1).map(|node| self.joint_of(node)).transpose()
+    }
+
+    /// Turns an error into a warning that the thing at `location` is left out.
+    pub(super) fn or_left_out<T>(
+        &mut self,
+        outcome: Result<T>,
+        location: impl std::fmt::Display,
+    ) -> Result<Option<T>> {
+        let explained = outcome
+            .map_err(|error| Error::new(error.kind(), format_args!("{location}: {error}; it is left out")));
+        self.import.warn_on_error(WarningKind::Ignored, explained)
+    }
+
+    /// For each mesh, the nodes that show it.
+    pub(super) fn nodes_by_mesh(&self) -> Vec<Vec<usize>> {
+        let mut nodes = vec![Vec::new(); self.document.meshes.len()];
+        for (index, node) in self.document.nodes.iter().enumerate() {
+            if let Some(mesh) = node.mesh.filter(|_| self.nodes[index].part.is_some()) {
+                nodes[mesh.value()].push(index);
+            }
+        }
+        nodes
     }
 }

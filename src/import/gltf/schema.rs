@@ -39,3 +39,9 @@ pub(super) fn extension<'a, T: Deserialize<'a>>(object: &'a Value, name: &str) -
 pub(super) fn array_items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
+
+/// An item of one of the document's arrays, which an error calls `array_name`.
+pub(super) fn signed_item<'a, T>(items: &'a [T], index: i64, array_name: &str) -> Result<&'a T> {
+    let missing = |_| Error::invalid(format_args!("{array_name}[{index}] does not exist"));
+    item(items, usize::try_from(index).map_err(missing)?, array_name)
+}

@@ -1,18 +1,138 @@
-//! One material of an MTL file, and what it becomes.
+//! The materials of MTL libraries, with their texture maps. Whatever is wrong with them is a warning.
 
-use super::numbers::number_words;
-use super::textures::TextureMap;
-use crate::error::{Result, WarningKind, ensure};
-use crate::import::context::Import;
+use super::statements::{number_words, split_first_word, split_keyword, statements};
+use crate::error::{At, Result, WarningKind, ensure};
+use crate::handle::MaterialId;
+use crate::import::import::Import;
 use crate::import::source::folder_of;
-use crate::import::text::parse_float;
+use crate::import::text::{self, parse_float};
 use crate::import::textures::{Packing, TextureLoader, holds_normals, roughness_from_phong};
-use crate::model::{AlphaMode, Material, Texture};
-use glam::{Vec3, Vec4};
+use crate::model::{AlphaMode, Material, Texture, TextureWrap};
+use foldhash::{HashMap, HashSet};
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use image::ImageFormat;
+
+/// The material number of faces that come before any `usemtl`.
+const NO_MATERIAL: usize = 0;
+/// The colour of faces whose material is not defined.
+const FALLBACK_COLOR: Vec4 = Vec4::new(0.6, 0.6, 0.6, 1.0);
+/// The memory of a material that is defined or used, beside its name and its images.
+const BYTES_PER_MATERIAL: usize = 2048;
+/// The memory of a warning about a line, beside the name of its file.
+const BYTES_PER_WARNING: usize = 256;
+/// The options that take several numbers. Every other option takes one word.
+const VECTOR_OPTIONS: [&str; 4] = ["-o", "-s", "-t", "-mm"];
+const MAX_OPTION_VALUES: usize = 3;
+/// Keeps the search for the end of a file name linear.
+const MOST_SPACES_IN_A_NAME: usize = 64;
+
+/// The materials that an OBJ file's libraries define, and those that its faces use. Names are the files' bytes.
+#[derive(Default)]
+pub(super) struct Library {
+    /// The files that `mtllib` has named, so that each is read once.
+    files: HashSet<String>,
+    has_read_any: bool,
+    defined: HashMap<Vec<u8>, Definition>,
+    /// The names that faces use, numbered from 1.
+    used: HashMap<Vec<u8>, usize>,
+}
+
+impl Library {
+    /// Marks a material as used, and returns its number. It need not be defined yet.
+    pub fn use_material(&mut self, name: &[u8], import: &mut Import) -> Result<usize> {
+        if let Some(&number) = self.used.get(name) {
+            return Ok(number);
+        }
+        import.budget.bytes.spend(BYTES_PER_MATERIAL)?;
+        let number = self.used.len() + 1;
+        self.used.insert(name.into(), number);
+        Ok(number)
+    }
+
+    /// Reads the files of an `mtllib` statement.
+    pub fn read_files(&mut self, names: &str, import: &mut Import) -> Result<()> {
+        for name in file_names(names) {
+            if !self.files.insert(name.into()) {
+                continue;
+            }
+            import.budget.bytes.spend(BYTES_PER_WARNING)?;
+            let bytes = import.read_file(name);
+            let Some(bytes) = import.warn_on_error(WarningKind::Material, bytes)? else { continue };
+
+            // Decoded and split into names, the text may take several times its size.
+            import.budget.bytes.spend_each(bytes.len(), 4)?;
+            self.parse_file(name, &text::undecoded(&bytes), import)?;
+            self.has_read_any = true;
+        }
+        Ok(())
+    }
+
+    fn parse_file(&mut self, file_name: &str, file: &[u8], import: &mut Import) -> Result<()> {
+        let mut current = None;
+        for statement in statements(file) {
+            let text = statement.text();
+            let (keyword, arguments) = split_keyword(&text);
+            if keyword.eq_ignore_ascii_case("newmtl") {
+                import.budget.objects.spend(1)?;
+                import.budget.bytes.spend(BYTES_PER_MATERIAL + file_name.len())?;
+                let entry = self.defined.entry(statement.name().into());
+                current = Some(entry.insert_entry(Definition::in_library(file_name)).into_mut());
+            } else if let Some(definition) = &mut current {
+                let outcome = definition
+                    .apply(keyword, arguments)
+                    .at(format_args!("{file_name}: line {}", statement.line));
+                if import.warn_on_error(WarningKind::Material, outcome)?.is_none() {
+                    import.budget.bytes.spend(BYTES_PER_WARNING + file_name.len())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the used materials to the model with their images, and returns them in the order of their numbers.
+    pub fn add_used_materials(&self, import: &mut Import) -> Result<Vec<MaterialId>> {
+        let mut names: Vec<&[u8]> = vec![b""; self.used.len() + 1];
+        for (name, &number) in &self.used {
+            names[number] = name;
+        }
+
+        let mut textures = TextureLoader::default();
+        let mut ids = Vec::with_capacity(names.len());
+        for (number, bytes) in names.into_iter().enumerate() {
+            let name = String::from_utf8_lossy(bytes);
+            let definition = self.defined.get(bytes);
+            if definition.is_none() && number != NO_MATERIAL && self.has_read_any {
+                import
+                    .builder
+                    .warn(WarningKind::Material, format_args!("no library defines the material {name:?}"));
+            }
+
+            let material = match definition {
+                Some(definition) => definition.load(&mut textures, import)?,
+                None => Material::from_color(FALLBACK_COLOR),
+            };
+            ids.push(import.builder.add_material(&name, material)?);
+        }
+        Ok(ids)
+    }
+}
+
+/// Names may hold spaces, so they are split after `.mtl`, in any case.
+fn file_names(arguments: &str) -> Vec<&str> {
+    const ENDING: &str = ".mtl ";
+    let mut names = Vec::new();
+    let mut start = 0;
+    for (place, _) in arguments.to_ascii_lowercase().match_indices(ENDING) {
+        names.push(&arguments[start..place + ENDING.len()]);
+        start = place + ENDING.len();
+    }
+    names.push(&arguments[start..]);
+    names.into_iter().map(|name| name.trim().trim_matches('"')).filter(|name| !name.is_empty()).collect()
+}
 
 /// The statements of a material. Its images are read only if a face uses it.
 #[derive(Default)]
-pub(super) struct Definition {
+struct Definition {
     /// The folder of its library, relative to the model.
     folder: String,
     /// The material without its maps.
@@ -176,4 +296,109 @@ fn parse_factor(word: &str) -> Result<f32> {
     let value = parse_float(word)?;
     ensure!(value.is_finite(), "a number is not finite");
     Ok(value.max(0.0))
+}
+
+/// The arguments of a map statement.
+struct TextureMap {
+    pub file_name: String,
+    pub bump_scale: f32,
+    scale: Vec2,
+    offset: Vec2,
+    wrap: TextureWrap,
+}
+
+impl TextureMap {
+    pub fn parse(arguments: &str) -> Self {
+        let mut map = Self {
+            file_name: String::new(),
+            bump_scale: 1.0,
+            scale: Vec2::ONE,
+            offset: Vec2::ZERO,
+            wrap: TextureWrap::Repeat,
+        };
+
+        let (file_name, after_name) = split_file_name(map.take_options(arguments));
+        // The added word stands where a file name would.
+        map.take_options(&format!("{after_name} end"));
+        map.file_name = file_name.trim_matches('"').into();
+        map
+    }
+
+    /// The texture of a map that is named in `folder`, or `None` with a warning if its image cannot be read.
+    pub fn load(
+        &self,
+        folder: &str,
+        textures: &mut TextureLoader,
+        import: &mut Import,
+    ) -> Result<Option<Texture>> {
+        let Some(image) = textures.image(folder, &[&self.file_name], import)? else { return Ok(None) };
+        let mut texture = Texture::from(image);
+        texture.transform = self.transform();
+        texture.sampler.wrap = [self.wrap; 2];
+        Ok(Some(texture))
+    }
+
+    /// Applies the options at the start of `text`, and returns what follows them.
+    fn take_options<'a>(&mut self, mut text: &'a str) -> &'a str {
+        while let Some((option, after_option)) = split_first_word(text)
+            && option.starts_with('-')
+        {
+            let (values, after_values) = split_option_values(option, after_option);
+            match option {
+                "-s" => self.scale = parse_vec2(&values, 1.0),
+                "-o" => self.offset = parse_vec2(&values, 0.0),
+                "-bm" => self.bump_scale = parse_vec2(&values, 1.0).x,
+                "-clamp" if values == ["on"] => self.wrap = TextureWrap::Clamp,
+                "-clamp" => self.wrap = TextureWrap::Repeat,
+                _ => {}
+            }
+            text = after_values;
+        }
+        text
+    }
+
+    fn transform(&self) -> Affine2 {
+        // The file's v runs up, and the mesh's down.
+        let translation = Vec2::new(self.offset.x, 1.0 - self.scale.y - self.offset.y);
+        Affine2::from_scale_angle_translation(self.scale, 0.0, translation)
+    }
+}
+
+/// A file name, and the options or the comment that Maya and others write after it.
+fn split_file_name(text: &str) -> (&str, &str) {
+    let ends_name = |&(space, _): &(usize, &str)| {
+        text[space..].trim_start().starts_with(['-', '#'])
+            && ImageFormat::from_path(text[..space].trim_matches('"')).is_ok()
+    };
+    match text.match_indices(char::is_whitespace).take(MOST_SPACES_IN_A_NAME).find(ends_name) {
+        Some((space, _)) => (&text[..space], text[space..].trim_start()),
+        None => (text, ""),
+    }
+}
+
+/// The values of `option` at the start of `text`, and the text after them. The last word is never a value,
+/// since the file name needs it.
+fn split_option_values<'a>(option: &str, text: &'a str) -> (Vec<&'a str>, &'a str) {
+    let max_values = if VECTOR_OPTIONS.contains(&option) { MAX_OPTION_VALUES } else { 1 };
+
+    let mut values = Vec::new();
+    let mut rest = text;
+    while let Some((word, after_word)) = split_first_word(rest)
+        && values.len() < max_values
+    {
+        let is_value = values.is_empty() || parse_float(word).is_ok();
+        if !is_value {
+            break;
+        }
+        values.push(word);
+        rest = after_word;
+    }
+    (values, rest)
+}
+
+/// The first two values, with `default` for one that is missing or is no finite number.
+fn parse_vec2(values: &[&str], default: f32) -> Vec2 {
+    let finite = |word: &&str| parse_float(word).ok().filter(|value| value.is_finite());
+    let component = |axis: usize| values.get(axis).and_then(finite).unwrap_or(default);
+    Vec2::new(component(0), component(1))
 }

@@ -3,12 +3,8 @@
 //! The crates for OBJ renumber vertices and report no lines, and both matter here.
 
 mod geometry;
-mod library;
 mod material;
-mod numbers;
-mod parse;
-mod read;
+pub(super) mod read;
 mod statements;
-mod textures;
 
 pub(super) use read::{add_groups, read};

@@ -4,7 +4,7 @@ use super::tree::{Node, NodeId, Skipped, Tree};
 use crate::error::{At, Result, WarningKind};
 use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_MATERIAL;
-use crate::import::context::Import;
+use crate::import::import::Import;
 use crate::import::textures::{FLIP_V, TextureLoader, linear_from_display, roughness_from_phong};
 use crate::model::{AlphaMode, Image, Material, Texture, TextureWrap};
 use foldhash::HashMap;

@@ -1,20 +1,26 @@
 //! A geometry node as a mesh, with the file's points in their order.
 
-use super::faces::{Connectivity, Corner, Faces};
-use super::normals::creased_normals;
-use super::primitives::{self, primitive};
+use super::faces::{self, Connectivity, Corner, Faces, primitive};
 use super::tree::{Node, Tree};
 use crate::bounds::Aabb;
 use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::import::budget::WORKING_BYTES_PER_CORNER;
-use crate::import::context::Import;
+use crate::import::import::Import;
 use crate::import::textures::{FLIP_V, linear_from_display};
-use crate::mesh::{Mesh, PolygonMesh, Topology};
+use crate::mesh::{Lists, Mesh, PolygonMesh, Topology, polygon_normal};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use std::f32::consts::PI;
 
 /// The memory of a point while its mesh is made, and in its part.
 const BYTES_PER_POINT: usize = 96;
+const COLORS: AttributeFields =
+    AttributeFields { node: "color", values: "color", indices: "colorIndex", per_vertex: "colorPerVertex" };
+const UVS: AttributeFields =
+    AttributeFields { node: "texCoord", values: "point", indices: "texCoordIndex", per_vertex: "" };
+/// Where more faces meet, each is compared with their mean and not with every other, which keeps the work linear.
+const MOST_COMPARED_FACES: usize = 64;
+/// Keeps faces that meet at exactly the crease angle, or lie in one plane, from going either way by rounding.
+const COSINE_TOLERANCE: f32 = 1e-6;
 
 pub(super) enum Geometry {
     Polygons(PolygonMesh),
@@ -38,10 +44,6 @@ const NORMALS: AttributeFields = AttributeFields {
     indices: "normalIndex",
     per_vertex: "normalPerVertex",
 };
-const COLORS: AttributeFields =
-    AttributeFields { node: "color", values: "color", indices: "colorIndex", per_vertex: "colorPerVertex" };
-const UVS: AttributeFields =
-    AttributeFields { node: "texCoord", values: "point", indices: "texCoordIndex", per_vertex: "" };
 
 /// A set of faces, lines or points on its way to a mesh.
 struct Set<'a> {
@@ -68,7 +70,7 @@ impl Geometry {
         let mut geometry = if let Some(connectivity) = Connectivity::of(node) {
             read_set(tree, node, &connectivity, wanted, import)?
         } else if let Some(mesh) = primitive(node)? {
-            reserve(mesh.positions.len(), primitives::MOST_CORNERS, import)?;
+            reserve(mesh.positions.len(), faces::MOST_CORNERS, import)?;
             Self::Polygons(mesh)
         } else {
             return Ok(None);
@@ -293,4 +295,32 @@ fn default_uvs(mesh: &PolygonMesh) -> Vec<Vec2> {
         FLIP_V.transform_point2(Vec2::new(place[axes[0]], place[axes[1]]))
     };
     mesh.faces.items.iter().map(uv_of).collect()
+}
+
+/// For each corner, the mean normal of the faces at its vertex that differ from its own by less than the angle.
+fn creased_normals(mesh: &PolygonMesh, crease_angle: f32) -> Vec<Vec3> {
+    let normal_of = |face: &[u32]| {
+        let outline: Vec<Vec3> = face.iter().map(|&vertex| mesh.positions[vertex as usize]).collect();
+        polygon_normal(&outline).normalize_or_zero()
+    };
+    let face_normals: Vec<Vec3> = mesh.faces.iter().map(normal_of).collect();
+
+    let mut corners = Vec::with_capacity(mesh.faces.items.len());
+    for (face, &normal) in mesh.faces.iter().zip(&face_normals) {
+        corners.extend(face.iter().map(|&vertex| (vertex, normal)));
+    }
+    let around = Lists::group(mesh.positions.len(), corners.iter().copied());
+    let means: Vec<Vec3> =
+        around.iter().map(|normals| normals.iter().sum::<Vec3>().normalize_or_zero()).collect();
+
+    let least_cosine = crease_angle.min(std::f32::consts::PI).cos() - COSINE_TOLERANCE;
+    let smoothed = |&(vertex, own): &(u32, Vec3)| {
+        let mut neighbours = around.get(vertex as usize);
+        if neighbours.len() > MOST_COMPARED_FACES {
+            neighbours = std::slice::from_ref(&means[vertex as usize]);
+        }
+        let sum: Vec3 = neighbours.iter().filter(|other| other.dot(own) >= least_cosine).sum();
+        sum.normalize_or(own)
+    };
+    corners.iter().map(smoothed).collect()
 }

@@ -5,14 +5,9 @@ mod appearance;
 mod classic;
 mod faces;
 mod geometry;
-mod normals;
-mod primitives;
-mod read;
+pub(super) mod read;
 mod scene;
-mod shapes;
-mod tokens;
 mod tree;
-mod xml_encoding;
 
 pub(super) use read::{EXTENSIONS, add_scene, read};
-pub(super) use shapes::PartNames;
+pub(super) use scene::PartNames;

@@ -1,7 +1,7 @@
 //! The nodes of a file, whatever its encoding, and typed access to their fields.
 
 use crate::error::{Error, Result, ensure};
-use crate::import::context::Import;
+use crate::import::import::Import;
 use crate::import::text::excerpt;
 use foldhash::{HashMap, HashSet};
 use glam::{Quat, Vec2, Vec3};

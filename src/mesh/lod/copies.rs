@@ -1,9 +1,8 @@
 //! Finds the rigid meshes that a model repeats, such as the trees of a forest, so that each is simplified once.
 
-use super::level::{Level, MovedVertex};
 use crate::bounds::stretch;
-use crate::mesh::batch::{Batch, Section};
-use crate::mesh::indexed::Topology;
+use crate::mesh::batch::{Batch, Level, MovedVertex, Section};
+use crate::mesh::mesh::Topology;
 use foldhash::HashMap;
 use glam::Affine3A;
 use std::sync::Arc;

@@ -1,12 +1,11 @@
 //! A model's surface in the rest pose. Simplifying it in one piece opens no crack between materials.
 
-use super::level::{Level, MovedVertex};
 use crate::handle::JointId;
-use crate::mesh::batch::{Batch, Section};
-use crate::mesh::indexed::{Mesh, Topology, as_triangles};
-use crate::mesh::merged::MergedBatches;
-use crate::mesh::process::vertex_cache::cache_order;
-use crate::mesh::process::weld::{first_equal, vector_key};
+use crate::mesh::batch::{Batch, Level, MovedVertex, Section};
+use crate::mesh::merged_batches::MergedBatches;
+use crate::mesh::mesh::{Mesh, Topology, as_triangles};
+use crate::mesh::vertex_cache::cache_order;
+use crate::mesh::weld::{first_equal, vector_key};
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
 use std::collections::BTreeSet;

@@ -4,8 +4,8 @@
 //! pixel, but a far crowd fades. Moving the remaining vertices outwards makes up for it.
 
 use crate::bounds::Aabb;
-use crate::mesh::indexed::{as_triangles, gather};
-use crate::mesh::process::weld::vector_key;
+use crate::mesh::mesh::{as_triangles, gather};
+use crate::mesh::weld::vector_key;
 use foldhash::HashMap;
 use glam::{EulerRot, Mat3, Vec3};
 use optimesh::rasterizer::analyze_coverage;

@@ -1,9 +1,13 @@
 //! A batch's index buffer: every level of detail, section by section, as lists or as strips.
 
-use crate::mesh::batch::{Batch, Section};
-use crate::mesh::indexed::Topology;
+use super::vertices::Packed;
+use crate::mesh::batch::{Batch, MovedVertex, Section};
+use crate::mesh::mesh::{Topology, as_triangles};
+use crate::mesh::normals::normal_sums;
+use glam::Vec3;
 use optimesh::stripifier::{stripify, stripify_bound};
 use optimesh::vcacheoptimizer::optimize_vertex_cache_strip;
+use std::cell::LazyCell;
 
 /// The index that ends a strip. Narrowed to 16 bits, it still does.
 pub(crate) const RESTART: u32 = u32::MAX;
@@ -45,6 +49,35 @@ impl Batch {
         }
         DrawOrder { indices, starts, is_strips }
     }
+
+    /// Adds each level's moved vertices after the batch's own, and points that level's indices at them.
+    pub(crate) fn add_moved_vertices(&self, packed: &mut Packed, order: &mut DrawOrder) {
+        let surface_normals = |indices: &[u32]| normal_sums(self.positions(), as_triangles(indices));
+        let full_normals = LazyCell::new(|| surface_normals(self.indices()));
+
+        for (level, level_number) in self.coarser_levels.iter().zip(1..) {
+            if level.moved_vertices.is_empty() {
+                continue;
+            }
+
+            let first_copy = packed.vertex_count();
+            let level_normals = LazyCell::new(|| surface_normals(&level.indices));
+            for &MovedVertex { vertex, offset } in &level.moved_vertices {
+                let vertex = vertex as usize;
+                let turn = |&normal: &Vec3| turn_normal(normal, full_normals[vertex], level_normals[vertex]);
+                let normal = self.mesh.normals.get(vertex).map(turn);
+                packed.push_copy(vertex, self.positions()[vertex] + offset, normal, self.format);
+            }
+
+            let start = order.starts[level_number * self.sections.len()];
+            let end = order.starts[(level_number + 1) * self.sections.len()];
+            for index in &mut order.indices[start..end] {
+                if *index != RESTART {
+                    *index = (first_copy + level.find_moved(*index)) as u32;
+                }
+            }
+        }
+    }
 }
 
 /// Adds a section's triangle `list` to `indices` as strips, with a restart after the last one too.
@@ -64,4 +97,9 @@ fn append_strips(section: &Section, list: &[u32], indices: &mut Vec<u32>) {
     // Saturating leaves the restarts as they are.
     indices.extend(strips[..length].iter().map(|index| index.saturating_add(first_vertex)));
     indices.push(RESTART);
+}
+
+/// Turns a stored normal as the surface's own normal has turned, which keeps what an artist did to it.
+fn turn_normal(normal: Vec3, surface_before: Vec3, surface_after: Vec3) -> Vec3 {
+    (normal + surface_after.normalize_or_zero() - surface_before.normalize_or_zero()).normalize_or(normal)
 }

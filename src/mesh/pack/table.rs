@@ -2,11 +2,10 @@
 //! `rigl/deform.glsl` decodes it.
 
 use crate::mesh::batch::Batch;
-use crate::mesh::dual_quaternions::DualBlend;
 use crate::mesh::gradients::Normals;
-use crate::mesh::indexed::Mesh;
-use crate::mesh::influence::Influence;
-use crate::mesh::morph::{MorphEntry, MorphTarget, entries_by_vertex};
+use crate::mesh::influences::{DualBlend, Influence};
+use crate::mesh::mesh::Mesh;
+use crate::mesh::morph_target::{MorphEntry, MorphTarget, entries_by_vertex};
 use glam::{Vec3, Vec4};
 use std::ops::Range;
 

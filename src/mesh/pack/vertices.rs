@@ -1,13 +1,20 @@
-//! A batch's vertex buffer. `rigl/attributes.glsl` and `rigl/deform.glsl` decode it.
+//! A batch's vertex buffer. `rigl/attributes.glsl`, `rigl/deform.glsl` and `rigl/skin.comp` decode it.
 
-use super::format::{Attribute, Encoding, VertexFormat};
-use super::stream::Stream;
-use super::table::{Texel, append_influences, append_morph_offsets, morph_stride};
-use super::weights::PackedInfluences;
+use super::format::{Attribute, Encoding, PackedInfluences, VertexFormat};
+use super::table::{Texel, append_influences, append_morph_offsets, float_texel, morph_stride};
 use crate::mesh::batch::{Batch, SkinForm};
 use crate::mesh::gradients::Normals;
-use crate::mesh::indexed::Mesh;
-use glam::Vec3;
+use crate::mesh::mesh::Mesh;
+use bytemuck::Pod;
+use glam::{Vec3, Vec4};
+use std::ops::Range;
+
+/// The largest value of each component in RGB10A2.
+const RGB10A2_MAX: Vec4 = Vec4::new(1023.0, 1023.0, 1023.0, 3.0);
+/// Position, normal, tangent, and the slices of the table.
+const TEXELS_PER_VERTEX: usize = 4;
+const DEFAULT_NORMAL: Vec3 = Vec3::Z;
+const DEFAULT_TANGENT: Vec4 = Vec4::new(1.0, 0.0, 0.0, 1.0);
 
 /// Where and how one attribute is stored in a vertex.
 pub(crate) struct PackedAttribute {
@@ -147,4 +154,103 @@ fn layer_stream(batch: &Batch) -> Stream {
         words.resize(section.vertices.end, layer as u32);
     }
     Stream { attribute: Attribute::Layer, encoding: Encoding::Uints(1), words }
+}
+
+pub(super) struct Stream {
+    pub attribute: Attribute,
+    pub encoding: Encoding,
+    /// Empty if the vertices lack the attribute.
+    pub words: Vec<u32>,
+}
+
+impl Stream {
+    pub fn floats<T: Pod>(attribute: Attribute, values: &[T]) -> Self {
+        let words = bytemuck::cast_slice(values).to_vec();
+        Self { attribute, encoding: Encoding::Floats(components::<T>()), words }
+    }
+
+    /// Unit vectors with a sign in `w`, moved from -1..1 to 0..1 in either format.
+    pub fn directions(
+        attribute: Attribute,
+        values: impl Iterator<Item = Vec4>,
+        format: VertexFormat,
+    ) -> Self {
+        let biased = values.map(|value| (value * 0.5 + 0.5).clamp(Vec4::ZERO, Vec4::ONE));
+        match format {
+            VertexFormat::Float => Self::floats(attribute, &Vec::from_iter(biased)),
+            VertexFormat::Compact => {
+                Self { attribute, encoding: Encoding::Rgb10A2, words: biased.map(rgb10a2).collect() }
+            }
+        }
+    }
+
+    /// 16 bits a component if the format is compact and all lie in 0 to 1, or else floats.
+    pub fn unorms_or_floats<T: Pod>(attribute: Attribute, values: &[T], format: VertexFormat) -> Self {
+        let scalars: &[f32] = bytemuck::cast_slice(values);
+        let in_range = |scalar: &f32| (0.0..=1.0).contains(scalar);
+        if format != VertexFormat::Compact || !scalars.iter().all(in_range) {
+            return Self::floats(attribute, values);
+        }
+
+        let (pairs, _) = scalars.as_chunks();
+        let words = pairs.iter().copied().map(unorm16_pair).collect();
+        Self { attribute, encoding: Encoding::Unorm16(components::<T>()), words }
+    }
+
+    /// The start and end of each vertex's slice of the table.
+    pub fn slices(attribute: Attribute, slices: &[Range<u32>]) -> Self {
+        let words = slices.iter().flat_map(|slice| [slice.start, slice.end]).collect();
+        Self { attribute, encoding: Encoding::Uints(2), words }
+    }
+
+    /// One vertex's words.
+    pub fn of(&self, vertex: usize) -> &[u32] {
+        let width = self.encoding.words();
+        &self.words[vertex * width..][..width]
+    }
+}
+
+/// How many floats a vector type holds.
+fn components<T>() -> u8 {
+    (size_of::<T>() / size_of::<f32>()) as u8
+}
+
+fn rgb10a2(value: Vec4) -> u32 {
+    let [x, y, z, w] = (value * RGB10A2_MAX + 0.5).to_array().map(|component| component as u32);
+    x | y << 10 | z << 20 | w << 30
+}
+
+fn unorm16_pair(pair: [f32; 2]) -> u32 {
+    bytemuck::cast(pair.map(|scalar| (scalar * f32::from(u16::MAX) + 0.5) as u16))
+}
+
+pub(crate) struct PackedForCompute {
+    /// The vertices, and then the table.
+    pub texels: Vec<Texel>,
+    /// Table texels for one morph offset.
+    pub morph_stride: usize,
+}
+
+/// Packs the vertices in one form for every batch.
+pub(crate) fn pack_for_compute(batch: &Batch, normals: Normals) -> PackedForCompute {
+    let mesh = &batch.mesh;
+    let mut table = Vec::new();
+    let influence_slices = append_influences(batch, normals, &mut table);
+    let morph_slices = append_morph_offsets(mesh, &mut table);
+
+    let mut texels = Vec::with_capacity(TEXELS_PER_VERTEX * mesh.positions.len() + table.len());
+    for (vertex, position) in mesh.positions.iter().enumerate() {
+        let normal = mesh.normals.get(vertex).copied().unwrap_or(DEFAULT_NORMAL);
+        let tangent = mesh.tangents.get(vertex).copied().unwrap_or(DEFAULT_TANGENT);
+        let influences = &influence_slices[vertex];
+        let morphs = morph_slices.get(vertex).unwrap_or(&(0..0));
+
+        texels.push(float_texel(position.extend(1.0)));
+        texels.push(float_texel(normal.extend(0.0)));
+        texels.push(float_texel(tangent));
+        texels.push([influences.start, influences.end, morphs.start, morphs.end]);
+    }
+
+    texels.extend(table);
+    PackedForCompute { texels, morph_stride: morph_stride(mesh) }
 }

@@ -3,8 +3,7 @@
 use super::lanes::Lanes;
 use crate::anim::{Skeleton, Target, Transform, unit_rotation};
 use crate::handle::{JointId, MorphId};
-use crate::pose::drivers::driven_pose::DrivenPose;
-use crate::pose::ik::Locals;
+use crate::pose::ik::solver::{DrivenPose, Locals};
 use glam::{Quat, Vec3, Vec4};
 
 /// One property of eight poses. A narrower property leaves the last numbers meaningless.

@@ -1,13 +1,13 @@
 //! The blending jobs: the clips of a mixer with one another, and layers over the result.
 
 use super::lane_pose::{Channel, LanePose};
-use super::lanes::{LANES, Lanes, load_lanes, store_lanes};
-use super::rotations::{add_turn, slerp};
+use super::lanes::{LANES, Lanes, add_turn, load_lanes, slerp, store_lanes};
 use super::sample::{ClipSampler, ColumnWindow, Round};
 use crate::anim::{ClipSamples, ConstantTrack, Layer, RootExtractor, Skeleton, Target};
 use crate::pose::recipe::Recipe;
 use crate::pose::rig::{JointSet, Rig};
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 
 /// The poses of a batch, and what blending them needs.
 #[derive(Default)]

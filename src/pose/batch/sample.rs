@@ -5,7 +5,8 @@ use super::lanes::{LANES, Lanes, load_lanes, pairs_to_lanes, store_lanes};
 use crate::anim::{ClipSamples, CurveTrack, Curves, Interpolation, Taps, Target};
 use crate::handle::ClipId;
 use crate::pose::rig::{JointSet, Rig};
-use fearless_simd::{f32x4, f32x8, f32x16, mask32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, f32x16, mask32x8};
 use std::ops::Range;
 
 /// A bit for each lane.

@@ -3,8 +3,7 @@
 //! Mixing two matrices cuts the corner of the arc between them, so a limb shrinks by more the more the clips
 //! disagree about it. That is measured on a grid over the times of both clips.
 
-use super::samples::{SamplePoint, SampledPoses};
-use super::table::ClipTable;
+use super::clip_table::{ClipTable, SamplePoint, SampledPoses};
 use crate::anim::ClipTime;
 use crate::handle::ClipId;
 use crate::pose::rig::Rig;

@@ -1,7 +1,6 @@
 //! Tails and spines, by FABRIK (Aristidou and Lasenby, 2011).
 
-use super::joint_path::Locals;
-use super::solver::{NEGLIGIBLE_SHARE, Solver, SolverMemory};
+use super::solver::{Locals, NEGLIGIBLE_SHARE, Solver, SolverMemory};
 use glam::Vec3;
 
 const MOST_ROUNDS: usize = 48;

@@ -1,7 +1,6 @@
 //! Heads, eyes and turrets.
 
-use super::joint_path::Locals;
-use super::solver::{Heading, Solver};
+use super::solver::{Heading, Locals, Solver};
 use crate::handle::JointId;
 use glam::{Mat3A, Quat, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI};

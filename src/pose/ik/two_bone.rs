@@ -1,7 +1,6 @@
 //! Arms and legs.
 
-use super::joint_path::Locals;
-use super::solver::{NEGLIGIBLE_SHARE, Solver};
+use super::solver::{Locals, NEGLIGIBLE_SHARE, Solver};
 use crate::handle::JointId;
 use glam::{Quat, Vec3};
 

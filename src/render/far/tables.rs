@@ -5,7 +5,7 @@ use crate::gl::{Gl, TEXEL_ROW, Texel, TextureObject};
 use crate::handle::ClipId;
 use crate::model::{Model, PreparedRig};
 use crate::pose::{BlendErrors, BlendedClip, ClipTable};
-use crate::render::resources::lifetime::is_gone;
+use crate::spare_memory::is_gone;
 use foldhash::HashMap;
 use std::sync::{Arc, Weak};
 

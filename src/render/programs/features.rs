@@ -1,8 +1,8 @@
 //! The optional parts of a program that makes pixels. Each is a macro in GLSL, so what is not used costs nothing.
 
+use crate::light::{Lighting, ToneMapping};
 use crate::model::{AlphaMode, LAYER_MAP_COUNT, Material, Toon};
 use crate::render::pass::{Pass, Translucency};
-use crate::scene::{Lighting, ToneMapping};
 use crate::shader::ShaderSource;
 use std::ops::BitOr;
 

@@ -1,11 +1,10 @@
 //! Sets the uniforms and textures of the host's shaders, and lends the host's texture units to rigl's optional maps.
 
-use super::linked::{LinkedProgram, OptionalMap};
+use super::programs::{LinkedProgram, OptionalMap};
 use crate::error::{At, Error, Result, ensure};
 use crate::gl::{Declared, FIRST_HOST_UNIT, Gl, TextureObject, UniformType};
-use crate::model::{
-    Environment, HostValue, Material, MaterialMap, Sampler, ShaderValues, Texture, TextureWrap,
-};
+use crate::light::Environment;
+use crate::model::{HostValue, Material, MaterialMap, Sampler, ShaderValues, Texture, TextureWrap};
 use crate::render::resources::textures::Textures;
 use std::ops::Range;
 

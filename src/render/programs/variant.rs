@@ -1,12 +1,12 @@
 //! Which program a draw needs.
 
 use super::features::{Feature, Features};
-use super::look::Look;
-use super::output::Output;
 use crate::gl::StreamKind;
-use crate::mesh::{Attribute, SkinForm};
+use crate::light::Lighting;
+use crate::mesh::{Attribute, Normals, SkinForm};
 use crate::model::{AlphaMode, Material};
-use crate::render::config::{BoneStorage, Config};
+use crate::render::config::{BoneStorage, Config, Shading, SkinMethod};
+use crate::render::pass::Pass;
 use crate::render::resources::geometry::{GpuBatch, UniformFit};
 use crate::render::upload::layout::{Purpose, UploadGroup};
 use crate::visibility::Shortcut;
@@ -184,4 +184,104 @@ impl Variant {
 
 fn attribute_bits(attributes: &[Attribute]) -> u16 {
     attributes.iter().map(|&attribute| 1 << attribute as u16).sum()
+}
+
+pub(crate) struct Look<'a> {
+    pub pass: &'a Pass,
+    /// Whether any instance may be less than opaque.
+    pub may_be_faint: bool,
+    shading: Shading,
+    light: Features,
+    shows_layers: bool,
+}
+
+impl<'a> Look<'a> {
+    /// A pass that writes no colour gets none of the light's features, so it never samples the map that it may be drawing.
+    pub fn new(pass: &'a Pass, config: &Config, lighting: &Lighting, has_shadow_maps: bool) -> Self {
+        let light = if pass.writes_color() {
+            Features::of_light(lighting, has_shadow_maps)
+        } else {
+            Features::default()
+        };
+        let shows_layers = pass.writes_color() && lighting.material_layers;
+        Self { pass, may_be_faint: false, shading: config.shading, light, shows_layers }
+    }
+
+    pub(super) fn output(&self, material: &Material) -> Output {
+        match self.pass.shader_for(material) {
+            Some(shader) => {
+                Output::Host { shader: Arc::as_ptr(shader) as usize, frame_count: self.pass.frame_count() }
+            }
+            None if !self.pass.writes_color() => Output::Depth,
+            None => Output::Shaded(self.shading),
+        }
+    }
+
+    pub(super) fn features(&self, material: &Material) -> Features {
+        let uses_identity = self
+            .pass
+            .shader_for(material)
+            .into_iter()
+            .chain(&self.pass.vertex_hook)
+            .any(|shader| shader.uses_identity);
+        let layers = match &material.toon {
+            Some(toon) if self.shading != Shading::Lambert => Features::of_toon(material, toon),
+            _ if self.shows_layers => Features::of_layers(material),
+            _ => Features::default(),
+        };
+        (self.light | layers | Features::of_alpha(material, self.pass))
+            .with(Feature::Outline, self.pass.draws_outlines)
+            .with(Feature::Identity, uses_identity)
+            .with(Feature::AnimatedMaterial, !material.tracks.is_empty())
+    }
+
+    fn hook_address(&self) -> Option<usize> {
+        self.pass.vertex_hook.as_ref().map(|hook| Arc::as_ptr(hook) as usize)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Output {
+    Depth,
+    Shaded(Shading),
+    /// What the host's shader at this address does.
+    Host {
+        shader: usize,
+        frame_count: usize,
+    },
+    /// Deformed vertices, through transform feedback.
+    Capture {
+        frame_count: usize,
+    },
+    /// Deformed vertices, from a compute shader.
+    Compute {
+        frame_count: usize,
+        has_accurate_normals: bool,
+    },
+}
+
+impl Output {
+    /// The output that fills the skin cache.
+    pub fn for_skinning(config: &Config, frame_count: usize) -> Self {
+        if config.skin_method == Some(SkinMethod::Compute) {
+            Self::Compute { frame_count, has_accurate_normals: config.normals == Normals::Accurate }
+        } else {
+            Self::Capture { frame_count }
+        }
+    }
+
+    /// How many frames' poses the program reads.
+    pub fn frame_count(self) -> usize {
+        match self {
+            Self::Depth | Self::Shaded(_) => 1,
+            Self::Host { frame_count, .. }
+            | Self::Capture { frame_count }
+            | Self::Compute { frame_count, .. } => frame_count,
+        }
+    }
+
+    /// Whether the program makes pixels, and not only vertices.
+    pub fn rasterizes(self) -> bool {
+        !matches!(self, Self::Capture { .. } | Self::Compute { .. })
+    }
 }

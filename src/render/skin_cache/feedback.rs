@@ -5,12 +5,11 @@
 //! copied from there.
 
 use super::vertex::VERTEX_BYTES;
-use super::watched_fill::WatchedFill;
 use crate::error::Result;
-use crate::gl::{Buffer, Gl, IdleTarget};
-use crate::render::draw::calls::{Drawn, cached_range};
-use crate::render::draw::submit::Submitter;
-use crate::render::draw::traversal::Traversal;
+use crate::gl::{Buffer, Gl, IdleTarget, Receipts};
+use crate::render::list::draw_list::{Drawn, cached_range};
+use crate::render::submit::call_drawer::Traversal;
+use crate::render::submit::submitter::Submitter;
 use std::ops::Range;
 
 #[derive(Default)]
@@ -102,4 +101,22 @@ impl Feedback {
 
 fn bytes_of(vertices: &Range<usize>) -> Range<usize> {
     vertices.start * VERTEX_BYTES..vertices.end * VERTEX_BYTES
+}
+
+pub(crate) struct WatchedFill<'a> {
+    pub receipts: &'a mut Receipts,
+    pub number: u64,
+}
+
+impl WatchedFill<'_> {
+    /// Does `work`, which writes this `vertex` of `buffer` among others.
+    pub fn run(
+        self,
+        gl: &Gl,
+        buffer: Buffer,
+        vertex: usize,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        self.receipts.watch(gl, self.number, buffer, vertex * VERTEX_BYTES, work)
+    }
 }

@@ -1,11 +1,9 @@
 //! Vertices that are deformed once and drawn by every pass.
 
-pub(crate) mod arena;
-pub(crate) mod cache;
-pub(crate) mod compute;
-pub(crate) mod feedback;
-pub(crate) mod host_access;
-pub(crate) mod leases;
-pub(crate) mod vertex;
-pub(crate) mod view;
-pub(crate) mod watched_fill;
+mod arena;
+mod compute;
+pub(super) mod feedback;
+pub(super) mod host_access;
+mod leases;
+pub(super) mod skin_cache;
+pub(super) mod vertex;

@@ -4,10 +4,9 @@
 //! flash and materials' colours, and the blend shapes' weights.
 //! A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
 
-use super::streams::Streams;
 use crate::deform::Effect;
 use crate::error::Result;
-use crate::gl::{Gl, StreamKind};
+use crate::gl::{Gl, Ring, Stream, StreamKind, UploadMode};
 use crate::model::Model;
 use crate::pose::Reduction;
 use crate::render::config::{BoneStorage, Config};
@@ -18,7 +17,6 @@ use std::sync::Arc;
 
 /// Texels before the effect's input in a record, as in `rigl/record.glsl`.
 pub(crate) const RECORD_HEADER: usize = 5;
-
 /// Texels of an effect's input.
 const EFFECT_INPUT: usize = 4;
 
@@ -155,5 +153,38 @@ impl UploadGroup {
             layout,
             drawn_as: None,
         })
+    }
+}
+
+pub(crate) struct Streams([Stream; 3]);
+
+impl Streams {
+    pub fn new(gl: &Gl, mode: UploadMode) -> Self {
+        let kinds = [StreamKind::TextureBuffer, StreamKind::Texture2d, StreamKind::Attribute];
+        Self(kinds.map(|kind| Stream::new(gl, kind, mode)))
+    }
+
+    pub fn get(&self, kind: StreamKind) -> &Stream {
+        &self.0[kind as usize]
+    }
+
+    pub fn get_mut(&mut self, kind: StreamKind) -> &mut Stream {
+        &mut self.0[kind as usize]
+    }
+
+    pub fn begin_frame(&mut self, ring: &Ring) {
+        for stream in &mut self.0 {
+            stream.begin_frame(ring);
+        }
+    }
+
+    pub fn bytes_written(&self) -> usize {
+        self.0.iter().map(Stream::bytes_written).sum()
+    }
+
+    pub fn release_pages(&mut self, gl: &Gl) {
+        for stream in &mut self.0 {
+            stream.release_pages(gl);
+        }
     }
 }

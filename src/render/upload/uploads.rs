@@ -1,13 +1,12 @@
 //! What a frame has uploaded so far.
 
-use super::layout::{Layout, Purpose, UploadGroup, UploadKind};
-use super::streams::Streams;
+use super::layout::{Layout, Purpose, Streams, UploadGroup, UploadKind};
 use crate::deform::Effect;
 use crate::error::Result;
 use crate::gl::{Gl, Ring, Span};
 use crate::render::buckets::Numbering;
 use crate::render::config::Config;
-use crate::render::posing::results::ResultOffsets;
+use crate::render::pose::results::ResultOffsets;
 use crate::render::resources::geometry::Geometry;
 use crate::visibility::Shortcut;
 use std::sync::Arc;

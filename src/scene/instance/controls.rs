@@ -1,11 +1,12 @@
-//! What code sets on top of the clips: single joints and blend shapes.
+//! What code sets on top of the clips: joints, whole poses, blend shapes, expressions, gaze and springs.
 
-use super::state::Instance;
-use crate::anim::Transform;
-use crate::error::{Result, ensure};
+use super::instance::Instance;
+use crate::anim::{Transform, unit_rotation};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::handle::{JointId, Key, MorphId};
 use crate::model::Faps;
-use crate::pose::{Outdated, morph_weight};
+use crate::pose::{BlendedJoint, Outdated, PoseSource, local_transform, morph_weight};
+use glam::{Affine3A, Mat4, Vec3};
 
 impl Instance {
     /// Sets a blend shape's weight, whatever the clips say. It may be below 0 or above 1. A name means
@@ -84,5 +85,202 @@ impl Instance {
     /// Setting what is already set is no change, and costs no new pose.
     fn changed_if(&mut self, is_change: bool, outdated: Outdated) -> &mut Self {
         if is_change { self.part_of_pose_changed(outdated) } else { self }
+    }
+
+    /// Replaces the contents of `joints` with every joint in model space, as it is drawn.
+    pub fn model_pose(&mut self, joints: &mut Vec<Mat4>) {
+        joints.clear();
+        joints.extend(self.skin_pose().joints.iter().map(|&joint| Mat4::from(joint)));
+    }
+
+    /// [`model_pose`](Self::model_pose) before IK and any ragdoll, which tells where the animation would put a foot.
+    pub fn model_pose_before_ik(&mut self, joints: &mut Vec<Mat4>) {
+        if !self.recipe.controls().model_pose.is_empty() {
+            return self.model_pose(joints);
+        }
+        let rig = self.model.rig();
+        joints.clear();
+        for (joint, parent) in rig.skeleton.joint_ids().zip(&rig.skeleton.parents) {
+            let local = local_transform(&rig, &self.recipe, joint).to_mat4();
+            joints.push(parent.map_or(local, |parent| joints[parent.index()] * local));
+        }
+    }
+
+    /// Takes every joint's local transform from the host's own animation system, in place of the
+    /// instance's clips. Layers, single joints and IK still apply on top.
+    pub fn set_local_pose(&mut self, joints: &[Transform]) -> Result<&mut Self> {
+        self.check_pose(joints.len(), joints.iter().all(Transform::is_finite))?;
+        self.drop_whole_pose();
+        let normalized =
+            joints.iter().map(|joint| Transform { rotation: unit_rotation(joint.rotation.into()), ..*joint });
+        self.recipe.controls_mut().local_pose.extend(normalized);
+        Ok(self)
+    }
+
+    /// Takes every joint's model-space matrix from the host. Nothing else moves the joints then.
+    pub fn set_model_pose(&mut self, joints: &[Mat4]) -> Result<&mut Self> {
+        self.check_pose(joints.len(), joints.iter().all(Mat4::is_finite))?;
+        self.drop_whole_pose();
+        self.recipe.controls_mut().model_pose.extend(joints.iter().copied().map(Affine3A::from_mat4));
+        Ok(self)
+    }
+
+    /// Moves the pose, after IK, towards the host's model-space `joints`, such as those of a ragdoll.
+    ///
+    /// `mask` has a weight from 0 to 1 for each joint, or is empty for all. A joint whose mask is 0 is not read: it keeps
+    /// its animation, and rides on its parent. The others are blended relative to their parents, so that no limb
+    /// shrinks. While joints that are left out move those that are not, call this after each step of the clock.
+    /// `weight` runs from 0, which turns it off, to 1.
+    pub fn blend_model_pose(&mut self, joints: &[Mat4], mask: &[f32], weight: f32) -> Result<&mut Self> {
+        let mask_of = |joint: usize| mask.get(joint).map_or(1.0, |share| share.clamp(0.0, 1.0));
+        let is_finite = (0..joints.len()).all(|joint| mask_of(joint) == 0.0 || joints[joint].is_finite());
+        self.check_pose(joints.len(), is_finite)?;
+        ensure!(
+            mask.is_empty() || mask.len() == joints.len(),
+            "the mask has {} joints, and the pose {}",
+            mask.len(),
+            joints.len()
+        );
+        ensure!(
+            mask.iter().chain([&weight]).all(|share| share.is_finite()),
+            "the mask or the weight is not finite"
+        );
+
+        self.recipe.controls_mut().blended_joints.clear();
+        if weight > 0.0 {
+            self.add_blended_joints(joints, mask_of, weight.min(1.0));
+        }
+        Ok(self.part_of_pose_changed(Outdated::BlendedJoints))
+    }
+
+    fn add_blended_joints(&mut self, joints: &[Mat4], mask_of: impl Fn(usize) -> f32, weight: f32) {
+        let mut blended_joints = std::mem::take(&mut self.recipe.controls_mut().blended_joints);
+        let rig = self.model.rig();
+        let source = PoseSource { recipe: &self.recipe, world: &self.world };
+        let animated = self.queried.at_version(self.pose_version, rig.skeleton).animated_locals(&rig, source);
+
+        // Each joint as it stands at full weight.
+        let placed = &mut self.extras.get_or_insert_default().placed_joints;
+        placed.clear();
+        for (joint, animated) in rig.skeleton.joint_ids().zip(&animated.joints) {
+            let index = joint.index();
+            let parent = rig.skeleton.parents[index].map_or(Mat4::IDENTITY, |parent| placed[parent.index()]);
+            if mask_of(index) == 0.0 {
+                placed.push(parent * animated.to_mat4());
+                continue;
+            }
+            placed.push(joints[index]);
+
+            // A mirrored joint keeps the signs of its scale, or a blend would take that through zero.
+            let signs = animated.scale.signum();
+            let mut local = Transform::from_mat4(parent.inverse() * joints[index] * Mat4::from_scale(signs));
+            local.scale *= signs;
+            if local.is_finite() {
+                blended_joints.push(BlendedJoint { joint, local, weight: weight * mask_of(index) });
+            }
+        }
+        self.recipe.controls_mut().blended_joints = blended_joints;
+    }
+
+    /// Drops the host's poses, so that the clips show again.
+    pub fn clear_pose(&mut self) -> &mut Self {
+        self.recipe.controls_mut().blended_joints.clear();
+        self.drop_whole_pose()
+    }
+
+    fn drop_whole_pose(&mut self) -> &mut Self {
+        let controls = self.recipe.controls_mut();
+        controls.local_pose.clear();
+        controls.model_pose.clear();
+        self.pose_changed()
+    }
+
+    fn check_pose(&self, given: usize, is_finite: bool) -> Result<()> {
+        let count = self.model.joints().len();
+        ensure!(given == count, "the pose has {given} joints, and the model has {count}");
+        ensure!(is_finite, "the pose is not finite");
+        Ok(())
+    }
+
+    /// Sets the weight of one of the model's [expressions](crate::Model::expressions), from 0 to 1, whatever the clips say.
+    pub fn set_expression(&mut self, name: &str, weight: f32) -> Result<&mut Self> {
+        self.set_morph_weight(self.find_expression(name)?, weight.clamp(0.0, 1.0))
+    }
+
+    /// Gives an expression back to the clips.
+    pub fn clear_expression(&mut self, name: &str) -> Result<&mut Self> {
+        self.clear_morph_weight(self.find_expression(name)?)
+    }
+
+    /// An expression's weight, from the clips or as it was set, before any other holds it back.
+    pub fn expression(&mut self, name: &str) -> Result<f32> {
+        self.morph_weight(self.find_expression(name)?)
+    }
+
+    /// Every blend shape's weight as it is drawn: with what expressions and gaze add to it.
+    pub fn drawn_morph_weights(&mut self) -> &[f32] {
+        &self.skin_pose().morph_weights
+    }
+
+    fn find_expression(&self, name: &str) -> Result<MorphId> {
+        let found = self.model.expressions().find(|&(_, known)| known == name);
+        found.map(|(weight, _)| weight).ok_or_else(|| {
+            let names: Vec<&str> = self.model.expressions().map(|(_, name)| name).collect();
+            Error::new(
+                ErrorKind::NotFound,
+                format_args!("there is no expression {name:?}; the model has {names:?}"),
+            )
+        })
+    }
+
+    /// Makes the eyes follow a world-space point within the ranges of the model's [gaze](crate::Model::gaze). `None` gives
+    /// them back to the clips.
+    pub fn set_gaze(&mut self, target: Option<Vec3>) -> Result<&mut Self> {
+        ensure!(
+            target.is_none() || self.model.gaze().is_some(),
+            "the model has no gaze: see `Model::with_gaze`"
+        );
+        ensure!(target.is_none_or(Vec3::is_finite), "the target of the gaze is not finite");
+        if self.recipe.controls().gaze_target != target {
+            self.recipe.controls_mut().gaze_target = target;
+            self.pose_changed();
+        }
+        Ok(self)
+    }
+
+    /// Turns the model's [springs](crate::Model::springs) on or off; off by default. They start from the present pose, and
+    /// move on whenever the instance is drawn or asked for its pose. A model that has none is left alone.
+    pub fn set_springs(&mut self, are_on: bool) -> &mut Self {
+        let are_on = are_on && !self.model.springs().is_empty();
+        if are_on != self.has_springs() {
+            self.recipe.controls_mut().springs = are_on.then(Box::default);
+            self.pose_changed();
+            self.pose();
+        }
+        self
+    }
+
+    /// Whether springs are on.
+    pub fn has_springs(&self) -> bool {
+        self.recipe.controls().springs.is_some()
+    }
+
+    /// Sets a world-space pull on all springs, on the scale of their [stiffness](crate::SpringJoint::stiffness). Change it
+    /// over time for gusts. It lasts until the springs are turned off.
+    pub fn set_wind(&mut self, wind: Vec3) -> Result<&mut Self> {
+        ensure!(wind.is_finite(), "the wind is not finite");
+        if let Some(springs) = self.recipe.springs_mut() {
+            springs.wind = wind;
+            self.pose_changed();
+        }
+        Ok(self)
+    }
+
+    /// Makes the recipe know whether the model drives joints of its own accord.
+    pub(super) fn follow_drivers(&mut self) {
+        let is_driven = self.model.prepared.is_driven;
+        if self.recipe.controls().is_driven != is_driven {
+            self.recipe.controls_mut().is_driven = is_driven;
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! What an instance looked like one frame ago, for motion vectors.
 
-use super::extras::{History, Snapshot};
-use super::state::{Change, Instance};
+use super::instance::{Change, History, Instance, Snapshot};
 use crate::deform::EffectInput;
 use crate::pose::PoseSource;
 

@@ -1,6 +1,6 @@
 //! An instance's IK targets.
 
-use super::state::Instance;
+use super::instance::Instance;
 use crate::anim::unit_rotation;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key};

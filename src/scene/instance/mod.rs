@@ -1,17 +1,11 @@
 //! The control block that a host holds for one character.
 
-pub(crate) mod appearance;
-pub(crate) mod avatar;
+pub(super) mod animation_layer;
+mod appearance;
 mod controls;
-pub(crate) mod deformed;
-pub(crate) mod effect;
-pub(crate) mod extras;
-pub(crate) mod freeze;
-pub(crate) mod history;
-pub(crate) mod ik;
-pub(crate) mod layer;
-pub(crate) mod playback;
-pub(crate) mod queries;
-pub(crate) mod reports;
-pub(crate) mod state;
-pub(crate) mod whole_pose;
+mod history;
+mod ik;
+pub(super) mod instance;
+pub(super) mod playback;
+pub(super) mod queries;
+pub(super) mod reports;

@@ -1,10 +1,11 @@
 //! What an instance plays.
 
-use super::state::{Change, Instance};
+use super::instance::{Change, Instance};
 use crate::anim::{Mixer, OneShot, OneShotState, WantedClip, Wrap};
 use crate::error::{Result, ensure};
 use crate::handle::{ClipId, Key};
-use crate::model::{BlendSpace, Model};
+use crate::model::Model;
+use crate::scene::blend_space::BlendSpace;
 
 impl Instance {
     /// Cuts to the start of a clip. The speed and the wrap mode stay as they are.

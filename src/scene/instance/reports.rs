@@ -1,6 +1,6 @@
 //! Events and root motion, which `advance` works out for the instances that ask, seen or not.
 
-use super::state::{Change, Instance};
+use super::instance::{Change, Instance};
 use crate::anim::{ClipEvent, ClipSample, Mixer, RootExtractor, RootMotion, Stride, Target, Transform};
 use crate::error::Result;
 use crate::handle::{ClipId, JointId, Key};

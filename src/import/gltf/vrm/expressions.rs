@@ -1,20 +1,21 @@
-//! The expressions of VRM 1.0.
+//! The expressions of VRM 1.0, and the blend-shape groups of 0.x, which take the names of 1.0.
 
-use super::references::signed_item;
-use crate::error::{At, Result};
+use super::unity::{UvTransform, linear_color};
+use crate::error::{At, Error, Result};
 use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_MORPH;
 use crate::import::gltf::reader::Reader;
-use crate::import::gltf::schema::deserialize;
+use crate::import::gltf::schema::{array_items, deserialize, signed_item};
 use crate::model::{Expression, MaterialColor};
 use crate::pose::{ExpressionKind, Override};
-use foldhash::HashMap;
-use glam::Vec2;
+use foldhash::{HashMap, HashSet};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 use serde::Deserialize;
 use serde_json::Value;
 
 /// A bind to a material may add this many blend shapes to the model.
 const MORPHS_PER_MATERIAL_BIND: usize = 5;
+const FULL_WEIGHT: f32 = 100.0;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -72,7 +73,7 @@ enum RawOverride {
 }
 
 /// What each of the file's materials has become. One that no mesh shows has no entry.
-pub(super) type ImportedMaterials = HashMap<usize, Vec<MaterialId>>;
+type ImportedMaterials = HashMap<usize, Vec<MaterialId>>;
 
 /// The presets and the custom expressions of an avatar or an animation: the group, the name and the JSON of each.
 pub(super) fn named_expressions(raw: &Value) -> impl Iterator<Item = (&str, &String, &Value)> {
@@ -132,7 +133,7 @@ impl Reader<'_, '_> {
         self.keep_expression(&expression)
     }
 
-    pub(super) fn keep_expression(&mut self, expression: &Expression) -> Result<()> {
+    fn keep_expression(&mut self, expression: &Expression) -> Result<()> {
         // VRM counts a blend shape that expressions drive from 0, whatever weight its mesh gives it.
         for (morph, _) in &expression.morphs {
             self.import.builder.asset().skeleton.rest.morph_weights[morph.index()] = 0.0;
@@ -141,7 +142,7 @@ impl Reader<'_, '_> {
         self.import.builder.asset().add_expression(expression)
     }
 
-    pub(super) fn imported_materials(&self) -> ImportedMaterials {
+    fn imported_materials(&self) -> ImportedMaterials {
         let mut materials = ImportedMaterials::default();
         for (key, imported) in &self.materials {
             if let Some(index) = key.index {
@@ -155,7 +156,7 @@ impl Reader<'_, '_> {
     }
 
     /// The model's materials for one bind, which is counted against the limits.
-    pub(super) fn bound_materials<'m>(
+    fn bound_materials<'m>(
         &mut self,
         materials: &'m ImportedMaterials,
         index: usize,
@@ -167,6 +168,89 @@ impl Reader<'_, '_> {
             .bytes
             .spend_each(MORPHS_PER_MATERIAL_BIND * bound.len(), BYTES_PER_MORPH + name_length)?;
         Ok(bound)
+    }
+
+    pub(super) fn add_legacy_expressions(&mut self, raw: &Value) -> Result<()> {
+        let mut materials_by_name = HashMap::<&str, Vec<usize>>::default();
+        for (index, material) in array_items(&self.document.raw["materials"]).iter().enumerate() {
+            materials_by_name.entry(material["name"].as_str().unwrap_or("")).or_default().push(index);
+        }
+        let targets = Targets {
+            nodes_by_mesh: self.nodes_by_mesh(),
+            materials_by_name,
+            materials: self.imported_materials(),
+        };
+
+        let location = |index: usize| format!("extensions.VRM.blendShapeMaster.blendShapeGroups[{index}]");
+        let mut groups = Vec::new();
+        for (index, raw) in array_items(&raw["blendShapeGroups"]).iter().enumerate() {
+            if let Some(group) = self.or_left_out(deserialize::<Group>(raw), location(index))? {
+                groups.push((index, group));
+            }
+        }
+        for ((index, group), name) in groups.iter().zip(expression_names(&groups)) {
+            let outcome = self.add_group_as(&name, group, &targets, &location(*index));
+            self.or_left_out(outcome, location(*index))?;
+        }
+        Ok(())
+    }
+
+    fn add_group_as(&mut self, name: &str, group: &Group, targets: &Targets, location: &str) -> Result<()> {
+        let mut expression = Expression::new(name);
+        expression.set_binary(group.is_binary);
+        for (index, bind) in group.binds.iter().enumerate() {
+            let outcome = self.bind_morph(bind, targets, &mut expression);
+            self.or_left_out(outcome, format_args!("{location}.binds[{index}]"))?;
+        }
+        for (index, bind) in group.material_values.iter().enumerate() {
+            let outcome = self.bind_material(bind, targets, &mut expression);
+            self.or_left_out(outcome, format_args!("{location}.materialValues[{index}]"))?;
+        }
+        self.keep_expression(&expression)
+    }
+
+    fn bind_morph(
+        &mut self,
+        bind: &LegacyMorphBind,
+        targets: &Targets,
+        expression: &mut Expression,
+    ) -> Result<()> {
+        let nodes = signed_item(&targets.nodes_by_mesh, bind.mesh.unwrap_or(-1), "meshes")?;
+        self.import.budget.bytes.spend_each(nodes.len(), BYTES_PER_MORPH)?;
+        for &node in nodes {
+            let morph = signed_item(&self.nodes[node].morphs, bind.index, "its mesh's targets")?;
+            expression.add_morph(*morph, bind.weight / FULL_WEIGHT);
+        }
+        Ok(())
+    }
+
+    fn bind_material(
+        &mut self,
+        bind: &MaterialBind,
+        targets: &Targets,
+        expression: &mut Expression,
+    ) -> Result<()> {
+        let MaterialBind { material_name, property_name, target_value } = bind;
+        let missing = || Error::invalid(format_args!("there is no material {material_name:?}"));
+        let value = Vec4::from(*target_value);
+        for &index in targets.materials_by_name.get(material_name.as_str()).ok_or_else(missing)? {
+            for &material in self.bound_materials(&targets.materials, index)? {
+                let mut add_transform = |offset: Vec2, scale: Vec2| {
+                    let UvTransform { offset, scale } = UvTransform::from_unity(offset, scale);
+                    expression.add_uv_transform(material, offset, scale);
+                };
+                match property_name.as_str() {
+                    "_MainTex_ST" => add_transform(value.zw(), value.xy()),
+                    "_MainTex_ST_S" => add_transform(value.zw().with_y(0.0), value.xy().with_y(1.0)),
+                    "_MainTex_ST_T" => add_transform(value.zw().with_x(0.0), value.xy().with_x(1.0)),
+                    // The shader reads every map through the main texture's transform.
+                    name if name.contains("_ST") => {}
+                    "_EmissionColor" => _ = expression.add_color(material, MaterialColor::Emissive, value),
+                    name => _ = expression.add_color(material, color_named(name)?, linear_color(value)),
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -190,5 +274,92 @@ impl From<RawColor> for MaterialColor {
             RawColor::RimColor => Self::Rim,
             RawColor::OutlineColor => Self::Outline,
         }
+    }
+}
+
+const PRESETS: [(&str, &str); 17] = [
+    ("neutral", "neutral"),
+    ("a", "aa"),
+    ("i", "ih"),
+    ("u", "ou"),
+    ("e", "ee"),
+    ("o", "oh"),
+    ("blink", "blink"),
+    ("blink_l", "blinkLeft"),
+    ("blink_r", "blinkRight"),
+    ("joy", "happy"),
+    ("angry", "angry"),
+    ("sorrow", "sad"),
+    ("fun", "relaxed"),
+    ("lookup", "lookUp"),
+    ("lookdown", "lookDown"),
+    ("lookleft", "lookLeft"),
+    ("lookright", "lookRight"),
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Group {
+    name: String,
+    preset_name: String,
+    binds: Vec<LegacyMorphBind>,
+    material_values: Vec<MaterialBind>,
+    is_binary: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LegacyMorphBind {
+    mesh: Option<i64>,
+    index: i64,
+    weight: f32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct MaterialBind {
+    material_name: String,
+    property_name: String,
+    target_value: [f32; 4],
+}
+
+/// What binds refer to.
+struct Targets<'a> {
+    nodes_by_mesh: Vec<Vec<usize>>,
+    materials_by_name: HashMap<&'a str, Vec<usize>>,
+    materials: ImportedMaterials,
+}
+
+/// What each group is called. Presets choose first. Editors let several groups claim one, and the later ones then count as
+/// custom groups. Those keep their names, but for the letter case of one that VRM 1.0 has as a preset.
+fn expression_names(groups: &[(usize, Group)]) -> Vec<String> {
+    let mut taken = HashSet::<String>::default();
+    let mut presets = Vec::new();
+    for (_, group) in groups {
+        let preset = PRESETS.iter().find(|(old, _)| group.preset_name.eq_ignore_ascii_case(old));
+        let unclaimed = preset.map(|&(_, new)| new).filter(|&new| !taken.contains(new));
+        taken.extend(unclaimed.map(String::from));
+        presets.push(unclaimed);
+    }
+
+    let mut names = Vec::new();
+    for ((index, group), preset) in groups.iter().zip(presets) {
+        let mut newer_presets = PRESETS.iter().map(|&(_, new)| new).chain(["surprised"]);
+        let alike = newer_presets.find(|new| group.name.eq_ignore_ascii_case(new));
+        let free = alike.into_iter().chain([group.name.as_str()]).find(|&name| !taken.contains(name));
+        let name = preset.or(free).map_or_else(|| format!("{} {index}", group.name), String::from);
+        taken.insert(name.clone());
+        names.push(name);
+    }
+    names
+}
+
+fn color_named(property: &str) -> Result<MaterialColor> {
+    match property {
+        "_Color" => Ok(MaterialColor::Base),
+        "_ShadeColor" => Ok(MaterialColor::Shade),
+        "_RimColor" => Ok(MaterialColor::Rim),
+        "_OutlineColor" => Ok(MaterialColor::Outline),
+        _ => Err(Error::invalid(format_args!("the property {property:?} is not known"))),
     }
 }

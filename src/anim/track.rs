@@ -1,0 +1,213 @@
+//! The keys of one animated property as they were authored, and trimming them.
+
+use super::skeleton::Target;
+use super::transform::unit_rotation;
+use crate::error::{Result, ensure};
+use glam::{Quat, Vec4};
+use std::ops::Range;
+
+/// The widest angle between neighbouring quaternions. Up to here a normalised straight line stays
+/// within 4e-5 rad of slerp, so sampling needs no trigonometry.
+const WIDEST_ARC: f32 = 0.1;
+
+/// How a track moves between its keys, as in glTF.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// Holds each key until the next.
+    Step,
+    /// Straight lines; rotations take the shorter arc at constant speed.
+    #[default]
+    Linear,
+    /// A Hermite spline. Each key has three values: in-tangent, value and out-tangent.
+    Cubic,
+}
+
+impl Interpolation {
+    pub(crate) fn values_per_key(self) -> usize {
+        if self == Self::Cubic { 3 } else { 1 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Track {
+    pub target: Target,
+    pub interpolation: Interpolation,
+    /// Each key's time in seconds, never decreasing.
+    pub times: Vec<f32>,
+    /// Floats past the target's width are zero.
+    pub values: Vec<Vec4>,
+}
+
+impl Track {
+    /// The largest result of [`steps_needed`](Self::steps_needed).
+    pub const MOST_STEPS: usize = (std::f32::consts::FRAC_PI_2 / WIDEST_ARC) as usize + 1;
+
+    /// Into how many parts the line between two keys must be cut to respect [`WIDEST_ARC`].
+    pub fn steps_needed(&self, from: usize, to: usize) -> usize {
+        let Target::Rotation(_) = self.target else { return 1 };
+
+        let start = unit_rotation(self.values[from]);
+        let end = unit_rotation(self.values[to]);
+        let arc = start.dot(end).abs().min(1.0).acos();
+        let steps = (arc / WIDEST_ARC).ceil() as usize;
+        steps.max(1)
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.times.iter().all(|time| time.is_finite()) && self.values.iter().all(|value| value.is_finite())
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let key_count = self.times.len();
+        ensure!(key_count > 0, "it has no keys");
+
+        let found = self.values.len();
+        let needed = key_count * self.interpolation.values_per_key();
+        ensure!(found == needed, "{key_count} key times need {needed} values, but there are {found}");
+
+        ensure!(self.times.iter().all(|time| time.is_finite()), "a key time is not finite");
+        ensure!(self.values.iter().all(|value| value.is_finite()), "a key value is not finite");
+
+        for key in 1..key_count {
+            let previous = self.times[key - 1];
+            let time = self.times[key];
+            ensure!(previous <= time, "time runs backwards at key {key}: {time} after {previous}");
+        }
+        Ok(())
+    }
+
+    /// Makes rotation keys unit length, each in the same hemisphere as the one before it.
+    pub fn align_rotations(&mut self) {
+        let is_rotation = matches!(self.target, Target::Rotation(_));
+        if !is_rotation || self.interpolation == Interpolation::Cubic {
+            return;
+        }
+
+        let mut previous = Vec4::W;
+        for value in &mut self.values {
+            let unit = Vec4::from(unit_rotation(*value));
+            *value = if unit.dot(previous) < 0.0 { -unit } else { unit };
+            previous = *value;
+        }
+    }
+
+    /// The track's one value, if it never leaves it by more than an exporter's rounding.
+    pub fn constant(&self) -> Option<Vec4> {
+        // A cubic key's value lies between its two tangents, which are zero in a constant track.
+        let values_per_key = self.interpolation.values_per_key();
+        let value_slot = values_per_key / 2;
+        let first = self.values[value_slot];
+        if self.times.len() == 1 {
+            return Some(first);
+        }
+
+        let tolerance = self.target.rounding(first);
+        for (index, value) in self.values.iter().enumerate() {
+            let is_tangent = index % values_per_key != value_slot;
+            let expected = if is_tangent { Vec4::ZERO } else { first };
+            if !value.abs_diff_eq(expected, tolerance) {
+                return None;
+            }
+        }
+        Some(first)
+    }
+
+    /// The values at `count` even steps from key `from` of a linear track towards key `to`, which is left out.
+    pub fn even_steps(&self, from: usize, to: usize, count: usize) -> impl Iterator<Item = Vec4> {
+        let start = self.values[from];
+        let end = self.values[to];
+        // Repeating one turn spares the trigonometry of a slerp for each step.
+        let turn = (matches!(self.target, Target::Rotation(_)) && count > 1).then(|| {
+            let start = Quat::from_vec4(start);
+            (start.slerp(Quat::from_vec4(end), 1.0 / count as f32) * start.conjugate()).normalize()
+        });
+        let mut rotation = Quat::from_vec4(start);
+        (0..count).map(move |step| {
+            let Some(turn) = turn else { return start.lerp(end, step as f32 / count as f32) };
+            let value = rotation.into();
+            rotation = turn * rotation;
+            value
+        })
+    }
+
+    /// The part of a valid track within `range`, moved to start at 0.
+    pub fn trimmed(&self, range: &Range<f32>) -> Self {
+        let first_inner = self.times.partition_point(|&time| time <= range.start);
+        let end_of_inner = self.times.partition_point(|&time| time <= range.end);
+        let mut keys = vec![self.key_at(range.start)];
+        keys.extend((first_inner..end_of_inner).map(|index| self.key(index)));
+        if keys[keys.len() - 1].time < range.end {
+            keys.push(self.key_at(range.end));
+        }
+
+        let mut trimmed = Self { times: Vec::new(), values: Vec::new(), ..*self };
+        for Key { time, in_tangent, value, out_tangent } in keys {
+            trimmed.times.push(time - range.start);
+            match self.interpolation {
+                Interpolation::Cubic => trimmed.values.extend([in_tangent, value, out_tangent]),
+                Interpolation::Linear | Interpolation::Step => trimmed.values.push(value),
+            }
+        }
+        trimmed
+    }
+
+    /// A track stands still outside its keys, so the tangents that point there are zero.
+    fn key(&self, index: usize) -> Key {
+        let time = self.times[index];
+        if self.interpolation != Interpolation::Cubic {
+            return Key { time, in_tangent: Vec4::ZERO, value: self.values[index], out_tangent: Vec4::ZERO };
+        }
+        let [in_tangent, value, out_tangent] = self.values.as_chunks().0[index];
+        Key {
+            time,
+            in_tangent: if index > 0 { in_tangent } else { Vec4::ZERO },
+            value,
+            out_tangent: if index + 1 < self.times.len() { out_tangent } else { Vec4::ZERO },
+        }
+    }
+
+    /// A key that lies on the track.
+    fn key_at(&self, time: f32) -> Key {
+        let next = self.times.partition_point(|&key| key <= time);
+        let before = self.key(next.saturating_sub(1));
+        let held = Key { time, in_tangent: Vec4::ZERO, value: before.value, out_tangent: Vec4::ZERO };
+        if next == 0 || next == self.times.len() {
+            return held;
+        }
+
+        let after = self.key(next);
+        let fraction = (time - before.time) / (after.time - before.time);
+        match (self.interpolation, self.target) {
+            (Interpolation::Step, _) => held,
+            (Interpolation::Linear, Target::Rotation(_)) => Key {
+                value: unit_rotation(before.value).slerp(unit_rotation(after.value), fraction).into(),
+                ..held
+            },
+            (Interpolation::Linear, _) => Key { value: before.value.lerp(after.value, fraction), ..held },
+            (Interpolation::Cubic, _) => Key { time, ..split_spline(before, after, fraction) },
+        }
+    }
+}
+
+/// A key. Only a spline uses the tangents.
+#[derive(Clone, Copy)]
+struct Key {
+    time: f32,
+    in_tangent: Vec4,
+    value: Vec4,
+    out_tangent: Vec4,
+}
+
+/// The value and the slope of a spline between two keys, by de Casteljau's construction.
+fn split_spline(before: Key, after: Key, fraction: f32) -> Key {
+    let third = (after.time - before.time) / 3.0;
+    let leaving = before.value + before.out_tangent * third;
+    let arriving = after.value - after.in_tangent * third;
+
+    let middle = leaving.lerp(arriving, fraction);
+    let near = before.value.lerp(leaving, fraction).lerp(middle, fraction);
+    let far = middle.lerp(arriving.lerp(after.value, fraction), fraction);
+    let slope = (far - near) / third;
+    Key { in_tangent: slope, value: near.lerp(far, fraction), out_tangent: slope, ..before }
+}

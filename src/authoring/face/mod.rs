@@ -1,0 +1,5 @@
+//! MPEG-4 faces: feature points that facial animation parameters (FAPs) move.
+
+mod compile;
+pub(super) mod definition;
+mod standard;

@@ -1,0 +1,4 @@
+//! Puts a skinned model from another file on a model's skeleton.
+
+pub(super) mod fit;
+mod merge;

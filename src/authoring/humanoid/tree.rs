@@ -1,0 +1,194 @@
+//! A skeleton as it was bound, in the form that guessing reads.
+//!
+//! The pose that a skin was bound in. A file's rest pose may be any frame that its artist left it in.
+
+use super::names::{Meaning, Role};
+use crate::anim::{Skeleton, Transform, rotation_of};
+use crate::handle::JointId;
+use crate::model::{Asset, Side};
+use glam::{Affine3A, Mat3A, Vec3};
+
+/// Of the bones on one joint, this many are tried.
+const MOST_BONES_PER_JOINT: usize = 4;
+/// Two bones were bound together if the offset between them is that of the rest pose, within this share.
+const OFFSET_TOLERANCE: f32 = 0.02;
+
+/// The three joints of an arm or a leg.
+#[derive(Clone, Copy)]
+pub(super) struct Limb {
+    pub upper: JointId,
+    pub lower: JointId,
+    /// The hand or the foot.
+    pub end: Option<JointId>,
+}
+
+pub(super) struct Tree<'a> {
+    pub skeleton: &'a Skeleton,
+    nodes: Vec<Node>,
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    meaning: Meaning,
+    position: Vec3,
+    children: Vec<JointId>,
+    /// Whether vertices follow the joint itself.
+    deforms: bool,
+    /// The length of the longest way down from the joint, helpers aside.
+    reach: f32,
+    /// The joint's place in depth-first order, and how many places it takes with all below it.
+    order: usize,
+    size: usize,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(asset: &'a Asset) -> Self {
+        let skeleton = &asset.skeleton;
+        let mut nodes = Vec::new();
+        let mut as_bound = Vec::new();
+        skeleton.to_model_space(&bind_pose(asset), &mut as_bound);
+        for ((_, name), in_model) in skeleton.joints.iter().zip(as_bound) {
+            let position = in_model.translation.into();
+            nodes.push(Node { meaning: Meaning::of(name), position, size: 1, ..Node::default() });
+        }
+        for bone in &asset.bones {
+            nodes[bone.joint.index()].deforms = true;
+        }
+
+        for (index, parent) in skeleton.parents.iter().enumerate().rev() {
+            let Some(parent) = parent else { continue };
+            let Node { position, reach, size, meaning, .. } = nodes[index];
+            let parent = &mut nodes[parent.index()];
+            parent.size += size;
+            if !meaning.is_helper || size > 1 {
+                parent.reach = parent.reach.max(reach + position.distance(parent.position));
+            }
+        }
+
+        // For each joint, and lastly for the roots, the next free place below it.
+        let mut next_places = vec![0; nodes.len() + 1];
+        for joint in skeleton.joint_ids() {
+            let parent = skeleton.parents[joint.index()];
+            let next = &mut next_places[parent.map_or(nodes.len(), JointId::index)];
+            nodes[joint.index()].order = *next;
+            *next += nodes[joint.index()].size;
+            next_places[joint.index()] = nodes[joint.index()].order + 1;
+            if let Some(parent) = parent {
+                nodes[parent.index()].children.push(joint);
+            }
+        }
+        Self { skeleton, nodes }
+    }
+
+    pub fn meaning(&self, joint: JointId) -> Meaning {
+        self.nodes[joint.index()].meaning
+    }
+
+    pub fn position(&self, joint: JointId) -> Vec3 {
+        self.nodes[joint.index()].position
+    }
+
+    pub fn distance(&self, a: JointId, b: JointId) -> f32 {
+        self.position(a).distance(self.position(b))
+    }
+
+    pub fn midpoint(&self, [a, b]: [JointId; 2]) -> Vec3 {
+        self.position(a).midpoint(self.position(b))
+    }
+
+    pub fn children(&self, joint: JointId) -> &[JointId] {
+        &self.nodes[joint.index()].children
+    }
+
+    pub fn deforms(&self, joint: JointId) -> bool {
+        self.nodes[joint.index()].deforms
+    }
+
+    /// Whether a joint only marks where its parent ends.
+    pub fn is_tip(&self, joint: JointId) -> bool {
+        self.children(joint).is_empty() && !self.deforms(joint)
+    }
+
+    pub fn reach(&self, joint: JointId) -> f32 {
+        self.nodes[joint.index()].reach
+    }
+
+    /// Whether `joint` is `top` or lies below it.
+    pub fn is_within(&self, joint: JointId, top: JointId) -> bool {
+        let top = &self.nodes[top.index()];
+        (top.order..top.order + top.size).contains(&self.nodes[joint.index()].order)
+    }
+
+    /// The joints below `top`, parents first.
+    pub fn below(&self, top: JointId) -> impl Iterator<Item = JointId> {
+        self.skeleton.joint_ids().filter(move |&joint| joint != top && self.is_within(joint, top))
+    }
+
+    /// A joint and its ancestors, upwards.
+    pub fn upwards(&self, joint: JointId) -> impl Iterator<Item = JointId> {
+        std::iter::once(joint).chain(self.skeleton.ancestors(joint))
+    }
+
+    pub fn common_ancestor(&self, [a, b]: [JointId; 2]) -> Option<JointId> {
+        self.upwards(a).find(|&above| self.is_within(b, above))
+    }
+
+    /// The child that leads farthest.
+    pub fn main_child(&self, joint: JointId) -> Option<JointId> {
+        let children = self.children(joint).iter().copied();
+        let bones =
+            children.filter(|&child| !self.meaning(child).is_helper || !self.children(child).is_empty());
+        let length = |child: &JointId| self.distance(joint, *child) + self.reach(*child);
+        bones.max_by(|a, b| length(a).total_cmp(&length(b)))
+    }
+
+    /// Whether a joint's name gives it a role and a side.
+    pub fn is(&self, joint: JointId, role: Role, side: Option<Side>) -> bool {
+        let meaning = self.meaning(joint);
+        meaning.role == Some(role) && meaning.side == side
+    }
+
+    /// The key by which, of joints with like names, the one that deforms and is nearest the root comes first.
+    pub fn rank(&self, joint: JointId) -> impl Ord + use<> {
+        let drives_nothing =
+            !self.deforms(joint) && !self.children(joint).iter().any(|&child| self.deforms(child));
+        (drives_nothing, self.skeleton.depths[joint.index()], !self.deforms(joint))
+    }
+
+    /// The best of `joints` for a role and a side.
+    pub fn best(
+        &self,
+        joints: impl Iterator<Item = JointId>,
+        role: Role,
+        side: Option<Side>,
+    ) -> Option<JointId> {
+        joints.filter(|&joint| self.is(joint, role, side)).min_by_key(|&joint| self.rank(joint))
+    }
+}
+
+/// The rest pose, with each joint turned as it was bound wherever it and its parent are in one skin.
+pub(crate) fn bind_pose(asset: &Asset) -> Vec<Transform> {
+    let mut inverse_binds = vec![Vec::new(); asset.skeleton.joints.len()];
+    for bone in asset.bones.iter().filter(|bone| bone.inverse_bind != Affine3A::IDENTITY) {
+        let of_joint = &mut inverse_binds[bone.joint.index()];
+        if of_joint.len() < MOST_BONES_PER_JOINT {
+            of_joint.push(bone.inverse_bind);
+        }
+    }
+
+    let mut locals = asset.skeleton.rest.joints.clone();
+    for (index, local) in locals.iter_mut().enumerate() {
+        let Some(parent) = asset.skeleton.parents[index] else { continue };
+        let of_parent = &inverse_binds[parent.index()];
+        let mut as_bound =
+            inverse_binds[index].iter().flat_map(|own| of_parent.iter().map(|above| above * own.inverse()));
+        let tolerance = OFFSET_TOLERANCE * local.translation.length();
+        if let Some(bound) =
+            as_bound.find(|bound| Vec3::from(bound.translation).distance(local.translation) < tolerance)
+        {
+            local.rotation =
+                rotation_of(&bound.matrix3) * rotation_of(&Mat3A::from_diagonal(local.scale)).inverse();
+        }
+    }
+    locals
+}

@@ -1,0 +1,274 @@
+//! Decides once, for a pair of rigs, what drives each joint of the target.
+
+use super::body::{Axes, Body, Link, joints_between, neck_of, outwards, spine_of};
+use crate::authoring::humanoid::names::is_twist_joint;
+use crate::handle::JointId;
+use crate::model::{Asset, FINGER_COUNT, HumanBone, Side};
+use crate::pose::JointSet;
+use glam::{Affine3A, Quat, Vec3};
+
+/// A hand with fewer fingers than this only hints at a grip, and leaves the target's fingers alone.
+const FEWEST_FINGERS: usize = 3;
+
+/// A skinned joint outside the skeleton follows a bone within this share of a leg's length.
+const FOLLOWING_REACH: f32 = 0.5;
+
+/// Reads the orientation of a bone from a pose of the source.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    pub joint: JointId,
+    /// See [`Axes::offset`].
+    pub offset: Quat,
+    pub aim: Option<Aim>,
+}
+
+/// A limb's bone points from one joint to another, even where a clip slides them.
+#[derive(Clone, Copy)]
+pub(super) struct Aim {
+    pub ends: [JointId; 2],
+    /// Its direction in the standard body.
+    pub standard: Vec3,
+}
+
+/// Where a joint's orientation comes from. Indices count in the plan's drivers, and name earlier ones.
+#[derive(Clone, Copy)]
+pub(super) enum Rule {
+    Copy(Probe),
+    /// `share` of the way from the first to the second.
+    Between {
+        probes: [Probe; 2],
+        share: f32,
+    },
+    /// That of the anchor.
+    Follow,
+    /// That of the anchor, and `share` of the twist about `axis` that another driver has against it.
+    Twist {
+        towards: usize,
+        axis: Vec3,
+        share: f32,
+    },
+}
+
+pub(super) struct Driver {
+    pub joint: JointId,
+    pub rule: Rule,
+    /// The joint's orientation in the reference pose.
+    pub in_reference: Quat,
+    /// The driver of the bone that carries this one in the body, whatever the joint's parent is. The hips have none.
+    pub anchor: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum LimbBone {
+    /// Towards its root, it turns back to the driver that carries the limb.
+    Upper { carrier: usize },
+    /// Towards its end, it turns with the hand or the foot.
+    Lower,
+}
+
+struct Planner<'a> {
+    source: &'a Axes<'a>,
+    target: &'a Axes<'a>,
+    drivers: Vec<Driver>,
+    /// For each of the target's joints.
+    driver_indices: Vec<Option<usize>>,
+}
+
+/// The drivers of the target's joints, each after its anchor. The first is that of the hips.
+pub(super) fn plan(source: &Axes, target: &Axes, target_asset: &Asset) -> Vec<Driver> {
+    let driver_indices = vec![None; target_asset.skeleton.joints.len()];
+    let mut planner = Planner { source, target, drivers: Vec::new(), driver_indices };
+
+    let hips = planner.add_bone(HumanBone::Hips, None);
+    let chest = planner.add_chain(spine_of, hips);
+    let head = planner.add_chain(neck_of, chest);
+    for bone in [HumanBone::Jaw, HumanBone::LeftEye, HumanBone::RightEye] {
+        planner.add_bone(bone, head);
+    }
+    for side in Side::BOTH {
+        let leg =
+            [HumanBone::LeftUpperLeg, HumanBone::LeftLowerLeg, HumanBone::LeftFoot].map(|bone| bone.on(side));
+        let foot = planner.add_limb(leg, Vec3::NEG_Y, hips);
+        planner.add_bone(HumanBone::LeftToes.on(side), foot);
+
+        let shoulder = planner.add_bone(HumanBone::LeftShoulder.on(side), chest);
+        let arm =
+            [HumanBone::LeftUpperArm, HumanBone::LeftLowerArm, HumanBone::LeftHand].map(|bone| bone.on(side));
+        let hand = planner.add_limb(arm, outwards(side), shoulder);
+        planner.add_fingers(side, hand);
+    }
+    planner.add_followers(target_asset);
+    planner.drivers
+}
+
+impl Planner<'_> {
+    /// Returns what carries the next bone: the new driver, or the anchor if the joint has one already.
+    fn add(&mut self, driver: Driver) -> Option<usize> {
+        let index = &mut self.driver_indices[driver.joint.index()];
+        if index.is_some() {
+            return driver.anchor;
+        }
+        *index = Some(self.drivers.len());
+        self.drivers.push(driver);
+        *index
+    }
+
+    fn probe(&self, bone: HumanBone) -> Option<Probe> {
+        let joint = self.source.reference.humanoid.joint(bone)?;
+        Some(Probe { joint, offset: self.source.offset(joint, self.source.of(bone)), aim: None })
+    }
+
+    fn add_bone(&mut self, bone: HumanBone, anchor: Option<usize>) -> Option<usize> {
+        self.add_probed(bone, self.probe(bone), anchor)
+    }
+
+    /// A bone that the source lacks keeps its rest pose against the bone that carries it.
+    fn add_probed(&mut self, bone: HumanBone, probe: Option<Probe>, anchor: Option<usize>) -> Option<usize> {
+        let Some(joint) = self.target.reference.humanoid.joint(bone) else { return anchor };
+        match probe {
+            Some(probe) => self.add(Driver {
+                joint,
+                rule: Rule::Copy(probe),
+                in_reference: self.target.of(bone),
+                anchor,
+            }),
+            None => self.add_follower(joint, Rule::Follow, anchor?),
+        }
+    }
+
+    fn add_follower(&mut self, joint: JointId, rule: Rule, anchor: usize) -> Option<usize> {
+        self.add(Driver {
+            joint,
+            rule,
+            in_reference: self.drivers[anchor].in_reference,
+            anchor: Some(anchor),
+        })
+    }
+
+    /// Each link of the target's chain takes the source's orientation at the same share of its length.
+    fn add_chain(&mut self, chain_of: fn(&Body) -> Vec<Link>, mut anchor: Option<usize>) -> Option<usize> {
+        let own = chain_of(&self.source.reference);
+        let probe = |link: &Link| Probe {
+            joint: link.joint,
+            offset: self.source.offset(link.joint, self.source.trunk),
+            aim: None,
+        };
+        let probes: Vec<Probe> = own.iter().map(probe).collect();
+
+        for link in chain_of(&self.target.reference).into_iter().skip(1) {
+            let after = own.partition_point(|other| other.place < link.place).min(own.len() - 1);
+            let before = after.saturating_sub(1);
+            let span = own[after].place - own[before].place;
+            let share = if span > 0.0 { (link.place - own[before].place) / span } else { 1.0 };
+            let rule = Rule::Between { probes: [probes[before], probes[after]], share: share.min(1.0) };
+            anchor = self.add(Driver { joint: link.joint, rule, in_reference: self.target.trunk, anchor });
+        }
+        anchor
+    }
+
+    /// Returns the driver of the hand or foot.
+    fn add_limb(&mut self, bones: [HumanBone; 3], standard: Vec3, carrier: Option<usize>) -> Option<usize> {
+        let [upper, lower, end] = bones;
+        let source = &self.source.reference;
+        let aimed = |from: HumanBone, to: HumanBone| {
+            let ends = source.humanoid.joint(from).zip(source.humanoid.joint(to));
+            let aim = ends.map(|(start, end)| Aim { ends: [start, end], standard });
+            self.probe(from).map(|probe| Probe { aim, ..probe })
+        };
+        let lower_probe = aimed(lower, end);
+        let mut upper_probe = aimed(upper, lower);
+        // Where the upper bone is cut into several joints, only the last has all of its roll.
+        if let Some((probe, next)) = upper_probe.as_mut().zip(lower_probe)
+            && let Some(&last) = joints_between(source, probe.joint, next.joint).last()
+        {
+            probe.joint = last;
+            probe.offset = self.source.offset(last, self.source.of(upper));
+        }
+
+        let upper_driver = self.add_probed(upper, upper_probe, carrier);
+        let lower_driver = self.add_probed(lower, lower_probe, upper_driver);
+        let end_driver = self.add_bone(end, lower_driver);
+        if let (Some(carrier), Some(upper), Some(lower), Some(end)) =
+            (carrier, upper_driver, lower_driver, end_driver)
+        {
+            self.add_twist_joints([upper, lower], standard, LimbBone::Upper { carrier });
+            self.add_twist_joints([lower, end], standard, LimbBone::Lower);
+        }
+        end_driver
+    }
+
+    /// Drives the joints that spread the twist of the bone between two drivers.
+    fn add_twist_joints(&mut self, [bone, next]: [usize; 2], axis: Vec3, kind: LimbBone) {
+        let body = &self.target.reference;
+        let [start, end] = [bone, next].map(|driver| self.drivers[driver].joint);
+        let within = joints_between(body, start, end);
+        let is_beside = |&(joint, name): &(JointId, &str)| {
+            body.skeleton.parents[joint.index()] == Some(start) && is_twist_joint(name)
+        };
+        let beside = body.skeleton.joints.iter().filter(is_beside).map(|(joint, _)| joint);
+
+        let along = body.joint_position(end) - body.joint_position(start);
+        for joint in beside.chain(within.iter().copied()) {
+            let place =
+                (body.joint_position(joint) - body.joint_position(start)).dot(along) / along.length_squared();
+            let place = place.clamp(0.0, 1.0);
+            let rule = match kind {
+                _ if place.is_nan() => continue,
+                // Such a joint must pass all of the roll on to the elbow or knee.
+                LimbBone::Upper { .. } if within.contains(&joint) => continue,
+                LimbBone::Upper { carrier } => Rule::Twist { towards: carrier, axis, share: 1.0 - place },
+                LimbBone::Lower => Rule::Twist { towards: next, axis, share: place },
+            };
+            self.add_follower(joint, rule, bone);
+        }
+    }
+
+    /// A finger that the source lacks moves as its neighbour does.
+    fn add_fingers(&mut self, side: Side, hand: Option<usize>) {
+        let has_finger =
+            |finger: &usize| self.source.reference.position(HumanBone::of_finger(side, *finger)[0]).is_some();
+        let own: Vec<usize> = (0..FINGER_COUNT).filter(has_finger).collect();
+        if own.len() < FEWEST_FINGERS {
+            return;
+        }
+        for finger in 0..FINGER_COUNT {
+            let alike = own.iter().filter(|&&other| (other == 0) == (finger == 0));
+            let Some(&nearest) = alike.min_by_key(|other| other.abs_diff(finger)) else { continue };
+            let mut anchor = hand;
+            for (bone, leader) in
+                HumanBone::of_finger(side, finger).into_iter().zip(HumanBone::of_finger(side, nearest))
+            {
+                anchor = self.add_probed(bone, self.probe(leader), anchor);
+            }
+        }
+    }
+
+    /// Rigify and its like tie some deforming joints to the body by constraints, which files do not hold. Such a joint
+    /// follows the nearest driven one.
+    fn add_followers(&mut self, asset: &Asset) {
+        let body = &self.target.reference;
+        let above_driven = JointSet::new(body.skeleton, self.drivers.iter().map(|driver| driver.joint));
+        let mut is_skinned = vec![false; self.driver_indices.len()];
+        for bone in asset.bones.iter().filter(|bone| bone.inverse_bind != Affine3A::IDENTITY) {
+            is_skinned[bone.joint.index()] = true;
+        }
+
+        let bone_count = self.drivers.len();
+        let mut is_carried = Vec::new();
+        for (joint, parent) in body.skeleton.joint_ids().zip(&body.skeleton.parents) {
+            let hangs_from_body = parent.is_some_and(|parent| is_carried[parent.index()]);
+            if !hangs_from_body && is_skinned[joint.index()] && !above_driven.includes[joint.index()] {
+                let distance = |driver: &usize| {
+                    body.joint_position(self.drivers[*driver].joint).distance(body.joint_position(joint))
+                };
+                let nearest = (0..bone_count).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                if let Some(anchor) =
+                    nearest.filter(|driver| distance(driver) < FOLLOWING_REACH * body.leg_length())
+                {
+                    self.add_follower(joint, Rule::Follow, anchor);
+                }
+            }
+            is_carried.push(hangs_from_body || self.driver_indices[joint.index()].is_some());
+        }
+    }
+}

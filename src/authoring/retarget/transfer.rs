@@ -1,0 +1,273 @@
+//! The two ways of turning one pose of the source into one of the target.
+//!
+//! Retargeting between two rigs that both rest in VRM's T-pose, with the results of three-vrm: each bone turns against its
+//! parent as the source's does, and the hips travel in proportion to their height.
+
+use super::body::{Axes, Body, aimed};
+use super::plan::{Aim, Driver, Probe, Rule, plan};
+use super::stage::{Reference, Stage};
+use crate::anim::{Clip, Target, Transform, rotation_of};
+use crate::error::{Result, ensure};
+use crate::handle::JointId;
+use crate::model::{Asset, HumanBone, Humanoid};
+use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+/// Up to this share of a leg's length above the floor, a trunk may be lying on it.
+const LYING_HEIGHT: f32 = 0.25;
+/// Hips that rest lower than this share of a leg's length are not above the floor.
+const LEAST_HEIGHT: f32 = 0.25;
+
+pub(super) trait PoseTransfer {
+    /// The target's properties that a clip of the source moves.
+    fn targets(&self, clip: &Clip) -> Vec<Target>;
+
+    /// Writes the driven joints of `locals`, whose others must be at rest.
+    fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]);
+}
+
+pub(super) struct Solver<'a> {
+    /// Each rig in its latest pose.
+    source: Body<'a>,
+    target: Body<'a>,
+    target_reference: Body<'a>,
+    source_stage: Stage,
+    target_stage: Stage,
+    /// From the source's model space to the target's.
+    turn: Quat,
+    /// The ratio of the legs' lengths.
+    scale: f32,
+    drivers: Vec<Driver>,
+    /// For each of the target's joints.
+    driver_indices: Vec<Option<usize>>,
+    /// For each driver, in the target's model space.
+    placements: Vec<Placement>,
+}
+
+#[derive(Clone, Copy)]
+struct Placement {
+    orientation: Quat,
+    /// The turn since the reference pose.
+    change: Quat,
+    position: Vec3,
+}
+
+impl<'a> Solver<'a> {
+    /// Each array has the source and then the target. Neither map may lack a required bone.
+    pub fn new(assets: [&'a Asset; 2], humanoids: &'a [Humanoid; 2]) -> Result<Self> {
+        let [source, target] = [0, 1].map(|rig| Body::at_rest(&assets[rig].skeleton, &humanoids[rig]));
+        let scale = target.leg_length() / source.leg_length();
+        ensure!(scale.is_normal(), "the legs of one rig have no length");
+
+        let [source_asset, target_asset] = assets;
+        let source_reference = Reference::of(source_asset, &source);
+        let target_reference = Reference::of(target_asset, &target);
+        let source_stage = Stage::of_clips(source_asset, &source, &source_reference);
+        let target_stage = Stage::of_rig(&target, &target_reference);
+
+        let source_axes = Axes::measure(source_reference.body, !source_asset.batches.is_empty());
+        let target_axes = Axes::measure(target_reference.body, !target_asset.batches.is_empty());
+        let drivers = plan(&source_axes, &target_axes, target_asset);
+        let mut driver_indices = vec![None; target.joints.len()];
+        for (index, driver) in drivers.iter().enumerate() {
+            driver_indices[driver.joint.index()] = Some(index);
+        }
+
+        Ok(Self {
+            turn: target_stage.basis * source_stage.basis.inverse(),
+            scale,
+            source,
+            target,
+            target_reference: target_axes.reference,
+            source_stage,
+            target_stage,
+            drivers,
+            driver_indices,
+            placements: Vec::new(),
+        })
+    }
+}
+
+impl PoseTransfer for Solver<'_> {
+    /// A joint whose parents carry it to its place keeps its translation.
+    fn targets(&self, _: &Clip) -> Vec<Target> {
+        let mut targets = Vec::new();
+        for driver in &self.drivers {
+            targets.push(Target::Rotation(driver.joint));
+            let carrier = self
+                .target
+                .skeleton
+                .ancestors(driver.joint)
+                .find_map(|joint| self.driver_indices[joint.index()]);
+            if carrier != driver.anchor || driver.anchor.is_none() {
+                targets.push(Target::Translation(driver.joint));
+            }
+        }
+        targets
+    }
+
+    fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
+        self.source.set_pose(source_locals);
+        self.place_drivers();
+        self.write_locals(Vec3::ZERO, locals);
+
+        // The pelvis travels as the source's does. The feet decide its height, since legs are divided differently.
+        let up = self.target_stage.up();
+        let travel = self.scale * (self.turn * (self.source.pelvis() - self.source_stage.origin));
+        let across = (self.target_stage.origin + travel - self.target.pelvis()).reject_from_normalized(up);
+        self.write_locals(across + up * self.lift(), locals);
+    }
+}
+
+impl Solver<'_> {
+    /// What brings the soles to the source's height, or more if the trunk would then lie lower than the source's does.
+    fn lift(&self) -> f32 {
+        let mut lift = self.scale * self.source_stage.clearance(&self.source)
+            - self.target_stage.clearance(&self.target);
+        let lying_height = LYING_HEIGHT * self.source.leg_length();
+        for (own, point) in self.source.trunk_points().into_iter().zip(self.target.trunk_points()) {
+            let least_height = self.scale * self.source_stage.height(own).min(lying_height);
+            lift = lift.max(least_height - self.target_stage.height(point));
+        }
+        lift
+    }
+
+    /// Places the body with its hips at the origin.
+    fn place_drivers(&mut self) {
+        self.placements.clear();
+        for driver in &self.drivers {
+            let anchor = driver.anchor.map(|anchor| self.placements[anchor]);
+            let inherited = anchor.map_or(Quat::IDENTITY, |anchor| anchor.orientation);
+            let orientation = match driver.rule {
+                Rule::Copy(probe) => self.read(probe),
+                Rule::Between { probes: [from, to], share } => self.read(from).slerp(self.read(to), share),
+                Rule::Follow => inherited,
+                Rule::Twist { towards, axis, share } => {
+                    let relative = inherited.inverse() * self.placements[towards].orientation;
+                    inherited * Quat::from_axis_angle(axis, share * twist_angle(relative, axis))
+                }
+            };
+
+            let mut position = Vec3::ZERO;
+            if let Some((index, anchor)) = driver.anchor.zip(anchor) {
+                let [from, to] = [self.drivers[index].joint, driver.joint]
+                    .map(|joint| self.target_reference.joint_position(joint));
+                position = anchor.position + anchor.change * (to - from);
+            }
+            let change = (orientation * driver.in_reference.inverse()).normalize();
+            self.placements.push(Placement { orientation, change, position });
+        }
+    }
+
+    /// The orientation of a source bone, in the target's model space.
+    fn read(&self, probe: Probe) -> Quat {
+        let mut orientation = self.source.joint_rotation(probe.joint) * probe.offset;
+        if let Some(Aim { ends, standard }) = probe.aim {
+            let [start, end] = ends.map(|joint| self.source.joint_position(joint));
+            orientation = aimed(orientation, standard, (end - start).try_normalize());
+        }
+        (self.turn * orientation).normalize()
+    }
+
+    /// Poses the target as its drivers are placed, and moved by `shift`.
+    fn write_locals(&mut self, shift: Vec3, locals: &mut [Transform]) {
+        for (index, local) in locals.iter_mut().enumerate() {
+            let parent = self.target.skeleton.parents[index];
+            let parent = parent.map_or(Affine3A::IDENTITY, |parent| self.target.joints[parent.index()]);
+            if let Some(driver) = self.driver_indices[index] {
+                let Placement { change, position, .. } = self.placements[driver];
+                let in_model = change * self.target_reference.joint_rotation(JointId(index as u32));
+                // A negative scale holds half a turn of its own.
+                let of_scale = rotation_of(&Mat3A::from_diagonal(local.scale));
+                local.rotation =
+                    (rotation_of(&parent.matrix3).inverse() * in_model * of_scale.inverse()).normalize();
+                local.translation = parent.inverse().transform_point3(position + shift);
+            }
+            self.target.joints[index] = parent * local.to_affine();
+        }
+    }
+}
+
+/// The part of a rotation that is about `axis`, from -pi to pi.
+fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
+    let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
+    2.0 * rotation.xyz().dot(axis).atan2(rotation.w)
+}
+
+pub(super) struct TPoseTransfer {
+    bones: Vec<SharedBone>,
+    hips: SharedBone,
+    /// From the translation of the source's hips to that of the target's.
+    travel: Affine3A,
+}
+
+#[derive(Clone, Copy)]
+struct SharedBone {
+    source: JointId,
+    target: JointId,
+    /// The target's rotation is the source's between these two.
+    before: Quat,
+    after: Quat,
+}
+
+impl TPoseTransfer {
+    /// Each array has the source and then the target. `None` unless both rest in the T-pose.
+    pub fn new(assets: [&Asset; 2], humanoids: &[Humanoid; 2]) -> Option<Self> {
+        if !assets.iter().all(|asset| asset.is_t_posed) {
+            return None;
+        }
+        let [source, target] = [0, 1].map(|rig| Body::at_rest(&assets[rig].skeleton, &humanoids[rig]));
+        let turn = assets[1].facing() * assets[0].facing().inverse();
+        let shared = |bone: HumanBone| {
+            let [own, other] = [source.humanoid.joint(bone)?, target.humanoid.joint(bone)?];
+            let after = source.joint_rotation(own).inverse() * turn.inverse() * target.joint_rotation(other);
+            let [own_rest, other_rest] = [(&source, own), (&target, other)]
+                .map(|(body, joint)| body.skeleton.rest.joints[joint.index()]);
+            let before = other_rest.rotation * after.inverse() * own_rest.rotation.inverse();
+            Some(SharedBone { source: own, target: other, before, after })
+        };
+
+        let hips = shared(HumanBone::Hips)?;
+        let travel = parent_of(&target, hips.target).inverse()
+            * travel_in_model(&source, &target, turn)?
+            * parent_of(&source, hips.source);
+        travel.is_finite().then(|| Self {
+            bones: HumanBone::all().filter_map(shared).collect(),
+            hips,
+            travel,
+        })
+    }
+}
+
+fn parent_of(body: &Body, joint: JointId) -> Affine3A {
+    body.skeleton.parents[joint.index()].map_or(Affine3A::IDENTITY, |parent| body.joints[parent.index()])
+}
+
+/// From a place of the source's hips to that of the target's. A source that rests with its hips at the origin travels from
+/// where the target's rest.
+fn travel_in_model(source: &Body, target: &Body, turn: Quat) -> Option<Affine3A> {
+    let [from, to] = [source.position(HumanBone::Hips)?, target.position(HumanBone::Hips)?];
+    if from.y > LEAST_HEIGHT * source.leg_length() {
+        return Some(Affine3A::from_scale_rotation_translation(Vec3::splat(to.y / from.y), turn, Vec3::ZERO));
+    }
+    let scale = Vec3::splat(target.leg_length() / source.leg_length());
+    Some(Affine3A::from_scale_rotation_translation(scale, turn, to) * Affine3A::from_translation(-from))
+}
+
+impl PoseTransfer for TPoseTransfer {
+    fn targets(&self, clip: &Clip) -> Vec<Target> {
+        let turned = self.bones.iter().filter(|bone| clip.has_track(Target::Rotation(bone.source)));
+        let travel = clip
+            .has_track(Target::Translation(self.hips.source))
+            .then_some(Target::Translation(self.hips.target));
+        turned.map(|bone| Target::Rotation(bone.target)).chain(travel).collect()
+    }
+
+    fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
+        for &SharedBone { source, target, before, after } in &self.bones {
+            locals[target.index()].rotation =
+                (before * source_locals[source.index()].rotation * after).normalize();
+        }
+        locals[self.hips.target.index()].translation =
+            self.travel.transform_point3(source_locals[self.hips.source.index()].translation);
+    }
+}

@@ -1,0 +1,73 @@
+//! The C calls that make blend spaces.
+
+use super::arguments::{RiglKey, read_slice};
+use super::boundary::{RiglHandle, handle_call};
+use super::registry::{Object, find_model, register};
+use crate::error::Result;
+use crate::scene::{AnimationLayer, BlendSpace, Instance};
+use glam::Vec2;
+
+/// A line reads only the x of a point.
+pub(crate) enum BlendSpaceObject {
+    Line(BlendSpace<f32>),
+    Plane(BlendSpace<Vec2>),
+}
+
+impl Object for BlendSpaceObject {
+    const NOUN: &'static str = "a blend space";
+}
+
+impl BlendSpaceObject {
+    pub fn play_on<'a>(&self, instance: &'a mut Instance, point: Vec2) -> Result<&'a mut Instance> {
+        match self {
+            Self::Line(line) => instance.blend_at(line, point.x),
+            Self::Plane(plane) => instance.blend_at(plane, point),
+        }
+    }
+
+    pub fn play_on_layer<'a, 'b>(
+        &self,
+        layer: &'a mut AnimationLayer<'b>,
+        point: Vec2,
+    ) -> Result<&'a mut AnimationLayer<'b>> {
+        match self {
+            Self::Line(line) => layer.blend_at(line, point.x),
+            Self::Plane(plane) => layer.blend_at(plane, point),
+        }
+    }
+}
+
+/// A blend space of `count` clips on a line, each at its speed. It holds the clips' indices, so play it only on `model`
+/// and on models that were derived from it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_blend_space_line(
+    model: RiglHandle,
+    clips: *const RiglKey,
+    speeds: *const f32,
+    count: usize,
+) -> RiglHandle {
+    handle_call(|| {
+        // SAFETY: the header's rule for arrays.
+        let (clips, speeds) = unsafe { (read_slice(clips, count)?, read_slice(speeds, count)?) };
+        let placed: Vec<(RiglKey, f32)> = clips.iter().copied().zip(speeds.iter().copied()).collect();
+        Ok(register(BlendSpaceObject::Line(BlendSpace::line(&find_model(model)?, &placed)?)))
+    })
+}
+
+/// A blend space of `count` clips in a plane, each at its velocity of 2 floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_blend_space_plane(
+    model: RiglHandle,
+    clips: *const RiglKey,
+    velocities: *const f32,
+    count: usize,
+) -> RiglHandle {
+    handle_call(|| {
+        // SAFETY: the header's rule for arrays.
+        let (clips, velocities) =
+            unsafe { (read_slice(clips, count)?, read_slice(velocities.cast(), count)?) };
+        let placed: Vec<(RiglKey, Vec2)> =
+            clips.iter().copied().zip(velocities.iter().copied().map(Vec2::from_array)).collect();
+        Ok(register(BlendSpaceObject::Plane(BlendSpace::plane(&find_model(model)?, &placed)?)))
+    })
+}

@@ -1,0 +1,190 @@
+//! Fewer triangles over the same vertices (Garland and Heckbert, 1997, by way of meshoptimizer).
+
+use super::rest_surface::RestSurface;
+use crate::bounds::{Aabb, stretch};
+use crate::mesh::influences::Influence;
+use crate::mesh::mesh::Mesh;
+use crate::mesh::weld::first_at_position;
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use optimesh::simplifier::{
+    Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_PERMISSIVE, SIMPLIFY_VERTEX_PROTECT, SimplifyTarget,
+    VertexData, simplify_with_attributes,
+};
+use std::ops::Range;
+
+/// A surface with fewer indices is left as it is.
+const MIN_INDICES: usize = 48;
+
+/// No step aims for fewer indices than this.
+const TARGET_INDICES: usize = 12;
+
+/// A step goes on from an earlier result only if that has halved a mesh with more indices than this.
+const LARGE_MESH_INDICES: usize = 6000;
+
+/// The model sizes, and the largest attribute, that are safe for the simplifier's arithmetic.
+const SAFE_SIZES: Range<f32> = 1e-15..1e15;
+const MAX_ATTRIBUTE: f32 = 1e6;
+
+/// What the simplifier keeps besides the shape. Lengths are relative to the model's size.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct VertexAttributes {
+    /// The weighted mean of the vertex's joints.
+    mean_joint: Vec3,
+    /// The farthest that a blend shape moves the vertex.
+    morph_distance: f32,
+    normal: Vec3,
+    color: Vec3,
+}
+
+/// How much a difference in each attribute counts against the same difference in position.
+const WEIGHTS: VertexAttributes = VertexAttributes {
+    mean_joint: Vec3::splat(0.5),
+    morph_distance: 1.0,
+    normal: Vec3::splat(0.01),
+    color: Vec3::splat(0.05),
+};
+
+/// Simplifies a surface step by step.
+pub(crate) struct Simplifier<'a> {
+    positions: &'a [Vec3],
+    attributes: Vec<VertexAttributes>,
+    /// meshoptimizer's flags for each vertex.
+    locks: Vec<u8>,
+    /// The indices that each step starts from.
+    base_indices: Vec<u32>,
+    /// How far those are from the original.
+    base_error: f32,
+}
+
+impl<'a> Simplifier<'a> {
+    /// `joint_positions` has each bone's joint in model space. `None` if simplifying would be of no use, or
+    /// not safe.
+    pub fn new(surface: &'a RestSurface, joint_positions: &[Vec3]) -> Option<Self> {
+        let mesh = surface.mesh();
+        let bounds = Aabb::from_points(mesh.positions.iter().copied());
+        let size = 2.0 * bounds.half_extent().max_element();
+        let attributes = vertex_attributes(surface, joint_positions, bounds.center(), size);
+
+        let attribute_floats: &[f32] = bytemuck::cast_slice(&attributes);
+        let is_safe = SAFE_SIZES.contains(&size)
+            && mesh.positions.iter().all(|position| position.is_finite())
+            && attribute_floats.iter().all(|value| value.abs() < MAX_ATTRIBUTE);
+        if !is_safe || mesh.indices.len() < MIN_INDICES || mesh.has_high_valence() {
+            return None;
+        }
+
+        Some(Self {
+            positions: &mesh.positions,
+            attributes,
+            locks: seam_locks(surface),
+            base_indices: mesh.indices.clone(),
+            base_error: 0.0,
+        })
+    }
+
+    /// Indices within `error` of the original. Errors must grow from call to call.
+    pub fn step(&mut self, error: f32) -> Vec<u32> {
+        let vertices = VertexData {
+            positions: bytemuck::cast_slice(self.positions),
+            count: self.positions.len(),
+            stride: size_of::<Vec3>(),
+        };
+        let weights: &[f32] = bytemuck::cast_slice(&[WEIGHTS]);
+        let attributes = Attributes {
+            data: bytemuck::cast_slice(&self.attributes),
+            stride: size_of::<VertexAttributes>(),
+            weights,
+            count: weights.len(),
+        };
+        let target = SimplifyTarget {
+            target_index_count: TARGET_INDICES,
+            target_error: (error - self.base_error).max(0.0),
+            options: SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PERMISSIVE,
+        };
+
+        let base = &self.base_indices;
+        let mut indices = base.clone();
+        let (length, added_error) =
+            simplify_with_attributes(&mut indices, base, &vertices, &attributes, Some(&self.locks), &target);
+        indices.truncate(length);
+
+        // Going on from a much smaller mesh keeps the total time close to that of one step.
+        if 2 * length < base.len() && base.len() > LARGE_MESH_INDICES {
+            self.base_indices = indices.clone();
+            self.base_error += added_error;
+        }
+        indices
+    }
+}
+
+/// The attributes of every vertex of a surface whose bounds have this `center` and `size`.
+fn vertex_attributes(
+    surface: &RestSurface,
+    joint_positions: &[Vec3],
+    center: Vec3,
+    size: f32,
+) -> Vec<VertexAttributes> {
+    let weighted_joint = |&Influence { bone, weight }| (joint_positions[bone as usize] - center) * weight;
+
+    let mut attributes = Vec::new();
+    for batch in surface.merged.batches {
+        let mesh = &batch.mesh;
+        for (vertex, longest_offset) in longest_morph_offsets(mesh).into_iter().enumerate() {
+            let mut morph_distance = 0.0;
+            if longest_offset > 0.0 {
+                let skin = mesh.influences.blend(vertex, surface.palette);
+                morph_distance = longest_offset * stretch(&skin) / size;
+            }
+
+            attributes.push(VertexAttributes {
+                mean_joint: mesh.influences.of(vertex).iter().map(weighted_joint).sum::<Vec3>() / size,
+                morph_distance,
+                normal: mesh.normals.get(vertex).copied().unwrap_or_default(),
+                color: mesh.colors.get(vertex).copied().unwrap_or_default().truncate(),
+            });
+        }
+    }
+    attributes
+}
+
+/// For each vertex, the length of its longest position offset in any blend shape.
+fn longest_morph_offsets(mesh: &Mesh) -> Vec<f32> {
+    let mut lengths = vec![0f32; mesh.positions.len()];
+    for target in &mesh.morphs {
+        for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
+            let longest = &mut lengths[vertex as usize];
+            *longest = longest.max(offset.length());
+        }
+    }
+    lengths
+}
+
+/// Vertices at one position lie on a seam if they differ in this.
+#[derive(PartialEq)]
+struct SeamKey<'a> {
+    section: u32,
+    uvs: [Option<&'a Vec2>; 2],
+}
+
+/// Protects the borders of UV islands and sections, or a triangle would span two. Hard edges may collapse.
+fn seam_locks(surface: &RestSurface) -> Vec<u8> {
+    let mut keys = Vec::new();
+    for (batch, vertices) in surface.merged.batch_ranges() {
+        for (vertex, merged_vertex) in vertices.clone().enumerate() {
+            keys.push(SeamKey {
+                section: surface.vertex_sections[merged_vertex as usize],
+                uvs: batch.mesh.uvs.each_ref().map(|uvs| uvs.get(vertex)),
+            });
+        }
+    }
+
+    let mut locks = vec![0; keys.len()];
+    for (vertex, first) in first_at_position(&surface.mesh().positions).into_iter().enumerate() {
+        if keys[vertex] != keys[first as usize] {
+            locks[vertex] = SIMPLIFY_VERTEX_PROTECT;
+        }
+    }
+    locks
+}

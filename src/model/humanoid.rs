@@ -1,0 +1,129 @@
+//! The bones of a humanoid as VRM 1.0 names them, and the map from those to a model's joints.
+
+use crate::handle::JointId;
+
+pub(crate) const BONE_COUNT: usize = 55;
+const BONES_PER_SIDE: usize = HumanBone::RightEye as usize - HumanBone::LeftEye as usize;
+/// The fingers of a hand, counting the thumb, which is the first.
+pub(crate) const FINGER_COUNT: usize = 5;
+pub(crate) const BONES_PER_FINGER: usize = 3;
+
+macro_rules! human_bones {
+    ($($bone:ident),* $(,)?) => {
+        /// A bone of a humanoid, as in VRM 1.0. Left and right are the character's own.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
+        #[expect(missing_docs, reason = "the names are VRM's, and say it all")]
+        pub enum HumanBone {
+            $($bone),*
+        }
+
+        const ALL: [HumanBone; BONE_COUNT] = [$(HumanBone::$bone),*];
+    };
+}
+
+// The middle of the body, and then each side in the same order.
+human_bones! {
+    Hips, Spine, Chest, UpperChest, Neck, Head, Jaw,
+    LeftEye, LeftUpperLeg, LeftLowerLeg, LeftFoot, LeftToes,
+    LeftShoulder, LeftUpperArm, LeftLowerArm, LeftHand,
+    LeftThumbMetacarpal, LeftThumbProximal, LeftThumbDistal,
+    LeftIndexProximal, LeftIndexIntermediate, LeftIndexDistal,
+    LeftMiddleProximal, LeftMiddleIntermediate, LeftMiddleDistal,
+    LeftRingProximal, LeftRingIntermediate, LeftRingDistal,
+    LeftLittleProximal, LeftLittleIntermediate, LeftLittleDistal,
+    RightEye, RightUpperLeg, RightLowerLeg, RightFoot, RightToes,
+    RightShoulder, RightUpperArm, RightLowerArm, RightHand,
+    RightThumbMetacarpal, RightThumbProximal, RightThumbDistal,
+    RightIndexProximal, RightIndexIntermediate, RightIndexDistal,
+    RightMiddleProximal, RightMiddleIntermediate, RightMiddleDistal,
+    RightRingProximal, RightRingIntermediate, RightRingDistal,
+    RightLittleProximal, RightLittleIntermediate, RightLittleDistal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+}
+
+impl HumanBone {
+    /// Every bone.
+    pub fn all() -> impl ExactSizeIterator<Item = Self> {
+        ALL.into_iter()
+    }
+
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        Self::all().find(|bone| bone.name() == name)
+    }
+
+    /// The bone's name in VRM, such as `leftUpperArm`.
+    pub(crate) fn name(self) -> String {
+        let mut name = format!("{self:?}");
+        name[..1].make_ascii_lowercase();
+        name
+    }
+
+    /// A left bone's counterpart on `side`.
+    pub(crate) fn on(self, side: Side) -> Self {
+        if side == Side::Right { ALL[self as usize + BONES_PER_SIDE] } else { self }
+    }
+
+    /// A finger's bones, from the hand outwards.
+    pub(crate) fn of_finger(side: Side, finger: usize) -> [Self; BONES_PER_FINGER] {
+        let first = Self::LeftThumbMetacarpal.on(side) as usize + finger * BONES_PER_FINGER;
+        std::array::from_fn(|bone| ALL[first + bone])
+    }
+}
+
+const REQUIRED: [HumanBone; 11] = [
+    HumanBone::Hips,
+    HumanBone::LeftUpperLeg,
+    HumanBone::LeftLowerLeg,
+    HumanBone::LeftFoot,
+    HumanBone::LeftUpperArm,
+    HumanBone::LeftLowerArm,
+    HumanBone::RightUpperLeg,
+    HumanBone::RightLowerLeg,
+    HumanBone::RightFoot,
+    HumanBone::RightUpperArm,
+    HumanBone::RightLowerArm,
+];
+
+/// Which joint of a model each [`HumanBone`] is. See [`Model::humanoid`](crate::Model::humanoid).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Humanoid {
+    joints: [Option<JointId>; BONE_COUNT],
+}
+
+impl Default for Humanoid {
+    fn default() -> Self {
+        Self { joints: [None; BONE_COUNT] }
+    }
+}
+
+impl Humanoid {
+    /// A bone's joint, if the model has that bone.
+    pub fn joint(&self, bone: HumanBone) -> Option<JointId> {
+        self.joints[bone as usize]
+    }
+
+    /// Gives a bone a joint, or takes it away.
+    pub fn set(&mut self, bone: HumanBone, joint: Option<JointId>) -> &mut Self {
+        self.joints[bone as usize] = joint;
+        self
+    }
+
+    /// The bones that retargeting needs and this map lacks. It needs the hips, both bones of each limb, and the feet.
+    pub fn missing(&self) -> Vec<HumanBone> {
+        REQUIRED.into_iter().filter(|&bone| self.joint(bone).is_none()).collect()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (HumanBone, JointId)> {
+        HumanBone::all().filter_map(|bone| Some((bone, self.joint(bone)?)))
+    }
+}

@@ -1,0 +1,340 @@
+//! A model: an asset, with what is worked out from it for posing and drawing.
+
+use super::asset::{Asset, Metadata, SeenBy};
+use super::expression::PREFIX;
+use super::face_rig::FaceRig;
+use super::material::Material;
+use super::prepared_rig::PreparedRig;
+use crate::anim::Pose;
+use crate::bounds::{Aabb, enclose_clip, enclosing_cost};
+use crate::error::{Error, Result, Warning};
+use crate::handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
+use crate::mesh::{Batch, Section};
+use crate::pose::{Gaze, JointConstraint, Reduction, Rig, SpringChain, reduce_rig};
+use glam::{Affine3A, Vec3};
+use std::sync::Arc;
+
+/// Clips get their bounds at load until this many joint samples are spent, and on first use after.
+const EAGER_JOINT_SAMPLES: usize = 2_000_000;
+
+/// A character or prop, ready to [spawn](crate::Scene::spawn). Cheap to clone, `Send` and `Sync`.
+#[derive(Clone)]
+pub struct Model {
+    pub(crate) prepared: Arc<Prepared>,
+}
+
+/// An asset with what is worked out from it.
+pub(crate) struct Prepared {
+    pub asset: Asset,
+    pub rig: Arc<PreparedRig>,
+    /// The diagonal of the rest pose's box.
+    pub size: f32,
+    /// Where each batch begins among all the model's vertices, and where the last ends.
+    pub first_vertices: Vec<usize>,
+    /// Where each batch begins among all the model's sections.
+    pub first_sections: Vec<usize>,
+    /// The middle of each section of each batch, at rest in model space.
+    pub section_centers: Vec<Vec3>,
+    /// For each section likewise, what takes its vertices to model space at rest.
+    pub section_matrices: Vec<Affine3A>,
+    /// Whether the shader of any material includes `rigl/identity.glsl`.
+    pub uses_identity: bool,
+    pub has_opaque: bool,
+    pub has_blended: bool,
+    /// Whether a batch has lost its texture array, and so must be drawn section by section.
+    pub has_mixed_batch: bool,
+    pub has_dual_quaternions: bool,
+    /// Whether the pose decides which parts are shown.
+    pub has_switches: bool,
+    /// Whether some sections are on layers of their own.
+    pub has_layer_masks: bool,
+    pub has_outlines: bool,
+    /// Whether the drivers [act unasked](crate::pose::Drivers::act_unasked).
+    pub is_driven: bool,
+    has_texture_arrays: bool,
+}
+
+impl Prepared {
+    /// Whether the sections of some batch cannot share a draw, given whether instances have colours for materials.
+    #[inline]
+    pub fn is_drawn_by_section(&self, has_colors: bool) -> bool {
+        self.has_mixed_batch
+            || self.uses_identity
+            || self.has_switches
+            || self.has_layer_masks
+            || (has_colors && self.has_texture_arrays)
+    }
+}
+
+impl Model {
+    pub(crate) fn new(asset: Asset) -> Self {
+        let rig = Arc::new(PreparedRig::new(&asset));
+        Self::with_rig(asset, rig)
+    }
+
+    /// A model of an `asset` that has this one's joints, vertices and keys.
+    pub(crate) fn with_same_rig(&self, asset: Asset) -> Self {
+        Self::with_rig(asset, self.prepared.rig.clone())
+    }
+
+    /// A model of an `asset` that differs from this one's only in further clips.
+    pub(crate) fn with_added_clips(&self, asset: Asset) -> Self {
+        let rig = Arc::new(self.prepared.rig.with_added_clips(&asset));
+        Self::with_rig(asset, rig).with_clips_prepared(self.clips().len())
+    }
+
+    /// A model of an `asset` that differs from this one's only in one clip.
+    pub(crate) fn with_replaced_clip(&self, asset: Asset, clip: ClipId) -> Self {
+        let rig = Arc::new(self.prepared.rig.with_replaced_clip(&asset, clip));
+        Self::with_rig(asset, rig).with_clips_prepared(clip.index())
+    }
+
+    fn with_rig(asset: Asset, rig: Arc<PreparedRig>) -> Self {
+        let mut first_vertices = vec![0];
+        let mut first_sections = vec![0];
+        for (index, batch) in asset.batches.iter().enumerate() {
+            first_sections.push(first_sections[index] + batch.sections.len());
+            first_vertices.push(first_vertices[index] + batch.positions().len());
+        }
+
+        let is_blended = |section: &Section| asset.materials[section.material.index()].is_blended();
+        let has_opaque = !asset.sections().all(is_blended);
+        let has_blended = asset.sections().any(is_blended);
+        let has_layer_masks = asset.sections().any(|section| section.layer_mask != u32::MAX);
+        let mut with_arrays = asset.batches.iter().zip(&asset.arrays);
+        let has_mixed_batch = with_arrays.any(|(batch, array)| batch.layers.len() > 1 && array.is_none());
+
+        let rest_palette = asset.rest_palette();
+        let rest_center =
+            |section: &Section| section.main_bone_matrix(&rest_palette).transform_point3(section.center);
+        let prepared = Prepared {
+            size: rig.rest_bounds.diagonal(),
+            first_vertices,
+            section_centers: asset.sections().map(rest_center).collect(),
+            section_matrices: asset
+                .sections()
+                .map(|section| section.main_bone_matrix(&rest_palette))
+                .collect(),
+            uses_identity: asset
+                .materials
+                .iter()
+                .flat_map(|material| &material.shader)
+                .any(|shader| shader.0.uses_identity),
+            first_sections,
+            has_opaque,
+            has_blended,
+            has_mixed_batch,
+            has_dual_quaternions: asset.has_dual_quaternions(),
+            has_switches: !asset.switches.is_empty(),
+            has_layer_masks,
+            has_outlines: asset.materials.iter().any(Material::has_outline),
+            is_driven: asset.drivers.act_unasked(&asset.clips),
+            has_texture_arrays: asset.arrays.iter().any(Option::is_some),
+            rig,
+            asset,
+        };
+        Self { prepared: Arc::new(prepared) }
+    }
+
+    /// Works out the bounds of some clips from `first` on now, so that their first frame is no slower than the next.
+    pub(crate) fn with_clips_prepared(self, first: usize) -> Self {
+        let Asset { skeleton, bones, clips, .. } = self.asset();
+        let mut samples = 0;
+        for ((id, _), clip) in self.clips().iter().zip(clips).skip(first) {
+            samples += enclosing_cost(skeleton, bones, clip);
+            if samples > EAGER_JOINT_SAMPLES {
+                break;
+            }
+            self.clip_bounds(id);
+        }
+        self
+    }
+
+    #[inline]
+    pub(crate) fn asset(&self) -> &Asset {
+        &self.prepared.asset
+    }
+
+    #[inline]
+    pub(crate) fn rig(&self) -> Rig<'_> {
+        let asset = self.asset();
+        let PreparedRig { joint_boxes, reach, layout, .. } = &*self.prepared.rig;
+        Rig {
+            skeleton: &asset.skeleton,
+            clips: &asset.clips,
+            bones: &asset.bones,
+            joint_boxes,
+            reach,
+            layout,
+            drivers: &asset.drivers,
+        }
+    }
+
+    /// The rig with fewer and fewer joints, for far instances.
+    #[inline]
+    pub(crate) fn reductions(&self) -> &[Reduction] {
+        self.prepared.rig.reductions.get_or_init(|| reduce_rig(&self.rig(), self.prepared.size))
+    }
+
+    /// Tells live models apart.
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.prepared) as usize
+    }
+
+    /// A box that holds the model all through one clip; `None` if none could be proven.
+    #[inline]
+    pub(crate) fn clip_bounds(&self, clip: ClipId) -> Option<Aabb> {
+        let enclose = || {
+            let rig = self.rig();
+            enclose_clip(rig.skeleton, rig.bones, rig.joint_boxes, rig.clip(clip))
+        };
+        *self.prepared.rig.clip_bounds[clip.index()].get_or_init(enclose)
+    }
+
+    /// Whether any pose can move a vertex.
+    #[inline]
+    pub(crate) fn can_deform(&self) -> bool {
+        !self.asset().bones.is_empty() || !self.morphs().is_empty()
+    }
+
+    pub(crate) fn vertex_count(&self) -> usize {
+        self.prepared.first_vertices[self.asset().batches.len()]
+    }
+
+    /// Every node of the hierarchy, parents first.
+    pub fn joints(&self) -> &Names<JointId> {
+        &self.asset().skeleton.joints
+    }
+
+    /// The animations.
+    pub fn clips(&self) -> &Names<ClipId> {
+        &self.asset().clip_names
+    }
+
+    /// The blend shapes.
+    pub fn morphs(&self) -> &Names<MorphId> {
+        &self.asset().skeleton.morphs
+    }
+
+    /// The parts: one for each node with a mesh, or each OBJ group.
+    pub fn parts(&self) -> &Names<PartId> {
+        &self.asset().part_names
+    }
+
+    /// The materials.
+    pub fn materials(&self) -> &Names<MaterialId> {
+        &self.asset().material_names
+    }
+
+    /// A joint's parent; `None` for a root.
+    pub fn joint_parent(&self, joint: impl Key<JointId>) -> Result<Option<JointId>> {
+        Ok(self.asset().skeleton.parents[self.joints().find(joint)?.index()])
+    }
+
+    /// Whether any vertex follows a joint itself, and not only the joints below it.
+    pub fn joint_has_weights(&self, joint: impl Key<JointId>) -> Result<bool> {
+        Ok(self.prepared.rig.has_weights[self.joints().find(joint)?.index()])
+    }
+
+    /// The time of a clip's last key, in seconds.
+    pub fn clip_duration(&self, clip: impl Key<ClipId>) -> Result<f32> {
+        Ok(self.asset().clips[self.clips().find(clip)?.index()].duration)
+    }
+
+    /// A material's properties.
+    pub fn material(&self, material: impl Key<MaterialId>) -> Result<&Material> {
+        Ok(&self.asset().materials[self.materials().find(material)?.index()])
+    }
+
+    /// The pose when nothing plays.
+    pub fn rest_pose(&self) -> &Pose {
+        &self.asset().skeleton.rest
+    }
+
+    /// Samples a clip into `pose`, with no scene. `time` is clamped to the clip.
+    pub fn sample_clip(&self, clip: impl Key<ClipId>, time: f32, pose: &mut Pose) -> Result<()> {
+        let clip = &self.asset().clips[self.clips().find(clip)?.index()];
+        pose.clone_from(self.rest_pose());
+        clip.sample(time.clamp(0.0, clip.duration), pose);
+        Ok(())
+    }
+
+    /// A model-space box that holds the rest pose.
+    pub fn bounds(&self) -> Aabb {
+        self.prepared.rig.rest_bounds
+    }
+
+    /// The geometry as it is drawn.
+    pub fn batches(&self) -> impl ExactSizeIterator<Item = &Batch> {
+        self.asset().batches.iter().map(Arc::as_ref)
+    }
+
+    /// What was wrong with the input but survived.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.asset().warnings
+    }
+
+    /// The constraints, in the order in which they are solved.
+    pub fn constraints(&self) -> &[JointConstraint] {
+        &self.asset().drivers.constraints
+    }
+
+    /// The names of the expressions. Each comes with the blend shape that holds its weight, `expression.NAME`, through
+    /// which clips can drive it.
+    pub fn expressions(&self) -> impl ExactSizeIterator<Item = (MorphId, &str)> {
+        self.asset().drivers.expressions.iter().map(|expression| {
+            let name = self.morphs().name(expression.weight).unwrap_or_default();
+            (expression.weight, &name[PREFIX.len()..])
+        })
+    }
+
+    /// How the eyes move, if the file or the host has said.
+    pub fn gaze(&self) -> Option<&Gaze> {
+        self.asset().drivers.gaze.as_ref().map(|rig| &rig.gaze)
+    }
+
+    /// The springs. They are still until an instance [turns them on](crate::Instance::set_springs).
+    pub fn springs(&self) -> &[SpringChain] {
+        &self.asset().drivers.springs.chains
+    }
+
+    /// The credits and licence terms, as a VRM file or the host gave them.
+    pub fn metadata(&self) -> Option<&Metadata> {
+        self.asset().metadata.as_deref()
+    }
+
+    /// Which cameras are to show a part, as a VRM file or the host has said.
+    pub fn seen_by(&self, part: impl Key<PartId>) -> Result<SeenBy> {
+        Ok(self.asset().parts[self.parts().find(part)?.index()].seen_by)
+    }
+
+    /// The names of the file's material variants.
+    pub fn material_variants(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.asset().variants.names.iter().map(String::as_str)
+    }
+
+    /// The positions of a part's vertices, in the order in which they were given.
+    pub fn source_positions(&self, part: impl Key<PartId>) -> Result<&[Vec3]> {
+        let part = self.parts().find(part)?;
+        Ok(&self.asset().parts[part.index()].positions)
+    }
+
+    /// Fails unless the model was given a face.
+    pub(crate) fn face(&self) -> Result<&FaceRig> {
+        let rig = self.asset().face.as_ref();
+        rig.ok_or_else(|| {
+            Error::invalid("the model has no face: see `Model::with_face` and `with_standard_face`")
+        })
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model")
+            .field("joints", &self.joints().len())
+            .field("clips", &self.clips().len())
+            .field("batches", &self.batches().len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,40 @@
+//! What a model does to its own pose after clips and IK.
+
+use super::constraints::JointConstraint;
+use super::expressions::{ExpressionRig, add_expressions};
+use super::gaze::GazeRig;
+use super::springs::spring_rig::SpringRig;
+use crate::anim::{Clip, Skeleton, add_in_betweens};
+use std::sync::Arc;
+
+#[derive(Clone, Default)]
+pub(crate) struct Drivers {
+    pub gaze: Option<GazeRig>,
+    /// Each comes after those that it depends on.
+    pub constraints: Vec<JointConstraint>,
+    pub springs: Arc<SpringRig>,
+    pub expressions: Vec<ExpressionRig>,
+}
+
+impl Drivers {
+    /// Whether joints may be driven in an instance that does no more than play `clips`.
+    pub fn act_unasked(&self, clips: &[Arc<Clip>]) -> bool {
+        let turns_eyes = |gaze: &GazeRig| {
+            gaze.has_eye_joints()
+                && clips.iter().any(|clip| clip.animates(gaze.yaw) || clip.animates(gaze.pitch))
+        };
+        !self.constraints.is_empty() || self.gaze.as_ref().is_some_and(turns_eyes)
+    }
+
+    /// Turns the weights of a pose into those that move vertices and colour materials.
+    #[inline]
+    pub fn finish_weights(&self, skeleton: &Skeleton, weights: &mut [f32]) {
+        if !self.expressions.is_empty() {
+            if let Some(gaze) = &self.gaze {
+                gaze.add_looks(weights);
+            }
+            add_expressions(&self.expressions, &skeleton.rest.morph_weights, weights);
+        }
+        add_in_betweens(&skeleton.in_betweens, weights);
+    }
+}

@@ -1,0 +1,351 @@
+//! The draw list: instances in groups, and the calls that draw them.
+//!
+//! Orders opaque instances roughly from front to back, so that the depth test spares the shading of what is
+//! hidden. It is a counting sort.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::gl::{Buffer, Gl, StreamKind, Texel};
+use crate::handle::MaterialId;
+use crate::pose::{JobPool, Rows, run_jobs};
+use crate::render::buckets::Buckets;
+use crate::render::known_scenes::SlotUpload;
+use crate::render::programs::variant::{Extent, Goal, Look, Output, Variant};
+use crate::render::resources::geometry::Geometry;
+use crate::render::upload::uploads::{Chunk, UploadId, Uploads};
+use std::cell::RefCell;
+use std::ops::Range;
+
+/// Instances that one job orders, or writes the addresses of.
+const JOB_SIZE: usize = 16_384;
+const DEPTH_BANDS: usize = 64;
+/// Dropping this many bits of a float leaves four steps for each doubling.
+const DEPTH_BAND_SHIFT: u32 = f32::MANTISSA_DIGITS - 3;
+
+/// Instances with equal keys share their calls.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct DrawKey {
+    /// Among the frame's upload groups.
+    pub group: u32,
+    pub page: u32,
+    pub is_mirrored: bool,
+    pub level: u8,
+    /// For instances whose sections cannot be drawn as one.
+    pub section: Option<SectionIndex>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SectionIndex {
+    pub batch: u32,
+    pub section: u32,
+}
+
+/// What a call needs of one instance.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Drawn {
+    pub upload: UploadId,
+    /// Its place in the skin cache, if it has one.
+    pub first_cached_vertex: u32,
+    /// Its [number](crate::InstanceId::number), if a shader may read that.
+    pub number: u32,
+}
+
+impl Drawn {
+    #[inline]
+    pub fn of(upload: &SlotUpload) -> Self {
+        Self { upload: upload.id, first_cached_vertex: upload.first_cached_vertex.unwrap_or(0), number: 0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ListedInstance {
+    pub drawn: Drawn,
+    /// Along the view, from the eye.
+    pub depth: f32,
+}
+
+struct BlendedSection {
+    key: DrawKey,
+    instance: ListedInstance,
+    queue: i32,
+    /// Its place in the order of listing, which breaks ties.
+    order: usize,
+}
+
+/// One batch, or one section of it, for some instances.
+pub(crate) struct Call {
+    pub variant: Variant,
+    pub key: DrawKey,
+    pub batch: usize,
+    pub sections: Range<usize>,
+    pub material: MaterialId,
+    /// Into the draw list's `instances`.
+    pub instances: Range<usize>,
+}
+
+/// Where the listed instances' addresses are, as a vertex attribute.
+#[derive(Clone, Copy)]
+pub(crate) struct AddressBuffer {
+    pub buffer: Buffer,
+    /// In bytes.
+    pub offset: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct DrawList {
+    opaque: Buckets<DrawKey, ListedInstance>,
+    blended: Vec<BlendedSection>,
+    pub calls: Vec<Call>,
+    /// The instances of all the calls.
+    pub instances: Vec<Drawn>,
+    pub addresses: Option<AddressBuffer>,
+    /// Counts the lists made.
+    pub serial: u64,
+    /// Working memory: the uniform palettes of one draw call.
+    pub staged_palettes: RefCell<Vec<Rows>>,
+}
+
+impl DrawKey {
+    /// The key of a chunk's instances, whole and at full detail.
+    #[inline]
+    pub fn of(chunk: &Chunk) -> Self {
+        Self {
+            group: chunk.drawn_group,
+            page: chunk.records.page as u32,
+            is_mirrored: false,
+            level: 0,
+            section: None,
+        }
+    }
+}
+
+impl DrawList {
+    pub fn clear(&mut self) {
+        self.opaque.clear();
+        self.blended.clear();
+        self.calls.clear();
+        self.instances.clear();
+        self.serial += 1;
+    }
+
+    pub fn release_memory(&mut self) {
+        *self = Self { serial: self.serial, ..Self::default() };
+    }
+
+    #[inline]
+    pub fn add_opaque(&mut self, key: DrawKey, instance: ListedInstance) {
+        self.opaque.push(key, instance);
+    }
+
+    pub fn add_blended(&mut self, key: DrawKey, instance: ListedInstance, queue: i32) {
+        self.blended.push(BlendedSection { key, instance, queue, order: self.blended.len() });
+    }
+
+    /// Turns what was added into calls: opaque ones by program, then blended ones by queue and from back to front.
+    pub fn make_calls(
+        &mut self,
+        gl: &Gl,
+        geometry: &mut Geometry,
+        uploads: &Uploads,
+        look: &Look,
+        pool: Option<&dyn JobPool>,
+    ) -> Result<()> {
+        let mut maker = CallMaker { gl, geometry, uploads, goal: Goal::Pixels(look), calls: &mut self.calls };
+        for (key, listed) in self.opaque.iter() {
+            maker.add(key, append_nearest_first(pool, listed, &mut self.instances))?;
+        }
+        maker.calls.sort_unstable_by_key(|call| {
+            (call.variant, call.key.level, call.instances.start, call.material, call.batch)
+        });
+
+        self.blended.sort_unstable_by(|a, b| {
+            a.queue
+                .cmp(&b.queue)
+                .then(b.instance.depth.total_cmp(&a.instance.depth))
+                .then(a.order.cmp(&b.order))
+        });
+        for run in self.blended.chunk_by(|a, b| a.key == b.key) {
+            let first = self.instances.len();
+            self.instances.extend(run.iter().map(|section| section.instance.drawn));
+            maker.add(run[0].key, first..self.instances.len())?;
+        }
+        Ok(())
+    }
+
+    /// Starts afresh with calls that deform every batch of some uploaded instances. Neighbours that are alike
+    /// share their calls.
+    pub fn list_captures(
+        &mut self,
+        gl: &Gl,
+        geometry: &mut Geometry,
+        uploads: &Uploads,
+        output: Output,
+        instances: &[Drawn],
+    ) -> Result<()> {
+        self.clear();
+        let key_of = |drawn: &Drawn| {
+            let chunk = uploads.chunk(drawn.upload);
+            DrawKey { group: chunk.group, ..DrawKey::of(chunk) }
+        };
+        let mut maker =
+            CallMaker { gl, geometry, uploads, goal: Goal::Vertices(output), calls: &mut self.calls };
+        for alike in instances.chunk_by(|a, b| key_of(a) == key_of(b)) {
+            let first = self.instances.len();
+            self.instances.extend(alike);
+            maker.add(key_of(&alike[0]), first..self.instances.len())?;
+        }
+        Ok(())
+    }
+
+    /// Makes the calls that read the skin cache do so through its buffer texture.
+    pub fn use_cache_texture(&mut self) {
+        for call in &mut self.calls {
+            call.variant = call.variant.with_cache_texture();
+        }
+    }
+
+    /// GL 3.3 has no base instance, so each listed instance carries its own addresses.
+    pub fn write_addresses(
+        &mut self,
+        gl: &Gl,
+        uploads: &mut Uploads,
+        pool: Option<&dyn JobPool>,
+    ) -> Result<()> {
+        if self.instances.is_empty() {
+            return Ok(());
+        }
+        let stream = uploads.streams.get_mut(StreamKind::Attribute);
+        let span = stream.reserve(gl, self.instances.len(), 1)?;
+        if span.count < self.instances.len() {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format_args!("one pass is limited to {} instances", stream.limit),
+            ));
+        }
+
+        self.addresses =
+            Some(AddressBuffer { buffer: stream.buffer(span.page), offset: span.start * size_of::<Texel>() });
+        let chunks = &uploads.chunks;
+        stream.fill(gl, span, |texels| {
+            let mut jobs = self.instances.chunks(JOB_SIZE).zip(texels.chunks_mut(JOB_SIZE));
+            run_jobs(
+                pool,
+                jobs.len(),
+                || jobs.next(),
+                |(drawn, texels)| write_addresses(chunks, drawn, texels),
+            );
+        })
+    }
+}
+
+fn write_addresses(chunks: &[Chunk], instances: &[Drawn], texels: &mut [Texel]) {
+    for (texel, &Drawn { upload, first_cached_vertex, number }) in texels.iter_mut().zip(instances) {
+        let chunk = &chunks[upload.chunk as usize];
+        *texel = bytemuck::cast([
+            chunk.record(upload.index),
+            chunk.palette(upload.index),
+            first_cached_vertex,
+            number,
+        ]);
+    }
+}
+
+/// Appends instances roughly from front to back, and returns where they went. Each job orders its own: so many
+/// at one level of detail are too small on the screen for their order to spare much shading.
+fn append_nearest_first(
+    pool: Option<&dyn JobPool>,
+    listed: &[ListedInstance],
+    drawn: &mut Vec<Drawn>,
+) -> Range<usize> {
+    let first = drawn.len();
+    drawn.resize(first + listed.len(), Drawn::default());
+    let mut jobs = listed.chunks(JOB_SIZE).zip(drawn[first..].chunks_mut(JOB_SIZE));
+    run_jobs(
+        pool,
+        jobs.len(),
+        || jobs.next(),
+        |(listed, ordered)| {
+            order_nearest_first(listed, ordered, |instance| instance.depth, |instance| instance.drawn);
+        },
+    );
+    first..drawn.len()
+}
+
+struct CallMaker<'a> {
+    gl: &'a Gl,
+    geometry: &'a mut Geometry,
+    uploads: &'a Uploads,
+    goal: Goal<'a>,
+    calls: &'a mut Vec<Call>,
+}
+
+impl CallMaker<'_> {
+    /// Adds the calls for the instances of one key. Of a whole model, a picture takes the batches that its pass draws.
+    fn add(&mut self, key: DrawKey, instances: Range<usize>) -> Result<()> {
+        if let Some(SectionIndex { batch, section }) = key.section {
+            return self.add_call(key, batch as usize, section as usize..section as usize + 1, instances);
+        }
+        let asset = self.uploads.groups[key.group as usize].model.asset();
+        for (index, batch) in asset.batches.iter().enumerate() {
+            let material = &asset.materials[batch.sections[0].material.index()];
+            let is_wanted = match self.goal {
+                Goal::Pixels(look) => look.pass.draws(material),
+                Goal::Vertices(_) => true,
+            };
+            if is_wanted {
+                self.add_call(key, index, 0..batch.sections.len(), instances.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_call(
+        &mut self,
+        key: DrawKey,
+        batch: usize,
+        sections: Range<usize>,
+        instances: Range<usize>,
+    ) -> Result<()> {
+        let group = &self.uploads.groups[key.group as usize];
+        let asset = group.model.asset();
+        let material = asset.batches[batch].sections[sections.start].material;
+        let gpu_batch = self.geometry.get(self.gl, &asset.batches[batch])?;
+        let extent = if key.section.is_some() { Extent::Section } else { Extent::Batch };
+        let variant = Variant::new(self.goal, group, gpu_batch, &asset.materials[material.index()], extent);
+        self.calls.push(Call { variant, key, batch, sections, material, instances });
+        Ok(())
+    }
+}
+
+/// Where a call's batch is in the skin cache, for one of its instances.
+pub(crate) fn cached_range(uploads: &Uploads, call: &Call, drawn: &Drawn) -> Range<usize> {
+    let first = drawn.first_cached_vertex as usize;
+    let first_vertices = &uploads.groups[call.key.group as usize].model.prepared.first_vertices;
+    first + first_vertices[call.batch]..first + first_vertices[call.batch + 1]
+}
+
+/// Fills `ordered`, which is as long as `items`, with the `value` of each item.
+fn order_nearest_first<Item, Value>(
+    items: &[Item],
+    ordered: &mut [Value],
+    depth: impl Fn(&Item) -> f32,
+    value: impl Fn(&Item) -> Value,
+) {
+    let step = |item: &Item| (depth(item).max(f32::MIN_POSITIVE).to_bits() >> DEPTH_BAND_SHIFT) as usize;
+    let farthest = items.iter().map(step).max().unwrap_or(0);
+    let band = |item: &Item| (step(item) + DEPTH_BANDS - 1).saturating_sub(farthest);
+
+    let mut counts = [0; DEPTH_BANDS];
+    for item in items {
+        counts[band(item)] += 1;
+    }
+    let mut next_in_band = [0; DEPTH_BANDS];
+    for band in 1..DEPTH_BANDS {
+        next_in_band[band] = next_in_band[band - 1] + counts[band - 1];
+    }
+
+    for item in items {
+        let next = &mut next_in_band[band(item)];
+        ordered[*next] = value(item);
+        *next += 1;
+    }
+}

@@ -1,0 +1,133 @@
+//! The list stage: culls again with the posed boxes, and groups what is left for instanced draws.
+
+use super::draw_list::{DrawKey, DrawList, Drawn, ListedInstance, SectionIndex};
+use crate::render::known_scenes::SceneRecords;
+use crate::render::pass::Pass;
+use crate::render::pose::results::{FramePoses, PoseOutline};
+use crate::render::upload::uploads::{UploadId, Uploads};
+use crate::scene::Scene;
+use crate::visibility::{Frustum, View, VisibleSet};
+use glam::Affine3A;
+
+/// The input of the list stage.
+pub(crate) struct Lister<'a> {
+    pub scene: &'a Scene,
+    pub uploads: &'a Uploads,
+    pub poses: &'a FramePoses,
+    pub view: &'a View,
+    pub pass: &'a Pass,
+}
+
+impl Lister<'_> {
+    /// Starts `list` afresh with those of the `visible` instances, all uploaded, whose pose is in view. Returns
+    /// how many of them no earlier draw of the frame has shown.
+    pub fn list(&self, visible: &VisibleSet, records: &mut SceneRecords, list: &mut DrawList) -> usize {
+        list.clear();
+        let frustum = Frustum::new(self.view);
+        let sorts = self.pass.sorts();
+        let uses_identity = self.pass.uses_identity();
+        let needs_numbers = uses_identity || self.scene.may_use_identity;
+        let mut newly_shown = 0;
+
+        for candidate in visible.parts().flatten() {
+            let slot = candidate.slot as usize;
+            let summary = &self.scene.summaries[slot];
+            let upload = &mut records.uploads[slot];
+            if !candidate.is_inside
+                && !self.sees_pose(&frustum, slot, upload.id, &records.carried.world(self.scene, slot))
+            {
+                continue;
+            }
+            if upload.shown_in_frame != records.frame_count {
+                upload.shown_in_frame = records.frame_count;
+                newly_shown += 1;
+            }
+
+            let mut level = candidate.level;
+            if upload.first_cached_vertex.is_some() {
+                // The cache has none of the vertices that coarser levels have moved.
+                level = level.min(summary.model.asset().levels.unmoved);
+            }
+            let key = DrawKey {
+                level,
+                is_mirrored: upload.is_mirrored,
+                ..DrawKey::of(self.uploads.chunk(upload.id))
+            };
+            let mut listed = ListedInstance { drawn: Drawn::of(upload), depth: candidate.depth };
+            if needs_numbers {
+                listed.drawn.number = self.scene.instances[slot].id.number();
+            }
+            if (sorts && summary.model.prepared.has_blended)
+                || uses_identity
+                || upload.is_split
+                || candidate.hides_parts
+            {
+                self.list_sections(
+                    &frustum,
+                    slot,
+                    &records.carried.world(self.scene, slot),
+                    key,
+                    listed,
+                    list,
+                );
+            } else {
+                list.add_opaque(key, listed);
+            }
+        }
+        newly_shown
+    }
+
+    fn outline(&self, upload: UploadId) -> &PoseOutline {
+        let chunk = self.uploads.chunk(upload);
+        &self.poses.outlines.starting_at(chunk.first_results.outline)[chunk.result(upload.index)]
+    }
+
+    fn sees_pose(&self, frustum: &Frustum, slot: usize, upload: UploadId, world: &Affine3A) -> bool {
+        let margin = self.scene.instances[slot].margin();
+        self.outline(upload).bounds.is_none_or(|bounds| frustum.sees(&bounds.padded(margin), world))
+    }
+
+    /// Lists an instance section by section, each with its own winding and, if blended, its own depth.
+    fn list_sections(
+        &self,
+        frustum: &Frustum,
+        slot: usize,
+        world: &Affine3A,
+        whole: DrawKey,
+        listed: ListedInstance,
+        list: &mut DrawList,
+    ) {
+        let instance = &self.scene.instances[slot];
+        let model = &instance.model;
+        let asset = model.asset();
+        let upload = listed.drawn.upload;
+        let has_poses = self.outline(upload).needs_sections(model);
+        let chunk = self.uploads.chunk(upload);
+        let first_pose =
+            chunk.first_results.section + chunk.result(upload.index) * model.prepared.section_centers.len();
+        let mut poses = self.poses.sections.starting_at(first_pose).iter();
+
+        for (batch, batch_index) in asset.batches.iter().zip(0..) {
+            for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut poses) {
+                let is_hidden = instance.hidden().contains(section)
+                    || (has_poses && pose.is_switched_off)
+                    || section.layer_mask & self.view.layer_mask == 0;
+                let material = &asset.materials[section.material.index()];
+                if is_hidden || !self.pass.draws(material) {
+                    continue;
+                }
+                let key = DrawKey {
+                    is_mirrored: whole.is_mirrored != (has_poses && pose.is_mirrored),
+                    section: Some(SectionIndex { batch: batch_index, section: section_index }),
+                    ..whole
+                };
+                if self.pass.sorts() && material.is_blended() {
+                    let depth = frustum.depth_of(world.transform_point3(pose.center));
+                    list.add_blended(key, ListedInstance { depth, ..listed }, material.render_queue);
+                } else {
+                    list.add_opaque(key, listed);
+                }
+            }
+        }
+    }
+}

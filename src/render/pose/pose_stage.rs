@@ -1,0 +1,279 @@
+//! Poses instances of one model, in batches, on the job pool if there is one.
+
+use super::kept::{KeptPose, PoseAction};
+use super::results::{FramePoses, OutputSize, PoseOutline, PoseOutput, SectionPose};
+use crate::model::Model;
+use crate::pose::{
+    BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, needs_drivers, run_jobs,
+};
+use crate::render::known_scenes::SceneRecords;
+use crate::scene::{Mount, Scene};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// Instances that one job poses.
+const JOB_SIZE: usize = 512;
+
+/// One instance on its way through the pose stage.
+pub(crate) struct PoseRequest {
+    pub slot: u32,
+    pub action: PoseAction,
+    /// Whether its posed box is wanted.
+    pub needs_bounds: bool,
+    /// The nodes of the attachment tree that it carries.
+    pub carried: Range<u32>,
+    /// The pose that `action` reads or writes.
+    pub kept: Option<Box<KeptPose>>,
+}
+
+impl PoseRequest {
+    fn needs_posing(&self) -> bool {
+        matches!(self.action, PoseAction::PoseSteady | PoseAction::Pose | PoseAction::PoseAndKeep)
+    }
+}
+
+/// The input of the pose stage.
+pub(crate) struct PoseStage<'a> {
+    /// The instances must have caught up with the clock.
+    pub scene: &'a Scene,
+    pub model: &'a Model,
+    /// The rig to pose, if it is not the whole.
+    pub reduction: Option<&'a Reduction>,
+    /// 2 if the previous frame's poses are wanted too.
+    pub frame_count: usize,
+}
+
+impl PoseStage<'_> {
+    /// The room that these requests take in a [`PoseOutput`].
+    #[inline]
+    pub fn output_size(&self, requests: &[PoseRequest]) -> OutputSize {
+        let poses = requests.len() * self.frame_count;
+        OutputSize {
+            instances: requests.len(),
+            bones: poses
+                * self.reduction.map_or(self.model.asset().bones.len(), |reduction| reduction.bones.len()),
+            morph_weights: poses * self.model.morphs().len(),
+            sections: requests.len() * self.model.prepared.section_centers.len(),
+            mounts: requests.iter().map(|request| request.carried.len()).sum(),
+        }
+    }
+
+    pub fn run(&self, pool: Option<&dyn JobPool>, requests: &mut [PoseRequest], mut output: PoseOutput) {
+        let mut job_requests = requests.chunks_mut(JOB_SIZE);
+        let job_count = job_requests.len();
+        let next_job = || {
+            let requests = job_requests.next()?;
+            Some((output.take(self.output_size(requests)), requests))
+        };
+        run_jobs(pool, job_count, next_job, |(output, requests)| self.run_job(requests, output));
+    }
+
+    fn run_job(&self, requests: &mut [PoseRequest], mut output: PoseOutput) {
+        for run in requests.chunk_by_mut(|a, b| a.needs_posing() == b.needs_posing()) {
+            if run[0].needs_posing() {
+                self.pose_all(run, &mut output);
+                continue;
+            }
+            for request in run {
+                let own = output.take(self.output_size(std::slice::from_ref(request)));
+                self.copy_known_pose(request, own);
+            }
+        }
+    }
+
+    fn pose_all(&self, requests: &mut [PoseRequest], output: &mut PoseOutput) {
+        self.prefetch(requests);
+        let rig = self.model.rig();
+        let drawn_joints = self.reduction.map_or(&rig.layout.skinned_joints, |reduction| &reduction.joints);
+        let is_enough = requests.iter().all(|request| self.has_needed_joints(request, drawn_joints));
+        let joints = if is_enough { drawn_joints } else { &rig.layout.all_joints };
+        let mut steady_recipes = Default::default();
+        BatchPoser::with(&rig, joints, self.reduction, |poser| {
+            for batch in requests.chunks_mut(LANES / self.frame_count) {
+                self.pose_batch(poser, batch, &mut steady_recipes);
+                self.copy_results(poser, batch, output);
+            }
+        });
+    }
+
+    /// Brings recipes into the CPU's cache. One tight loop waits for them all at once, where the batches would
+    /// wait for one after another. Safe Rust has no prefetch instruction.
+    fn prefetch(&self, requests: &[PoseRequest]) {
+        for request in requests.iter().filter(|request| request.action != PoseAction::PoseSteady) {
+            let recipe = &self.scene.instances[request.slot as usize].recipe;
+            let clip = recipe.mixer.playheads.last().map(|playhead| playhead.clip);
+            std::hint::black_box((clip, recipe.mixer.fade, recipe.controls().layers.len()));
+        }
+    }
+
+    /// Whether `joints` has those that matter although they may move no vertex: something may sit on one, an IK
+    /// chain end in one, or a driver read one.
+    #[inline]
+    fn has_needed_joints(&self, request: &PoseRequest, joints: &JointSet) -> bool {
+        let mut mounts =
+            request.carried.clone().filter_map(|node| self.scene.tree.nodes[node as usize].mount);
+        if !mounts.all(|mount| joints.includes[mount.joint.index()]) {
+            return false;
+        }
+        if request.action == PoseAction::PoseSteady {
+            return true;
+        }
+        let instance = &self.scene.instances[request.slot as usize];
+        let has_chains = |source: PoseSource| {
+            let controls = source.recipe.controls();
+            controls.constraints.iter().all(|constraint| constraint.can_be_solved_on(joints))
+                && !needs_drivers(&self.model.rig(), controls)
+        };
+        has_chains(instance.pose_source())
+            && (self.frame_count == 1 || has_chains(instance.previous_pose_source()))
+    }
+
+    /// Each request takes one lane for each frame. `steady_recipes` is working memory.
+    fn pose_batch(
+        &self,
+        poser: &mut BatchPoser,
+        requests: &[PoseRequest],
+        steady_recipes: &mut [Recipe; LANES],
+    ) {
+        let now = self.scene.clock.now();
+        let mut sources = SmallVec::<[PoseSource; LANES]>::new();
+        for (request, recipe) in requests.iter().zip(steady_recipes) {
+            let slot = request.slot as usize;
+            if request.action == PoseAction::PoseSteady {
+                self.scene.playbacks[slot].write_playheads(now, &mut recipe.mixer);
+                sources.push(PoseSource::without_world(recipe));
+                continue;
+            }
+            sources.push(self.scene.instances[slot].pose_source());
+            if self.frame_count > 1 {
+                sources.push(self.scene.instances[slot].previous_pose_source());
+            }
+        }
+
+        poser.pose(&sources);
+        if requests.iter().any(|request| request.needs_bounds) {
+            poser.enclose();
+        }
+    }
+
+    fn copy_results(&self, poser: &BatchPoser, requests: &mut [PoseRequest], output: &mut PoseOutput) {
+        let mut output = output.take(self.output_size(requests));
+        let morph_count = self.model.morphs().len();
+        if morph_count > 0 {
+            for (lane, weights) in output.morph_weights.chunks_mut(morph_count).enumerate() {
+                poser.copy_morph_weights(lane, weights);
+            }
+        }
+        for (index, request) in requests.iter_mut().enumerate() {
+            let lane = index * self.frame_count;
+            let palette = poser.palettes(lane..lane + 1);
+            let bounds = request.needs_bounds.then(|| poser.bounds(lane));
+            let outline = PoseOutline { bounds, is_mirrored: poser.is_mirrored(lane) };
+            output.outlines[index] = outline;
+            self.place_sections(
+                outline,
+                palette,
+                &output.morph_weights[lane * morph_count..],
+                &mut output.sections[index * self.model.prepared.section_centers.len()..],
+            );
+
+            for node in request.carried.clone() {
+                if let Some(Mount { joint, .. }) = self.scene.tree.nodes[node as usize].mount
+                    && let Some(mount) = output.mounts.split_off_first_mut()
+                {
+                    *mount = poser.joint(lane, joint);
+                }
+            }
+            if let Some(kept) = &mut request.kept {
+                kept.outline = outline;
+                palette.clone_into(&mut kept.palette);
+                output.morph_weights[lane * morph_count..][..morph_count].clone_into(&mut kept.morph_weights);
+            }
+        }
+        if !output.palettes.is_empty() {
+            output.palettes.copy_from_slice(poser.palettes(0..requests.len() * self.frame_count));
+        }
+    }
+
+    /// Gives the results of a request that has a kept pose, or needs none.
+    fn copy_known_pose(&self, request: &PoseRequest, output: PoseOutput) {
+        let Some(kept) = &request.kept else {
+            output.outlines[0] = PoseOutline { bounds: Some(self.model.bounds()), is_mirrored: false };
+            self.place_sections(
+                output.outlines[0],
+                &[],
+                &self.model.rest_pose().morph_weights,
+                output.sections,
+            );
+            return;
+        };
+        if !output.palettes.is_empty() {
+            output.palettes.copy_from_slice(&kept.palette);
+        }
+        output.morph_weights.copy_from_slice(&kept.morph_weights);
+        output.outlines[0] = kept.outline;
+        self.place_sections(kept.outline, &kept.palette, &kept.morph_weights, output.sections);
+    }
+
+    #[inline]
+    fn place_sections(
+        &self,
+        outline: PoseOutline,
+        palette: &[Rows],
+        weights: &[f32],
+        poses: &mut [SectionPose],
+    ) {
+        if outline.needs_sections(self.model) {
+            for (pose, section) in poses.iter_mut().zip(self.model.asset().sections()) {
+                *pose = SectionPose::new(section, palette, self.reduction);
+                pose.is_switched_off = self.model.asset().is_switched_off(section.part, weights);
+            }
+        }
+    }
+}
+
+/// Where palettes go.
+pub(crate) enum PaletteTarget<'a> {
+    Unwanted,
+    Stream(&'a mut [Rows]),
+    /// The frame's uniform palettes.
+    Uniform,
+}
+
+pub(crate) struct RunPoser<'a> {
+    pub stage: PoseStage<'a>,
+    pub pool: Option<&'a dyn JobPool>,
+    pub poses: &'a mut FramePoses,
+    pub records: &'a mut SceneRecords,
+}
+
+impl RunPoser<'_> {
+    pub fn pose(&mut self, requests: &mut [PoseRequest], target: PaletteTarget) {
+        let size = self.stage.output_size(requests);
+        let poses = &mut *self.poses;
+        let palettes = match target {
+            PaletteTarget::Unwanted => &mut [],
+            PaletteTarget::Stream(palettes) => palettes,
+            PaletteTarget::Uniform => poses.uniform_palettes.append(size.bones),
+        };
+        poses.mounts.clear();
+        let output = PoseOutput {
+            palettes,
+            outlines: poses.outlines.append(size.instances),
+            morph_weights: poses.morph_weights.append(size.morph_weights),
+            sections: poses.sections.append(size.sections),
+            mounts: poses.mounts.append(size.mounts),
+        };
+        self.stage.run(self.pool, requests, output);
+
+        let carried_nodes = requests.iter().flat_map(|request| request.carried.clone());
+        for (node, &mount) in carried_nodes.zip(poses.mounts.starting_at(0)) {
+            self.records.carried.set_mount(node, mount);
+        }
+        for request in requests {
+            if let Some(kept) = request.kept.take() {
+                self.records.kept.put_back(request.slot as usize, kept);
+            }
+        }
+    }
+}
