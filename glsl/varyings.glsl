@@ -42,5 +42,5 @@ flat RIGL_VARYING int rigl_first_weights;
 RIGL_VARYING float rigl_hull_width;
 #endif
 
-// The layer of the base-colour array.
-flat RIGL_VARYING float rigl_layer;
+// The image of the base-colour array.
+flat RIGL_VARYING float rigl_array_index;

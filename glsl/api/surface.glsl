@@ -154,7 +154,7 @@ vec3 rigl_normal() {
     return rigl_unit(tangent_frame * mapped, normal);
 }
 
-#include "layers.glsl"
+#include "lobes.glsl"
 #ifdef RIGL_TOON
 #include "toon_surface.glsl"
 #endif
@@ -186,7 +186,7 @@ RiglSurface rigl_surface() {
     surface.normal = rigl_normal();
     surface.unlit = RIGL_UNLIT;
     rigl_receiving_normal = rigl_geometry_normal();
-    rigl_read_layers();
+    rigl_read_lobes();
 #ifdef RIGL_TOON
     rigl_read_toon(surface.normal);
 #endif

@@ -40,9 +40,9 @@ const int RIGL_OCCLUSION_MAP = 3;
 const int RIGL_EMISSIVE_MAP = 4;
 
 // A map that the material lacks is white.
-#ifdef RIGL_LAYERED
+#ifdef RIGL_IMAGE_ARRAY
 uniform sampler2DArray rigl_base_color_map;
-#define RIGL_BASE_COLOR_UV vec3(rigl_map_uv(RIGL_BASE_COLOR_MAP), rigl_layer)
+#define RIGL_BASE_COLOR_UV vec3(rigl_map_uv(RIGL_BASE_COLOR_MAP), rigl_array_index)
 #else
 uniform sampler2D rigl_base_color_map;
 #define RIGL_BASE_COLOR_UV rigl_map_uv(RIGL_BASE_COLOR_MAP)
@@ -52,8 +52,8 @@ uniform sampler2D rigl_normal_map;
 uniform sampler2D rigl_occlusion_map;
 uniform sampler2D rigl_emissive_map;
 
-// `layer_uniforms` in Rust: three vectors of factors, and the UV transform of each optional map.
-uniform vec4 rigl_material_layers[29];
+// `lobe_uniforms` in Rust: three vectors of factors, and the UV transform of each optional map.
+uniform vec4 rigl_lobes[29];
 const int RIGL_FIRST_OPTIONAL_UV_TRANSFORM = 3;
 
 // The UVs of the set that the first row of a transform names.
@@ -86,10 +86,10 @@ vec2 rigl_transformed_uv(vec4 u_row, vec4 v_row) {
     return placed;
 }
 
-// Where this fragment reads the map at some place in `Material::layer_maps`.
+// Where this fragment reads the map at some place in `Material::optional_maps`.
 vec2 rigl_optional_uv(int map) {
     int first = RIGL_FIRST_OPTIONAL_UV_TRANSFORM + RIGL_VECTORS_PER_UV_TRANSFORM * map;
-    return rigl_transformed_uv(rigl_material_layers[first], rigl_material_layers[first + 1]);
+    return rigl_transformed_uv(rigl_lobes[first], rigl_lobes[first + 1]);
 }
 
 // Where this fragment reads a map.

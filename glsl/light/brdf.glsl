@@ -56,7 +56,7 @@ float rigl_coat_reflectance(vec3 to_eye) {
     return rigl_coat * mix(RIGL_DIELECTRIC_REFLECTANCE, 1.0, grazing);
 }
 
-// The BRDF of the glTF 2.0 specification's appendix B and of the material's layers, times the cosine.
+// The BRDF of the glTF 2.0 specification's appendix B and of the material's lobes, times the cosine.
 vec3 rigl_brdf(RiglSurface surface, vec3 to_eye, vec3 to_light) {
     vec3 halfway = rigl_unit(to_eye + to_light, surface.normal);
     float highlight = rigl_highlight(surface.roughness, surface.normal, to_eye, to_light, halfway);

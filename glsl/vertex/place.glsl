@@ -34,7 +34,7 @@ mat3x4 rigl_instance_transform(int frames_ago) {
     return rows;
 }
 
-// Hands on the UVs, the colour and the layer, with defaults for those that the batch lacks.
+// Hands on the UVs, the colour and the array index, with defaults for those that the batch lacks.
 void rigl_output_material_attributes() {
     rigl_vertex_uvs = vec4(0.0);
     rigl_vertex_color = vec4(1.0);
@@ -48,8 +48,8 @@ void rigl_output_material_attributes() {
 #ifdef RIGL_HAS_COLOR
     rigl_vertex_color = rigl_in_color;
 #endif
-#ifdef RIGL_LAYERED
-    rigl_layer = float(rigl_in_layer);
+#ifdef RIGL_IMAGE_ARRAY
+    rigl_array_index = float(rigl_in_array_index);
 #endif
 }
 

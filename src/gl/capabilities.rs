@@ -2,7 +2,7 @@
 
 use super::profile::Profile;
 use crate::error::{Error, ErrorKind, Result};
-use crate::shader::{ExpandedShader, ShaderSource};
+use crate::shader::{ExpandedShader, Preamble, ShaderSource};
 use glow::HasContext;
 use std::ffi::CStr;
 
@@ -46,15 +46,16 @@ pub struct Capabilities {
     /// Whether the host may have called `glClipControl`.
     pub(super) clip_control: bool,
     pub(crate) profile: Profile,
+    preamble: Preamble,
     /// Whether the driver may crash on an upload while a buffer texture is bound.
     pub(super) is_apple: bool,
 }
 
 impl Capabilities {
-    /// Resolves a shader's includes for this context. On ES and WebGL that also gives it the context's
-    /// `#version` and high precision; elsewhere it is [`ShaderSource::expand`].
+    /// Resolves a shader's includes for this context. On ES and WebGL that also gives it the context's `#version` and
+    /// high precision. The error for a missing file or a cycle shows the include chain.
     pub fn expand(&self, source: &ShaderSource) -> Result<ExpandedShader> {
-        source.expand_with(&self.profile.preamble())
+        source.expand(&self.preamble)
     }
 
     /// EGL gives an address for any name, and other loaders may hold back what the version promises. So a
@@ -118,6 +119,7 @@ impl Capabilities {
                 || has_extension("GL_ARB_clip_control")
                 || has_extension("GL_EXT_clip_control"),
             is_apple: cfg!(target_os = "macos") || vendor.starts_with("Apple"),
+            preamble: profile.preamble(),
             profile,
         }
     }

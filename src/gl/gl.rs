@@ -1,8 +1,10 @@
 //! The handle on the host's context. The other files of `gl` add its methods.
 
 use super::capabilities::Capabilities;
+use super::platform::Platform;
 use super::platform::functions::Functions;
-use super::platform::{Connection, Platform};
+#[cfg(not(target_arch = "wasm32"))]
+use super::platform::{Loader, load_functions, require_version, version_string};
 use super::state::journal::Journal;
 use crate::error::{Error, ErrorKind, Result};
 use std::cell::RefCell;
@@ -19,10 +21,49 @@ pub(crate) struct Gl {
 }
 
 impl Gl {
-    /// Whoever made the connection has vouched that its context is current whenever the result is used.
-    pub fn new(connection: Connection) -> Self {
-        let Connection { capabilities, platform, raw, functions } = connection;
+    fn new(raw: glow::Context, capabilities: Capabilities, functions: Functions, platform: Platform) -> Self {
         Self { capabilities, platform, raw, functions, journal: RefCell::default(), not_send: PhantomData }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Gl {
+    /// # Safety
+    /// `loader` must give the functions of a context that is current on this thread whenever the result is used.
+    pub unsafe fn from_loader(loader: Loader) -> Result<Self> {
+        // SAFETY: the caller vouches for the loader.
+        let version = unsafe { version_string(loader) }?;
+        require_version(version.as_deref())?;
+
+        // SAFETY: glow panics without a context or on an old one, and the version check rules both out.
+        let raw = unsafe { glow::Context::from_loader_function_cstr(&mut *loader) };
+        let capabilities = Capabilities::query(&raw, |name| !loader(name).is_null());
+        // SAFETY: the caller vouches for the loader.
+        let functions = unsafe { load_functions(&raw, &capabilities.profile, loader) }?;
+        Ok(Self::new(raw, capabilities, functions, Platform))
+    }
+
+    /// Only WebGL tells of a lost context, and gives it back.
+    pub fn restored(&self) -> Result<Option<Self>> {
+        Ok(None)
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Gl {
+    pub fn from_webgl2(context: &web_sys::WebGl2RenderingContext) -> Result<Self> {
+        Platform::new(context).map(Self::on_platform)
+    }
+
+    /// A new handle if the context was lost and is back, and an error while it is lost.
+    pub fn restored(&self) -> Result<Option<Self>> {
+        self.platform.has_lost_objects().then(|| self.platform.restored().map(Self::on_platform)).transpose()
+    }
+
+    fn on_platform(platform: Platform) -> Self {
+        let raw = glow::Context::from_webgl2_context(platform.context.clone());
+        let capabilities = Capabilities::query(&raw, |_| false);
+        Self::new(raw, capabilities, Functions::default(), platform)
     }
 }
 

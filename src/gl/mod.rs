@@ -1,11 +1,11 @@
 //! Safe calls over one GL context. Knows nothing of rigs, and holds the library's GL `unsafe`.
 //!
-//! Every block here relies on the contract of [`Gl::new`]: the context is current, and has GL 3.3 or ES 3.0.
+//! Every block here relies on the contract of `Gl::from_loader`: the context is current, and has GL 3.3 or ES 3.0.
 //! A `SAFETY` comment adds only what else a call needs.
 
 mod buffer;
 mod capabilities;
-mod depth_layers;
+mod depth_array;
 mod draw;
 mod fence;
 mod gl;
@@ -30,12 +30,11 @@ pub use ring::UploadMode;
 pub use state::raster::{Blend, DepthTest};
 
 pub(crate) use buffer::Buffer;
-pub(crate) use depth_layers::DepthLayers;
+pub(crate) use depth_array::DepthArray;
 pub(crate) use draw::{IdleTarget, Primitive};
 pub(crate) use gl::Gl;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use platform::SystemLoader;
-pub(crate) use platform::connect;
 pub(crate) use program::{Program, Stage, Uniform};
 pub(crate) use receipts::{Receipt, Receipts};
 pub(crate) use reflection::{Declared, UniformType};

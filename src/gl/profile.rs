@@ -112,13 +112,18 @@ impl Profile {
         }
     }
 
-    /// Only desktop GL has timestamps, conditional rendering, clip distances and a restart index of one's choice.
+    /// Only desktop GL has timestamps, clip distances and a restart index of one's choice.
     pub(super) fn is_desktop(&self) -> bool {
         self.dialect == Dialect::Desktop
     }
 
     pub(super) fn is_desktop_from(&self, version: (u32, u32)) -> bool {
         self.is_desktop() && self.version >= version
+    }
+
+    /// Whether the host's conditional rendering may discard captures and dispatches.
+    pub fn may_discard_work(&self) -> bool {
+        self.is_desktop()
     }
 
     pub(super) fn has_texture_buffers(&self) -> bool {

@@ -23,8 +23,7 @@ pub(crate) struct Receipts {
 
 struct Pending {
     number: u64,
-    /// `None` where nothing can discard work.
-    buffer: Option<Buffer>,
+    buffer: Buffer,
     fence: Option<Fence>,
 }
 
@@ -45,12 +44,6 @@ impl Receipts {
         offset: usize,
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        if !gl.capabilities.profile.is_desktop() {
-            work()?;
-            self.pending.push_back(Pending { number, buffer: None, fence: None });
-            return Ok(());
-        }
-
         let marker = match self.marker {
             Some(marker) => marker,
             None => *self.marker.insert(gl.static_buffer(&MARKER)?),
@@ -60,7 +53,7 @@ impl Receipts {
 
         let buffer = self.spare_buffers.pop().map_or_else(|| gl.dynamic_buffer(MARKER.len()), Ok)?;
         gl.copy_buffer(target, offset, buffer, 0..MARKER.len());
-        self.pending.push_back(Pending { number, buffer: Some(buffer), fence: Fence::new(gl) });
+        self.pending.push_back(Pending { number, buffer, fence: Fence::new(gl) });
         Ok(())
     }
 
@@ -72,15 +65,13 @@ impl Receipts {
         if let Some(fence) = fence {
             fence.delete(gl);
         }
-        self.spare_buffers.extend(buffer);
-        Some(Receipt { number, has_run: buffer.is_none_or(|buffer| has_lost_marker(gl, buffer)) })
+        self.spare_buffers.push(buffer);
+        Some(Receipt { number, has_run: has_lost_marker(gl, buffer) })
     }
 
     pub fn destroy(self, gl: &Gl) {
         for Pending { buffer, fence, .. } in self.pending {
-            if let Some(buffer) = buffer {
-                gl.delete_buffer(buffer);
-            }
+            gl.delete_buffer(buffer);
             if let Some(fence) = fence {
                 fence.delete(gl);
             }

@@ -52,9 +52,9 @@ pub(crate) struct RgbaPixels<'a> {
     pub width: u32,
     pub height: u32,
     /// The number of images in an array texture, or `None` for a 2D texture.
-    pub layers: Option<u32>,
+    pub array_length: Option<u32>,
     pub srgb: bool,
-    /// Tight rows, one layer after another.
+    /// Tight rows, one image after another.
     pub bytes: &'a [u8],
 }
 
@@ -75,10 +75,11 @@ impl Gl {
 
     /// A mipmapped 2D texture, or an array of them.
     pub fn image_texture(&self, pixels: &RgbaPixels) -> Result<TextureObject> {
-        let count = pixels.width as usize * pixels.height as usize * pixels.layers.unwrap_or(1) as usize;
+        let count =
+            pixels.width as usize * pixels.height as usize * pixels.array_length.unwrap_or(1) as usize;
         assert_eq!(pixels.bytes.len(), count * RGBA8_BYTES);
 
-        let target = if pixels.layers.is_some() { glow::TEXTURE_2D_ARRAY } else { glow::TEXTURE_2D };
+        let target = if pixels.array_length.is_some() { glow::TEXTURE_2D_ARRAY } else { glow::TEXTURE_2D };
         let texture = self.empty_texture(target)?;
 
         let gl = &self.raw;
@@ -89,8 +90,8 @@ impl Gl {
         let data = PixelUnpackData::Slice(Some(pixels.bytes));
         // SAFETY: the rows are tight, and the length was checked above.
         unsafe {
-            if let Some(layers) = pixels.layers {
-                let depth = layers as i32;
+            if let Some(length) = pixels.array_length {
+                let depth = length as i32;
                 gl.tex_image_3d(target, 0, storage, width, height, depth, 0, glow::RGBA, gl_type, data);
             } else {
                 gl.tex_image_2d(target, 0, storage, width, height, 0, glow::RGBA, gl_type, data);
@@ -102,7 +103,7 @@ impl Gl {
 
     /// A 2D texture of one linear pixel.
     pub fn solid_texture(&self, rgba: [u8; RGBA8_BYTES]) -> Result<TextureObject> {
-        self.image_texture(&RgbaPixels { width: 1, height: 1, layers: None, srgb: false, bytes: &rgba })
+        self.image_texture(&RgbaPixels { width: 1, height: 1, array_length: None, srgb: false, bytes: &rgba })
     }
 
     /// A texture that holds `texels` for `texelFetch`.

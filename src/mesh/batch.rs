@@ -73,7 +73,7 @@ pub struct Batch {
     /// The levels of detail after the first, from fine to coarse.
     pub(crate) coarser_levels: Vec<Level>,
     /// The sections' distinct materials, in order: more than one only under a texture array.
-    pub(crate) layers: Vec<MaterialId>,
+    pub(crate) materials: Vec<MaterialId>,
     pub(super) prefers_strips: bool,
     /// Vertex cache misses before the triangles were reordered.
     pub(crate) misses_as_given: usize,
@@ -131,7 +131,7 @@ impl Batch {
             sections: Vec::new(),
             section_starts: vec![0],
             coarser_levels: Vec::new(),
-            layers: materials.into_iter().collect(),
+            materials: materials.into_iter().collect(),
             prefers_strips,
             misses_as_given: 0,
             bones: 0..0,

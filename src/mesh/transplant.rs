@@ -31,7 +31,7 @@ impl Batch {
         let mut batch = self.clone();
         batch.coarser_levels =
             new.levels.iter().map(|&level| self.transformed_level(level, &transform.matrix3)).collect();
-        for material in &mut batch.layers {
+        for material in &mut batch.materials {
             *material = new.materials[material.index()];
         }
 

@@ -109,7 +109,7 @@ impl Asset {
     /// A texture array stands for materials that differ only in their image, which no longer holds once one is changed.
     pub fn drop_texture_arrays_of(&mut self, material: MaterialId) {
         for (batch, array) in self.batches.iter().zip(&mut self.arrays) {
-            if batch.layers.contains(&material) {
+            if batch.materials.contains(&material) {
                 *array = None;
             }
         }

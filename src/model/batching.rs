@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 /// How many bones a one-byte index can tell apart.
 const BONES_PER_BLOCK: u32 = 256;
-/// The fewest layers that GL 3.3 guarantees.
-const MAX_LAYERS: usize = 256;
+/// The length of an array that GL 3.3 guarantees.
+const MOST_ARRAY_IMAGES: usize = 256;
 /// A material is compared with only this many of the latest arrays, which keeps the search linear.
 const ARRAYS_SEARCHED: usize = 64;
 
@@ -166,7 +166,7 @@ fn add_bone(bones: &mut Vec<Bone>, bone: Bone) -> u32 {
 struct PlannedArray {
     /// Its first material.
     representative: MaterialId,
-    layer_count: usize,
+    image_count: usize,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -182,7 +182,7 @@ fn array_representatives(materials: &[Material]) -> Vec<MaterialId> {
 
     for (index, material) in materials.iter().enumerate() {
         let id = MaterialId(index as u32);
-        let representative = match layer_size(material) {
+        let representative = match array_image_size(material) {
             Some(size) => assign_to_array(arrays_by_size.entry(size).or_default(), id, materials),
             None => id,
         };
@@ -193,20 +193,20 @@ fn array_representatives(materials: &[Material]) -> Vec<MaterialId> {
 
 /// The base-colour images of a batch as one array, if it has several materials.
 pub(super) fn array_for_batch(batch: &Batch, materials: &[Material]) -> Option<Image> {
-    if batch.layers.len() <= 1 {
+    if batch.materials.len() <= 1 {
         return None;
     }
 
-    let mut layers = Vec::with_capacity(batch.layers.len());
-    for material in &batch.layers {
+    let mut images = Vec::with_capacity(batch.materials.len());
+    for material in &batch.materials {
         let map = materials[material.index()].base_color_map.as_ref()?;
-        layers.push(map.image.clone());
+        images.push(map.image.clone());
     }
-    Some(Image { data: Arc::new(ImageData::Layers(layers)) })
+    Some(Image { data: Arc::new(ImageData::Array(images)) })
 }
 
-/// The size of a material's base-colour image, if that image can be a layer of an array.
-fn layer_size(material: &Material) -> Option<ImageSize> {
+/// The size of a material's base-colour image, if that can be part of an array.
+fn array_image_size(material: &Material) -> Option<ImageSize> {
     if material.is_blended() {
         return None;
     }
@@ -218,18 +218,18 @@ fn layer_size(material: &Material) -> Option<ImageSize> {
     }
 }
 
-/// Gives a material a layer in one of `arrays`, or in a new one. Returns that array's representative.
+/// Gives a material a place in one of `arrays`, or in a new one. Returns that array's representative.
 fn assign_to_array(arrays: &mut Vec<PlannedArray>, id: MaterialId, materials: &[Material]) -> MaterialId {
     let material = &materials[id.index()];
     for array in arrays.iter_mut().rev().take(ARRAYS_SEARCHED) {
-        let has_room = array.layer_count < MAX_LAYERS;
+        let has_room = array.image_count < MOST_ARRAY_IMAGES;
         if has_room && differ_only_in_image(material, &materials[array.representative.index()]) {
-            array.layer_count += 1;
+            array.image_count += 1;
             return array.representative;
         }
     }
 
-    arrays.push(PlannedArray { representative: id, layer_count: 1 });
+    arrays.push(PlannedArray { representative: id, image_count: 1 });
     id
 }
 

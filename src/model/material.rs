@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 /// How many sets of texture coordinates a mesh can have.
 const UV_SET_COUNT: usize = 2;
-pub(crate) const LAYER_MAP_COUNT: usize = 13;
+pub(crate) const OPTIONAL_MAP_COUNT: usize = 13;
 
 /// What the base colour's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -144,20 +144,20 @@ impl Material {
         ]
     }
 
-    /// The maps of the layers and of toon shading, in the order of their samplers.
-    pub(crate) fn layer_maps(&self) -> [MaterialMap<'_>; LAYER_MAP_COUNT] {
+    /// The maps of the lobes and of toon shading, in the order of their samplers.
+    pub(crate) fn optional_maps(&self) -> [MaterialMap<'_>; OPTIONAL_MAP_COUNT] {
         let specular = self.specular.as_ref();
         let coat = self.clearcoat.as_ref();
         let sheen = self.sheen.as_ref();
         let toon = self.toon.as_ref();
         [
-            MaterialMap { texture: specular.and_then(|layer| layer.map.as_ref()), is_srgb: false },
-            MaterialMap { texture: specular.and_then(|layer| layer.color_map.as_ref()), is_srgb: true },
-            MaterialMap { texture: coat.and_then(|layer| layer.map.as_ref()), is_srgb: false },
-            MaterialMap { texture: coat.and_then(|layer| layer.roughness_map.as_ref()), is_srgb: false },
-            MaterialMap { texture: coat.and_then(|layer| layer.normal_map.as_ref()), is_srgb: false },
-            MaterialMap { texture: sheen.and_then(|layer| layer.color_map.as_ref()), is_srgb: true },
-            MaterialMap { texture: sheen.and_then(|layer| layer.roughness_map.as_ref()), is_srgb: false },
+            MaterialMap { texture: specular.and_then(|lobe| lobe.map.as_ref()), is_srgb: false },
+            MaterialMap { texture: specular.and_then(|lobe| lobe.color_map.as_ref()), is_srgb: true },
+            MaterialMap { texture: coat.and_then(|lobe| lobe.map.as_ref()), is_srgb: false },
+            MaterialMap { texture: coat.and_then(|lobe| lobe.roughness_map.as_ref()), is_srgb: false },
+            MaterialMap { texture: coat.and_then(|lobe| lobe.normal_map.as_ref()), is_srgb: false },
+            MaterialMap { texture: sheen.and_then(|lobe| lobe.color_map.as_ref()), is_srgb: true },
+            MaterialMap { texture: sheen.and_then(|lobe| lobe.roughness_map.as_ref()), is_srgb: false },
             MaterialMap { texture: toon.and_then(|toon| toon.shade_map.as_ref()), is_srgb: true },
             MaterialMap { texture: toon.and_then(|toon| toon.shift_map.as_ref()), is_srgb: false },
             MaterialMap { texture: toon.and_then(|toon| toon.matcap_map.as_ref()), is_srgb: true },
@@ -171,12 +171,12 @@ impl Material {
     pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
         self.maps()
             .into_iter()
-            .chain(self.layer_maps())
+            .chain(self.optional_maps())
             .filter_map(|map| map.texture)
             .chain(self.values.maps())
     }
 
-    /// The slots of [`Self::maps`] and then those of the layers that the material has.
+    /// The slots of [`Self::maps`] and then those of the lobes that the material has.
     pub(crate) fn slots_mut(&mut self) -> Vec<&mut Option<Texture>> {
         let mut slots = vec![
             &mut self.base_color_map,
@@ -185,14 +185,14 @@ impl Material {
             &mut self.occlusion_map,
             &mut self.emissive_map,
         ];
-        if let Some(layer) = &mut self.specular {
-            slots.extend([&mut layer.map, &mut layer.color_map]);
+        if let Some(lobe) = &mut self.specular {
+            slots.extend([&mut lobe.map, &mut lobe.color_map]);
         }
-        if let Some(layer) = &mut self.clearcoat {
-            slots.extend([&mut layer.map, &mut layer.roughness_map, &mut layer.normal_map]);
+        if let Some(lobe) = &mut self.clearcoat {
+            slots.extend([&mut lobe.map, &mut lobe.roughness_map, &mut lobe.normal_map]);
         }
-        if let Some(layer) = &mut self.sheen {
-            slots.extend([&mut layer.color_map, &mut layer.roughness_map]);
+        if let Some(lobe) = &mut self.sheen {
+            slots.extend([&mut lobe.color_map, &mut lobe.roughness_map]);
         }
         if let Some(Toon { shade_map, shift_map, matcap_map, rim_map, outline_map, uv_speed_map, .. }) =
             &mut self.toon
@@ -209,14 +209,14 @@ impl Material {
             "a factor is not finite"
         );
 
-        let layers_are_finite =
-            self.specular.iter().all(|layer| layer.color.extend(layer.ior + layer.factor).is_finite())
+        let lobes_are_finite =
+            self.specular.iter().all(|lobe| lobe.color.extend(lobe.ior + lobe.factor).is_finite())
                 && self
                     .clearcoat
                     .iter()
-                    .all(|layer| Vec3::new(layer.factor, layer.roughness, layer.normal_scale).is_finite())
-                && self.sheen.iter().all(|layer| layer.color.extend(layer.roughness).is_finite());
-        ensure!(layers_are_finite, "a factor of a layer is not finite");
+                    .all(|lobe| Vec3::new(lobe.factor, lobe.roughness, lobe.normal_scale).is_finite())
+                && self.sheen.iter().all(|lobe| lobe.color.extend(lobe.roughness).is_finite());
+        ensure!(lobes_are_finite, "a factor of a lobe is not finite");
         ensure!(self.toon.iter().all(Toon::is_finite), "a factor of the toon shading is not finite");
 
         for map in self.textures() {

@@ -2,7 +2,7 @@
 
 use super::texture::Texture;
 use crate::error::{Result, ensure};
-use crate::shader::ShaderSource;
+use crate::shader::{Preamble, ShaderSource};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub(crate) struct HostShader {
 
 impl HostShader {
     pub fn new(source: &ShaderSource) -> Result<Arc<Self>> {
-        let expanded = source.expand()?;
+        let expanded = source.expand(&Preamble::default())?;
         Ok(Arc::new(Self {
             source: source.clone(),
             uses_motion: expanded.includes("rigl/motion.glsl"),

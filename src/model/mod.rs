@@ -39,7 +39,7 @@ pub(crate) use face_rig::{
     FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
 };
 pub(crate) use humanoid::{BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Side};
-pub(crate) use material::{LAYER_MAP_COUNT, MaterialMap, VariedMaterial};
+pub(crate) use material::{MaterialMap, OPTIONAL_MAP_COUNT, VariedMaterial};
 pub(crate) use material_shader::{HostShader, HostValue};
 pub(crate) use material_tracks::{TrackGroup, uv_transform};
 pub(crate) use model::Prepared;

@@ -46,7 +46,7 @@ pub(crate) struct Prepared {
     pub has_dual_quaternions: bool,
     /// Whether the pose decides which parts are shown.
     pub has_switches: bool,
-    /// Whether some sections are on layers of their own.
+    /// Whether some sections have layer masks of their own.
     pub has_layer_masks: bool,
     pub has_outlines: bool,
     /// Whether the drivers [act unasked](crate::pose::Drivers::act_unasked).
@@ -102,7 +102,7 @@ impl Model {
         let has_blended = asset.sections().any(is_blended);
         let has_layer_masks = asset.sections().any(|section| section.layer_mask != u32::MAX);
         let mut with_arrays = asset.batches.iter().zip(&asset.arrays);
-        let has_mixed_batch = with_arrays.any(|(batch, array)| batch.layers.len() > 1 && array.is_none());
+        let has_mixed_batch = with_arrays.any(|(batch, array)| batch.materials.len() > 1 && array.is_none());
 
         let rest_palette = asset.rest_palette();
         let rest_center =

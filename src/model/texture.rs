@@ -25,7 +25,7 @@ pub(crate) enum ImageData {
     /// The mip levels of an environment, each twice as wide as it is high.
     Radiance { width: u32, levels: Vec<Vec<Vec3>> },
     /// Images of one size, as a texture array.
-    Layers(Vec<Image>),
+    Array(Vec<Image>),
 }
 
 impl Image {
@@ -54,7 +54,7 @@ impl Image {
         match &*self.data {
             ImageData::Pixels(pixels) => Some(pixels),
             ImageData::Compressed(compressed) => compressed.pixels(),
-            ImageData::Gl(_) | ImageData::Layers(_) | ImageData::Radiance { .. } => None,
+            ImageData::Gl(_) | ImageData::Array(_) | ImageData::Radiance { .. } => None,
         }
     }
 
@@ -78,7 +78,7 @@ impl fmt::Debug for Image {
             ImageData::Compressed(image) => write!(f, "Image({}x{}, compressed)", image.width, image.height),
             ImageData::Radiance { width, .. } => write!(f, "Image({width}x{}, radiance)", width / 2),
             ImageData::Gl(name) => write!(f, "Image(GL texture {name})"),
-            ImageData::Layers(layers) => layers.fmt(f),
+            ImageData::Array(images) => images.fmt(f),
         }
     }
 }

@@ -142,7 +142,7 @@ impl Frame<'_> {
         let keeps_state = self.renderer.config.restore_state;
         let size = shadows.size.min(self.renderer.gl.capabilities.texture_size as u32);
         let cascades = fit_cascades(&shadows, size, lighting.sun_direction, view)?;
-        let layers = {
+        let maps = {
             let _guard = self.renderer.gl.guard(keeps_state);
             self.renderer.resources.shadows.begin(&self.renderer.gl, size, shadows.cascades)?
         };
@@ -150,9 +150,9 @@ impl Frame<'_> {
         let host_target = self.renderer.gl.begin_redirection();
         let is_upside_down = self.renderer.gl.has_upper_left_origin();
         let mut outcome = Ok(());
-        for (cascade, layer) in cascades.zip(0..) {
-            self.renderer.resources.shadows.place(layer, &cascade);
-            self.renderer.gl.begin_depth_layer(layers, layer, keeps_state);
+        for (cascade, index) in cascades.zip(0..) {
+            self.renderer.resources.shadows.place(index, &cascade);
+            self.renderer.gl.begin_depth_map(maps, index, keeps_state);
             outcome = draw_casters(self, &cascade.view(view, shadows.layer_mask, is_upside_down));
             if outcome.is_err() {
                 break;
@@ -166,8 +166,8 @@ impl Frame<'_> {
 
     /// The shadow maps that were last drawn, so that the host's own geometry can receive them.
     pub fn shadow_map(&self) -> Option<ShadowMap> {
-        let (layers, uniforms) = self.renderer.resources.shadows.drawn()?;
-        Some(ShadowMap { texture: layers.texture.number(), uniforms })
+        let (maps, uniforms) = self.renderer.resources.shadows.drawn()?;
+        Some(ShadowMap { texture: maps.texture.number(), uniforms })
     }
 }
 

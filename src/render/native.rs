@@ -3,7 +3,7 @@
 use super::config::Config;
 use super::renderer::Renderer;
 use crate::error::Result;
-use crate::gl::{Gl, SystemLoader, connect};
+use crate::gl::{Gl, SystemLoader};
 use std::ffi::{CStr, c_void};
 
 impl Renderer {
@@ -19,8 +19,8 @@ impl Renderer {
         config: Config,
     ) -> Result<Self> {
         // SAFETY: this function's contract is the same.
-        let connection = unsafe { connect(&mut get_proc_address) }?;
-        Self::with_gl(Gl::new(connection), config)
+        let gl = unsafe { Gl::from_loader(&mut get_proc_address) }?;
+        Self::with_gl(gl, config)
     }
 
     /// [`new`](Self::new) for an engine that does not hand out its loader. rigl asks the system's EGL, GLX, WGL or CGL for

@@ -23,7 +23,7 @@ impl Renderer {
         for (batch, array) in asset.batches.iter().zip(&asset.arrays) {
             self.resources.geometry.get(&self.gl, batch)?;
             let array = array.as_ref().filter(|_| !model.prepared.has_mixed_batch);
-            for material in &batch.layers {
+            for material in &batch.materials {
                 self.resources.textures.bind(
                     &self.gl,
                     &asset.materials[material.index()],
@@ -172,7 +172,7 @@ fn compile_programs(
     };
 
     for batch in &asset.batches {
-        let materials = batch.layers.iter().map(|material| &asset.materials[material.index()]);
+        let materials = batch.materials.iter().map(|material| &asset.materials[material.index()]);
         for material in materials.filter(|material| pass.draws(material)) {
             let hooks = if is_drawn { Hooks::for_pixels(pass, material, None) } else { Hooks::default() };
             let variant = Variant::new(goal, group, resources.geometry.get(gl, batch)?, material, extent);

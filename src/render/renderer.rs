@@ -118,8 +118,8 @@ impl Renderer {
 
     /// Starts afresh if the context was lost and is back, and fails while it is lost.
     pub(super) fn recover_context(&mut self) -> Result<()> {
-        if let Some(connection) = self.gl.platform.reconnect()? {
-            let mut fresh = Self::with_gl(Gl::new(connection), self.config.clone())?;
+        if let Some(gl) = self.gl.restored()? {
+            let mut fresh = Self::with_gl(gl, self.config.clone())?;
             fresh.pool = self.pool.take();
             *self = fresh;
         }

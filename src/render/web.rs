@@ -4,7 +4,7 @@ use super::config::Config;
 use super::frame::Frame;
 use super::renderer::Renderer;
 use crate::error::Result;
-use crate::gl::{Gl, connect};
+use crate::gl::Gl;
 use web_sys::{WebGl2RenderingContext, WebGlBuffer, WebGlTexture};
 
 impl Renderer {
@@ -13,7 +13,7 @@ impl Renderer {
     /// While the context is lost, calls fail with [`ErrorKind::Driver`](crate::ErrorKind::Driver). Once it is
     /// restored they work again, with the same scenes, models and passes.
     pub fn from_webgl2(context: &WebGl2RenderingContext, config: Config) -> Result<Self> {
-        Self::with_gl(Gl::new(connect(context)?), config)
+        Self::with_gl(Gl::from_webgl2(context)?, config)
     }
 
     /// Makes `name` stand for one of the host's textures in [`Image::from_gl`](crate::Image::from_gl) and
@@ -28,9 +28,9 @@ impl Frame<'_> {
     /// The texture that [`shadow_map`](Self::shadow_map) speaks of.
     pub fn shadow_texture(&self) -> Option<WebGlTexture> {
         let Renderer { gl, config, resources, begun, .. } = &*self.renderer;
-        let (layers, _) = resources.shadows.drawn().filter(|_| begun.is_ok())?;
+        let (maps, _) = resources.shadows.drawn().filter(|_| begun.is_ok())?;
         let _guard = gl.guard(config.restore_state);
-        gl.webgl_texture(layers)
+        gl.webgl_texture(maps)
     }
 
     /// The buffer that [`cached_vertices`](Self::cached_vertices) speaks of, until the renderer next draws or skins.

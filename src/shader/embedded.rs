@@ -22,7 +22,7 @@ embed! {
     "effects": ["effect.glsl", "soft.glsl", "wind.glsl"],
     "fragment": [
         "animated_material.glsl",
-        "layers.glsl",
+        "lobes.glsl",
         "material.glsl",
         "shade.frag",
         "toon_material.glsl",

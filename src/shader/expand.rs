@@ -14,18 +14,13 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 impl ShaderSource {
     /// Resolves the includes. The error for a missing file or a cycle shows the include chain.
-    pub fn expand(&self) -> Result<ExpandedShader> {
-        self.expand_with(&Preamble::default())
-    }
-
-    pub(crate) fn expand_with(&self, preamble: &Preamble) -> Result<ExpandedShader> {
-        // Only a first expansion shows where the last `#extension` is, since any included file may have it.
-        let plain = Preprocessor::new(self, preamble, None).finish()?;
-        if preamble.declarations.is_empty() {
-            return Ok(plain.output);
+    pub(crate) fn expand(&self, preamble: &Preamble) -> Result<ExpandedShader> {
+        let mut preprocessor = Preprocessor::new(self, preamble);
+        if let Err(cause) = preprocessor.run() {
+            return Err(Error::new(ErrorKind::Shader, cause).at(preprocessor.include_chain()));
         }
-        let declared = Preprocessor::new(self, preamble, Some(plain.extension_count)).finish()?;
-        Ok(declared.output)
+        preprocessor.output.fill_line(preprocessor.declarations_line, &preamble.declarations);
+        Ok(preprocessor.output)
     }
 }
 
@@ -41,9 +36,9 @@ struct OpenFile<'a> {
 struct Preprocessor<'a> {
     source: &'a ShaderSource,
     preamble: &'a Preamble,
-    /// How many `#extension` lines the preamble's declarations must follow, until they are written.
-    declarations_follow: Option<usize>,
-    extension_count: usize,
+    /// Where the empty line begins that follows the last `#extension` so far. The preamble's declarations go there.
+    declarations_line: usize,
+    lacks_declarations_line: bool,
     output: ExpandedShader,
     /// The main file first, and the file that is being read last.
     open_files: Vec<OpenFile<'a>>,
@@ -58,25 +53,18 @@ struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(source: &'a ShaderSource, preamble: &'a Preamble, declarations_follow: Option<usize>) -> Self {
+    fn new(source: &'a ShaderSource, preamble: &'a Preamble) -> Self {
         Self {
             source,
             preamble,
-            declarations_follow,
-            extension_count: 0,
+            declarations_line: 0,
+            lacks_declarations_line: true,
             output: ExpandedShader::default(),
             open_files: Vec::new(),
             conditional_depth: 0,
             included: HashSet::default(),
             guard_numbers: HashMap::default(),
             bytes_read: 0,
-        }
-    }
-
-    fn finish(mut self) -> Result<Self> {
-        match self.run() {
-            Ok(()) => Ok(self),
-            Err(cause) => Err(Error::new(ErrorKind::Shader, cause).at(self.include_chain())),
         }
     }
 
@@ -89,7 +77,7 @@ impl<'a> Preprocessor<'a> {
         self.open_file(self.source.main.clone())?;
 
         loop {
-            self.write_declarations_if_due();
+            self.leave_line_for_declarations();
             let Some(file) = self.open_files.last_mut() else { return Ok(()) };
             let Some(line) = file.lines.next() else {
                 self.close_file()?;
@@ -106,22 +94,20 @@ impl<'a> Preprocessor<'a> {
                 Some(Directive::Version) => continue,
                 Some(Directive::If) => self.conditional_depth += 1,
                 Some(Directive::EndIf) => self.conditional_depth = self.conditional_depth.saturating_sub(1),
-                Some(Directive::Extension) => self.extension_count += 1,
+                Some(Directive::Extension) => self.lacks_declarations_line = true,
                 None => {}
             }
             self.output.push_line(&line, &file.name, file.lines.line_number);
         }
     }
 
-    fn write_declarations_if_due(&mut self) {
+    fn leave_line_for_declarations(&mut self) {
         let is_unconditional =
-            self.conditional_depth == 0 && self.open_files.iter().all(|file| !file.is_guarded);
-        if self.declarations_follow != Some(self.extension_count) || !is_unconditional {
-            return;
-        }
-        self.declarations_follow = None;
-        for declaration in &self.preamble.declarations {
-            self.output.push_generated_line(declaration);
+            || self.conditional_depth == 0 && self.open_files.iter().all(|file| !file.is_guarded);
+        if self.lacks_declarations_line && !self.preamble.declarations.is_empty() && is_unconditional() {
+            self.lacks_declarations_line = false;
+            self.declarations_line = self.output.text().len();
+            self.output.push_generated_line("");
         }
     }
 
@@ -252,8 +238,8 @@ pub(crate) struct Preamble {
     pub version: Option<String>,
     /// Follows the version.
     pub extension: Option<&'static str>,
-    /// Follow the last `#extension`, since GLSL ES allows no code before one.
-    pub declarations: Vec<String>,
+    /// One line, which follows the last `#extension`, since GLSL ES allows no code before one.
+    pub declarations: String,
 }
 
 /// The lines of a file. Comments become spaces, so no directive hides in one and no driver meets

@@ -55,6 +55,11 @@ impl ExpandedShader {
         self.spans.iter().any(|span| span.file == file)
     }
 
+    /// Writes `code` into the empty line that begins at this byte, which moves no other line.
+    pub(super) fn fill_line(&mut self, start: usize, code: &str) {
+        self.text.insert_str(start, code);
+    }
+
     /// Appends `code`, which is line number `line` of `file`.
     pub(super) fn push_line(&mut self, code: &str, file: &str, line: usize) {
         // A lone carriage return would count as a line for the driver.

@@ -7,7 +7,7 @@ use glow::HasContext;
 use std::ffi::{CStr, c_char, c_void};
 
 /// Gives the address of a GL function, or null.
-pub(super) type Loader<'a> = &'a mut dyn FnMut(&CStr) -> *const c_void;
+pub(in crate::gl) type Loader<'a> = &'a mut dyn FnMut(&CStr) -> *const c_void;
 
 const NEEDED: &str = "rigl needs desktop OpenGL 3.3 or OpenGL ES 3.0, or later";
 
@@ -15,7 +15,7 @@ const NEEDED: &str = "rigl needs desktop OpenGL 3.3 or OpenGL ES 3.0, or later";
 ///
 /// # Safety
 /// `loader` must give the GL function of each name, or null.
-pub(super) unsafe fn load_functions(
+pub(in crate::gl) unsafe fn load_functions(
     gl: &glow::Context,
     profile: &Profile,
     loader: Loader,
@@ -98,7 +98,7 @@ unsafe fn load_subroutine_functions(loader: Loader) -> Result<SubroutineFunction
 ///
 /// # Safety
 /// `loader` must give the GL function of each name, or null.
-pub(super) unsafe fn version_string(loader: Loader) -> Result<Option<String>> {
+pub(in crate::gl) unsafe fn version_string(loader: Loader) -> Result<Option<String>> {
     type GetString = unsafe extern "system" fn(name: u32) -> *const c_char;
 
     // SAFETY: the type is the function's prototype, and what it returns is null or a C string.

@@ -2,7 +2,6 @@
 //!
 //! Both forms of `Platform` have the same methods for the rest of `gl`.
 
-mod connection;
 pub(super) mod functions;
 #[cfg(not(target_arch = "wasm32"))]
 mod loader;
@@ -14,14 +13,12 @@ mod system_loader;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
-#[cfg(all(feature = "headless", not(target_arch = "wasm32")))]
-pub(super) use loader::require_version;
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) use loader::{Loader, load_functions, require_version, version_string};
 pub(super) use names::{Name, Object};
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) use native::{Platform, connect};
+pub(crate) use native::Platform;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use system_loader::SystemLoader;
 #[cfg(target_arch = "wasm32")]
-pub(crate) use web::{Platform, connect};
-
-pub(crate) type Connection = connection::Connection<Platform>;
+pub(crate) use web::Platform;

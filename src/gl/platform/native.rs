@@ -1,30 +1,12 @@
 //! A context whose functions come from a loader, and whose objects are numbers.
 
-use super::connection::Connection;
-use super::loader::{Loader, load_functions, require_version, version_string};
 use super::names::{Name, Object};
 use crate::error::Result;
-use crate::gl::capabilities::Capabilities;
 use crate::gl::state::setting::{Setting, Value};
 use glow::HasContext;
 use std::num::NonZeroU32;
 
 pub(crate) struct Platform;
-
-/// # Safety
-/// `loader` must give the functions of a context that is current on this thread whenever the result is used.
-pub(crate) unsafe fn connect(loader: Loader) -> Result<Connection<Platform>> {
-    // SAFETY: the caller vouches for the loader.
-    let version = unsafe { version_string(loader) }?;
-    require_version(version.as_deref())?;
-
-    // SAFETY: glow panics without a context or on an old one, and the version check rules both out.
-    let raw = unsafe { glow::Context::from_loader_function_cstr(&mut *loader) };
-    let capabilities = Capabilities::query(&raw, |name| !loader(name).is_null());
-    // SAFETY: the caller vouches for the loader.
-    let functions = unsafe { load_functions(&raw, &capabilities.profile, loader) }?;
-    Ok(Connection { capabilities, platform: Platform, raw, functions })
-}
 
 macro_rules! numbered_objects {
     ($($handle:ident),*) => {$(
@@ -50,11 +32,6 @@ numbered_objects!(
 );
 
 impl Platform {
-    /// Only WebGL tells of a lost context, and gives it back.
-    pub fn reconnect(&self) -> Result<Option<Connection<Self>>> {
-        Ok(None)
-    }
-
     /// Whether the objects that were made so far are gone.
     pub fn has_lost_objects(&self) -> bool {
         false

@@ -2,11 +2,8 @@
 //!
 //! glow names rigl's objects by keys, and knows nothing of the host's. Those are kept here, under negative names.
 
-use super::connection::Connection;
-use super::functions::Functions;
 use super::names::{Name, Object};
 use crate::error::{Error, ErrorKind, Result};
-use crate::gl::capabilities::Capabilities;
 use crate::gl::state::setting::{Setting, Value};
 use foldhash::HashMap;
 use slotmap::{Key, KeyData};
@@ -18,7 +15,7 @@ use web_sys::{EventTarget, WebGl2RenderingContext, WebGlTexture};
 const LOSS_EVENT: &str = "webglcontextlost";
 
 pub(crate) struct Platform {
-    context: WebGl2RenderingContext,
+    pub(in crate::gl) context: WebGl2RenderingContext,
     /// The host's objects that were met under the present guard. The first has the name -1.
     host_objects: RefCell<Vec<JsValue>>,
     /// The host's textures, by the numbers that it gave them.
@@ -58,29 +55,6 @@ impl Drop for LossListener {
     }
 }
 
-pub(crate) fn connect(context: &WebGl2RenderingContext) -> Result<Connection<Platform>> {
-    // glow panics on a lost context.
-    if context.is_context_lost() {
-        return Err(Error::new(
-            ErrorKind::Driver,
-            "the WebGL context is lost; try again once it is restored",
-        ));
-    }
-    let raw = glow::Context::from_webgl2_context(context.clone());
-    let platform = Platform {
-        context: context.clone(),
-        host_objects: RefCell::default(),
-        numbered_textures: RefCell::default(),
-        loss: LossListener::new(context),
-    };
-    Ok(Connection {
-        capabilities: Capabilities::query(&raw, |_| false),
-        platform,
-        raw,
-        functions: Functions::default(),
-    })
-}
-
 impl<Handle: Key> Object for Handle {
     fn name(self) -> Name {
         self.data().as_ffi() as Name
@@ -92,15 +66,27 @@ impl<Handle: Key> Object for Handle {
 }
 
 impl Platform {
-    /// A new connection if the context was lost and is back, and an error while it is lost.
-    pub fn reconnect(&self) -> Result<Option<Connection<Self>>> {
-        if !self.has_lost_objects() {
-            return Ok(None);
+    /// Fails while the context is lost, on which glow would panic.
+    pub(in crate::gl) fn new(context: &WebGl2RenderingContext) -> Result<Self> {
+        if context.is_context_lost() {
+            return Err(Error::new(
+                ErrorKind::Driver,
+                "the WebGL context is lost; try again once it is restored",
+            ));
         }
-        let connection = connect(&self.context)?;
-        // The host may have numbered new textures already.
-        connection.platform.numbered_textures.swap(&self.numbered_textures);
-        Ok(Some(connection))
+        Ok(Self {
+            context: context.clone(),
+            host_objects: RefCell::default(),
+            numbered_textures: RefCell::default(),
+            loss: LossListener::new(context),
+        })
+    }
+
+    /// The same context after a loss, with the textures that the host has numbered since.
+    pub(in crate::gl) fn restored(&self) -> Result<Self> {
+        let restored = Self::new(&self.context)?;
+        restored.numbered_textures.swap(&self.numbered_textures);
+        Ok(restored)
     }
 
     /// Whether the objects that were made so far are gone.

@@ -1,7 +1,7 @@
 //! Materials with their extensions, variants and UV sets, each read when first used. Whatever is wrong with them is a
 //! warning.
 //!
-//! `KHR_materials_specular`, `ior`, `clearcoat` and `sheen`. A layer that has no effect is left out.
+//! `KHR_materials_specular`, `ior`, `clearcoat` and `sheen`. A lobe that has no effect is left out.
 
 use super::reader::{DecodedMaterial, ImportedMaterial, MaterialKey, Reader, UvSets};
 use super::schema::{array_items, deserialize, enum_value, extension, item};
@@ -82,7 +82,7 @@ impl Reader<'_, '_> {
             self.convert_specular_glossiness(extension, &mut material).at(&location)?;
         }
 
-        self.read_layers(raw, &location, &mut material)?;
+        self.read_lobes(raw, &location, &mut material)?;
         self.read_toon(raw, &location, &mut material)?;
         self.read_legacy_toon(index, &mut material)?;
 
@@ -139,14 +139,14 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn read_layers(&mut self, raw: &Value, location: &str, material: &mut Material) -> Result<()> {
+    fn read_lobes(&mut self, raw: &Value, location: &str, material: &mut Material) -> Result<()> {
         let extensions = &raw["extensions"];
         let specular = self.read_specular(
             &extensions["KHR_materials_specular"],
             &extensions["KHR_materials_ior"],
             location,
         )?;
-        material.specular = Some(specular).filter(|layer| *layer != Specular::default());
+        material.specular = Some(specular).filter(|lobe| *lobe != Specular::default());
         material.clearcoat = self.read_clearcoat(&extensions["KHR_materials_clearcoat"], location)?;
         material.sheen = self.read_sheen(&extensions["KHR_materials_sheen"], location)?;
         Ok(())

@@ -56,7 +56,7 @@ pub(crate) enum Attribute {
     MorphSlice,
     Instance,
     Previous,
-    Layer,
+    ArrayIndex,
     Host0,
     Host1,
     Host2,

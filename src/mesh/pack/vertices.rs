@@ -44,8 +44,8 @@ pub(crate) fn pack(batch: &Batch, normals: Normals) -> Packed {
     streams.extend(skin_streams(batch, normals, &mut table));
     let morph_slices = append_morph_offsets(mesh, &mut table);
     streams.push(Stream::slices(Attribute::MorphSlice, &morph_slices));
-    if batch.layers.len() > 1 {
-        streams.push(layer_stream(batch));
+    if batch.materials.len() > 1 {
+        streams.push(array_index_stream(batch));
     }
     streams.retain(|stream| !stream.words.is_empty());
 
@@ -146,14 +146,14 @@ fn packed_skin_streams(batch: &Batch) -> Vec<Stream> {
     ]
 }
 
-/// Each vertex's layer of the batch's texture array.
-fn layer_stream(batch: &Batch) -> Stream {
+/// Each vertex's image in the batch's texture array.
+fn array_index_stream(batch: &Batch) -> Stream {
     let mut words = Vec::with_capacity(batch.positions().len());
     for section in &batch.sections {
-        let layer = batch.layers.partition_point(|&material| material < section.material);
-        words.resize(section.vertices.end, layer as u32);
+        let index = batch.materials.partition_point(|&material| material < section.material);
+        words.resize(section.vertices.end, index as u32);
     }
-    Stream { attribute: Attribute::Layer, encoding: Encoding::Uints(1), words }
+    Stream { attribute: Attribute::ArrayIndex, encoding: Encoding::Uints(1), words }
 }
 
 pub(super) struct Stream {

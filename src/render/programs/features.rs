@@ -1,7 +1,7 @@
 //! The optional parts of a program that makes pixels. Each is a macro in GLSL, so what is not used costs nothing.
 
 use crate::light::{Lighting, ToneMapping};
-use crate::model::{AlphaMode, LAYER_MAP_COUNT, Material, Toon};
+use crate::model::{AlphaMode, Material, OPTIONAL_MAP_COUNT, Toon};
 use crate::render::pass::{Pass, Translucency};
 use crate::shader::ShaderSource;
 use std::ops::BitOr;
@@ -53,8 +53,8 @@ const MACROS: [(Feature, &str); 20] = [
     (Feature::Outline, "RIGL_OUTLINE"),
 ];
 
-/// The samplers of `Material::layer_maps`. In capitals, each is the macro that says that a material has that map.
-pub(super) const LAYER_SAMPLERS: [&str; LAYER_MAP_COUNT] = [
+/// The samplers of `Material::optional_maps`. In capitals, each is the macro that says that a material has that map.
+pub(super) const OPTIONAL_SAMPLERS: [&str; OPTIONAL_MAP_COUNT] = [
     "rigl_specular_map",
     "rigl_specular_color_map",
     "rigl_coat_map",
@@ -70,7 +70,7 @@ pub(super) const LAYER_SAMPLERS: [&str; LAYER_MAP_COUNT] = [
     "rigl_uv_speed_map",
 ];
 
-/// A bit for each [`Feature`], and then one for each map of a layer.
+/// A bit for each [`Feature`], and then one for each map of a lobe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Features(u64);
 
@@ -112,7 +112,7 @@ impl Features {
             .with(Feature::Coverage, pass.uses_coverage())
     }
 
-    pub fn of_layers(material: &Material) -> Self {
+    pub fn of_lobes(material: &Material) -> Self {
         Self::of_maps(material)
             .with(Feature::Specular, material.specular.is_some())
             .with(Feature::Coat, material.clearcoat.is_some())
@@ -125,20 +125,20 @@ impl Features {
 
     fn of_maps(material: &Material) -> Self {
         let mut features = Self::default();
-        for (index, map) in material.layer_maps().iter().enumerate() {
+        for (index, map) in material.optional_maps().iter().enumerate() {
             features.0 |= u64::from(map.texture.is_some()) << (MACROS.len() + index);
         }
         features
     }
 
-    /// Defines the macro of each feature. That of a layer's map is the map's index.
+    /// Defines the macro of each feature. That of a lobe's map is the map's index.
     pub fn define(self, mut source: ShaderSource) -> ShaderSource {
         for (feature, name) in MACROS {
             if self.has(feature) {
                 source = source.with_define(name, 1);
             }
         }
-        for (index, sampler) in LAYER_SAMPLERS.iter().enumerate() {
+        for (index, sampler) in OPTIONAL_SAMPLERS.iter().enumerate() {
             if self.0 & 1 << (MACROS.len() + index) != 0 {
                 source = source.with_define(&sampler.to_uppercase(), index);
             }

@@ -118,8 +118,8 @@ impl<'a> ValueBinder<'a> {
                     Sampler { wrap: [TextureWrap::Repeat, TextureWrap::Clamp], ..Sampler::default() };
                 self.textures.bind_image(self.gl, unit, &environment.image, sampler, false)
             }
-            OptionalMap::LayerMap(index) => {
-                let MaterialMap { texture, is_srgb } = self.material.layer_maps()[index];
+            OptionalMap::OfMaterial(index) => {
+                let MaterialMap { texture, is_srgb } = self.material.optional_maps()[index];
                 let Some(Texture { image, sampler, .. }) = texture else { return Ok(()) };
                 self.textures.bind_image(self.gl, unit, image, *sampler, is_srgb)
             }

@@ -1,6 +1,6 @@
 //! Linked programs, one for each variant that has been needed, and the GLSL that they are made from.
 
-use super::features::LAYER_SAMPLERS;
+use super::features::OPTIONAL_SAMPLERS;
 use super::uniforms::Addressing;
 use super::variant::{BoneSource, Output, Variant};
 use crate::error::Result;
@@ -49,7 +49,7 @@ pub(crate) struct LinkedProgram {
     pub material: Uniform,
     pub spots: Uniform,
     pub shadow: Uniform,
-    pub layers: Uniform,
+    pub lobes: Uniform,
     pub toon: Uniform,
     pub outline: Uniform,
     pub tracks: Uniform,
@@ -74,8 +74,8 @@ pub(crate) struct LinkedProgram {
 pub(crate) enum OptionalMap {
     Shadow,
     Environment,
-    /// By its place in `Material::layer_maps`.
-    LayerMap(usize),
+    /// By its place in `Material::optional_maps`.
+    OfMaterial(usize),
 }
 
 /// All that a material's uniforms depend on.
@@ -189,9 +189,11 @@ impl LinkedProgram {
             gl.set_int(&gl.uniform(program, name), unit as i32);
         }
 
-        let of_layers =
-            LAYER_SAMPLERS.into_iter().enumerate().map(|(index, name)| (OptionalMap::LayerMap(index), name));
-        let named = of_layers.chain([
+        let of_material = OPTIONAL_SAMPLERS
+            .into_iter()
+            .enumerate()
+            .map(|(index, name)| (OptionalMap::OfMaterial(index), name));
+        let named = of_material.chain([
             (OptionalMap::Shadow, "rigl_shadow_map"),
             (OptionalMap::Environment, "rigl_environment_map"),
         ]);
@@ -201,7 +203,7 @@ impl LinkedProgram {
             program,
             spots: gl.uniform(program, "rigl_spots"),
             shadow: gl.uniform(program, "rigl_shadow"),
-            layers: gl.uniform(program, "rigl_material_layers"),
+            lobes: gl.uniform(program, "rigl_lobes"),
             toon: gl.uniform(program, "rigl_toon"),
             outline: gl.uniform(program, "rigl_outline"),
             tracks: gl.uniform(program, "rigl_material_tracks"),
@@ -244,7 +246,7 @@ const ATTRIBUTE_MACROS: [(Attribute, &str); 11] = [
     (Attribute::Uv1, "RIGL_HAS_UV1"),
     (Attribute::Color, "RIGL_HAS_COLOR"),
     (Attribute::MorphSlice, "RIGL_MORPHS"),
-    (Attribute::Layer, "RIGL_LAYERED"),
+    (Attribute::ArrayIndex, "RIGL_IMAGE_ARRAY"),
     (Attribute::Host0, "RIGL_HAS_HOST0"),
     (Attribute::Host1, "RIGL_HAS_HOST1"),
     (Attribute::Host2, "RIGL_HAS_HOST2"),

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::gl::Gl;
 use crate::handle::MaterialId;
 use crate::light::{Lighting, MAX_LIGHTS};
-use crate::model::{AlphaMode, LAYER_MAP_COUNT, Material, Outline, Texture, Toon};
+use crate::model::{AlphaMode, Material, OPTIONAL_MAP_COUNT, Outline, Texture, Toon};
 use crate::pose::to_rows;
 use crate::visibility::View;
 use bytemuck::{Pod, Zeroable};
@@ -211,10 +211,10 @@ fn uv_transform_rows(map: Option<&Texture>) -> [Vec4; 2] {
     [row(0), row(1)]
 }
 
-/// `rigl_material_layers` in `layers.glsl`.
+/// `rigl_lobes` in `lobes.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct LayerUniforms {
+struct LobeUniforms {
     specular_color: Vec3,
     specular_factor: f32,
     ior_reflectance: f32,
@@ -223,16 +223,16 @@ struct LayerUniforms {
     coat_normal_scale: f32,
     sheen_color: Vec3,
     sheen_roughness: f32,
-    /// In the order of `Material::layer_maps`.
-    uv_transforms: [[Vec4; 2]; LAYER_MAP_COUNT],
+    /// In the order of `Material::optional_maps`.
+    uv_transforms: [[Vec4; 2]; OPTIONAL_MAP_COUNT],
 }
 
-pub(crate) fn layer_uniforms(material: &Material) -> [Vec4; 3 + 2 * LAYER_MAP_COUNT] {
+pub(crate) fn lobe_uniforms(material: &Material) -> [Vec4; 3 + 2 * OPTIONAL_MAP_COUNT] {
     let specular = material.specular.clone().unwrap_or_default();
     let coat = material.clearcoat.clone().unwrap_or_default();
     let sheen = material.sheen.clone().unwrap_or_default();
     let ior = specular.ior.max(0.0);
-    bytemuck::cast(LayerUniforms {
+    bytemuck::cast(LobeUniforms {
         specular_color: specular.color.max(Vec3::ZERO),
         specular_factor: share(specular.factor),
         ior_reflectance: ((ior - 1.0) / (ior + 1.0)).powi(2),
@@ -241,7 +241,7 @@ pub(crate) fn layer_uniforms(material: &Material) -> [Vec4; 3 + 2 * LAYER_MAP_CO
         coat_normal_scale: coat.normal_scale,
         sheen_color: sheen.color.map(share),
         sheen_roughness: share(sheen.roughness),
-        uv_transforms: material.layer_maps().map(|map| uv_transform_rows(map.texture)),
+        uv_transforms: material.optional_maps().map(|map| uv_transform_rows(map.texture)),
     })
 }
 

@@ -86,7 +86,7 @@ impl Variant {
             },
         };
         if extent == Extent::Section {
-            variant.attributes &= !attribute_bits(&[Attribute::Layer]);
+            variant.attributes &= !attribute_bits(&[Attribute::ArrayIndex]);
         }
         variant
     }
@@ -192,7 +192,7 @@ pub(crate) struct Look<'a> {
     pub may_be_faint: bool,
     shading: Shading,
     light: Features,
-    shows_layers: bool,
+    shows_lobes: bool,
 }
 
 impl<'a> Look<'a> {
@@ -203,8 +203,8 @@ impl<'a> Look<'a> {
         } else {
             Features::default()
         };
-        let shows_layers = pass.writes_color() && lighting.material_layers;
-        Self { pass, may_be_faint: false, shading: config.shading, light, shows_layers }
+        let shows_lobes = pass.writes_color() && lighting.material_layers;
+        Self { pass, may_be_faint: false, shading: config.shading, light, shows_lobes }
     }
 
     pub(super) fn output(&self, material: &Material) -> Output {
@@ -224,12 +224,12 @@ impl<'a> Look<'a> {
             .into_iter()
             .chain(&self.pass.vertex_hook)
             .any(|shader| shader.uses_identity);
-        let layers = match &material.toon {
+        let lobes = match &material.toon {
             Some(toon) if self.shading != Shading::Lambert => Features::of_toon(material, toon),
-            _ if self.shows_layers => Features::of_layers(material),
+            _ if self.shows_lobes => Features::of_lobes(material),
             _ => Features::default(),
         };
-        (self.light | layers | Features::of_alpha(material, self.pass))
+        (self.light | lobes | Features::of_alpha(material, self.pass))
             .with(Feature::Outline, self.pass.draws_outlines)
             .with(Feature::Identity, uses_identity)
             .with(Feature::AnimatedMaterial, !material.tracks.is_empty())

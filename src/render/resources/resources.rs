@@ -3,7 +3,7 @@
 use super::geometry::Geometry;
 use super::textures::Textures;
 use crate::error::Result;
-use crate::gl::{DepthLayers, Gl};
+use crate::gl::{DepthArray, Gl};
 use crate::render::config::{BoneStorage, Config};
 use crate::render::far::tables::AnimationTables;
 use crate::render::programs::programs::{LinkedProgram, Programs};
@@ -66,34 +66,34 @@ pub struct ShadowMap {
 
 #[derive(Default)]
 pub(crate) struct ShadowMaps {
-    layers: Option<DepthLayers>,
+    maps: Option<DepthArray>,
     uniforms: [Vec4; 8],
-    /// Whether every layer has been drawn. None may be read before then.
+    /// Whether every map has been drawn. None may be read before then.
     is_complete: bool,
 }
 
 impl ShadowMaps {
     /// The maps that were last drawn, with their uniforms.
-    pub fn drawn(&self) -> Option<(DepthLayers, [Vec4; 8])> {
-        Some((self.layers.filter(|_| self.is_complete)?, self.uniforms))
+    pub fn drawn(&self) -> Option<(DepthArray, [Vec4; 8])> {
+        Some((self.maps.filter(|_| self.is_complete)?, self.uniforms))
     }
 
     /// Maps of this size and number, to be drawn anew.
-    pub fn begin(&mut self, gl: &Gl, size: u32, count: u32) -> Result<DepthLayers> {
+    pub fn begin(&mut self, gl: &Gl, size: u32, count: u32) -> Result<DepthArray> {
         self.is_complete = false;
-        if let Some(layers) = self.layers.filter(|layers| layers.size == size && layers.count == count) {
-            return Ok(layers);
+        if let Some(maps) = self.maps.filter(|maps| maps.size == size && maps.count == count) {
+            return Ok(maps);
         }
         self.release(gl);
         self.uniforms[COUNT_AND_TEXEL] = Vec4::new(count as f32, (size as f32).recip(), 0.0, 0.0);
-        Ok(*self.layers.insert(gl.depth_layers(size, count)?))
+        Ok(*self.maps.insert(gl.depth_array(size, count)?))
     }
 
-    pub fn place(&mut self, layer: u32, cascade: &Cascade) {
+    pub fn place(&mut self, map: u32, cascade: &Cascade) {
         for axis in 0..3 {
             self.uniforms[axis] = cascade.axes.col(axis).extend(0.0);
         }
-        self.uniforms[FIRST_CASCADE + layer as usize] = cascade.center.extend(cascade.half_width.recip());
+        self.uniforms[FIRST_CASCADE + map as usize] = cascade.center.extend(cascade.half_width.recip());
     }
 
     pub fn finish(&mut self) {
@@ -101,8 +101,8 @@ impl ShadowMaps {
     }
 
     pub fn release(&mut self, gl: &Gl) {
-        if let Some(layers) = self.layers.take() {
-            gl.delete_depth_layers(layers);
+        if let Some(maps) = self.maps.take() {
+            gl.delete_depth_array(maps);
         }
     }
 }

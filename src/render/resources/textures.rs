@@ -156,7 +156,7 @@ impl Textures {
 }
 
 impl GpuImage {
-    /// `source` must hold pixels, or layers of pixels that are all of one size.
+    /// `source` must hold pixels, or an array of images that are all of one size.
     fn upload(gl: &Gl, source: &Arc<ImageData>, srgb: bool) -> Result<Self> {
         let largest_side = gl.capabilities.texture_size as u32;
         if let ImageData::Radiance { width, levels } = &**source {
@@ -176,16 +176,16 @@ impl GpuImage {
             return Ok(Self { source: Arc::downgrade(source), texture, bytes });
         }
 
-        let layers: Vec<Cow<RgbaImage>> =
-            pixel_layers(source).into_iter().map(|pixels| shrink_to_fit(pixels, largest_side)).collect();
+        let images: Vec<Cow<RgbaImage>> =
+            pixel_images(source).into_iter().map(|pixels| shrink_to_fit(pixels, largest_side)).collect();
 
-        let (width, height) = layers[0].dimensions();
-        let is_array = matches!(**source, ImageData::Layers(_));
-        let bytes = concatenate(&layers);
+        let (width, height) = images[0].dimensions();
+        let is_array = matches!(**source, ImageData::Array(_));
+        let bytes = concatenate(&images);
         let texture = gl.image_texture(&RgbaPixels {
             width,
             height,
-            layers: is_array.then_some(layers.len() as u32),
+            array_length: is_array.then_some(images.len() as u32),
             srgb,
             bytes: &bytes,
         })?;
@@ -207,12 +207,12 @@ fn transcode(gl: &Gl, image: &CompressedImage, srgb: bool) -> Result<Option<MipL
     Ok(Some(MipLevels { width, height, format, srgb, levels }))
 }
 
-/// The layers of an array, or a plain image as the only layer.
-fn pixel_layers(image: &ImageData) -> Vec<&RgbaImage> {
+/// The images of an array, or a plain one alone.
+fn pixel_images(image: &ImageData) -> Vec<&RgbaImage> {
     match image {
         ImageData::Pixels(pixels) => vec![pixels],
         ImageData::Compressed(image) => Vec::from_iter(image.pixels()),
-        ImageData::Layers(layers) => layers.iter().flat_map(|layer| pixel_layers(&layer.data)).collect(),
+        ImageData::Array(images) => images.iter().flat_map(|image| pixel_images(&image.data)).collect(),
         ImageData::Gl(_) | ImageData::Radiance { .. } => Vec::new(),
     }
 }
@@ -226,12 +226,12 @@ fn shrink_to_fit(pixels: &RgbaImage, largest_side: u32) -> Cow<'_, RgbaImage> {
     Cow::Owned(image::imageops::thumbnail(pixels, width.min(largest_side), height.min(largest_side)))
 }
 
-/// The bytes of one layer after another. A single layer is not copied.
-fn concatenate<'a>(layers: &'a [Cow<RgbaImage>]) -> Cow<'a, [u8]> {
-    if let [only] = layers {
+/// The bytes of one image after another. A single image is not copied.
+fn concatenate<'a>(images: &'a [Cow<RgbaImage>]) -> Cow<'a, [u8]> {
+    if let [only] = images {
         return Cow::Borrowed(only.as_raw());
     }
-    let slices: Vec<&[u8]> = layers.iter().map(|layer| layer.as_raw().as_slice()).collect();
+    let slices: Vec<&[u8]> = images.iter().map(|image| image.as_raw().as_slice()).collect();
     Cow::Owned(slices.concat())
 }
 

@@ -103,6 +103,7 @@ fn bytes_of(vertices: &Range<usize>) -> Range<usize> {
     vertices.start * VERTEX_BYTES..vertices.end * VERTEX_BYTES
 }
 
+/// A fill of the skin cache that gets a receipt, if the context may discard it.
 pub(crate) struct WatchedFill<'a> {
     pub receipts: &'a mut Receipts,
     pub number: u64,
@@ -117,6 +118,9 @@ impl WatchedFill<'_> {
         vertex: usize,
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
+        if !gl.capabilities.profile.may_discard_work() {
+            return work();
+        }
         self.receipts.watch(gl, self.number, buffer, vertex * VERTEX_BYTES, work)
     }
 }

@@ -30,7 +30,7 @@ struct Lease {
     /// `None` while the vertices hold nothing that can be trusted.
     shapes: Option<Shapes>,
     last_used: u64,
-    /// The first fill that was to write `shapes`; `None` if the CPU wrote them.
+    /// The first fill that was to write `shapes`; `None` if nothing could discard the work.
     fill: Option<u64>,
     /// The last fill that was to write them. One that is discarded leaves its marker in a vertex.
     last_fill: u64,
@@ -153,7 +153,8 @@ impl Leases {
         let is_in_doubt = lease.last_used != self.frame && lease.fill >= Some(self.first_unconfirmed_fill);
         let leased = Leased { first_vertex: lease.vertices.start, is_stale: has_changed || is_in_doubt };
         if has_changed {
-            lease.fill = (writer == Writer::Gpu).then_some(self.next_fill);
+            let needs_receipt = writer == Writer::Gpu && gl.capabilities.profile.may_discard_work();
+            lease.fill = needs_receipt.then_some(self.next_fill);
         }
         if leased.is_stale {
             lease.last_fill = self.next_fill;

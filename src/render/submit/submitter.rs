@@ -4,7 +4,7 @@
 
 use super::call_drawer::{CallDrawer, Traversal};
 use crate::error::Result;
-use crate::gl::{Buffer, DepthLayers, Gl, IdleTarget, Raster, Winding};
+use crate::gl::{Buffer, DepthArray, Gl, IdleTarget, Raster, Winding};
 use crate::light::Lighting;
 use crate::mesh::{Attribute, Topology};
 use crate::model::Material;
@@ -17,7 +17,7 @@ use crate::render::programs::programs::{
     ANIMATION_UNIT, Hooks, LinkedProgram, MaterialUse, SKIN_CACHE_UNIT, STREAM_UNIT, TABLE_UNIT,
 };
 use crate::render::programs::uniforms::{
-    Addressing, identity_uniforms, layer_uniforms, light_uniforms, material_uniforms, outline_uniforms,
+    Addressing, identity_uniforms, light_uniforms, lobe_uniforms, material_uniforms, outline_uniforms,
     spot_uniforms, toon_uniforms, view_uniforms,
 };
 use crate::render::programs::variant::{BoneSource, Variant};
@@ -188,7 +188,7 @@ struct ShaderSetter<'a> {
     list_serial: u64,
     view_values: [Vec4; 11],
     light_values: [Vec4; 20],
-    shadows: Option<(DepthLayers, [Vec4; 8])>,
+    shadows: Option<(DepthArray, [Vec4; 8])>,
     /// What the host's values and the borrowed units were last set for: a variant, and the address of a material that
     /// brings values or maps of its own.
     last_bound: Option<(Variant, Option<usize>)>,
@@ -244,7 +244,7 @@ impl<'a> ShaderSetter<'a> {
 
         // Programs may give the same textures different units.
         let brings_values =
-            !material.values.0.is_empty() || program.layers.is_used() || material.toon.is_some();
+            !material.values.0.is_empty() || program.lobes.is_used() || material.toon.is_some();
         let bound = Some((call.variant, brings_values.then_some(address)));
         if self.last_bound != bound {
             self.last_bound = bound;
@@ -255,12 +255,12 @@ impl<'a> ShaderSetter<'a> {
                 of_pass: &self.pass.values,
                 material,
                 environment: self.lighting.environment.as_ref(),
-                shadow_maps: self.shadows.map(|(layers, _)| layers.texture),
+                shadow_maps: self.shadows.map(|(maps, _)| maps.texture),
             };
             binder.bind()?;
         }
 
-        let array = asset.arrays[call.batch].as_ref().filter(|_| call.variant.has(Attribute::Layer));
+        let array = asset.arrays[call.batch].as_ref().filter(|_| call.variant.has(Attribute::ArrayIndex));
         resources.textures.bind(gl, material, array, program.used_maps)
     }
 
@@ -280,8 +280,8 @@ impl<'a> ShaderSetter<'a> {
 
 fn set_material(gl: &Gl, program: &LinkedProgram, material: &Material, is_lit: bool) {
     gl.set_vectors(&program.material, cast_slice(&material_uniforms(material, is_lit)));
-    if program.layers.is_used() {
-        gl.set_vectors(&program.layers, cast_slice(&layer_uniforms(material)));
+    if program.lobes.is_used() {
+        gl.set_vectors(&program.lobes, cast_slice(&lobe_uniforms(material)));
     }
     if let Some(toon) = &material.toon {
         gl.set_vectors(&program.toon, cast_slice(&toon_uniforms(toon)));

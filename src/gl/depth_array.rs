@@ -17,7 +17,7 @@ const PARAMETERS: [(u32, u32); 6] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(crate) struct DepthLayers {
+pub(crate) struct DepthArray {
     pub texture: TextureObject,
     pub size: u32,
     pub count: u32,
@@ -25,7 +25,7 @@ pub(crate) struct DepthLayers {
 }
 
 impl Gl {
-    pub fn depth_layers(&self, size: u32, count: u32) -> Result<DepthLayers> {
+    pub fn depth_array(&self, size: u32, count: u32) -> Result<DepthArray> {
         let gl = &self.raw;
         let texture = self.empty_texture(glow::TEXTURE_2D_ARRAY)?;
         // SAFETY: no pixels are given, and no buffer is bound to take them from.
@@ -59,39 +59,39 @@ impl Gl {
             gl.draw_buffers(&[glow::NONE]);
             gl.read_buffer(glow::NONE);
         }
-        Ok(DepthLayers { texture, size, count, framebuffer })
+        Ok(DepthArray { texture, size, count, framebuffer })
     }
 
-    /// Makes one layer the target of a [redirection](Self::begin_redirection), and clears it.
-    pub fn begin_depth_layer(&self, layers: DepthLayers, layer: u32, keeps_host_state: bool) {
-        self.redirect(layers.framebuffer.name(), layers.size);
+    /// Makes one map the target of a [redirection](Self::begin_redirection), and clears it.
+    pub fn begin_depth_map(&self, maps: DepthArray, map: u32, keeps_host_state: bool) {
+        self.redirect(maps.framebuffer.name(), maps.size);
         let _guard = self.guard(keeps_host_state);
         self.set(Setting::DepthMask, [true]);
         self.disable(glow::RASTERIZER_DISCARD);
         // SAFETY: a depth buffer is cleared to one value.
         unsafe {
-            let texture = layers.texture.raw();
+            let texture = maps.texture.raw();
             self.raw.framebuffer_texture_layer(
                 glow::DRAW_FRAMEBUFFER,
                 glow::DEPTH_ATTACHMENT,
                 texture,
                 0,
-                layer as i32,
+                map as i32,
             );
             self.raw.clear_buffer_f32_slice(glow::DEPTH, 0, &[1.0]);
         }
     }
 
-    pub fn delete_depth_layers(&self, layers: DepthLayers) {
+    pub fn delete_depth_array(&self, maps: DepthArray) {
         // SAFETY: takes no pointer.
-        unsafe { self.raw.delete_framebuffer(layers.framebuffer) };
-        self.delete_texture(layers.texture);
+        unsafe { self.raw.delete_framebuffer(maps.framebuffer) };
+        self.delete_texture(maps.texture);
     }
 
     /// The object by which the page knows the maps.
     #[cfg(target_arch = "wasm32")]
-    pub fn webgl_texture(&self, layers: DepthLayers) -> Option<web_sys::WebGlTexture> {
-        self.edit_texture(layers.texture, None);
+    pub fn webgl_texture(&self, maps: DepthArray) -> Option<web_sys::WebGlTexture> {
+        self.edit_texture(maps.texture, None);
         self.platform.bound_object(glow::TEXTURE_BINDING_2D_ARRAY)
     }
 }

@@ -1,14 +1,14 @@
-// What KHR_materials_specular, ior, clearcoat and sheen add to a surface. A macro is defined for each layer and each map
+// What KHR_materials_specular, ior, clearcoat and sheen add to a surface. A macro is defined for each lobe and each map
 // that the material has, so the others cost nothing. The including file supplies the normals.
 
-#define RIGL_SPECULAR_FACTORS rigl_material_layers[0]
-#define RIGL_IOR_REFLECTANCE rigl_material_layers[1].x
-#define RIGL_COAT_FACTOR rigl_material_layers[1].y
-#define RIGL_COAT_ROUGHNESS rigl_material_layers[1].z
-#define RIGL_COAT_NORMAL_SCALE rigl_material_layers[1].w
-#define RIGL_SHEEN_FACTORS rigl_material_layers[2]
+#define RIGL_SPECULAR_FACTORS rigl_lobes[0]
+#define RIGL_IOR_REFLECTANCE rigl_lobes[1].x
+#define RIGL_COAT_FACTOR rigl_lobes[1].y
+#define RIGL_COAT_ROUGHNESS rigl_lobes[1].z
+#define RIGL_COAT_NORMAL_SCALE rigl_lobes[1].w
+#define RIGL_SHEEN_FACTORS rigl_lobes[2]
 
-// Each of these maps is defined as its place in `Material::layer_maps`.
+// Each of these maps is defined as its place in `Material::optional_maps`.
 uniform sampler2D rigl_specular_map;
 uniform sampler2D rigl_specular_color_map;
 uniform sampler2D rigl_coat_map;
@@ -70,7 +70,7 @@ void rigl_read_sheen() {
 #endif
 }
 
-void rigl_read_layers() {
+void rigl_read_lobes() {
 #ifdef RIGL_SPECULAR
     rigl_read_specular();
 #endif
