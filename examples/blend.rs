@@ -79,7 +79,7 @@ impl Blend {
             ("run", weight(RUN_SPEED)),
         ])?;
 
-        person.set_look_at("head", Vec3::Z, ball_position, LOOK_AT_WEIGHT)?;
+        person.set_aim("head", Vec3::Z, ball_position, LOOK_AT_WEIGHT)?;
 
         let wave_weight = smoothstep(-0.2, 0.4, (0.8 * time).sin());
         person.animation_layer(WAVE_LAYER).set_weight(wave_weight);

@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorKind, Result};
 use foldhash::HashMap;
 use sealed::{Handle, Query, Queryable};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// How many similar names the error for an unknown name lists.
@@ -32,10 +32,10 @@ pub(crate) mod sealed {
     }
 }
 
-/// Picks a joint, clip, blend shape, part or material: a name, an index or a handle.
+/// Picks a joint, clip, blend shape, expression, part or material: a name, an index or a handle.
 ///
-/// A repeated name picks the first thing that has it; handles and indices reach the others, and the unnamed. Setting
-/// or clearing a blend shape's weight by name reaches all that have it.
+/// A repeated name picks the first thing that has it; handles and indices reach the others, and the unnamed. Whatever
+/// moves the first blend shape of a name moves the later ones too, however it was picked.
 ///
 /// A handle is a typed index. It holds in the models derived from its own; any other model reads it as
 /// that index, and refuses it only if it is out of range.
@@ -106,15 +106,24 @@ handles! {
     ClipId "clip";
     /// A blend shape of a model.
     MorphId "blend shape";
+    /// An expression of a model.
+    ExpressionId "expression";
     /// A named group of meshes, which can be hidden as one.
     PartId "part";
     /// A material of a model.
     MaterialId "material";
 }
 
-/// The handle of the same name in another model, or else a label for the thing that has no match: its
-/// name, or `#3` for unnamed thing 3.
-pub(crate) type NameMatch<Id> = Result<Id, String>;
+/// A place in a pose's flat array of numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ChannelId(pub u32);
+
+impl ChannelId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// The names of one kind of thing in a model, in index order. Unnamed things have the empty name.
 #[derive(Clone, Debug)]
@@ -167,34 +176,29 @@ impl<Id: Handle> Names<Id> {
         self.all_named(name).first().copied()
     }
 
-    /// Every thing that `key` picks: one for a handle or an index, and all that have a name.
-    pub(crate) fn find_all(&self, key: impl Key<Id>) -> Result<SmallVec<[Id; 16]>> {
-        if let Query::Name(name) = key.query()
-            && let Some(all) = self.by_name.get(name)
-        {
-            return Ok(SmallVec::from_slice(all));
-        }
-        Ok(smallvec![self.find(key)?])
-    }
-
-    /// For each thing, its match by name in `other`. Repeated names pair off in order.
-    pub(crate) fn matches_in(&self, other: &Self) -> Vec<NameMatch<Id>> {
+    /// For each thing, its match by name in `other`. Repeated names pair off in order, and so do the unnamed.
+    pub(crate) fn matches_in(&self, other: &Self) -> Vec<Option<Id>> {
         // Each list is in reverse, so that `pop` gives the earliest handle that is left.
         let mut candidates = HashMap::<&str, Vec<Id>>::default();
         for (index, name) in other.names.iter().enumerate().rev() {
             candidates.entry(name).or_default().push(Id::new(index));
         }
+        self.names.iter().map(|name| candidates.get_mut(&**name)?.pop()).collect()
+    }
 
-        let mut matches = Vec::with_capacity(self.len());
-        for (index, name) in self.names.iter().enumerate() {
-            if name.is_empty() {
-                matches.push(Err(format!("#{index}")));
-                continue;
-            }
-            let candidate = candidates.get_mut(&**name).and_then(Vec::pop);
-            matches.push(candidate.ok_or_else(|| name.to_string()));
+    /// What each thing has become in `other`, by [`Self::matches_in`].
+    pub(crate) fn renumbering(&self, other: &Self) -> Renumbering<Id> {
+        if other.names.starts_with(&self.names) {
+            Renumbering::Kept
+        } else {
+            Renumbering::Matched(self.matches_in(other))
         }
-        matches
+    }
+
+    /// A thing's name for messages; `#3` is unnamed thing 3.
+    pub(crate) fn label(&self, id: Id) -> String {
+        let name = &self.names[id.to_index()];
+        if name.is_empty() { format!("#{}", id.to_index()) } else { format!("{name:?}") }
     }
 
     /// Names one more thing, and returns its handle.
@@ -254,6 +258,22 @@ impl<Id: Handle> Names<Id> {
 
         suggestions.sort_by(|a, b| b.similarity.total_cmp(&a.similarity).then(a.name.cmp(b.name)));
         suggestions.iter().take(SUGGESTION_COUNT).map(|suggestion| suggestion.name).collect()
+    }
+}
+
+/// What the things of one model are in another.
+pub(crate) enum Renumbering<Id> {
+    /// Each has the handle that it had.
+    Kept,
+    Matched(Vec<Option<Id>>),
+}
+
+impl<Id: Handle> Renumbering<Id> {
+    pub fn get(&self, id: Id) -> Option<Id> {
+        match self {
+            Self::Kept => Some(id),
+            Self::Matched(matches) => matches[id.to_index()],
+        }
     }
 }
 

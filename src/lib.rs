@@ -16,13 +16,14 @@
 //!
 //! # A frame
 //!
-//! [`Scene::advance`] moves a clock, and poses nothing. Each draw then runs five stages (`render::stages`):
+//! [`Scene::advance`] moves a clock, and poses nothing. Each draw then runs six stages (`render::stages`):
 //!
 //! 1. **Cull** finds the instances in view, by bounds that hold without a pose (`visibility`).
-//! 2. **Pose** turns what they play into palettes, eight instances at a time, and once in a frame (`pose`).
-//! 3. **Upload** puts palettes and records into this frame's slot of a fenced ring (`render::upload`).
-//! 4. **List** culls again by the posed boxes, and makes each batch one instanced draw (`render::draw`).
-//! 5. **Submit** makes the GL calls.
+//! 2. **Catch up** plays those on to the clock, and queues them (`render::catch_up`).
+//! 3. **Pose** turns what they play into palettes, eight instances at a time, and once in a frame (`pose`).
+//! 4. **Upload** puts palettes and records into this frame's slot of a fenced ring (`render::upload`).
+//! 5. **List** culls again by the posed boxes, and makes each batch one instanced draw (`render::list`).
+//! 6. **Submit** makes the GL calls (`render::submit`).
 //!
 //! # Conventions
 //!
@@ -66,7 +67,9 @@ mod visibility;
 
 pub use glam;
 
-pub use anim::{ClipBuilder, Interpolation, OneShot, OneShotState, Pose, RootMotion, Transform, Wrap};
+pub use anim::{
+    ClipBuilder, Interpolation, MaterialColor, OneShot, OneShotState, Pose, RootMotion, Transform, Wrap,
+};
 pub use authoring::{FaceBinding, FaceDefinition, FapInfluence, FeaturePoint, InfluenceCalculator, Region};
 pub use bounds::Aabb;
 pub use deform::{Deformed, Effect, EffectInput};
@@ -74,15 +77,14 @@ pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 #[cfg(feature = "headless")]
 pub use gl::Headless;
 pub use gl::{Blend, Capabilities, DepthTest, UploadMode};
-pub use handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
+pub use handle::{ClipId, ExpressionId, JointId, Key, MaterialId, MorphId, Names, PartId};
 pub use import::{Limits, LoadOptions, LoadProgress};
 pub use light::{Environment, Lighting, PointLight, Shadows, SpotLight, ToneMapping};
 pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
     AlphaMode, Binding, BuildOptions, Clearcoat, Expression, FaceUnits, FapAnimation, Faps, Filter,
-    HumanBone, Humanoid, Image, Material, MaterialColor, MaterialShader, MeshStats, Metadata, Model,
-    ModelBuilder, Outline, PolygonStyle, Sampler, SeenBy, ShaderValues, Sheen, SkinId, Specular, Texture,
-    TextureWrap, Toon,
+    HumanBone, Humanoid, Image, Material, MaterialShader, MeshStats, Metadata, Model, ModelBuilder, Outline,
+    PolygonStyle, Sampler, SeenBy, ShaderValues, Sheen, SkinId, Specular, Texture, TextureWrap, Toon,
 };
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;

@@ -50,6 +50,20 @@ impl<Id: Ord + Copy, Value: PartialEq + Copy> Overrides<Id, Value> {
         }
     }
 
+    /// Sets a value or removes it, and returns whether that changed anything.
+    pub fn replace(&mut self, id: Id, value: Option<Value>) -> bool {
+        match value {
+            Some(value) => self.set(id, value),
+            None => self.search(id).map(|index| self.0.remove(index)).is_ok(),
+        }
+    }
+
+    /// Gives each value the handle that `renumber` has for its own, or drops it.
+    pub fn renumber(&mut self, renumber: impl Fn(Id) -> Option<Id>) {
+        self.0.retain_mut(|(id, _)| renumber(*id).map(|new| *id = new).is_some());
+        self.0.sort_unstable_by_key(|&(id, _)| id);
+    }
+
     fn search(&self, id: Id) -> Result<usize, usize> {
         self.0.binary_search_by_key(&id, |(id, _)| *id)
     }

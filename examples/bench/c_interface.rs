@@ -62,7 +62,7 @@ unsafe extern "C" {
     ) -> bool;
     fn rigl_scene_set_crowd(scene: u64, crowd: &RiglCrowd) -> bool;
     safe fn rigl_scene_advance(scene: u64, seconds: f32) -> bool;
-    fn rigl_renderer_new_with(loader: *const c_void, config: *const c_void) -> u64;
+    fn rigl_renderer_new(loader: *const c_void, config: *const c_void) -> u64;
     safe fn rigl_pass_new(kind: u32) -> u64;
     safe fn rigl_pass_set_material_tags(pass: u64, mask: u32) -> bool;
     fn rigl_frame_draw(renderer: u64, scene: u64, view: &RiglView, pass: u64) -> bool;
@@ -165,7 +165,7 @@ impl CCrowd {
             rigl_scene_spawn(scene, model, start.transforms.as_ptr().cast(), instances.as_mut_ptr(), COUNT)
         })?;
         // SAFETY: the harness's context stays current.
-        let renderer = unsafe { rigl_renderer_new_with(null(), null()) };
+        let renderer = unsafe { rigl_renderer_new(null(), null()) };
         check(renderer != 0)?;
 
         let pass = rigl_pass_new(RIGL_PASS_OPAQUE);

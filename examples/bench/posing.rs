@@ -87,7 +87,7 @@ fn print_garment_row(harness: &Harness, model: &Model) -> Result<()> {
 
     let mut dressed = model.clone();
     for garment in OUTFITS.as_flattened() {
-        (dressed, _) = dressed.with_garment(garment, model)?;
+        dressed = dressed.with_garment(garment, model)?;
     }
 
     let mut grid = Grid::new(&dressed, WEARERS)?;
@@ -116,7 +116,7 @@ fn print_spring_row(harness: &Harness, model: &Model) -> Result<()> {
         if model.springs().is_empty() { &model.with_springs(&[model.spring_chain(0)?])? } else { model };
     let mut swinging = Grid::new(model, INSTANCES)?;
     for instance in swinging.scene.instances_mut() {
-        instance.set_springs(true).set_wind(Vec3::X)?;
+        instance.set_wind(Vec3::X)?;
     }
 
     let joints: usize = model.springs().iter().map(|chain| chain.joints.len()).sum();

@@ -87,7 +87,7 @@ static void set_light(const Game *game) {
 }
 
 static Game start_game(const Options *options) {
-    Game game = {.model = load_model(options), .scene = rigl_scene_new(), .renderer = rigl_renderer_new(get_proc_address)};
+    Game game = {.model = load_model(options), .scene = rigl_scene_new(), .renderer = rigl_renderer_new(get_proc_address, NULL)};
     CHECK(game.renderer);
     CHECK(rigl_view_default(&game.view, sizeof game.view));
 
@@ -103,7 +103,6 @@ static Game start_game(const Options *options) {
     CHECK(rigl_spawn(game.scene, ground) && rigl_destroy(ground));
     for (int index = 0; index < COUNT; index++) {
         game.characters[index] = rigl_spawn(game.scene, game.model);
-        CHECK(rigl_instance_set_springs(game.characters[index], true));
     }
     return game;
 }

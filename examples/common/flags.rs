@@ -18,9 +18,9 @@ impl Bones {
     /// The storage that a renderer has settled on.
     pub fn of(renderer: &Renderer) -> Self {
         match renderer.config().bones {
-            BoneStorage::Texture => Self::Texture,
-            BoneStorage::Uniform => Self::Uniform,
-            BoneStorage::Cpu => Self::Cpu,
+            Some(BoneStorage::Texture) => Self::Texture,
+            Some(BoneStorage::Uniform) => Self::Uniform,
+            Some(BoneStorage::Cpu) => Self::Cpu,
             _ => Self::Tbo,
         }
     }
@@ -73,14 +73,12 @@ pub struct RenderFlags {
 impl RenderFlags {
     pub fn config(&self) -> Config {
         let mut config = Config::default();
-        config.bones = match self.bones {
-            None => BoneStorage::default(),
-            Some(Bones::Tbo) => BoneStorage::TextureBuffer,
-            Some(Bones::Texture) => BoneStorage::Texture,
-            Some(Bones::Uniform) => BoneStorage::Uniform,
-            Some(Bones::Cpu) => BoneStorage::Cpu,
-        };
-        config.exact_bones = self.bones.is_some();
+        config.bones = self.bones.map(|bones| match bones {
+            Bones::Tbo => BoneStorage::TextureBuffer,
+            Bones::Texture => BoneStorage::Texture,
+            Bones::Uniform => BoneStorage::Uniform,
+            Bones::Cpu => BoneStorage::Cpu,
+        });
         config.upload = match self.upload {
             Upload::Ring => UploadMode::Ring,
             Upload::Persistent => UploadMode::Persistent,

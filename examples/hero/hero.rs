@@ -50,7 +50,7 @@ impl Hero {
             ("right", Vec2::NEG_X),
         ];
         let id = scene.spawn(&model, Mat4::IDENTITY);
-        scene.instance_mut(id)?.set_springs(true);
+
         let sword = scene.spawn(&wardrobe::sword()?, Mat4::IDENTITY);
         scene.attach(sword, id, "hand.R")?;
 
@@ -158,13 +158,7 @@ impl Hero {
                 Some(Quat::from_rotation_arc(Vec3::Y, ground::normal_at(foot.translation)) * foot.rotation);
             options.softness = 0.02;
             let ahead_of_knee = thigh.translation + thigh.rotation * Vec3::Z;
-            instance.set_two_bone_ik_with(
-                leg,
-                options,
-                foot.translation + Vec3::Y * rise,
-                ahead_of_knee,
-                1.0,
-            )?;
+            instance.set_two_bone_ik(leg, options, foot.translation + Vec3::Y * rise, ahead_of_knee, 1.0)?;
         }
         instance.set_joint_offset("hips", Transform::from_translation(Vec3::Y * lowest))?;
         Ok(())
@@ -190,11 +184,11 @@ impl Hero {
 }
 
 fn look_at(instance: &mut Instance, target: Vec3) -> Result<()> {
-    let mut look = LookAt::new(Vec3::Z, Vec3::Y);
+    let mut look = LookAt::default();
     look.max_yaw = 1.2;
     look.max_pitch = 0.5;
     look.chain_length = 2;
-    instance.set_look_at_with("head", look, target, 0.8)?;
+    instance.set_look_at("head", look, target, 0.8)?;
     Ok(())
 }
 

@@ -18,12 +18,7 @@ const SCARF_KNOT: Vec3 = vec3(0.0, 119.0, -14.0);
 const SCARF_SPACING: f32 = 11.0;
 
 pub fn dress(body: &Model) -> Result<Model> {
-    let mut dressed = body.clone();
-    for (name, garment) in [("hat", hat()?), ("scarf", scarf()?), ("armour", armour()?)] {
-        let (model, _joints_of_its_own) = dressed.with_garment(name, &garment)?;
-        dressed = model;
-    }
-    Ok(dressed)
+    body.with_garment("hat", &hat()?)?.with_garment("scarf", &scarf()?)?.with_garment("armour", &armour()?)
 }
 
 pub fn sword() -> Result<Model> {

@@ -100,7 +100,7 @@ impl Styles {
 fn spawn_walker(scene: &mut Scene, model: &Model, place: usize, layer: u32) -> Result<InstanceId> {
     let x = (place as f32 - (CHARACTER_COUNT / 2) as f32) * SPACING;
     let id = scene.spawn(model, Mat4::from_translation(Vec3::X * x));
-    scene.instance_mut(id)?.set_layer_mask(layer).set_springs(true).play("walk")?;
+    scene.instance_mut(id)?.set_layer_mask(layer).play("walk")?;
     Ok(id)
 }
 

@@ -86,10 +86,10 @@ vec4 rigl_base_color() {
     }
 #endif
 
-#if defined(RIGL_FAINT) || defined(RIGL_STIPPLED)
+#if defined(RIGL_FADING) || defined(RIGL_STIPPLED)
     // All surfaces of an instance lose the same pixels, so none shows through another.
     float kept = 1.0;
-#ifdef RIGL_FAINT
+#ifdef RIGL_FADING
     kept *= rigl_instance_flash.a;
 #endif
 #ifdef RIGL_STIPPLED

@@ -17,7 +17,7 @@ void main() {
     vec4 base_color = rigl_base_color();
     vec3 shaded = RIGL_UNLIT ? base_color.rgb : rigl_tone_map(rigl_lambert(base_color.rgb, normal, sun_shadow));
     rigl_color = rigl_encode(vec4(shaded + rigl_flash(), base_color.a));
-#elif defined(RIGL_MASKED) || defined(RIGL_BLENDED) || defined(RIGL_FAINT) || defined(RIGL_COVERAGE)
+#elif defined(RIGL_MASKED) || defined(RIGL_BLENDED) || defined(RIGL_FADING) || defined(RIGL_COVERAGE)
     // A depth pass needs the colour only for its alpha.
     rigl_color = rigl_base_color();
 #endif

@@ -4,7 +4,7 @@ use super::curves::{CurveTrack, Curves};
 use super::skeleton::{Pose, Target};
 use super::transform::Transform;
 use crate::error::{Result, ensure};
-use crate::handle::{JointId, MorphId};
+use crate::handle::{ChannelId, JointId};
 use glam::Vec4;
 use std::sync::Arc;
 
@@ -57,12 +57,12 @@ enum Storage {
     Curve { curves: u32, column: u32 },
 }
 
-/// A number for the joint or blend shape that a target belongs to. Joints sort first.
+/// A number for the joint or channel that a target belongs to. Joints sort first.
 #[inline]
 fn owner(target: Target) -> u64 {
     match target {
         Target::Translation(joint) | Target::Rotation(joint) | Target::Scale(joint) => joint.index() as u64,
-        Target::Morph(morph) => (1 << 32) + morph.index() as u64,
+        Target::Channel(channel) => (1 << 32) + channel.index() as u64,
     }
 }
 
@@ -117,13 +117,13 @@ impl Clip {
         local
     }
 
-    /// A blend shape's weight, if the clip animates it.
-    pub fn sample_morph(&self, morph: MorphId, time: f32) -> Option<f32> {
-        let track = self.tracks_beside(Target::Morph(morph)).next()?;
+    /// A channel's value, if the clip animates it.
+    pub fn sample_channel(&self, channel: ChannelId, time: f32) -> Option<f32> {
+        let track = self.tracks_beside(Target::Channel(channel)).next()?;
         Some(self.value(track.storage, time).x)
     }
 
-    /// The tracks of the joint or blend shape that `target` belongs to.
+    /// The tracks of the joint or channel that `target` belongs to.
     fn tracks_beside(&self, target: Target) -> impl Iterator<Item = &IndexedTrack> {
         let wanted = owner(target);
         let first = self.index.partition_point(|track| owner(track.target) < wanted);
@@ -141,13 +141,13 @@ impl Clip {
         }
     }
 
-    /// Whether a blend shape's weight changes in the course of the clip.
-    pub fn moves_morphs(&self) -> bool {
-        let mut morph_tracks = self.index.iter().rev().take_while(|track| track.target.joint().is_none());
-        morph_tracks.any(|track| matches!(track.storage, Storage::Curve { .. }))
+    /// Whether a channel changes in the course of the clip.
+    pub fn moves_channels(&self) -> bool {
+        let mut channel_tracks = self.index.iter().rev().take_while(|track| track.target.joint().is_none());
+        channel_tracks.any(|track| matches!(track.storage, Storage::Curve { .. }))
     }
 
-    /// The range of every track that moves, scales or morphs. Rotations are left out.
+    /// The range of every track that moves, scales or sets a channel. Rotations are left out.
     pub fn ranges(&self) -> impl Iterator<Item = TrackRange> {
         let tracks = self.index.iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
         tracks.map(|&IndexedTrack { target, storage }| {
@@ -169,8 +169,8 @@ impl Clip {
         Ok(())
     }
 
-    pub fn animates(&self, morph: MorphId) -> bool {
-        self.tracks_beside(Target::Morph(morph)).next().is_some()
+    pub fn animates(&self, channel: ChannelId) -> bool {
+        self.tracks_beside(Target::Channel(channel)).next().is_some()
     }
 
     /// The same clip with each track on all the targets that `rename` gives for its own, which may be none.

@@ -1,13 +1,14 @@
 //! Animations as they are authored: tracks and events, baked once into a [`Clip`].
 
+use super::channel::{Channel, MaterialColor, MaterialProperty};
 use super::clip::{Clip, ClipEvent, ConstantTrack};
 use super::curves::Curves;
 use super::skeleton::{Pose, Skeleton, Target};
 use super::track::{Interpolation, Track};
-use crate::error::{At, Result, ensure};
-use crate::handle::{JointId, MorphId};
+use crate::error::{At, Error, ErrorKind, Result, ensure};
+use crate::handle::{ChannelId, ExpressionId, JointId, MaterialId, MorphId};
 use foldhash::{HashMap, HashSet};
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec2, Vec3, Vec4};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -23,6 +24,8 @@ pub struct ClipBuilder {
     pub(crate) duration: f32,
     events: Vec<ClipEvent>,
     additive_reference: Option<Pose>,
+    /// The blend shapes that the host has given tracks. The first of a name also drives those that are not among them.
+    named_shapes: HashSet<MorphId>,
 }
 
 impl ClipBuilder {
@@ -69,7 +72,7 @@ impl ClipBuilder {
         self.add_track(Target::Scale(joint), interpolation, times, keys.iter().map(|key| key.extend(0.0)))
     }
 
-    /// Animates a blend shape's weight.
+    /// Animates a blend shape's weight. The first shape of a name also drives those of its namesakes that get no such call.
     pub fn add_morph_weight(
         &mut self,
         morph: MorphId,
@@ -77,7 +80,71 @@ impl ClipBuilder {
         times: &[f32],
         keys: &[f32],
     ) -> &mut Self {
-        self.add_track(Target::Morph(morph), interpolation, times, keys.iter().map(|&key| Vec4::X * key))
+        self.named_shapes.insert(morph);
+        self.add_numbers(Channel::Shape(morph), interpolation, times, keys.iter().copied())
+    }
+
+    /// Animates an expression's weight.
+    pub fn add_expression(
+        &mut self,
+        expression: ExpressionId,
+        interpolation: Interpolation,
+        times: &[f32],
+        keys: &[f32],
+    ) -> &mut Self {
+        self.add_numbers(Channel::Expression(expression), interpolation, times, keys.iter().copied())
+    }
+
+    /// Animates the [gaze](crate::Model::gaze). Each key has the angle to the left, and then that downwards.
+    pub fn add_gaze(&mut self, interpolation: Interpolation, times: &[f32], keys: &[Vec2]) -> &mut Self {
+        self.add_numbers(Channel::GazeYaw, interpolation, times, keys.iter().map(|key| key.x));
+        self.add_numbers(Channel::GazePitch, interpolation, times, keys.iter().map(|key| key.y))
+    }
+
+    /// Shows and hides the parts that hang from a joint or from any below it.
+    pub fn add_visibility(&mut self, joint: JointId, times: &[f32], keys: &[bool]) -> &mut Self {
+        self.add_numbers(
+            Channel::Visible(joint),
+            Interpolation::Step,
+            times,
+            keys.iter().map(|&key| key.into()),
+        )
+    }
+
+    /// Animates one of a material's linear colours. Only the base colour has an alpha.
+    pub fn add_color(
+        &mut self,
+        material: MaterialId,
+        which: MaterialColor,
+        interpolation: Interpolation,
+        times: &[f32],
+        keys: &[Vec4],
+    ) -> &mut Self {
+        for index in 0..which.width() {
+            let channel = Channel::Material(material, which.property(), index as u8);
+            self.add_numbers(channel, interpolation, times, keys.iter().map(|key| key[index]));
+        }
+        self
+    }
+
+    /// Animates where all of a material's maps are read: at `offset + scale * uv`. Each key has the offset, and then the scale.
+    pub fn add_uv_transform(
+        &mut self,
+        material: MaterialId,
+        interpolation: Interpolation,
+        times: &[f32],
+        keys: &[[Vec2; 2]],
+    ) -> &mut Self {
+        let channel = |index: usize| Channel::Material(material, MaterialProperty::UvTarget, index as u8);
+        for index in 0..4 {
+            self.add_numbers(
+                channel(index),
+                interpolation,
+                times,
+                keys.iter().map(|key| key[index / 2][index % 2]),
+            );
+        }
+        self.add_numbers(channel(4), Interpolation::Step, &[0.0], std::iter::once(1.0))
     }
 
     /// Names a moment, which [`Scene::events`](crate::Scene::events) reports when playback passes it.
@@ -119,20 +186,32 @@ impl ClipBuilder {
     pub(crate) fn from_clip(clip: &Clip, skeleton: &Skeleton) -> Self {
         let mut builder = Self { duration: clip.duration, events: clip.events.clone(), ..Self::default() };
         for constant in &clip.constants {
-            builder.add_track(constant.target, Interpolation::Step, &[0.0], std::iter::once(constant.value));
+            builder.add_track(
+                skeleton.keyed(constant.target),
+                Interpolation::Step,
+                &[0.0],
+                std::iter::once(constant.value),
+            );
         }
         for curves in &clip.curves {
-            builder.tracks.extend(curves.tracks.iter().map(|track| curves.unbaked(track)));
+            builder.tracks.extend(
+                curves
+                    .tracks
+                    .iter()
+                    .map(|track| curves.unbaked(track).with_target(skeleton.keyed(track.target))),
+            );
         }
         if let Some(reference) = &clip.reference {
-            reference.sample(0.0, builder.additive_reference.insert(skeleton.rest.clone()));
+            let pose = builder.additive_reference.insert(skeleton.rest.clone());
+            reference.sample(0.0, pose);
+            skeleton.channels.list_shapes(&pose.channels, &mut pose.morph_weights);
         }
         builder
     }
 
     fn add_track(
         &mut self,
-        target: Target,
+        target: Target<Channel>,
         interpolation: Interpolation,
         times: &[f32],
         values: impl Iterator<Item = Vec4>,
@@ -141,13 +220,23 @@ impl ClipBuilder {
         self
     }
 
+    pub(crate) fn add_numbers(
+        &mut self,
+        channel: Channel,
+        interpolation: Interpolation,
+        times: &[f32],
+        keys: impl Iterator<Item = f32>,
+    ) -> &mut Self {
+        self.add_track(Target::Channel(channel), interpolation, times, keys.map(|key| Vec4::X * key))
+    }
+
     /// An upper bound on the memory of the baked keys, with those that baking adds within wide turns.
     pub(crate) fn baked_bytes(&self) -> usize {
         // Tracks with equal times are baked together, so each gets the keys that any of them needs.
         let mut added_keys = HashMap::<&[u32], usize>::default();
         for track in &self.tracks {
             let shared = added_keys.entry(time_bits(track)).or_default();
-            let most = Track::MOST_STEPS * track.times.len();
+            let most = <Track>::MOST_STEPS * track.times.len();
             if track.interpolation == Interpolation::Linear && *shared < most {
                 let needed: usize =
                     (1..track.values.len()).map(|key| track.steps_needed(key - 1, key) - 1).sum();
@@ -166,12 +255,11 @@ impl ClipBuilder {
         let mut duration = self.duration;
         let mut constants = Vec::new();
         let mut animated = HashSet::default();
-        let mut groups: Vec<Vec<Track>> = Vec::new();
+        let mut groups: Vec<Vec<Track<ChannelId>>> = Vec::new();
         let mut group_by_timing = HashMap::default();
 
         // Backwards, so that the last track for a property is the one that counts.
-        for (index, mut track) in self.tracks.into_iter().enumerate().rev() {
-            validate(&track, skeleton).at(format_args!("track {index}"))?;
+        for mut track in resolve(self.tracks, &self.named_shapes, skeleton)?.into_iter().rev() {
             duration = duration.max(track.times[track.times.len() - 1]);
 
             let is_first_for_target = animated.insert(track.target);
@@ -197,7 +285,7 @@ impl ClipBuilder {
         for event in self.events {
             clip.add_event(event.time, event.name)?;
         }
-        if let Some(pose) = &self.additive_reference {
+        if let Some(pose) = self.additive_reference {
             clip.reference =
                 Some(Arc::new(bake_reference(&clip, pose, skeleton).at("the additive reference")?));
         }
@@ -206,29 +294,71 @@ impl ClipBuilder {
 }
 
 /// A still clip that has the values of `pose` for all that `clip` animates.
-fn bake_reference(clip: &Clip, pose: &Pose, skeleton: &Skeleton) -> Result<Clip> {
+fn bake_reference(clip: &Clip, mut pose: Pose, skeleton: &Skeleton) -> Result<Clip> {
     let fits =
         pose.joints.len() == skeleton.joints.len() && pose.morph_weights.len() == skeleton.morphs.len();
     ensure!(fits, "it has other joints or blend shapes than the model");
 
+    // The clip itself may have brought the model further channels, and the host may have changed the weights.
+    pose.channels.extend(skeleton.rest.channels.iter().skip(pose.channels.len()));
+    for ((morph, _), &weight) in skeleton.morphs.iter().zip(&pose.morph_weights) {
+        pose.channels[skeleton.channels.of_shape(morph).index()] = weight;
+    }
+
     let mut still = ClipBuilder::new();
     for target in clip.targets() {
-        still.add_track(target, Interpolation::Step, &[0.0], std::iter::once(target.read(pose)));
+        still.add_track(
+            skeleton.keyed(target),
+            Interpolation::Step,
+            &[0.0],
+            std::iter::once(target.read(&pose)),
+        );
     }
     still.bake(skeleton)
 }
 
 /// A track's key times in a form that can be hashed.
-fn time_bits(track: &Track) -> &[u32] {
+fn time_bits<C>(track: &Track<C>) -> &[u32] {
     bytemuck::cast_slice(&track.times)
 }
 
-fn validate(track: &Track, skeleton: &Skeleton) -> Result<()> {
-    if let Some(joint) = track.target.joint() {
-        skeleton.joints.find(joint)?;
+/// Checks the tracks, finds their channels, and copies those of the `named_shapes` for their namesakes.
+fn resolve(
+    tracks: Vec<Track>,
+    named_shapes: &HashSet<MorphId>,
+    skeleton: &Skeleton,
+) -> Result<Vec<Track<ChannelId>>> {
+    let mut resolved = Vec::with_capacity(tracks.len());
+    for (index, track) in tracks.into_iter().enumerate() {
+        let target = track
+            .validate()
+            .and_then(|()| find_target(track.target, skeleton))
+            .at(format_args!("track {index}"))?;
+        if let Target::Channel(Channel::Shape(morph)) = track.target
+            && named_shapes.contains(&morph)
+        {
+            for &namesake in skeleton.moved_with(&morph).iter().filter(|other| !named_shapes.contains(other))
+            {
+                resolved
+                    .push(track.clone().with_target(Target::Channel(skeleton.channels.of_shape(namesake))));
+            }
+        }
+        resolved.push(track.with_target(target));
     }
-    if let Target::Morph(morph) = track.target {
-        skeleton.morphs.find(morph)?;
-    }
-    track.validate()
+    Ok(resolved)
+}
+
+fn find_target(target: Target<Channel>, skeleton: &Skeleton) -> Result<Target> {
+    Ok(match target {
+        Target::Translation(joint) => Target::Translation(skeleton.joints.find(joint)?),
+        Target::Rotation(joint) => Target::Rotation(skeleton.joints.find(joint)?),
+        Target::Scale(joint) => Target::Scale(skeleton.joints.find(joint)?),
+        Target::Channel(Channel::Shape(morph)) => {
+            Target::Channel(skeleton.channels.of_shape(skeleton.morphs.find(morph)?))
+        }
+        Target::Channel(key) => {
+            let missing = || Error::new(ErrorKind::NotFound, format_args!("the model has no {key:?}"));
+            Target::Channel(skeleton.channels.get(key).ok_or_else(missing)?)
+        }
+    })
 }

@@ -2,6 +2,7 @@
 
 use super::skeleton::Target;
 use super::track::{Interpolation, Track};
+use crate::handle::ChannelId;
 use glam::Vec4;
 use std::sync::Arc;
 
@@ -53,7 +54,7 @@ pub(crate) fn hermite_weights(fraction: f32, length: f32) -> [f32; 4] {
 
 impl Curves {
     /// Bakes valid tracks that have the same times and interpolation.
-    pub fn new(sources: &[Track]) -> Self {
+    pub fn new(sources: &[Track<ChannelId>]) -> Self {
         let first = &sources[0];
         let mut tracks = Vec::new();
         let mut width = 0;
@@ -85,7 +86,7 @@ impl Curves {
     }
 
     /// One of the tracks, in the form that it was baked from.
-    pub fn unbaked(&self, track: &CurveTrack) -> Track {
+    pub fn unbaked(&self, track: &CurveTrack) -> Track<ChannelId> {
         let width = track.target.width();
         let value = |row: usize| {
             let mut floats = [0.0; 4];
@@ -205,7 +206,7 @@ impl Curves {
 }
 
 /// Adds the rows of linear tracks, with further keys within wide turns. Returns the times of all rows.
-fn push_subdivided_rows(tracks: &[Track], width: usize, rows: &mut Vec<f32>) -> Vec<f32> {
+fn push_subdivided_rows(tracks: &[Track<ChannelId>], width: usize, rows: &mut Vec<f32>) -> Vec<f32> {
     let times = &tracks[0].times;
     let key_after = |key: usize| (key + 1).min(times.len() - 1);
     let steps_after =

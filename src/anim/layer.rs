@@ -65,16 +65,6 @@ impl Layer {
         }
     }
 
-    /// Gives the joints that a skeleton has gained the mask of their parents.
-    pub fn extend_mask(&mut self, skeleton: &Skeleton) {
-        if self.mask.is_empty() {
-            return;
-        }
-        for parent in &skeleton.parents[self.mask.len()..] {
-            self.mask.push(parent.map_or(0.0, |parent| self.mask[parent.index()]));
-        }
-    }
-
     /// Becomes a copy of `source`, in the memory that it has.
     pub fn copy_from(&mut self, source: &Self) {
         self.mixer.copy_from(&source.mixer);

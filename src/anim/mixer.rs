@@ -3,7 +3,7 @@
 use super::clip::Clip;
 use super::one_shot::{Shot, Shots, mean_uncovered, mean_weight, uncovered_after};
 use super::playhead::{Fade, Playhead, Wrap, begin_fading_out, shared_cycle};
-use crate::handle::ClipId;
+use crate::handle::{ClipId, Renumbering};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -71,14 +71,18 @@ impl Mixer {
         }
     }
 
-    /// Takes over the lengths of clips that may have been replaced.
-    pub fn adapt_to(&mut self, clips: &[Arc<Clip>]) {
+    /// Takes over the handles and lengths of another model's clips, which has all those that play.
+    pub fn adapt_to(&mut self, renumbering: &Renumbering<ClipId>, clips: &[Arc<Clip>]) {
         for playhead in &mut self.playheads {
+            playhead.clip = renumbering.get(playhead.clip).unwrap_or(playhead.clip);
             let duration = clips[playhead.clip.index()].duration;
             if duration != playhead.duration {
                 playhead.elapsed = playhead.time().min(duration).into();
                 playhead.duration = duration;
             }
+        }
+        if let Some(shots) = &mut self.shots {
+            shots.renumber(renumbering);
         }
     }
 
@@ -86,6 +90,12 @@ impl Mixer {
     #[inline]
     pub fn shots(&self) -> &[Shot] {
         self.shots.as_ref().map_or(&[], |shots| &shots.playing)
+    }
+
+    pub fn stop_shots(&mut self, seconds: f32) {
+        if let Some(shots) = &mut self.shots {
+            shots.stop(seconds);
+        }
     }
 
     /// The playheads of the clips, and then of the one-shots.

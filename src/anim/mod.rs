@@ -1,9 +1,9 @@
 //! Skeletons, clips and poses. No GL.
 
+mod channel;
 mod clip;
 mod clip_builder;
 mod curves;
-mod in_between;
 mod layer;
 mod mixer;
 mod one_shot;
@@ -14,6 +14,7 @@ mod steady_playback;
 mod track;
 mod transform;
 
+pub use channel::MaterialColor;
 pub use clip_builder::ClipBuilder;
 pub use one_shot::{OneShot, OneShotState};
 pub use playhead::Wrap;
@@ -22,11 +23,11 @@ pub use skeleton::Pose;
 pub use track::Interpolation;
 pub use transform::Transform;
 
+#[cfg(feature = "fbx")]
+pub(crate) use channel::Flank;
+pub(crate) use channel::{Channel, InBetween, MaterialProperty, add_in_betweens};
 pub(crate) use clip::{Clip, ClipEvent, ConstantTrack, TrackRange};
 pub(crate) use curves::{CurveTrack, Curves, Taps, hermite_weights};
-#[cfg(feature = "fbx")]
-pub(crate) use in_between::Flank;
-pub(crate) use in_between::{InBetween, add_in_betweens};
 pub(crate) use layer::Layer;
 pub(crate) use mixer::{ClipSample, ClipSamples, ClipTime, Mixer, WantedClip};
 pub(crate) use playhead::{MOST_ELAPSED, Playhead};

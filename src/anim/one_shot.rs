@@ -2,7 +2,7 @@
 
 use super::playhead::{Playhead, Wrap};
 use crate::error::{Result, ensure};
-use crate::handle::ClipId;
+use crate::handle::{ClipId, Renumbering};
 
 /// One-shots that interrupt one another leave at most this many playing.
 const MOST_SHOTS: usize = 8;
@@ -185,6 +185,13 @@ impl Shots {
             shot.gain_rate = shot.gain_rate.max(shot.gain / f64::from(seconds));
             shot.covered_at = f64::INFINITY;
         }
+    }
+
+    pub(super) fn renumber(&mut self, renumbering: &Renumbering<ClipId>) {
+        for Shot { playhead, .. } in &mut self.playing {
+            playhead.clip = renumbering.get(playhead.clip).unwrap_or(playhead.clip);
+        }
+        self.outcomes.retain_mut(|(clip, _)| renumbering.get(*clip).map(|new| *clip = new).is_some());
     }
 
     fn current(&self) -> Option<&Shot> {

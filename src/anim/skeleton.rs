@@ -1,8 +1,8 @@
 //! The joint hierarchy, its poses, and the properties of those that a clip can animate.
 
-use super::in_between::InBetween;
+use super::channel::{Channel, Channels, InBetween};
 use super::transform::{Transform, unit_rotation};
-use crate::handle::{JointId, MorphId, Names};
+use crate::handle::{ChannelId, ExpressionId, JointId, MorphId, Names};
 use glam::{Affine3A, Vec4};
 
 /// Everything that a clip can move. Get one of the right size from
@@ -14,25 +14,34 @@ pub struct Pose {
     pub joints: Vec<Transform>,
     /// Each blend shape's weight, by [`MorphId::index`].
     pub morph_weights: Vec<f32>,
+    /// Posing works on these alone, and copies the blend shapes' weights out for the host.
+    pub(crate) channels: Vec<f32>,
 }
 
 impl Clone for Pose {
     fn clone(&self) -> Self {
-        Self { joints: self.joints.clone(), morph_weights: self.morph_weights.clone() }
+        Self {
+            joints: self.joints.clone(),
+            morph_weights: self.morph_weights.clone(),
+            channels: self.channels.clone(),
+        }
     }
 
     // The derived form would allocate on every frame.
     fn clone_from(&mut self, source: &Self) {
         self.joints.clone_from(&source.joints);
         self.morph_weights.clone_from(&source.morph_weights);
+        self.channels.clone_from(&source.channels);
     }
 }
 
-/// Joints in parents-first order, and blend shapes, with their rest values.
+/// Joints in parents-first order, and channels, with their rest values.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Skeleton {
     pub joints: Names<JointId>,
     pub morphs: Names<MorphId>,
+    pub expressions: Names<ExpressionId>,
+    pub channels: Channels,
     pub parents: Vec<Option<JointId>>,
     /// How many ancestors each joint has.
     pub depths: Vec<u32>,
@@ -60,12 +69,52 @@ impl Skeleton {
     }
 
     pub fn add_morph(&mut self, name: &str, rest_weight: f32) -> MorphId {
+        let morph = self.morphs.push(name);
         self.rest.morph_weights.push(rest_weight);
-        self.morphs.push(name)
+        self.channel_or_add(Channel::Shape(morph), rest_weight);
+        morph
     }
 
-    pub fn find_or_add_morph(&mut self, name: &str) -> MorphId {
-        self.morphs.get(name).unwrap_or_else(|| self.add_morph(name, 0.0))
+    /// The channel of a key. It is added if need be, with the value `rest`.
+    pub fn channel_or_add(&mut self, key: Channel, rest: f32) -> ChannelId {
+        self.channels.get(key).unwrap_or_else(|| {
+            self.rest.channels.push(rest);
+            self.channels.push(key)
+        })
+    }
+
+    /// The expression of a name, and the channel of its weight. Both are added if need be.
+    pub fn expression_or_add(&mut self, name: &str) -> (ExpressionId, ChannelId) {
+        let expression = self.expressions.get(name).unwrap_or_else(|| self.expressions.push(name));
+        (expression, self.channel_or_add(Channel::Expression(expression), 0.0))
+    }
+
+    /// The channel of an expression's weight, if there is one of that name.
+    pub fn expression_named(&self, name: &str) -> Option<ChannelId> {
+        Some(self.channels.of_expression(self.expressions.get(name)?))
+    }
+
+    /// Adds `in_between` with a channel of its own in place of the one that it names, and returns that.
+    pub fn add_in_between(&mut self, in_between: InBetween) -> ChannelId {
+        let channel = self.channel_or_add(Channel::InBetween(self.in_betweens.len() as u32), 0.0);
+        self.in_betweens.push(InBetween { channel, ..in_between });
+        channel
+    }
+
+    /// The blend shapes that move with one: all of its name if it is the first of those, and otherwise itself.
+    pub fn moved_with<'a>(&'a self, morph: &'a MorphId) -> &'a [MorphId] {
+        let namesakes = self.morphs.all_named(self.morphs.name(*morph).unwrap_or_default());
+        if namesakes.first() == Some(morph) { namesakes } else { std::slice::from_ref(morph) }
+    }
+
+    /// A target with its channel named by its key.
+    pub fn keyed(&self, target: Target) -> Target<Channel> {
+        match target {
+            Target::Translation(joint) => Target::Translation(joint),
+            Target::Rotation(joint) => Target::Rotation(joint),
+            Target::Scale(joint) => Target::Scale(joint),
+            Target::Channel(id) => Target::Channel(self.channels.key(id)),
+        }
     }
 
     /// A joint's ancestors, from its parent upwards.
@@ -110,23 +159,23 @@ pub(crate) fn fill_palette(bones: &[Bone], joints: &[Affine3A], palette: &mut Ve
     palette.extend(bones.iter().map(|bone| joints[bone.joint.index()] * bone.inverse_bind));
 }
 
-/// A property of a [`Pose`].
+/// A property of a [`Pose`]. As clips are authored, it names a channel by its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Target {
+pub(crate) enum Target<C = ChannelId> {
     Translation(JointId),
     Rotation(JointId),
     Scale(JointId),
-    Morph(MorphId),
+    Channel(C),
 }
 
-impl Target {
+impl<C: Copy> Target<C> {
     /// How many floats make one value.
     #[inline]
     pub fn width(self) -> usize {
         match self {
             Self::Translation(_) | Self::Scale(_) => 3,
             Self::Rotation(_) => 4,
-            Self::Morph(_) => 1,
+            Self::Channel(_) => 1,
         }
     }
 
@@ -134,7 +183,7 @@ impl Target {
     pub fn joint(self) -> Option<JointId> {
         match self {
             Self::Translation(joint) | Self::Rotation(joint) | Self::Scale(joint) => Some(joint),
-            Self::Morph(_) => None,
+            Self::Channel(_) => None,
         }
     }
 
@@ -145,14 +194,16 @@ impl Target {
         let share = if matches!(self, Self::Rotation(_) | Self::Scale(_)) { 1e-5 } else { 1e-6 };
         share * value.abs().max_element()
     }
+}
 
+impl Target {
     /// The property's value, padded with zeros.
     pub fn read(self, pose: &Pose) -> Vec4 {
         match self {
             Self::Translation(joint) => pose.joints[joint.index()].translation.extend(0.0),
             Self::Rotation(joint) => pose.joints[joint.index()].rotation.into(),
             Self::Scale(joint) => pose.joints[joint.index()].scale.extend(0.0),
-            Self::Morph(morph) => Vec4::X * pose.morph_weights[morph.index()],
+            Self::Channel(channel) => Vec4::X * pose.channels[channel.index()],
         }
     }
 
@@ -163,7 +214,7 @@ impl Target {
             Self::Translation(joint) | Self::Rotation(joint) | Self::Scale(joint) => {
                 self.write_to_joint(value, &mut pose.joints[joint.index()]);
             }
-            Self::Morph(morph) => pose.morph_weights[morph.index()] = value.x,
+            Self::Channel(channel) => pose.channels[channel.index()] = value.x,
         }
     }
 
@@ -174,7 +225,7 @@ impl Target {
             Self::Translation(_) => local.translation = value.truncate(),
             Self::Rotation(_) => local.rotation = unit_rotation(value),
             Self::Scale(_) => local.scale = value.truncate(),
-            Self::Morph(_) => {}
+            Self::Channel(_) => {}
         }
     }
 }

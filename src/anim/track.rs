@@ -1,5 +1,6 @@
 //! The keys of one animated property as they were authored, and trimming them.
 
+use super::channel::Channel;
 use super::skeleton::Target;
 use super::transform::unit_rotation;
 use crate::error::{Result, ensure};
@@ -30,8 +31,8 @@ impl Interpolation {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Track {
-    pub target: Target,
+pub(crate) struct Track<C = Channel> {
+    pub target: Target<C>,
     pub interpolation: Interpolation,
     /// Each key's time in seconds, never decreasing.
     pub times: Vec<f32>,
@@ -39,9 +40,13 @@ pub(crate) struct Track {
     pub values: Vec<Vec4>,
 }
 
-impl Track {
+impl<C: Copy> Track<C> {
     /// The largest result of [`steps_needed`](Self::steps_needed).
     pub const MOST_STEPS: usize = (std::f32::consts::FRAC_PI_2 / WIDEST_ARC) as usize + 1;
+
+    pub fn with_target<D>(self, target: Target<D>) -> Track<D> {
+        Track { target, interpolation: self.interpolation, times: self.times, values: self.values }
+    }
 
     /// Into how many parts the line between two keys must be cut to respect [`WIDEST_ARC`].
     pub fn steps_needed(&self, from: usize, to: usize) -> usize {

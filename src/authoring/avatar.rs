@@ -1,17 +1,18 @@
 //! Gives any model what a VRM file gives an avatar: a facing, credits, expressions, a gaze, constraints and a first-
 //! person cut.
 
+use super::retarget::stage::standing_pose;
 use crate::error::{At, Error, ErrorKind, Result, ensure};
-use crate::handle::{Key, PartId};
+use crate::handle::{JointId, Key, PartId};
 use crate::mesh::Section;
 use crate::model::{Asset, Expression, HumanBone, Humanoid, Levels, Metadata, Model, SeenBy};
 use crate::pose::{Gaze, JointConstraint};
-use glam::Vec3;
+use glam::{Affine3A, Mat3A, Vec3};
 use std::sync::Arc;
 
 impl Model {
     /// The level unit direction in which the model faces at rest: as the host or a VRM file gave it, or else the axis that a
-    /// humanoid's limbs suggest, or else +z. VRM 0.x avatars face -z.
+    /// humanoid's limbs suggest, or else +z.
     pub fn forward(&self) -> Vec3 {
         self.asset().forward.or_else(|| forward_by_limbs(self.asset(), &self.humanoid())).unwrap_or(Vec3::Z)
     }
@@ -35,18 +36,44 @@ impl Model {
         Asset { forward: Some(self.forward()), ..self.asset().clone() }
     }
 
+    /// The directions in a joint's own space that are ahead and up while the model stands straight.
+    pub(crate) fn forward_and_up(&self, joint: JointId) -> [Vec3; 2] {
+        self.prepared.headings.get_or_init(|| self.measure_headings())[joint.index()]
+    }
+
+    /// A humanoid is measured as it was bound, since it may rest with its head turned, or lying along z.
+    fn measure_headings(&self) -> Vec<[Vec3; 2]> {
+        let asset = self.asset();
+        let humanoid = self.humanoid();
+        let faces_as_its_limbs_do =
+            asset.forward.is_none_or(|forward| Some(forward) == forward_by_limbs(asset, &humanoid));
+        let (joints, body) = if humanoid.missing().is_empty() && faces_as_its_limbs_do && !asset.is_t_posed {
+            standing_pose(asset, &humanoid)
+        } else {
+            (asset.skeleton.rest_in_model_space(), asset.facing())
+        };
+
+        let in_joint = |joint: &Affine3A| {
+            let to_joint = Some(joint.matrix3.inverse()).filter(Mat3A::is_finite).unwrap_or_default();
+            [Vec3::Z, Vec3::Y].map(|direction| (to_joint * (body * direction)).normalize_or(direction))
+        };
+        joints.iter().map(in_joint).collect()
+    }
+
     /// This model with further expressions. One whose name is taken replaces the old one.
     pub fn with_expressions(&self, expressions: &[Expression]) -> Result<Self> {
         let mut asset = self.asset().clone();
         for expression in expressions {
-            asset.add_expression(expression).at(format_args!("expression {:?}", expression.name))?;
+            asset
+                .add_expression(&expression.with_namesakes(&self.asset().skeleton))
+                .at(format_args!("expression {:?}", expression.name))?;
         }
         asset.renew_gaze()?;
         Ok(Self::new(asset))
     }
 
     /// This model with eyes that [`Instance::set_gaze`](crate::Instance::set_gaze) aims. Straight ahead is
-    /// [`forward`](Self::forward). It gains the blend shapes `gaze.yaw` and `gaze.pitch`, through which clips can aim them.
+    /// [`forward`](Self::forward). Clips [aim them](crate::ClipBuilder::add_gaze) too.
     pub fn with_gaze(&self, gaze: &Gaze) -> Result<Self> {
         let mut asset = self.asset_with_forward();
         asset.set_gaze(gaze.clone())?;

@@ -1,8 +1,9 @@
 //! Copies of a model with other materials. They share whatever is unchanged, on the CPU and on the GPU.
 
+use crate::anim::MaterialProperty;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::{Key, MaterialId};
-use crate::model::{Asset, Material, Model, TrackGroup};
+use crate::model::{Asset, Material, Model};
 use std::sync::Arc;
 
 impl Model {
@@ -43,12 +44,11 @@ fn replace_material(asset: &mut Asset, id: MaterialId, material: Material) {
     let begins_to_blend = material.is_blended() && !asset.materials[id.index()].is_blended();
     // Clips and expressions go on driving it, from its new colours.
     let tracks = asset.materials[id.index()].tracks;
-    for group in TrackGroup::COLORS {
-        let Some(first) = tracks.first(group) else { continue };
-        let rest_weights =
-            asset.skeleton.rest.morph_weights[first.index()..].iter_mut().take(group.components().len());
-        for (weight, number) in rest_weights.zip(material.numbers(group)) {
-            *weight = number;
+    for property in MaterialProperty::COLORS {
+        let Some(first) = tracks.first(property) else { continue };
+        let rest = asset.skeleton.rest.channels[first.index()..].iter_mut().take(property.width());
+        for (at_rest, number) in rest.zip(material.numbers(property)) {
+            *at_rest = number;
         }
     }
     asset.materials[id.index()] = Material { tracks, ..material };

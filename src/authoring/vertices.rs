@@ -25,8 +25,8 @@ impl Model {
         let mut asset = self.asset().clone();
         let offsets = move_source_vertices(&mut asset, part, moves)?;
 
-        // The targets are applied here and not kept, so any blend shape's ID will do.
-        let targets = self.batch_targets([(MorphId(0), offsets)]);
+        // The targets are applied here and not kept, so they need no weight.
+        let targets = self.batch_targets([(MorphTarget::new(MorphId(0), []), offsets)]);
         asset.allow_for_moves(&targets);
         for BatchTarget { batch, target } in targets {
             let mesh = Arc::make_mut(&mut asset.batches[batch]).edit();
@@ -63,7 +63,12 @@ impl Model {
         asset: &mut Asset,
         shapes: impl IntoIterator<Item = (MorphId, Vec<VertexOffset>)>,
     ) {
-        let targets = self.batch_targets(shapes);
+        let empty_target = |morph| MorphTarget {
+            channel: asset.skeleton.channels.of_shape(morph),
+            ..MorphTarget::new(morph, [])
+        };
+        let targets =
+            self.batch_targets(shapes.into_iter().map(|(morph, offsets)| (empty_target(morph), offsets)));
         asset.allow_for_morphs(&targets);
         for BatchTarget { batch, target } in targets {
             Arc::make_mut(&mut asset.batches[batch]).mesh.morphs.push(target);
@@ -104,10 +109,10 @@ impl Model {
         offsets
     }
 
-    /// Each shape as a target for every batch that it touches, with normals that follow.
+    /// Fills each empty target with its offsets and with normals that follow, and splits it among the batches.
     fn batch_targets(
         &self,
-        shapes: impl IntoIterator<Item = (MorphId, Vec<VertexOffset>)>,
+        shapes: impl IntoIterator<Item = (MorphTarget, Vec<VertexOffset>)>,
     ) -> Vec<BatchTarget> {
         // Working on one surface keeps the normals smooth across materials.
         let merged = MergedBatches::new(&self.asset().batches, |_| true);
@@ -115,8 +120,7 @@ impl Model {
         let copies = VertexCopies::new(self.asset());
 
         let mut targets = Vec::new();
-        for (morph, offsets) in shapes {
-            let mut target = MorphTarget::new(morph, []);
+        for (mut target, offsets) in shapes {
             for VertexOffset { part, vertex, offset } in offsets {
                 for &copy in copies.of(part, vertex) {
                     target.vertices.push(copy);

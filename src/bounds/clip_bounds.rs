@@ -53,7 +53,7 @@ fn window_count(clip: &Clip) -> usize {
 
 /// The joint samples that [`enclose_clip`] takes.
 pub(crate) fn enclosing_cost(skeleton: &Skeleton, bones: &[Bone], clip: &Clip) -> usize {
-    let pose_size = skeleton.joints.len() + skeleton.morphs.len() + bones.len();
+    let pose_size = skeleton.joints.len() + skeleton.channels.len() + bones.len();
     // Each key is also looked at once, for its travel.
     let key_count: usize = clip.curves.iter().map(|curves| curves.times().len() * curves.tracks.len()).sum();
     window_count(clip) * pose_size + key_count
@@ -68,7 +68,7 @@ pub(crate) fn enclose_clip(
 ) -> Option<Aabb> {
     let mut pose = skeleton.rest.clone();
     let mut local_drifts = vec![LocalDrift::default(); pose.joints.len()];
-    let mut weight_drifts = vec![0.0; pose.morph_weights.len()];
+    let mut weight_drifts = vec![0.0; pose.channels.len()];
     let mut joints = Vec::new();
     let mut boxes = Vec::new();
     let mut drifts = Vec::<Drift>::new();
@@ -88,7 +88,7 @@ pub(crate) fn enclose_clip(
             drifts.push(above.then(&pose.joints[joint], local_drifts[joint]));
         }
 
-        let weights = pose.morph_weights.iter().zip(&weight_drifts);
+        let weights = pose.channels.iter().zip(&weight_drifts);
         let ranges =
             weights.map(|(weight, drift)| WeightRange { lowest: weight - drift, highest: weight + drift });
         joint_boxes.grow(ranges, &mut boxes);
@@ -123,7 +123,7 @@ fn measure_drift(clip: &Clip, window: Window, joints: &mut [LocalDrift], weights
                     let sine = travel.length() / curves.value(&taps, column).length();
                     joints[joint.index()].rotation = 2.0 * sine.min(1.0);
                 }
-                Target::Morph(morph) => weights[morph.index()] = travel.x,
+                Target::Channel(channel) => weights[channel.index()] = travel.x,
             }
         }
     }

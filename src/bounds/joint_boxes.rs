@@ -2,7 +2,7 @@
 
 use super::aabb::Aabb;
 use crate::anim::InBetween;
-use crate::handle::MorphId;
+use crate::handle::ChannelId;
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
 
@@ -12,7 +12,7 @@ const UNMOVED: Aabb = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
 pub(crate) struct JointBoxes {
     /// The rest vertices that each bone influences. One more box holds those that have no bone.
     pub boxes: Vec<Aabb>,
-    /// For each blend shape, the boxes that it touches.
+    /// For each channel, the boxes that it touches.
     pub morph_offsets: Vec<Vec<OffsetRange>>,
 }
 
@@ -44,10 +44,10 @@ pub(crate) struct JointBoxesBuilder {
 }
 
 impl JointBoxesBuilder {
-    pub fn new(bone_count: usize, morph_count: usize) -> Self {
+    pub fn new(bone_count: usize, channel_count: usize) -> Self {
         Self {
             boxes: vec![Aabb::EMPTY; bone_count + 1],
-            morph_offsets: vec![HashMap::default(); morph_count],
+            morph_offsets: vec![HashMap::default(); channel_count],
         }
     }
 
@@ -61,30 +61,30 @@ impl JointBoxesBuilder {
     /// The boxes grow for good by a weight of 1. An endless flank adds no more than its slope times the driver's weight,
     /// so that much joins the driver's offsets.
     pub fn allow_for(&mut self, in_between: &InBetween) {
-        self.allow_for_good(in_between.morph);
+        self.allow_for_good(in_between.channel);
         for flank in [in_between.below, in_between.above].into_iter().filter(|flank| flank.is_endless) {
-            self.allow_for_driver(in_between.driver, in_between.morph, flank.slope);
+            self.allow_for_driver(in_between.driver, in_between.channel, flank.slope);
         }
     }
 
     /// Grows the boxes by a blend shape at any weight from 0 to 1.
-    pub fn allow_for_good(&mut self, morph: MorphId) {
-        for (&index, &offsets) in &self.morph_offsets[morph.index()] {
+    pub fn allow_for_good(&mut self, channel: ChannelId) {
+        for (&index, &offsets) in &self.morph_offsets[channel.index()] {
             self.boxes[index] = sum(self.boxes[index], offsets);
         }
     }
 
-    /// Makes room for `driver` adding up to `factor` times its own weight to that of `morph`.
-    pub fn allow_for_driver(&mut self, driver: MorphId, morph: MorphId, factor: f32) {
-        for (index, offsets) in self.morph_offsets[morph.index()].clone() {
+    /// Makes room for `driver` adding up to `factor` times its own weight to that of `channel`.
+    pub fn allow_for_driver(&mut self, driver: ChannelId, channel: ChannelId, factor: f32) {
+        for (index, offsets) in self.morph_offsets[channel.index()].clone() {
             let scaled = Aabb::from_points([offsets.min * factor, offsets.max * factor]);
             let of_driver = self.morph_offsets[driver.index()].entry(index).or_insert(UNMOVED);
             *of_driver = sum(*of_driver, scaled);
         }
     }
 
-    pub fn add_offset(&mut self, index: usize, morph: MorphId, offset: Vec3) {
-        let offsets = self.morph_offsets[morph.index()].entry(index).or_insert(UNMOVED);
+    pub fn add_offset(&mut self, index: usize, channel: ChannelId, offset: Vec3) {
+        let offsets = self.morph_offsets[channel.index()].entry(index).or_insert(UNMOVED);
         *offsets = offsets.including(offset);
     }
 
@@ -117,8 +117,8 @@ impl JointBoxes {
     }
 
     /// A model-space box around one pose. Leaves each bone's unposed box in `grown`.
-    pub fn posed_bounds(&self, palette: &[Affine3A], morph_weights: &[f32], grown: &mut Vec<Aabb>) -> Aabb {
-        self.grow(morph_weights.iter().copied().map(WeightRange::exactly), grown);
+    pub fn posed_bounds(&self, palette: &[Affine3A], channels: &[f32], grown: &mut Vec<Aabb>) -> Aabb {
+        self.grow(channels.iter().copied().map(WeightRange::exactly), grown);
         let boneless = grown[palette.len()];
         let posed = grown.iter().zip(palette).map(|(bounds, bone)| bounds.transformed(bone));
         posed.fold(boneless, Aabb::union).with_slack()

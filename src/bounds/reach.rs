@@ -9,7 +9,7 @@ use super::aabb::Aabb;
 use super::joint_boxes::{JointBoxes, WeightRange};
 use super::sphere::{Sphere, stretch};
 use crate::anim::{Bone, Clip, Skeleton, Target, TrackRange, Transform};
-use crate::handle::{ClipId, JointId, MorphId};
+use crate::handle::{ChannelId, ClipId, JointId};
 use glam::{Affine3A, Vec3, Vec4};
 use std::sync::{Arc, OnceLock};
 
@@ -229,9 +229,9 @@ impl Reach {
     }
 
     /// Allows for a blend shape having this weight.
-    pub fn allow_morph_weight(&self, morph: MorphId, weight: f32, widening: &mut Widening) {
-        widening.distance += weight.abs() * self.morph_travel[morph.index()];
-        widening.local_distance += weight.abs() * self.local_morph_travel[morph.index()];
+    pub fn allow_channel(&self, channel: ChannelId, weight: f32, widening: &mut Widening) {
+        widening.distance += weight.abs() * self.morph_travel[channel.index()];
+        widening.local_distance += weight.abs() * self.local_morph_travel[channel.index()];
     }
 
     #[inline]
@@ -270,9 +270,9 @@ impl Reach {
                     let shares = Vec3::select(first.truncate().cmpeq(Vec3::ZERO), Vec3::ZERO, shares);
                     scale_changes[joint.index()] = shares.max_element();
                 }
-                Target::Morph(morph) => {
-                    morph_travel += change.x * self.morph_travel[morph.index()];
-                    local_morph_travel += change.x * self.local_morph_travel[morph.index()];
+                Target::Channel(channel) => {
+                    morph_travel += change.x * self.morph_travel[channel.index()];
+                    local_morph_travel += change.x * self.local_morph_travel[channel.index()];
                 }
                 Target::Rotation(_) => {}
             }
@@ -346,7 +346,7 @@ impl AnimatedRanges {
         let scales = rest.joints.iter().map(|joint| joint.scale.abs().max_element()).collect();
         // A weight of 0 is included, so that a host's own weight need only be measured from there.
         let from_zero = |&weight: &f32| WeightRange { lowest: weight.min(0.0), highest: weight.max(0.0) };
-        Self { strays, scales, weights: rest.morph_weights.iter().map(from_zero).collect() }
+        Self { strays, scales, weights: rest.channels.iter().map(from_zero).collect() }
     }
 
     pub fn include(&mut self, skeleton: &Skeleton, clip: &Clip) {
@@ -358,8 +358,8 @@ impl AnimatedRanges {
                     let largest = range.lowest.abs().max(range.highest.abs()).truncate().max_element();
                     scales[joint.index()] = scales[joint.index()].max(largest);
                 }
-                Target::Morph(morph) => {
-                    let weight = &mut weights[morph.index()];
+                Target::Channel(channel) => {
+                    let weight = &mut weights[channel.index()];
                     weight.lowest = weight.lowest.min(range.lowest.x);
                     weight.highest = weight.highest.max(range.highest.x);
                 }

@@ -1,13 +1,10 @@
 //! Reads what C passes, and writes to where it points: arrays, strings, constants, keys, transforms and structs.
 //!
 //! The pointer types here have safe methods, because only a C caller can make one that is not null, and the header's rules
-//! bind that caller for the length of the call.
+//! bind that caller for the length of the call. Constants arrive as integers, since C may pass any value.
 //!
-//! Turns C's constants into Rust's enums. They arrive as integers, since C may pass any value.
-//!
-//! Structs that carry their size, so that a later release can add fields at their end.
-//!
-//! A new field must begin at or after the struct's old size, and not in its old padding.
+//! A struct carries its size, so that a later release can add fields. A new field must begin at or after the struct's old
+//! size, and not in its old padding.
 
 use super::boundary::bool_call;
 use crate::anim::Transform;

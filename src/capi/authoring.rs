@@ -3,29 +3,13 @@
 use super::arguments::{RiglKey, RiglString, read_slice};
 use super::boundary::{RiglHandle, index_call};
 use super::registry::{find_model, model_call};
-use crate::error::{Error, ErrorKind, Result, Warning, WarningKind};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::HumanBone;
 
-/// A model with the clips of another humanoid, retargeted, after its own.
+/// A model with the clips of `source` after its own: copied where the rigs agree, and otherwise retargeted.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_model_with_retargeted_clips(model: RiglHandle, source: RiglHandle) -> RiglHandle {
     model_call(|| find_model(model)?.with_retargeted_clips(&find_model(source)?))
-}
-
-/// A model with the clips of one that has the same rig, after its own. Joints match by name, and a warning lists
-/// those that match nothing.
-#[unsafe(no_mangle)]
-pub extern "C" fn rigl_model_with_clips_from(model: RiglHandle, source: RiglHandle) -> RiglHandle {
-    model_call(|| {
-        let (combined, unmatched) = find_model(model)?.with_clips_from(&find_model(source)?)?;
-        if unmatched.is_empty() {
-            return Ok(combined);
-        }
-        let mut asset = combined.asset().clone();
-        let message = format!("the added clips animate {unmatched:?}, which the model lacks");
-        asset.warnings.push(Warning::new(WarningKind::Rig, message));
-        Ok(combined.with_same_rig(asset))
-    })
 }
 
 /// A model with no clips.
@@ -52,18 +36,15 @@ pub unsafe extern "C" fn rigl_model_with_events(
     })
 }
 
-/// A model that wears the meshes of `garment` on its own skeleton, as one more part called `name`.
+/// A model that wears the meshes of `garment` on its own skeleton, as one more part called `name`. A warning lists the joints
+/// that matched nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_model_with_garment(
     model: RiglHandle,
     name: RiglString,
     garment: RiglHandle,
 ) -> RiglHandle {
-    model_call(|| {
-        let (dressed, _added_joints) =
-            find_model(model)?.with_garment(name.read()?, &find_model(garment)?)?;
-        Ok(dressed)
-    })
+    model_call(|| find_model(model)?.with_garment(name.read()?, &find_model(garment)?))
 }
 
 /// A model with the materials of one of its variants.

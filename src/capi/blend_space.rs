@@ -37,8 +37,7 @@ impl BlendSpaceObject {
     }
 }
 
-/// A blend space of `count` clips on a line, each at its speed. It holds the clips' indices, so play it only on `model`
-/// and on models that were derived from it.
+/// A blend space of `count` clips on a line, each at its speed. It serves any model that has clips of the same names.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_blend_space_line(
     model: RiglHandle,

@@ -6,11 +6,12 @@ use crate::gl::UploadMode;
 use crate::mesh::Normals;
 use crate::render::{BoneStorage, Config, Shading, SkinMethod};
 
-/// A texture buffer where the context has them, and otherwise a 2D texture.
-pub const RIGL_BONES_TEXTURE_BUFFER: u32 = 0;
-pub const RIGL_BONES_TEXTURE: u32 = 1;
-pub const RIGL_BONES_UNIFORM: u32 = 2;
-pub const RIGL_BONES_CPU: u32 = 3;
+/// A texture buffer where the context has them, and otherwise a 2D texture. Any other choice is honoured or refused.
+pub const RIGL_BONES_BEST: u32 = 0;
+pub const RIGL_BONES_TEXTURE_BUFFER: u32 = 1;
+pub const RIGL_BONES_TEXTURE: u32 = 2;
+pub const RIGL_BONES_UNIFORM: u32 = 3;
+pub const RIGL_BONES_CPU: u32 = 4;
 
 /// The manual's page on drivers explains the ways to upload.
 pub const RIGL_UPLOAD_RING: u32 = 0;
@@ -50,8 +51,6 @@ pub struct RiglConfig {
     normals: u32,
     /// A `RIGL_SKIN_METHOD_` constant.
     skin_method: u32,
-    /// Whether it is an error if the context lacks the storage that `bones` names.
-    exact_bones: bool,
     /// Whether the built-in passes lay down depth before they shade.
     depth_prepass: bool,
     /// Whether instances are deformed once into the skin cache, for every pass to draw from.
@@ -70,16 +69,11 @@ impl Default for RiglConfig {
             ring_size: config.ring_size,
             skin_cache_bytes: config.skin_cache_bytes,
             animation_table_bytes: config.animation_table_bytes,
-            bones: if config.bones == BoneStorage::Uniform {
-                RIGL_BONES_UNIFORM
-            } else {
-                RIGL_BONES_TEXTURE_BUFFER
-            },
+            bones: RIGL_BONES_BEST,
             upload: RIGL_UPLOAD_RING,
             shading: RIGL_SHADING_PBR,
             normals: RIGL_NORMALS_STANDARD,
             skin_method: RIGL_SKIN_METHOD_BEST,
-            exact_bones: config.exact_bones,
             depth_prepass: config.depth_prepass,
             skin_once: config.skin_once,
             gpu_timing: config.gpu_timing,
@@ -95,10 +89,11 @@ impl Growable for RiglConfig {
 impl RiglConfig {
     pub(super) fn to_config(&self) -> Result<Config> {
         let storages = [
-            (RIGL_BONES_TEXTURE_BUFFER, BoneStorage::TextureBuffer),
-            (RIGL_BONES_TEXTURE, BoneStorage::Texture),
-            (RIGL_BONES_UNIFORM, BoneStorage::Uniform),
-            (RIGL_BONES_CPU, BoneStorage::Cpu),
+            (RIGL_BONES_BEST, None),
+            (RIGL_BONES_TEXTURE_BUFFER, Some(BoneStorage::TextureBuffer)),
+            (RIGL_BONES_TEXTURE, Some(BoneStorage::Texture)),
+            (RIGL_BONES_UNIFORM, Some(BoneStorage::Uniform)),
+            (RIGL_BONES_CPU, Some(BoneStorage::Cpu)),
         ];
         let uploads = [
             (RIGL_UPLOAD_RING, UploadMode::Ring),
@@ -120,7 +115,6 @@ impl RiglConfig {
             shading: choose(self.shading, "RIGL_SHADING_", &shadings)?,
             normals: choose(self.normals, "RIGL_NORMALS_", &normals)?,
             skin_method: choose(self.skin_method, "RIGL_SKIN_METHOD_", &skin_methods)?,
-            exact_bones: self.exact_bones,
             ring_size: self.ring_size,
             depth_prepass: self.depth_prepass,
             skin_once: self.skin_once,

@@ -2,7 +2,7 @@
 
 use super::arguments::{Growable, RiglMat4, default_call, read_struct, write_struct, write_value};
 use super::boundary::RiglHandle;
-use super::pass::{pass_from_constant, with_pass};
+use super::pass::with_pass;
 use super::registry::with_scene;
 use super::renderer::renderer_call;
 use crate::error::{Error, Result, ensure};
@@ -56,26 +56,7 @@ pub unsafe extern "C" fn rigl_renderer_draw(
     })
 }
 
-/// Draws one `RIGL_PASS_` into the bound framebuffer and viewport. `flags` are `RIGL_VIEW_` bits.
-/// The draws up to `rigl_end_frame` share their poses and uploads.
-#[unsafe(no_mangle)]
-pub extern "C" fn rigl_draw(
-    renderer: RiglHandle,
-    scene: RiglHandle,
-    view: RiglMat4,
-    projection: RiglMat4,
-    pass: u32,
-    flags: u32,
-) -> bool {
-    renderer_call(renderer, |state| {
-        let view = view_with_flags(view.read()?, projection.read()?, flags)?;
-        let pass = pass_from_constant(pass)?;
-        let mut frame = state.begin_or_continue_frame();
-        with_scene(scene, |drawn| frame.draw(&mut drawn.scene, &view, &pass))
-    })
-}
-
-/// As `rigl_draw`, with a view and a pass of the host's own.
+/// Draws one pass into the bound framebuffer and viewport. The draws up to `rigl_end_frame` share their poses and uploads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_frame_draw(
     renderer: RiglHandle,
@@ -206,14 +187,18 @@ impl Growable for RiglView {
 
 impl RiglView {
     fn to_view(&self) -> Result<View> {
-        let mut view = view_with_flags(
-            Mat4::from_cols_array(&self.view),
-            Mat4::from_cols_array(&self.projection),
-            self.flags,
-        )?;
-        view.layer_mask = self.layer_mask;
-        view.previous_view = self.previous_view.read_optional();
-        view.previous_projection = self.previous_projection.read_optional();
+        ensure!(self.flags & !KNOWN_FLAGS == 0, "the view flags {:#x} are unknown", self.flags);
+        let is_set = |flag: u32| self.flags & flag != 0;
+        let mut view = View {
+            zero_to_one_depth: is_set(RIGL_VIEW_ZERO_TO_ONE),
+            reversed_depth: is_set(RIGL_VIEW_REVERSED),
+            near_plane_culls: !is_set(RIGL_VIEW_NO_NEAR_CULL),
+            linear_output: is_set(RIGL_VIEW_LINEAR_OUTPUT),
+            layer_mask: self.layer_mask,
+            previous_view: self.previous_view.read_optional(),
+            previous_projection: self.previous_projection.read_optional(),
+            ..View::new(Mat4::from_cols_array(&self.view), Mat4::from_cols_array(&self.projection))
+        };
 
         if self.lod_pixels > 0.0 {
             ensure!(self.lod_height > 0, "a view with lod_pixels needs its lod_height");
@@ -225,19 +210,6 @@ impl RiglView {
         }
         Ok(view)
     }
-}
-
-fn view_with_flags(view: Mat4, projection: Mat4, flags: u32) -> Result<View> {
-    ensure!(flags & !KNOWN_FLAGS == 0, "the view flags {flags:#x} are unknown");
-
-    let is_set = |flag: u32| flags & flag != 0;
-    Ok(View {
-        zero_to_one_depth: is_set(RIGL_VIEW_ZERO_TO_ONE),
-        reversed_depth: is_set(RIGL_VIEW_REVERSED),
-        near_plane_culls: !is_set(RIGL_VIEW_NO_NEAR_CULL),
-        linear_output: is_set(RIGL_VIEW_LINEAR_OUTPUT),
-        ..View::new(view, projection)
-    })
 }
 
 /// Sets a view to its defaults, with identity matrices.

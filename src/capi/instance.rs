@@ -24,8 +24,8 @@ pub extern "C" fn rigl_spawn(scene: RiglHandle, model: RiglHandle) -> RiglHandle
     })
 }
 
-/// Switches to a model that was derived from the present one, and plays on. It may have more of anything, but not fewer
-/// joints, parts, clips or blend shapes.
+/// Switches to another model and plays on, with clips, joints, parts and shapes matched by name. It fails if that model
+/// lacks a clip that is playing, or a joint that carries an instance.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_model(instance: RiglHandle, model: RiglHandle) -> bool {
     instance_call(instance, |instance| instance.set_model(&find_model(model)?))
@@ -137,7 +137,7 @@ pub extern "C" fn rigl_instance_set_flash(instance: RiglHandle, color: RiglVec3)
     instance_call(instance, |instance| Ok(instance.set_flash(color.read()?)))
 }
 
-/// Fades an instance, from 0 for gone to 1 for whole.
+/// Fades an instance with all that it carries, from 0 for gone to 1 for whole.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_opacity(instance: RiglHandle, opacity: f32) -> bool {
     instance_call(instance, |instance| Ok(instance.set_opacity(opacity)))
@@ -155,7 +155,7 @@ pub extern "C" fn rigl_instance_set_layer_mask(instance: RiglHandle, layer_mask:
     instance_call(instance, |instance| Ok(instance.set_layer_mask(layer_mask)))
 }
 
-/// Sets a blend shape's weight, whatever the clips say. A name reaches all the shapes that have it.
+/// Sets a blend shape's weight, whatever the clips say. The first shape of a name stands for all that have it.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_morph_weight(instance: RiglHandle, morph: RiglKey, weight: f32) -> bool {
     instance_call(instance, |instance| instance.set_morph_weight(morph, weight))
@@ -197,7 +197,7 @@ pub extern "C" fn rigl_instance_set_gaze(instance: RiglHandle, target: RiglVec3)
     instance_call(instance, |instance| instance.set_gaze(target.read_optional()))
 }
 
-/// Turns the model's springs on or off.
+/// Turns the model's springs off, or on again.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_springs(instance: RiglHandle, are_on: bool) -> bool {
     instance_call(instance, |instance| Ok(instance.set_springs(are_on)))

@@ -3,7 +3,7 @@
 
 use super::arguments::{
     Growable, RiglKey, RiglTransform, RiglVec3, RiglVec4, default_call, read_optional_slice, read_options,
-    read_slice, read_struct, read_transform, write_array, write_value,
+    read_slice, read_transform, write_array, write_value,
 };
 use super::boundary::{RiglHandle, bool_call, index_call};
 use super::registry::{instance_call, with_instance};
@@ -14,7 +14,7 @@ use glam::{Mat4, Quat, Vec3};
 
 /// Sets every joint from the host's own animation system.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_instance_set_pose(
+pub unsafe extern "C" fn rigl_instance_set_local_pose(
     instance: RiglHandle,
     pose: *const RiglTransform,
     count: usize,
@@ -174,9 +174,9 @@ impl Growable for RiglTwoBoneIk {
 #[repr(C)]
 pub struct RiglLookAt {
     size: usize,
-    /// The direction in the joint's own space that points at the target; +z by default.
+    /// The direction in the joint's own space that points at the target.
     forward: [f32; 3],
-    /// The direction in the joint's own space that stays upright; +y by default.
+    /// The direction in the joint's own space that stays upright. While both are zero, the default, they come from the rig.
     up: [f32; 3],
     max_yaw: f32,
     max_pitch: f32,
@@ -186,15 +186,8 @@ pub struct RiglLookAt {
 
 impl Default for RiglLookAt {
     fn default() -> Self {
-        let LookAt { forward, up, max_yaw, max_pitch, chain_length } = LookAt::new(Vec3::Z, Vec3::Y);
-        Self {
-            size: size_of::<Self>(),
-            forward: forward.to_array(),
-            up: up.to_array(),
-            max_yaw,
-            max_pitch,
-            chain_length,
-        }
+        let LookAt { max_yaw, max_pitch, chain_length, .. } = LookAt::default();
+        Self { size: size_of::<Self>(), forward: [0.0; 3], up: [0.0; 3], max_yaw, max_pitch, chain_length }
     }
 }
 
@@ -226,7 +219,7 @@ pub unsafe extern "C" fn rigl_instance_set_two_bone_ik(
         // SAFETY: the header's rule for structs.
         let RiglTwoBoneIk { end_rotation, softness, .. } = unsafe { read_options(options) }?;
         let options = TwoBoneIk { end_rotation: end_rotation.read_optional().map(Quat::from_vec4), softness };
-        instance.set_two_bone_ik_with([root, middle, end], options, target.read()?, pole.read()?, weight)
+        instance.set_two_bone_ik([root, middle, end], options, target.read()?, pole.read()?, weight)
     })
 }
 
@@ -244,14 +237,14 @@ pub extern "C" fn rigl_instance_set_chain_ik(
 
 /// Turns a joint by the shortest arc, so that `forward` in its own space points at the world-space `target`.
 #[unsafe(no_mangle)]
-pub extern "C" fn rigl_instance_set_look_at(
+pub extern "C" fn rigl_instance_set_aim(
     instance: RiglHandle,
     joint: RiglKey,
     forward: RiglVec3,
     target: RiglVec3,
     weight: f32,
 ) -> bool {
-    instance_call(instance, |instance| instance.set_look_at(joint, forward.read()?, target.read()?, weight))
+    instance_call(instance, |instance| instance.set_aim(joint, forward.read()?, target.read()?, weight))
 }
 
 /// Sets a look to its defaults, with no limits.
@@ -261,9 +254,9 @@ pub unsafe extern "C" fn rigl_look_at_default(look: *mut RiglLookAt, size: usize
     unsafe { default_call(look, size) }
 }
 
-/// Turns a head to the world-space `target`, upright and within limits.
+/// Turns a head to the world-space `target`, upright and within limits. `look` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_instance_set_look_at_with(
+pub unsafe extern "C" fn rigl_instance_set_look_at(
     instance: RiglHandle,
     joint: RiglKey,
     look: *const RiglLookAt,
@@ -272,8 +265,9 @@ pub unsafe extern "C" fn rigl_instance_set_look_at_with(
 ) -> bool {
     instance_call(instance, |instance| {
         // SAFETY: the header's rule for structs.
-        let RiglLookAt { forward, up, max_yaw, max_pitch, chain_length, .. } = unsafe { read_struct(look) }?;
-        let look = LookAt { forward: forward.into(), up: up.into(), max_yaw, max_pitch, chain_length };
-        instance.set_look_at_with(joint, look, target.read()?, weight)
+        let RiglLookAt { forward, up, max_yaw, max_pitch, chain_length, .. } = unsafe { read_options(look) }?;
+        let axes = Some([forward, up].map(Vec3::from)).filter(|&axes| axes != [Vec3::ZERO; 2]);
+        let look = LookAt { axes, max_yaw, max_pitch, chain_length };
+        instance.set_look_at(joint, look, target.read()?, weight)
     })
 }

@@ -67,8 +67,6 @@ pub struct RiglLighting {
     /// The angle by which it is turned about +y.
     environment_rotation: f32,
     exposure: f32,
-    /// Whether the specular, clearcoat and sheen of materials are shown.
-    material_layers: bool,
 }
 
 impl Default for RiglLighting {
@@ -95,7 +93,6 @@ impl Default for RiglLighting {
             environment_intensity: lighting.environment_intensity,
             environment_rotation: lighting.environment_rotation,
             exposure: lighting.exposure,
-            material_layers: lighting.material_layers,
         }
     }
 }
@@ -144,7 +141,6 @@ impl RiglLighting {
             environment_rotation: self.environment_rotation,
             exposure: self.exposure,
             tone_mapping: choose(self.tone_mapping, "RIGL_TONE_MAPPING_", &tone_mappings)?,
-            material_layers: self.material_layers,
         })
     }
 }

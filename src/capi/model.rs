@@ -126,20 +126,10 @@ pub unsafe extern "C" fn rigl_model_load_with(
     })
 }
 
-/// Reads a model that refers to no other file from memory. `name` stands for it in messages.
+/// Reads a model from memory, and asks `resolve` for the files that it names. `name` stands for it in messages.
+/// `options` and `resolve` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_model_from_bytes(
-    name: RiglString,
-    bytes: *const u8,
-    length: usize,
-) -> RiglHandle {
-    // SAFETY: the same rules hold for both calls.
-    unsafe { rigl_model_from_bytes_with(name, bytes, length, std::ptr::null(), None, std::ptr::null_mut()) }
-}
-
-/// Reads a model from memory, and asks `resolve` for the files that it names. `options` and `resolve` may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_model_from_bytes_with(
     name: RiglString,
     bytes: *const u8,
     length: usize,
@@ -180,7 +170,7 @@ fn names_in(model: &Model, list: u32) -> Result<Vec<CString>> {
         RIGL_LIST_MORPHS => Ok(names(model.morphs().iter())),
         RIGL_LIST_PARTS => Ok(names(model.parts().iter())),
         RIGL_LIST_MATERIALS => Ok(names(model.materials().iter())),
-        RIGL_LIST_EXPRESSIONS => Ok(names(model.expressions())),
+        RIGL_LIST_EXPRESSIONS => Ok(names(model.expressions().iter())),
         RIGL_LIST_MATERIAL_VARIANTS => Ok(model.material_variants().map(c_string).collect()),
         RIGL_LIST_WARNINGS => {
             Ok(model.warnings().iter().map(|warning| c_string(&warning.to_string())).collect())
@@ -237,12 +227,6 @@ pub extern "C" fn rigl_model_find(model: RiglHandle, list: u32, name: RiglString
             }),
         }
     })
-}
-
-/// A joint's place in a pose.
-#[unsafe(no_mangle)]
-pub extern "C" fn rigl_model_find_joint(model: RiglHandle, name: RiglString) -> isize {
-    rigl_model_find(model, RIGL_LIST_JOINTS, name)
 }
 
 /// A clip's length in seconds.

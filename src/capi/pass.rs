@@ -50,18 +50,6 @@ impl Object for Mutex<Pass> {
     const NOUN: &'static str = "a pass";
 }
 
-pub(super) fn pass_from_constant(pass: u32) -> Result<Pass> {
-    match pass {
-        RIGL_PASS_DEPTH => Ok(Pass::depth()),
-        RIGL_PASS_OPAQUE => Ok(Pass::opaque()),
-        RIGL_PASS_BLENDED => Ok(Pass::blended()),
-        RIGL_PASS_BLENDED_DEPTH => Ok(Pass::blended_depth()),
-        RIGL_PASS_SHADOW => Ok(Pass::shadow()),
-        RIGL_PASS_OUTLINES => Ok(Pass::outlines()),
-        _ => Err(Error::invalid(format_args!("there is no pass {pass}"))),
-    }
-}
-
 /// Runs `action` on a pass, which is locked meanwhile. A call that also locks a scene locks the pass first.
 pub(super) fn with_pass<T>(handle: RiglHandle, action: impl FnOnce(&mut Pass) -> Result<T>) -> Result<T> {
     let pass = find::<Mutex<Pass>>(handle)?;
@@ -76,7 +64,18 @@ fn pass_call(handle: RiglHandle, body: impl FnOnce(&mut Pass) -> Result<&mut Pas
 /// A pass that starts as one of the `RIGL_PASS_` constants, and can be changed.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_pass_new(kind: u32) -> RiglHandle {
-    handle_call(|| Ok(register(Mutex::new(pass_from_constant(kind)?))))
+    handle_call(|| {
+        let pass = match kind {
+            RIGL_PASS_DEPTH => Pass::depth(),
+            RIGL_PASS_OPAQUE => Pass::opaque(),
+            RIGL_PASS_BLENDED => Pass::blended(),
+            RIGL_PASS_BLENDED_DEPTH => Pass::blended_depth(),
+            RIGL_PASS_SHADOW => Pass::shadow(),
+            RIGL_PASS_OUTLINES => Pass::outlines(),
+            _ => return Err(Error::invalid(format_args!("there is no pass {kind}"))),
+        };
+        Ok(register(Mutex::new(pass)))
+    })
 }
 
 /// Sets which fragments pass, by a `RIGL_DEPTH_TEST_` constant.

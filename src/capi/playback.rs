@@ -1,6 +1,6 @@
 //! The C calls that play clips on an instance and on its layers.
 
-use super::arguments::{Growable, RiglKey, RiglString, choose, default_call, read_options, read_slice};
+use super::arguments::{Growable, RiglKey, choose, default_call, read_options, read_slice};
 use super::blend_space::BlendSpaceObject;
 use super::boundary::{RiglHandle, bool_call, float_call, index_call};
 use super::registry::{find, instance_call, with_instance};
@@ -40,16 +40,10 @@ pub(super) unsafe fn read_blend(
     Ok(clips.iter().copied().zip(weights.iter().copied()).collect())
 }
 
-/// Plays a clip from its start, in place of any pose that was set. A null name means the first clip.
+/// Cuts to the start of a clip.
 #[unsafe(no_mangle)]
-pub extern "C" fn rigl_instance_play(instance: RiglHandle, clip: RiglString, speed: f32) -> bool {
-    instance_call(instance, |instance| {
-        match clip.read_optional()? {
-            Some(name) => instance.play(name)?,
-            None => instance.play(0)?,
-        };
-        Ok(instance.clear_pose().set_speed(speed))
-    })
+pub extern "C" fn rigl_instance_play(instance: RiglHandle, clip: RiglKey) -> bool {
+    instance_call(instance, |instance| instance.play(clip))
 }
 
 /// Fades to the start of a clip. 0 seconds cuts to it.

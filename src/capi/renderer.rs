@@ -104,20 +104,10 @@ unsafe fn add_renderer(get_proc_address: RiglLoader, config: Config) -> Result<R
     })
 }
 
-/// A renderer for the current context, which must be current on this thread for every call on it.
+/// A renderer for the current context, which must be current on this thread for every call on it. `config` may be null.
+/// With a null loader, rigl asks the system for the context's functions.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_renderer_new(get_proc_address: RiglLoader) -> RiglHandle {
-    handle_call(|| {
-        let load = get_proc_address.ok_or_else(|| Error::invalid("the loader is null"))?;
-        // SAFETY: the caller vouches for the loader and the context, as stated above.
-        unsafe { add_renderer(Some(load), Config::default()) }
-    })
-}
-
-/// As `rigl_renderer_new`, with a configuration, which may be null. With a null loader, rigl asks the system for the
-/// functions of the current context.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_renderer_new_with(
+pub unsafe extern "C" fn rigl_renderer_new(
     get_proc_address: RiglLoader,
     config: *const RiglConfig,
 ) -> RiglHandle {

@@ -23,94 +23,16 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-// The clip has not been played as a one-shot.
-#define RIGL_ONE_SHOT_NONE 0
+// A texture buffer where the context has them, and otherwise a 2D texture. Any other choice is honoured or refused.
+#define RIGL_BONES_BEST 0
 
-#define RIGL_ONE_SHOT_PLAYING 1
+#define RIGL_BONES_TEXTURE_BUFFER 1
 
-#define RIGL_ONE_SHOT_FINISHED 2
+#define RIGL_BONES_TEXTURE 2
 
-#define RIGL_ONE_SHOT_INTERRUPTED 3
+#define RIGL_BONES_UNIFORM 3
 
-#define RIGL_ROOT_MOTION_OFF 0
-
-// The joint's travel along model space's x and z.
-#define RIGL_ROOT_MOTION_TRANSLATION 1
-
-// That travel, and its turning about y.
-#define RIGL_ROOT_MOTION_TRANSLATION_AND_YAW 2
-
-// At its end, a clip starts again.
-#define RIGL_WRAP_LOOP 0
-
-// It holds its last pose.
-#define RIGL_WRAP_ONCE 1
-
-// It runs back, and then forwards again.
-#define RIGL_WRAP_PING_PONG 2
-
-// A joint's translation, with 3 floats a key.
-#define RIGL_TRACK_TRANSLATION 0
-
-// A joint's rotation, with the x, y, z and w of a quaternion for each key.
-#define RIGL_TRACK_ROTATION 1
-
-// A joint's scale, with 3 floats a key.
-#define RIGL_TRACK_SCALE 2
-
-// A blend shape's weight, with 1 float a key.
-#define RIGL_TRACK_MORPH_WEIGHT 3
-
-#define RIGL_INTERPOLATION_LINEAR 0
-
-#define RIGL_INTERPOLATION_STEP 1
-
-// Each time has three keys: the in-tangent, the value and the out-tangent.
-#define RIGL_INTERPOLATION_CUBIC 2
-
-// A model's clips.
-#define RIGL_LIST_CLIPS 0
-
-// Its joints, parents first.
-#define RIGL_LIST_JOINTS 1
-
-// Its blend shapes.
-#define RIGL_LIST_MORPHS 2
-
-#define RIGL_LIST_PARTS 3
-
-#define RIGL_LIST_MATERIALS 4
-
-#define RIGL_LIST_EXPRESSIONS 5
-
-#define RIGL_LIST_MATERIAL_VARIANTS 6
-
-// The texts of its warnings.
-#define RIGL_LIST_WARNINGS 7
-
-// Alpha is ignored.
-#define RIGL_ALPHA_OPAQUE 0
-
-// Fragments whose alpha is below the cutoff are discarded.
-#define RIGL_ALPHA_MASK 1
-
-// The surface is blended with what lies behind it.
-#define RIGL_ALPHA_BLEND 2
-
-#define RIGL_TOPOLOGY_TRIANGLES 0
-
-#define RIGL_TOPOLOGY_LINES 1
-
-#define RIGL_TOPOLOGY_POINTS 2
-
-// A texture buffer where the context has them, and otherwise a 2D texture.
-#define RIGL_BONES_TEXTURE_BUFFER 0
-
-#define RIGL_BONES_TEXTURE 1
-
-#define RIGL_BONES_UNIFORM 2
-
-#define RIGL_BONES_CPU 3
+#define RIGL_BONES_CPU 4
 
 // The manual's page on drivers explains the ways to upload.
 #define RIGL_UPLOAD_RING 0
@@ -137,6 +59,85 @@
 #define RIGL_SKIN_METHOD_FEEDBACK 1
 
 #define RIGL_SKIN_METHOD_COMPUTE 2
+
+// Clip depth runs from 0 to 1.
+#define RIGL_VIEW_ZERO_TO_ONE 1
+
+// Near things have the greater depth.
+#define RIGL_VIEW_REVERSED 2
+
+// Shadow casters before the near plane are drawn, clamped to it.
+#define RIGL_VIEW_NO_NEAR_CULL 4
+
+// Colour is written linear, for a float or sRGB target.
+#define RIGL_VIEW_LINEAR_OUTPUT 8
+
+#define RIGL_ROOT_MOTION_OFF 0
+
+// The joint's travel along model space's x and z.
+#define RIGL_ROOT_MOTION_TRANSLATION 1
+
+// That travel, and its turning about y.
+#define RIGL_ROOT_MOTION_TRANSLATION_AND_YAW 2
+
+#define RIGL_TONE_MAPPING_NONE 0
+
+// Khronos PBR Neutral.
+#define RIGL_TONE_MAPPING_PBR_NEUTRAL 1
+
+// Alpha is ignored.
+#define RIGL_ALPHA_OPAQUE 0
+
+// Fragments whose alpha is below the cutoff are discarded.
+#define RIGL_ALPHA_MASK 1
+
+// The surface is blended with what lies behind it.
+#define RIGL_ALPHA_BLEND 2
+
+// A model's clips.
+#define RIGL_LIST_CLIPS 0
+
+// Its joints, parents first.
+#define RIGL_LIST_JOINTS 1
+
+// Its blend shapes.
+#define RIGL_LIST_MORPHS 2
+
+#define RIGL_LIST_PARTS 3
+
+#define RIGL_LIST_MATERIALS 4
+
+#define RIGL_LIST_EXPRESSIONS 5
+
+#define RIGL_LIST_MATERIAL_VARIANTS 6
+
+// The texts of its warnings.
+#define RIGL_LIST_WARNINGS 7
+
+#define RIGL_TOPOLOGY_TRIANGLES 0
+
+#define RIGL_TOPOLOGY_LINES 1
+
+#define RIGL_TOPOLOGY_POINTS 2
+
+// A joint's translation, with 3 floats a key.
+#define RIGL_TRACK_TRANSLATION 0
+
+// A joint's rotation, with the x, y, z and w of a quaternion for each key.
+#define RIGL_TRACK_ROTATION 1
+
+// A joint's scale, with 3 floats a key.
+#define RIGL_TRACK_SCALE 2
+
+// A blend shape's weight, with 1 float a key.
+#define RIGL_TRACK_MORPH_WEIGHT 3
+
+#define RIGL_INTERPOLATION_LINEAR 0
+
+#define RIGL_INTERPOLATION_STEP 1
+
+// Each time has three keys: the in-tangent, the value and the out-tangent.
+#define RIGL_INTERPOLATION_CUBIC 2
 
 // Opaque and masked materials, into depth alone.
 #define RIGL_PASS_DEPTH 0
@@ -193,25 +194,23 @@
 
 #define RIGL_SURFACES_ALL 2
 
-// Clip depth runs from 0 to 1.
-#define RIGL_VIEW_ZERO_TO_ONE 1
+// At its end, a clip starts again.
+#define RIGL_WRAP_LOOP 0
 
-// Near things have the greater depth.
-#define RIGL_VIEW_REVERSED 2
+// It holds its last pose.
+#define RIGL_WRAP_ONCE 1
 
-// Shadow casters before the near plane are drawn, clamped to it.
-#define RIGL_VIEW_NO_NEAR_CULL 4
+// It runs back, and then forwards again.
+#define RIGL_WRAP_PING_PONG 2
 
-// Colour is written linear, for a float or sRGB target.
-#define RIGL_VIEW_LINEAR_OUTPUT 8
+// The clip has not been played as a one-shot.
+#define RIGL_ONE_SHOT_NONE 0
 
-#define RIGL_TONE_MAPPING_NONE 0
+#define RIGL_ONE_SHOT_PLAYING 1
 
-// Khronos PBR Neutral.
-#define RIGL_TONE_MAPPING_PBR_NEUTRAL 1
+#define RIGL_ONE_SHOT_FINISHED 2
 
-// Any of rigl's objects. 0 is never a valid handle. Free each with `rigl_destroy`.
-typedef uint64_t RiglHandle;
+#define RIGL_ONE_SHOT_INTERRUPTED 3
 
 // UTF-8 text that ends in NUL.
 typedef const char *RiglString;
@@ -222,6 +221,146 @@ typedef struct RiglKey {
   RiglString name;
   size_t index;
 } RiglKey;
+
+// Any of rigl's objects. 0 is never a valid handle. Free each with `rigl_destroy`.
+typedef uint64_t RiglHandle;
+
+// How a renderer works.
+typedef struct RiglConfig {
+  size_t size;
+  // How many frames may be in flight before the CPU waits, from 1 to 64.
+  size_t ring_size;
+  size_t skin_cache_bytes;
+  // The memory for the clips that far instances play from tables.
+  size_t animation_table_bytes;
+  // A `RIGL_BONES_` constant.
+  uint32_t bones;
+  // A `RIGL_UPLOAD_` constant.
+  uint32_t upload;
+  // A `RIGL_SHADING_` constant.
+  uint32_t shading;
+  // A `RIGL_NORMALS_` constant.
+  uint32_t normals;
+  // A `RIGL_SKIN_METHOD_` constant.
+  uint32_t skin_method;
+  // Whether the built-in passes lay down depth before they shade.
+  bool depth_prepass;
+  // Whether instances are deformed once into the skin cache, for every pass to draw from.
+  bool skin_once;
+  // Whether the statistics have the GPU's time.
+  bool gpu_timing;
+  // Whether GL state is read before each call and put back after it. On by default.
+  bool restore_state;
+} RiglConfig;
+
+// New values for many instances. Each array has an entry for each instance, or is null to leave that value alone. Clips go
+// together with weights, and a blend space with points.
+typedef struct RiglCrowd {
+  size_t size;
+  size_t count;
+  const RiglHandle *instances;
+  // 16 floats each, by columns.
+  const float *transforms;
+  // One that is above 0 starts a fade of that length, as `rigl_instance_fade_out` does, to the clips that follow. Set it
+  // only in the frame in which the instance's clips change, since each call starts the fade anew.
+  const float *fade_out_seconds;
+  // How many of `clips` and of `weights` each instance has, for `rigl_instance_blend`; 0 by default.
+  size_t clips_per_instance;
+  // Indices of clips.
+  const uint32_t *clips;
+  const float *weights;
+  // In place of clips and weights, the space for `rigl_instance_blend_at`; 0 by default.
+  RiglHandle blend_space;
+  // 2 floats each, of which a line reads the first.
+  const float *points;
+  // Seconds to seek to.
+  const float *times;
+  const float *speeds;
+  // 4 floats each.
+  const float *tints;
+  // 4 floats each.
+  const float *user_data;
+} RiglCrowd;
+
+// A joint relative to its parent.
+typedef struct RiglTransform {
+  float translation[3];
+  // A unit quaternion: x, y, z, w.
+  float rotation[4];
+  float scale[3];
+} RiglTransform;
+
+// Points to 16 floats, by columns.
+typedef const float *RiglMat4;
+
+// A camera, and how much detail it needs.
+typedef struct RiglView {
+  size_t size;
+  // From the world to the camera, by columns.
+  float view[16];
+  // From the camera to clip space, by columns.
+  float projection[16];
+  // `RIGL_VIEW_` bits.
+  uint32_t flags;
+  // Only instances that share a bit with this are drawn. All bits by default.
+  uint32_t layer_mask;
+  // The error that levels of detail may make, in pixels; 0, the default, draws everything.
+  float lod_pixels;
+  // The viewport's height in pixels, which levels of detail need.
+  uint32_t lod_height;
+  // Instances that are fewer pixels across than this are posed only once in `slow_update_seconds`.
+  float slow_update_pixels;
+  float slow_update_seconds;
+  // For a shadow map, the matrices of the camera whose levels of detail it shares. Null means its own.
+  RiglMat4 lod_view;
+  RiglMat4 lod_projection;
+  // The previous frame's matrices, for motion vectors. Null means that they are the same.
+  RiglMat4 previous_view;
+  RiglMat4 previous_projection;
+} RiglView;
+
+// Draws the host's own geometry into the bound depth map with plain GL, through the sun's matrices. Its depth test must
+// keep the smaller value. It cannot call a renderer.
+typedef void (*RiglDrawCasters)(void *user, const float *view, const float *projection);
+
+// What the host's own program needs to receive shadows through `rigl/shadow.glsl`.
+typedef struct RiglShadowMap {
+  // The `GL_TEXTURE_2D_ARRAY` for the sampler `rigl_shadow_map`. Bind it with no sampler object.
+  uint32_t texture;
+  // The value of `uniform vec4 rigl_shadow[8]`.
+  float uniforms[8][4];
+} RiglShadowMap;
+
+// What the last frame did.
+typedef struct RiglFrameStats {
+  size_t size;
+  // Instances that some draw showed.
+  size_t visible;
+  size_t posed;
+  size_t uploaded;
+  // Uploaded instances whose rig was too large for the chosen bone storage.
+  size_t texture_fallbacks;
+  // Instances that were deformed into the skin cache.
+  size_t skinned;
+  size_t dispatches;
+  size_t draw_calls;
+  size_t triangles;
+  size_t uploaded_bytes;
+  // 1 if the frame waited for the GPU.
+  size_t stalls;
+  // The GPU memory of all uploaded models.
+  size_t model_bytes;
+  // The time of all but the draw calls.
+  double cpu_seconds;
+  // Under `gpu_timing`, the GPU's time for the latest frame that it has finished. Otherwise -1.
+  double gpu_seconds;
+} RiglFrameStats;
+
+// A box along the axes.
+typedef struct RiglAabb {
+  float min[3];
+  float max[3];
+} RiglAabb;
 
 // Points to 4 floats.
 typedef const float *RiglVec4;
@@ -241,9 +380,9 @@ typedef struct RiglTwoBoneIk {
 // How a head turns to a target.
 typedef struct RiglLookAt {
   size_t size;
-  // The direction in the joint's own space that points at the target; +z by default.
+  // The direction in the joint's own space that points at the target.
   float forward[3];
-  // The direction in the joint's own space that stays upright; +y by default.
+  // The direction in the joint's own space that stays upright. While both are zero, the default, they come from the rig.
   float up[3];
   float max_yaw;
   float max_pitch;
@@ -251,53 +390,58 @@ typedef struct RiglLookAt {
   uint32_t chain_length;
 } RiglLookAt;
 
-// A joint relative to its parent.
-typedef struct RiglTransform {
-  float translation[3];
-  // A unit quaternion: x, y, z, w.
-  float rotation[4];
-  float scale[3];
-} RiglTransform;
+// A lamp that shines in all directions.
+typedef struct RiglPointLight {
+  float position[3];
+  // At a distance of 1.
+  float color[3];
+} RiglPointLight;
 
-// How a clip is played once.
-typedef struct RiglOneShot {
+// A lamp that shines in a cone.
+typedef struct RiglSpotLight {
+  float position[3];
+  float direction[3];
+  // At a distance of 1, on its axis.
+  float color[3];
+  // The angle from the axis at which it begins to fade.
+  float inner_angle;
+  // The angle from the axis at which it is dark.
+  float outer_angle;
+} RiglSpotLight;
+
+// The light of the built-in shading, in world space. The manual's page on light explains it.
+typedef struct RiglLighting {
   size_t size;
-  // A negative one plays from the end.
-  float speed;
-  // The seconds in which the clip takes over.
-  float fade_in;
-  // The seconds before its end in which it gives way again.
-  float fade_out;
-} RiglOneShot;
-
-// Points to 16 floats, by columns.
-typedef const float *RiglMat4;
-
-// A box along the axes.
-typedef struct RiglAabb {
-  float min[3];
-  float max[3];
-} RiglAabb;
-
-// How a model is loaded and built. The limits are those of `Limits` in the manual's page on formats.
-typedef struct RiglLoadOptions {
-  size_t size;
-  // A wider folder under which the files that a model names may lie, or null for the model's own.
-  RiglString root;
-  size_t max_decoded_bytes;
-  size_t max_vertices;
-  size_t max_indices;
-  size_t max_objects;
-  uint32_t max_image_size;
-  // Whether vertices keep all their precision on the GPU.
-  bool float_vertices;
-  // Whether triangles are drawn as strips.
-  bool strips;
-  // Whether materials that differ only in a same-sized base-colour image share a draw call.
-  bool texture_arrays;
-  // On by default. They take most of the loading time.
-  bool levels_of_detail;
-} RiglLoadOptions;
+  // Towards the sun.
+  float sun_direction[3];
+  float sun[3];
+  float sky[3];
+  float ground[3];
+  // At most 8.
+  size_t point_count;
+  const struct RiglPointLight *points;
+  // At most 8.
+  size_t spot_count;
+  const struct RiglSpotLight *spots;
+  // The distance along the view from which the sun's shadows are shown.
+  float shadow_near;
+  // The distance up to which they are shown; 0, the default, for no shadows.
+  float shadow_far;
+  // From 1 to 4.
+  uint32_t shadow_cascades;
+  // The width of each shadow map in texels.
+  uint32_t shadow_size;
+  // Only instances that share a bit with this cast shadows.
+  uint32_t shadow_layer_mask;
+  // A `RIGL_TONE_MAPPING_` constant.
+  uint32_t tone_mapping;
+  // In place of `sky` and `ground`; 0, the default, for none.
+  RiglHandle environment;
+  float environment_intensity;
+  // The angle by which it is turned about +y.
+  float environment_rotation;
+  float exposure;
+} RiglLighting;
 
 // A metallic-roughness material, as in glTF. Colours are linear.
 typedef struct RiglMaterial {
@@ -325,6 +469,29 @@ typedef struct RiglMaterial {
   // The shader source of its own fragment shader, or 0 to keep the one that it has. Passes set its uniforms.
   RiglHandle shader;
 } RiglMaterial;
+
+// How a model is loaded and built. The limits are those of `Limits` in the manual's page on formats.
+typedef struct RiglLoadOptions {
+  size_t size;
+  // A wider folder under which the files that a model names may lie, or null for the model's own.
+  RiglString root;
+  size_t max_decoded_bytes;
+  size_t max_vertices;
+  size_t max_indices;
+  size_t max_objects;
+  uint32_t max_image_size;
+  // Whether vertices keep all their precision on the GPU.
+  bool float_vertices;
+  // Whether triangles are drawn as strips.
+  bool strips;
+  // Whether materials that differ only in a same-sized base-colour image share a draw call.
+  bool texture_arrays;
+  // On by default. They take most of the loading time.
+  bool levels_of_detail;
+} RiglLoadOptions;
+
+// Finds a file that a model names, and returns whether there is one. rigl copies the bytes before it calls again or returns.
+typedef bool (*RiglResolver)(void *user, const char *name, const uint8_t **bytes, size_t *length);
 
 // What one blend shape does to a mesh.
 typedef struct RiglMorphTarget {
@@ -390,110 +557,25 @@ typedef struct RiglTrack {
   const float *keys;
 } RiglTrack;
 
-// Finds a file that a model names, and returns whether there is one. rigl copies the bytes before it calls again or returns.
-typedef bool (*RiglResolver)(void *user, const char *name, const uint8_t **bytes, size_t *length);
-
-// How a renderer works.
-typedef struct RiglConfig {
+// How a clip is played once.
+typedef struct RiglOneShot {
   size_t size;
-  // How many frames may be in flight before the CPU waits, from 1 to 64.
-  size_t ring_size;
-  size_t skin_cache_bytes;
-  // The memory for the clips that far instances play from tables.
-  size_t animation_table_bytes;
-  // A `RIGL_BONES_` constant.
-  uint32_t bones;
-  // A `RIGL_UPLOAD_` constant.
-  uint32_t upload;
-  // A `RIGL_SHADING_` constant.
-  uint32_t shading;
-  // A `RIGL_NORMALS_` constant.
-  uint32_t normals;
-  // A `RIGL_SKIN_METHOD_` constant.
-  uint32_t skin_method;
-  // Whether it is an error if the context lacks the storage that `bones` names.
-  bool exact_bones;
-  // Whether the built-in passes lay down depth before they shade.
-  bool depth_prepass;
-  // Whether instances are deformed once into the skin cache, for every pass to draw from.
-  bool skin_once;
-  // Whether the statistics have the GPU's time.
-  bool gpu_timing;
-  // Whether GL state is read before each call and put back after it. On by default.
-  bool restore_state;
-} RiglConfig;
+  // A negative one plays from the end.
+  float speed;
+  // The seconds in which the clip takes over.
+  float fade_in;
+  // The seconds before its end in which it gives way again.
+  float fade_out;
+} RiglOneShot;
 
-// A camera, and how much detail it needs.
-typedef struct RiglView {
-  size_t size;
-  // From the world to the camera, by columns.
-  float view[16];
-  // From the camera to clip space, by columns.
-  float projection[16];
-  // `RIGL_VIEW_` bits.
-  uint32_t flags;
-  // Only instances that share a bit with this are drawn. All bits by default.
-  uint32_t layer_mask;
-  // The error that levels of detail may make, in pixels; 0, the default, draws everything.
-  float lod_pixels;
-  // The viewport's height in pixels, which levels of detail need.
-  uint32_t lod_height;
-  // Instances that are fewer pixels across than this are posed only once in `slow_update_seconds`.
-  float slow_update_pixels;
-  float slow_update_seconds;
-  // For a shadow map, the matrices of the camera whose levels of detail it shares. Null means its own.
-  RiglMat4 lod_view;
-  RiglMat4 lod_projection;
-  // The previous frame's matrices, for motion vectors. Null means that they are the same.
-  RiglMat4 previous_view;
-  RiglMat4 previous_projection;
-} RiglView;
-
-// Draws the host's own geometry into the bound depth map with plain GL, through the sun's matrices. Its depth test must
-// keep the smaller value. It cannot call a renderer.
-typedef void (*RiglDrawCasters)(void *user, const float *view, const float *projection);
-
-// What the host's own program needs to receive shadows through `rigl/shadow.glsl`.
-typedef struct RiglShadowMap {
-  // The `GL_TEXTURE_2D_ARRAY` for the sampler `rigl_shadow_map`. Bind it with no sampler object.
-  uint32_t texture;
-  // The value of `uniform vec4 rigl_shadow[8]`.
-  float uniforms[8][4];
-} RiglShadowMap;
+// Gives the address of a GL function, as `glfwGetProcAddress` does.
+typedef const void *(*RiglLoader)(const char *name);
 
 // Takes work until none is left, and touches no GL.
 typedef void (*RiglJob)(void *data);
 
 // Calls `job(data)` on any number of threads at once, and returns when they all have returned. It cannot call rigl.
 typedef void (*RiglRunJob)(void *user, RiglJob job, void *data);
-
-// Gives the address of a GL function, as `glfwGetProcAddress` does.
-typedef const void *(*RiglLoader)(const char *name);
-
-// What the last frame did.
-typedef struct RiglFrameStats {
-  size_t size;
-  // Instances that some draw showed.
-  size_t visible;
-  size_t posed;
-  size_t uploaded;
-  // Uploaded instances whose rig was too large for the chosen bone storage.
-  size_t texture_fallbacks;
-  // Instances that were deformed into the skin cache.
-  size_t skinned;
-  size_t dispatches;
-  size_t draw_calls;
-  size_t triangles;
-  size_t uploaded_bytes;
-  // 1 if the frame waited for the GPU.
-  size_t stalls;
-  // The GPU memory of all uploaded models.
-  size_t model_bytes;
-  // The time of all but the draw calls.
-  double cpu_seconds;
-  // Under `gpu_timing`, the GPU's time for the latest frame that it has finished. Otherwise -1.
-  double gpu_seconds;
-} RiglFrameStats;
 
 // A named moment of a clip, which an instance has passed.
 typedef struct RiglEvent {
@@ -507,90 +589,6 @@ typedef struct RiglEvent {
   // Where in the step it lay, from 0 to 1.
   float fraction;
 } RiglEvent;
-
-// New values for many instances. Each array has an entry for each instance, or is null to leave that value alone. Clips go
-// together with weights, and a blend space with points.
-typedef struct RiglCrowd {
-  size_t size;
-  size_t count;
-  const RiglHandle *instances;
-  // 16 floats each, by columns.
-  const float *transforms;
-  // One that is above 0 starts a fade of that length, as `rigl_instance_fade_out` does, to the clips that follow. Set it
-  // only in the frame in which the instance's clips change, since each call starts the fade anew.
-  const float *fade_out_seconds;
-  // How many of `clips` and of `weights` each instance has, for `rigl_instance_blend`; 0 by default.
-  size_t clips_per_instance;
-  // Indices of clips.
-  const uint32_t *clips;
-  const float *weights;
-  // In place of clips and weights, the space for `rigl_instance_blend_at`; 0 by default.
-  RiglHandle blend_space;
-  // 2 floats each, of which a line reads the first.
-  const float *points;
-  // Seconds to seek to.
-  const float *times;
-  const float *speeds;
-  // 4 floats each.
-  const float *tints;
-  // 4 floats each.
-  const float *user_data;
-} RiglCrowd;
-
-// A lamp that shines in all directions.
-typedef struct RiglPointLight {
-  float position[3];
-  // At a distance of 1.
-  float color[3];
-} RiglPointLight;
-
-// A lamp that shines in a cone.
-typedef struct RiglSpotLight {
-  float position[3];
-  float direction[3];
-  // At a distance of 1, on its axis.
-  float color[3];
-  // The angle from the axis at which it begins to fade.
-  float inner_angle;
-  // The angle from the axis at which it is dark.
-  float outer_angle;
-} RiglSpotLight;
-
-// The light of the built-in shading, in world space. The manual's page on light explains it.
-typedef struct RiglLighting {
-  size_t size;
-  // Towards the sun.
-  float sun_direction[3];
-  float sun[3];
-  float sky[3];
-  float ground[3];
-  // At most 8.
-  size_t point_count;
-  const struct RiglPointLight *points;
-  // At most 8.
-  size_t spot_count;
-  const struct RiglSpotLight *spots;
-  // The distance along the view from which the sun's shadows are shown.
-  float shadow_near;
-  // The distance up to which they are shown; 0, the default, for no shadows.
-  float shadow_far;
-  // From 1 to 4.
-  uint32_t shadow_cascades;
-  // The width of each shadow map in texels.
-  uint32_t shadow_size;
-  // Only instances that share a bit with this cast shadows.
-  uint32_t shadow_layer_mask;
-  // A `RIGL_TONE_MAPPING_` constant.
-  uint32_t tone_mapping;
-  // In place of `sky` and `ground`; 0, the default, for none.
-  RiglHandle environment;
-  float environment_intensity;
-  // The angle by which it is turned about +y.
-  float environment_rotation;
-  float exposure;
-  // Whether the specular, clearcoat and sheen of materials are shown.
-  bool material_layers;
-} RiglLighting;
 
 // Where a ray met a posed triangle.
 typedef struct RiglHit {
@@ -609,9 +607,148 @@ typedef struct RiglHit {
 extern "C" {
 #endif // __cplusplus
 
+// A key for the first thing that has this name. The key borrows the string.
+struct RiglKey rigl_name(RiglString name);
+
+// A key for the thing at this place in its model's list.
+struct RiglKey rigl_index(size_t index);
+
+// A model with the clips of `source` after its own: copied where the rigs agree, and otherwise retargeted.
+RiglHandle rigl_model_with_retargeted_clips(RiglHandle model, RiglHandle source);
+
+// A model with no clips.
+RiglHandle rigl_model_without_clips(RiglHandle model);
+
+// A model with `count` events added to a clip, each with a time in seconds and a name.
+RiglHandle rigl_model_with_events(RiglHandle model,
+                                  struct RiglKey clip,
+                                  const float *times,
+                                  const RiglString *names,
+                                  size_t count);
+
+// A model that wears the meshes of `garment` on its own skeleton, as one more part called `name`. A warning lists the joints
+// that matched nothing.
+RiglHandle rigl_model_with_garment(RiglHandle model,
+                                   RiglString name,
+                                   RiglHandle garment);
+
+// A model with the materials of one of its variants.
+RiglHandle rigl_model_with_material_variant(RiglHandle model, RiglString name);
+
+// A model that mixes this share of dual-quaternion skinning, from 0 to 1, with linear.
+RiglHandle rigl_model_with_dual_quaternion_skinning(RiglHandle model, float share);
+
+// An avatar whose head is drawn only in views that have a bit of `third_person` in their layer mask, and whose
+// first-person meshes only in those with a bit of `first_person`. Views must also match the instance's own mask.
+RiglHandle rigl_model_with_first_person(RiglHandle model, uint32_t first_person, uint32_t third_person);
+
+// A model with ARKit's blend shapes that has gained VRM's expressions, such as "aa", "blink" and "happy".
+RiglHandle rigl_model_with_standard_face(RiglHandle model);
+
+// The index of the joint that is one of VRM's bones, such as "leftUpperArm". It fails if the model lacks that bone.
+ptrdiff_t rigl_model_humanoid_joint(RiglHandle model, RiglString bone);
+
+// A model whose humanoid map gives each of `count` bones the joint of that index, or none for -1. Other bones keep theirs.
+RiglHandle rigl_model_with_humanoid(RiglHandle model,
+                                    const RiglString *bones,
+                                    const ptrdiff_t *joints,
+                                    size_t count);
+
+// A blend space of `count` clips on a line, each at its speed. It serves any model that has clips of the same names.
+RiglHandle rigl_blend_space_line(RiglHandle model, const struct RiglKey *clips, const float *speeds, size_t count);
+
+// A blend space of `count` clips in a plane, each at its velocity of 2 floats.
+RiglHandle rigl_blend_space_plane(RiglHandle model, const struct RiglKey *clips, const float *velocities, size_t count);
+
+// Why the last failed call on this thread failed. The text lives until the next one fails.
+const char *rigl_last_error(void);
+
+// Sets a configuration to its defaults.
+bool rigl_config_default(struct RiglConfig *config, size_t size);
+
+// Sets a crowd to its defaults, with no instances.
+bool rigl_crowd_default(struct RiglCrowd *crowd, size_t size);
+
+// Adds `count` instances, each at its matrix in `transforms`, and writes their handles to `instances`.
+bool rigl_scene_spawn(RiglHandle scene, RiglHandle model, const float *transforms, RiglHandle *instances, size_t count);
+
+// Sets the values of a crowd, in the order of its fields. It stops at the first instance that fails, and names it.
+bool rigl_scene_set_crowd(RiglHandle scene, const struct RiglCrowd *crowd);
+
+// Writes the `rigl_instance_root_motion` of each of `count` instances to `motions`.
+bool rigl_scene_root_motions(RiglHandle scene,
+                             const RiglHandle *instances,
+                             struct RiglTransform *motions,
+                             size_t count);
+
 // Destroys any handle. A scene takes its instances with it. A model, an image, an environment or a shader source lives on in
 // whatever uses it.
 bool rigl_destroy(RiglHandle handle);
+
+// Draws a whole frame into the bound framebuffer and viewport: the shadow maps, the built-in passes and `rigl_end_frame`.
+bool rigl_renderer_draw(RiglHandle renderer,
+                        RiglHandle scene,
+                        const struct RiglView *view);
+
+// Draws one pass into the bound framebuffer and viewport. The draws up to `rigl_end_frame` share their poses and uploads.
+bool rigl_frame_draw(RiglHandle renderer,
+                     RiglHandle scene,
+                     const struct RiglView *view,
+                     RiglHandle pass);
+
+// Draws all the built-in passes but the shadows, and leaves the frame open.
+bool rigl_frame_draw_builtin(RiglHandle renderer, RiglHandle scene, const struct RiglView *view);
+
+// Draws the shadow maps for a camera, if the scene's light has shadows. `draw_casters` may be null, and is otherwise called
+// for each cascade.
+bool rigl_frame_draw_shadows(RiglHandle renderer,
+                             RiglHandle scene,
+                             const struct RiglView *view,
+                             RiglDrawCasters draw_casters,
+                             void *user);
+
+// Writes the shadow maps that were last drawn. It fails if there are none.
+bool rigl_frame_shadow_map(RiglHandle renderer, struct RiglShadowMap *shadow_map);
+
+// Ends a frame. Call it once after each frame's draws, so that their memory can be used again.
+bool rigl_end_frame(RiglHandle renderer);
+
+// Sets a view to its defaults, with identity matrices.
+bool rigl_view_default(struct RiglView *view, size_t size);
+
+// Writes the statistics of the last frame.
+bool rigl_renderer_stats(RiglHandle renderer, struct RiglFrameStats *stats, size_t size);
+
+// Adds an instance at the origin, in its rest pose.
+RiglHandle rigl_spawn(RiglHandle scene, RiglHandle model);
+
+// Switches to another model and plays on, with clips, joints, parts and shapes matched by name. It fails if that model
+// lacks a clip that is playing, or a joint that carries an instance.
+bool rigl_instance_set_model(RiglHandle instance, RiglHandle model);
+
+// Moves an instance.
+bool rigl_instance_set_transform(RiglHandle instance, RiglMat4 transform);
+
+// Writes an instance's transform, as 16 floats.
+bool rigl_instance_transform(RiglHandle instance, float *transform);
+
+// Writes a model-space box around an instance's present pose.
+bool rigl_instance_bounds(RiglHandle instance, struct RiglAabb *bounds);
+
+// Tells motion vectors and springs that the instance has been teleported.
+bool rigl_instance_reset_motion(RiglHandle instance);
+
+// Keeps a joint's motion out of the pose, and gives it to `rigl_instance_root_motion`. `motion` is a `RIGL_ROOT_MOTION_`
+// constant.
+bool rigl_instance_set_root_motion(RiglHandle instance,
+                                   struct RiglKey joint,
+                                   uint32_t motion);
+
+// Writes the root motion of the last `rigl_scene_advance`. Multiply the instance's transform by it, from the right.
+bool rigl_instance_root_motion(RiglHandle instance, struct RiglTransform *motion);
+
+// The number that shaders read as `rigl_instance_id()`.
+ptrdiff_t rigl_instance_number(RiglHandle instance);
 
 // Shows or hides an instance, with all that it carries.
 bool rigl_instance_set_visible(RiglHandle instance, bool visible);
@@ -631,7 +768,7 @@ bool rigl_instance_set_tint(RiglHandle instance, RiglVec4 tint);
 // Sets a colour that is added after lighting, as on a hit.
 bool rigl_instance_set_flash(RiglHandle instance, RiglVec3 color);
 
-// Fades an instance, from 0 for gone to 1 for whole.
+// Fades an instance with all that it carries, from 0 for gone to 1 for whole.
 bool rigl_instance_set_opacity(RiglHandle instance, float opacity);
 
 // Sets the values that shaders read as `rigl_user_data()`.
@@ -640,7 +777,7 @@ bool rigl_instance_set_user_data(RiglHandle instance, RiglVec4 values);
 // Sets the bits by which views, shadows and rays choose the instance; 1 by default.
 bool rigl_instance_set_layer_mask(RiglHandle instance, uint32_t layer_mask);
 
-// Sets a blend shape's weight, whatever the clips say. A name reaches all the shapes that have it.
+// Sets a blend shape's weight, whatever the clips say. The first shape of a name stands for all that have it.
 bool rigl_instance_set_morph_weight(RiglHandle instance, struct RiglKey morph, float weight);
 
 // Gives a blend shape back to the clips.
@@ -661,52 +798,14 @@ float rigl_instance_expression(RiglHandle instance, RiglString name);
 // Makes an avatar's eyes follow a world-space point. A null `target` gives them back to the clips.
 bool rigl_instance_set_gaze(RiglHandle instance, RiglVec3 target);
 
-// Turns the model's springs on or off.
+// Turns the model's springs off, or on again.
 bool rigl_instance_set_springs(RiglHandle instance, bool are_on);
 
 // Sets a world-space pull on all springs, which must be on.
 bool rigl_instance_set_wind(RiglHandle instance, RiglVec3 wind);
 
-// Sets the options to their defaults.
-bool rigl_two_bone_ik_default(struct RiglTwoBoneIk *options, size_t size);
-
-// Turns `root` and `middle` so that `end` reaches the world-space `target`, with `middle` towards `pole`. `options` may be
-// null. A weight of 0 turns it off.
-bool rigl_instance_set_two_bone_ik(RiglHandle instance,
-                                   struct RiglKey root,
-                                   struct RiglKey middle,
-                                   struct RiglKey end,
-                                   const struct RiglTwoBoneIk *options,
-                                   RiglVec3 target,
-                                   RiglVec3 pole,
-                                   float weight);
-
-// Bends the joints from `root` down to `tip`, so that the tip reaches the world-space `target`.
-bool rigl_instance_set_chain_ik(RiglHandle instance,
-                                struct RiglKey root,
-                                struct RiglKey tip,
-                                RiglVec3 target,
-                                float weight);
-
-// Turns a joint by the shortest arc, so that `forward` in its own space points at the world-space `target`.
-bool rigl_instance_set_look_at(RiglHandle instance,
-                               struct RiglKey joint,
-                               RiglVec3 forward,
-                               RiglVec3 target,
-                               float weight);
-
-// Sets a look to its defaults, with no limits.
-bool rigl_look_at_default(struct RiglLookAt *look, size_t size);
-
-// Turns a head to the world-space `target`, upright and within limits.
-bool rigl_instance_set_look_at_with(RiglHandle instance,
-                                    struct RiglKey joint,
-                                    const struct RiglLookAt *look,
-                                    RiglVec3 target,
-                                    float weight);
-
 // Sets every joint from the host's own animation system.
-bool rigl_instance_set_pose(RiglHandle instance, const struct RiglTransform *pose, size_t count);
+bool rigl_instance_set_local_pose(RiglHandle instance, const struct RiglTransform *pose, size_t count);
 
 // Sets the model-space matrices of all `count` joints, in place of everything else that poses them.
 bool rigl_instance_set_model_pose(RiglHandle instance, const float *matrices, size_t count);
@@ -739,6 +838,264 @@ bool rigl_instance_blend_model_pose(RiglHandle instance,
                                     const float *mask,
                                     size_t count,
                                     float weight);
+
+// Sets the options to their defaults.
+bool rigl_two_bone_ik_default(struct RiglTwoBoneIk *options, size_t size);
+
+// Turns `root` and `middle` so that `end` reaches the world-space `target`, with `middle` towards `pole`. `options` may be
+// null. A weight of 0 turns it off.
+bool rigl_instance_set_two_bone_ik(RiglHandle instance,
+                                   struct RiglKey root,
+                                   struct RiglKey middle,
+                                   struct RiglKey end,
+                                   const struct RiglTwoBoneIk *options,
+                                   RiglVec3 target,
+                                   RiglVec3 pole,
+                                   float weight);
+
+// Bends the joints from `root` down to `tip`, so that the tip reaches the world-space `target`.
+bool rigl_instance_set_chain_ik(RiglHandle instance,
+                                struct RiglKey root,
+                                struct RiglKey tip,
+                                RiglVec3 target,
+                                float weight);
+
+// Turns a joint by the shortest arc, so that `forward` in its own space points at the world-space `target`.
+bool rigl_instance_set_aim(RiglHandle instance, struct RiglKey joint, RiglVec3 forward, RiglVec3 target, float weight);
+
+// Sets a look to its defaults, with no limits.
+bool rigl_look_at_default(struct RiglLookAt *look, size_t size);
+
+// Turns a head to the world-space `target`, upright and within limits. `look` may be null.
+bool rigl_instance_set_look_at(RiglHandle instance,
+                               struct RiglKey joint,
+                               const struct RiglLookAt *look,
+                               RiglVec3 target,
+                               float weight);
+
+// Sets the light to that of a new scene: a sun, and a sky over a ground.
+bool rigl_lighting_default(struct RiglLighting *lighting, size_t size);
+
+// Replaces a scene's light.
+bool rigl_scene_set_lighting(RiglHandle scene, const struct RiglLighting *lighting);
+
+// A grey room with soft lights.
+RiglHandle rigl_environment_studio(void);
+
+// Reads an equirectangular .hdr file.
+RiglHandle rigl_environment_load(RiglString path);
+
+// Reads an .hdr file from memory. `name` stands for it in messages.
+RiglHandle rigl_environment_from_bytes(RiglString name, const uint8_t *bytes, size_t length);
+
+// Reads one of the host's cube maps back from the GPU, so it is for loading time.
+RiglHandle rigl_renderer_environment_from_cube_map(RiglHandle renderer, uint32_t texture);
+
+// Sets a material to its defaults.
+bool rigl_material_default(struct RiglMaterial *material, size_t size);
+
+// Writes one of a model's materials, with 0 for its maps and its shader.
+bool rigl_model_material(RiglHandle model, struct RiglKey key, struct RiglMaterial *material, size_t size);
+
+// A model with one material changed. What the struct has no field for, such as toon shading, is kept.
+RiglHandle rigl_model_with_material(RiglHandle model, struct RiglKey key, const struct RiglMaterial *material);
+
+// An image from a copy of `length` bytes of 8-bit RGBA, top row first.
+RiglHandle rigl_image_from_rgba(uint32_t width, uint32_t height, const uint8_t *pixels, size_t length);
+
+// An image that is one of the host's `GL_TEXTURE_2D`s. The host keeps it alive, and it must give linear values.
+RiglHandle rigl_image_from_gl(uint32_t texture);
+
+// Sets the options to their defaults.
+bool rigl_load_options_default(struct RiglLoadOptions *options, size_t size);
+
+// Reads a model file. Needs no GL.
+RiglHandle rigl_model_load(RiglString path);
+
+// Reads a model file with `options`, which may be null. `RIGL_LIST_WARNINGS` lists the damage that it survived.
+RiglHandle rigl_model_load_with(RiglString path, const struct RiglLoadOptions *options);
+
+// Reads a model from memory, and asks `resolve` for the files that it names. `name` stands for it in messages.
+// `options` and `resolve` may be null.
+RiglHandle rigl_model_from_bytes(RiglString name,
+                                 const uint8_t *bytes,
+                                 size_t length,
+                                 const struct RiglLoadOptions *options,
+                                 RiglResolver resolve,
+                                 void *user);
+
+// How many things one of a model's `RIGL_LIST_` lists has.
+ptrdiff_t rigl_model_count(RiglHandle model, uint32_t list);
+
+// The name at `index` in a list. It may be empty, and it lives as long as the model's handle.
+const char *rigl_model_name(RiglHandle model, uint32_t list, size_t index);
+
+// The index of the first thing in a list that has a name.
+ptrdiff_t rigl_model_find(RiglHandle model, uint32_t list, RiglString name);
+
+// A clip's length in seconds.
+float rigl_model_clip_duration(RiglHandle model, struct RiglKey clip);
+
+// Writes the index of a joint's parent, or -1 if it has none.
+bool rigl_model_joint_parent(RiglHandle model, struct RiglKey joint, ptrdiff_t *parent);
+
+// Writes a model's rest pose to the first `capacity` places of `pose`, which may be null if that is
+// 0, and returns how many joints the model has. Parents come before their children.
+ptrdiff_t rigl_model_rest_pose(RiglHandle model, struct RiglTransform *pose, size_t capacity);
+
+// Writes the model-space box around the rest pose.
+bool rigl_model_bounds(RiglHandle model, struct RiglAabb *bounds);
+
+// Writes the direction in which the model faces at rest, as 3 floats.
+bool rigl_model_forward(RiglHandle model, float *forward);
+
+// A text from an avatar's credits, which lives as long as the model's handle. `key` is "name", "version", "copyright",
+// "contact" or "license"; "authors" or "references", which give a line for each; or one of VRM 1.0's terms of use, such as
+// "avatarPermission". It fails for a model that has no credits.
+const char *rigl_model_metadata(RiglHandle model,
+                                RiglString key);
+
+// Returns the index of an avatar's head joint, and writes the point between its eyes in that joint's space, as 3 floats. A
+// first-person camera belongs there.
+ptrdiff_t rigl_model_gaze_origin(RiglHandle model,
+                                 float *origin);
+
+// An empty builder. `options` may be null, and its root and its limits are not used.
+RiglHandle rigl_model_builder_new(const struct RiglLoadOptions *options);
+
+// Adds a joint under an earlier one, or under none for a `parent` of -1, and returns its index.
+ptrdiff_t rigl_model_builder_add_joint(RiglHandle builder,
+                                       RiglString name,
+                                       ptrdiff_t parent,
+                                       const struct RiglTransform *rest);
+
+// Adds a skin of `count` joints, and returns its index. `inverse_binds` has a matrix for each, or is null for meshes that
+// are modelled around the rest pose.
+ptrdiff_t rigl_model_builder_add_skin(RiglHandle builder,
+                                      const uint32_t *joints,
+                                      const float *inverse_binds,
+                                      size_t count);
+
+// Adds a blend shape, and returns its index.
+ptrdiff_t rigl_model_builder_add_morph(RiglHandle builder, RiglString name, float rest_weight);
+
+// Adds a named group of meshes, and returns its index.
+ptrdiff_t rigl_model_builder_add_part(RiglHandle builder, RiglString name);
+
+// Adds a material, or the default one for null, and returns its index.
+ptrdiff_t rigl_model_builder_add_material(RiglHandle builder, RiglString name, const struct RiglMaterial *material);
+
+// Adds a mesh.
+bool rigl_model_builder_add_mesh(RiglHandle builder, const struct RiglMesh *mesh);
+
+// Adds a clip of `count` tracks, and returns its index.
+ptrdiff_t rigl_model_builder_add_clip(RiglHandle builder,
+                                      RiglString name,
+                                      const struct RiglTrack *tracks,
+                                      size_t count);
+
+// Makes the model, and destroys the builder.
+RiglHandle rigl_model_builder_build(RiglHandle builder);
+
+// Sets a mesh to its defaults, with no vertices.
+bool rigl_mesh_default(struct RiglMesh *mesh, size_t size);
+
+// A pass that starts as one of the `RIGL_PASS_` constants, and can be changed.
+RiglHandle rigl_pass_new(uint32_t kind);
+
+// Sets which fragments pass, by a `RIGL_DEPTH_TEST_` constant.
+bool rigl_pass_set_depth_test(RiglHandle pass, uint32_t test);
+
+// Sets whether depth is written.
+bool rigl_pass_set_depth_write(RiglHandle pass, bool writes);
+
+// Offsets depth as `glPolygonOffset` does.
+bool rigl_pass_set_depth_bias(RiglHandle pass, float factor, float units);
+
+// Sets which faces are culled, by a `RIGL_CULL_` constant.
+bool rigl_pass_set_cull(RiglHandle pass, uint32_t cull);
+
+// Sets how colours meet those in the target, by a `RIGL_BLEND_` constant.
+bool rigl_pass_set_blend(RiglHandle pass, uint32_t blend);
+
+// Sets which channels are written.
+bool rigl_pass_set_color_mask(RiglHandle pass, bool red, bool green, bool blue, bool alpha);
+
+// Sets whether the edges of masked materials are smoothed in a multisampled target.
+bool rigl_pass_set_alpha_to_coverage(RiglHandle pass, bool is_on);
+
+// Sets which materials are drawn, by a `RIGL_SURFACES_` constant.
+bool rigl_pass_set_surfaces(RiglHandle pass, uint32_t surfaces);
+
+// Draws only the materials whose tags share a bit with `mask`.
+bool rigl_pass_set_material_tags(RiglHandle pass, uint32_t mask);
+
+// Sets whether a material's own shader draws it. By default it does unless the pass has one.
+bool rigl_pass_set_material_shaders(RiglHandle pass, bool are_used);
+
+// Sets a uniform that is a float, a vector, a square matrix or an array of them.
+bool rigl_pass_set_floats(RiglHandle pass, RiglString name, const float *values, size_t count);
+
+// Sets a uniform that is made of integers or booleans, or a sampler's unit.
+bool rigl_pass_set_ints(RiglHandle pass, RiglString name, const int32_t *values, size_t count);
+
+// Sets a sampler to one of the host's GL textures.
+bool rigl_pass_set_texture(RiglHandle pass, RiglString name, uint32_t texture);
+
+// Sets the binding of a uniform block.
+bool rigl_pass_set_uniform_block(RiglHandle pass, RiglString name, uint32_t binding);
+
+// Cuts to the start of a clip.
+bool rigl_instance_play(RiglHandle instance, struct RiglKey clip);
+
+// Fades to the start of a clip. 0 seconds cuts to it.
+bool rigl_instance_cross_fade(RiglHandle instance, struct RiglKey clip, float seconds);
+
+// Fades out what is playing. If you then call `rigl_instance_blend` or `rigl_instance_blend_at`, their clips fade in.
+// Otherwise the rest pose does.
+bool rigl_instance_fade_out(RiglHandle instance, float seconds);
+
+// Plays `count` clips together, in proportion to their weights. Clips that are playing play on.
+bool rigl_instance_blend(RiglHandle instance, const struct RiglKey *clips, const float *weights, size_t count);
+
+// Plays the clips of a blend space around a point, and turns phase matching on. A line reads only `x`.
+bool rigl_instance_blend_at(RiglHandle instance, RiglHandle blend_space, float x, float y);
+
+// Goes to a time in the clips.
+bool rigl_instance_seek(RiglHandle instance, float seconds);
+
+// Sets the clips' seconds in one of the scene's.
+bool rigl_instance_set_speed(RiglHandle instance, float speed);
+
+// Sets what clips do at their end, by a `RIGL_WRAP_` constant.
+bool rigl_instance_set_wrap(RiglHandle instance, uint32_t wrap);
+
+// Slows or stops all that the instance plays, with its fades, layers and one-shots.
+bool rigl_instance_set_time_scale(RiglHandle instance, float scale);
+
+// Sets whether blended clips stand at the same fraction of their lengths.
+bool rigl_instance_set_phase_matching(RiglHandle instance, bool matches);
+
+// Sets whether `rigl_scene_events` lists the instance's events.
+bool rigl_instance_set_event_reporting(RiglHandle instance, bool reports);
+
+// The time in the clip that plays.
+float rigl_instance_time(RiglHandle instance);
+
+// How much of the pose a clip makes up, from 0 to 1.
+float rigl_instance_clip_weight(RiglHandle instance, struct RiglKey clip);
+
+// Sets the settings to their defaults.
+bool rigl_one_shot_default(struct RiglOneShot *settings, size_t size);
+
+// Plays a clip once over whatever is playing, and then gives way again. `settings` may be null.
+bool rigl_instance_play_once(RiglHandle instance, struct RiglKey clip, const struct RiglOneShot *settings);
+
+// Interrupts the one-shot, and fades it out.
+bool rigl_instance_stop_one_shot(RiglHandle instance, float seconds);
+
+// The `RIGL_ONE_SHOT_` state of a clip's last one-shot.
+ptrdiff_t rigl_instance_one_shot_state(RiglHandle instance, struct RiglKey clip);
 
 // Fades a layer to the start of a clip. Layers lie over the instance's own clips in the order of their numbers, and an
 // empty one fades in. 0 seconds cuts.
@@ -796,343 +1153,9 @@ bool rigl_animation_layer_set_root_motion(RiglHandle instance, uint8_t layer, bo
 // As `rigl_instance_set_phase_matching`, on a layer.
 bool rigl_animation_layer_set_phase_matching(RiglHandle instance, uint8_t layer, bool matches);
 
-// Sets the settings to their defaults.
-bool rigl_one_shot_default(struct RiglOneShot *settings, size_t size);
-
-// Plays a clip once over whatever is playing, and then gives way again. `settings` may be null.
-bool rigl_instance_play_once(RiglHandle instance, struct RiglKey clip, const struct RiglOneShot *settings);
-
-// Interrupts the one-shot, and fades it out.
-bool rigl_instance_stop_one_shot(RiglHandle instance, float seconds);
-
-// The `RIGL_ONE_SHOT_` state of a clip's last one-shot.
-ptrdiff_t rigl_instance_one_shot_state(RiglHandle instance, struct RiglKey clip);
-
-// Adds an instance at the origin, in its rest pose.
-RiglHandle rigl_spawn(RiglHandle scene, RiglHandle model);
-
-// Switches to a model that was derived from the present one, and plays on. It may have more of anything, but not fewer
-// joints, parts, clips or blend shapes.
-bool rigl_instance_set_model(RiglHandle instance, RiglHandle model);
-
-// Moves an instance.
-bool rigl_instance_set_transform(RiglHandle instance, RiglMat4 transform);
-
-// Writes an instance's transform, as 16 floats.
-bool rigl_instance_transform(RiglHandle instance, float *transform);
-
-// Writes a model-space box around an instance's present pose.
-bool rigl_instance_bounds(RiglHandle instance, struct RiglAabb *bounds);
-
-// Tells motion vectors and springs that the instance has been teleported.
-bool rigl_instance_reset_motion(RiglHandle instance);
-
-// Keeps a joint's motion out of the pose, and gives it to `rigl_instance_root_motion`. `motion` is a `RIGL_ROOT_MOTION_`
-// constant.
-bool rigl_instance_set_root_motion(RiglHandle instance,
-                                   struct RiglKey joint,
-                                   uint32_t motion);
-
-// Writes the root motion of the last `rigl_scene_advance`. Multiply the instance's transform by it, from the right.
-bool rigl_instance_root_motion(RiglHandle instance, struct RiglTransform *motion);
-
-// The number that shaders read as `rigl_instance_id()`.
-ptrdiff_t rigl_instance_number(RiglHandle instance);
-
-// Plays a clip from its start, in place of any pose that was set. A null name means the first clip.
-bool rigl_instance_play(RiglHandle instance, RiglString clip, float speed);
-
-// Fades to the start of a clip. 0 seconds cuts to it.
-bool rigl_instance_cross_fade(RiglHandle instance, struct RiglKey clip, float seconds);
-
-// Fades out what is playing. If you then call `rigl_instance_blend` or `rigl_instance_blend_at`, their clips fade in.
-// Otherwise the rest pose does.
-bool rigl_instance_fade_out(RiglHandle instance, float seconds);
-
-// Plays `count` clips together, in proportion to their weights. Clips that are playing play on.
-bool rigl_instance_blend(RiglHandle instance, const struct RiglKey *clips, const float *weights, size_t count);
-
-// Plays the clips of a blend space around a point, and turns phase matching on. A line reads only `x`.
-bool rigl_instance_blend_at(RiglHandle instance, RiglHandle blend_space, float x, float y);
-
-// Goes to a time in the clips.
-bool rigl_instance_seek(RiglHandle instance, float seconds);
-
-// Sets the clips' seconds in one of the scene's.
-bool rigl_instance_set_speed(RiglHandle instance, float speed);
-
-// Sets what clips do at their end, by a `RIGL_WRAP_` constant.
-bool rigl_instance_set_wrap(RiglHandle instance, uint32_t wrap);
-
-// Slows or stops all that the instance plays, with its fades, layers and one-shots.
-bool rigl_instance_set_time_scale(RiglHandle instance, float scale);
-
-// Sets whether blended clips stand at the same fraction of their lengths.
-bool rigl_instance_set_phase_matching(RiglHandle instance, bool matches);
-
-// Sets whether `rigl_scene_events` lists the instance's events.
-bool rigl_instance_set_event_reporting(RiglHandle instance, bool reports);
-
-// The time in the clip that plays.
-float rigl_instance_time(RiglHandle instance);
-
-// How much of the pose a clip makes up, from 0 to 1.
-float rigl_instance_clip_weight(RiglHandle instance, struct RiglKey clip);
-
-// A text from an avatar's credits, which lives as long as the model's handle. `key` is "name", "version", "copyright",
-// "contact" or "license"; "authors" or "references", which give a line for each; or one of VRM 1.0's terms of use, such as
-// "avatarPermission". It fails for a model that has no credits.
-const char *rigl_model_metadata(RiglHandle model,
-                                RiglString key);
-
-// Returns the index of an avatar's head joint, and writes the point between its eyes in that joint's space, as 3 floats. A
-// first-person camera belongs there.
-ptrdiff_t rigl_model_gaze_origin(RiglHandle model,
-                                 float *origin);
-
-// A blend space of `count` clips on a line, each at its speed. It holds the clips' indices, so play it only on `model`
-// and on models that were derived from it.
-RiglHandle rigl_blend_space_line(RiglHandle model, const struct RiglKey *clips, const float *speeds, size_t count);
-
-// A blend space of `count` clips in a plane, each at its velocity of 2 floats.
-RiglHandle rigl_blend_space_plane(RiglHandle model, const struct RiglKey *clips, const float *velocities, size_t count);
-
-// An empty builder. `options` may be null, and its root and its limits are not used.
-RiglHandle rigl_model_builder_new(const struct RiglLoadOptions *options);
-
-// Adds a joint under an earlier one, or under none for a `parent` of -1, and returns its index.
-ptrdiff_t rigl_model_builder_add_joint(RiglHandle builder,
-                                       RiglString name,
-                                       ptrdiff_t parent,
-                                       const struct RiglTransform *rest);
-
-// Adds a skin of `count` joints, and returns its index. `inverse_binds` has a matrix for each, or is null for meshes that
-// are modelled around the rest pose.
-ptrdiff_t rigl_model_builder_add_skin(RiglHandle builder,
-                                      const uint32_t *joints,
-                                      const float *inverse_binds,
-                                      size_t count);
-
-// Adds a blend shape, and returns its index.
-ptrdiff_t rigl_model_builder_add_morph(RiglHandle builder, RiglString name, float rest_weight);
-
-// Adds a named group of meshes, and returns its index.
-ptrdiff_t rigl_model_builder_add_part(RiglHandle builder, RiglString name);
-
-// Adds a material, or the default one for null, and returns its index.
-ptrdiff_t rigl_model_builder_add_material(RiglHandle builder, RiglString name, const struct RiglMaterial *material);
-
-// Adds a mesh.
-bool rigl_model_builder_add_mesh(RiglHandle builder, const struct RiglMesh *mesh);
-
-// Adds a clip of `count` tracks, and returns its index.
-ptrdiff_t rigl_model_builder_add_clip(RiglHandle builder,
-                                      RiglString name,
-                                      const struct RiglTrack *tracks,
-                                      size_t count);
-
-// Makes the model, and destroys the builder.
-RiglHandle rigl_model_builder_build(RiglHandle builder);
-
-// A model with the clips of another humanoid, retargeted, after its own.
-RiglHandle rigl_model_with_retargeted_clips(RiglHandle model, RiglHandle source);
-
-// A model with the clips of one that has the same rig, after its own. Joints match by name, and a warning lists
-// those that match nothing.
-RiglHandle rigl_model_with_clips_from(RiglHandle model, RiglHandle source);
-
-// A model with no clips.
-RiglHandle rigl_model_without_clips(RiglHandle model);
-
-// A model with `count` events added to a clip, each with a time in seconds and a name.
-RiglHandle rigl_model_with_events(RiglHandle model,
-                                  struct RiglKey clip,
-                                  const float *times,
-                                  const RiglString *names,
-                                  size_t count);
-
-// A model that wears the meshes of `garment` on its own skeleton, as one more part called `name`.
-RiglHandle rigl_model_with_garment(RiglHandle model, RiglString name, RiglHandle garment);
-
-// A model with the materials of one of its variants.
-RiglHandle rigl_model_with_material_variant(RiglHandle model, RiglString name);
-
-// A model that mixes this share of dual-quaternion skinning, from 0 to 1, with linear.
-RiglHandle rigl_model_with_dual_quaternion_skinning(RiglHandle model, float share);
-
-// An avatar whose head is drawn only in views that have a bit of `third_person` in their layer mask, and whose
-// first-person meshes only in those with a bit of `first_person`. Views must also match the instance's own mask.
-RiglHandle rigl_model_with_first_person(RiglHandle model, uint32_t first_person, uint32_t third_person);
-
-// A model with ARKit's blend shapes that has gained VRM's expressions, such as "aa", "blink" and "happy".
-RiglHandle rigl_model_with_standard_face(RiglHandle model);
-
-// The index of the joint that is one of VRM's bones, such as "leftUpperArm". It fails if the model lacks that bone.
-ptrdiff_t rigl_model_humanoid_joint(RiglHandle model, RiglString bone);
-
-// A model whose humanoid map gives each of `count` bones the joint of that index, or none for -1. Other bones keep theirs.
-RiglHandle rigl_model_with_humanoid(RiglHandle model,
-                                    const RiglString *bones,
-                                    const ptrdiff_t *joints,
-                                    size_t count);
-
-// An image from a copy of `length` bytes of 8-bit RGBA, top row first.
-RiglHandle rigl_image_from_rgba(uint32_t width, uint32_t height, const uint8_t *pixels, size_t length);
-
-// An image that is one of the host's `GL_TEXTURE_2D`s. The host keeps it alive, and it must give linear values.
-RiglHandle rigl_image_from_gl(uint32_t texture);
-
-// How many things one of a model's `RIGL_LIST_` lists has.
-ptrdiff_t rigl_model_count(RiglHandle model, uint32_t list);
-
-// The name at `index` in a list. It may be empty, and it lives as long as the model's handle.
-const char *rigl_model_name(RiglHandle model, uint32_t list, size_t index);
-
-// The index of the first thing in a list that has a name.
-ptrdiff_t rigl_model_find(RiglHandle model, uint32_t list, RiglString name);
-
-// A joint's place in a pose.
-ptrdiff_t rigl_model_find_joint(RiglHandle model, RiglString name);
-
-// A clip's length in seconds.
-float rigl_model_clip_duration(RiglHandle model, struct RiglKey clip);
-
-// Writes the index of a joint's parent, or -1 if it has none.
-bool rigl_model_joint_parent(RiglHandle model, struct RiglKey joint, ptrdiff_t *parent);
-
-// Writes a model's rest pose to the first `capacity` places of `pose`, which may be null if that is
-// 0, and returns how many joints the model has. Parents come before their children.
-ptrdiff_t rigl_model_rest_pose(RiglHandle model, struct RiglTransform *pose, size_t capacity);
-
-// Writes the model-space box around the rest pose.
-bool rigl_model_bounds(RiglHandle model, struct RiglAabb *bounds);
-
-// Writes the direction in which the model faces at rest, as 3 floats.
-bool rigl_model_forward(RiglHandle model, float *forward);
-
-// Sets the options to their defaults.
-bool rigl_load_options_default(struct RiglLoadOptions *options, size_t size);
-
-// Reads a model file. Needs no GL.
-RiglHandle rigl_model_load(RiglString path);
-
-// Reads a model file with `options`, which may be null. `RIGL_LIST_WARNINGS` lists the damage that it survived.
-RiglHandle rigl_model_load_with(RiglString path, const struct RiglLoadOptions *options);
-
-// Reads a model that refers to no other file from memory. `name` stands for it in messages.
-RiglHandle rigl_model_from_bytes(RiglString name, const uint8_t *bytes, size_t length);
-
-// Reads a model from memory, and asks `resolve` for the files that it names. `options` and `resolve` may be null.
-RiglHandle rigl_model_from_bytes_with(RiglString name,
-                                      const uint8_t *bytes,
-                                      size_t length,
-                                      const struct RiglLoadOptions *options,
-                                      RiglResolver resolve,
-                                      void *user);
-
-// Sets a material to its defaults.
-bool rigl_material_default(struct RiglMaterial *material, size_t size);
-
-// Writes one of a model's materials, with 0 for its maps and its shader.
-bool rigl_model_material(RiglHandle model, struct RiglKey key, struct RiglMaterial *material, size_t size);
-
-// A model with one material changed. What the struct has no field for, such as toon shading, is kept.
-RiglHandle rigl_model_with_material(RiglHandle model, struct RiglKey key, const struct RiglMaterial *material);
-
-// Sets a mesh to its defaults, with no vertices.
-bool rigl_mesh_default(struct RiglMesh *mesh, size_t size);
-
-// Sets a configuration to its defaults.
-bool rigl_config_default(struct RiglConfig *config, size_t size);
-
-// Draws a whole frame into the bound framebuffer and viewport: the shadow maps, the built-in passes and `rigl_end_frame`.
-bool rigl_renderer_draw(RiglHandle renderer,
-                        RiglHandle scene,
-                        const struct RiglView *view);
-
-// Draws one `RIGL_PASS_` into the bound framebuffer and viewport. `flags` are `RIGL_VIEW_` bits.
-// The draws up to `rigl_end_frame` share their poses and uploads.
-bool rigl_draw(RiglHandle renderer,
-               RiglHandle scene,
-               RiglMat4 view,
-               RiglMat4 projection,
-               uint32_t pass,
-               uint32_t flags);
-
-// As `rigl_draw`, with a view and a pass of the host's own.
-bool rigl_frame_draw(RiglHandle renderer, RiglHandle scene, const struct RiglView *view, RiglHandle pass);
-
-// Draws all the built-in passes but the shadows, and leaves the frame open.
-bool rigl_frame_draw_builtin(RiglHandle renderer, RiglHandle scene, const struct RiglView *view);
-
-// Draws the shadow maps for a camera, if the scene's light has shadows. `draw_casters` may be null, and is otherwise called
-// for each cascade.
-bool rigl_frame_draw_shadows(RiglHandle renderer,
-                             RiglHandle scene,
-                             const struct RiglView *view,
-                             RiglDrawCasters draw_casters,
-                             void *user);
-
-// Writes the shadow maps that were last drawn. It fails if there are none.
-bool rigl_frame_shadow_map(RiglHandle renderer, struct RiglShadowMap *shadow_map);
-
-// Ends a frame. Call it once after each frame's draws, so that their memory can be used again.
-bool rigl_end_frame(RiglHandle renderer);
-
-// Culls and poses crowds through `run_job` from now on. Null goes back to the calling thread.
-bool rigl_renderer_set_job_pool(RiglHandle renderer, RiglRunJob run_job, void *user);
-
-// A pass that starts as one of the `RIGL_PASS_` constants, and can be changed.
-RiglHandle rigl_pass_new(uint32_t kind);
-
-// Sets which fragments pass, by a `RIGL_DEPTH_TEST_` constant.
-bool rigl_pass_set_depth_test(RiglHandle pass, uint32_t test);
-
-// Sets whether depth is written.
-bool rigl_pass_set_depth_write(RiglHandle pass, bool writes);
-
-// Offsets depth as `glPolygonOffset` does.
-bool rigl_pass_set_depth_bias(RiglHandle pass, float factor, float units);
-
-// Sets which faces are culled, by a `RIGL_CULL_` constant.
-bool rigl_pass_set_cull(RiglHandle pass, uint32_t cull);
-
-// Sets how colours meet those in the target, by a `RIGL_BLEND_` constant.
-bool rigl_pass_set_blend(RiglHandle pass, uint32_t blend);
-
-// Sets which channels are written.
-bool rigl_pass_set_color_mask(RiglHandle pass, bool red, bool green, bool blue, bool alpha);
-
-// Sets whether the edges of masked materials are smoothed in a multisampled target.
-bool rigl_pass_set_alpha_to_coverage(RiglHandle pass, bool is_on);
-
-// Sets which materials are drawn, by a `RIGL_SURFACES_` constant.
-bool rigl_pass_set_surfaces(RiglHandle pass, uint32_t surfaces);
-
-// Draws only the materials whose tags share a bit with `mask`.
-bool rigl_pass_set_material_tags(RiglHandle pass, uint32_t mask);
-
-// Sets whether a material's own shader draws it. By default it does unless the pass has one.
-bool rigl_pass_set_material_shaders(RiglHandle pass, bool are_used);
-
-// Sets a uniform that is a float, a vector, a square matrix or an array of them.
-bool rigl_pass_set_floats(RiglHandle pass, RiglString name, const float *values, size_t count);
-
-// Sets a uniform that is made of integers or booleans, or a sampler's unit.
-bool rigl_pass_set_ints(RiglHandle pass, RiglString name, const int32_t *values, size_t count);
-
-// Sets a sampler to one of the host's GL textures.
-bool rigl_pass_set_texture(RiglHandle pass, RiglString name, uint32_t texture);
-
-// Sets the binding of a uniform block.
-bool rigl_pass_set_uniform_block(RiglHandle pass, RiglString name, uint32_t binding);
-
-// A renderer for the current context, which must be current on this thread for every call on it.
-RiglHandle rigl_renderer_new(RiglLoader get_proc_address);
-
-// As `rigl_renderer_new`, with a configuration, which may be null. With a null loader, rigl asks the system for the
-// functions of the current context.
-RiglHandle rigl_renderer_new_with(RiglLoader get_proc_address, const struct RiglConfig *config);
+// A renderer for the current context, which must be current on this thread for every call on it. `config` may be null.
+// With a null loader, rigl asks the system for the context's functions.
+RiglHandle rigl_renderer_new(RiglLoader get_proc_address, const struct RiglConfig *config);
 
 // Frees a renderer whose context is lost, with no GL call.
 bool rigl_renderer_abandon(RiglHandle renderer);
@@ -1145,6 +1168,9 @@ bool rigl_renderer_warm_up(RiglHandle renderer, RiglHandle model, RiglHandle pas
 
 // Frees a model's copy on the GPU now.
 bool rigl_renderer_release(RiglHandle renderer, RiglHandle model);
+
+// Culls and poses crowds through `run_job` from now on. Null goes back to the calling thread.
+bool rigl_renderer_set_job_pool(RiglHandle renderer, RiglRunJob run_job, void *user);
 
 // GLSL text that may `#include` other files. `name` stands for it in messages.
 RiglHandle rigl_shader_source_new(RiglString name, RiglString text);
@@ -1168,18 +1194,6 @@ bool rigl_renderer_set_vertex_hook(RiglHandle renderer, RiglHandle pass, RiglHan
 const char *rigl_renderer_expand(RiglHandle renderer,
                                  RiglHandle source);
 
-// Writes the statistics of the last frame.
-bool rigl_renderer_stats(RiglHandle renderer, struct RiglFrameStats *stats, size_t size);
-
-// Sets a view to its defaults, with identity matrices.
-bool rigl_view_default(struct RiglView *view, size_t size);
-
-// Makes `child` follow a joint of `parent`. Its transform is relative to that joint from now on.
-bool rigl_scene_attach(RiglHandle scene, RiglHandle child, RiglHandle parent, struct RiglKey joint);
-
-// Lets go of an attached instance.
-bool rigl_scene_detach(RiglHandle scene, RiglHandle child);
-
 // An empty scene.
 RiglHandle rigl_scene_new(void);
 
@@ -1195,38 +1209,11 @@ ptrdiff_t rigl_scene_events(RiglHandle scene,
 // Sets whether the scene keeps the previous frame, which a shader that writes motion vectors needs.
 bool rigl_scene_set_motion_history(RiglHandle scene, bool keep);
 
-// Sets a crowd to its defaults, with no instances.
-bool rigl_crowd_default(struct RiglCrowd *crowd, size_t size);
+// Makes `child` follow a joint of `parent`. Its transform is relative to that joint from now on.
+bool rigl_scene_attach(RiglHandle scene, RiglHandle child, RiglHandle parent, struct RiglKey joint);
 
-// Adds `count` instances, each at its matrix in `transforms`, and writes their handles to `instances`.
-bool rigl_scene_spawn(RiglHandle scene, RiglHandle model, const float *transforms, RiglHandle *instances, size_t count);
-
-// Sets the values of a crowd, in the order of its fields. It stops at the first instance that fails, and names it.
-bool rigl_scene_set_crowd(RiglHandle scene, const struct RiglCrowd *crowd);
-
-// Writes the `rigl_instance_root_motion` of each of `count` instances to `motions`.
-bool rigl_scene_root_motions(RiglHandle scene,
-                             const RiglHandle *instances,
-                             struct RiglTransform *motions,
-                             size_t count);
-
-// A grey room with soft lights.
-RiglHandle rigl_environment_studio(void);
-
-// Reads an equirectangular .hdr file.
-RiglHandle rigl_environment_load(RiglString path);
-
-// Reads an .hdr file from memory. `name` stands for it in messages.
-RiglHandle rigl_environment_from_bytes(RiglString name, const uint8_t *bytes, size_t length);
-
-// Reads one of the host's cube maps back from the GPU, so it is for loading time.
-RiglHandle rigl_renderer_environment_from_cube_map(RiglHandle renderer, uint32_t texture);
-
-// Sets the light to that of a new scene: a sun, and a sky over a ground.
-bool rigl_lighting_default(struct RiglLighting *lighting, size_t size);
-
-// Replaces a scene's light.
-bool rigl_scene_set_lighting(RiglHandle scene, const struct RiglLighting *lighting);
+// Lets go of an attached instance.
+bool rigl_scene_detach(RiglHandle scene, RiglHandle child);
 
 // Writes the nearest hit of a world-space ray on the instances that share a bit with `layer_mask`. Returns 1 if there is
 // one, and 0 if not.
@@ -1236,15 +1223,6 @@ ptrdiff_t rigl_scene_pick(RiglHandle scene,
                           uint32_t layer_mask,
                           struct RiglHit *hit,
                           size_t size);
-
-// Why the last failed call on this thread failed. The text lives until the next one fails.
-const char *rigl_last_error(void);
-
-// A key for the first thing that has this name. The key borrows the string.
-struct RiglKey rigl_name(RiglString name);
-
-// A key for the thing at this place in its model's list.
-struct RiglKey rigl_index(size_t index);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -55,7 +55,7 @@ pub(crate) fn deform_model(
 ) {
     results.resize_with(model.batches().len(), Deformed::default);
     for (batch, result) in model.batches().zip(results) {
-        result.morph(&batch.mesh, &pose.morph_weights);
+        result.morph(&batch.mesh, &pose.channels);
         let deformer = Deformer::new(batch, normals, pose, effect);
         for index in 0..result.positions.len() {
             let deformed = deformer.deform(index, result.vertex(index));
@@ -72,7 +72,7 @@ impl Deformed {
         self.tangents.clone_from(&mesh.tangents);
 
         for target in &mesh.morphs {
-            let weight = weights[target.morph.index()];
+            let weight = weights[target.channel.index()];
             if weight == 0.0 {
                 continue;
             }

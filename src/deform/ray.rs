@@ -116,12 +116,12 @@ impl RayTarget<'_> {
             let part = section.part;
             let is_hidden = section.layer_mask & self.layer_mask == 0
                 || self.hidden.contains(section)
-                || asset.is_switched_off(part, &self.pose.morph_weights);
+                || self.model.prepared.switches.hide(part, &self.pose.channels);
             if is_hidden || !ray.meets_box(self.bounds_of(&cluster.bones)) {
                 continue;
             }
             if !is_morphed && !mesh.morphs.is_empty() {
-                morphed.morph(mesh, &self.pose.morph_weights);
+                morphed.morph(mesh, &self.pose.channels);
                 is_morphed = true;
             }
             let position = |vertex: usize| {

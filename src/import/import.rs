@@ -51,6 +51,7 @@ impl Import<'_> {
 
     /// The model of all that has been added. It leaves the builder empty.
     pub fn build(&mut self) -> Model {
+        self.builder.set_title(&self.title);
         std::mem::take(&mut self.builder).build_within(self.budget.bytes.remaining())
     }
 

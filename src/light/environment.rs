@@ -1,10 +1,7 @@
 //! An image of the surroundings, blurred once for each roughness.
 //!
-//! Equirectangular images. The top row is +y, the middle of the image +x, and three quarters across is +z, as in three.js.
-//!
-//! Blurs a panorama by a GGX highlight that is seen head-on (Karis, 2013).
-//!
-//! The sum runs over every texel that matters, so it has no noise. All texels of a row share their weights.
+//! Images are equirectangular: the top row is +y, the middle +x, and three quarters across is +z, as in three.js. The blur
+//! is a GGX highlight that is seen head-on (Karis, 2013). It sums every texel that matters, so it has no noise.
 
 use crate::error::{Result, ensure};
 use crate::model::{Image, ImageData};

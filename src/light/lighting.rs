@@ -37,8 +37,6 @@ pub struct Lighting {
     pub exposure: f32,
     /// The tone mapping of lit colours. Unlit materials keep theirs.
     pub tone_mapping: ToneMapping,
-    /// Whether the `specular`, `clearcoat` and `sheen` of materials are shown. Off by default.
-    pub material_layers: bool,
 }
 
 impl Lighting {
@@ -52,15 +50,14 @@ impl Lighting {
         Ok(())
     }
 
-    /// A look for showing a character: the [studio](Environment::studio), a sun in its key light, tone mapping and
-    /// material layers. Add [`Shadows`] that suit your scene's size.
+    /// A look for showing a character: the [studio](Environment::studio), a sun in its key light, and tone mapping.
+    /// Add [`Shadows`] that suit your scene's size.
     pub fn studio() -> Self {
         Self {
             sun_direction: Vec3::new(-0.4, 0.75, 0.55),
             sun: Vec3::new(0.62, 0.6, 0.56),
             environment: Some(Environment::studio()),
             tone_mapping: ToneMapping::PbrNeutral,
-            material_layers: true,
             ..Self::default()
         }
     }
@@ -81,7 +78,6 @@ impl Default for Lighting {
             environment_rotation: 0.0,
             exposure: 1.0,
             tone_mapping: ToneMapping::None,
-            material_layers: false,
         }
     }
 }

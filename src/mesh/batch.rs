@@ -1,6 +1,4 @@
-//! Meshes merged into what one draw call shows.
-//!
-//! Triangles grouped by bone, so that a ray can be tested against joint boxes first.
+//! Meshes merged into what one draw call shows, with their triangles grouped by bone for ray tests.
 
 use super::gradients::{Gradients, Normals};
 use super::influences::Influences;

@@ -1,8 +1,7 @@
 //! Skin weights, any number for each vertex, and the two ways of blending bones by them.
 //!
-//! Dual-quaternion skinning (Kavan and others, 2008) from a palette of matrices, as `rigl/dual_skin.glsl` does it.
-//!
-//! Each bone is split into a stretch and a rigid motion. The stretches blend linearly and apply first.
+//! Dual quaternions (Kavan and others, 2008) come from the palette's matrices, as in `rigl/dual_skin.glsl`. Each bone is
+//! split into a stretch and a rigid motion. The stretches blend linearly and apply first.
 
 use super::lists::Lists;
 use crate::anim::rotation_of;

@@ -60,7 +60,7 @@ impl<'a> MergedBatches<'a> {
 
             let moved = merged.vertices[start..end].iter().map(|vertex| vertex - vertices.start);
             let offsets = merged.positions[start..end].iter().copied();
-            let mut target = MorphTarget::new(merged.morph, moved.zip(offsets));
+            let mut target = merged.sibling(moved.zip(offsets));
             if !batch.mesh.normals.is_empty() {
                 target.normals = merged.normals[start..end].to_vec();
             }

@@ -1,6 +1,5 @@
-//! Indexed vertex data, and the memory that it takes on its way into a model.
-//!
-//! Upper bounds on the memory that a mesh takes on its way into a model. Lists that grow by doubling count twice.
+//! Indexed vertex data, and upper bounds on the memory that it takes on its way into a model. In those, a list that
+//! grows by doubling counts twice.
 
 use super::influences::{Influence, Influences};
 use super::morph_target::{MorphTarget, entries_by_vertex};

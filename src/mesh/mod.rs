@@ -44,5 +44,5 @@ pub(crate) use pack::vertices::{Packed, PackedAttribute, pack, pack_for_compute}
 pub(crate) use piece::{Piece, Surface};
 pub(crate) use polygon_mesh::Indexed;
 pub(crate) use selector::{Selection, Selector};
-pub(crate) use transplant::{Renumbering, SourceStart};
+pub(crate) use transplant::{NewNumbers, SourceStart};
 pub(crate) use vertex_cache::cache_misses;

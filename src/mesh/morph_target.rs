@@ -2,7 +2,7 @@
 
 use super::lists::Lists;
 use crate::error::{Result, ensure};
-use crate::handle::MorphId;
+use crate::handle::{ChannelId, MorphId};
 use bytemuck::cast_slice;
 use glam::{Vec2, Vec3, Vec4};
 
@@ -26,6 +26,9 @@ pub struct MorphTarget {
     pub colors: Vec<Vec4>,
     /// Offsets of each UV set.
     pub uvs: [Vec<Vec2>; 2],
+    /// What scales the offsets. It is found from `morph` as the target joins a model, unless that is an in-between's.
+    pub(crate) channel: ChannelId,
+    pub(crate) is_in_between: bool,
 }
 
 /// How a blend shape moves one vertex.
@@ -57,7 +60,14 @@ impl MorphTarget {
             tangents: Vec::new(),
             colors: Vec::new(),
             uvs: Default::default(),
+            channel: ChannelId::default(),
+            is_in_between: false,
         }
+    }
+
+    /// Another target that has the same weight as this one.
+    pub(crate) fn sibling(&self, offsets: impl IntoIterator<Item = (u32, Vec3)>) -> Self {
+        Self { channel: self.channel, is_in_between: self.is_in_between, ..Self::new(self.morph, offsets) }
     }
 
     pub(crate) fn validate(&self, vertex_count: usize) -> Result<()> {
@@ -157,7 +167,7 @@ pub(super) fn gather_targets(
     entries: &Lists<MorphEntry>,
     vertices: &[u32],
 ) -> Vec<MorphTarget> {
-    let mut gathered: Vec<_> = targets.iter().map(|target| MorphTarget::new(target.morph, [])).collect();
+    let mut gathered: Vec<_> = targets.iter().map(|target| target.sibling([])).collect();
     for (&old_vertex, new_vertex) in vertices.iter().zip(0..) {
         for &MorphEntry { target, entry } in entries.get(old_vertex as usize) {
             gathered[target as usize].push_entry(new_vertex, &targets[target as usize], entry as usize);

@@ -121,7 +121,7 @@ impl<'a> Adjacency<'a> {
         sorted.sort_unstable_by_key(|&(vertex, _)| vertex);
 
         let positions = sorted.iter().map(|&(vertex, offset)| (vertex, offset.position));
-        let mut completed = MorphTarget::new(target.morph, positions);
+        let mut completed = target.sibling(positions);
         if has_normals {
             completed.normals = sorted.iter().map(|(_, offset)| offset.normal).collect();
         }

@@ -2,18 +2,18 @@
 
 use super::batch::{Batch, Level};
 use super::mesh::Mesh;
-use crate::handle::{MaterialId, MorphId, PartId};
+use crate::handle::{ChannelId, MaterialId, PartId};
 use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Vec3};
 
 /// What the things that a batch refers to are called in its new model. Slices are indexed by the old handles.
-pub(crate) struct Renumbering<'a> {
+pub(crate) struct NewNumbers<'a> {
     /// The one part that all its sections join.
     pub part: PartId,
     pub source_starts: &'a [SourceStart],
     /// They keep their order.
     pub materials: &'a [MaterialId],
-    pub morphs: &'a [MorphId],
+    pub channels: &'a [ChannelId],
     pub bones: &'a HashMap<u32, u32>,
     /// For each of the new model's coarser levels, the batch's own that it shows; 0 is full detail.
     pub levels: &'a [usize],
@@ -27,7 +27,7 @@ pub(crate) struct SourceStart {
 
 impl Batch {
     /// `transform` must not mirror.
-    pub(crate) fn transplanted(&self, transform: &Affine3A, new: &Renumbering) -> Self {
+    pub(crate) fn transplanted(&self, transform: &Affine3A, new: &NewNumbers) -> Self {
         let mut batch = self.clone();
         batch.coarser_levels =
             new.levels.iter().map(|&level| self.transformed_level(level, &transform.matrix3)).collect();
@@ -38,7 +38,7 @@ impl Batch {
         let mesh = batch.edit();
         transform_mesh(mesh, transform);
         for target in &mut mesh.morphs {
-            target.morph = new.morphs[target.morph.index()];
+            target.channel = new.channels[target.channel.index()];
         }
         for influence in &mut mesh.influences.lists.items {
             influence.bone = new.bones[&influence.bone];

@@ -4,10 +4,10 @@ use super::face_rig::FaceRig;
 use super::humanoid::Humanoid;
 use super::material::{Material, Variants};
 use super::texture::Image;
-use crate::anim::{Bone, Clip, Skeleton, fill_palette};
+use crate::anim::{Bone, Channel, Clip, ClipBuilder, MaterialProperty, Skeleton, Target, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::{Result, Warning};
-use crate::handle::{ClipId, JointId, MaterialId, MorphId, Names, PartId};
+use crate::handle::{ChannelId, ClipId, JointId, MaterialId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use crate::pose::{Drivers, JointConstraint, SpringChain, SpringRig, in_solving_order};
 use glam::{Affine3A, Quat, Vec3};
@@ -17,8 +17,8 @@ use std::sync::Arc;
 /// What a model is made of. Models derived from one another share the large parts.
 #[derive(Clone, Default)]
 pub(crate) struct Asset {
-    /// Shared by all the models that were derived from one.
-    pub lineage: Arc<()>,
+    /// The name of the file that it was read from, without folder and extension.
+    pub title: String,
     pub skeleton: Skeleton,
     /// The joints that came with garments, in order.
     pub garment_joints: Vec<JointId>,
@@ -36,7 +36,6 @@ pub(crate) struct Asset {
     pub material_names: Names<MaterialId>,
     pub parts: Vec<Arc<Part>>,
     pub part_names: Names<PartId>,
-    pub switches: Vec<Switch>,
     pub variants: Variants,
     /// The map that the file or the host gave. Without one it is guessed.
     pub humanoid: Option<Humanoid>,
@@ -63,8 +62,8 @@ pub(crate) struct Part {
     pub corners: usize,
     /// For a group of an OBJ file, each source vertex's number in that file.
     pub file_numbers: Vec<u32>,
-    /// The nearest of the asset's switches that can hide it.
-    pub switch: Option<usize>,
+    /// The joint that it hangs from, whose visibility it shares.
+    pub joint: Option<JointId>,
     pub seen_by: SeenBy,
     /// For a garment, the first source vertex and the `seen_by` of each part that it had. They count in place of `seen_by`.
     pub merged_seen_by: Vec<(u32, SeenBy)>,
@@ -92,14 +91,6 @@ pub enum SeenBy {
     ThirdPerson,
 }
 
-/// A blend shape with no targets, which hides parts while its weight is under one half.
-#[derive(Clone, Copy)]
-pub(crate) struct Switch {
-    pub morph: MorphId,
-    /// The next switch up the hierarchy, which must be on as well.
-    pub above: Option<usize>,
-}
-
 impl Asset {
     /// The sections of every batch, in order.
     pub fn sections(&self) -> impl Iterator<Item = &Section> {
@@ -115,12 +106,47 @@ impl Asset {
         }
     }
 
-    /// Whether a pose with these blend-shape weights hides a part.
-    #[inline]
-    pub fn is_switched_off(&self, part: PartId, weights: &[f32]) -> bool {
-        let mut indices =
-            std::iter::successors(self.parts[part.index()].switch, |&index| self.switches[index].above);
-        indices.any(|index| weights[self.switches[index].morph.index()] < 0.5)
+    /// The first channel of a material's property. They are added if need be, and then rest at `rest`, or else at the
+    /// material's own numbers.
+    pub fn material_channels(
+        &mut self,
+        id: MaterialId,
+        property: MaterialProperty,
+        rest: Option<&[f32]>,
+    ) -> Result<ChannelId> {
+        let material = &mut self.materials[self.material_names.find(id)?.index()];
+        if let Some(first) = material.tracks.first(property) {
+            return Ok(first);
+        }
+
+        let first = ChannelId(self.skeleton.channels.len() as u32);
+        let own = material.numbers(property);
+        for (index, &number) in (0..).zip(&rest.unwrap_or(&own)[..property.width()]) {
+            self.skeleton.channel_or_add(Channel::Material(id, property, index), number);
+        }
+        material.tracks.set(property, first);
+        self.drop_texture_arrays_of(id);
+        Ok(first)
+    }
+
+    /// Bakes a clip, and first adds the channels of the gaze, of visibility and of materials that it is the first to drive.
+    pub fn bake_clip(&mut self, clip: ClipBuilder) -> Result<Arc<Clip>> {
+        for track in &clip.tracks {
+            let Target::Channel(key) = track.target else { continue };
+            match key {
+                Channel::GazeYaw | Channel::GazePitch => _ = self.skeleton.channel_or_add(key, 0.0),
+                Channel::Visible(joint) => {
+                    self.skeleton.joints.find(joint)?;
+                    self.skeleton.channel_or_add(key, 1.0);
+                }
+                Channel::Material(material, property, _) => {
+                    _ = self.material_channels(material, property, None)?;
+                }
+                Channel::Expression(expression) => _ = self.skeleton.expressions.find(expression)?,
+                Channel::Shape(_) | Channel::InBetween(_) => {}
+            }
+        }
+        clip.bake(&self.skeleton).map(Arc::new)
     }
 
     /// Each bone's skinning matrix in the rest pose.
@@ -133,7 +159,7 @@ impl Asset {
     /// A model-space box around the rest pose, from this asset's [`joint_boxes`](Self::joint_boxes).
     pub fn rest_bounds(&self, joint_boxes: &JointBoxes) -> Aabb {
         let palette = self.rest_palette();
-        let mut weights = self.skeleton.rest.morph_weights.clone();
+        let mut weights = self.skeleton.rest.channels.clone();
         let has_added_weights = !self.skeleton.in_betweens.is_empty() || !self.drivers.expressions.is_empty();
         if !has_added_weights && !self.has_dual_quaternions() {
             return joint_boxes.posed_bounds(&palette, &weights, &mut Vec::new());
@@ -146,7 +172,7 @@ impl Asset {
             let mut positions = mesh.positions.clone();
             for target in &mesh.morphs {
                 for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
-                    positions[vertex as usize] += offset * weights[target.morph.index()];
+                    positions[vertex as usize] += offset * weights[target.channel.index()];
                 }
             }
             for (vertex, &position) in positions.iter().enumerate() {
@@ -159,7 +185,7 @@ impl Asset {
 
     /// A box around the vertices of each bone, and one more for the vertices that have no bone.
     pub fn joint_boxes(&self) -> JointBoxes {
-        let mut builder = JointBoxesBuilder::new(self.bones.len(), self.skeleton.morphs.len());
+        let mut builder = JointBoxesBuilder::new(self.bones.len(), self.skeleton.channels.len());
         for mesh in self.batches.iter().map(|batch| &batch.mesh) {
             let boneless_box = mesh.influences.is_empty().then_some(self.bones.len());
             let boxes_of = |vertex: usize| {
@@ -175,7 +201,7 @@ impl Asset {
             for target in &mesh.morphs {
                 for (&vertex, &offset) in target.vertices.iter().zip(&target.positions) {
                     for index in boxes_of(vertex as usize) {
-                        builder.add_offset(index, target.morph, offset);
+                        builder.add_offset(index, target.channel, offset);
                     }
                 }
             }
@@ -185,7 +211,7 @@ impl Asset {
         }
         for expression in &self.drivers.expressions {
             for bind in &expression.binds {
-                builder.allow_for_driver(expression.weight, bind.morph, expression.gain() * bind.value);
+                builder.allow_for_driver(expression.weight, bind.channel, expression.gain() * bind.value);
             }
         }
         for &look in self.drivers.gaze.iter().flat_map(|gaze| gaze.looks.iter().flatten()) {

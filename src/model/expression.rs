@@ -1,16 +1,13 @@
 //! An expression as a host or a file describes it, and how expressions and a gaze join a model.
 
 use super::asset::Asset;
-use super::material_tracks::{MaterialColor, TrackGroup};
+use crate::anim::{Channel, MaterialColor, MaterialProperty, Skeleton};
 use crate::error::{At, Result, ensure};
-use crate::handle::{MaterialId, MorphId};
+use crate::handle::{ChannelId, MaterialId, MorphId};
 use crate::pose::{Bind, ExpressionKind, ExpressionRig, ExpressionRules, Gaze, GazeRange, GazeRig, Override};
+use foldhash::HashSet;
 use glam::{Vec2, Vec4};
 
-pub(super) const PREFIX: &str = "expression.";
-/// The blend shapes that hold the angles of the gaze, to the left and downwards.
-pub(crate) const YAW_NAME: &str = "gaze.yaw";
-pub(crate) const PITCH_NAME: &str = "gaze.pitch";
 /// In the order of `GazeRig::looks`.
 const LOOKS: [&str; 4] = ["lookLeft", "lookRight", "lookDown", "lookUp"];
 
@@ -52,7 +49,8 @@ impl Expression {
         Self { name: name.into(), rules, morphs: Vec::new(), colors: Vec::new(), uv_transforms: Vec::new() }
     }
 
-    /// At full weight, it adds `weight` to a blend shape.
+    /// At full weight, it adds `weight` to a blend shape. The first shape of a name also stands for those of its
+    /// namesakes that get no such call.
     pub fn add_morph(&mut self, morph: MorphId, weight: f32) -> &mut Self {
         self.morphs.push((morph, weight));
         self
@@ -87,59 +85,45 @@ impl Expression {
         self.rules.overrides[kind as usize] = how;
         self
     }
-}
 
-/// The name of the blend shape that holds an expression's weight.
-pub(crate) fn weight_name(expression: &str) -> String {
-    format!("{PREFIX}{expression}")
+    /// A copy that names every blend shape that the host means.
+    pub(crate) fn with_namesakes(&self, skeleton: &Skeleton) -> Self {
+        let named: HashSet<MorphId> = self.morphs.iter().map(|&(morph, _)| morph).collect();
+        let mut whole = self.clone();
+        for (morph, weight) in &self.morphs {
+            for &namesake in skeleton.moved_with(morph).iter().filter(|other| !named.contains(other)) {
+                whole.add_morph(namesake, *weight);
+            }
+        }
+        whole
+    }
 }
 
 impl Asset {
+    /// One whose name is taken replaces the old one.
     pub(crate) fn add_expression(&mut self, expression: &Expression) -> Result<()> {
         let mut binds = Vec::new();
         for &(morph, value) in &expression.morphs {
-            ensure!(
-                !self.skeleton.morphs.name(morph)?.starts_with(PREFIX),
-                "it cannot drive another expression"
-            );
-            binds.push(Bind { morph, value, replaces_rest: false });
+            let channel = self.skeleton.channels.of_shape(self.skeleton.morphs.find(morph)?);
+            binds.push(Bind { channel, value, replaces_rest: false });
         }
         for &ColorTarget { material, which, color } in &expression.colors {
-            let group = which.group();
-            let count = if group == TrackGroup::BaseColor { 4 } else { 3 };
-            let first = self.material_tracks(material, group)?;
-            binds.extend(consecutive_binds(first, &color.to_array()[..count], true));
+            let first = self.material_channels(material, which.property(), None)?;
+            binds.extend(consecutive_binds(first, &color.to_array()[..which.width()], true));
         }
         for &UvTarget { material, offset, scale } in &expression.uv_transforms {
-            let first = self.material_tracks(material, TrackGroup::UvTarget)?;
+            let first = self.material_channels(material, MaterialProperty::UvTarget, None)?;
             binds.extend(consecutive_binds(first, &[offset.x, offset.y, scale.x, scale.y, 1.0], false));
         }
         ensure!(binds.iter().all(|bind| bind.value.is_finite()), "it has a number that is not finite");
 
-        let name = weight_name(&expression.name);
-        if let Some(replaced) = self.skeleton.morphs.get(&name) {
-            self.drivers.expressions.retain(|old| old.weight != replaced);
+        let known_count = self.skeleton.expressions.len();
+        let (id, weight) = self.skeleton.expression_or_add(&expression.name);
+        if id.index() < known_count {
+            self.drivers.expressions.retain(|old| old.weight != weight);
         }
-        let weight = self.skeleton.find_or_add_morph(&name);
         self.drivers.expressions.push(ExpressionRig { weight, rules: expression.rules, binds });
         Ok(())
-    }
-
-    /// The first of the blend shapes that drive a group of a material's numbers. They are added if need be.
-    fn material_tracks(&mut self, id: MaterialId, group: TrackGroup) -> Result<MorphId> {
-        let owner = self.material_names.name(id)?;
-        let material = &mut self.materials[id.index()];
-        if let Some(first) = material.tracks.first(group) {
-            return Ok(first);
-        }
-
-        let first = MorphId(self.skeleton.morphs.len() as u32);
-        for (name, rest) in group.morph_names(owner).zip(material.numbers(group)) {
-            self.skeleton.add_morph(&name, rest);
-        }
-        material.tracks.set(group, first);
-        self.drop_texture_arrays_of(id);
-        Ok(first)
     }
 
     pub(crate) fn set_gaze(&mut self, gaze: Gaze) -> Result<()> {
@@ -154,11 +138,11 @@ impl Asset {
         }
         ensure!(gaze.origin.is_finite(), "the origin of the gaze is not finite");
 
-        let yaw = self.skeleton.find_or_add_morph(YAW_NAME);
-        let pitch = self.skeleton.find_or_add_morph(PITCH_NAME);
+        let yaw = self.skeleton.channel_or_add(Channel::GazeYaw, 0.0);
+        let pitch = self.skeleton.channel_or_add(Channel::GazePitch, 0.0);
         let mut rig = GazeRig::new(gaze, &self.skeleton, self.facing(), yaw, pitch);
         if !rig.has_eye_joints() {
-            rig.looks = LOOKS.map(|name| self.skeleton.morphs.get(&weight_name(name)));
+            rig.looks = LOOKS.map(|name| self.skeleton.expression_named(name));
         }
         self.drivers.gaze = Some(rig);
         Ok(())
@@ -170,9 +154,9 @@ impl Asset {
     }
 }
 
-fn consecutive_binds(first: MorphId, values: &[f32], replaces_rest: bool) -> impl Iterator<Item = Bind> {
+fn consecutive_binds(first: ChannelId, values: &[f32], replaces_rest: bool) -> impl Iterator<Item = Bind> {
     values.iter().zip(first.0..).map(move |(&value, index)| Bind {
-        morph: MorphId(index),
+        channel: ChannelId(index),
         value,
         replaces_rest,
     })

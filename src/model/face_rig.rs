@@ -1,7 +1,7 @@
 //! MPEG-4's facial animation parameters (FAPs), and the rig that turns a frame of them into weights and rotations.
 
 use crate::error::{Result, ensure};
-use crate::handle::{JointId, MorphId};
+use crate::handle::{ChannelId, JointId};
 use glam::{EulerRot, Quat, Vec3};
 use std::ops::RangeInclusive;
 
@@ -24,9 +24,9 @@ const UNITS_PER_DISTANCE: f32 = 1024.0;
 pub(crate) struct FaceRig {
     pub shapes: Vec<FapShape>,
     /// The blend shapes of each viseme from 1.
-    pub visemes: [Vec<MorphId>; VISEME_COUNT],
+    pub visemes: [Vec<ChannelId>; VISEME_COUNT],
     /// The blend shapes of each expression from 1.
-    pub expressions: [Vec<MorphId>; EXPRESSION_COUNT],
+    pub expressions: [Vec<ChannelId>; EXPRESSION_COUNT],
     /// The head and the eyes, as far as they are bound.
     pub joints: Vec<FapJoint>,
     /// The model's own blend shapes and expressions that stand in for FAPs.
@@ -45,7 +45,7 @@ pub(crate) enum Signal {
 /// A weight that is the sum of some signals, each times its factor, and held from 0 to 1.
 #[derive(Clone)]
 pub(crate) struct Mix {
-    pub morph: MorphId,
+    pub channel: ChannelId,
     pub terms: Vec<(Signal, f32)>,
 }
 
@@ -71,7 +71,7 @@ impl Mix {
 #[derive(Clone)]
 pub(crate) struct FapShape {
     pub fap: u8,
-    pub morph: MorphId,
+    pub channel: ChannelId,
 }
 
 /// A joint that FAPs rotate.
@@ -85,12 +85,12 @@ pub(crate) struct FapJoint {
 
 impl FaceRig {
     /// The weight of every blend shape that FAPs drive.
-    pub fn weights(&self, faps: &Faps) -> impl Iterator<Item = (MorphId, f32)> {
+    pub fn weights(&self, faps: &Faps) -> impl Iterator<Item = (ChannelId, f32)> {
         let shapes =
-            self.shapes.iter().map(|shape| (shape.morph, faps.value(shape.fap) / FAP_AT_FULL_WEIGHT));
+            self.shapes.iter().map(|shape| (shape.channel, faps.value(shape.fap) / FAP_AT_FULL_WEIGHT));
         let visemes = selection_weights(&self.visemes, faps.visemes);
         let expressions = selection_weights(&self.expressions, faps.expressions);
-        let mixes = self.mixes.iter().map(|mix| (mix.morph, mix.weight(faps)));
+        let mixes = self.mixes.iter().map(|mix| (mix.channel, mix.weight(faps)));
         shapes.chain(visemes).chain(expressions).chain(mixes)
     }
 
@@ -105,15 +105,15 @@ impl FaceRig {
 
 /// The weight of each viseme's or each expression's blend shape, which is 0 unless it is selected.
 fn selection_weights(
-    morphs: &[Vec<MorphId>],
+    morphs: &[Vec<ChannelId>],
     selections: [Selection; 2],
-) -> impl Iterator<Item = (MorphId, f32)> {
+) -> impl Iterator<Item = (ChannelId, f32)> {
     morphs.iter().flat_map(move |namesakes| {
         // Two visemes may share their blend shapes.
         let shapes_of = |selection: &Selection| morphs.get(usize::from(selection.number).checked_sub(1)?);
         let matching = selections.iter().filter(|selection| shapes_of(selection) == Some(namesakes));
         let weight: f32 = matching.map(|selection| selection.weight).sum();
-        namesakes.iter().map(move |&morph| (morph, weight))
+        namesakes.iter().map(move |&channel| (channel, weight))
     })
 }
 

@@ -1,9 +1,10 @@
 //! Metallic-roughness materials with their extensions and variants, as in glTF.
 
 use super::material_shader::{MaterialShader, ShaderValues};
-use super::material_tracks::{MaterialTracks, TrackGroup, uv_transform};
+use super::material_tracks::{MaterialTracks, uv_transform};
 use super::texture::Texture;
 use super::toon::Toon;
+use crate::anim::MaterialProperty;
 use crate::error::{Result, ensure};
 use crate::handle::MaterialId;
 use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
@@ -225,37 +226,37 @@ impl Material {
         Ok(())
     }
 
-    /// The numbers of a colour's group, and zeros for any other.
-    pub(crate) fn numbers(&self, group: TrackGroup) -> [f32; 5] {
-        let [red, green, blue, fourth] = match (group, &self.toon) {
-            (TrackGroup::BaseColor, _) => self.base_color.into(),
-            (TrackGroup::Emission, _) => self.emissive.extend(1.0).into(),
-            (TrackGroup::Shade, Some(toon)) => toon.shade_color.extend(0.0).into(),
-            (TrackGroup::Matcap, Some(toon)) => toon.matcap_color.extend(0.0).into(),
-            (TrackGroup::Rim, Some(toon)) => toon.rim_color.extend(0.0).into(),
-            (TrackGroup::Outline, Some(toon)) => toon.outline_color.extend(0.0).into(),
+    /// The numbers of a colour, and zeros for any other property.
+    pub(crate) fn numbers(&self, property: MaterialProperty) -> [f32; 5] {
+        let [red, green, blue, fourth] = match (property, &self.toon) {
+            (MaterialProperty::BaseColor, _) => self.base_color.into(),
+            (MaterialProperty::Emission, _) => self.emissive.extend(1.0).into(),
+            (MaterialProperty::Shade, Some(toon)) => toon.shade_color.extend(0.0).into(),
+            (MaterialProperty::Matcap, Some(toon)) => toon.matcap_color.extend(0.0).into(),
+            (MaterialProperty::Rim, Some(toon)) => toon.rim_color.extend(0.0).into(),
+            (MaterialProperty::Outline, Some(toon)) => toon.outline_color.extend(0.0).into(),
             _ => [0.0; 4],
         };
         [red, green, blue, fourth, 0.0]
     }
 
-    /// Sets the animated properties to their values under a pose's blend-shape weights.
+    /// Sets the animated properties to their values under a pose's channels.
     pub(crate) fn apply_tracks(&mut self, weights: &[f32]) {
         let tracks = self.tracks;
-        if let Some(color) = tracks.values(TrackGroup::BaseColor, weights) {
+        if let Some(color) = tracks.values(MaterialProperty::BaseColor, weights) {
             self.base_color = color.into();
         }
-        if let Some([red, green, blue, strength]) = tracks.values(TrackGroup::Emission, weights) {
+        if let Some([red, green, blue, strength]) = tracks.values(MaterialProperty::Emission, weights) {
             self.emissive = Vec3::new(red, green, blue) * strength;
         }
         if let Some(toon) = &mut self.toon {
-            for (color, group) in [
-                (&mut toon.shade_color, TrackGroup::Shade),
-                (&mut toon.matcap_color, TrackGroup::Matcap),
-                (&mut toon.rim_color, TrackGroup::Rim),
-                (&mut toon.outline_color, TrackGroup::Outline),
+            for (color, property) in [
+                (&mut toon.shade_color, MaterialProperty::Shade),
+                (&mut toon.matcap_color, MaterialProperty::Matcap),
+                (&mut toon.rim_color, MaterialProperty::Rim),
+                (&mut toon.outline_color, MaterialProperty::Outline),
             ] {
-                *color = tracks.values(group, weights).map_or(*color, Vec3::from);
+                *color = tracks.values(property, weights).map_or(*color, Vec3::from);
             }
         }
 
@@ -263,11 +264,11 @@ impl Material {
         for (map, slot) in self.slots_mut().into_iter().enumerate() {
             let Some(texture) = slot else { continue };
             if map < core_map_count
-                && let Some(numbers) = tracks.values(TrackGroup::Placement(map), weights)
+                && let Some(numbers) = tracks.values(MaterialProperty::Placement(map as u8), weights)
             {
                 texture.transform = uv_transform(numbers);
             }
-            if let Some(numbers) = tracks.values(TrackGroup::UvTarget, weights) {
+            if let Some(numbers) = tracks.values(MaterialProperty::UvTarget, weights) {
                 texture.transform = towards_target(texture.transform, numbers);
             }
         }

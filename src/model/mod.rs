@@ -25,7 +25,6 @@ pub use face_rig::{FaceUnits, FapAnimation, Faps};
 pub use humanoid::{HumanBone, Humanoid};
 pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular};
 pub use material_shader::{MaterialShader, ShaderValues};
-pub use material_tracks::MaterialColor;
 pub use mesh_stats::MeshStats;
 pub use model::Model;
 pub use model_builder::ModelBuilder;
@@ -34,14 +33,13 @@ pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
 pub use toon::{Outline, Toon};
 
 pub(crate) use asset::{Asset, HiddenMeshes, Levels, Part};
-pub(crate) use expression::{PITCH_NAME, YAW_NAME, weight_name};
 pub(crate) use face_rig::{
     FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
 };
 pub(crate) use humanoid::{BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Side};
 pub(crate) use material::{MaterialMap, OPTIONAL_MAP_COUNT, VariedMaterial};
 pub(crate) use material_shader::{HostShader, HostValue};
-pub(crate) use material_tracks::{TrackGroup, uv_transform};
+pub(crate) use material_tracks::uv_transform;
 pub(crate) use model::Prepared;
 pub(crate) use pieces::MemoryBudget;
 pub(crate) use prepared_rig::PreparedRig;

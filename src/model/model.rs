@@ -1,18 +1,17 @@
 //! A model: an asset, with what is worked out from it for posing and drawing.
 
 use super::asset::{Asset, Metadata, SeenBy};
-use super::expression::PREFIX;
 use super::face_rig::FaceRig;
 use super::material::Material;
-use super::prepared_rig::PreparedRig;
+use super::prepared_rig::{PreparedRig, Switches};
 use crate::anim::Pose;
 use crate::bounds::{Aabb, enclose_clip, enclosing_cost};
 use crate::error::{Error, Result, Warning};
-use crate::handle::{ClipId, JointId, Key, MaterialId, MorphId, Names, PartId};
+use crate::handle::{ClipId, ExpressionId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use crate::pose::{Gaze, JointConstraint, Reduction, Rig, SpringChain, reduce_rig};
 use glam::{Affine3A, Vec3};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Clips get their bounds at load until this many joint samples are spent, and on first use after.
 const EAGER_JOINT_SAMPLES: usize = 2_000_000;
@@ -44,14 +43,15 @@ pub(crate) struct Prepared {
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
     pub has_mixed_batch: bool,
     pub has_dual_quaternions: bool,
-    /// Whether the pose decides which parts are shown.
-    pub has_switches: bool,
+    pub switches: Switches,
     /// Whether some sections have layer masks of their own.
     pub has_layer_masks: bool,
     pub has_outlines: bool,
     /// Whether the drivers [act unasked](crate::pose::Drivers::act_unasked).
     pub is_driven: bool,
     has_texture_arrays: bool,
+    /// For each joint, the directions in its own space in which the model faces and stands.
+    pub headings: OnceLock<Vec<[Vec3; 2]>>,
 }
 
 impl Prepared {
@@ -60,7 +60,7 @@ impl Prepared {
     pub fn is_drawn_by_section(&self, has_colors: bool) -> bool {
         self.has_mixed_batch
             || self.uses_identity
-            || self.has_switches
+            || !self.switches.is_empty()
             || self.has_layer_masks
             || (has_colors && self.has_texture_arrays)
     }
@@ -77,14 +77,20 @@ impl Model {
         Self::with_rig(asset, self.prepared.rig.clone())
     }
 
-    /// A model of an `asset` that differs from this one's only in further clips.
+    /// A model of an `asset` that differs from this one's only in further clips, and any channels that they brought.
     pub(crate) fn with_added_clips(&self, asset: Asset) -> Self {
+        if asset.skeleton.channels.len() > self.channel_count() {
+            return Self::new(asset).with_clips_prepared(0);
+        }
         let rig = Arc::new(self.prepared.rig.with_added_clips(&asset));
         Self::with_rig(asset, rig).with_clips_prepared(self.clips().len())
     }
 
-    /// A model of an `asset` that differs from this one's only in one clip.
+    /// A model of an `asset` that differs from this one's only in one clip, and any channels that it brought.
     pub(crate) fn with_replaced_clip(&self, asset: Asset, clip: ClipId) -> Self {
+        if asset.skeleton.channels.len() > self.channel_count() {
+            return Self::new(asset).with_clips_prepared(0);
+        }
         let rig = Arc::new(self.prepared.rig.with_replaced_clip(&asset, clip));
         Self::with_rig(asset, rig).with_clips_prepared(clip.index())
     }
@@ -125,11 +131,12 @@ impl Model {
             has_blended,
             has_mixed_batch,
             has_dual_quaternions: asset.has_dual_quaternions(),
-            has_switches: !asset.switches.is_empty(),
+            switches: Switches::new(&asset),
             has_layer_masks,
             has_outlines: asset.materials.iter().any(Material::has_outline),
             is_driven: asset.drivers.act_unasked(&asset.clips),
             has_texture_arrays: asset.arrays.iter().any(Option::is_some),
+            headings: OnceLock::new(),
             rig,
             asset,
         };
@@ -195,7 +202,13 @@ impl Model {
     /// Whether any pose can move a vertex.
     #[inline]
     pub(crate) fn can_deform(&self) -> bool {
-        !self.asset().bones.is_empty() || !self.morphs().is_empty()
+        !self.asset().bones.is_empty() || self.channel_count() > 0
+    }
+
+    /// How many numbers a pose has beside its joints.
+    #[inline]
+    pub(crate) fn channel_count(&self) -> usize {
+        self.asset().skeleton.channels.len()
     }
 
     pub(crate) fn vertex_count(&self) -> usize {
@@ -212,7 +225,7 @@ impl Model {
         &self.asset().clip_names
     }
 
-    /// The blend shapes.
+    /// The blend shapes. Expressions have a list of their own.
     pub fn morphs(&self) -> &Names<MorphId> {
         &self.asset().skeleton.morphs
     }
@@ -257,6 +270,7 @@ impl Model {
         let clip = &self.asset().clips[self.clips().find(clip)?.index()];
         pose.clone_from(self.rest_pose());
         clip.sample(time.clamp(0.0, clip.duration), pose);
+        self.asset().skeleton.channels.list_shapes(&pose.channels, &mut pose.morph_weights);
         Ok(())
     }
 
@@ -280,13 +294,9 @@ impl Model {
         &self.asset().drivers.constraints
     }
 
-    /// The names of the expressions. Each comes with the blend shape that holds its weight, `expression.NAME`, through
-    /// which clips can drive it.
-    pub fn expressions(&self) -> impl ExactSizeIterator<Item = (MorphId, &str)> {
-        self.asset().drivers.expressions.iter().map(|expression| {
-            let name = self.morphs().name(expression.weight).unwrap_or_default();
-            (expression.weight, &name[PREFIX.len()..])
-        })
+    /// The expressions.
+    pub fn expressions(&self) -> &Names<ExpressionId> {
+        &self.asset().skeleton.expressions
     }
 
     /// How the eyes move, if the file or the host has said.
@@ -294,7 +304,7 @@ impl Model {
         self.asset().drivers.gaze.as_ref().map(|rig| &rig.gaze)
     }
 
-    /// The springs. They are still until an instance [turns them on](crate::Instance::set_springs).
+    /// The springs. They swing in every instance that does not [turn them off](crate::Instance::set_springs).
     pub fn springs(&self) -> &[SpringChain] {
         &self.asset().drivers.springs.chains
     }

@@ -1,18 +1,21 @@
 //! Makes a model from joints, meshes, materials and clips. The importers use it too.
 
-use super::asset::{Asset, Part, SeenBy, Switch};
+use super::asset::{Asset, Metadata, Part, SeenBy};
 use super::batching::{
     BoundPiece, BuildOptions, SkinId, array_for_batch, bind_rigid_pieces, bind_skinned_pieces,
     merge_into_batches,
 };
+use super::expression::Expression;
+use super::humanoid::Humanoid;
 use super::material::{Material, VariedMaterial};
-use super::material_tracks::{MaterialTracks, TrackGroup};
+use super::material_tracks::MaterialTracks;
 use super::model::Model;
-use crate::anim::{Bone, ClipBuilder, Transform};
+use crate::anim::{Bone, Channel, ClipBuilder, MaterialProperty, Skeleton, Transform};
 use crate::error::{At, Result, Warning, WarningKind, ensure};
-use crate::handle::{ClipId, JointId, MaterialId, MorphId, PartId};
+use crate::handle::{ClipId, ExpressionId, JointId, MaterialId, MorphId, PartId};
+use crate::pose::{Gaze, JointConstraint, SpringChain};
 use foldhash::HashMap;
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Mat4, Vec3};
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -114,8 +117,8 @@ impl ModelBuilder {
 
     /// Adds a clip.
     pub fn add_clip(&mut self, name: &str, clip: ClipBuilder) -> Result<ClipId> {
-        let baked = clip.bake(&self.asset.skeleton)?;
-        self.asset.clips.push(Arc::new(baked));
+        let baked = self.asset.bake_clip(clip)?;
+        self.asset.clips.push(baked);
         Ok(self.asset.clip_names.push(name))
     }
 
@@ -171,23 +174,93 @@ impl ModelBuilder {
         self.asset.parts.iter().map(|part| part.positions.len()).sum()
     }
 
+    /// Returns the channel of the in-between of `morph` that is whole at the weight `peak`.
     #[cfg(feature = "fbx")]
-    pub(crate) fn add_in_between(&mut self, in_between: crate::anim::InBetween) {
-        self.asset.skeleton.in_betweens.push(in_between);
+    pub(crate) fn add_in_between(
+        &mut self,
+        morph: MorphId,
+        peak: f32,
+        [below, above]: [crate::anim::Flank; 2],
+    ) -> crate::handle::ChannelId {
+        let driver = self.asset.skeleton.channels.of_shape(morph);
+        self.asset.skeleton.add_in_between(crate::anim::InBetween {
+            channel: driver,
+            driver,
+            peak,
+            below,
+            above,
+        })
     }
 
-    /// Returns the switch's index.
-    pub(crate) fn add_switch(&mut self, morph: MorphId, above: Option<usize>) -> usize {
-        self.asset.switches.push(Switch { morph, above });
-        self.asset.switches.len() - 1
+    pub(crate) fn skeleton(&self) -> &Skeleton {
+        &self.asset.skeleton
     }
 
-    pub(crate) fn set_switch(&mut self, part: PartId, switch: Option<usize>) {
-        self.part_mut(part).switch = switch;
+    pub(crate) fn set_title(&mut self, title: &str) {
+        title.clone_into(&mut self.asset.title);
     }
 
-    pub(crate) fn animate_material(&mut self, material: MaterialId, group: TrackGroup, first: MorphId) {
-        self.asset.materials[material.index()].tracks.set(group, first);
+    pub(crate) fn hang_part(&mut self, part: PartId, joint: JointId) {
+        self.part_mut(part).joint = Some(joint);
+    }
+
+    pub(crate) fn hide_at_rest(&mut self, joint: JointId) {
+        self.asset.skeleton.channel_or_add(Channel::Visible(joint), 0.0);
+    }
+
+    /// Gives a material's property channels, which rest at the file's own numbers.
+    pub(crate) fn animate_material(
+        &mut self,
+        material: MaterialId,
+        property: MaterialProperty,
+        rest: &[f32],
+    ) -> Result<()> {
+        self.asset.material_channels(material, property, Some(rest)).map(drop)
+    }
+
+    /// VRM counts the blend shapes that an expression drives from 0, whatever weights their meshes give them.
+    pub(crate) fn add_expression(&mut self, expression: &Expression) -> Result<()> {
+        let Skeleton { rest, channels, .. } = &mut self.asset.skeleton;
+        for &(morph, _) in &expression.morphs {
+            rest.morph_weights[morph.index()] = 0.0;
+            rest.channels[channels.of_shape(morph).index()] = 0.0;
+        }
+        self.asset.add_expression(expression)
+    }
+
+    /// An expression that drives nothing here, for clips that are meant for other models.
+    pub(crate) fn name_expression(&mut self, name: &str) -> ExpressionId {
+        self.asset.skeleton.expression_or_add(name).0
+    }
+
+    /// For a rig that rests in VRM's T-pose.
+    pub(crate) fn set_humanoid(&mut self, humanoid: Humanoid) {
+        self.asset.humanoid = Some(humanoid);
+        self.asset.is_t_posed = true;
+    }
+
+    pub(crate) fn humanoid(&self) -> Option<&Humanoid> {
+        self.asset.humanoid.as_ref()
+    }
+
+    pub(crate) fn set_forward(&mut self, forward: Vec3) {
+        self.asset.forward = Some(forward);
+    }
+
+    pub(crate) fn set_gaze(&mut self, gaze: Gaze) -> Result<()> {
+        self.asset.set_gaze(gaze)
+    }
+
+    pub(crate) fn set_springs(&mut self, chains: Vec<SpringChain>) -> Result<()> {
+        self.asset.set_springs(chains)
+    }
+
+    pub(crate) fn set_constraints(&mut self, constraints: &[JointConstraint]) -> Result<()> {
+        self.asset.set_constraints(constraints)
+    }
+
+    pub(crate) fn set_metadata(&mut self, metadata: Metadata) {
+        self.asset.metadata = Some(Arc::new(metadata));
     }
 
     pub(crate) fn set_variant_names(&mut self, names: Vec<String>) {
@@ -200,10 +273,5 @@ impl ModelBuilder {
 
     pub(crate) fn set_seen_by(&mut self, part: PartId, seen_by: SeenBy) {
         self.part_mut(part).seen_by = seen_by;
-    }
-
-    /// The model so far, which has no bones or batches yet.
-    pub(crate) fn asset(&mut self) -> &mut Asset {
-        &mut self.asset
     }
 }

@@ -8,6 +8,7 @@ use crate::handle::{MaterialId, PartId};
 use crate::mesh::{Indexed, Mesh, Normalized, Piece, PolygonMesh, Selection, Selector, Surface, Topology};
 use glam::Vec3;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// A mesh as it was given, before any vertex is welded or split.
 struct SourceMesh<'a> {
@@ -87,8 +88,9 @@ impl ModelBuilder {
     fn validate_and_normalize(&mut self, part: PartId, binding: Binding, mesh: &mut Mesh) -> Result<()> {
         let name = self.asset.part_names.name(part)?;
         mesh.validate()?;
-        for target in &mesh.morphs {
-            self.asset.skeleton.morphs.find(target.morph)?;
+        let skeleton = &self.asset.skeleton;
+        for target in mesh.morphs.iter_mut().filter(|target| !target.is_in_between) {
+            target.channel = skeleton.channels.of_shape(skeleton.morphs.find(target.morph)?);
         }
 
         let influences = std::mem::take(&mut mesh.influences);
@@ -96,6 +98,7 @@ impl ModelBuilder {
             Binding::Static => {}
             Binding::Joint(joint) => {
                 self.asset.skeleton.joints.find(joint)?;
+                Arc::make_mut(&mut self.asset.parts[part.index()]).joint.get_or_insert(joint);
             }
             Binding::Skin(skin) => {
                 ensure!(skin.index() < self.skins.len(), "the skin belongs to another builder");

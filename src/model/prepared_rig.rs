@@ -1,8 +1,9 @@
 //! What is worked out from a model's joints, vertices and clips. Models that differ only otherwise share it.
 
 use super::asset::Asset;
+use crate::anim::Channel;
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
-use crate::handle::ClipId;
+use crate::handle::{ChannelId, ClipId, PartId};
 use crate::pose::{BatchLayout, Reduction};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -68,5 +69,50 @@ impl PreparedRig {
             clip_bounds,
             has_weights,
         }
+    }
+}
+
+/// For each part, the channels of visibility that can hide it.
+#[derive(Default)]
+pub(crate) struct Switches {
+    /// The nearest for each part, as an index into `switches`. It is empty if no part has one.
+    of_parts: Vec<Option<usize>>,
+    switches: Vec<Switch>,
+}
+
+struct Switch {
+    channel: ChannelId,
+    /// The next up the hierarchy, which must be on as well.
+    above: Option<usize>,
+}
+
+impl Switches {
+    pub(super) fn new(asset: &Asset) -> Self {
+        let mut switches = Vec::new();
+        let mut of_joints: Vec<Option<usize>> = Vec::new();
+        for (joint, parent) in asset.skeleton.joint_ids().zip(&asset.skeleton.parents) {
+            let mut nearest = parent.and_then(|parent| of_joints[parent.index()]);
+            if let Some(channel) = asset.skeleton.channels.get(Channel::Visible(joint)) {
+                switches.push(Switch { channel, above: nearest });
+                nearest = Some(switches.len() - 1);
+            }
+            of_joints.push(nearest);
+        }
+
+        let of_parts: Vec<_> = asset.parts.iter().map(|part| of_joints[part.joint?.index()]).collect();
+        if of_parts.iter().all(Option::is_none) { Self::default() } else { Self { of_parts, switches } }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.of_parts.is_empty()
+    }
+
+    /// Whether a pose with these channels hides a part.
+    #[inline]
+    pub fn hide(&self, part: PartId, channels: &[f32]) -> bool {
+        let nearest = self.of_parts.get(part.index()).copied().flatten();
+        let mut indices = std::iter::successors(nearest, |&index| self.switches[index].above);
+        indices.any(|index| channels[self.switches[index].channel.index()] < 0.5)
     }
 }

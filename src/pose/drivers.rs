@@ -33,7 +33,7 @@ impl Drivers {
             if let Some(gaze) = &self.gaze {
                 gaze.add_looks(weights);
             }
-            add_expressions(&self.expressions, &skeleton.rest.morph_weights, weights);
+            add_expressions(&self.expressions, &skeleton.rest.channels, weights);
         }
         add_in_betweens(&skeleton.in_betweens, weights);
     }

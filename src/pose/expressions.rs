@@ -1,7 +1,6 @@
-//! Expressions, by the rules of VRM 1.0. The weight of each is a blend shape with no targets, so clips, fades and layers
-//! all drive it.
+//! Expressions, by the rules of VRM 1.0.
 
-use crate::handle::MorphId;
+use crate::handle::ChannelId;
 
 /// What an expression moves, so that others can hold it back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,15 +39,15 @@ pub(crate) struct ExpressionRules {
 
 #[derive(Clone)]
 pub(crate) struct ExpressionRig {
-    pub weight: MorphId,
+    pub weight: ChannelId,
     pub rules: ExpressionRules,
     pub binds: Vec<Bind>,
 }
 
-/// What an expression at full weight does to a blend shape.
+/// What an expression at full weight does to a channel.
 #[derive(Clone, Copy)]
 pub(crate) struct Bind {
-    pub morph: MorphId,
+    pub channel: ChannelId,
     pub value: f32,
     /// Whether `value` takes the place of the rest weight, as a colour does. Otherwise it is added.
     pub replaces_rest: bool,
@@ -76,9 +75,9 @@ pub(super) fn add_expressions(expressions: &[ExpressionRig], rest_weights: &[f32
         if strength == 0.0 {
             continue;
         }
-        for &Bind { morph, value, replaces_rest } in &expression.binds {
-            let replaced = if replaces_rest { rest_weights[morph.index()] } else { 0.0 };
-            weights[morph.index()] += strength * (value - replaced);
+        for &Bind { channel, value, replaces_rest } in &expression.binds {
+            let replaced = if replaces_rest { rest_weights[channel.index()] } else { 0.0 };
+            weights[channel.index()] += strength * (value - replaced);
         }
     }
 }

@@ -1,8 +1,8 @@
-//! Where the eyes look, as in VRM 1.0's `lookAt`. The two angles are blend shapes with no targets, so clips can hold them.
+//! Where the eyes look, as in VRM 1.0's `lookAt`.
 
 use super::ik::solver::{DrivenPose, Solver};
 use crate::anim::{Skeleton, rotation_of};
-use crate::handle::{JointId, MorphId};
+use crate::handle::{ChannelId, JointId};
 use glam::{Affine3A, EulerRot, FloatExt, Quat, Vec3};
 
 /// How far the eyes follow a target in one direction.
@@ -103,11 +103,11 @@ impl Gaze {
 pub(crate) struct GazeRig {
     pub gaze: Gaze,
     /// The target's angle to the left.
-    pub yaw: MorphId,
+    pub yaw: ChannelId,
     /// The target's angle downwards.
-    pub pitch: MorphId,
+    pub pitch: ChannelId,
     /// The weights of the expressions that look left, right, down and up.
-    pub looks: [Option<MorphId>; 4],
+    pub looks: [Option<ChannelId>; 4],
     /// From the space in which +z is ahead and +x is left to that of the head.
     in_head: Affine3A,
     /// The same rotation for each eye.
@@ -116,7 +116,7 @@ pub(crate) struct GazeRig {
 
 impl GazeRig {
     /// `facing` turns +z to the way that the model faces.
-    pub fn new(gaze: Gaze, skeleton: &Skeleton, facing: Quat, yaw: MorphId, pitch: MorphId) -> Self {
+    pub fn new(gaze: Gaze, skeleton: &Skeleton, facing: Quat, yaw: ChannelId, pitch: ChannelId) -> Self {
         let rest = skeleton.rest_in_model_space();
         let mut in_head = rest[gaze.head.index()].inverse() * Affine3A::from_quat(facing);
         in_head.translation = gaze.origin.into();
@@ -133,15 +133,15 @@ impl GazeRig {
     pub(super) fn aim(&self, solver: &mut Solver<impl DrivenPose>, target: Vec3) {
         let seen = (solver.in_model(self.gaze.head) * self.in_head).inverse().transform_point3(target);
         if seen.is_finite() {
-            solver.locals.set_weight(self.yaw, seen.x.atan2(seen.z));
-            solver.locals.set_weight(self.pitch, (-seen.y).atan2(seen.x.hypot(seen.z)));
+            solver.locals.set_channel(self.yaw, seen.x.atan2(seen.z));
+            solver.locals.set_channel(self.pitch, (-seen.y).atan2(seen.x.hypot(seen.z)));
         }
     }
 
     pub(super) fn turn_eyes(&self, solver: &mut Solver<impl DrivenPose>) {
         let Gaze { eyes, inward, outward, up, down, .. } = self.gaze;
-        let yaw = solver.locals.weight(self.yaw);
-        let pitch = solver.locals.weight(self.pitch);
+        let yaw = solver.locals.channel(self.yaw);
+        let pitch = solver.locals.channel(self.pitch);
         let eye_yaws = [outward.map(yaw) - inward.map(-yaw), inward.map(yaw) - outward.map(-yaw)];
         let eye_pitch = down.map(pitch) - up.map(-pitch);
 

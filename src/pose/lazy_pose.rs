@@ -1,35 +1,19 @@
 //! One instance's pose for queries: worked out as far as it is asked for, and kept until it changes.
 
 use super::ik::solver::{Locals, Solver, SolverMemory};
-use super::order::{DriverMemory, apply_drivers, needs_drivers};
-use super::recipe::{BlendedJoint, Recipe};
-use super::reference::{local_transform, morph_weight};
+use super::order::{StepMemory, steps_after_ik};
+use super::recipe::{PoseSource, Recipe};
+use super::reference::{channel_value, local_transform};
 use super::rig::Rig;
 use crate::anim::{Pose, Skeleton, Transform, fill_palette};
 use crate::bounds::Aabb;
 use crate::handle::JointId;
 use glam::{Affine3A, Quat};
 
-/// What a pose is worked out from.
-#[derive(Clone, Copy)]
-pub(crate) struct PoseSource<'a> {
-    pub recipe: &'a Recipe,
-    /// From model space to the world, in which IK targets are given.
-    pub world: &'a Affine3A,
-}
-
-impl<'a> PoseSource<'a> {
-    /// For a recipe that has no IK.
-    #[inline]
-    pub fn without_world(recipe: &'a Recipe) -> Self {
-        Self { recipe, world: &Affine3A::IDENTITY }
-    }
-}
-
 /// The part of a pose that a change to its recipe leaves out of date.
 #[derive(Clone, Copy)]
 pub(crate) enum Outdated {
-    MorphWeights,
+    Channels,
     Joint(JointId),
     /// The constraints from this index on.
     Constraints(usize),
@@ -49,7 +33,7 @@ pub(crate) struct LazyPose {
     has_all_locals: bool,
     /// `locals` with a host's pose blended in, and after the model's drivers.
     finished: Pose,
-    drivers: DriverMemory,
+    steps: StepMemory,
     skin: SkinPose,
     has_skin: bool,
 }
@@ -59,6 +43,8 @@ pub(crate) struct SkinPose {
     /// Every joint in model space.
     pub joints: Vec<Affine3A>,
     pub palette: Vec<Affine3A>,
+    pub channels: Vec<f32>,
+    /// The blend shapes among those.
     pub morph_weights: Vec<f32>,
     /// Each bone's box before it is posed, grown by the blend shapes.
     pub boxes: Vec<Aabb>,
@@ -70,6 +56,7 @@ impl Default for SkinPose {
         Self {
             joints: Vec::new(),
             palette: Vec::new(),
+            channels: Vec::new(),
             morph_weights: Vec::new(),
             boxes: Vec::new(),
             bounds: Aabb::EMPTY,
@@ -94,7 +81,7 @@ impl LazyPose {
         self.has_all_locals = false;
         self.has_skin = false;
         match outdated {
-            Outdated::MorphWeights | Outdated::BlendedJoints => {}
+            Outdated::Channels | Outdated::BlendedJoints => {}
             Outdated::Constraints(first) => self.undo_constraints(skeleton, first),
             Outdated::Joint(joint) => {
                 self.undo_constraints(skeleton, 0);
@@ -118,7 +105,7 @@ impl LazyPose {
         if let Some(&from_host) = source.recipe.controls().model_pose.get(joint.index()) {
             return from_host;
         }
-        if self.has_skin || has_steps_after_ik(rig, source) {
+        if self.has_skin || has_steps_after_ik(source) {
             return self.skin(rig, source).joints[joint.index()];
         }
         self.solve_through(rig, source, joint);
@@ -146,17 +133,12 @@ impl LazyPose {
     /// Every local transform and blend-shape weight.
     pub fn locals(&mut self, rig: &Rig, source: PoseSource) -> &Pose {
         self.animated_locals(rig, source);
-        if !has_steps_after_ik(rig, source) {
+        if !has_steps_after_ik(source) {
             return &self.locals;
         }
-        let controls = source.recipe.controls();
         self.finished.clone_from(&self.locals);
-        for &BlendedJoint { joint, local, weight } in &controls.blended_joints {
-            let blended = &mut self.finished.joints[joint.index()];
-            *blended = blended.lerp(local, weight);
-        }
-        if needs_drivers(rig, controls) {
-            apply_drivers(rig, controls, source.world, &mut self.finished, &mut self.drivers);
+        for step in steps_after_ik() {
+            step.apply(rig, source, &mut self.finished, &mut self.steps);
         }
         &self.finished
     }
@@ -177,9 +159,10 @@ impl LazyPose {
             locals.sample(joint);
         }
 
-        let morphs = rig.skeleton.morphs.iter();
-        self.locals.morph_weights.clear();
-        self.locals.morph_weights.extend(morphs.map(|(morph, _)| morph_weight(rig, source.recipe, morph)));
+        let channels = rig.skeleton.channels.iter();
+        self.locals.channels.clear();
+        self.locals.channels.extend(channels.map(|(channel, _)| channel_value(rig, source.recipe, channel)));
+        rig.skeleton.channels.list_shapes(&self.locals.channels, &mut self.locals.morph_weights);
         self.has_all_locals = true;
         &self.locals
     }
@@ -190,7 +173,7 @@ impl LazyPose {
             return &self.skin;
         }
         self.locals(rig, source);
-        let locals = if has_steps_after_ik(rig, source) { &self.finished } else { &self.locals };
+        let locals = if has_steps_after_ik(source) { &self.finished } else { &self.locals };
         let skin = &mut self.skin;
         let from_host = &source.recipe.controls().model_pose;
         if from_host.is_empty() {
@@ -200,17 +183,18 @@ impl LazyPose {
         }
 
         fill_palette(rig.bones, &skin.joints, &mut skin.palette);
-        skin.morph_weights.clone_from(&locals.morph_weights);
-        rig.drivers.finish_weights(rig.skeleton, &mut skin.morph_weights);
-        skin.bounds = rig.joint_boxes.posed_bounds(&skin.palette, &skin.morph_weights, &mut skin.boxes);
+        skin.channels.clone_from(&locals.channels);
+        rig.drivers.finish_weights(rig.skeleton, &mut skin.channels);
+        rig.skeleton.channels.list_shapes(&skin.channels, &mut skin.morph_weights);
+        skin.bounds = rig.joint_boxes.posed_bounds(&skin.palette, &skin.channels, &mut skin.boxes);
         self.has_skin = true;
         &self.skin
     }
 }
 
-fn has_steps_after_ik(rig: &Rig, source: PoseSource) -> bool {
+fn has_steps_after_ik(source: PoseSource) -> bool {
     let controls = source.recipe.controls();
-    !controls.blended_joints.is_empty() || needs_drivers(rig, controls)
+    !controls.blended_joints.is_empty() || controls.needs_drivers()
 }
 
 /// Local transforms that are sampled when they are first read.

@@ -1,44 +1,105 @@
-//! Runs the drivers that turn joints on one pose.
+//! The steps of a pose, in their order. Posing in batches and posing for queries both follow [`ORDER`].
 
 use super::ik::solver::{DrivenPose, Solver, SolverMemory};
-use super::recipe::Controls;
+use super::recipe::{BlendedJoint, PoseSource};
 use super::rig::Rig;
 use super::springs::springs::SpringMemory;
-use glam::Affine3A;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PoseStep {
+    Clips,
+    /// The host's local transforms.
+    LocalPose,
+    Layers,
+    /// Joints, offsets and channels that the host has set one by one.
+    SingleValues,
+    Ik,
+    /// A host's pose that is blended in.
+    Ragdoll,
+    Gaze,
+    Constraints,
+    Springs,
+}
+
+/// A pose that the host gives in model space takes the place of all their joints.
+pub(super) const ORDER: [PoseStep; 9] = {
+    use PoseStep::{Clips, Constraints, Gaze, Ik, Layers, LocalPose, Ragdoll, SingleValues, Springs};
+    [Clips, LocalPose, Layers, SingleValues, Ik, Ragdoll, Gaze, Constraints, Springs]
+};
+
+/// The steps that need no joint but the one that they work on, so that a query can take them joint by joint.
+#[inline]
+pub(super) fn steps_before_ik() -> impl Iterator<Item = PoseStep> {
+    ORDER.into_iter().take_while(|&step| step != PoseStep::Ik)
+}
+
+pub(super) fn steps_after_ik() -> impl Iterator<Item = PoseStep> {
+    ORDER.into_iter().skip_while(|&step| step != PoseStep::Ik).skip(1)
+}
 
 /// Working memory.
 #[derive(Default)]
-pub(crate) struct DriverMemory {
+pub(super) struct StepMemory {
     solver: SolverMemory,
     springs: SpringMemory,
 }
 
-/// Whether [`apply_drivers`] has anything to do. It may then read any joint.
-#[inline]
-pub(crate) fn needs_drivers(rig: &Rig, controls: &Controls) -> bool {
-    let may_have_gaze_angles = rig.drivers.gaze.is_some() && !controls.morph_weights.is_empty();
-    (controls.asks_for_drivers() || may_have_gaze_angles) && controls.model_pose.is_empty()
-}
-
-pub(crate) fn apply_drivers(
-    rig: &Rig,
-    controls: &Controls,
-    world: &Affine3A,
-    pose: &mut impl DrivenPose,
-    memory: &mut DriverMemory,
-) {
-    memory.solver.clear();
-    let mut solver = Solver { skeleton: rig.skeleton, locals: pose, memory: &mut memory.solver };
-    if let Some(gaze) = &rig.drivers.gaze {
-        if let Some(target) = controls.gaze_target {
-            gaze.aim(&mut solver, world.inverse().transform_point3(target));
+impl PoseStep {
+    /// Takes this step on a whole pose. Clips and layers are left to the caller, which samples them in its own way.
+    #[inline(always)]
+    pub fn apply(self, rig: &Rig, source: PoseSource, pose: &mut impl DrivenPose, memory: &mut StepMemory) {
+        let controls = source.recipe.controls();
+        memory.solver.clear();
+        let mut solver = Solver { skeleton: rig.skeleton, locals: pose, memory: &mut memory.solver };
+        match self {
+            Self::Clips | Self::Layers => {}
+            Self::LocalPose => {
+                for (joint, local) in rig.skeleton.joint_ids().zip(&controls.local_pose) {
+                    pose.set_local(joint, local);
+                }
+            }
+            Self::SingleValues => {
+                for (channel, &value) in controls.channels.iter() {
+                    pose.set_channel(channel, value);
+                }
+                for (joint, local) in controls.joints.iter() {
+                    pose.set_local(joint, local);
+                }
+                for (joint, offset) in controls.joint_offsets.iter() {
+                    let moved = pose.local(joint).offset_by(offset);
+                    pose.set_local(joint, &moved);
+                }
+            }
+            Self::Ik if controls.constraints.is_empty() => {}
+            Self::Ik => {
+                let world_to_model = source.world.inverse();
+                for constraint in &controls.constraints {
+                    solver.apply(constraint, &world_to_model);
+                }
+            }
+            Self::Ragdoll => {
+                for &BlendedJoint { joint, local, weight } in &controls.blended_joints {
+                    let blended = pose.local(joint).lerp(local, weight);
+                    pose.set_local(joint, &blended);
+                }
+            }
+            Self::Gaze | Self::Constraints | Self::Springs if !controls.needs_drivers() => {}
+            Self::Gaze => {
+                let Some(gaze) = &rig.drivers.gaze else { return };
+                if let Some(target) = controls.gaze_target {
+                    gaze.aim(&mut solver, source.world.inverse().transform_point3(target));
+                }
+                gaze.turn_eyes(&mut solver);
+            }
+            Self::Constraints => {
+                for constraint in &rig.drivers.constraints {
+                    constraint.apply(&mut solver);
+                }
+            }
+            Self::Springs => {
+                let Some(springs) = &controls.springs else { return };
+                springs.swing(&rig.drivers.springs, source.world, &mut solver, &mut memory.springs);
+            }
         }
-        gaze.turn_eyes(&mut solver);
-    }
-    for constraint in &rig.drivers.constraints {
-        constraint.apply(&mut solver);
-    }
-    if let Some(springs) = &controls.springs {
-        springs.swing(&rig.drivers.springs, world, &mut solver, &mut memory.springs);
     }
 }

@@ -2,18 +2,33 @@
 
 use super::ik::constraint::Constraint;
 use super::springs::springs::Springs;
-use crate::anim::{Clip, Layer, Mixer, Playhead, RootExtractor, Skeleton, SteadyPlayback, Transform};
-use crate::handle::{JointId, MorphId};
+use crate::anim::{Layer, Mixer, Playhead, RootExtractor, SteadyPlayback, Transform};
+use crate::handle::{ChannelId, JointId};
 use crate::overrides::Overrides;
 use glam::{Affine3A, Vec3};
-use std::sync::Arc;
 
-/// The input of posing. Its steps apply in the order of the fields, here and in [`Controls`].
+/// The input of posing.
 #[derive(Default)]
 pub(crate) struct Recipe {
     pub mixer: Mixer,
     /// Present only on instances that have used any of it.
     pub controls: Option<Box<Controls>>,
+}
+
+/// What a pose is worked out from.
+#[derive(Clone, Copy)]
+pub(crate) struct PoseSource<'a> {
+    pub recipe: &'a Recipe,
+    /// From model space to the world, in which IK targets are given.
+    pub world: &'a Affine3A,
+}
+
+impl<'a> PoseSource<'a> {
+    /// For a recipe that has no IK.
+    #[inline]
+    pub fn without_world(recipe: &'a Recipe) -> Self {
+        Self { recipe, world: &Affine3A::IDENTITY }
+    }
 }
 
 /// What shapes a pose after the instance's own clips. Lists keep their memory when they are emptied.
@@ -24,7 +39,7 @@ pub(crate) struct Controls {
     /// Every joint's local transform from the host; or empty.
     pub local_pose: Vec<Transform>,
     pub layers: Vec<Layer>,
-    pub morph_weights: Overrides<MorphId, f32>,
+    pub channels: Overrides<ChannelId, f32>,
     pub joints: Overrides<JointId, Transform>,
     pub joint_offsets: Overrides<JointId, Transform>,
     /// In the order in which they are solved.
@@ -121,27 +136,6 @@ impl Recipe {
         scene_seconds * f64::from(self.controls().time_scale)
     }
 
-    /// Fits what the recipe holds to a model that has all that the last one had, but perhaps more joints and clips of
-    /// other lengths.
-    pub fn adapt_to(&mut self, skeleton: &Skeleton, clips: &[Arc<Clip>]) {
-        self.mixer.adapt_to(clips);
-        let Some(controls) = &mut self.controls else { return };
-        for layer in &mut controls.layers {
-            layer.mixer.adapt_to(clips);
-            layer.extend_mask(skeleton);
-        }
-
-        let Controls { local_pose, model_pose, .. } = &mut **controls;
-        if !local_pose.is_empty() {
-            local_pose.extend_from_slice(&skeleton.rest.joints[local_pose.len()..]);
-        }
-        let first_new = if model_pose.is_empty() { skeleton.parents.len() } else { model_pose.len() };
-        for (parent, rest) in skeleton.parents.iter().zip(&skeleton.rest.joints).skip(first_new) {
-            let above = parent.map_or(Affine3A::IDENTITY, |parent| model_pose[parent.index()]);
-            model_pose.push(above * rest.to_affine());
-        }
-    }
-
     /// Plays the instance's own clips and its layers on.
     #[inline]
     pub fn advance(&mut self, scene_seconds: f64) -> Progress {
@@ -198,7 +192,7 @@ impl Controls {
         root_motion: None,
         local_pose: Vec::new(),
         layers: Vec::new(),
-        morph_weights: Overrides::NONE,
+        channels: Overrides::NONE,
         joints: Overrides::NONE,
         joint_offsets: Overrides::NONE,
         constraints: Vec::new(),
@@ -225,8 +219,14 @@ impl Controls {
     }
 
     #[inline]
-    pub fn asks_for_drivers(&self) -> bool {
+    fn asks_for_drivers(&self) -> bool {
         self.is_driven || self.gaze_target.is_some() || self.springs.is_some()
+    }
+
+    /// Whether the gaze, the constraints or the springs have anything to do. They may then read any joint.
+    #[inline]
+    pub fn needs_drivers(&self) -> bool {
+        self.asks_for_drivers() && self.model_pose.is_empty()
     }
 
     /// Whether the host has given any transform or weight itself.
@@ -234,7 +234,7 @@ impl Controls {
     pub fn has_host_values(&self) -> bool {
         !self.local_pose.is_empty()
             || !self.model_pose.is_empty()
-            || !self.morph_weights.is_empty()
+            || !self.channels.is_empty()
             || !self.joints.is_empty()
             || !self.joint_offsets.is_empty()
             || !self.blended_joints.is_empty()
@@ -253,7 +253,7 @@ impl Controls {
         for (layer, source) in self.layers.iter_mut().zip(&source.layers) {
             layer.copy_from(source);
         }
-        self.morph_weights.copy_from(&source.morph_weights);
+        self.channels.copy_from(&source.channels);
         self.joints.copy_from(&source.joints);
         self.joint_offsets.copy_from(&source.joint_offsets);
         self.constraints.clone_from(&source.constraints);

@@ -53,8 +53,8 @@ fn widened_by_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, mut wideni
         }
     }
 
-    for (morph, &weight) in controls.morph_weights.iter() {
-        reach.allow_morph_weight(morph, weight, &mut widening);
+    for (channel, &weight) in controls.channels.iter() {
+        reach.allow_channel(channel, weight, &mut widening);
     }
     for (joint, local) in controls.joints.iter() {
         reach.allow_joint(joint, local, &mut widening);

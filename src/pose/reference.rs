@@ -1,32 +1,34 @@
-//! Posing in its plainest form: one joint or one blend shape at a time, before IK.
+//! Posing in its plainest form: one joint or one channel at a time, before IK.
 //!
 //! Queries and the software deformer use this, and posing in batches must agree with it.
 
+use super::order::{PoseStep, steps_before_ik};
 use super::recipe::Recipe;
 use super::rig::Rig;
 use crate::anim::{ClipSample, Layer, Mixer, RootExtractor, Transform};
-use crate::handle::{JointId, MorphId};
+use crate::handle::{ChannelId, JointId};
 
-/// A joint's local transform after clips, the host's pose, layers and single values.
+/// A joint's local transform before IK.
 pub(crate) fn local_transform(rig: &Rig, recipe: &Recipe, joint: JointId) -> Transform {
     let controls = recipe.controls();
-    let mut local = match controls.local_pose.get(joint.index()) {
-        Some(&from_host) => from_host,
-        None => {
-            let root_motion = controls.root_motion.as_deref();
-            mix_joint(rig, &recipe.mixer, joint, rig.skeleton.rest.joints[joint.index()], root_motion)
-        }
-    };
-    for layer in controls.active_layers() {
-        local = layer_joint(rig, layer, joint, local, controls.root_motion_of(layer));
-    }
-
-    if controls.model_pose.is_empty() {
-        if let Some(&replacement) = controls.joints.get(joint) {
-            local = replacement;
-        }
-        if let Some(offset) = controls.joint_offsets.get(joint) {
-            local = local.offset_by(offset);
+    let from_host = controls.local_pose.get(joint.index());
+    let mut local = rig.skeleton.rest.joints[joint.index()];
+    for step in steps_before_ik() {
+        match step {
+            PoseStep::Clips if from_host.is_none() => {
+                local = mix_joint(rig, &recipe.mixer, joint, local, controls.root_motion.as_deref());
+            }
+            PoseStep::LocalPose => local = from_host.copied().unwrap_or(local),
+            PoseStep::Layers => {
+                for layer in controls.active_layers() {
+                    local = layer_joint(rig, layer, joint, local, controls.root_motion_of(layer));
+                }
+            }
+            PoseStep::SingleValues if controls.model_pose.is_empty() => {
+                local = controls.joints.get(joint).copied().unwrap_or(local);
+                local = controls.joint_offsets.get(joint).map_or(local, |offset| local.offset_by(offset));
+            }
+            _ => {}
         }
     }
     local
@@ -93,37 +95,43 @@ fn move_towards(from: Transform, to: Transform, share: f32) -> Transform {
     if share >= 1.0 || from == to { to } else { from.lerp(to, share) }
 }
 
-/// A blend shape's weight after clips, layers and the host's own value.
-pub(crate) fn morph_weight(rig: &Rig, recipe: &Recipe, morph: MorphId) -> f32 {
+/// A channel's value before the model's drivers.
+pub(crate) fn channel_value(rig: &Rig, recipe: &Recipe, channel: ChannelId) -> f32 {
     let controls = recipe.controls();
-    if let Some(&from_host) = controls.morph_weights.get(morph) {
-        return from_host;
+    let mut value = rig.skeleton.rest.channels[channel.index()];
+    for step in steps_before_ik() {
+        match step {
+            PoseStep::Clips => value = mix_channel(rig, &recipe.mixer, channel, value),
+            PoseStep::Layers => {
+                for layer in controls.active_layers() {
+                    value += layer.strength() * layer_channel_change(rig, layer, channel, value);
+                }
+            }
+            PoseStep::SingleValues => value = controls.channels.get(channel).copied().unwrap_or(value),
+            _ => {}
+        }
     }
-    let mut weight = mix_morph(rig, &recipe.mixer, morph, rig.skeleton.rest.morph_weights[morph.index()]);
-    for layer in controls.active_layers() {
-        weight += layer.strength() * layer_morph_change(rig, layer, morph, weight);
-    }
-    weight
+    value
 }
 
-fn mix_morph(rig: &Rig, mixer: &Mixer, morph: MorphId, beneath: f32) -> f32 {
+fn mix_channel(rig: &Rig, mixer: &Mixer, channel: ChannelId, beneath: f32) -> f32 {
     let mut mixed = beneath;
     for sample in mixer.samples() {
-        let sampled = rig.clip(sample.clip).sample_morph(morph, sample.time).unwrap_or(beneath);
+        let sampled = rig.clip(sample.clip).sample_channel(channel, sample.time).unwrap_or(beneath);
         mixed = mixed * (1.0 - sample.share) + sampled * sample.share;
     }
     mixed
 }
 
-/// What a layer adds to a blend shape's weight at full strength.
-fn layer_morph_change(rig: &Rig, layer: &Layer, morph: MorphId, beneath: f32) -> f32 {
+/// What a layer adds to a channel at full strength.
+fn layer_channel_change(rig: &Rig, layer: &Layer, channel: ChannelId, beneath: f32) -> f32 {
     if !layer.is_additive {
-        return mix_morph(rig, &layer.mixer, morph, beneath) - beneath;
+        return mix_channel(rig, &layer.mixer, channel, beneath) - beneath;
     }
     let change = |sample: ClipSample| {
         let clip = rig.clip(sample.clip);
-        let moved = clip.sample_morph(morph, sample.time).unwrap_or(beneath);
-        let reference = clip.additive_reference().sample_morph(morph, 0.0).unwrap_or(beneath);
+        let moved = clip.sample_channel(channel, sample.time).unwrap_or(beneath);
+        let reference = clip.additive_reference().sample_channel(channel, 0.0).unwrap_or(beneath);
         (moved - reference) * sample.weight
     };
     layer.mixer.samples().map(change).sum()

@@ -8,20 +8,14 @@ use crate::mesh::Normals;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BoneStorage {
-    /// A texture buffer, which is the default. WebGL and OpenGL ES before 3.2 have none, and use `Texture` instead.
+    /// A texture buffer. WebGL and OpenGL ES before 3.2 have none.
     TextureBuffer,
     /// A 2D float texture.
     Texture,
-    /// A uniform array. The default under the Cargo feature `uniform-fallback`.
+    /// A uniform array.
     Uniform,
     /// Nowhere: vertices are deformed on the CPU.
     Cpu,
-}
-
-impl Default for BoneStorage {
-    fn default() -> Self {
-        if cfg!(feature = "uniform-fallback") { Self::Uniform } else { Self::TextureBuffer }
-    }
 }
 
 /// The built-in fragment shading.
@@ -49,11 +43,10 @@ pub enum SkinMethod {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Config {
-    /// Where bones are stored.
-    pub bones: BoneStorage,
-    /// Whether it is an error if the context lacks that storage. Off by default, and
-    /// [`Renderer::config`](crate::Renderer::config) then says which one is in use.
-    pub exact_bones: bool,
+    /// Where bones are stored. A storage that the context lacks is an error. `None`, the default, picks a texture buffer where
+    /// there are any and else a 2D texture, or the uniform array under the Cargo feature `uniform-fallback`.
+    /// [`Renderer::config`](crate::Renderer::config) says which is in use.
+    pub bones: Option<BoneStorage>,
     /// How they get there.
     pub upload: UploadMode,
     /// How many frames may be in flight before the CPU waits: 1 to 64, and 3 by default.
@@ -87,13 +80,16 @@ impl Config {
         let ring_size = self.ring_size;
         ensure!((1..=64).contains(&ring_size), "`Config::ring_size` is {ring_size}, and must be 1 to 64");
 
-        if self.bones == BoneStorage::TextureBuffer && capabilities.texture_buffer_texels == 0 {
-            if self.exact_bones {
-                return Err(
-                    capabilities.lacks("a texture buffer for bones", "desktop OpenGL or OpenGL ES 3.2")
-                );
-            }
-            self.bones = BoneStorage::Texture;
+        let has_texture_buffers = capabilities.texture_buffer_texels > 0;
+        let best_storage = if cfg!(feature = "uniform-fallback") {
+            BoneStorage::Uniform
+        } else if has_texture_buffers {
+            BoneStorage::TextureBuffer
+        } else {
+            BoneStorage::Texture
+        };
+        if *self.bones.get_or_insert(best_storage) == BoneStorage::TextureBuffer && !has_texture_buffers {
+            return Err(capabilities.lacks("a texture buffer for bones", "desktop OpenGL or OpenGL ES 3.2"));
         }
 
         let best_method = if capabilities.compute { SkinMethod::Compute } else { SkinMethod::Feedback };
@@ -108,8 +104,7 @@ impl Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            bones: BoneStorage::default(),
-            exact_bones: false,
+            bones: None,
             upload: UploadMode::default(),
             ring_size: 3,
             shading: Shading::default(),

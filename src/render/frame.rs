@@ -7,9 +7,10 @@ use super::resources::resources::ShadowMap;
 use super::stats::FrameStats;
 use crate::error::{Result, ensure};
 use crate::gl::Blend;
-use crate::light::Lighting;
+use crate::light::{Lighting, Shadows};
 use crate::scene::Scene;
 use crate::visibility::{View, WantedMaterials, fit_cascades};
+use glam::Vec3;
 use web_time::Instant;
 
 /// A frame in progress. An instance is posed and uploaded once in it, unless it is changed between
@@ -124,8 +125,9 @@ impl Frame<'_> {
     /// calls this itself.
     pub fn draw_shadows(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
         let Lighting { shadows, sun_direction, .. } = scene.lighting;
-        let sun = Lighting { shadows, sun_direction, ..Lighting::default() };
-        self.draw_shadows_with(&sun, view, |frame, cascade| frame.draw(scene, cascade, &Pass::shadow()))
+        self.draw_cascades(shadows, sun_direction, view, |frame, cascade| {
+            frame.draw(scene, cascade, &Pass::shadow())
+        })
     }
 
     /// Draws the shadow maps with casters of the host's choice. For each cascade, `draw_casters` gets the sun's view, with
@@ -135,13 +137,23 @@ impl Frame<'_> {
         &mut self,
         lighting: &Lighting,
         view: &View,
+        draw_casters: impl FnMut(&mut Self, &View) -> Result<()>,
+    ) -> Result<()> {
+        self.draw_cascades(lighting.shadows, lighting.sun_direction, view, draw_casters)
+    }
+
+    fn draw_cascades(
+        &mut self,
+        shadows: Option<Shadows>,
+        sun_direction: Vec3,
+        view: &View,
         mut draw_casters: impl FnMut(&mut Self, &View) -> Result<()>,
     ) -> Result<()> {
         self.renderer.begun.clone()?;
-        let Some(shadows) = lighting.shadows else { return Ok(()) };
+        let Some(shadows) = shadows else { return Ok(()) };
         let keeps_state = self.renderer.config.restore_state;
         let size = shadows.size.min(self.renderer.gl.capabilities.texture_size as u32);
-        let cascades = fit_cascades(&shadows, size, lighting.sun_direction, view)?;
+        let cascades = fit_cascades(&shadows, size, sun_direction, view)?;
         let maps = {
             let _guard = self.renderer.gl.guard(keeps_state);
             self.renderer.resources.shadows.begin(&self.renderer.gl, size, shadows.cascades)?

@@ -42,7 +42,7 @@ impl Renderer {
         self.warm_up_with(model, pass, &Lighting::default())
     }
 
-    /// [`warm_up`](Self::warm_up) for a scene whose shadows, environment, spot lights, tone mapping or material layers
+    /// [`warm_up`](Self::warm_up) for a scene whose shadows, environment, spot lights or tone mapping
     /// need other programs than the default light does.
     pub fn warm_up_with(&mut self, model: &Model, pass: &Pass, lighting: &Lighting) -> Result<()> {
         self.upload(model)?;
@@ -50,7 +50,7 @@ impl Renderer {
         let Self { gl, config, resources, uploads, .. } = self;
         let _guard = gl.guard(config.restore_state);
         let mut uses = vec![(Purpose::Direct, Shortcut::None)];
-        if config.bones == BoneStorage::Cpu {
+        if config.bones == Some(BoneStorage::Cpu) {
             uses = vec![(Purpose::Cached, Shortcut::None)];
         } else if config.skin_once {
             uses.extend([(Purpose::Cached, Shortcut::None), (Purpose::Skinning, Shortcut::None)]);
@@ -72,8 +72,8 @@ impl Renderer {
                     frame_count: pass.frame_count(),
                 };
                 let group = UploadGroup::new(gl, config, &mut resources.geometry, &uploads.streams, kind)?;
-                for may_be_faint in [false, has_colors] {
-                    look.may_be_faint = may_be_faint;
+                for may_fade in [false, has_colors] {
+                    look.may_fade = may_fade;
                     compile_programs(gl, config, resources, &group, &look)?;
                 }
             }
@@ -177,7 +177,7 @@ fn compile_programs(
             let hooks = if is_drawn { Hooks::for_pixels(pass, material, None) } else { Hooks::default() };
             let variant = Variant::new(goal, group, resources.geometry.get(gl, batch)?, material, extent);
             resources.programs.activate(gl, variant, hooks)?;
-            if config.bones == BoneStorage::TextureBuffer {
+            if config.bones == Some(BoneStorage::TextureBuffer) {
                 resources.programs.activate(gl, variant.with_cache_texture(), hooks)?;
             }
         }

@@ -1,13 +1,13 @@
 //! Reads from the GPU: an instance's deformed vertices, and a host's cube map.
 //!
-//! Reads a host's cube map into an environment. Transform feedback gives floats on every GL, which a framebuffer does not.
+//! Both use transform feedback, which gives floats on every GL. A framebuffer does not.
 
-use super::catch_up::enqueuer::Caching;
 use super::list::draw_list::Drawn;
 use super::programs::programs::{LinkedProgram, StageSource};
 use super::programs::variant::Output;
 use super::renderer::Renderer;
 use super::skin_cache::vertex::{CachedVertex, VERTEX_BYTES};
+use super::stages::Caching;
 use super::stages::Stages;
 use super::submit::call_drawer::{Traversal, UsedVertices};
 use crate::deform::Deformed;

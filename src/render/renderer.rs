@@ -1,7 +1,6 @@
 //! The renderer, and all that it owns.
 //!
-//! Notices when a spike has left memory to give back. Within a steady load it is kept, so that frames allocate
-//! nothing.
+//! It gives back the memory that a spike has left. Within a steady load it keeps it, so that frames allocate nothing.
 
 use super::catch_up::queue::UploadQueue;
 use super::config::Config;

@@ -24,7 +24,7 @@ impl Scene {
         self.unlink(slot);
         self.tree.invalidate(&mut self.summaries);
         self.tree.carriers.insert(parent);
-        self.instances[carrier_slot].extras_mut().carried.insert(child);
+        self.instances[carrier_slot].extras_mut().carried.insert(child, joint);
 
         let instance = &mut self.instances[slot];
         let attachment =
@@ -45,7 +45,12 @@ impl Scene {
 
     /// The instance and the joint that `child` is attached to, if it is.
     pub fn carrier(&self, child: InstanceId) -> Result<Option<(InstanceId, JointId)>> {
-        Ok(self.instance(child)?.attachment().map(|attachment| (attachment.carrier, attachment.joint)))
+        let Some(&Attachment { carrier, joint, .. }) = self.instance(child)?.attachment() else {
+            return Ok(None);
+        };
+        // The carrier may just have got another model, of which the attachment does not know yet.
+        let extras = self.instance(carrier)?.extras.as_ref();
+        Ok(Some((carrier, extras.and_then(|extras| extras.carried.get(&child).copied()).unwrap_or(joint))))
     }
 
     /// Whether the instance at `slot` is the one at `other`, or carries it through any chain.
@@ -93,6 +98,22 @@ impl Scene {
         if carrier.carried().next().is_none() {
             self.tree.carriers.remove(&carrier.id);
         }
+    }
+
+    /// Tells what an instance carries of the joints that it sits on in the instance's new model.
+    #[cold]
+    pub(super) fn remount_carried(&mut self, slot: usize) {
+        let carried = std::mem::take(&mut self.instances[slot].extras_mut().carried);
+        for (&id, &joint) in &carried {
+            if let Ok(carried_slot) = self.slot(id)
+                && let Some(attachment) = self.instances[carried_slot].attachment_mut()
+                && attachment.joint != joint
+            {
+                attachment.joint = joint;
+                self.tree.invalidate(&mut self.summaries);
+            }
+        }
+        self.instances[slot].extras_mut().carried = carried;
     }
 
     fn carrier_slot(&self, slot: usize) -> Option<usize> {

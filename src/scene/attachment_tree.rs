@@ -5,7 +5,7 @@
 
 use super::handle::InstanceId;
 use super::instance::instance::Instance;
-use super::summary::{RecordHeader, Spheres, Summary};
+use super::summary::{ColoredModels, RecordHeader, Spheres, Summary};
 use crate::bounds::{JointBound, Sphere, Widening, stretch};
 use crate::handle::JointId;
 use crate::pose::{from_rows, widening_of};
@@ -37,6 +37,7 @@ pub(crate) struct TreeNode {
     widening: Option<Widening>,
     layer_mask: u32,
     is_visible: bool,
+    opacity: f32,
     /// Whether any of its carriers is hidden.
     is_hidden_above: bool,
     is_outdated: bool,
@@ -60,6 +61,7 @@ impl TreeNode {
             widening: None,
             layer_mask: 0,
             is_visible: true,
+            opacity: 1.0,
             is_hidden_above: false,
             is_outdated: true,
         }
@@ -77,6 +79,7 @@ impl TreeNode {
         }
         self.layer_mask = instance.layer_mask;
         self.is_visible = instance.is_visible();
+        self.opacity = instance.opacity();
         self.is_outdated = true;
     }
 
@@ -171,6 +174,7 @@ impl AttachmentTree {
         headers: &[RecordHeader],
         summaries: &mut [Summary],
         spheres: &mut Spheres,
+        colored_models: &mut ColoredModels,
     ) {
         if !self.has_outdated_nodes {
             return;
@@ -194,8 +198,10 @@ impl AttachmentTree {
                 mount.joint,
             );
             let carrier_changed_at = carrier_summary.changed_at;
+            let opacity = carrier.opacity * carrier_summary.carriers_opacity;
 
             let summary = &mut summaries[node.slot as usize];
+            colored_models.pass_down(opacity, summary);
             node.is_hidden_above = carrier.is_hidden_above || !carrier.is_visible;
             summary.layer_mask = if node.is_visible && !node.is_hidden_above { node.layer_mask } else { 0 };
 

@@ -1,7 +1,7 @@
 //! Clips laid out along a line or over a plane, so that a speed or a direction gives their weights.
 
 use crate::error::{Result, ensure};
-use crate::handle::{ClipId, Key};
+use crate::handle::{ClipId, Key, Names};
 use crate::model::Model;
 use glam::Vec2;
 
@@ -9,7 +9,7 @@ use glam::Vec2;
 /// [`Instance::blend_at`](crate::Instance::blend_at).
 ///
 /// At any point at most three clips play, whose places average to that point. Outside the clips, the nearest point on
-/// their outline counts.
+/// their outline counts. It serves any model that has clips of the same names.
 #[derive(Clone, Debug)]
 pub struct BlendSpace<Point> {
     /// The Delaunay triangles; none if the clips lie on one line.
@@ -17,6 +17,8 @@ pub struct BlendSpace<Point> {
     /// The edges of the outline. A single clip is an edge of no length.
     edges: Vec<[PlacedClip; 2]>,
     to_plane: fn(Point) -> Vec2,
+    /// Those of the model that it was made for, by which it finds its clips in any other.
+    clip_names: Names<ClipId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,15 +77,28 @@ impl<Point: Copy> BlendSpace<Point> {
                 .collect(),
             edges: hull.array_windows().map(|ends| ends.map(|index| placed[index])).collect(),
             to_plane,
+            clip_names: model.clips().clone(),
         })
     }
 
-    /// The clips at a point, with weights that sum to 1.
-    pub(crate) fn weights(&self, point: Point) -> Result<[(ClipId, f32); 3]> {
+    /// The clips of `model` at a point. In a shared cycle a clip covers ground in proportion to its duration, so that is
+    /// divided out of the weights, which keeps the velocity.
+    pub(crate) fn weights(&self, model: &Model, point: Point) -> Result<[(ClipId, f32); 3]> {
         let point = (self.to_plane)(point);
         ensure!(point.length_squared().is_finite(), "the point in the blend space is not finite");
         let within = self.triangles.iter().find_map(|triangle| weights_within(triangle, point));
-        Ok(within.unwrap_or_else(|| self.weights_on_outline(point)))
+        let mut weights = within.unwrap_or_else(|| self.weights_on_outline(point));
+
+        let mut durations = [0.0; 3];
+        for ((clip, _), duration) in weights.iter_mut().zip(&mut durations) {
+            let name = self.clip_names.name(*clip)?;
+            if !model.clips().name(*clip).is_ok_and(|own| own == name) {
+                *clip = model.clips().find(name)?;
+            }
+            *duration = model.clip_duration(*clip)?;
+        }
+        divide_by_durations(&mut weights, durations);
+        Ok(weights)
     }
 
     fn weights_on_outline(&self, point: Vec2) -> [(ClipId, f32); 3] {
@@ -112,4 +127,14 @@ fn weights_within(&[a, b, c]: &[PlacedClip; 3], point: Vec2) -> Option<[(ClipId,
     let total: f32 = areas.iter().map(|&(_, area)| area).sum();
     let weights = areas.map(|(clip, area)| (clip, area / total));
     weights.iter().all(|(_, weight)| (0.0..=1.0).contains(weight)).then_some(weights)
+}
+
+/// The clips that have a duration keep their total weight.
+fn divide_by_durations(weights: &mut [(ClipId, f32); 3], durations: [f32; 3]) {
+    let lasting = || (0..3).filter(|&index| durations[index] > 0.0);
+    let plain_total: f32 = lasting().map(|index| weights[index].1).sum();
+    let divided_total: f32 = lasting().map(|index| weights[index].1 / durations[index]).sum();
+    for index in lasting().filter(|_| divided_total.is_normal()) {
+        weights[index].1 *= plain_total / durations[index] / divided_total;
+    }
 }

@@ -1,9 +1,7 @@
 //! What an instance knows of its scene: its handle, the clock, and the frames that draw it.
 //!
-//! The scene's time.
-//!
-//! `advance` moves this one number. Each instance catches up with it when it is next looked at, so a
-//! hidden instance costs no time at all.
+//! `advance` moves only the clock. Each instance catches up with it when it is next looked at, so a hidden instance costs
+//! no time at all.
 
 use slotmap::{DefaultKey, Key};
 use std::sync::atomic::{AtomicU64, Ordering};

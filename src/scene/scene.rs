@@ -50,7 +50,7 @@ pub struct Scene {
     /// Whether any instance ever had a material with an outline.
     pub(crate) may_outline: bool,
     /// Whether any instance ever was less than opaque.
-    pub(crate) may_be_faint: bool,
+    pub(crate) may_fade: bool,
     /// Whether any instance ever had a material whose shader reads its identity.
     pub(crate) may_use_identity: bool,
     /// Whether any instance ever had an effect.
@@ -104,7 +104,7 @@ impl Scene {
             events: Vec::new(),
             may_blend: false,
             may_outline: false,
-            may_be_faint: false,
+            may_fade: false,
             may_use_identity: false,
             may_have_effects: false,
             keeps_history: false,
@@ -318,12 +318,18 @@ impl Scene {
     pub(crate) fn refresh(&mut self) {
         self.absorb_changes();
         self.revision += 1;
-        self.colored_models.update(&self.instances, &mut self.summaries, self.revision);
         if self.tree.needs_rebuild {
             let slot_of = |id: InstanceId| self.slots[id.key] as usize;
             self.tree.rebuild(&self.instances, slot_of, &mut self.summaries, self.revision);
         }
-        self.tree.update(&self.instances, &self.headers, &mut self.summaries, &mut self.spheres);
+        self.tree.update(
+            &self.instances,
+            &self.headers,
+            &mut self.summaries,
+            &mut self.spheres,
+            &mut self.colored_models,
+        );
+        self.colored_models.update(&self.instances, &mut self.summaries, self.revision);
     }
 
     /// Takes note of what was done to the lent instances. The last one is then still in the CPU's cache.
@@ -352,6 +358,13 @@ impl Scene {
 
     /// Renews what is derived from an instance that has changed.
     fn renew(&mut self, slot: usize) {
+        let instance = &self.instances[slot];
+        if self.summaries[slot].model.address() != instance.model.address()
+            && instance.carried().next().is_some()
+        {
+            self.remount_carried(slot);
+        }
+
         let instance = &mut self.instances[slot];
         let summary = &mut self.summaries[slot];
         summary.renew(instance);
@@ -366,7 +379,7 @@ impl Scene {
         instance.change = Change::None;
         self.may_blend |= instance.model.prepared.has_blended;
         self.may_outline |= instance.model.prepared.has_outlines;
-        self.may_be_faint |= instance.opacity() < 1.0;
+        self.may_fade |= instance.opacity() < 1.0;
         self.may_use_identity |= instance.model.prepared.uses_identity;
         self.may_have_effects |= summary.has_effect;
 

@@ -1,9 +1,7 @@
 //! What every frame reads of every instance, kept in compact arrays beside the instances.
 //!
-//! The models of which some instance has a flash or a material's colour.
-//!
-//! All instances of such a model get colours in their records, so that they still share their draws. Other models pay
-//! nothing.
+//! Once an instance has a flash, an opacity or a material's colour, all instances of its model get colours in their
+//! records, so that they still share their draws. Other models pay nothing.
 
 use super::instance::instance::Instance;
 use crate::bounds::{Sphere, stretch};
@@ -43,6 +41,8 @@ pub(crate) struct Summary {
     pub stretch: f32,
     /// Its place in the [`AttachmentTree`](super::attachment_tree::AttachmentTree), if it carries or is carried.
     pub node: Option<u32>,
+    /// The product of the opacities of its carriers.
+    pub carriers_opacity: f32,
     /// What its recipe adds to the error of a reduced rig.
     pub leeway: f32,
     /// Whether its own clips alone make the pose, but are in a fade.
@@ -66,6 +66,7 @@ impl Summary {
             layer_mask: 0,
             stretch: 1.0,
             node: None,
+            carriers_opacity: 1.0,
             leeway: 0.0,
             is_fading: false,
             is_attached: false,
@@ -94,6 +95,9 @@ impl Summary {
         };
         self.is_fading = recipe.mixer.fade.is_running() && !recipe.is_controlled();
         self.is_attached = instance.attachment().is_some();
+        if !self.is_attached {
+            self.carriers_opacity = 1.0;
+        }
         self.is_mirrored = transform.matrix3.determinant() < 0.0;
         self.has_effect = instance.effect().is_some();
         self.hides_parts = !instance.hidden().is_empty();
@@ -158,14 +162,24 @@ impl ColoredModels {
         self.is_outdated |= !summary.has_colors && instance.colors().is_some();
     }
 
+    /// Takes note of the opacity that an instance's carriers leave it.
+    #[inline]
+    pub fn pass_down(&mut self, opacity: f32, summary: &mut Summary) {
+        summary.carriers_opacity = opacity;
+        self.is_outdated |= !summary.has_colors && opacity < 1.0;
+    }
+
     /// Lists the models anew if need be. The instances whose records change count as changed at `revision`.
     pub fn update(&mut self, instances: &[Instance], summaries: &mut [Summary], revision: u64) {
         if !self.is_outdated {
             return;
         }
         self.is_outdated = false;
-        let colored = instances.iter().filter(|instance| instance.colors().is_some());
-        self.addresses = colored.map(|instance| instance.model.address()).collect();
+        let has_colors = |(instance, summary): &(&Instance, &Summary)| {
+            instance.colors().is_some() || summary.carriers_opacity < 1.0
+        };
+        let colored = instances.iter().zip(&*summaries).filter(has_colors);
+        self.addresses = colored.map(|(instance, _)| instance.model.address()).collect();
         for summary in summaries {
             let has_colors = self.addresses.contains(&summary.model.address());
             if has_colors != summary.has_colors {

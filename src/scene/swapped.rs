@@ -80,7 +80,7 @@ impl Scene {
             let carrier = self.slot(attachment.carrier).ok().map(|carrier| &mut self.instances[carrier]);
             match carrier.filter(|carrier| attachment.joint.index() < carrier.model.joints().len()) {
                 Some(carrier) => {
-                    carrier.extras_mut().carried.insert(id);
+                    carrier.extras_mut().carried.insert(id, attachment.joint);
                     self.tree.carriers.insert(attachment.carrier);
                 }
                 None => self.instances[slot].extras_mut().attachment = None,

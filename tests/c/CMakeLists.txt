@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(rigl_tests C CXX)
 
-find_package(rigl 0.1 REQUIRED)
+find_package(rigl 0.2 REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(Threads REQUIRED)
 

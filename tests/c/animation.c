@@ -28,7 +28,7 @@ static void clips_fade_and_blend(Stage stage) {
 }
 
 static void speeds_multiply(Stage stage) {
-    CHECK(rigl_instance_play(stage.instance, "up", 1) && rigl_instance_set_speed(stage.instance, 3));
+    CHECK(rigl_instance_play(stage.instance, rigl_name("up")) && rigl_instance_set_speed(stage.instance, 3));
     CHECK(rigl_instance_set_time_scale(stage.instance, 0.5f) && rigl_scene_advance(stage.scene, 0.5f));
     CHECK_HAND(stage.instance, 2, 1.5f);
 }
@@ -53,7 +53,7 @@ static void a_one_shot_plays_and_gives_way(Stage stage) {
 
 static void a_layer_adds_under_its_mask(Stage stage) {
     RiglHandle arm = stage.instance;
-    CHECK(rigl_instance_play(arm, "right", 1));
+    CHECK(rigl_instance_play(arm, rigl_name("right")));
     CHECK(rigl_animation_layer_cross_fade(arm, 0, rigl_name("up"), 0) && rigl_animation_layer_set_additive(arm, 0, true));
     CHECK(rigl_animation_layer_set_weight(arm, 0, 0.5f) && rigl_animation_layer_set_speed(arm, 0, 0.5f));
     CHECK(rigl_scene_advance(stage.scene, 0.5f));
@@ -68,7 +68,7 @@ static void events_and_root_motion_are_reported(Stage stage) {
     RiglHandle model = rigl_model_with_events(stage.model, rigl_name("right"), FLOATS(0.1f, 0.4f), (const RiglString[]){"lift", "step"}, 2);
     RiglHandle arm = stage.instance;
     CHECK(rigl_instance_set_model(arm, model) && rigl_destroy(model));
-    CHECK(rigl_instance_set_event_reporting(arm, true) && rigl_instance_play(arm, "right", 1));
+    CHECK(rigl_instance_set_event_reporting(arm, true) && rigl_instance_play(arm, rigl_name("right")));
     CHECK(rigl_instance_set_root_motion(arm, rigl_name("shoulder"), RIGL_ROOT_MOTION_TRANSLATION));
     CHECK(rigl_scene_advance(stage.scene, 0.5f));
 
@@ -106,14 +106,14 @@ static void ik_reaches_and_looks(Stage stage) {
     CHECK(rigl_instance_set_chain_ik(arm, shoulder, hand, FLOATS(0, -9, 0), 1));
     CHECK_HAND(arm, 0, -2);
     CHECK(rigl_instance_set_chain_ik(arm, shoulder, hand, FLOATS(0, -9, 0), 0));
-    CHECK(rigl_instance_set_look_at(arm, elbow, FLOATS(1, 0, 0), FLOATS(1, 9, 0), 1));
+    CHECK(rigl_instance_set_aim(arm, elbow, FLOATS(1, 0, 0), FLOATS(1, 9, 0), 1));
     CHECK_HAND(arm, 1, 1);
 
     RiglLookAt look;
     CHECK(rigl_look_at_default(&look, sizeof look));
     memcpy(look.forward, FLOATS(1, 0, 0), sizeof look.forward);
     look.max_pitch = 0.5f;
-    CHECK(rigl_instance_set_look_at_with(arm, elbow, &look, FLOATS(2, 9, 0), 1));
+    CHECK(rigl_instance_set_look_at(arm, elbow, &look, FLOATS(2, 9, 0), 1));
     CHECK_HAND(arm, 1 + cosf(0.5f), sinf(0.5f));
 }
 

@@ -87,7 +87,7 @@ static void run_on_another_thread(void *runs, RiglJob job, void *data) {
 
 static void a_pool_poses_them_and_far_ones_are_not_posed(Stage stage, RiglHandle renderer) {
     for (int index = 0; index < COUNT; index++) {
-        CHECK(rigl_instance_play(instances[index], "up", 1));
+        CHECK(rigl_instance_play(instances[index], rigl_name("up")));
     }
     RiglView view = front_view();
     view.projection[0] = view.projection[5] = 1e-4f;
@@ -109,7 +109,7 @@ static void a_pool_poses_them_and_far_ones_are_not_posed(Stage stage, RiglHandle
 
 void test_crowds(void) {
     Stage stage = open_stage(build_arm());
-    RiglHandle renderer = rigl_renderer_new_with(NULL, NULL);
+    RiglHandle renderer = rigl_renderer_new(NULL, NULL);
     for (int index = 0; index < COUNT; index++) {
         memcpy(transforms[index], AT(index, 0, 0), sizeof transforms[index]);
     }

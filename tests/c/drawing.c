@@ -162,13 +162,13 @@ static void a_configuration_shows_in_the_statistics(Stage stage, RiglHandle plai
     config.bones = RIGL_BONES_UNIFORM;
     config.upload = RIGL_UPLOAD_ORPHAN;
     config.skin_once = config.depth_prepass = true;
-    RiglHandle renderer = rigl_renderer_new_with(NULL, &config);
+    RiglHandle renderer = rigl_renderer_new(NULL, &config);
     draw(renderer, stage.scene);
     CHECK(color_at(2, 0) == WHITE && stats_of(renderer).triangles == 4 && stats_of(renderer).skinned == 1);
     CHECK(rigl_destroy(renderer));
 
     config.shading = 9;
-    CHECK_ERROR(!rigl_renderer_new_with(NULL, &config), "RIGL_SHADING_");
+    CHECK_ERROR(!rigl_renderer_new(NULL, &config), "RIGL_SHADING_");
 }
 
 void test_drawing(void) {
@@ -182,7 +182,7 @@ void test_drawing(void) {
     };
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
         Stage stage = open_stage(build_arm());
-        RiglHandle renderer = rigl_renderer_new_with(NULL, NULL);
+        RiglHandle renderer = rigl_renderer_new(NULL, NULL);
         tests[index](stage, renderer);
         CHECK(rigl_destroy(renderer));
         close_stage(stage);

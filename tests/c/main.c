@@ -9,7 +9,7 @@ const char *__lsan_default_suppressions(void) {
 }
 
 int main(void) {
-    CHECK_ERROR(!rigl_renderer_new_with(NULL, NULL), "no GL context");
+    CHECK_ERROR(!rigl_renderer_new(NULL, NULL), "no GL context");
     open_context();
 
     test_models();

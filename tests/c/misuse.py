@@ -14,7 +14,7 @@ GROWABLE = {"RiglView": "view", "RiglMaterial": "material", "RiglMesh": "mesh", 
             "RiglLighting": "lighting", "RiglOneShot": "one_shot", "RiglTwoBoneIk": "two_bone_ik", "RiglConfig": "config",
             "RiglLoadOptions": "load_options"}
 # The header allows null for these, by parameter or by function and parameter.
-MAY_BE_NULL = {"options", "settings", "config", "user", "mask", "inverse_binds", "rigl_instance_play clip",
+MAY_BE_NULL = {"options", "settings", "config", "user", "mask", "inverse_binds", "look",
                "rigl_instance_set_gaze target", "rigl_model_builder_add_material material"}
 
 START = """#include "support.h"
@@ -27,7 +27,7 @@ static const RiglString strings[] = {"hips"};
 void test_misuse(void) {
     Stage stage = open_stage(build_arm());
     RiglHandle model = stage.model, scene = stage.scene, instance = stage.instance;
-    RiglHandle renderer = rigl_renderer_new_with(NULL, NULL), pass = rigl_pass_new(RIGL_PASS_OPAQUE);
+    RiglHandle renderer = rigl_renderer_new(NULL, NULL), pass = rigl_pass_new(RIGL_PASS_OPAQUE);
     RiglHandle builder = rigl_model_builder_new(NULL), source = rigl_shader_source_new("a.frag", "void main() {}");
     RiglHandle blend_space = rigl_blend_space_line(model, (const RiglKey[]){rigl_index(0)}, FLOATS(0), 1);
     RiglTransform transform = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};

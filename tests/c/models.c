@@ -10,7 +10,7 @@ static bool resolve(void *user, const char *name, const uint8_t **bytes, size_t 
 }
 
 static RiglHandle load_obj(const RiglLoadOptions *options, RiglResolver resolver) {
-    return rigl_model_from_bytes_with("a.obj", (const uint8_t *)OBJ, strlen(OBJ), options, resolver, "newmtl red\nKd 1 0 0\n");
+    return rigl_model_from_bytes("a.obj", (const uint8_t *)OBJ, strlen(OBJ), options, resolver, "newmtl red\nKd 1 0 0\n");
 }
 
 static void a_resolver_finds_files_and_a_missing_one_is_a_warning(void) {
@@ -126,19 +126,18 @@ static void clips_are_retargeted_through_a_map_that_can_be_corrected(void) {
     RiglHandle large = build_humanoid(4);
     RiglHandle bare = rigl_model_without_clips(large);
     CHECK(rigl_model_count(bare, RIGL_LIST_CLIPS) == 0);
-    CHECK(rigl_model_humanoid_joint(bare, "leftLowerArm") == rigl_model_find_joint(bare, "LeftForeArm"));
+    CHECK(rigl_model_humanoid_joint(bare, "leftLowerArm") == rigl_model_find(bare, RIGL_LIST_JOINTS, "LeftForeArm"));
 
     Stage stage = open_stage(rigl_model_with_retargeted_clips(bare, small));
     float hips[16];
-    CHECK(rigl_instance_play(stage.instance, "walk", 1) && rigl_instance_seek(stage.instance, 0.5f));
+    CHECK(rigl_instance_play(stage.instance, rigl_name("walk")) && rigl_instance_seek(stage.instance, 0.5f));
     CHECK(rigl_instance_joint_transform(stage.instance, rigl_name("Hips"), hips));
     CHECK_NEAR(hips[14], 2);
     close_stage(stage);
 
     RiglHandle arm = build_arm();
-    RiglHandle mismatched = rigl_model_with_clips_from(arm, small);
-    CHECK(strstr(rigl_model_name(mismatched, RIGL_LIST_WARNINGS, rigl_model_count(mismatched, RIGL_LIST_WARNINGS) - 1), "Hips"));
-    CHECK(rigl_destroy(arm) && rigl_destroy(mismatched));
+    CHECK_ERROR(!rigl_model_with_retargeted_clips(arm, small), "the rigs differ");
+    CHECK(rigl_destroy(arm));
 
     RiglHandle lame = rigl_model_with_humanoid(bare, (const RiglString[]){"leftFoot"}, (const ptrdiff_t[]){-1}, 1);
     CHECK_ERROR(rigl_model_humanoid_joint(lame, "leftFoot") == -1, "no leftFoot");
@@ -172,7 +171,7 @@ static void an_avatar_has_credits_and_a_place_for_a_camera(void) {
     for (int node = 0; node < 14; node++) {
         sprintf(vrm + strlen(vrm), "\"%s\": {\"node\": %d}%s", bones[node], node, node < 13 ? "," : "}}}}}");
     }
-    RiglHandle avatar = rigl_model_from_bytes("a.vrm", (const uint8_t *)vrm, strlen(vrm));
+    RiglHandle avatar = rigl_model_from_bytes("a.vrm", (const uint8_t *)vrm, strlen(vrm), NULL, NULL, NULL);
     CHECK(strcmp(rigl_model_metadata(avatar, "name"), "Doll") == 0 && strcmp(rigl_model_metadata(avatar, "authors"), "A\nB") == 0);
     CHECK(strcmp(rigl_model_metadata(avatar, "avatarPermission"), "onlyAuthor") == 0);
     CHECK_ERROR(!rigl_model_metadata(avatar, "nam"), "\"nam\"");

@@ -9,7 +9,7 @@
 
 int main() {
     const std::string obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
-    RiglHandle model = rigl_model_from_bytes("a.obj", reinterpret_cast<const uint8_t *>(obj.data()), obj.size());
+    RiglHandle model = rigl_model_from_bytes("a.obj", reinterpret_cast<const uint8_t *>(obj.data()), obj.size(), NULL, NULL, NULL);
     RiglHandle scene = rigl_scene_new();
 
     std::atomic<int> failures(0);

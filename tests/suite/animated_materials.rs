@@ -1,6 +1,5 @@
 //! Morphed colours and UVs, and pointers at materials.
 
-use crate::materials::{changed, four_colors};
 use crate::support::gltf::*;
 use crate::support::*;
 
@@ -61,8 +60,8 @@ fn gltf_targets_of_colours_and_uvs_are_read() {
 
     let gpu = Gpu::new();
     let mut renderer = gpu.renderer(Config::default());
-    let source = crate::host_shading::shader("", "rigl_base_color() + vec4(0, rigl_uv(0).x, 0, 0)");
-    let pass = crate::host_shading::pass_of(&mut renderer, &source);
+    let source = shader("", "rigl_base_color() + vec4(0, rigl_uv(0).x, 0, 0)");
+    let pass = pass_of(&mut renderer, &source);
     assert_color(gpu.passes(&mut renderer, &mut scene_of(&model).0, &[&pass]).at(0.2, 0.2), [255, 102, 0]);
 }
 
@@ -135,24 +134,42 @@ fn a_pointer_places_a_texture_as_the_same_fixed_transform_does() {
     }
 }
 
-#[test]
-fn a_garment_keeps_its_animated_materials() {
+/// A skinned triangle in one unlit colour, which its clip turns to another.
+fn dyed(from: Vec4, to: Vec4) -> Model {
     let mut file = Gltf::skinned();
-    file.json["materials"] = json!([{"name": "cloth", "extensions": {"KHR_materials_unlit": {}}}]);
+    file.json["materials"] = json!([{
+        "name": "cloth",
+        "pbrMetallicRoughness": {"baseColorFactor": from.to_array()},
+        "extensions": {"KHR_materials_unlit": {}},
+    }]);
     file.primitive()["material"] = 0.into();
-    point_at(&mut file, "/materials/0/pbrMetallicRoughness/baseColorFactor", [Vec4::ONE, Vec4::Z]);
-    let coat = file.load().unwrap();
+    point_at(&mut file, "/materials/0/pbrMetallicRoughness/baseColorFactor", [from, to]);
+    file.load().unwrap()
+}
 
-    let (dressed, _) = Gltf::skinned().load().unwrap().without_clips().with_garment("coat", &coat).unwrap();
-    let (mut scene, id) = scene_of(&dressed.with_clips_from(&coat).unwrap().0);
-    scene
-        .instance_mut(id)
-        .unwrap()
-        .set_part_visible(0, false)
-        .unwrap()
-        .set_wrap(Wrap::Once)
-        .play(1)
-        .unwrap()
-        .seek(1.0);
+#[test]
+fn a_garment_keeps_its_colour_while_the_wearers_clip_changes_a_material_of_the_same_name() -> Result<()> {
+    let [red, green, blue] = [Vec4::X, Vec4::Y, Vec4::Z].map(|color| color + Vec4::W);
+    let dressed = dyed(red, green).with_garment("coat", &dyed(blue, Vec4::ONE))?;
+    assert!(dressed.morphs().is_empty());
+
+    let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&dressed));
+    for (time, of_body) in [(0.0, RED), (1.0, GREEN)] {
+        for (shows_coat, expected) in [(false, of_body), (true, BLUE)] {
+            let instance = scene.instance_mut(id)?.set_wrap(Wrap::Once).play(1)?.seek(time);
+            instance.set_part_visible(0, !shows_coat)?.set_part_visible("coat", shows_coat)?;
+            assert_eq!(gpu.picture(Config::default(), &mut scene).at(0.2, 0.2), expected);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_garments_own_clips_change_its_materials() -> Result<()> {
+    let coat = dyed(Vec4::ONE, Vec4::Z + Vec4::W);
+    let dressed = Gltf::skinned().load()?.without_clips().with_garment("coat", &coat)?;
+    let (mut scene, id) = scene_of(&dressed.with_retargeted_clips(&coat)?);
+    scene.instance_mut(id)?.set_part_visible(0, false)?.set_wrap(Wrap::Once).play(1)?.seek(1.0);
     assert_eq!(Gpu::new().picture(Config::default(), &mut scene).at(0.2, 0.2), BLUE);
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! Damaged files get an error with the file, the place and the cause.
 
-use crate::fuzzing::{gltf_samples, survives};
 use crate::support::gltf::*;
+use crate::support::loading::*;
+use crate::support::samples::*;
 use crate::support::*;
 
 #[test]

@@ -25,7 +25,7 @@ fn all_paths_and_upload_modes_draw_one_picture() {
             .into_iter()
             .flat_map(|bones| upload_modes().into_iter().map(move |upload| (bones, upload)))
         {
-            gpu.picture(config(|c| (c.bones, c.upload) = (bones, upload)), &mut crowd(&model, 21))
+            gpu.picture(config(|c| (c.bones, c.upload) = (Some(bones), upload)), &mut crowd(&model, 21))
                 .assert_like(&expected);
         }
     }
@@ -41,7 +41,7 @@ fn the_prepass_changes_no_pixel() {
                 &still([(unlit(RED), quad(Vec3::ZERO, 3.0)), (unlit(BLUE), quad(Vec3::X, 2.0))]),
                 Mat4::IDENTITY,
             );
-            gpu.picture(config(|c| (c.bones, c.depth_prepass) = (bones, prepass)), &mut scene)
+            gpu.picture(config(|c| (c.bones, c.depth_prepass) = (Some(bones), prepass)), &mut scene)
         };
         assert!(picture(true) == picture(false) && picture(true).covered() > 2304, "{bones:?}");
     }
@@ -79,8 +79,8 @@ fn a_crowd_is_one_draw_for_each_batch() {
 fn the_feature_changes_only_the_default_path() {
     let expected =
         if cfg!(feature = "uniform-fallback") { BoneStorage::Uniform } else { BoneStorage::TextureBuffer };
-    assert_eq!(Config::default().bones, expected);
     let gpu = Gpu::desktop();
+    assert_eq!(gpu.unrestricted_renderer(Config::default()).config().bones, Some(expected));
     for (bones, uses_buffer) in
         [(BoneStorage::Uniform, false), (BoneStorage::Texture, false), (BoneStorage::TextureBuffer, true)]
     {

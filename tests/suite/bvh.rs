@@ -1,30 +1,8 @@
 //! BVH files, and the table that chooses a reader.
 
 use crate::support::gltf::load_bytes;
+use crate::support::samples::*;
 use crate::support::*;
-
-pub const BVH: &str = "HIERARCHY
-ROOT hips
-{
-\tOFFSET 9 9 9
-\tCHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
-\tJOINT upper body
-\t{
-\t\tOFFSET 0 2 0
-\t\tCHANNELS 3 Xrotation Zrotation Yrotation
-\t\tEnd Site
-\t\t{
-\t\t\tOFFSET 0 1 0
-\t\t}
-\t}
-}
-MOTION
-Frames: 3
-Frame Time: 0.5
-1 2 3 0 0 0 0 0 0
-1 2 3 90 90 0 0 0 0
-1 2 3 0 0 0 90 90 0
-";
 
 fn load(text: &str) -> Result<Model> {
     load_bytes("walk.bvh", text.as_bytes())

@@ -3,33 +3,6 @@
 use crate::support::*;
 use fastrand::Rng;
 
-/// Asserts that the posed box holds every vertex, and that a view of nothing but an outermost vertex
-/// still draws the instance, which takes the unposed bound and the uploaded box to hold it as well.
-#[track_caller]
-pub fn assert_conservative(
-    renderer: &mut Renderer,
-    (scene, id, world): (&mut Scene, InstanceId, Mat4),
-    rng: &mut Rng,
-    expected: &[Vec3],
-) {
-    // Only the first frame poses in bulk, so the directions take turns at being first.
-    let mut directions =
-        [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z, random_vector(rng)];
-    rng.shuffle(&mut directions);
-    for direction in directions {
-        let outermost = expected.iter().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap();
-        let keyhole = camera::rh::proj::opengl::orthographic(-1e-3, 1e-3, -1e-3, 1e-3, -1e-3, 1e-3);
-        let mut view = View::new(Mat4::from_translation(-world.transform_point3(*outermost)), keyhole);
-        view.layer_mask = 1;
-        renderer.frame().draw(scene, &view, &Pass::depth()).unwrap();
-        assert_eq!(renderer.stats().visible, 1, "culled although {outermost} is in view");
-    }
-    let bounds = scene.instance_mut(id).unwrap().bounds();
-    for &point in expected {
-        assert!(bounds.contains(point), "{point} is outside {bounds:?}");
-    }
-}
-
 #[test]
 fn both_bounds_contain_every_posed_vertex() {
     let (gpu, rng) = (Gpu::new(), &mut Rng::with_seed(11));

@@ -2,29 +2,6 @@
 
 use crate::support::*;
 
-/// Asserts the positions and normals of the source vertices, on every path and with no GL.
-#[track_caller]
-pub fn assert_deforms_to(scene: &mut Scene, id: InstanceId, expected: &[Vec3], normals: &[Vec3]) {
-    let (gpu, model) = (Gpu::new(), scene.instance(id).unwrap().model().clone());
-    let mut results = Vec::from_iter(
-        paths()
-            .into_iter()
-            .map(|bones| gpu.minimal_renderer(on(bones)).unwrap().read_back(scene, id).unwrap()),
-    );
-    results.push(scene.instance_mut(id).unwrap().deformed().unwrap().to_vec());
-    for result in results {
-        let found = by_source(&model, &result, |result| &result.positions);
-        assert_eq!(found.len(), expected.len());
-        for (&found, &expected) in found.iter().zip(expected) {
-            assert_near(found, expected, 2e-3);
-        }
-        let found = by_source(&model, &result, |result| &result.normals);
-        for (vertex, &expected) in normals.iter().enumerate() {
-            assert_near(found[vertex], expected, 4e-3);
-        }
-    }
-}
-
 /// A triangle with the normal (1, 1, 0), whose every vertex has `weights` over joints at `poses`.
 fn skinned_triangle(poses: &[Transform], weights: &[f32]) -> Model {
     let mut builder = ModelBuilder::new();

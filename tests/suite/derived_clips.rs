@@ -84,7 +84,7 @@ fn an_additive_clip_counts_from_the_pose_that_was_chosen() -> Result<()> {
     let model = model.with_clip("lift", lift.clone())?;
     let copied = model.with_clip("lift", model.clip_builder("lift")?)?;
 
-    for model in [slider().with_clips_from(&model)?.0, copied, model] {
+    for model in [slider().with_retargeted_clips(&model)?, copied, model] {
         let (mut scene, id) = scene_at(&model, 1.0);
         let instance = scene.instance_mut(id)?.set_transform(at(0.0, -20.0, 0.0));
         instance.animation_layer(0).set_additive(true).set_weight(0.5).play("lift")?;

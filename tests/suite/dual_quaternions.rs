@@ -1,6 +1,5 @@
 //! Dual-quaternion skinning: its shape, its agreement between paths, and its bounds.
 
-use crate::culling::assert_conservative;
 use crate::support::*;
 use fastrand::Rng;
 

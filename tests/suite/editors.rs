@@ -24,11 +24,6 @@ fn build(mesh: PolygonMesh, faces: usize) -> Result<Model> {
     Ok(builder.build())
 }
 
-pub fn normals(model: &Model) -> Vec<Vec3> {
-    let (mut scene, id) = scene_of(model);
-    by_source(model, scene.instance_mut(id).unwrap().deformed().unwrap(), |result| &result.normals)
-}
-
 #[test]
 fn a_vertex_is_split_only_where_its_corners_differ() -> Result<()> {
     let (mut unwrapped, smooth) = (cube(1), build(cube(1), 6)?);
@@ -169,9 +164,9 @@ fn moved_vertices_and_added_shapes_keep_the_indices_and_turn_the_normals() -> Re
     let (shaped, slope) = (flat.with_morph_from("tilt", &tilted)?, [vec3(-1.0, 0.0, 1.0).normalize(); 4]);
     let (mut scene, id) = scene_of(&flat);
     scene.instance_mut(id)?.set_model(&moved)?;
-    crate::deformation::assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
+    assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
     scene.instance_mut(id)?.set_model(&shaped)?.set_morph_weight("tilt", 1.0)?;
-    crate::deformation::assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
+    assert_deforms_to(&mut scene, id, tilted.source_positions(0)?, &slope);
     assert_fails(
         flat.with_morph_from("box", &build(cube(0), 6)?),
         ErrorKind::Invalid,

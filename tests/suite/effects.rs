@@ -1,7 +1,5 @@
 //! Procedural effects and picking.
 
-use crate::host_shading::motion_pass;
-use crate::playback::Puppet;
 use crate::support::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 

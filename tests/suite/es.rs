@@ -6,22 +6,26 @@ use glow::HasContext;
 #[test]
 fn the_default_bone_storage_is_the_best_there_is_and_a_choice_that_is_lacking_fails() {
     let gpu = Gpu::es();
-    let least = gpu.minimal_renderer(on(BoneStorage::TextureBuffer)).unwrap();
+    let [least_best, newest_best] = if cfg!(feature = "uniform-fallback") {
+        [BoneStorage::Uniform; 2]
+    } else {
+        [BoneStorage::Texture, BoneStorage::TextureBuffer]
+    };
+    let least = gpu.minimal_renderer(Config::default()).unwrap();
     let capabilities = least.capabilities();
-    assert_eq!(least.config().bones, BoneStorage::Texture);
+    assert_eq!(least.config().bones, Some(least_best));
     assert!(capabilities.es && !capabilities.compute && !capabilities.srgb_switch);
     assert_eq!((capabilities.version, capabilities.texture_buffer_texels), ((3, 0), 0));
 
     let persistent = config(|config| config.upload = UploadMode::Persistent);
-    let mut exact = on(BoneStorage::TextureBuffer);
-    exact.exact_bones = true;
-    for lacking in [exact, skinning_once(SkinMethod::Compute), persistent] {
+
+    for lacking in [on(BoneStorage::TextureBuffer), skinning_once(SkinMethod::Compute), persistent] {
         assert_fails(gpu.minimal_renderer(lacking), ErrorKind::Unsupported, &["offers OpenGL ES 3.0"]);
     }
 
-    let newest = gpu.unrestricted_renderer(on(BoneStorage::TextureBuffer));
+    let newest = gpu.unrestricted_renderer(Config::default());
     assert_eq!(newest.capabilities().version, (3, 2));
-    assert!(matches!(newest.config().bones, BoneStorage::TextureBuffer));
+    assert_eq!(newest.config().bones, Some(newest_best));
 }
 
 #[test]
@@ -30,7 +34,7 @@ fn es_draws_what_the_desktop_draws() {
     let expected = Gpu::desktop().picture(Config::default(), &mut crowd(&model, 4));
 
     let gpu = Gpu::es();
-    let configs = [BoneStorage::TextureBuffer, BoneStorage::Uniform, BoneStorage::Cpu].map(on);
+    let configs = [Config::default(), on(BoneStorage::Uniform), on(BoneStorage::Cpu)];
     for mut config in configs.into_iter().chain([skinning_once(SkinMethod::Feedback)]) {
         config.gpu_timing = true;
         for mut renderer in [gpu.renderer(config.clone()), gpu.unrestricted_renderer(config)] {
@@ -73,7 +77,9 @@ void main() { color = vec4(0, 1, 0, 1); }";
         .with_file("prelude.glsl", "#ifdef GL_ES\n#extension GL_OES_no_such_thing : warn\n#endif");
     let expanded = renderer.capabilities().expand(&source).unwrap();
     let lines = Vec::from_iter(expanded.text().lines());
-    assert_eq!([lines[0], lines[3], lines[4]], ["#version 300 es", "#endif", "precision highp float;"]);
+    let line_of = |start: &str| lines.iter().position(|line| line.starts_with(start)).unwrap();
+    assert_eq!(line_of("#version 300 es"), 0);
+    assert_eq!(line_of("precision highp float;"), line_of("#extension") + 2);
 
     let mut pass = Pass::opaque();
     renderer.set_shader(&mut pass, &source).unwrap();

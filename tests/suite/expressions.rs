@@ -1,6 +1,5 @@
 //! Expressions, gaze by expressions, and speech.
 
-use crate::materials::{changed, four_colors};
 use crate::support::*;
 
 /// A square with a joint, and blend shapes that each move it by 1 along x.
@@ -50,8 +49,8 @@ fn a_clips_expression_is_drawn_and_not_culled_on_any_path() {
     assert_near(model.bounds().max, vec3(0.5, 0.5, 0.0), 1e-3);
 
     let mut clip = ClipBuilder::new();
-    clip.add_morph_weight(
-        model.expressions().next().unwrap().0,
+    clip.add_expression(
+        model.expressions().find("far").unwrap(),
         Interpolation::Linear,
         &[0.0, 1.0],
         &[0.0, 0.6],
@@ -178,12 +177,12 @@ fn faps_drive_arkits_shapes_however_they_are_spelled() {
 }
 
 #[test]
-fn faps_turn_the_head_of_an_avatar_that_faces_either_way() {
+fn faps_turn_the_head_of_an_avatar_of_either_version() {
     for (file, forward) in [(vrm::avatar(), Vec3::Z), (vrm::legacy_avatar(), Vec3::NEG_Z)] {
         let (mut scene, id) = scene_of(&file.load().unwrap().with_standard_face().unwrap());
         let instance =
             scene.instance_mut(id).unwrap().set_faps(Faps::default().set(48, 50_000.0).unwrap()).unwrap();
         let nodding = instance.joint_transform("head").unwrap().transform_vector3(forward);
-        assert_near(nodding, forward * 0.5f32.cos() - Vec3::Y * 0.5f32.sin(), 1e-4);
+        assert_near(nodding, Vec3::Z * 0.5f32.cos() - Vec3::Y * 0.5f32.sin(), 1e-4);
     }
 }

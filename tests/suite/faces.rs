@@ -1,19 +1,7 @@
 //! MPEG-4 feature points.
 
-use crate::deformation::assert_deforms_to;
+use crate::support::samples::*;
 use crate::support::*;
-
-const STRIP: [Vec3; 4] = [Vec3::ZERO, Vec3::X, vec3(0.0, 3.0, 0.0), vec3(-2.0, 0.0, 0.0)];
-
-pub fn strip() -> Model {
-    let (mut builder, mut mesh) = (ModelBuilder::new(), Mesh::new(STRIP.into(), vec![0, 1, 2, 0, 2, 3]));
-    mesh.normals = vec![Vec3::Z; 4];
-    for (name, vertex) in [("viseme_FF", 1), ("viseme_U", 2), ("anger", 3)] {
-        mesh.morphs.push(MorphTarget::new(builder.add_morph(name, 0.0).unwrap(), [(vertex, Vec3::Z)]));
-    }
-    add(&mut builder, "skin", Binding::Static, unlit(WHITE), mesh);
-    builder.build()
-}
 
 fn fdp(points: &str) -> Result<FaceDefinition> {
     let text = format!(
@@ -103,10 +91,6 @@ fn head_and_eyes_turn_through_joints() -> Result<()> {
         &["right eye"],
     );
     Ok(())
-}
-
-pub fn flags(set: &[usize]) -> String {
-    (1..=68).map(|fap| if set.contains(&fap) { "1 " } else { "0 " }).collect()
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! The shortcuts that far instances take, against exact posing.
 
-use crate::posing::reference_positions;
 use crate::support::dots::*;
 use crate::support::recipes::*;
 use crate::support::*;
@@ -63,7 +62,7 @@ fn fade_between_clips(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
 }
 
 fn aim_under_a_layer(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
-    instance.play(rng.usize(..CLIP_COUNT))?.set_look_at(rng.usize(..20), Vec3::Z, Vec3::ZERO, 1.0)?;
+    instance.play(rng.usize(..CLIP_COUNT))?.set_aim(rng.usize(..20), Vec3::Z, Vec3::ZERO, 1.0)?;
     instance.animation_layer(0).set_branch_mask(2, 1.0)?.play(rng.usize(..CLIP_COUNT))?;
     Ok(())
 }
@@ -220,8 +219,8 @@ fn a_far_instance_uploads_only_its_record_on_a_minimal_driver() -> Result<()> {
             instance.seek(0.0);
         }
         let expected = gpu.picture(Config::default(), &mut scene);
-        let mut renderer =
-            gpu.minimal_renderer(config(|config| (config.bones, config.depth_prepass) = (bones, true)))?;
+        let mut renderer = gpu
+            .minimal_renderer(config(|config| (config.bones, config.depth_prepass) = (Some(bones), true)))?;
         gpu.draw(&mut renderer, &mut scene, &view).assert_like(&expected);
         assert_eq!(renderer.stats().posed, 0);
         renderer.frame().draw(&mut scene, &view, &Pass::opaque())?;

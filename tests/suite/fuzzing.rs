@@ -2,18 +2,13 @@
 //!
 //! Each test tries a fixed series of seeds. With `RIGL_FUZZ_SECONDS` it goes on for that long.
 
-use crate::gltf::{draco_triangle, meshopt_triangle};
-use crate::gltf_extensions::{with_hidden_node, with_variants};
-use crate::load_limits::FIXED_BYTES;
-use crate::support::allocations::with_peak;
 use crate::support::gltf::*;
+use crate::support::loading::*;
+use crate::support::samples::*;
 use crate::support::*;
-use crate::{bvh, fbx, ktx2, x3d};
 use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
-
-const MEMORY_LIMIT: usize = 1 << 24;
 
 /// `try_mutant` returns whether its mutant loaded. Both outcomes must be common, or the readers are hardly reached.
 fn fuzz(try_mutant: impl Fn(&mut Rng) -> bool) {
@@ -28,94 +23,6 @@ fn fuzz(try_mutant: impl Fn(&mut Rng) -> bool) {
     }
     println!("{loaded} of {tried} mutants loaded");
     assert!((tried / 20..tried * 19 / 20).contains(&loaded));
-}
-
-fn loads_and_poses(name: &str, bytes: &[u8], resolve: impl FnMut(&str) -> std::io::Result<Vec<u8>>) -> bool {
-    let mut options = LoadOptions::default();
-    options.limits.decoded_bytes = MEMORY_LIMIT;
-    let (outcome, peak) = with_peak(|| Model::from_bytes(name, bytes, &options, resolve));
-    assert!(peak <= MEMORY_LIMIT + FIXED_BYTES, "{peak} bytes");
-    match outcome {
-        Ok(model) => assert_poses(&model),
-        Err(error) => return is_refused(name, &error),
-    }
-    true
-}
-
-fn assert_poses(model: &Model) {
-    let (mut scene, id) = if model.clips().is_empty() { scene_of(model) } else { scene_at(model, 0.5) };
-    let instance = scene.instance_mut(id).unwrap();
-    instance.set_springs(true);
-    if model.gaze().is_some() {
-        instance.set_gaze(Some(Vec3::ONE)).unwrap();
-    }
-    for (_, name) in model.expressions() {
-        instance.set_expression(name, 0.5).unwrap();
-    }
-    instance.deformed().unwrap();
-
-    scene.advance(0.04);
-    assert_eq!(scene.instance_mut(id).unwrap().deformed().unwrap().len(), model.batches().len());
-    scene.pick(Vec3::Z, Vec3::NEG_Z, u32::MAX).unwrap();
-}
-
-fn is_refused(name: &str, error: &Error) -> bool {
-    assert!(error.to_string().starts_with(name), "{error}");
-    false
-}
-
-/// Whatever loads must also pose; whatever fails must name the file. Returns whether it loaded.
-pub fn survives(name: &str, bytes: &[u8]) -> bool {
-    loads_and_poses(name, bytes, |_| Err(std::io::ErrorKind::NotFound.into()))
-}
-
-/// A file with most of what glTF can say.
-fn rich_gltf() -> Gltf {
-    let mut file = Gltf::skinned();
-    file.textured(&encoded_image(RED, 2, image::ImageFormat::Png));
-    file.attribute("NORMAL", &[Vec3::Z; 3]);
-    file.attribute("TEXCOORD_0", &[Vec2::ZERO, Vec2::X, Vec2::Y]);
-    file.attribute("COLOR_0", &[Vec4::ONE; 3]);
-    file.primitive()["indices"] = file.typed(&[0u16, 1, 2], 5123, "SCALAR", 3).into();
-    file.primitive()["mode"] = 4.into();
-
-    let indices = json!({"bufferView": file.view(&[1]), "componentType": 5121});
-    let sparse = json!({"count": 1, "indices": indices, "values": {"bufferView": 0, "byteOffset": 12}});
-    let offsets =
-        file.push("accessors", json!({"componentType": 5126, "type": "VEC3", "count": 3, "sparse": sparse}));
-    file.primitive()["targets"] = json!([{"POSITION": offsets, "NORMAL": 0}]);
-    file.json["meshes"][0]["weights"] = json!([0.5]);
-    file.json["meshes"][0]["extras"] = json!({"targetNames": ["smile"]});
-    file.json["skins"][0]["inverseBindMatrices"] = file.floats(&[Mat4::IDENTITY; 2]).into();
-
-    let map = json!({"index": 0, "texCoord": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 2]}}});
-    let older = json!({"diffuseTexture": map, "specularGlossinessTexture": map, "glossinessFactor": 0.5});
-    file.json["materials"][0] = json!({
-        "normalTexture": map, "alphaMode": "MASK", "alphaCutoff": 0.5, "emissiveFactor": [1, 0, 0],
-        "extensions": {"KHR_materials_pbrSpecularGlossiness": older},
-    });
-
-    let copies = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0, "ROTATION": 2}}});
-    let forest = file
-        .push("nodes", json!({"mesh": 0, "matrix": Mat4::IDENTITY.to_cols_array(), "extensions": copies}));
-    file.json["nodes"][2] = json!({"children": [forest], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]});
-
-    let turns = file.floats(&[Quat::from_rotation_x(1.0); 6]);
-    let samplers =
-        json!([{"input": 3, "output": turns, "interpolation": "CUBICSPLINE"}, {"input": 3, "output": 3}]);
-    let channels = json!([
-        {"sampler": 0, "target": {"node": 2, "path": "rotation"}},
-        {"sampler": 1, "target": {"node": 0, "path": "weights"}},
-    ]);
-    file.json["animations"]
-        .as_array_mut()
-        .unwrap()
-        .insert(0, json!({"samplers": samplers, "channels": channels}));
-    file
-}
-
-pub fn gltf_samples() -> [Gltf; 5] {
-    [rich_gltf(), meshopt_triangle(), draco_triangle(), with_variants(), with_hidden_node()]
 }
 
 /// Some value within `value`, most often a leaf.
@@ -264,7 +171,7 @@ fn obj_mutants() {
         map_Bump -bm 2 a.bmp\nnewmtl b\nKe 1 1 1\nTr 0.2\nmap_Pr a.dds\nmap_Pm C:/maps/a.png\n";
     let formats = [image::ImageFormat::Tga, image::ImageFormat::Png, image::ImageFormat::Bmp];
     let [tga, png, bmp] = formats.map(|format| encoded_image(BLUE, 3, format));
-    let dds = crate::obj::dds(image::RgbaImage::new(8, 8));
+    let dds = dds(image::RgbaImage::new(8, 8));
     fuzz(|rng| {
         loads_and_poses("mutant.obj", &mutate_text(OBJ, rng), |name| {
             let mut image = match name {
@@ -291,7 +198,7 @@ const FDP: &str = "<xfdp>\n<fapu ENS0='5' ES0='2' IRISD0='1' MNS0='10' MW0='20'/
 
 #[test]
 fn fdp_mutants() {
-    let head = crate::faces::strip();
+    let head = strip();
     fuzz(|rng| match FaceDefinition::from_bytes("mutant.fdp", &mutate_text(FDP, rng)) {
         Ok(definition) => head.with_face(&definition).inspect(assert_poses).is_ok(),
         Err(error) => is_refused("mutant.fdp", &error),
@@ -300,8 +207,8 @@ fn fdp_mutants() {
 
 #[test]
 fn fap_mutants() -> Result<()> {
-    let face = crate::faces::strip().with_face(&FaceDefinition::from_bytes("a.fdp", FDP.as_bytes())?)?;
-    let flags = crate::faces::flags;
+    let face = strip().with_face(&FaceDefinition::from_bytes("a.fdp", FDP.as_bytes())?)?;
+    let flags = flags;
     let text = format!(
         "# talk\n2.1 a 25 2\n{}\n0 1 2 30 0\n3 20 1 40 0 0\n55\n{}\n1 -7\n900\n",
         flags(&[1, 2, 3]),
@@ -316,7 +223,7 @@ fn fap_mutants() -> Result<()> {
 
 #[test]
 fn bvh_mutants() {
-    fuzz(|rng| survives("mutant.bvh", &mutate_text(bvh::BVH, rng)));
+    fuzz(|rng| survives("mutant.bvh", &mutate_text(BVH, rng)));
 }
 
 #[test]
@@ -327,19 +234,19 @@ fn vrml_mutants() {
         coord Coordinate { point [ 0 0 0 1 1 1 ] } color Color { color [ 1 0 0 0 1 0 ] } } } }
         Shape { geometry TriangleStripSet { stripCount [ 3 ] coord Coordinate { point [ 0 0 0 1 0 0 0 1 0 ] }
         normal Normal { vector [ 0 0 1 0 0 1 0 0 1 ] } texCoord TextureCoordinate { point [ 0 0 1 0 0 1 ] } } }";
-    fuzz(|rng| survives("mutant.wrl", &mutate_text(&format!("{}{MORE}", x3d::VRML), rng)));
+    fuzz(|rng| survives("mutant.wrl", &mutate_text(&format!("{}{MORE}", VRML), rng)));
 }
 
 #[test]
 fn x3d_mutants() {
-    fuzz(|rng| survives("mutant.x3d", &mutate_text(rng.choice([x3d::X3D, x3d::BODY]).unwrap(), rng)));
+    fuzz(|rng| survives("mutant.x3d", &mutate_text(rng.choice([X3D, BODY]).unwrap(), rng)));
 }
 
 #[test]
 fn head_mutants() {
-    let mesh = String::from_utf8(x3d::head_mesh(1.0)).unwrap();
+    let mesh = String::from_utf8(head_mesh(1.0)).unwrap();
     fuzz(|rng| {
-        let head = if rng.bool() { mutate_text(x3d::HEAD, rng) } else { x3d::HEAD.into() };
+        let head = if rng.bool() { mutate_text(HEAD, rng) } else { HEAD.into() };
         loads_and_poses("mutant.fdp", &head, |_| {
             Ok(if rng.u8(..4) == 0 { mutate_text(&mesh, rng) } else { mesh.clone().into() })
         })
@@ -357,11 +264,11 @@ fn fbx_mutants() {
 #[test]
 fn ktx2_mutants() {
     fuzz(|rng| {
-        let mut image = ktx2::uastc(8, &[RED, GREEN]);
+        let mut image = uastc(8, &[RED, GREEN]);
         for _ in 0..rng.usize(1..4) {
             mutate_binary(&mut image, rng);
         }
-        ktx2::textured_with(&image, 8.0).load().is_ok_and(|model| model.warnings().is_empty())
+        textured_with(&image, 8.0).load().is_ok_and(|model| model.warnings().is_empty())
     });
 }
 

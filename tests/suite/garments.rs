@@ -116,9 +116,9 @@ fn exports() -> [Export; 7] {
 fn a_garment_moves_as_its_wearer_does_whatever_its_names_units_axes_and_rest_pose() -> Result<()> {
     let wearer = Export { rename: |name| format!("Armature|{name}"), ..PLAIN }.build(WHITE);
     for (number, export) in exports().into_iter().enumerate() {
-        let (dressed, unmatched) = wearer.with_garment("coat", &export.build(RED))?;
+        let dressed = wearer.with_garment("coat", &export.build(RED))?;
         assert!(
-            unmatched.is_empty() && dressed.joints().len() == 7 && dressed.morphs().len() == 1,
+            dressed.warnings().is_empty() && dressed.joints().len() == 7 && dressed.morphs().len() == 1,
             "export {number}"
         );
 
@@ -141,9 +141,8 @@ fn joints_that_only_the_garment_has_are_kept_and_reported() -> Result<()> {
     let expected = positions(&mut scene, id);
     for export in exports() {
         let wearer = PLAIN.build(WHITE);
-        let (dressed, unmatched) =
-            wearer.with_garment("cape", &Export { has_cape: true, ..export }.build(RED))?;
-        assert_eq!(unmatched, [(export.rename)("Cape")]);
+        let dressed = wearer.with_garment("cape", &Export { has_cape: true, ..export }.build(RED))?;
+        assert_warns(&dressed, &[&format!("{:?}", (export.rename)("Cape"))]);
 
         // An instance that is playing can change into it.
         let (mut scene, id) = scene_at(&wearer, 0.7);
@@ -169,7 +168,7 @@ fn garments_add_nothing_to_the_pose_or_the_upload_and_instances_choose_theirs() 
     let bare = PLAIN.build(WHITE);
     let mut dressed = bare.clone();
     for (name, export, color) in [("red", 1, RED), ("green", 2, GREEN), ("blue", 3, BLUE)] {
-        dressed = dressed.with_garment(name, &exports()[export].build(color))?.0;
+        dressed = dressed.with_garment(name, &exports()[export].build(color))?;
     }
     let [bare_stats, dressed_stats] = [&bare, &dressed].map(|model| {
         let mut renderer = gpu.renderer(on(BoneStorage::TextureBuffer));
@@ -219,7 +218,7 @@ fn a_garment_follows_its_wearers_levels_of_detail() -> Result<()> {
         add(&mut builder, "", Binding::Joint(root), unlit(WHITE), mesh);
         builder.build()
     };
-    let (mut scene, _) = scene_of(&ball(2.0).with_garment("shell", &ball(3.0))?.0);
+    let (mut scene, _) = scene_of(&ball(2.0).with_garment("shell", &ball(3.0))?);
     let mut renderer = gpu.renderer(Config::default());
     let full = (gpu.draw(&mut renderer, &mut scene, &front()).covered(), renderer.stats().triangles);
     let mut view = front();
@@ -301,16 +300,37 @@ fn a_hidden_instance_takes_all_that_it_carries_with_it() -> Result<()> {
 #[test]
 fn a_later_garment_is_matched_against_the_body_alone_and_shares_joints_that_are_alike() -> Result<()> {
     let caped = Export { rename: |name| format!("rig:{name}"), has_cape: true, ..PLAIN };
-    let (dressed, _) = PLAIN.build(WHITE).with_garment("first", &caped.build(RED))?;
-    let (dressed, unmatched) = dressed.with_garment("second", &caped.build(BLUE))?;
-    assert_eq!((unmatched, dressed.joints().len()), (vec!["rig:Cape".to_owned()], 8));
+    let dressed = PLAIN.build(WHITE).with_garment("first", &caped.build(RED))?;
+    let dressed = dressed.with_garment("second", &caped.build(BLUE))?;
+    assert_eq!(dressed.joints().len(), 8);
+    assert!(dressed.warnings()[1].to_string().contains("\"rig:Cape\""));
 
     let mut builder = ModelBuilder::new();
     let chest = builder.add_joint("rig:Chest", None, Transform::from_translation(JOINTS[1].2))?;
     let cape = builder.add_joint("rig:Cape", Some(chest), Transform::from_translation(Vec3::NEG_Y))?;
     add(&mut builder, "", Binding::Joint(cape), unlit(RED), quad(Vec3::ZERO, 0.1));
-    let (dressed, _) = dressed.with_garment("long", &builder.build())?;
+    let dressed = dressed.with_garment("long", &builder.build())?;
     assert_eq!(dressed.joints().len(), 9);
     assert_near(dressed.rest_pose().joints[8].translation, Vec3::NEG_Y, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn opacity_reaches_what_an_instance_carries() -> Result<()> {
+    let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&arm()));
+    let sword = scene.spawn(&slider(), at(0.0, 2.0, 0.0));
+    scene.attach(sword, id, "hand")?;
+    let gem = scene.spawn(&slider(), at(-2.0, 0.0, 0.0));
+    scene.attach(gem, sword, "root")?;
+
+    let mut covered_at = |opacity: f32| {
+        scene.instance_mut(id).unwrap().set_opacity(opacity);
+        gpu.picture(Config::default(), &mut scene).covered()
+    };
+    assert_eq!([covered_at(1.0), covered_at(0.0), covered_at(1.0)], [3 * 64, 0, 3 * 64]);
+
+    scene.instance_mut(id)?.set_opacity(0.0);
+    scene.detach(sword)?;
+    assert_eq!(gpu.picture(Config::default(), &mut scene).covered(), 2 * 64);
     Ok(())
 }

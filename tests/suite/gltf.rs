@@ -1,9 +1,9 @@
 //! glTF files as exporters write them.
 
-use crate::deformation::assert_deforms_to;
 use crate::support::gltf::*;
+use crate::support::samples::*;
 use crate::support::*;
-use base64::Engine;
+
 use image::ImageFormat;
 
 const LIFTED: [Vec3; 3] = [Vec3::ZERO, vec3(1.0, 1.0, 0.0), vec3(0.0, 3.0, 0.0)];
@@ -124,40 +124,9 @@ fn sparse_targets_have_names_and_default_weights() {
     assert_eq!(file.positions(None)[1], vec3(1.0, 0.0, 0.5));
 }
 
-pub fn meshopt_triangle() -> Gltf {
-    let (mut file, mut encoded) = (Gltf::triangle(), vec![0; 1000]);
-    let length = optimesh::vertexcodec::encode_vertex_buffer(
-        &mut encoded,
-        bytemuck::cast_slice(&TRIANGLE.map(|c| c * 2.0)),
-        3,
-        12,
-    );
-    let view = file.view(&encoded[..length]);
-    let mut compressed = file.json["bufferViews"][view].clone();
-    (compressed["byteStride"], compressed["count"], compressed["mode"]) =
-        (12.into(), 3.into(), "ATTRIBUTES".into());
-    let fallback = file.push("buffers", json!({"byteLength": 36}));
-    file.json["bufferViews"][0] =
-        json!({"buffer": fallback, "byteLength": 36, "extensions": {"EXT_meshopt_compression": compressed}});
-    file
-}
-
 #[test]
 fn meshopt_views_are_decoded() {
     assert_eq!(meshopt_triangle().positions(None), TRIANGLE.map(|corner| corner * 2.0));
-}
-
-pub fn draco_triangle() -> Gltf {
-    /// `TRIANGLE`, from the encoder of draco-core 2.3 with its default options.
-    const ENCODED: &str =
-        "RFJBQ08CAgEBAAAAAwEAAQAAAQf/AREB/wAAAQAJAwAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/AAAAAAAAAAAAAAAAAAAAAA==";
-
-    let mut file = Gltf::triangle();
-    file.json["accessors"][0].as_object_mut().unwrap().remove("bufferView");
-    let view = file.view(&base64::prelude::BASE64_STANDARD.decode(ENCODED).unwrap());
-    file.primitive()["extensions"] =
-        json!({"KHR_draco_mesh_compression": {"bufferView": view, "attributes": {"POSITION": 0}}});
-    file
 }
 
 #[test]

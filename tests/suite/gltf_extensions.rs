@@ -1,48 +1,11 @@
 //! Material variants, node visibility and animation pointers.
 
 use crate::support::gltf::*;
+use crate::support::samples::*;
 use crate::support::*;
-
-/// Two nodes, at x = 0 and x = -2, each with a white triangle of its own mesh.
-fn two_triangles() -> Gltf {
-    let mut file = Gltf::triangle();
-    let plain = |color: [u8; 3]| {
-        let [red, green, blue] = color.map(|channel| channel / 255);
-        json!({"pbrMetallicRoughness": {"baseColorFactor": [red, green, blue, 1]}, "extensions": {"KHR_materials_unlit": {}}})
-    };
-    file.json["materials"] = json!([plain(WHITE), plain(RED), plain(BLUE)]);
-    file.primitive()["material"] = 0.into();
-    file.push("meshes", file.json["meshes"][0].clone());
-    file.push("nodes", json!({"mesh": 1, "translation": [-2, 0, 0]}));
-    file.json["scenes"][0]["nodes"] = json!([0, 1]);
-    file
-}
 
 fn colors(picture: Picture) -> [[u8; 3]; 2] {
     [picture.at(0.3, 0.3), picture.at(-1.7, 0.3)]
-}
-
-/// Adds a channel whose keys are at 0 and 1 second.
-fn point_at(file: &mut Gltf, pointer: &str, output: usize) {
-    let input = file.floats(&[0f32, 1.0]);
-    let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
-    let sampler = json!({"input": input, "output": output});
-    file.push("animations", json!({"samplers": [sampler], "channels": [{"sampler": 0, "target": target}]}));
-}
-
-pub fn with_variants() -> Gltf {
-    let mut file = two_triangles();
-    file.json["extensions"] =
-        json!({"KHR_materials_variants": {"variants": [{"name": "day"}, {"name": "night"}]}});
-    for (mesh, mappings) in
-        [json!([{"material": 1, "variants": [0]}]), json!([{"material": 2, "variants": [0, 1]}])]
-            .into_iter()
-            .enumerate()
-    {
-        file.json["meshes"][mesh]["primitives"][0]["extensions"] =
-            json!({"KHR_materials_variants": {"mappings": mappings}});
-    }
-    file
 }
 
 #[test]
@@ -56,18 +19,6 @@ fn a_variant_changes_each_primitive_as_it_is_mapped() -> Result<()> {
     assert_eq!(colors(gpu.portrait(&day.with_material_variant("night")?)), [WHITE, BLUE]);
     assert_fails(model.with_material_variant("dusk"), ErrorKind::NotFound, &["dusk", "night"]);
     Ok(())
-}
-
-/// The second triangle hangs from a hidden node, which the clip shows after a second.
-pub fn with_hidden_node() -> Gltf {
-    let mut file = two_triangles();
-    let hidden = json!({"KHR_node_visibility": {"visible": false}});
-    file.push("nodes", json!({"name": "hat", "children": [1], "extensions": hidden}));
-    file.json["scenes"][0]["nodes"] = json!([0, 2]);
-    file.json["extensionsRequired"] = json!(["KHR_node_visibility", "KHR_animation_pointer"]);
-    let flags = file.typed(&[0u8, 255], 5121, "SCALAR", 2);
-    point_at(&mut file, "/nodes/2/extensions/KHR_node_visibility/visible", flags);
-    file
 }
 
 #[test]
@@ -90,8 +41,11 @@ fn a_hidden_node_hides_all_below_it_until_a_clip_or_the_host_shows_it() -> Resul
 
     let (mut scene, id) = scene_of(&model);
     assert_eq!(colors(gpu.portrait(&scene.instance_mut(id)?.freeze(full_detail())?)), [WHITE, BLACK]);
-    scene.instance_mut(id)?.set_morph_weight("hat.visible", 1.0)?;
+    scene.instance_mut(id)?.set_joint_visible("hat", Some(true))?;
     assert_eq!(colors(gpu.picture(Config::default(), &mut scene)), [WHITE, WHITE]);
+    scene.instance_mut(id)?.set_joint_visible("hat", None)?;
+    assert_eq!(colors(gpu.picture(Config::default(), &mut scene)), [WHITE, BLACK]);
+    assert!(model.morphs().is_empty());
     Ok(())
 }
 

@@ -53,12 +53,11 @@ fn a_look_at_never_rolls_the_head_and_keeps_its_limits() -> Result<()> {
         instance.set_transform(Mat4::from_scale(vec3(rng.choice([1.0, -1.0]).unwrap(), 1.0, 1.0)));
 
         let (yaw, pitch) = ((rng.f32() - 0.5) * 5.4, (rng.f32() - 0.5) * 2.4);
-        let head =
-            instance.set_look_at_with(3, look, direction(yaw, pitch) * 1e4, 1.0)?.joint_transform(3)?;
+        let head = instance.set_look_at(3, look, direction(yaw, pitch) * 1e4, 1.0)?.joint_transform(3)?;
         let (yaw, pitch) =
             (yaw.clamp(-look.max_yaw, look.max_yaw), pitch.clamp(-look.max_pitch, look.max_pitch));
-        assert_near(head.transform_vector3(look.forward), direction(yaw, pitch), 2e-3);
-        assert_near(head.transform_vector3(look.up), direction(yaw, pitch + FRAC_PI_2), 3e-3);
+        assert_near(head.transform_vector3(look.axes.unwrap()[0]), direction(yaw, pitch), 2e-3);
+        assert_near(head.transform_vector3(look.axes.unwrap()[1]), direction(yaw, pitch + FRAC_PI_2), 3e-3);
     }
     Ok(())
 }
@@ -67,10 +66,10 @@ fn a_look_at_never_rolls_the_head_and_keeps_its_limits() -> Result<()> {
 fn a_chain_shares_the_turn_and_a_target_that_passes_behind_makes_no_jump() -> Result<()> {
     let (mut scene, id) = column(4, &mut Rng::with_seed(2));
     let instance = scene.instance_mut(id)?;
-    let ahead = [0, 1, 2, 3].map(|joint| facing_ahead(instance, joint).forward);
+    let ahead = [0, 1, 2, 3].map(|joint| facing_ahead(instance, joint).axes.unwrap()[0]);
     let mut look = facing_ahead(instance, 3);
     (look.chain_length, look.max_yaw) = (3, 1.2);
-    instance.set_look_at_with(3, look, Vec3::Y * 3.0 + direction(0.9, 0.0), 1.0)?;
+    instance.set_look_at(3, look, Vec3::Y * 3.0 + direction(0.9, 0.0), 1.0)?;
     for (joint, yaw) in [0.0, 0.3, 0.6, 0.9].into_iter().enumerate() {
         assert_near(
             instance.joint_transform(joint)?.transform_vector3(ahead[joint]),
@@ -81,13 +80,13 @@ fn a_chain_shares_the_turn_and_a_target_that_passes_behind_makes_no_jump() -> Re
 
     let mut last = Vec3::Z;
     for step in 0..=628 {
-        instance.set_look_at_with(3, look, Vec3::Y * 3.0 + direction(step as f32 / 100.0, 0.0), 1.0)?;
-        let forward = instance.joint_transform(3)?.transform_vector3(look.forward);
+        instance.set_look_at(3, look, Vec3::Y * 3.0 + direction(step as f32 / 100.0, 0.0), 1.0)?;
+        let forward = instance.joint_transform(3)?.transform_vector3(look.axes.unwrap()[0]);
         assert!(forward.distance(last) < 0.04, "step {step}");
         last = forward;
     }
     look.chain_length = 5;
-    assert_fails(instance.set_look_at_with(3, look, Vec3::ZERO, 1.0), ErrorKind::Invalid, &["1 to 4"]);
+    assert_fails(instance.set_look_at(3, look, Vec3::ZERO, 1.0), ErrorKind::Invalid, &["1 to 4"]);
     Ok(())
 }
 
@@ -102,7 +101,7 @@ fn a_limb_turns_its_end_and_softens_near_full_reach() -> Result<()> {
     // The last 0.2 of the limb's 2 are soft.
     for (distance, reach) in [(1.0, 1.0), (1.8, 1.8), (2.0, 2.0 - 0.2 / 1f32.exp()), (9.0, 2.0)] {
         let end = instance
-            .set_two_bone_ik_with([0, 1, 2], options, Vec3::X * distance, Vec3::Z, 1.0)?
+            .set_two_bone_ik([0, 1, 2], options, Vec3::X * distance, Vec3::Z, 1.0)?
             .joint_transform(2)?;
         assert!(
             end.abs_diff_eq(
@@ -141,7 +140,9 @@ fn all_joints_are_read_at_once_before_and_after_ik() -> Result<()> {
     let instance = scene.instance_mut(id)?.set_transform(random_transform(rng, 2.0).to_mat4());
     let [mut animated, mut before, mut after] = [const { Vec::new() }; 3];
     instance.model_pose(&mut animated);
-    instance.set_two_bone_ik([0, 1, 2], Vec3::ONE, Vec3::Z, 1.0)?.model_pose(&mut after);
+    instance
+        .set_two_bone_ik([0, 1, 2], TwoBoneIk::default(), Vec3::ONE, Vec3::Z, 1.0)?
+        .model_pose(&mut after);
     instance.model_pose_before_ik(&mut before);
 
     assert!(!after[2].abs_diff_eq(before[2], 0.01));
@@ -159,7 +160,7 @@ fn a_hosts_pose_is_reached_at_full_weight_and_shrinks_no_bone_on_the_way() -> Re
     let instance = scene.instance_mut(id)?;
     let mut ragdoll = Vec::new();
     instance.set_chain_ik(0, 4, vec3(2.0, -1.0, 1.0), 1.0)?.model_pose(&mut ragdoll);
-    instance.clear_joint(4)?.set_look_at(3, Vec3::X, Vec3::Z * 9.0, 1.0)?;
+    instance.clear_joint(4)?.set_aim(3, Vec3::X, Vec3::Z * 9.0, 1.0)?;
 
     instance.blend_model_pose(&ragdoll, &[], 0.5)?;
     for joint in 1..5 {

@@ -3,41 +3,6 @@
 use crate::support::*;
 use glow::HasContext;
 
-pub fn shader(declarations: &str, color: &str) -> ShaderSource {
-    ShaderSource::new(
-        "host.frag",
-        &format!(
-            "#include \"rigl/surface.glsl\"\n{declarations}\nout vec4 color;\nvoid main() {{ color = {color}; }}"
-        ),
-    )
-}
-
-pub fn pass_of(renderer: &mut Renderer, source: &ShaderSource) -> Pass {
-    let mut pass = Pass::opaque();
-    renderer.set_shader(&mut pass, source).unwrap();
-    pass
-}
-
-pub fn host_texture(gpu: &Gpu, color: [u8; 3]) -> u32 {
-    unsafe {
-        let texture = gpu.gl.create_texture().unwrap();
-        gpu.gl.bind_texture(glow::TEXTURE_2D, Some(texture));
-        let pixel = glow::PixelUnpackData::Slice(Some(&color));
-        gpu.gl.tex_image_2d(
-            glow::TEXTURE_2D,
-            0,
-            glow::RGB8 as i32,
-            1,
-            1,
-            0,
-            glow::RGB,
-            glow::UNSIGNED_BYTE,
-            pixel,
-        );
-        texture.0.get()
-    }
-}
-
 #[test]
 fn a_host_shader_has_its_includes_defines_uniforms_and_textures_on_static_and_rigged_meshes() {
     let gpu = Gpu::new();
@@ -163,17 +128,9 @@ fn a_replaced_material_may_use_the_hosts_texture_and_shares_the_meshes() {
     assert_eq!((picture.at(0.0, 0.0), picture.at(2.0, 0.0), renderer.model_bytes()), (WHITE, GREEN, bytes));
     assert_fails(
         scene.instance_mut(id).unwrap().set_model(&Soup::SMALL.build(1)),
-        ErrorKind::Invalid,
-        &["other joints"],
+        ErrorKind::NotFound,
+        &["no clip \"move\", which is playing"],
     );
-}
-
-/// Shows motion as 100 plus ten for each unit of the front view.
-pub fn motion_pass(renderer: &mut Renderer) -> Pass {
-    pass_of(
-        renderer,
-        &shader("#include \"rigl/motion.glsl\"", "vec4(100.0 + 80.0 * rigl_motion(), 0, 255) / 255.0"),
-    )
 }
 
 #[test]

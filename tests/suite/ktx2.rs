@@ -1,47 +1,8 @@
 //! KTX2 textures.
 
 use crate::support::gltf::*;
+use crate::support::samples::*;
 use crate::support::*;
-
-/// UASTC's block of one colour: mode 8, and then a byte for each channel.
-fn solid_block([red, green, blue]: [u8; 3]) -> [u8; 16] {
-    (0x17 | u128::from(u32::from_le_bytes([red, green, blue, 255])) << 5).to_le_bytes()
-}
-
-/// A square UASTC image, with a mip level for each colour.
-pub fn uastc(side: u32, colors: &[[u8; 3]]) -> Vec<u8> {
-    const DESCRIPTOR: [u32; 11] =
-        [44, 0, 2 | 40 << 16, 166 | 1 << 8 | 2 << 16, 0x0303, 16, 0, 127 << 16, 0, 0, u32::MAX];
-    let level_count = colors.len() as u32;
-    let descriptor_start = 80 + 24 * level_count;
-    let header = [0, 1, side, side, 0, 0, 1, level_count, 0, descriptor_start, 44, 0, 0, 0, 0, 0, 0];
-
-    let mut index: Vec<u64> = Vec::new();
-    let mut levels = Vec::new();
-    for (level, &color) in colors.iter().enumerate() {
-        let blocks = solid_block(color).repeat((side >> level).div_ceil(4).pow(2) as usize);
-        index.extend([
-            u64::from(descriptor_start + 44) + levels.len() as u64,
-            blocks.len() as u64,
-            blocks.len() as u64,
-        ]);
-        levels.extend(blocks);
-    }
-    let words = bytemuck::cast_slice;
-    [b"\xabKTX 20\xbb\r\n\x1a\n", words(&header), bytemuck::cast_slice(&index), words(&DESCRIPTOR), &levels]
-        .concat()
-}
-
-/// A triangle that covers the middle of the view, and on which the image repeats once in `period` pixels.
-pub fn textured_with(image: &[u8], period: f32) -> Gltf {
-    let mut file = Gltf::triangle();
-    file.attribute("POSITION", &TRIANGLE.map(|corner| corner * 8.0 - vec3(2.0, 2.0, 0.0)));
-    file.attribute("TEXCOORD_0", &TRIANGLE.map(|corner| corner.truncate() * 64.0 / period));
-    file.textured(image);
-    file.json["textures"] = json!([{"extensions": {"KHR_texture_basisu": {"source": 0}}}]);
-    file.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
-    file
-}
 
 #[test]
 fn the_files_own_mip_levels_are_sampled_whether_or_not_the_driver_takes_blocks() -> Result<()> {

@@ -57,7 +57,9 @@ fn gl_33_functions_and_limits_are_enough() {
     for bones in paths() {
         for upload in [UploadMode::Ring, UploadMode::Orphan, UploadMode::SubData] {
             let mut renderer = gpu
-                .minimal_renderer(config(|c| (c.bones, c.upload, c.depth_prepass) = (bones, upload, true)))
+                .minimal_renderer(config(|c| {
+                    (c.bones, c.upload, c.depth_prepass) = (Some(bones), upload, true);
+                }))
                 .unwrap();
             assert_draws_beyond_the_texture_buffer(&gpu, &mut renderer);
             assert!(bones != BoneStorage::TextureBuffer || renderer.stats().draw_calls == 4);

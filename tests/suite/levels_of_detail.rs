@@ -136,7 +136,7 @@ fn a_far_crowd_keeps_its_coverage_and_colour() {
         });
         let (ratios, config) = (far / full, renderer.config());
         assert!(ratios.truncate().abs_diff_eq(Vec2::ONE, 0.08), "{far} against {full} with {config:?}");
-        let is_cached = config.skin_once || config.bones == BoneStorage::Cpu;
+        let is_cached = config.skin_once || config.bones == Some(BoneStorage::Cpu);
         assert!(is_cached || ratios.z < 0.1, "{far} against {full} with {config:?}");
     }
 }

@@ -70,7 +70,7 @@ fn ten_thousand_cycles_leave_no_object_and_no_memory() {
 fn replaced_shaders_are_freed() {
     let gpu = Gpu::new();
     let mut renderer = gpu.renderer(Config::default());
-    let pass = crate::host_shading::motion_pass(&mut renderer);
+    let pass = motion_pass(&mut renderer);
     assert_eq!(live_objects(&gpu)[3], 2);
     drop(pass);
     drop(renderer.frame());
@@ -137,7 +137,7 @@ fn a_new_renderer_draws_the_same_scene_after_a_lost_context() {
 fn two_renderers_share_a_scene_with_their_frames_interleaved() {
     let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 0.0));
     let mut renderers = [BoneStorage::TextureBuffer, BoneStorage::Cpu].map(|bones| gpu.renderer(on(bones)));
-    let pass = crate::host_shading::motion_pass(&mut renderers[0]);
+    let pass = motion_pass(&mut renderers[0]);
     scene.set_motion_history(true);
     for step in 1..4 {
         scene.advance(1.0);

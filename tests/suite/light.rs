@@ -1,6 +1,5 @@
 //! Environments, spot lights, material layers and tone mapping, against the formulas of their specifications.
 
-use crate::materials::{changed, image};
 use crate::support::gltf::*;
 use crate::support::*;
 use glow::HasContext;
@@ -30,7 +29,7 @@ impl Bench {
 fn darkness() -> Lighting {
     let mut lighting = Lighting::default();
     (lighting.sun, lighting.sky, lighting.ground) = Default::default();
-    lighting.material_layers = true;
+
     lighting
 }
 
@@ -175,14 +174,10 @@ fn sheen_has_the_charlie_distribution() {
     let expected = vec3(1.0, 0.5, 0.0) * 0.5 * PI * distribution * visibility * light.z;
     assert!(expected.x > 0.1);
     assert_near(bench.shade(&material, turn * Vec3::Z, &sunlight(turn * light)), expected, 0.01);
-
-    let mut without_layers = sunlight(turn * light);
-    without_layers.material_layers = false;
-    assert_near(bench.shade(&material, turn * Vec3::Z, &without_layers), Vec3::ZERO, 0.005);
 }
 
 #[test]
-fn gltf_material_layers_are_read_without_warnings() {
+fn gltf_material_lobes_are_read_without_warnings() {
     let mut file = Gltf::triangle();
     file.primitive()["material"] = 0.into();
     let extensions = json!({

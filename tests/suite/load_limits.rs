@@ -2,10 +2,9 @@
 
 use crate::support::allocations::with_peak;
 use crate::support::gltf::*;
+use crate::support::loading::*;
+use crate::support::samples::*;
 use crate::support::*;
-
-/// What a load takes before it has anything to count.
-pub const FIXED_BYTES: usize = 200 << 10;
 
 fn load_within(name: &str, bytes: &[u8], limit: usize) -> Result<Model> {
     let mut options = LoadOptions::default();
@@ -33,10 +32,6 @@ fn assert_bounded(name: &str, bytes: &[u8]) {
 
 #[test]
 fn text_formats_stay_within_the_limit() {
-    use crate::{
-        bvh::BVH,
-        x3d::{VRML, X3D},
-    };
     assert_bounded(
         "long.bvh",
         format!("{BVH}{}", "1 2 3 9 0 0 0 7 0\n1 2 4 0 9 0 0 0 7\n".repeat(4000)).as_bytes(),

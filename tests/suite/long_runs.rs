@@ -38,7 +38,7 @@ fn an_imported_clip_moves_every_blend_shape_of_a_name() -> Result<()> {
         mesh.morphs.push(MorphTarget::new(morph, (0..4).map(|vertex| (vertex, Vec3::X * 2.0))));
         add(&mut builder, "", Binding::Static, unlit(WHITE), mesh);
     }
-    let (mut scene, id) = scene_at(&builder.build().with_clips_from(&recording.build())?.0, 0.5);
+    let (mut scene, id) = scene_at(&builder.build().with_retargeted_clips(&recording.build())?, 0.5);
     let picture = Gpu::new().picture(Config::default(), &mut scene);
     assert_eq!([picture.at(2.0, 2.0), picture.at(2.0, -2.0)], [WHITE; 2]);
     assert_eq!(scene.instance_mut(id)?.pose().morph_weights, [1.0, 0.0, 1.0]);
@@ -160,7 +160,7 @@ fn derived_models_share_what_they_did_not_change() -> Result<()> {
     let mut allocations = Vec::new();
     for _ in 0..30 {
         let before = ALLOCATIONS.get();
-        all = all.with_clips_from(&model)?.0;
+        all = all.with_retargeted_clips(&model)?;
         allocations.push(ALLOCATIONS.get() - before);
     }
     assert!(allocations[29] < 2 * allocations[0], "{allocations:?}");
@@ -238,8 +238,16 @@ fn make_extreme_call(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
         7 => _ = instance.set_joint(joint, extreme_transform(rng))?,
         8 => _ = instance.set_joint_offset(joint, extreme_transform(rng))?,
         9 => _ = instance.set_morph_weight(clip, value)?,
-        10 => _ = instance.set_look_at(joint, vector, extreme_vector(rng), value)?,
-        11 => _ = instance.set_two_bone_ik([0, 1, 2], vector, extreme_vector(rng), value)?,
+        10 => _ = instance.set_aim(joint, vector, extreme_vector(rng), value)?,
+        11 => {
+            _ = instance.set_two_bone_ik(
+                [0, 1, 2],
+                TwoBoneIk::default(),
+                vector,
+                extreme_vector(rng),
+                value,
+            )?;
+        }
         12 => _ = instance.set_transform(extreme_matrix(rng)),
         13 => _ = instance.set_local_pose(&vec![extreme_transform(rng); joint_count])?,
         14 => _ = instance.set_model_pose(&vec![extreme_matrix(rng); joint_count])?,
@@ -261,7 +269,7 @@ fn make_extreme_call(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
         26 => {
             let mut look = LookAt::new(extreme_vector(rng), Vec3::Y);
             (look.max_yaw, look.max_pitch, look.chain_length) = (extreme(rng), extreme(rng), rng.u32(..4));
-            instance.set_look_at_with(joint, look, vector, value)?;
+            instance.set_look_at(joint, look, vector, value)?;
         }
         27 => _ = instance.blend_model_pose(&vec![extreme_matrix(rng); joint_count], &[], value)?,
         28 => {

@@ -1,7 +1,5 @@
 //! The host's shaders and values on materials, and what tells materials and instances apart.
 
-use crate::host_shading::{host_texture, pass_of, shader};
-use crate::materials::{changed, image};
 use crate::support::*;
 
 fn shaded(shader: &MaterialShader, set: impl FnOnce(&mut ShaderValues) -> &mut ShaderValues) -> Material {

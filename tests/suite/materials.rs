@@ -2,23 +2,6 @@
 
 use crate::support::*;
 
-pub fn image(width: u32, texels: &[[u8; 4]]) -> Texture {
-    let mut texture =
-        Texture::from(Image::from_rgba(width, texels.len() as u32 / width, texels.concat()).unwrap());
-    texture.sampler.magnify = Filter::Nearest;
-    texture
-}
-
-/// Red and green above, blue and white below.
-pub fn four_colors() -> Texture {
-    image(2, &[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]])
-}
-
-pub fn changed(mut material: Material, change: impl FnOnce(&mut Material)) -> Material {
-    change(&mut material);
-    material
-}
-
 fn quadrants(gpu: &Gpu, texture: Texture, mesh: Mesh) -> [[u8; 3]; 4] {
     let picture = gpu.portrait(&still([(changed(unlit(WHITE), |m| m.base_color_map = Some(texture)), mesh)]));
     [(-1.0, 1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|(x, y)| picture.at(x, y))

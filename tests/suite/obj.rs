@@ -1,7 +1,7 @@
 //! OBJ and MTL files, as their many writers save them.
 
-use crate::editors::normals;
 use crate::support::gltf::{encoded_image, load_bytes};
+use crate::support::samples::*;
 use crate::support::*;
 use image::{ImageFormat, RgbaImage};
 
@@ -128,14 +128,6 @@ fn encoded(image: RgbaImage, format: ImageFormat) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     image.write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
-}
-
-/// Uncompressed, with its channels in the order of the masks.
-pub fn dds(image: RgbaImage) -> Vec<u8> {
-    let mut header = [0u32; 32];
-    header[..6].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x100f, 8, 8, 32]);
-    header[19..28].copy_from_slice(&[32, 0x41, 0, 32, 0xff, 0xff00, 0xff_0000, 0xff00_0000, 0x1000]);
-    [bytemuck::cast_slice(&header), image.as_raw().as_slice()].concat()
 }
 
 /// The colours above and below, with no light but an even white one.

@@ -1,6 +1,5 @@
 //! Overlays.
 
-use crate::playback::Puppet;
 use crate::support::*;
 
 fn overlaid(scene: &mut Scene, overlay: Overlay) -> Picture {

@@ -1,7 +1,5 @@
 //! The state of a pass, its vertex hook, and fading.
 
-use crate::host_shading::{pass_of, shader};
-use crate::materials::{changed, image};
 use crate::support::*;
 use glow::HasContext;
 

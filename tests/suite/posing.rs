@@ -1,30 +1,8 @@
 //! Posing in batches against the reference, and the bounds that hold before it.
 
-use crate::playback::{Puppet, arm};
 use crate::support::recipes::*;
 use crate::support::*;
 use fastrand::Rng;
-use glow::HasContext;
-
-/// The positions that the skin cache holds for an instance.
-pub fn cached_positions(gpu: &Gpu, frame: &Frame, scene: &Scene, id: InstanceId) -> Vec<Vec3> {
-    let cached = frame.cached_vertices(scene, id).unwrap();
-    let mut floats = vec![0f32; cached.count * cached.stride / 4];
-    let buffer = std::num::NonZeroU32::new(cached.buffer).map(glow::NativeBuffer);
-    unsafe {
-        gpu.gl.bind_buffer(glow::ARRAY_BUFFER, buffer);
-        gpu.read_bound_buffer(
-            glow::ARRAY_BUFFER,
-            cached.offset as i32,
-            bytemuck::cast_slice_mut(&mut floats),
-        );
-    }
-    floats.chunks(cached.stride / 4).map(|vertex| Vec3::from_slice(&vertex[cached.position / 4..])).collect()
-}
-
-pub fn reference_positions(instance: &mut Instance) -> Vec<Vec3> {
-    instance.deformed().unwrap().iter().flat_map(|batch| batch.positions.clone()).collect()
-}
 
 #[test]
 fn batches_agree_with_the_reference_matrix_by_matrix() -> Result<()> {
@@ -135,7 +113,7 @@ fn busy_crowd(count: usize) -> Result<(Scene, Vec<InstanceId>)> {
     for index in 0..count {
         let id = scene.spawn(&model, at(100.0 * index as f32 - 2.0, 0.0, 0.0));
         let instance = scene.instance_mut(id)?.blend(&[("walk", 1.0), ("bend", 1.0)])?;
-        instance.set_look_at("hand", Vec3::Z, Vec3::Z * 1e5, 1.0)?;
+        instance.set_aim("hand", Vec3::Z, Vec3::Z * 1e5, 1.0)?;
         instance.animation_layer(0).set_branch_mask("elbow", 0.5)?.play("bend")?;
         let carried = scene.spawn(&hat, at(0.0, 1.0, 0.0));
         scene.attach(carried, id, "elbow")?;
@@ -274,7 +252,7 @@ fn a_busy_character_takes_under_two_kilobytes_outside_the_ring() -> Result<()> {
     let before = allocations::LIVE_BYTES.get();
     let mut scene = crowd(&model, COUNT);
     for instance in scene.instances_mut() {
-        instance.blend(&[(0, 1.0), (1, 2.0)])?.set_look_at(3, Vec3::Z, Vec3::ONE, 0.8)?;
+        instance.blend(&[(0, 1.0), (1, 2.0)])?.set_aim(3, Vec3::Z, Vec3::ONE, 0.8)?;
         instance.animation_layer(0).set_branch_mask(1, 1.0)?.play(1)?;
     }
     for _ in 0..3 {
@@ -291,7 +269,7 @@ fn a_busy_character_takes_under_two_kilobytes_outside_the_ring() -> Result<()> {
 fn ik_under_a_huge_scale_does_not_panic() -> Result<()> {
     let mut puppet = Puppet::new();
     puppet.get().set_joint("root", Transform::new(Vec3::ZERO, Quat::IDENTITY, Vec3::splat(1e20)))?;
-    let pose = puppet.get().set_two_bone_ik([0, 1, 2], Vec3::ONE, Vec3::Z, 1.0)?.pose();
+    let pose = puppet.get().set_two_bone_ik([0, 1, 2], TwoBoneIk::default(), Vec3::ONE, Vec3::Z, 1.0)?.pose();
     assert!(pose.joints.iter().all(|joint| joint.rotation.is_finite()));
     Ok(())
 }
@@ -301,7 +279,7 @@ fn a_rider_under_ik_leaves_its_carrier_its_events_and_root_motion() -> Result<()
     let mut scene = Scene::new();
     let rider = scene.spawn(&arm(), Mat4::IDENTITY);
     let horse = scene.spawn(&arm(), Mat4::IDENTITY);
-    scene.instance_mut(rider)?.set_event_reporting(true).set_look_at("hand", Vec3::Z, Vec3::ONE, 1.0)?;
+    scene.instance_mut(rider)?.set_event_reporting(true).set_aim("hand", Vec3::Z, Vec3::ONE, 1.0)?;
     scene
         .instance_mut(horse)?
         .play("walk")?
@@ -380,5 +358,21 @@ fn a_loop_over_all_instances_leaves_no_pose_with_the_carriers() -> Result<()> {
     }
     let growth = allocations::LIVE_BYTES.get() - before;
     assert!(growth < 2000, "{growth} bytes");
+    Ok(())
+}
+
+#[test]
+fn reading_a_layer_does_not_pose_its_instance_again() -> Result<()> {
+    let (gpu, mut puppet) = (Gpu::new(), Puppet::new());
+    let mut renderer = gpu.renderer(Config::default());
+    puppet.get().animation_layer(0).set_weight(0.5).play("bend")?;
+    let mut posed_after = |touch: fn(&mut Instance)| {
+        touch(puppet.get());
+        gpu.draw(&mut renderer, &mut puppet.0, &front());
+        renderer.stats().posed
+    };
+    assert_eq!([(); 3].map(|()| posed_after(|_| {})), [1, 1, 0]);
+    assert_eq!(posed_after(|instance| assert_eq!(instance.animation_layer(0).weight(), 0.5)), 0);
+    assert_eq!(posed_after(|instance| _ = instance.animation_layer(0).set_weight(1.0)), 1);
     Ok(())
 }

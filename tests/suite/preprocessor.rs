@@ -2,9 +2,12 @@
 
 use crate::support::*;
 
+fn expand(source: &ShaderSource) -> Result<ExpandedShader> {
+    Gpu::desktop().expand(source)
+}
+
 fn lines(source: &ShaderSource) -> Vec<String> {
-    source
-        .expand()
+    expand(source)
         .unwrap()
         .text()
         .lines()
@@ -54,10 +57,11 @@ fn embedded_files_can_be_included() {
 #[test]
 fn errors_show_the_include_chain() {
     let source = |last: &str| {
-        ShaderSource::new("main", "\n#include \"a\"")
-            .with_file("a", "#include \"b\"")
-            .with_file("b", last)
-            .expand()
+        expand(
+            &ShaderSource::new("main", "\n#include \"a\"")
+                .with_file("a", "#include \"b\"")
+                .with_file("b", last),
+        )
     };
     assert_fails(source("\n\n#include \"c\""), ErrorKind::Shader, &["main:2 -> a:1 -> b:3", "no file \"c\""]);
     assert_fails(source("#include \"a\""), ErrorKind::Shader, &["main:2 -> a:1 -> b:1", "cycle"]);
@@ -69,7 +73,7 @@ fn errors_show_the_include_chain() {
 fn a_define_cannot_smuggle_in_lines() {
     for (name, value) in [("A", "1\n#error"), ("A B", "1"), ("", "1"), ("A", "/*")] {
         assert_fails(
-            ShaderSource::new("main", "").with_define(name, value).expand(),
+            expand(&ShaderSource::new("main", "").with_define(name, value)),
             ErrorKind::Shader,
             &["cannot define"],
         );
@@ -81,7 +85,7 @@ fn includes_that_multiply_are_refused() {
     let twice = |next: usize| format!("#if A\n#include \"{next}\"\n#include \"{next}\"\n#endif");
     let source = (1..60)
         .fold(ShaderSource::new("0", &twice(1)), |source, n| source.with_file(&n.to_string(), &twice(n + 1)));
-    assert_fails(source.with_file("60", "").expand(), ErrorKind::Shader, &["limited"]);
+    assert_fails(expand(&source.with_file("60", "")), ErrorKind::Shader, &["limited"]);
 }
 
 #[test]
@@ -89,7 +93,8 @@ fn driver_messages_name_the_original_file_and_line() {
     use glow::HasContext;
     let source = ShaderSource::new("main.frag", "#include \"lib.glsl\"\nvoid main() {}")
         .with_file("lib.glsl", "/*\n*/\nfloat x = oops;");
-    let (gpu, shader) = (Gpu::desktop(), source.with_define("A", 1).expand().unwrap());
+    let gpu = Gpu::desktop();
+    let shader = gpu.expand(&source.with_define("A", 1)).unwrap();
     let log = unsafe {
         let object = gpu.gl.create_shader(glow::FRAGMENT_SHADER).unwrap();
         gpu.gl.shader_source(object, shader.text());

@@ -1,7 +1,5 @@
 //! Joints from code, IK and attachments.
 
-use crate::culling::assert_conservative;
-use crate::playback::{Puppet, arm};
 use crate::support::*;
 
 const ARM: [&str; 3] = ["root", "elbow", "hand"];
@@ -46,21 +44,33 @@ fn two_bone_ik_reaches_with_the_elbow_towards_the_pole() -> Result<()> {
         (Vec3::ZERO, Vec3::Z, Vec3::Z, Vec3::ZERO),
     ] {
         for time in [0.0, 0.6] {
-            puppet.get().play("bend")?.seek(time).set_two_bone_ik(ARM, target, pole, 1.0)?;
+            puppet.get().play("bend")?.seek(time).set_two_bone_ik(
+                ARM,
+                TwoBoneIk::default(),
+                target,
+                pole,
+                1.0,
+            )?;
             puppet.assert_after(0.0, "elbow", elbow);
             puppet.assert_after(0.0, "hand", hand);
         }
     }
-    puppet.get().fade_out(0.0).set_two_bone_ik(ARM, Vec3::Y * 9.0, Vec3::Z, 1.0 / 3.0)?;
+    puppet.get().fade_out(0.0).set_two_bone_ik(
+        ARM,
+        TwoBoneIk::default(),
+        Vec3::Y * 9.0,
+        Vec3::Z,
+        1.0 / 3.0,
+    )?;
     puppet.assert_after(0.0, "hand", vec3(2.0 * height, 1.0, 0.0));
     // The target is in the world, so the hand stays when the body moves.
     puppet
         .get()
-        .set_two_bone_ik(ARM, Vec3::X, Vec3::Y, 1.0)?
+        .set_two_bone_ik(ARM, TwoBoneIk::default(), Vec3::X, Vec3::Y, 1.0)?
         .set_transform(at(0.0, 0.0, 1.0) * Mat4::from_scale(vec3(-2.0, 2.0, 2.0)));
     puppet.assert_after(0.0, "hand", Vec3::X);
     assert_fails(
-        puppet.get().set_two_bone_ik(["hand", "elbow", "root"], Vec3::X, Vec3::Y, 1.0),
+        puppet.get().set_two_bone_ik(["hand", "elbow", "root"], TwoBoneIk::default(), Vec3::X, Vec3::Y, 1.0),
         ErrorKind::Invalid,
         &["ancestor"],
     );
@@ -73,7 +83,7 @@ fn look_at_turns_a_joint_by_its_weight() -> Result<()> {
     for (weight, hand) in
         [(1.0, vec3(1.0, 0.0, 1.0)), (1.0 / 3.0, vec3(1.0 + 0.75f32.sqrt(), 0.0, 0.5)), (0.0, Vec3::X * 2.0)]
     {
-        puppet.get().set_look_at("elbow", Vec3::X, vec3(1.0, 0.0, 7.0), weight)?;
+        puppet.get().set_aim("elbow", Vec3::X, vec3(1.0, 0.0, 7.0), weight)?;
         puppet.assert_after(0.0, "hand", hand);
     }
     Ok(())
@@ -148,10 +158,12 @@ fn culling_stays_conservative_under_blends_overrides_ik_and_attachments() -> Res
                     .set_joint_offset(0, Transform::from_translation(far))?
                     .set_morph_weight(0, 7.0)?;
             }
-            (3, Some(chain)) => _ = instance.set_two_bone_ik(chain, far, Vec3::Y, 1.0)?,
+            (3, Some(chain)) => {
+                _ = instance.set_two_bone_ik(chain, TwoBoneIk::default(), far, Vec3::Y, 1.0)?;
+            }
             (4, _) => _ = instance.set_root_motion(0, RootMotion::TranslationAndYaw)?,
             (5, _) => scene.attach(id, carrier, "hand")?,
-            _ => _ = instance.set_look_at(0, Vec3::Z, far, 1.0)?,
+            _ => _ = instance.set_aim(0, Vec3::Z, far, 1.0)?,
         }
         scene.advance(rng.f32());
         let expected = positions(&mut scene, id);
@@ -180,6 +192,7 @@ fn driving_a_rig_allocates_nothing_in_a_steady_frame() {
         }
         instance.blend(&[("walk", 1.0), ("run", frame as f32)])?.set_two_bone_ik(
             ARM,
+            TwoBoneIk::default(),
             Vec3::Y,
             Vec3::Z,
             0.5,

@@ -2,7 +2,6 @@
 //!
 //! The twin is built afresh for each comparison, so nothing that it or its renderer keeps can be stale.
 
-use crate::posing::{cached_positions, reference_positions};
 use crate::support::recipes::*;
 use crate::support::*;
 use fastrand::Rng;

@@ -301,24 +301,6 @@ fn a_rig_that_is_no_humanoid_takes_only_its_own_clips() -> Result<()> {
 }
 
 #[test]
-fn copying_clips_warns_when_sizes_or_rest_poses_plainly_differ() -> Result<()> {
-    let source = dancing(Figure::PLAIN, Vec3::Z, &mut Rng::with_seed(1)).model;
-    let copied_to = |figure: Figure| figure.build().model.with_clips_from(&source).map(|(model, _)| model);
-    assert_eq!(copied_to(Figure { leg: [0.5, 0.4], ..Figure::PLAIN })?.warnings(), []);
-    assert_warns(
-        &copied_to(Figure { axes_seed: 1, ..Figure::PLAIN })?,
-        &["rest pose", "with_retargeted_clips"],
-    );
-
-    let mut long = ModelBuilder::new();
-    long.add_joint("mixamorig:Hips", None, Transform::from_translation(Vec3::Y * 98.0))?;
-    let (model, _) = long.build().with_clips_from(&source)?;
-    assert_warns(&model, &["0.01 times"]);
-    assert_eq!(model.warnings()[0].kind(), WarningKind::Rig);
-    Ok(())
-}
-
-#[test]
 fn a_garment_from_another_tool_follows_the_wearers_bones() -> Result<()> {
     let wearer = holding(LeftUpperArm, Quat::from_rotation_z(1.0));
     let garment = Figure {
@@ -328,7 +310,7 @@ fn a_garment_from_another_tool_follows_the_wearers_bones() -> Result<()> {
         ..Figure::PLAIN
     }
     .build();
-    let (dressed, _) = wearer.model.with_garment("suit", &garment.model)?;
+    let dressed = wearer.model.with_garment("suit", &garment.model)?;
 
     let (mut scene, id) = scene_at(&dressed, 0.0);
     let wrist = joint_position(&mut scene, id, wearer.bones.joint(LeftHand).unwrap());
@@ -354,9 +336,47 @@ fn a_vrm_gives_its_own_map() -> Result<()> {
         [("VRM", json!(listed), LeftThumbMetacarpal), ("VRMC_vrm", keyed, LeftThumbProximal)]
     {
         let mut file = Gltf::triangle();
-        file.json["nodes"] = json!(vec![json!({}); names.len()]);
+        file.json["nodes"] = (0..names.len()).map(|node| json!({"name": node.to_string()})).collect();
         file.json["extensions"][extension] = json!({"humanoid": {"humanBones": bones}});
-        assert_eq!(file.load()?.humanoid().joint(thumb).map(JointId::index), Some(11));
+        let model = file.load()?;
+        assert_eq!(model.humanoid().joint(thumb), Some(model.joints().find("11")?));
     }
+    Ok(())
+}
+
+#[test]
+fn clips_are_copied_whole_between_rigs_that_agree() -> Result<()> {
+    let source = Soup { morphs: 2, ..Soup::SMALL }.build(3);
+    let (mut scene, id) = scene_at(&source.without_clips().with_retargeted_clips(&source)?, 0.7);
+    let (mut original, original_id) = scene_at(&source, 0.7);
+    assert_eq!(positions(&mut scene, id), positions(&mut original, original_id));
+    Ok(())
+}
+
+#[test]
+fn clips_of_another_rig_that_is_no_humanoid_are_refused() {
+    let [own, other] = [3, 4].map(|seed| Soup::SMALL.build(seed));
+    assert_fails(own.with_retargeted_clips(&other), ErrorKind::NotFound, &["the rigs differ", "no humanoid"]);
+}
+
+#[test]
+fn an_added_clip_with_a_stock_name_takes_its_files_and_names_are_unique() -> Result<()> {
+    let mut model = Gltf::skinned().load()?.without_clips();
+    for (file_name, clip_name) in [
+        ("clips/Walk.glb", "mixamo.com"),
+        ("Run.glb", "Take 001"),
+        ("Jump.glb", ""),
+        ("Roll.glb", "Armature|mixamo.com|Layer0"),
+        ("take.glb", "Wave"),
+        ("other/Walk.glb", ""),
+        ("take.glb", "Wave"),
+    ] {
+        let mut file = Gltf::skinned();
+        file.json["animations"][0]["name"] = clip_name.into();
+        let source = Model::from_bytes(file_name, &file.glb(), &LoadOptions::default(), |_| Ok(Vec::new()))?;
+        model = model.with_retargeted_clips(&source)?;
+    }
+    let names = Vec::from_iter(model.clips().iter().map(|(_, name)| name));
+    assert_eq!(names, ["Walk", "Run", "Jump", "Roll", "Wave", "Walk 2", "Wave 2"]);
     Ok(())
 }

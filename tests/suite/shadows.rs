@@ -1,18 +1,10 @@
 //! The sun's shadows. The sun stands 45° to the right of the camera, so a caster at a height of 2 shades the wall 2 to its left.
 
-use crate::host_shading::{pass_of, shader};
-use crate::materials::changed;
 use crate::support::*;
 use glow::HasContext;
 
 /// A white wall shows this in the sun.
 const SUNLIT: [u8; 3] = [180; 3];
-
-pub fn small_shadows(cascades: u32) -> Shadows {
-    let mut shadows = Shadows::new(14.0);
-    (shadows.cascades, shadows.size) = (cascades, 256);
-    shadows
-}
 
 fn wall() -> Scene {
     let (mut scene, _) = scene_of(&still([(Material::default(), quad(Vec3::ZERO, 30.0))]));
@@ -156,7 +148,7 @@ fn draw_hosts_square(gpu: &Gpu, to_clip: Mat4, fragment: &str, set_up: impl FnOn
             let shader = gl.create_shader(stage).unwrap();
             gl.shader_source(
                 shader,
-                ShaderSource::new("host", &format!("{header}{body}")).expand().unwrap().text(),
+                gpu.expand(&ShaderSource::new("host", &format!("{header}{body}"))).unwrap().text(),
             );
             gl.compile_shader(shader);
             assert!(gl.get_shader_compile_status(shader), "{}", gl.get_shader_info_log(shader));

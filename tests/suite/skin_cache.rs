@@ -18,7 +18,7 @@ fn cached_drawing_gives_the_same_picture_from_one_dispatch() {
         .flat_map(|method| [BoneStorage::TextureBuffer, BoneStorage::Uniform].map(|bones| (method, bones)))
     {
         let mut renderer = gpu.renderer(config(|c| {
-            (c.skin_once, c.skin_method, c.bones, c.depth_prepass) = (true, Some(method), bones, true);
+            (c.skin_once, c.skin_method, c.bones, c.depth_prepass) = (true, Some(method), Some(bones), true);
         }));
         gpu.draw(&mut renderer, &mut scene(), &front()).assert_like(&expected);
         assert_eq!(
@@ -158,10 +158,10 @@ fn accurate_normals_agree_when_palettes_are_split() -> Result<()> {
     let (gpu, model) = (Gpu::new(), Soup { joints: 300, triangles: 100, ..Soup::SMALL }.build(27));
     let (mut scene, id) = scene_at(&model, 0.4);
     let found = gpu
-        .minimal_renderer(config(|c| (c.bones, c.normals) = (BoneStorage::Uniform, Normals::Accurate)))?
+        .minimal_renderer(config(|c| (c.bones, c.normals) = (Some(BoneStorage::Uniform), Normals::Accurate)))?
         .read_back(&mut scene, id)?;
     let expected = gpu
-        .renderer(config(|c| (c.bones, c.normals) = (BoneStorage::Texture, Normals::Accurate)))
+        .renderer(config(|c| (c.bones, c.normals) = (Some(BoneStorage::Texture), Normals::Accurate)))
         .read_back(&mut scene, id)?;
     assert_same_vertices(&found, &expected);
     Ok(())
@@ -207,10 +207,8 @@ fn a_cached_crowd_takes_as_many_calls_as_one_instance() -> Result<()> {
             let mut frame = renderer.frame();
             frame.skin(&mut scene, &ids)?;
             for &id in &ids {
-                let cached = crate::posing::cached_positions(&gpu, &frame, &scene, id);
-                for (found, exact) in
-                    cached.into_iter().zip(crate::posing::reference_positions(scene.instance_mut(id)?))
-                {
+                let cached = cached_positions(&gpu, &frame, &scene, id);
+                for (found, exact) in cached.into_iter().zip(reference_positions(scene.instance_mut(id)?)) {
                     assert_near(found, exact, 1e-3);
                 }
             }

@@ -41,7 +41,8 @@ struct Swinger {
 impl Swinger {
     fn new(model: &Model, transform: Mat4) -> Self {
         let (mut scene, id) = scene_of(model);
-        scene.instance_mut(id).unwrap().set_transform(transform).set_springs(true);
+        // The springs start from the first pose that is read.
+        scene.instance_mut(id).unwrap().set_transform(transform).model_pose(&mut Vec::new());
         Self { scene, id }
     }
 
@@ -99,6 +100,24 @@ fn a_spring_follows_the_verlet_steps_of_the_specification() {
         swinger.step(STEP, Mat4::from_translation(place));
         assert_near(joint_position(&mut swinger.scene, swinger.id, "b"), current, 1e-4);
     }
+}
+
+#[test]
+fn placing_an_instance_before_its_first_pose_swings_nothing() {
+    let (scene, id) = scene_of(&pendulum(|_, _| {}));
+    let mut swinger = Swinger { scene, id };
+    for _ in 0..3 {
+        assert_near(swinger.step(STEP, at(50.0, 0.0, 0.0) * Mat4::from_rotation_y(3.0)), 3.0 * LINK, 1e-4);
+    }
+}
+
+#[test]
+fn springs_that_are_turned_off_stay_off_on_another_model() {
+    let mut swinger = Swinger::plain();
+    swinger.instance().set_springs(false).set_model(&pendulum(|_, _| {})).unwrap();
+    assert!(swinger.sway(60, Mat4::IDENTITY).iter().all(|&tip| tip == 3.0 * LINK));
+    swinger.instance().set_springs(true);
+    assert!(swinger.sway(60, Mat4::IDENTITY).iter().any(|tip| tip.x.abs() > 0.2));
 }
 
 #[test]
@@ -264,7 +283,7 @@ fn a_garment_brings_its_springs_and_the_overlay_shows_them() {
     builder.add_joint("body", None, Transform::IDENTITY).unwrap();
     let ball = ColliderShape::Sphere { center: Vec3::Y * 2.0, radius: 1.0 };
     let garment = pendulum(|chain, body| chain.colliders.push(Collider::new(body, ball)));
-    let (dressed, _) = builder.build().with_garment("tail", &garment).unwrap();
+    let dressed = builder.build().with_garment("tail", &garment).unwrap();
     let mut swinger = Swinger::new(&dressed, Mat4::IDENTITY);
 
     let gpu = Gpu::new();

@@ -15,7 +15,7 @@ fn a_steady_frame_allocates_nothing() {
         scene.instance_mut(id).unwrap().play(0).unwrap().set_effect(&Effect::wind(1.0), Vec4::ONE).unwrap();
         if renderer.config().skin_once {
             scene.lighting = Lighting::studio();
-            scene.lighting.shadows = Some(crate::shadows::small_shadows(2));
+            scene.lighting.shadows = Some(small_shadows(2));
         }
         view.lod = Some(Lod::new(&view, 64, 1.0));
         let allocations = allocations::in_steady_frames(|_| {

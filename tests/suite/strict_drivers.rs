@@ -1,6 +1,5 @@
 //! What Mesa forgives, and other drivers do not.
 
-use crate::host_state::{busy_scene, do_everything};
 use crate::support::watcher::{CALLS, answer};
 use crate::support::*;
 use glow::*;

@@ -1,6 +1,5 @@
 //! Toon materials, against the formulas of VRMC_materials_mtoon.
 
-use crate::materials::{changed, four_colors, image};
 use crate::support::*;
 
 /// Red where it is lit, and blue in the shade.

@@ -16,7 +16,7 @@ fn assert_frames_keep_their_bones(gpu: &Gpu) {
     {
         for ring_size in [1, 3] {
             let mut renderer =
-                gpu.renderer(config(|c| (c.bones, c.upload, c.ring_size) = (bones, upload, ring_size)));
+                gpu.renderer(config(|c| (c.bones, c.upload, c.ring_size) = (Some(bones), upload, ring_size)));
             let (model, mut scene) = (slider(), Scene::new());
             let id = scene.spawn(&model, Mat4::IDENTITY);
             // Each frame gets one row of pixels, and nothing is read until all are queued.

@@ -4,23 +4,26 @@ use crate::support::gltf::*;
 use crate::support::vrm::*;
 use crate::support::*;
 
-/// Each version, with the turn that takes +z to where it faces.
+/// Each version, with the turn from the model's axes to those of its joints.
 fn both() -> [(Model, Quat); 2] {
-    [(avatar(), Quat::IDENTITY), (legacy_avatar(), Quat::from_rotation_y(PI))].map(|(file, facing)| {
+    [(avatar(), Quat::IDENTITY), (legacy_avatar(), Quat::from_rotation_y(PI))].map(|(file, axes)| {
         let model = file.load().unwrap();
         assert!(model.warnings().is_empty(), "{:?}", model.warnings());
-        (model, facing)
+        (model, axes)
     })
 }
 
 fn eye_yaw(instance: &mut Instance, eye: &str) -> f32 {
-    Quat::from_mat4(&instance.joint_transform(eye).unwrap()).to_euler(EulerRot::YXZ).0.to_degrees()
+    let [head, eye] = ["head", eye].map(|joint| Quat::from_mat4(&instance.joint_transform(joint).unwrap()));
+    (head.inverse() * eye).to_euler(EulerRot::YXZ).0.to_degrees()
 }
 
 #[test]
-fn both_versions_give_their_facing_credits_and_annotations() {
-    for (model, facing) in both() {
-        assert_near(model.forward(), facing * Vec3::Z, 1e-6);
+fn both_versions_face_ahead_and_give_their_credits_and_annotations() {
+    for (model, _) in both() {
+        assert_near(model.forward(), Vec3::Z, 1e-6);
+        let (mut scene, id) = scene_of(&model);
+        assert_near(joint_position(&mut scene, id, "leftEye"), vec3(0.03, 1.7, 0.1), 1e-5);
         assert_eq!(model.humanoid().joint(HumanBone::LeftEye), model.joints().find("leftEye").ok());
         assert_eq!(model.seen_by(0).unwrap(), SeenBy::ThirdPerson);
 
@@ -66,16 +69,16 @@ fn both_versions_give_the_same_toon_material() {
 
 #[test]
 fn both_versions_give_the_same_springs() {
-    for (model, facing) in both() {
+    for (model, axes) in both() {
         let [chain] = model.springs() else { panic!("{:?}", model.springs()) };
         let hair = chain.joints[0];
         assert_eq!((hair.stiffness, hair.drag, hair.radius), (2.0, 0.3, 0.02));
         assert_near(hair.tail, Vec3::NEG_Y * 0.3, 1e-6);
-        assert_near(hair.gravity, facing * Vec3::NEG_Z * 0.5, 1e-6);
+        assert_near(hair.gravity, Vec3::NEG_Z * 0.5, 1e-6);
         assert_eq!(chain.center, model.joints().find("hips").ok());
 
         let ColliderShape::Sphere { center, radius: 0.1 } = chain.colliders[0].shape else { panic!() };
-        assert_near(center, facing * Vec3::Z * 0.05, 1e-6);
+        assert_near(center, axes * Vec3::Z * 0.05, 1e-6);
     }
 
     let [(new, _), (old, _)] = both();
@@ -90,11 +93,11 @@ fn both_versions_give_the_same_springs() {
 
 #[test]
 fn both_versions_turn_their_eyes_within_their_ranges() {
-    for (model, facing) in both() {
+    for (model, _) in both() {
         let (mut scene, id) = scene_of(&model);
         let instance = scene.instance_mut(id).unwrap();
         for (left, expected) in [(1.0, [9.0, 5.0]), (1e6, [12.0, 10.0]), (-1.0, [-5.0, -9.0])] {
-            instance.set_gaze(Some(facing * vec3(left, 1.7, 1.1))).unwrap();
+            instance.set_gaze(Some(vec3(left, 1.7, 1.1))).unwrap();
             let found = ["leftEye", "rightEye"].map(|eye| eye_yaw(instance, eye));
             assert!(Vec2::from(found).abs_diff_eq(expected.into(), 1e-2), "{found:?}");
         }
@@ -110,7 +113,7 @@ fn with_outward_curve(curve: serde_json::Value) -> Model {
 
 fn assert_left_eye_turns(model: &Model, target_degrees: f32, expected_degrees: f32) {
     let (mut scene, id) = scene_of(model);
-    let far_target = Quat::from_rotation_y(target_degrees.to_radians()) * Vec3::NEG_Z * 1e5;
+    let far_target = Quat::from_rotation_y(target_degrees.to_radians()) * Vec3::Z * 1e5;
     let instance = scene.instance_mut(id).unwrap().set_gaze(Some(far_target)).unwrap();
     let found = eye_yaw(instance, "leftEye");
     assert!(
@@ -158,12 +161,54 @@ fn a_missing_or_damaged_gaze_curve_is_a_straight_line() {
 fn an_animation_brings_its_bones_expressions_and_gaze_to_both_versions() {
     let source = animation().load().unwrap();
     assert!(source.warnings().is_empty(), "{:?}", source.warnings());
-    for (model, facing) in both() {
+    for (model, _) in both() {
         let (mut scene, id) = scene_at(&model.with_retargeted_clips(&source).unwrap(), 1.0);
-        assert_near(joint_position(&mut scene, id, "leftLowerArm"), facing * vec3(0.2, 1.8, 1.0), 1e-4);
+        assert_near(joint_position(&mut scene, id, "leftLowerArm"), vec3(0.2, 1.8, 1.0), 1e-4);
         let instance = scene.instance_mut(id).unwrap();
         assert_eq!(instance.expression("happy").unwrap(), 1.0);
         assert!((eye_yaw(instance, "leftEye") - 6.0).abs() < 1e-2);
+    }
+}
+
+#[test]
+fn the_turn_of_a_bone_that_the_avatar_lacks_passes_to_the_bones_below() -> Result<()> {
+    let mut file = animation();
+    let [spine, arm] = ["spine", "leftUpperArm"].map(node_of);
+    let shoulder = file.push("nodes", json!({"name": "leftShoulder", "children": [arm]}));
+    let children = file.json["nodes"][spine]["children"].as_array_mut().unwrap();
+    *children.iter_mut().find(|child| **child == arm).unwrap() = shoulder.into();
+    file.json["extensions"]["VRMC_vrm_animation"]["humanoid"]["humanBones"]["leftShoulder"] =
+        json!({"node": shoulder});
+    file.json["animations"][0]["channels"][0]["target"]["node"] = shoulder.into();
+
+    for (model, _) in both() {
+        let (mut scene, id) = scene_at(&model.with_retargeted_clips(&file.load()?)?, 1.0);
+        assert_near(joint_position(&mut scene, id, "leftLowerArm"), vec3(0.2, 1.8, 1.0), 1e-4);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_look_at_takes_its_axes_from_the_rig_and_keeps_the_head_level() -> Result<()> {
+    for (model, axes) in both() {
+        let (mut scene, id) = scene_of(&model);
+        let direction = vec3(2.0, 1.0, 2.0).normalize();
+        let instance =
+            scene.instance_mut(id)?.set_look_at("head", LookAt::default(), direction * 1e5, 1.0)?;
+        let head = instance.joint_transform("head")?;
+        assert_near(head.transform_vector3(axes * Vec3::Z), direction, 1e-3);
+        assert!(head.transform_vector3(Vec3::X).y.abs() < 1e-3 && head.y_axis.y > 0.9);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_avatar_lists_its_shapes_and_its_expressions_apart() {
+    for (model, _) in both() {
+        assert_eq!(model.morphs().len(), 2);
+        let mut expressions = Vec::from_iter(model.expressions().iter().map(|(_, name)| name));
+        expressions.sort_unstable();
+        assert_eq!(expressions, ["blink", "happy"]);
     }
 }
 
@@ -294,7 +339,7 @@ fn a_first_person_view_leaves_out_what_moves_with_the_head_and_other_views_keep_
 
     let model = model.with_gaze(&Gaze::new(head, Vec3::ZERO, [None; 2])).unwrap();
     let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&model));
-    let dressed = model.with_garment("twin", &model).unwrap().0.with_first_person(2, 4).unwrap();
+    let dressed = model.with_garment("twin", &model).unwrap().with_first_person(2, 4).unwrap();
     scene.instance_mut(id).unwrap().set_model(&dressed).unwrap();
     let mut hits_face = |mask| scene.pick(vec3(-0.5, 0.5, 1.0), Vec3::NEG_Z, mask).unwrap().is_some();
     assert_eq!([hits_face(1 | 2), hits_face(1 | 4)], [false, true]);
@@ -352,7 +397,7 @@ fn presets_keep_their_names_against_custom_groups_and_bound_shapes_start_from_ze
     file.json["meshes"][0]["weights"] = json!(vec![0.4; shapes]);
 
     let model = file.load().unwrap();
-    let names: Vec<&str> = model.expressions().map(|(_, name)| name).collect();
+    let names: Vec<&str> = model.expressions().iter().map(|(_, name)| name).collect();
     assert_eq!(names, ["happy 0", "surprised", "happy", "blink"]);
     assert_eq!(model.rest_pose().morph_weights[0], 0.0);
 }
@@ -368,5 +413,5 @@ fn a_garment_brings_the_constraints_of_its_own_joints() {
     add(&mut builder, "", Binding::Joint(sleeve), unlit(WHITE), quad(Vec3::ZERO, 1.0));
     let constraints = [JointConstraint::new(sleeve, arm, ConstraintKind::Rotation)];
     let garment = builder.build().with_constraints(&constraints).unwrap();
-    assert_eq!(wearer.with_garment("shirt", &garment).unwrap().0.constraints(), constraints);
+    assert_eq!(wearer.with_garment("shirt", &garment).unwrap().constraints(), constraints);
 }

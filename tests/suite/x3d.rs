@@ -1,52 +1,9 @@
 //! VRML 97 and X3D files, and the Xface heads that are made of them.
 
 use crate::support::gltf::{encoded_image, load_bytes};
+use crate::support::samples::*;
 use crate::support::*;
 use std::io::Write;
-
-pub const VRML: &str = "#VRML V2.0 utf8
-PROTO Unused [ field SFFloat size 1 ] { Group { } }
-DEF moved Transform {
-  translation 1 0 0 rotation 0 0 1 1.5707963 scale 2 2 2
-  children DEF roof Shape {
-    appearance Appearance { material Material { diffuseColor 1 0 0 transparency 0.25 } }
-    geometry IndexedFaceSet {
-      creaseAngle 2 # radians
-      coord Coordinate { point [ 1 1 0, 0 0 1, 0 1 1, -1 0 0, 1 0 0, -1 1 0 ] }
-      coordIndex [ 3 1 2 5 -1 1 4 0 2 ]
-    }
-  }
-}
-Transform { translation 0 0 5 children [ USE roof ] }
-DEF code Script { url \"javascript: f() { }\" }
-ROUTE code.out TO moved.translation
-";
-
-pub const X3D: &str = "<?xml version='1.0'?>
-<!DOCTYPE X3D PUBLIC 'ISO//Web3D//DTD X3D 3.3//EN' 'x3d-3.3.dtd'>
-<X3D><Scene>
-<Transform DEF='moved' translation='1 0 0' rotation='0 0 1 1.5707963' scale='2 2 2'>
-<Shape DEF='roof'>
-<Appearance><Material diffuseColor='1 0 0' transparency='0.25'/></Appearance>
-<IndexedFaceSet creaseAngle='2' coordIndex='3 1 2 5 -1 1 4 0 2'>
-<Coordinate point='1 1 0, 0 0 1, 0 1 1, -1 0 0, 1 0 0, -1 1 0'/>
-</IndexedFaceSet>
-</Shape>
-</Transform>
-<Transform translation='0 0 5'><Shape USE='roof'/></Transform>
-<Script DEF='code'/>
-<ROUTE fromNode='code' fromField='out' toNode='moved' toField='translation'/>
-</Scene></X3D>
-";
-
-pub const BODY: &str = "<X3D><Scene><HAnimHumanoid name='body'>
-<HAnimJoint name='l_hip' center='0 2 0' containerField='skeleton' skinCoordIndex='0' skinCoordWeight='1'>
-<HAnimJoint name='l_knee' center='0 1 0' skinCoordIndex='1 2' skinCoordWeight='1 1'/>
-</HAnimJoint>
-<Coordinate DEF='points' containerField='skinCoord' point='0 2 0 0 0 0 1 0 0'/>
-<Shape containerField='skin'><IndexedTriangleSet index='0 1 2'><Coordinate USE='points'/></IndexedTriangleSet></Shape>
-</HAnimHumanoid></Scene></X3D>
-";
 
 fn vertex_count(model: &Model) -> usize {
     model.batches().map(|batch| batch.positions().len()).sum()
@@ -172,32 +129,6 @@ fn many_shapes_that_share_their_points_do_not_each_copy_them() -> Result<()> {
     assert_eq!(model.source_positions(1)?.len(), 5);
     assert_eq!(model.source_positions(20)?, [Vec3::ZERO, Vec3::X, Vec3::Z]);
     Ok(())
-}
-
-pub const HEAD: &str = "<xfdp>
-<head><fapu ENS0='5' ES0='2' IRISD0='1' MNS0='10' MW0='20'/></head>
-<source>
-<entity alias='SmileOpen' category='Expression'><mesh file='smile.wrl' format='wrl'/></entity>
-<entity alias='Rest' category='Expression'><mesh file='rest.wrl' format='wrl'/>
-<bind item='LeftEye' pivotX='-3' pivotY='0' pivotZ='1' submesh='rest.wrl_1'/>
-</entity>
-<entity alias='aah' category='Viseme'><mesh file='gone.wrl' format='wrl'/></entity>
-</source>
-<fdp name='2.1' affects='rest.wrl_0' index='0'><indices>0 1</indices>
-<influence fap='2' type='RaisedCosInfluenceSph' weight='1'/></fdp>
-</xfdp>
-";
-
-/// A triangle of skin whose last corner is at `height`, and one for an eye.
-pub fn head_mesh(height: f32) -> Vec<u8> {
-    let shape = |points: &str| {
-        format!(
-            "Shape {{ appearance Appearance {{ texture ImageTexture {{ url \"skin.png\" }} }}
-            geometry IndexedFaceSet {{ coord Coordinate {{ point [ {points} ] }} coordIndex [ 0 1 2 ] }} }}\n"
-        )
-    };
-    format!("#VRML V2.0 utf8\n{}{}", shape(&format!("0 0 0 1 0 0 0 {height} 0")), shape("3 0 0 4 0 0 3 1 0"))
-        .into()
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::prop::Prop;
 use super::rig::{Head, Limb, Rig};
 use crate::grid::{Grid, cycle_offset, playback_speed, start_fraction};
 use rigl::glam::{Mat4, Vec3, vec3};
-use rigl::{ClipId, Instance, InstanceId, Model, Result, Scene};
+use rigl::{ClipId, Instance, InstanceId, Model, Result, Scene, TwoBoneIk};
 use std::f32::consts::TAU;
 
 // Who does what. Those who do not cross-fade blend.
@@ -202,7 +202,7 @@ fn mix_clips(instance: &mut Instance, playback: &mut Playback, clips: &Clips, an
 fn look_around(instance: &mut Instance, head: Head, size: f32, angle: f32) -> Result<()> {
     let in_model_space = head.joint.position() + vec3(angle.sin(), 0.2, 1.0) * size;
     let target = instance.transform().transform_point3(in_model_space);
-    instance.set_look_at(head.joint.id, head.forward, target, LOOK_AT_WEIGHT)?;
+    instance.set_aim(head.joint.id, head.forward, target, LOOK_AT_WEIGHT)?;
     Ok(())
 }
 
@@ -213,6 +213,6 @@ fn reach_ahead(instance: &mut Instance, limb: Limb, angle: f32) -> Result<()> {
 
     let target = from_root(vec3(0.25 * angle.cos(), 0.25 * angle.sin(), 0.8));
     let pole = from_root(Vec3::NEG_Y);
-    instance.set_two_bone_ik(limb.chain, target, pole, REACH_WEIGHT)?;
+    instance.set_two_bone_ik(limb.chain, TwoBoneIk::default(), target, pole, REACH_WEIGHT)?;
     Ok(())
 }

@@ -9,20 +9,20 @@ const ROWS_IN_SIGHT: u8 = 8;
 
 pub fn show_expressions(ui: &mut Ui, session: &mut Session) -> Result<()> {
     let instance = session.scene.instance_mut(session.id)?;
-    let names: Vec<&str> = session.model.expressions().map(|(_, name)| name).collect();
+    let expressions = Vec::from_iter(session.model.expressions().iter());
     if session.model.gaze().is_some() {
         ui.checkbox(&mut session.avatar.follows_pointer, "The eyes follow the pointer");
     }
-    if !names.is_empty() && ui.button("Give back to the clips").clicked() {
-        for name in &names {
-            instance.clear_expression(name)?;
+    if !expressions.is_empty() && ui.button("Give back to the clips").clicked() {
+        for &(expression, _) in &expressions {
+            instance.clear_expression(expression)?;
         }
     }
 
-    list(ui, "expressions", ROWS_IN_SIGHT, &names, |ui, &name| {
-        let mut weight = instance.expression(name)?;
+    list(ui, "expressions", ROWS_IN_SIGHT, &expressions, |ui, &(expression, name)| {
+        let mut weight = instance.expression(expression)?;
         if ui.add(Slider::new(&mut weight, 0.0..=1.0).text(name)).changed() {
-            instance.set_expression(name, weight)?;
+            instance.set_expression(expression, weight)?;
         }
         Ok(())
     })

@@ -101,7 +101,7 @@ impl Panel {
         let warnings_title = format!("Warnings ({})", warnings.len());
         section(ui, &warnings_title, Initially::Closed, |ui| show_warnings(ui, warnings));
         section(ui, "Clips", Initially::Open, |ui| self.clips.show(ui, session)).transpose()?;
-        if session.model.expressions().len() > 0 || session.model.gaze().is_some() {
+        if !session.model.expressions().is_empty() || session.model.gaze().is_some() {
             section(ui, "Expressions", Initially::Open, |ui| show_expressions(ui, session)).transpose()?;
         }
         if !session.model.springs().is_empty() {

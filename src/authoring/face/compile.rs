@@ -26,14 +26,18 @@ impl Model {
         let mut targets = Vec::new();
         for (fap, offsets) in offsets_by_fap(self.asset(), face)? {
             let morph = asset.skeleton.add_morph(&format!("FAP {fap}"), 0.0);
-            shapes.push(FapShape { fap, morph });
+            shapes.push(FapShape { fap, channel: asset.skeleton.channels.of_shape(morph) });
             targets.push((morph, offsets));
         }
         self.add_targets(&mut asset, targets);
 
         let joints = bind_head_and_eyes(&mut asset, face)?;
-        let visemes = face.visemes.each_ref().map(|name| self.morphs().all_named(name).to_vec());
-        let expressions = face.expressions.each_ref().map(|name| self.morphs().all_named(name).to_vec());
+        let channels = &asset.skeleton.channels;
+        let named = |name: &String| {
+            self.morphs().all_named(name).iter().map(|&morph| channels.of_shape(morph)).collect()
+        };
+        let visemes = face.visemes.each_ref().map(named);
+        let expressions = face.expressions.each_ref().map(named);
 
         asset.face = Some(FaceRig { shapes, visemes, expressions, joints, mixes: Vec::new() });
         Ok(Self::new(asset))

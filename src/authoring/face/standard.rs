@@ -1,15 +1,13 @@
 //! Gives FAPs a face that has no feature points: one with VRM's expressions, or with ARKit's blend shapes.
 //!
-//! How MPEG-4's signals become VRM's expressions, and those ARKit's blend shapes. No standard relates them: the numbers are
+//! No standard relates MPEG-4's signals, those expressions and those shapes. The numbers that do so here are
 //! model-labelled, from what each is defined to move.
 
 use crate::anim::rotation_of;
 use crate::error::{Error, ErrorKind, Result};
-use crate::handle::{MorphId, Names};
+use crate::handle::{ChannelId, MorphId, Names};
 use crate::model::Signal::{self, Emotion, Fap, Viseme};
-use crate::model::{
-    Asset, Expression, FaceRig, FapJoint, HumanBone, Humanoid, Mix, Model, RotationFaps, weight_name,
-};
+use crate::model::{Asset, Expression, FaceRig, FapJoint, HumanBone, Humanoid, Mix, Model, RotationFaps};
 use std::collections::BTreeMap;
 
 /// A model's blend shapes, by their names as ARKit would spell them in small letters.
@@ -19,7 +17,7 @@ impl ArkitShapes {
     /// Exporters put a mesh's name in front, and shorten the sides to `_L` and `_R`.
     fn new(morphs: &Names<MorphId>) -> Self {
         let mut shapes = BTreeMap::<String, Vec<MorphId>>::new();
-        for (morph, name) in morphs.iter().filter(|(_, name)| !name.starts_with(&weight_name(""))) {
+        for (morph, name) in morphs.iter() {
             let own = name.rsplit('.').next().unwrap_or(name).to_lowercase();
             let spelled_out =
                 (own + ";").replace("_l;", "left").replace("_r;", "right").replace(['_', ';'], "");
@@ -51,7 +49,7 @@ impl Model {
         add_missing_expressions(&mut asset, &arkit)?;
         asset.renew_gaze()?;
 
-        let of_expression = |name: &str| Vec::from_iter(asset.skeleton.morphs.get(&weight_name(name)));
+        let of_expression = |name: &str| Vec::from_iter(asset.skeleton.expression_named(name));
         let mut mixes = BTreeMap::new();
         add_mixes(&mut mixes, &EXPRESSIONS_FROM_SELECTIONS, of_expression);
         if mixes.is_empty() {
@@ -59,7 +57,9 @@ impl Model {
             return Err(Error::new(ErrorKind::NotFound, cause));
         }
         if arkit.named("jawOpen").next().is_some() {
-            add_mixes(&mut mixes, &ARKIT_FROM_FAPS, |name| arkit.named(name).collect());
+            add_mixes(&mut mixes, &ARKIT_FROM_FAPS, |name| {
+                arkit.named(name).map(|morph| asset.skeleton.channels.of_shape(morph)).collect()
+            });
         } else {
             add_mixes(&mut mixes, &EXPRESSIONS_FROM_FAPS, of_expression);
         }
@@ -80,7 +80,7 @@ fn add_missing_expressions(asset: &mut Asset, arkit: &ArkitShapes) -> Result<()>
                 is_empty = false;
             }
         }
-        if !is_empty && asset.skeleton.morphs.get(&weight_name(name)).is_none() {
+        if !is_empty && asset.skeleton.expression_named(name).is_none() {
             asset.add_expression(&expression)?;
         }
     }
@@ -88,13 +88,13 @@ fn add_missing_expressions(asset: &mut Asset, arkit: &ArkitShapes) -> Result<()>
 }
 
 fn add_mixes(
-    mixes: &mut BTreeMap<MorphId, Mix>,
+    mixes: &mut BTreeMap<ChannelId, Mix>,
     rows: &[SignalRow],
-    morphs_of: impl Fn(&str) -> Vec<MorphId>,
+    channels_of: impl Fn(&str) -> Vec<ChannelId>,
 ) {
     for &(name, signals) in rows {
-        for morph in morphs_of(name) {
-            let mix = mixes.entry(morph).or_insert(Mix { morph, terms: Vec::new() });
+        for channel in channels_of(name) {
+            let mix = mixes.entry(channel).or_insert(Mix { channel, terms: Vec::new() });
             mix.terms
                 .extend(signals.iter().map(|&(signal, at_full_weight)| (signal, at_full_weight.recip())));
         }

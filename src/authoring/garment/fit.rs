@@ -206,8 +206,10 @@ pub(super) fn match_joints(
         .into_iter()
         .max_by_key(|([own, other], pairs)| (pairs.len(), Reverse(own.len() + other.len())));
 
-    let mut matches: Vec<Option<JointId>> =
-        garment.matches_in(wearer).into_iter().map(|found| found.ok().filter(may_match)).collect();
+    let by_name = garment.iter().zip(garment.matches_in(wearer));
+    let mut matches: Vec<Option<JointId>> = by_name
+        .map(|((_, name), found)| found.filter(|joint| !name.is_empty() && may_match(joint)))
+        .collect();
     for [own, other] in best.map(|(_, pairs)| pairs).unwrap_or_default() {
         matches[own.index()].get_or_insert(other);
     }

@@ -1,19 +1,18 @@
-//! Adds a garment's joints, materials, blend shapes and meshes to its wearer's.
-//!
-//! Finds bones for a garment's vertices among its wearer's, so that clothes add nothing to a palette.
+//! Adds a garment's joints, materials, channels and meshes to its wearer's.
 //!
 //! Two bones on one joint differ only in the space that their vertices are in. A garment's vertices are therefore moved
-//! into the space of the wearer's. Where the two were bound to other proportions, the garment gets bones of its own.
+//! into the space of the wearer's, so that clothes add nothing to a palette.
+//! Where the two were bound to other proportions, the garment gets bones of its own.
 
 use super::fit::{Fit, match_joints};
-use crate::anim::{Bone, InBetween, Skeleton, Transform};
+use crate::anim::{Bone, Channel, InBetween, Transform};
 use crate::authoring::springs::add_springs;
 use crate::bounds::{Aabb, stretch};
-use crate::error::{Error, ErrorKind, Result};
-use crate::handle::{JointId, MaterialId, MorphId};
-use crate::mesh::{Batch, Renumbering, SourceStart};
+use crate::error::{Error, ErrorKind, Result, Warning, WarningKind};
+use crate::handle::{ChannelId, JointId, MaterialId};
+use crate::mesh::{Batch, NewNumbers, SourceStart};
 use crate::model::{Asset, Humanoid, Material, Model, Part};
-use crate::pose::{JointConstraint, JointSet};
+use crate::pose::{Bind, ExpressionRig, JointConstraint, JointSet};
 use foldhash::HashMap;
 use glam::{Affine3A, Mat4};
 use std::collections::BTreeSet;
@@ -25,24 +24,14 @@ const TOLERANCE: f32 = 5e-4;
 const MOST_CANDIDATES: usize = 16;
 
 impl Model {
-    /// Whether this model is `other` with joints or parts added, and no stranger whose tree happens to start alike.
-    pub(crate) fn has_grown_from(&self, other: &Self) -> bool {
-        let new = self.asset();
-        let old = other.asset();
-        new.skeleton.parents.starts_with(&old.skeleton.parents)
-            && old.bones.len() <= new.bones.len()
-            && old.parts.len() <= new.parts.len()
-            && (old.batches.is_empty() || Arc::ptr_eq(&old.lineage, &new.lineage))
-    }
-
-    /// This model wearing the meshes of `garment`, as one more part named `name`. Also returns the garment's joints
-    /// that move vertices and matched nothing; `#3` is unnamed joint 3.
+    /// This model wearing the meshes of `garment`, as one more part named `name`. A [warning](Self::warnings) lists the
+    /// garment's joints that move vertices and matched nothing.
     ///
     /// Joints match by name, whatever their prefix, letter case and separators, or else as the bones of two
     /// [humanoids](Self::humanoid). The garment takes on the wearer's units and rest pose.
-    /// Joints that only the garment has are added, with their springs and constraints. Its blend shapes join those of the same names,
-    /// and its clips are left out. A material whose name is taken is called `name/material`.
-    pub fn with_garment(&self, name: &str, garment: &Self) -> Result<(Self, Vec<String>)> {
+    /// Joints that only the garment has are added, with their springs and constraints. Its blend shapes and expressions join those of the
+    /// same names, and its clips are left out. A material whose name is taken is called `name/material`.
+    pub fn with_garment(&self, name: &str, garment: &Self) -> Result<Self> {
         let mut asset = self.asset().clone();
         let mut matches = match_joints(garment.joints(), self.joints(), &asset.garment_joints);
         match_humanoids(garment, self, &mut matches);
@@ -61,25 +50,35 @@ impl Model {
 
         let fit = Fit::new(&garment.skeleton, &asset.skeleton, &matches);
         let joints = add_own_joints(&mut asset, garment, &matches, &fit)?;
-        let is_unmatched = |&(joint, _): &(JointId, &str)| {
+        let is_unmatched = |joint: &JointId| {
             let index = joint.index();
             weighted.includes[index] && matches[index].is_none() && joints[index].is_some()
         };
-        let label = |(joint, name): (JointId, &str)| {
-            if name.is_empty() { format!("#{}", joint.index()) } else { name.into() }
-        };
-        let unmatched = garment.skeleton.joints.iter().filter(is_unmatched).map(label).collect();
+        let unmatched: Vec<String> = garment
+            .skeleton
+            .joint_ids()
+            .filter(is_unmatched)
+            .map(|joint| garment.skeleton.joints.label(joint))
+            .collect();
+        if !unmatched.is_empty() {
+            let message = format!(
+                "garment {name:?}: these joints match none of the model's, and are added: {}",
+                unmatched.join(", ")
+            );
+            asset.warnings.push(Warning::new(WarningKind::Rig, message));
+        }
 
         let on_wearer = |bone: &Bone| {
             let to_wearer = Affine3A::from_mat3(fit.to_wearer[bone.joint.index()].into());
             Some(Bone { joint: joints[bone.joint.index()]?, inverse_bind: to_wearer * bone.inverse_bind })
         };
         let bones: Vec<Bone> = garment.bones.iter().filter_map(on_wearer).collect();
-        add_meshes(&mut asset, name, garment, &bones, Affine3A::from_mat3(fit.alignment.into()));
+        add_meshes(&mut asset, name, garment, &bones, Affine3A::from_mat3(fit.alignment.into()))?;
         add_springs(&mut asset, garment, &joints, &fit)?;
         add_constraints(&mut asset, garment, &joints, self.joints().len())?;
         asset.measure_dual_margins(self.batches().len());
-        Ok((Self::new(asset).with_clips_prepared(0), unmatched))
+        asset.renew_gaze()?;
+        Ok(Self::new(asset).with_clips_prepared(0))
     }
 }
 
@@ -164,9 +163,16 @@ fn share_or_add_joint(asset: &mut Asset, name: &str, parent: Option<JointId>, re
 }
 
 /// `bones` are the garment's on the wearer's skeleton, and `alignment` places the meshes that have none.
-fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], alignment: Affine3A) {
-    let morphs = add_morphs(&mut asset.skeleton, &garment.skeleton);
-    let materials = add_materials(asset, name, garment, &morphs);
+fn add_meshes(
+    asset: &mut Asset,
+    name: &str,
+    garment: &Asset,
+    bones: &[Bone],
+    alignment: Affine3A,
+) -> Result<()> {
+    let materials = add_materials(asset, name, garment);
+    let channels = add_channels(asset, garment, &materials)?;
+    add_expressions(&mut asset.drivers.expressions, garment, &channels);
     let (mut merged_part, source_starts) = merge_parts(&garment.parts);
     let part = asset.part_names.push(name);
 
@@ -183,15 +189,15 @@ fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], al
         if bones.is_empty() {
             space = alignment;
         }
-        let renumbering = Renumbering {
+        let numbers = NewNumbers {
             part,
             source_starts: &source_starts,
             materials: &materials,
-            morphs: &morphs,
+            channels: &channels,
             bones: &bones,
             levels: &levels,
         };
-        let moved = batch.transplanted(&space, &renumbering);
+        let moved = batch.transplanted(&space, &numbers);
         for (vertex, &position) in moved.positions().iter().enumerate() {
             if let Some((_, source)) = moved.source_vertex(vertex) {
                 merged_part.positions[source as usize] = position;
@@ -205,17 +211,12 @@ fn add_meshes(asset: &mut Asset, name: &str, garment: &Asset, bones: &[Bone], al
     }
     asset.parts.push(Arc::new(merged_part));
     asset.arrays.extend_from_slice(&garment.arrays);
+    Ok(())
 }
 
-fn add_materials(
-    asset: &mut Asset,
-    garment_name: &str,
-    garment: &Asset,
-    morphs: &[MorphId],
-) -> Vec<MaterialId> {
-    let renumbered =
-        |material: &Material| Material { tracks: material.tracks.renumbered(morphs), ..material.clone() };
-    asset.materials.extend(garment.materials.iter().map(renumbered));
+fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset) -> Vec<MaterialId> {
+    let still = |material: &Material| Material { tracks: Default::default(), ..material.clone() };
+    asset.materials.extend(garment.materials.iter().map(still));
     let mut materials = Vec::new();
     for (_, name) in garment.material_names.iter() {
         let is_taken = asset.material_names.get(name).is_some();
@@ -225,20 +226,50 @@ fn add_materials(
     materials
 }
 
-fn add_morphs(skeleton: &mut Skeleton, garment: &Skeleton) -> Vec<MorphId> {
-    let known_count = skeleton.morphs.len();
-    let mut morphs = Vec::new();
-    for ((_, name), &rest_weight) in garment.morphs.iter().zip(&garment.rest.morph_weights) {
-        let known = skeleton.morphs.get(name);
-        morphs.push(known.unwrap_or_else(|| skeleton.add_morph(name, rest_weight)));
+/// Returns what each of the garment's channels has become. Those of its gaze and visibility are left out, and nothing reads
+/// their entries.
+fn add_channels(asset: &mut Asset, garment: &Asset, materials: &[MaterialId]) -> Result<Vec<ChannelId>> {
+    let own = &garment.skeleton;
+    let mut channels: Vec<ChannelId> = Vec::new();
+    for (id, key) in own.channels.iter() {
+        let rest = &own.rest.channels[id.index()..];
+        let skeleton = &mut asset.skeleton;
+        channels.push(match key {
+            Channel::Shape(morph) => {
+                let name = own.morphs.name(morph)?;
+                let joined = skeleton.morphs.get(name).unwrap_or_else(|| skeleton.add_morph(name, rest[0]));
+                skeleton.channels.of_shape(joined)
+            }
+            Channel::InBetween(index) => {
+                let in_between = own.in_betweens[index as usize];
+                skeleton
+                    .add_in_between(InBetween { driver: channels[in_between.driver.index()], ..in_between })
+            }
+            Channel::Expression(expression) => {
+                skeleton.expression_or_add(own.expressions.name(expression)?).1
+            }
+            Channel::Material(material, property, index) => {
+                let first = asset.material_channels(materials[material.index()], property, Some(rest))?;
+                ChannelId(first.0 + u32::from(index))
+            }
+            Channel::GazeYaw | Channel::GazePitch | Channel::Visible(_) => ChannelId::default(),
+        });
     }
-    for own in &garment.in_betweens {
-        let morph = morphs[own.morph.index()];
-        if morph.index() >= known_count {
-            skeleton.in_betweens.push(InBetween { morph, driver: morphs[own.driver.index()], ..*own });
-        }
+    Ok(channels)
+}
+
+/// Where both have an expression, the wearer's rules hold, and so does its weight for a blend shape that they share.
+fn add_expressions(expressions: &mut Vec<ExpressionRig>, garment: &Asset, channels: &[ChannelId]) {
+    for own in &garment.drivers.expressions {
+        let weight = channels[own.weight.index()];
+        let joined = match expressions.iter().position(|known| known.weight == weight) {
+            Some(index) => &mut expressions[index],
+            None => expressions.push_mut(ExpressionRig { weight, rules: own.rules, binds: Vec::new() }),
+        };
+        let mut bound: BTreeSet<ChannelId> = joined.binds.iter().map(|bind| bind.channel).collect();
+        let binds = own.binds.iter().map(|bind| Bind { channel: channels[bind.channel.index()], ..*bind });
+        joined.binds.extend(binds.filter(|bind| bound.insert(bind.channel)));
     }
-    morphs
 }
 
 /// One part with the source vertices and polygons of several, and where each of those begins in it.

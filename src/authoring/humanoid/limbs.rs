@@ -1,7 +1,7 @@
 //! Finds the limbs of a rig, by the names of its joints or else by its shape.
 //!
-//! Finds arms and legs with no help from names: as two chains from one joint whose bones are equally long.
-//! Lengths do not depend on the rest pose.
+//! By shape, a pair of limbs is two chains from one joint whose bones are equally long. Lengths do not depend on the
+//! rest pose.
 
 use super::names::Role;
 use super::tree::{Limb, Tree};

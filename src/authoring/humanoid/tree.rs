@@ -1,6 +1,6 @@
-//! A skeleton as it was bound, in the form that guessing reads.
+//! A skeleton in the pose that its skin was bound in, in the form that guessing reads.
 //!
-//! The pose that a skin was bound in. A file's rest pose may be any frame that its artist left it in.
+//! A file's rest pose would not do, since it may be any frame that its artist left it in.
 
 use super::names::{Meaning, Role};
 use crate::anim::{Skeleton, Transform, rotation_of};

@@ -1,10 +1,13 @@
-//! Bakes the source's clips for the target, key by key.
+//! Gives a model the clips of another: copied where their rigs agree, and otherwise baked anew, key by key.
 
-use super::rig_match::{RigMatch, TargetMap};
+use super::rig_match::{Copied, RigMatch};
 use super::transfer::{PoseTransfer, Solver, TPoseTransfer};
 use crate::anim::{Clip, ClipBuilder, Interpolation, Skeleton, Track};
-use crate::error::{At, Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result, Warning, WarningKind, abridged};
+use crate::handle::{ChannelId, ClipId, Names};
 use crate::model::{Humanoid, Model};
+use foldhash::HashMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Keys are added until they are no more than this many seconds apart, but a gap is cut into no more than `MOST_STEPS`.
@@ -17,55 +20,166 @@ const SHORTEST_GAP: f32 = 5e-4;
 /// The most keys times joints of one clip.
 const MOST_JOINT_SAMPLES: usize = 200_000_000;
 
-impl Model {
-    /// This model with the clips of `source` after its own, adapted from one [humanoid](Self::humanoid) to the other.
-    ///
-    /// The limbs point as the source's do and keep their own lengths, the feet meet the ground, and travel scales with
-    /// the legs. Events carry over, and so do the tracks of blend shapes that share a name. If both models have the very
-    /// same rig, humanoid or not, all keys are copied. Otherwise a rig that is no humanoid is an error.
-    ///
-    /// From one VRM or VRMA file to another, each bone simply turns as the source's does.
-    pub fn with_retargeted_clips(&self, source: &Self) -> Result<Self> {
-        if RigMatch::new(source, self).is_same_rig() && self.maps_bones_as(source) {
-            return Ok(self.with_clips_from(source)?.0);
-        }
+/// What tools call a clip that nobody has named, in small letters and without digits or separators.
+const STOCK_NAMES: [&str; 16] = [
+    "",
+    "action",
+    "allanimations",
+    "anim",
+    "animation",
+    "animstack",
+    "armatureaction",
+    "basestack",
+    "cinemadmain",
+    "clip",
+    "defaulttake",
+    "mixamocom",
+    "motion",
+    "scene",
+    "take",
+    "unrealtake",
+];
 
-        let target_map = complete_humanoid(self).at("the model")?;
-        let humanoids = [complete_humanoid(source).at("the clips' rig")?, target_map];
-        let assets = [source.asset(), self.asset()];
-        let mut solver: Box<dyn PoseTransfer> = match TPoseTransfer::new(assets, &humanoids) {
-            Some(transfer) => Box::new(transfer),
-            None => Box::new(Solver::new(assets, &humanoids)?),
+impl Model {
+    /// This model with the clips of `source` after its own.
+    ///
+    /// Where both have the same rig, humanoid or not, the keys are copied. Otherwise they are adapted from one
+    /// [humanoid](Self::humanoid) to the other: the limbs point as the source's do and keep their own lengths, the feet
+    /// meet the ground, and travel scales with the legs. Any other pair of rigs is an error.
+    ///
+    /// Events carry over, and so do the gaze and the blend shapes and expressions that share a name. A
+    /// [warning](Self::warnings) lists the tracks that match nothing. A clip with no name, or with a stock one such as
+    /// `mixamo.com`, takes that of its file, and a name that is taken gets a number.
+    pub fn with_retargeted_clips(&self, source: &Self) -> Result<Self> {
+        let rigs = RigMatch::new(source, self);
+        let mut unmatched = BTreeSet::new();
+        let clips = if self.has_rig_of(source, &rigs) {
+            source
+                .asset()
+                .clips
+                .iter()
+                .map(|clip| rigs.translate(clip, Copied::All, &mut unmatched))
+                .collect()
+        } else {
+            match (complete_humanoids(source, self), rigs.difference()) {
+                (Ok(humanoids), _) => retarget_all(source, self, &humanoids, &rigs, &mut unmatched)?,
+                (Err(_), None) => copy_from_another_pose(source, &rigs, &mut unmatched)?,
+                (Err(error), Some(difference)) => {
+                    return Err(error.at(format_args!("the rigs differ, since {difference}")));
+                }
+            }
         };
-        let mut morphs = TargetMap::new(source, self);
 
         let mut asset = self.asset().clone();
-        for ((_, name), clip) in source.clips().iter().zip(&source.asset().clips) {
-            let skeletons = [&source.asset().skeleton, &asset.skeleton];
-            let baked =
-                retarget(clip, skeletons, solver.as_mut(), &mut morphs).at(format_args!("clip {name:?}"))?;
-            asset.clips.push(Arc::new(baked));
-            asset.clip_names.push(name);
+        if !unmatched.is_empty() {
+            let listed = Vec::from_iter(unmatched).join(", ");
+            if clips.iter().all(|clip| clip.targets().next().is_none()) {
+                return Err(Error::new(
+                    ErrorKind::NotFound,
+                    abridged(format_args!("the model has nothing that the clips animate: {listed}")),
+                ));
+            }
+            asset.warnings.push(Warning::new(
+                WarningKind::Rig,
+                format_args!("the added clips have tracks that match nothing: {listed}"),
+            ));
+        }
+        let mut numbers = HashMap::default();
+        for ((_, name), clip) in source.clips().iter().zip(clips) {
+            let name = free_name(telling_name(name, &source.asset().title), &asset.clip_names, &mut numbers);
+            asset.clip_names.push(&name);
+            asset.clips.push(Arc::new(clip));
         }
         Ok(self.with_added_clips(asset))
     }
 
-    /// Whether each bone is a joint of the same name in both models. A host may have changed that.
-    fn maps_bones_as(&self, other: &Self) -> bool {
-        let is_given = self.asset().humanoid.is_some() || other.asset().humanoid.is_some();
-        let names = |model: &Self| -> Vec<_> {
+    /// Whether the keys of `source` mean the same here. They do not if a host has mapped a bone to another joint.
+    fn has_rig_of(&self, source: &Self, rigs: &RigMatch) -> bool {
+        if !rigs.has_same_rest() {
+            return false;
+        }
+        let is_map_given = self.asset().humanoid.is_some() || source.asset().humanoid.is_some();
+        let loses_joints = source.joints().iter().any(|(joint, _)| rigs.is_lost(joint));
+        let bones = |model: &Self| -> Vec<_> {
             let humanoid = model.humanoid();
             humanoid
                 .iter()
                 .map(|(bone, joint)| (bone, model.joints().name(joint).map(String::from).ok()))
                 .collect()
         };
-        !is_given || names(self) == names(other) || !animates_joints(other)
+        !(rigs.animates_joints() && (is_map_given || loses_joints)) || bones(self) == bones(source)
     }
 }
 
-fn animates_joints(model: &Model) -> bool {
-    model.asset().clips.iter().flat_map(|clip| clip.targets()).any(|target| target.joint().is_some())
+/// A clip's own name, unless that says less than its file's.
+fn telling_name<'a>(name: &'a str, title: &'a str) -> &'a str {
+    // Blender and the FBX SDK join the names of the object, the take and its layer with bars.
+    let letters =
+        |part: &str| part.chars().filter(|letter| letter.is_alphabetic()).collect::<String>().to_lowercase();
+    let take = name.rsplit('|').map(letters).find(|part| part != "layer" && part != "baselayer");
+    let is_number = !name.is_empty() && name.chars().all(|letter| !letter.is_alphabetic());
+    let is_stock = !is_number && STOCK_NAMES.contains(&take.unwrap_or_default().as_str());
+    [title, name, "clip"]
+        .into_iter()
+        .skip(usize::from(!is_stock))
+        .find(|name| !name.is_empty())
+        .unwrap_or(name)
+}
+
+/// `numbers` has the last that each name was given, so that many clips of one name take linear time.
+fn free_name<'a>(wanted: &'a str, taken: &Names<ClipId>, numbers: &mut HashMap<&'a str, usize>) -> String {
+    let number = numbers.entry(wanted).or_insert(1);
+    let mut name = wanted.to_owned();
+    while taken.get(&name).is_some() {
+        *number += 1;
+        name = format!("{wanted} {number}");
+    }
+    name
+}
+
+/// For one skeleton that was saved in two poses. A joint without a track must show the source's.
+fn copy_from_another_pose(
+    source: &Model,
+    rigs: &RigMatch,
+    unmatched: &mut BTreeSet<String>,
+) -> Result<Vec<Clip>> {
+    let skeleton = &source.asset().skeleton;
+    let mut clips = Vec::new();
+    for clip in &source.asset().clips {
+        let mut whole = ClipBuilder::from_clip(clip, skeleton);
+        for (joint, rotation) in rigs.posed_at_rest(clip) {
+            whole.add_rotation(joint, Interpolation::Step, &[0.0], &[rotation]);
+        }
+        clips.push(rigs.translate(&whole.bake(skeleton)?, Copied::All, unmatched));
+    }
+    Ok(clips)
+}
+
+fn complete_humanoids(source: &Model, target: &Model) -> Result<[Humanoid; 2]> {
+    let of_target = complete_humanoid(target).at("the model")?;
+    Ok([complete_humanoid(source).at("the clips' rig")?, of_target])
+}
+
+fn retarget_all(
+    source: &Model,
+    target: &Model,
+    humanoids: &[Humanoid; 2],
+    rigs: &RigMatch,
+    unmatched: &mut BTreeSet<String>,
+) -> Result<Vec<Clip>> {
+    let assets = [source.asset(), target.asset()];
+    let mut solver: Box<dyn PoseTransfer> = match TPoseTransfer::new(assets, humanoids) {
+        Some(transfer) => Box::new(transfer),
+        None => Box::new(Solver::new(assets, humanoids)?),
+    };
+
+    let mut clips = Vec::new();
+    for ((_, name), clip) in source.clips().iter().zip(&source.asset().clips) {
+        let face = rigs.translate(clip, Copied::Face, unmatched);
+        let skeletons = assets.map(|asset| &asset.skeleton);
+        clips.push(retarget(clip, &face, skeletons, solver.as_mut()).at(format_args!("clip {name:?}"))?);
+    }
+    Ok(clips)
 }
 
 fn complete_humanoid(model: &Model) -> Result<Humanoid> {
@@ -81,13 +195,14 @@ fn complete_humanoid(model: &Model) -> Result<Humanoid> {
     Err(Error::new(ErrorKind::NotFound, cause))
 }
 
+/// `face` has the events of `clip` and those of its tracks that need no adapting, for the target.
 fn retarget(
     clip: &Clip,
+    face: &Clip,
     [source, target]: [&Skeleton; 2],
     solver: &mut dyn PoseTransfer,
-    morphs: &mut TargetMap,
 ) -> Result<Clip> {
-    let mut builder = ClipBuilder::from_clip(&morphs.translate_morphs(clip), target);
+    let mut builder = ClipBuilder::from_clip(face, target);
     if clip.targets().all(|animated| animated.joint().is_none()) {
         return builder.bake(target);
     }
@@ -106,7 +221,7 @@ fn retarget(
         times: times.clone(),
         values: Vec::new(),
     };
-    let mut tracks: Vec<Track> = solver.targets(clip).into_iter().map(empty_track).collect();
+    let mut tracks: Vec<Track<ChannelId>> = solver.targets(clip).into_iter().map(empty_track).collect();
     let mut source_pose = source.rest.clone();
     let mut pose = target.rest.clone();
     for &time in &times {
@@ -116,12 +231,16 @@ fn retarget(
             track.values.push(track.target.read(&pose));
         }
     }
-    builder.tracks.extend(tracks);
+    for track in tracks {
+        let key = target.keyed(track.target);
+        builder.tracks.push(track.with_target(key));
+    }
 
     if let Some(reference) = &clip.reference {
         reference.sample(0.0, &mut source_pose);
         solver.transfer(&source_pose.joints, &mut pose.joints);
-        morphs.translate_morphs(reference).sample(0.0, &mut pose);
+        face.additive_reference().sample(0.0, &mut pose);
+        target.channels.list_shapes(&pose.channels, &mut pose.morph_weights);
         builder.set_additive_reference(&pose);
     }
     builder.bake(target)

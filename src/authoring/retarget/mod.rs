@@ -7,6 +7,6 @@
 mod body;
 mod clips;
 mod plan;
-pub(super) mod rig_match;
-mod stage;
+mod rig_match;
+pub(super) mod stage;
 mod transfer;

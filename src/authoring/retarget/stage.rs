@@ -1,9 +1,9 @@
 //! The pose in which a rig is measured, where its floor is, which way is up, and which way it faces.
 
-use super::body::{Body, basis, nearest_axis};
+use super::body::{Axes, Body, basis, nearest_axis};
 use crate::anim::rotation_of;
 use crate::authoring::humanoid::tree::bind_pose;
-use crate::model::{Asset, HumanBone};
+use crate::model::{Asset, HumanBone, Humanoid};
 use glam::{Affine3A, Quat, Vec3};
 use std::ops::RangeInclusive;
 
@@ -208,4 +208,11 @@ fn move_to_where_it_was_bound(asset: &Asset, body: &mut Body) {
             *joint = rigid.inverse() * *joint;
         }
     }
+}
+
+/// The joints of a whole humanoid in its reference pose, in model space, and the orientation of its trunk there.
+pub(in crate::authoring) fn standing_pose(asset: &Asset, humanoid: &Humanoid) -> (Vec<Affine3A>, Quat) {
+    let reference = Reference::of(asset, &Body::at_rest(&asset.skeleton, humanoid));
+    let Axes { reference, trunk, .. } = Axes::measure(reference.body, !asset.batches.is_empty());
+    (reference.joints, trunk)
 }

@@ -1,7 +1,4 @@
 //! The two ways of turning one pose of the source into one of the target.
-//!
-//! Retargeting between two rigs that both rest in VRM's T-pose, with the results of three-vrm: each bone turns against its
-//! parent as the source's does, and the hips travel in proportion to their height.
 
 use super::body::{Axes, Body, aimed};
 use super::plan::{Aim, Driver, Probe, Rule, plan};
@@ -10,6 +7,7 @@ use crate::anim::{Clip, Target, Transform, rotation_of};
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
 use crate::model::{Asset, HumanBone, Humanoid};
+use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 /// Up to this share of a leg's length above the floor, a trunk may be lying on it.
@@ -25,6 +23,7 @@ pub(super) trait PoseTransfer {
     fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]);
 }
 
+/// For any two humanoids, through the orientations of their bones.
 pub(super) struct Solver<'a> {
     /// Each rig in its latest pose.
     source: Body<'a>,
@@ -193,18 +192,28 @@ fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
     2.0 * rotation.xyz().dot(axis).atan2(rotation.w)
 }
 
+/// For two rigs that both rest in VRM's T-pose, as VRMA specifies: each bone turns against its parent as the source's does, the
+/// turn of one that the target lacks passes to those below, and the hips travel in proportion to their height.
 pub(super) struct TPoseTransfer {
     bones: Vec<SharedBone>,
-    hips: SharedBone,
+    /// Those of the source, and of the target.
+    hips: [JointId; 2],
     /// From the translation of the source's hips to that of the target's.
     travel: Affine3A,
 }
 
-#[derive(Clone, Copy)]
 struct SharedBone {
-    source: JointId,
+    /// The bone in the source, and then the bones above it that the target lacks.
+    sources: Vec<SourceBone>,
     target: JointId,
-    /// The target's rotation is the source's between these two.
+    /// The target's rotation is the turn of those between these two.
+    before: Quat,
+    after: Quat,
+}
+
+struct SourceBone {
+    joint: JointId,
+    /// Its turn from the T-pose, in the axes of model space, is its rotation between these two.
     before: Quat,
     after: Quat,
 }
@@ -217,19 +226,31 @@ impl TPoseTransfer {
         }
         let [source, target] = [0, 1].map(|rig| Body::at_rest(&assets[rig].skeleton, &humanoids[rig]));
         let turn = assets[1].facing() * assets[0].facing().inverse();
+        let bones_by_joint: HashMap<JointId, HumanBone> =
+            source.humanoid.iter().map(|(bone, joint)| (joint, bone)).collect();
+        let source_bone = |joint: JointId| {
+            let after = source.joint_rotation(joint).inverse();
+            SourceBone {
+                joint,
+                before: (source.skeleton.rest.joints[joint.index()].rotation * after).inverse(),
+                after,
+            }
+        };
         let shared = |bone: HumanBone| {
             let [own, other] = [source.humanoid.joint(bone)?, target.humanoid.joint(bone)?];
-            let after = source.joint_rotation(own).inverse() * turn.inverse() * target.joint_rotation(other);
-            let [own_rest, other_rest] = [(&source, own), (&target, other)]
-                .map(|(body, joint)| body.skeleton.rest.joints[joint.index()]);
-            let before = other_rest.rotation * after.inverse() * own_rest.rotation.inverse();
-            Some(SharedBone { source: own, target: other, before, after })
+            let above = source.skeleton.ancestors(own).filter(|joint| bones_by_joint.contains_key(joint));
+            let lacking = above.take_while(|joint| target.humanoid.joint(bones_by_joint[joint]).is_none());
+            let sources = std::iter::once(own).chain(lacking).map(source_bone).collect();
+
+            let after = turn.inverse() * target.joint_rotation(other);
+            let before = target.skeleton.rest.joints[other.index()].rotation * after.inverse();
+            Some(SharedBone { sources, target: other, before, after })
         };
 
-        let hips = shared(HumanBone::Hips)?;
-        let travel = parent_of(&target, hips.target).inverse()
+        let hips = [source.humanoid.joint(HumanBone::Hips)?, target.humanoid.joint(HumanBone::Hips)?];
+        let travel = parent_of(&target, hips[1]).inverse()
             * travel_in_model(&source, &target, turn)?
-            * parent_of(&source, hips.source);
+            * parent_of(&source, hips[0]);
         travel.is_finite().then(|| Self {
             bones: HumanBone::all().filter_map(shared).collect(),
             hips,
@@ -255,19 +276,23 @@ fn travel_in_model(source: &Body, target: &Body, turn: Quat) -> Option<Affine3A>
 
 impl PoseTransfer for TPoseTransfer {
     fn targets(&self, clip: &Clip) -> Vec<Target> {
-        let turned = self.bones.iter().filter(|bone| clip.has_track(Target::Rotation(bone.source)));
-        let travel = clip
-            .has_track(Target::Translation(self.hips.source))
-            .then_some(Target::Translation(self.hips.target));
-        turned.map(|bone| Target::Rotation(bone.target)).chain(travel).collect()
+        let is_turned = |bone: &&SharedBone| {
+            bone.sources.iter().any(|source| clip.has_track(Target::Rotation(source.joint)))
+        };
+        let [source_hips, hips] = self.hips.map(Target::Translation);
+        let turned = self.bones.iter().filter(is_turned).map(|bone| Target::Rotation(bone.target));
+        turned.chain(clip.has_track(source_hips).then_some(hips)).collect()
     }
 
     fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
-        for &SharedBone { source, target, before, after } in &self.bones {
-            locals[target.index()].rotation =
-                (before * source_locals[source.index()].rotation * after).normalize();
+        for bone in &self.bones {
+            let turn_of = |source: &SourceBone| {
+                source.before * source_locals[source.joint.index()].rotation * source.after
+            };
+            let turn: Quat = bone.sources.iter().rev().map(turn_of).product();
+            locals[bone.target.index()].rotation = (bone.before * turn * bone.after).normalize();
         }
-        locals[self.hips.target.index()].translation =
-            self.travel.transform_point3(source_locals[self.hips.source.index()].translation);
+        let [source_hips, hips] = self.hips.map(JointId::index);
+        locals[hips].translation = self.travel.transform_point3(source_locals[source_hips].translation);
     }
 }

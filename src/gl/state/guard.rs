@@ -2,10 +2,7 @@
 //!
 //! All context state is changed through [`Gl::set`], which notes the host's value on first use and
 //! skips redundant calls. What is restored therefore cannot fall behind what is changed.
-//!
 //! `glUseProgram` resets the subroutines that the host has chosen, so they are saved with its program.
-//!
-//! Points drawing at one of rigl's framebuffers for longer than a guard lives, so that the host can draw there too.
 
 use super::journal::{Original, Subroutines, Tracked};
 use super::setting::{Setting, UNBOUND, Value, to_value};

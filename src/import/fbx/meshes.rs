@@ -1,14 +1,10 @@
 //! Adds the mesh of a node to the model as one part, with its skin and its blend shapes.
 //!
-//! Skin deformers. All become one skin, so that meshes which were bound together share their bones.
-//!
-//! Blend channels, which become blend shapes.
-//!
-//! A channel goes through its in-between shapes on the way to its full one. Each in-between becomes a further blend
-//! shape that holds its difference from the straight way, and whose weight follows the channel's.
+//! All skin deformers become one skin, so that meshes which were bound together share their bones. Each in-between of a
+//! blend channel becomes a further target, which holds its difference from the straight way to the full shape.
 
 use super::reader::{self, ChannelMorphs, ImportedMaterial, Reader, part_name};
-use crate::anim::{Flank, InBetween};
+use crate::anim::Flank;
 use crate::error::Result;
 use crate::handle::JointId;
 use crate::import::budget::{BYTES_PER_JOINT, BYTES_PER_MORPH, WORKING_BYTES_PER_CORNER};
@@ -64,6 +60,9 @@ impl Reader<'_, '_> {
             binding = Binding::Skin(skin.id);
         }
         let part = self.import.builder.add_part(name);
+        if let Some(joint) = self.joint_of(node) {
+            self.import.builder.hang_part(part, joint);
+        }
         self.import.builder.add_polygons_within(
             part,
             binding,
@@ -128,13 +127,17 @@ impl Reader<'_, '_> {
 
         let morphs = self.channel_morphs(name, channel, &stops)?;
         targets.push(MorphTarget::new(morphs.main, offsets(full.shape, full.weight.recip(), vertex_count)));
-        for (stop, &morph) in in_betweens.iter().zip(&morphs.in_betweens) {
+        for (stop, &channel) in in_betweens.iter().zip(&morphs.in_betweens) {
             let mut differences = BTreeMap::<u32, Vec3>::new();
             let straight = offsets(full.shape, -stop.weight / full.weight, vertex_count);
             for (vertex, offset) in offsets(stop.shape, 1.0, vertex_count).chain(straight) {
                 *differences.entry(vertex).or_default() += offset;
             }
-            targets.push(MorphTarget::new(morph, differences));
+            targets.push(MorphTarget {
+                channel,
+                is_in_between: true,
+                ..MorphTarget::new(morphs.main, differences)
+            });
         }
         Ok(())
     }
@@ -165,9 +168,7 @@ impl Reader<'_, '_> {
                 _ => Flank::between(peak, weights[place - 1], place == 1),
             };
 
-            let morph = builder.add_morph(&format!("{name} at {:.0}%", 100.0 * peak), 0.0)?;
-            builder.add_in_between(InBetween { morph, driver: main, peak, below, above });
-            in_betweens.push(morph);
+            in_betweens.push(builder.add_in_between(main, peak, [below, above]));
         }
 
         let morphs = ChannelMorphs { main, in_betweens };

@@ -2,7 +2,7 @@
 
 use super::meshes::SceneSkin;
 use super::reader::{self, Reader, part_name};
-use crate::anim::{ClipBuilder, Interpolation, Target, Track};
+use crate::anim::{Channel, ClipBuilder, Interpolation, Target, Track};
 use crate::error::{At, Result};
 use crate::import::budget::{BYTES_PER_TRACK, BYTES_PER_TRACK_VALUE};
 use crate::import::import::Import;
@@ -164,7 +164,7 @@ impl Reader<'_, '_> {
                     .keys
                     .iter()
                     .map(|key| (key.time - start, Vec4::X * (key.value.x / 100.0) as f32));
-                tracks.push(track(Target::Morph(channel.main), weights));
+                tracks.push(track(Target::Channel(Channel::Shape(channel.main)), weights));
             }
         }
         tracks.retain(|track| !track.times.is_empty());
@@ -172,7 +172,7 @@ impl Reader<'_, '_> {
     }
 }
 
-fn track(target: Target, keys: impl Iterator<Item = (f64, Vec4)>) -> Track {
+fn track(target: Target<Channel>, keys: impl Iterator<Item = (f64, Vec4)>) -> Track {
     let (times, values) = keys.map(|(time, value)| (time as f32, value)).unzip();
     Track { target, interpolation: Interpolation::Linear, times, values }
 }

@@ -2,7 +2,7 @@
 
 use crate::anim::Transform;
 use crate::error::{Error, ErrorKind};
-use crate::handle::{JointId, MaterialId, MorphId};
+use crate::handle::{ChannelId, JointId, MaterialId, MorphId};
 use crate::import::budget::Budget;
 use crate::import::import::Import;
 use crate::import::textures::TextureLoader;
@@ -29,7 +29,7 @@ pub(super) struct Reader<'a, 'source> {
 pub(super) struct ChannelMorphs {
     pub main: MorphId,
     /// In the order of their weights.
-    pub in_betweens: Vec<MorphId>,
+    pub in_betweens: Vec<ChannelId>,
 }
 
 #[derive(Clone, Copy)]

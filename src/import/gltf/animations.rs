@@ -1,4 +1,4 @@
-//! Animations, which become clips. A channel becomes one track, or one for each blend shape.
+//! Animations, which become clips. A channel becomes one track, or one for each number that it drives.
 //!
 //! A channel that is damaged, empty, not finite or in a missing file is left out with a warning. Keys that contradict themselves or
 //! lie outside their buffer refuse the file, since they show that its binary data cannot be trusted.
@@ -6,9 +6,8 @@
 use super::channel_targets::{ChannelTarget, Column, Property};
 use super::reader::{Reader, StandIn};
 use super::schema::{array_items, deserialize, enum_value, item};
-use crate::anim::{ClipBuilder, Interpolation, Target, Track, unit_rotation};
+use crate::anim::{Channel, ClipBuilder, Interpolation, Target, Track, unit_rotation};
 use crate::error::{At, ErrorKind, Result, WarningKind, ensure};
-use crate::handle::MorphId;
 use crate::import::budget::{BYTES_PER_TRACK, BYTES_PER_TRACK_VALUE};
 use glam::{EulerRot, Vec3, Vec4};
 use gltf::json::animation::{self, Sampler};
@@ -16,7 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 #[derive(Deserialize)]
-struct Channel {
+struct RawChannel {
     sampler: usize,
     target: ChannelTarget,
 }
@@ -80,7 +79,7 @@ impl Reader<'_, '_> {
     }
 
     fn resolve_channel(&self, animation: &Value, channel: &Value) -> Result<ResolvedChannel> {
-        let Channel { sampler, target } = deserialize(channel)?;
+        let RawChannel { sampler, target } = deserialize(channel)?;
         let sampler: Sampler = deserialize(item(array_items(&animation["samplers"]), sampler, "samplers")?)?;
         let driven = target.driven();
         let property = driven.map(|driven| driven.property);
@@ -181,14 +180,14 @@ impl Reader<'_, '_> {
     pub fn tracks_meant_by(&self, track: Track) -> Vec<Track> {
         match self.stand_ins.get(&track.target) {
             None => vec![track],
-            Some(&StandIn::Expression(weight)) => {
+            Some(&StandIn::Expression(expression)) => {
                 let values = track.values.iter().map(|translation| Vec4::X * translation.x).collect();
-                vec![Track { target: Target::Morph(weight), values, ..track }]
+                vec![Track { target: Target::Channel(Channel::Expression(expression)), values, ..track }]
             }
-            Some(&StandIn::Gaze { yaw, pitch }) => {
+            Some(&StandIn::Gaze) => {
                 vec![
-                    angle_track(&track, yaw, |angles| angles.0),
-                    angle_track(&track, pitch, |angles| angles.1),
+                    angle_track(&track, Channel::GazeYaw, |angles| angles.0),
+                    angle_track(&track, Channel::GazePitch, |angles| angles.1),
                 ]
             }
         }
@@ -204,11 +203,11 @@ fn interpolation_of(sampler: &Sampler) -> Result<Interpolation> {
 }
 
 /// One of the yaw, pitch and roll of a track of rotations. A spline's tangents are dropped.
-fn angle_track(track: &Track, morph: MorphId, pick: fn((f32, f32, f32)) -> f32) -> Track {
+fn angle_track(track: &Track, channel: Channel, pick: fn((f32, f32, f32)) -> f32) -> Track {
     let keys = track.values.chunks(track.interpolation.values_per_key()).map(|key| key[key.len() / 2]);
     let values =
         keys.map(|rotation| Vec4::X * pick(unit_rotation(rotation).to_euler(EulerRot::YXZ))).collect();
     let interpolation =
         if track.interpolation == Interpolation::Step { Interpolation::Step } else { Interpolation::Linear };
-    Track { target: Target::Morph(morph), interpolation, times: track.times.clone(), values }
+    Track { target: Target::Channel(channel), interpolation, times: track.times.clone(), values }
 }

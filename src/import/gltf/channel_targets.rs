@@ -2,11 +2,10 @@
 
 use super::reader::Reader;
 use super::schema::{array_items, deserialize, item};
-use crate::anim::Target;
+use crate::anim::{Channel, MaterialProperty, Target};
 use crate::error::Result;
-use crate::handle::MorphId;
+use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_MORPH;
-use crate::model::TrackGroup;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -39,7 +38,7 @@ pub(super) enum Property {
     Visibility,
     /// `count` numbers of a group, from `first` on.
     Material {
-        group: TrackGroup,
+        group: MaterialProperty,
         first: usize,
         count: usize,
     },
@@ -60,7 +59,7 @@ pub(super) struct Driven {
 
 /// One target of a channel. Each key has `stride` values, of which this target takes the one at `offset`.
 pub(super) struct Column {
-    pub target: Target,
+    pub target: Target<Channel>,
     pub offset: usize,
     pub stride: usize,
 }
@@ -102,11 +101,13 @@ fn property_at(path: &[&str]) -> Option<Property> {
 
 fn material_property_at(path: &[&str]) -> Option<Property> {
     let (group, first, count) = match path {
-        ["pbrMetallicRoughness", "baseColorFactor"] => (TrackGroup::BaseColor, 0, 4),
-        ["emissiveFactor"] => (TrackGroup::Emission, 0, 3),
-        ["extensions", "KHR_materials_emissive_strength", "emissiveStrength"] => (TrackGroup::Emission, 3, 1),
+        ["pbrMetallicRoughness", "baseColorFactor"] => (MaterialProperty::BaseColor, 0, 4),
+        ["emissiveFactor"] => (MaterialProperty::Emission, 0, 3),
+        ["extensions", "KHR_materials_emissive_strength", "emissiveStrength"] => {
+            (MaterialProperty::Emission, 3, 1)
+        }
         [map @ .., "extensions", "KHR_texture_transform", name] => {
-            let group = TrackGroup::Placement(MAP_PATHS.iter().position(|known| *known == map)?);
+            let group = MaterialProperty::Placement(MAP_PATHS.iter().position(|known| *known == map)? as u8);
             match *name {
                 "offset" => (group, 0, 2),
                 "scale" => (group, 2, 2),
@@ -120,7 +121,7 @@ fn material_property_at(path: &[&str]) -> Option<Property> {
 }
 
 /// All that the document's pointers drive, with repeats.
-pub(super) fn pointed_at(root: &Value) -> impl Iterator<Item = Driven> {
+fn pointed_at(root: &Value) -> impl Iterator<Item = Driven> {
     let channels =
         array_items(&root["animations"]).iter().flat_map(|animation| array_items(&animation["channels"]));
     let targets = channels.map(|channel| &channel["target"]).filter(|target| target["path"] == "pointer");
@@ -130,12 +131,12 @@ pub(super) fn pointed_at(root: &Value) -> impl Iterator<Item = Driven> {
 impl Reader<'_, '_> {
     fn material_columns(&self, material: usize, property: Property) -> Vec<Column> {
         let Property::Material { group, first, count } = property else { return Vec::new() };
-        let Some(group_start) = self.material_tracks.get(&(material, group)) else { return Vec::new() };
-        let column = |offset: usize| {
-            let target = Target::Morph(MorphId(group_start.0 + (first + offset) as u32));
-            Column { target, offset, stride: count }
+        let columns_of = |&id: &MaterialId| {
+            let target =
+                move |offset: usize| Target::Channel(Channel::Material(id, group, (first + offset) as u8));
+            (0..count).map(move |offset| Column { target: target(offset), offset, stride: count })
         };
-        (0..count).map(column).collect()
+        self.material_ids.get(&material).into_iter().flatten().flat_map(columns_of).collect()
     }
 
     /// Fails if the node does not exist.
@@ -154,15 +155,17 @@ impl Reader<'_, '_> {
                 Property::Translation => columns.push(whole(Target::Translation(node.animated_joint))),
                 Property::Rotation => columns.push(whole(Target::Rotation(node.animated_joint))),
                 Property::Scale => columns.push(whole(Target::Scale(node.animated_joint))),
-                Property::Visibility => columns.extend(node.visibility.map(Target::Morph).map(whole)),
+                Property::Visibility => columns.push(whole(Target::Channel(Channel::Visible(node.joint)))),
                 Property::Weights(Some(index)) => {
-                    columns.extend(node.morphs.get(index).copied().map(Target::Morph).map(whole));
+                    columns.extend(
+                        node.morphs.get(index).copied().map(Channel::Shape).map(Target::Channel).map(whole),
+                    );
                 }
                 Property::Material { .. } => {}
                 Property::Weights(None) => {
                     for (offset, &morph) in node.morphs.iter().enumerate() {
                         columns.push(Column {
-                            target: Target::Morph(morph),
+                            target: Target::Channel(Channel::Shape(morph)),
                             offset,
                             stride: node.morphs.len(),
                         });
@@ -173,8 +176,17 @@ impl Reader<'_, '_> {
         Ok(columns)
     }
 
-    /// Gives blend shapes to the animated properties of the materials that meshes use.
-    pub fn add_material_tracks(&mut self) -> Result<()> {
+    /// Gives channels to the animated properties of the materials that meshes use.
+    pub fn animate_materials(&mut self) -> Result<()> {
+        for (key, imported) in &self.materials {
+            if let Some(index) = key.index {
+                self.material_ids.entry(index).or_default().push(imported.id);
+            }
+        }
+        for ids in self.material_ids.values_mut() {
+            ids.sort();
+        }
+
         let mut animated = BTreeSet::new();
         for Driven { owner, property } in pointed_at(&self.document.raw) {
             if let (Owner::Material(material), Property::Material { group, .. }) = (owner, property) {
@@ -182,37 +194,18 @@ impl Reader<'_, '_> {
             }
         }
         for (material, group) in animated {
-            if self.decoded_materials.contains_key(&material) {
-                self.add_group(material, group)?;
+            let rest = rest_values(&self.document.raw["materials"][material], group);
+            for &id in self.material_ids.get(&material).into_iter().flatten() {
+                self.import.budget.bytes.spend_each(rest.len(), BYTES_PER_MORPH)?;
+                self.import.builder.animate_material(id, group, &rest)?;
             }
-        }
-
-        for (key, imported) in &self.materials {
-            let Some(index) = key.index else { continue };
-            let groups = self
-                .material_tracks
-                .range((index, TrackGroup::BaseColor)..(index + 1, TrackGroup::BaseColor));
-            for (&(_, group), &first) in groups {
-                self.import.builder.animate_material(imported.id, group, first);
-            }
-        }
-        Ok(())
-    }
-
-    fn add_group(&mut self, material: usize, group: TrackGroup) -> Result<()> {
-        let raw = &self.document.raw["materials"][material];
-        let owner = raw["name"].as_str().map_or_else(|| format!("material #{material}"), String::from);
-        for (name, rest) in group.morph_names(&owner).zip(rest_values(raw, group)) {
-            self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
-            let morph = self.import.builder.add_morph(&name, rest)?;
-            self.material_tracks.entry((material, group)).or_insert(morph);
         }
         Ok(())
     }
 }
 
 /// A group's numbers as the material states them, or else their defaults.
-fn rest_values(raw: &Value, group: TrackGroup) -> Vec<f32> {
+fn rest_values(raw: &Value, group: MaterialProperty) -> Vec<f32> {
     let number = |value: &Value, default: f32| {
         value.as_f64().map(|number| number as f32).filter(|number| number.is_finite()).unwrap_or(default)
     };
@@ -220,14 +213,14 @@ fn rest_values(raw: &Value, group: TrackGroup) -> Vec<f32> {
         Vec::from_iter((0..count).map(|index| number(&list[index], default)))
     };
     match group {
-        TrackGroup::BaseColor => numbers(&raw["pbrMetallicRoughness"]["baseColorFactor"], 4, 1.0),
-        TrackGroup::Emission => {
+        MaterialProperty::BaseColor => numbers(&raw["pbrMetallicRoughness"]["baseColorFactor"], 4, 1.0),
+        MaterialProperty::Emission => {
             let strength =
                 number(&raw["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
             [numbers(&raw["emissiveFactor"], 3, 0.0), vec![strength]].concat()
         }
-        TrackGroup::Placement(map) => {
-            let info = MAP_PATHS[map].iter().fold(raw, |object, step| &object[step]);
+        MaterialProperty::Placement(map) => {
+            let info = MAP_PATHS[usize::from(map)].iter().fold(raw, |object, step| &object[step]);
             let transform = &info["extensions"]["KHR_texture_transform"];
             let rotation = number(&transform["rotation"], 0.0);
             [numbers(&transform["offset"], 2, 0.0), numbers(&transform["scale"], 2, 1.0), vec![rotation]]

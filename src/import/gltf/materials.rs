@@ -1,7 +1,5 @@
 //! Materials with their extensions, variants and UV sets, each read when first used. Whatever is wrong with them is a
-//! warning.
-//!
-//! `KHR_materials_specular`, `ior`, `clearcoat` and `sheen`. A lobe that has no effect is left out.
+//! warning. A specular, clearcoat or sheen lobe that has no effect is left out.
 
 use super::reader::{DecodedMaterial, ImportedMaterial, MaterialKey, Reader, UvSets};
 use super::schema::{array_items, deserialize, enum_value, extension, item};

@@ -67,6 +67,7 @@ impl Reader<'_, '_> {
         self.import.budget.bytes.spend(name.len())?;
 
         let id = self.import.builder.add_part(name);
+        self.import.builder.hang_part(id, self.nodes[node_index].joint);
         let rigid_bindings = joints.into_iter().map(Binding::Joint).collect();
         Ok(Part { id, morphs, skin, rigid_bindings })
     }

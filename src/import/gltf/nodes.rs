@@ -1,8 +1,5 @@
 //! The node hierarchy, which becomes the model's joints, with the scene that is shown and `KHR_node_visibility`.
-//!
-//! `KHR_node_visibility`. A node that is hidden, or whose visibility is animated, becomes a switch.
 
-use super::channel_targets::{Driven, Owner, Property, pointed_at};
 use super::document::Document;
 use super::reader::{ImportedNode, Reader};
 use super::schema::{deserialize, item};
@@ -10,10 +7,8 @@ use crate::anim::{Decomposition, Transform};
 use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::handle::JointId;
 use crate::import::budget::{BYTES_PER_JOINT, BYTES_PER_MORPH};
-use foldhash::HashSet;
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::Node;
-use serde_json::Value;
 
 impl Reader<'_, '_> {
     /// Makes every node a joint, parents first, and fills `self.nodes`.
@@ -25,10 +20,14 @@ impl Reader<'_, '_> {
         let parents = find_parents(nodes)?;
         let roots: Vec<usize> = (0..nodes.len()).filter(|&index| parents[index].is_none()).collect();
 
+        // One more joint turns a VRM 0.x round, so that the file's own transforms and clips hold as they are.
+        let half_turn = Transform::from_rotation(Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));
+        let top = self.is_legacy_avatar().then(|| self.import.add_joint("", None, half_turn)).transpose()?;
+
         let mut imported: Vec<Option<ImportedNode>> = vec![None; nodes.len()];
         for index in depth_first(nodes, roots) {
             let parent = parents[index].and_then(|parent| imported[parent].as_ref());
-            let parent_joint = parent.map(|parent| parent.joint);
+            let parent_joint = parent.map(|parent| parent.joint).or(top);
             let node = self.add_node(&nodes[index], parent_joint).at(format_args!("nodes[{index}]"))?;
             imported[index] = Some(node);
         }
@@ -88,32 +87,11 @@ impl Reader<'_, '_> {
         Ok(depth_first(&document.nodes, roots?))
     }
 
-    /// The nodes must have their parts.
-    pub fn add_visibility(&mut self) -> Result<()> {
-        let document = self.document;
-        let animated = nodes_with_animated_visibility(&document.raw);
-        let parents = find_parents(&document.nodes)?;
-        let roots = (0..parents.len()).filter(|&index| parents[index].is_none()).collect();
-
-        // For each node, the nearest switch at or above it.
-        let mut switches = vec![None; parents.len()];
-        for index in depth_first(&document.nodes, roots) {
-            switches[index] = parents[index].and_then(|parent| switches[parent]);
-
-            let is_hidden =
-                document.raw["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] == false;
-            if is_hidden || animated.contains(&index) {
-                let name = match &document.nodes[index].name {
-                    Some(name) => format!("{name}.visible"),
-                    None => format!("#{index}.visible"),
-                };
-                self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
-                let morph = self.import.builder.add_morph(&name, if is_hidden { 0.0 } else { 1.0 })?;
-                self.nodes[index].visibility = Some(morph);
-                switches[index] = Some(self.import.builder.add_switch(morph, switches[index]));
-            }
-            if let Some(part) = self.nodes[index].part {
-                self.import.builder.set_switch(part, switches[index]);
+    pub fn hide_nodes(&mut self) -> Result<()> {
+        for (index, node) in self.nodes.iter().enumerate() {
+            if self.document.raw["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] == false {
+                self.import.budget.bytes.spend(BYTES_PER_MORPH)?;
+                self.import.builder.hide_at_rest(node.joint);
             }
         }
         Ok(())
@@ -198,12 +176,4 @@ fn subtrees_with_meshes(document: &Document) -> Vec<bool> {
         }
     }
     has_meshes
-}
-
-fn nodes_with_animated_visibility(root: &Value) -> HashSet<usize> {
-    let node_of = |driven: Driven| match driven {
-        Driven { owner: Owner::Node(node), property: Property::Visibility } => Some(node),
-        _ => None,
-    };
-    pointed_at(root).filter_map(node_of).collect()
 }

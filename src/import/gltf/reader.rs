@@ -3,12 +3,12 @@
 use super::buffers::Buffers;
 use super::document::{Chunks, Document};
 use super::schema::signed_item;
-use crate::anim::Target;
+use crate::anim::{Channel, Target};
 use crate::error::{Error, Result, WarningKind};
-use crate::handle::{JointId, MaterialId, MorphId, PartId};
+use crate::handle::{ExpressionId, JointId, MaterialId, MorphId, PartId};
 use crate::import::images::EncodedImage;
 use crate::import::import::Import;
-use crate::model::{Image, Material, Model, SkinId, TrackGroup};
+use crate::model::{Image, Material, Model, SkinId};
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -23,12 +23,12 @@ pub(super) struct Reader<'a, 'source> {
     pub skins: HashMap<usize, ImportedSkin>,
     pub decoded_materials: HashMap<usize, DecodedMaterial>,
     pub materials: HashMap<MaterialKey, ImportedMaterial>,
-    /// The first blend shape of each animated group of a material.
-    pub material_tracks: BTreeMap<(usize, TrackGroup), MorphId>,
+    /// What each of the file's materials has become. Empty until [`Self::animate_materials`] has run.
+    pub material_ids: HashMap<usize, Vec<MaterialId>>,
     /// For each mesh, the shown nodes that take their weights from it.
     pub nodes_with_mesh_weights: HashMap<usize, Vec<usize>>,
     /// The properties of nodes that a VRM animation uses for something else.
-    pub stand_ins: HashMap<Target, StandIn>,
+    pub stand_ins: HashMap<Target<Channel>, StandIn>,
     /// The images that wait to be decoded, or why they cannot be.
     pub opened_images: HashMap<usize, Result<EncodedImage>>,
     /// The value `None` is an image that could not be decoded.
@@ -46,22 +46,20 @@ pub(super) struct ImportedNode {
     pub animated_joint: JointId,
     pub morphs: Vec<MorphId>,
     pub part: Option<PartId>,
-    /// The blend shape that says whether the node is visible, if it ever is not.
-    pub visibility: Option<MorphId>,
 }
 
 impl ImportedNode {
     pub fn new(joint: JointId) -> Self {
-        Self { joint, animated_joint: joint, morphs: Vec::new(), part: None, visibility: None }
+        Self { joint, animated_joint: joint, morphs: Vec::new(), part: None }
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum StandIn {
-    /// The translation's x is this weight.
-    Expression(MorphId),
-    /// The rotation is these angles.
-    Gaze { yaw: MorphId, pitch: MorphId },
+    /// The translation's x is this one's weight.
+    Expression(ExpressionId),
+    /// The rotation is the direction of the gaze.
+    Gaze,
 }
 
 #[derive(Clone)]
@@ -116,7 +114,7 @@ impl<'a, 'source> Reader<'a, 'source> {
             skins: HashMap::default(),
             decoded_materials: HashMap::default(),
             materials: HashMap::default(),
-            material_tracks: BTreeMap::new(),
+            material_ids: HashMap::default(),
             nodes_with_mesh_weights: HashMap::default(),
             stand_ins: HashMap::default(),
             opened_images: HashMap::default(),
@@ -143,8 +141,8 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     reader.open_images(&shown_nodes)?;
     reader.name_variants();
     reader.add_meshes(&shown_nodes)?;
-    reader.add_visibility()?;
-    reader.add_material_tracks()?;
+    reader.hide_nodes()?;
+    reader.animate_materials()?;
     reader.add_avatar()?;
     reader.add_animations()?;
 

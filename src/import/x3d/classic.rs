@@ -1,6 +1,5 @@
 //! The classic encoding, which VRML 97 and X3D share. A value's first token tells its type, so no node is known here.
-//!
-//! The tokens of the classic encoding. The XML encoding has the same within its attributes.
+//! The XML encoding has the same tokens within its attributes.
 
 use super::tree::{BYTES_PER_NUMBER, BYTES_PER_STRING, MAX_DEPTH, Node, NodeId, Skipped, Tree, Value};
 use crate::error::{At, Error, Result, ensure};

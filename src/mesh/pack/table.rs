@@ -70,7 +70,7 @@ pub(super) fn append_morph_offsets(mesh: &Mesh, table: &mut Vec<Texel>) -> Vec<R
         for &MorphEntry { target, entry } in entries {
             let target = &mesh.morphs[target as usize];
             let mut texels = target.offset(entry as usize).to_array().map(float_texel);
-            texels[0][3] = target.morph.0;
+            texels[0][3] = target.channel.0;
             table.extend(&texels[..stride]);
         }
         slices.push(start..table.len() as u32);

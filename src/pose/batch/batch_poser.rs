@@ -2,20 +2,17 @@
 //! in common, but a batch is quickest when they play the same clips.
 
 use super::hierarchy::{LaneJoints, Steps};
-use super::lane_pose::{LaneLocals, LanePose};
+use super::lane_pose::LaneLocals;
 use super::mix::Mix;
 use super::palettes::{LaneBounds, LanePalettes};
-use crate::anim::{Skeleton, Target};
+use crate::anim::Target;
 use crate::bounds::Aabb;
-use crate::handle::{JointId, MorphId};
-use crate::pose::ik::constraint::Constraint;
-use crate::pose::ik::solver::{Solver, SolverMemory};
-use crate::pose::lazy_pose::PoseSource;
-use crate::pose::order::{DriverMemory, apply_drivers, needs_drivers};
-use crate::pose::recipe::{BlendedJoint, Controls};
+use crate::handle::{ChannelId, JointId};
+use crate::pose::order::{ORDER, PoseStep, StepMemory};
+use crate::pose::recipe::PoseSource;
 use crate::pose::rig::{JointSet, Reduction, Rig, Rows, palette_slot};
 use fearless_simd::{Level, dispatch};
-use glam::{Affine3A, Vec4};
+use glam::Affine3A;
 use std::cell::RefCell;
 use std::ops::Range;
 
@@ -23,8 +20,7 @@ use std::ops::Range;
 #[derive(Default)]
 struct Scratch {
     mix: Mix,
-    solver: SolverMemory,
-    drivers: DriverMemory,
+    step_memory: StepMemory,
     steps: Steps,
     joints: LaneJoints,
     palettes: LanePalettes,
@@ -88,11 +84,11 @@ impl BatchPoser<'_> {
         self.scratch.palettes.is_mirrored(lane)
     }
 
-    /// Fills `weights`, which has one place for each blend shape.
+    /// Fills `weights`, which has one place for each channel.
     #[inline]
-    pub fn copy_morph_weights(&self, lane: usize, weights: &mut [f32]) {
-        for (weight, morph) in weights.iter_mut().zip((0..).map(MorphId)) {
-            let [lanes, ..] = self.scratch.mix.pose.channel(Target::Morph(morph));
+    pub fn copy_channels(&self, lane: usize, weights: &mut [f32]) {
+        for (weight, channel) in weights.iter_mut().zip((0..).map(ChannelId)) {
+            let [lanes, ..] = self.scratch.mix.pose.property(Target::Channel(channel));
             *weight = lanes.0[lane];
         }
         self.rig.drivers.finish_weights(self.rig.skeleton, weights);
@@ -113,27 +109,23 @@ impl Scratch {
         let recipes = std::array::from_fn(|lane| sources[lane.min(sources.len() - 1)].recipe);
         let has_controls = sources.iter().any(|source| source.recipe.controls.is_some());
 
-        dispatch!(level, simd => self.mix.play_clips(simd, rig, joints, &recipes));
-        if has_controls {
-            for (lane, source) in sources.iter().enumerate() {
-                apply_local_pose(rig.skeleton, source.recipe.controls(), &mut self.mix.pose, lane);
-            }
-            dispatch!(level, simd => self.mix.play_layers(simd, rig, joints, &recipes));
-            for (lane, source) in sources.iter().enumerate() {
-                let controls = source.recipe.controls();
-                apply_single_values(controls, &mut self.mix.pose, lane);
-                let locals = LaneLocals { pose: &mut self.mix.pose, lane };
-                apply_constraints(
-                    rig.skeleton,
-                    &controls.constraints,
-                    source.world,
-                    locals,
-                    &mut self.solver,
-                );
-                apply_blended_joints(controls, &mut self.mix.pose, lane);
-                if needs_drivers(rig, controls) {
-                    let mut locals = LaneLocals { pose: &mut self.mix.pose, lane };
-                    apply_drivers(rig, controls, source.world, &mut locals, &mut self.drivers);
+        for step in ORDER {
+            match step {
+                PoseStep::Clips => dispatch!(level, simd => self.mix.play_clips(simd, rig, joints, &recipes)),
+                _ if !has_controls => break,
+                PoseStep::Layers => {
+                    dispatch!(level, simd => self.mix.play_layers(simd, rig, joints, &recipes));
+                }
+                // The other steps differ too much from one instance to the next to share lanes.
+                _ => {
+                    for (lane, &source) in sources.iter().enumerate() {
+                        step.apply(
+                            rig,
+                            source,
+                            &mut LaneLocals { pose: &mut self.mix.pose, lane },
+                            &mut self.step_memory,
+                        );
+                    }
                 }
             }
         }
@@ -153,53 +145,5 @@ impl Scratch {
         }
         let winding_bones = rig.layout.winding_bones.iter().map(|&bone| palette_slot(reduction, bone));
         dispatch!(level, simd => self.palettes.update(simd, &self.steps, &self.joints, winding_bones));
-    }
-}
-
-/// Gives one lane the host's local transforms, if it has any.
-fn apply_local_pose(skeleton: &Skeleton, controls: &Controls, pose: &mut LanePose, lane: usize) {
-    for (joint, local) in skeleton.joint_ids().zip(&controls.local_pose) {
-        pose.set_transform(joint, lane, local);
-    }
-}
-
-/// Gives one lane the single values that code has set.
-fn apply_single_values(controls: &Controls, pose: &mut LanePose, lane: usize) {
-    for (morph, &weight) in controls.morph_weights.iter() {
-        pose.set_lane(Target::Morph(morph), lane, Vec4::splat(weight));
-    }
-    for (joint, local) in controls.joints.iter() {
-        pose.set_transform(joint, lane, local);
-    }
-    for (joint, offset) in controls.joint_offsets.iter() {
-        let moved = pose.transform(joint, lane).offset_by(offset);
-        pose.set_transform(joint, lane, &moved);
-    }
-}
-
-/// Solves one lane's IK.
-fn apply_constraints(
-    skeleton: &Skeleton,
-    constraints: &[Constraint],
-    world: &Affine3A,
-    mut locals: LaneLocals,
-    memory: &mut SolverMemory,
-) {
-    if constraints.is_empty() {
-        return;
-    }
-    memory.clear();
-    let world_to_model = world.inverse();
-    let mut solver = Solver { skeleton, locals: &mut locals, memory };
-    for constraint in constraints {
-        solver.apply(constraint, &world_to_model);
-    }
-}
-
-/// Moves one lane towards the host's pose.
-fn apply_blended_joints(controls: &Controls, pose: &mut LanePose, lane: usize) {
-    for &BlendedJoint { joint, local, weight } in &controls.blended_joints {
-        let blended = pose.transform(joint, lane).lerp(local, weight);
-        pose.set_transform(joint, lane, &blended);
     }
 }

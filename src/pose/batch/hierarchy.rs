@@ -141,7 +141,7 @@ impl LaneJoints {
         }
 
         for (index, step) in steps.steps.iter().enumerate() {
-            let [translation, rotation, scale] = pose.joint_channels(step.joint);
+            let [translation, rotation, scale] = pose.joint_properties(step.joint);
             let mut local = compose(load_lanes(simd, translation), load_lanes(simd, rotation));
             if step.is_scaled {
                 scale_first(&mut local, load_lanes(simd, scale));

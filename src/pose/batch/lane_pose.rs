@@ -2,21 +2,21 @@
 
 use super::lanes::Lanes;
 use crate::anim::{Skeleton, Target, Transform, unit_rotation};
-use crate::handle::{JointId, MorphId};
+use crate::handle::{ChannelId, JointId};
 use crate::pose::ik::solver::{DrivenPose, Locals};
 use glam::{Quat, Vec3, Vec4};
 
 /// One property of eight poses. A narrower property leaves the last numbers meaningless.
-pub(super) type Channel = [Lanes; 4];
+pub(super) type LaneValue = [Lanes; 4];
 
 /// Eight poses in the one layout that all clips of a rig share: every joint's translation, then the
-/// rotations, the scales and the blend shapes.
+/// rotations, the scales and the channels.
 ///
-/// It knows which channels have been written. The others stand for those of some pose beneath it, so that a
+/// It knows which properties have been written. The others stand for those of some pose beneath it, so that a
 /// blend costs only as much as its clips animate.
 #[derive(Default)]
 pub(super) struct LanePose {
-    channels: Vec<Channel>,
+    properties: Vec<LaneValue>,
     joint_count: usize,
     is_written: Vec<bool>,
     written: Vec<Target>,
@@ -27,8 +27,8 @@ impl LanePose {
     pub fn resize(&mut self, skeleton: &Skeleton) {
         self.clear();
         self.joint_count = skeleton.parents.len();
-        let count = 3 * self.joint_count + skeleton.morphs.len();
-        self.channels.resize(count, Channel::default());
+        let count = 3 * self.joint_count + skeleton.channels.len();
+        self.properties.resize(count, LaneValue::default());
         self.is_written.resize(count, false);
     }
 
@@ -39,11 +39,11 @@ impl LanePose {
         let translations = joints.iter().map(|rest| rest.translation.extend(0.0));
         let rotations = joints.iter().map(|rest| rest.rotation.into());
         let scales = joints.iter().map(|rest| rest.scale.extend(0.0));
-        let weights = skeleton.rest.morph_weights.iter().map(|&weight| Vec4::splat(weight));
-        for (channel, value) in
-            self.channels.iter_mut().zip(translations.chain(rotations).chain(scales).chain(weights))
+        let weights = skeleton.rest.channels.iter().map(|&weight| Vec4::splat(weight));
+        for (property, value) in
+            self.properties.iter_mut().zip(translations.chain(rotations).chain(scales).chain(weights))
         {
-            *channel = splat_channel(value);
+            *property = splat_property(value);
         }
     }
 
@@ -53,7 +53,7 @@ impl LanePose {
             Target::Translation(joint) => (0, joint.index()),
             Target::Rotation(joint) => (1, joint.index()),
             Target::Scale(joint) => (2, joint.index()),
-            Target::Morph(morph) => (3, morph.index()),
+            Target::Channel(channel) => (3, channel.index()),
         };
         plane * self.joint_count + index
     }
@@ -78,7 +78,7 @@ impl LanePose {
         for &target in targets {
             let index = self.index(target);
             if !self.is_written[index] {
-                self.channels[index] = rest.channels[index];
+                self.properties[index] = rest.properties[index];
             }
         }
     }
@@ -93,53 +93,53 @@ impl LanePose {
         self.is_written[self.index(target)]
     }
 
-    /// A channel that has been written, or any channel of a pose that was filled.
+    /// A property that has been written, or any property of a pose that was filled.
     #[inline(always)]
-    pub fn channel(&self, target: Target) -> &Channel {
-        &self.channels[self.index(target)]
+    pub fn property(&self, target: Target) -> &LaneValue {
+        &self.properties[self.index(target)]
     }
 
-    /// A channel, or that of `beneath` if it has not been written.
+    /// A property, or that of `beneath` if it has not been written.
     #[inline(always)]
-    pub fn channel_over<'a>(&'a self, beneath: &'a Self, target: Target) -> &'a Channel {
-        if self.is_written(target) { self.channel(target) } else { beneath.channel(target) }
+    pub fn property_over<'a>(&'a self, beneath: &'a Self, target: Target) -> &'a LaneValue {
+        if self.is_written(target) { self.property(target) } else { beneath.property(target) }
     }
 
-    /// A channel to write as a whole; or to change, in a pose that was filled.
+    /// A property to write as a whole; or to change, in a pose that was filled.
     #[inline(always)]
-    pub fn write(&mut self, target: Target) -> &mut Channel {
+    pub fn write(&mut self, target: Target) -> &mut LaneValue {
         let index = self.index(target);
         if !self.is_written[index] {
             self.is_written[index] = true;
             self.written.push(target);
         }
-        &mut self.channels[index]
+        &mut self.properties[index]
     }
 
-    /// A channel to change. If it has not been written, it starts as that of `beneath`.
+    /// A property to change. If it has not been written, it starts as that of `beneath`.
     #[inline(always)]
-    pub fn write_over(&mut self, beneath: &Self, target: Target) -> &mut Channel {
+    pub fn write_over(&mut self, beneath: &Self, target: Target) -> &mut LaneValue {
         if !self.is_written(target) {
-            *self.write(target) = *beneath.channel(target);
+            *self.write(target) = *beneath.property(target);
         }
         self.write(target)
     }
 
     /// The translation, rotation and scale of a joint, in a pose that was filled.
     #[inline(always)]
-    pub fn joint_channels(&self, joint: JointId) -> [&Channel; 3] {
+    pub fn joint_properties(&self, joint: JointId) -> [&LaneValue; 3] {
         [
-            self.channel(Target::Translation(joint)),
-            self.channel(Target::Rotation(joint)),
-            self.channel(Target::Scale(joint)),
+            self.property(Target::Translation(joint)),
+            self.property(Target::Rotation(joint)),
+            self.property(Target::Scale(joint)),
         ]
     }
 
-    /// One lane's local transform of a joint whose channels all hold values.
+    /// One lane's local transform of a joint whose properties all hold values.
     #[inline]
     pub fn transform(&self, joint: JointId, lane: usize) -> Transform {
-        let [translation, rotation, scale] = self.joint_channels(joint);
-        let vector = |[x, y, z, _]: &Channel| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
+        let [translation, rotation, scale] = self.joint_properties(joint);
+        let vector = |[x, y, z, _]: &LaneValue| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
         let [.., w] = rotation;
         Transform {
             translation: vector(translation),
@@ -148,7 +148,7 @@ impl LanePose {
         }
     }
 
-    /// Sets one lane's local transform of a joint whose channels all hold values.
+    /// Sets one lane's local transform of a joint whose properties all hold values.
     pub fn set_transform(&mut self, joint: JointId, lane: usize, local: &Transform) {
         self.set_lane(Target::Translation(joint), lane, local.translation.extend(0.0));
         self.set_lane(Target::Rotation(joint), lane, local.rotation.into());
@@ -164,7 +164,7 @@ impl LanePose {
 }
 
 #[inline(always)]
-pub(super) fn splat_channel(value: Vec4) -> Channel {
+pub(super) fn splat_property(value: Vec4) -> LaneValue {
     [Lanes::splat(value.x), Lanes::splat(value.y), Lanes::splat(value.z), Lanes::splat(value.w)]
 }
 
@@ -187,12 +187,16 @@ impl Locals for LaneLocals<'_> {
 }
 
 impl DrivenPose for LaneLocals<'_> {
-    fn weight(&self, morph: MorphId) -> f32 {
-        let [lanes, ..] = self.pose.channel(Target::Morph(morph));
+    fn set_local(&mut self, joint: JointId, local: &Transform) {
+        self.pose.set_transform(joint, self.lane, local);
+    }
+
+    fn channel(&self, channel: ChannelId) -> f32 {
+        let [lanes, ..] = self.pose.property(Target::Channel(channel));
         lanes.0[self.lane]
     }
 
-    fn set_weight(&mut self, morph: MorphId, weight: f32) {
-        self.pose.set_lane(Target::Morph(morph), self.lane, Vec4::splat(weight));
+    fn set_channel(&mut self, channel: ChannelId, value: f32) {
+        self.pose.set_lane(Target::Channel(channel), self.lane, Vec4::splat(value));
     }
 }

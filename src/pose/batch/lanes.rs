@@ -1,9 +1,8 @@
-//! Vectors that hold one number of each of eight poses, and matrices made of them.
+//! Vectors that hold one number of each of eight poses, and matrices and quaternions made of them. No quaternion has to be
+//! of unit length.
 //!
 //! All through this folder, loops stand where `map` would: a closure that is not inlined loses the CPU
 //! features that were chosen at run time.
-//!
-//! Quaternions of eight poses at once, as x, y, z and w. None has to be of unit length.
 
 use crate::pose::rig::Rows;
 use fearless_simd::prelude::*;

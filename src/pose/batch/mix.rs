@@ -1,6 +1,6 @@
 //! The blending jobs: the clips of a mixer with one another, and layers over the result.
 
-use super::lane_pose::{Channel, LanePose};
+use super::lane_pose::{LanePose, LaneValue};
 use super::lanes::{LANES, Lanes, add_turn, load_lanes, slerp, store_lanes};
 use super::sample::{ClipSampler, ColumnWindow, Round};
 use crate::anim::{ClipSamples, ConstantTrack, Layer, RootExtractor, Skeleton, Target};
@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 /// The poses of a batch, and what blending them needs.
 #[derive(Default)]
 pub(super) struct Mix {
-    /// The result. Every channel holds a value.
+    /// The result. Every property holds a value.
     pub pose: LanePose,
     rest: LanePose,
     /// One layer's clips, over `pose`.
@@ -32,7 +32,7 @@ impl Mix {
         self.round.resize(skeleton);
     }
 
-    /// Whether `pose` has other channels written than it had in the last batch.
+    /// Whether `pose` has other properties written than it had in the last batch.
     pub fn has_new_targets(&self) -> bool {
         self.pose.written() != self.last_written
     }
@@ -95,9 +95,9 @@ impl Mix {
         for &target in self.layer.written() {
             let share = strengths.of(simd, target);
             if share.simd_ge(1.0).all_true() {
-                *self.pose.write(target) = *self.layer.channel(target);
+                *self.pose.write(target) = *self.layer.property(target);
             } else if share.simd_gt(0.0).any_true() {
-                blend_channel(target, self.pose.write(target), self.layer.channel(target), share);
+                blend_channel(target, self.pose.write(target), self.layer.property(target), share);
             }
         }
     }
@@ -122,8 +122,8 @@ impl Mix {
             for &target in moved.written() {
                 let share = strengths.of(simd, target) * round.weights.load(simd);
                 if share.simd_ne(0.0).any_true() {
-                    let reference = *first_frame.channel_over(&self.pose, target);
-                    add_channel(target, self.pose.write(target), moved.channel(target), &reference, share);
+                    let reference = *first_frame.property_over(&self.pose, target);
+                    add_channel(target, self.pose.write(target), moved.property(target), &reference, share);
                 }
             }
         }
@@ -253,35 +253,35 @@ fn blend_poses<S: Simd>(mixed: &mut LanePose, other: &LanePose, beneath: &LanePo
     }
     for index in 0..mixed.written().len() {
         let target = mixed.written()[index];
-        blend_channel(target, mixed.write(target), other.channel_over(beneath, target), share);
+        blend_channel(target, mixed.write(target), other.property_over(beneath, target), share);
     }
 }
 
 #[inline(always)]
-fn blend_channel<S: Simd>(target: Target, channel: &mut Channel, other: &Channel, share: f32x8<S>) {
+fn blend_channel<S: Simd>(target: Target, property: &mut LaneValue, other: &LaneValue, share: f32x8<S>) {
     let simd = share.simd;
     if let Target::Rotation(_) = target {
-        store_lanes(slerp(load_lanes(simd, channel), load_lanes(simd, other), share), channel);
+        store_lanes(slerp(load_lanes(simd, property), load_lanes(simd, other), share), property);
         return;
     }
-    let mut values: [_; 3] = load_lanes(simd, channel);
+    let mut values: [_; 3] = load_lanes(simd, property);
     for (value, other) in values.iter_mut().zip(other) {
         *value = (other.load(simd) - *value).mul_add(share, *value);
     }
-    store_lanes(values, channel);
+    store_lanes(values, property);
 }
 
 /// Adds `share` of how `moved` differs from `reference`.
 #[inline(always)]
 fn add_channel<S: Simd>(
     target: Target,
-    channel: &mut Channel,
-    moved: &Channel,
-    reference: &Channel,
+    property: &mut LaneValue,
+    moved: &LaneValue,
+    reference: &LaneValue,
     share: f32x8<S>,
 ) {
     let simd = share.simd;
-    let mut values: [_; 4] = load_lanes(simd, channel);
+    let mut values: [_; 4] = load_lanes(simd, property);
     let moved: [_; 4] = load_lanes(simd, moved);
     let reference: [_; 4] = load_lanes(simd, reference);
     match target {
@@ -294,11 +294,11 @@ fn add_channel<S: Simd>(
                 values[axis] *= (finite_growth - one).mul_add(share, one);
             }
         }
-        Target::Translation(_) | Target::Morph(_) => {
+        Target::Translation(_) | Target::Channel(_) => {
             for axis in 0..3 {
                 values[axis] = (moved[axis] - reference[axis]).mul_add(share, values[axis]);
             }
         }
     }
-    store_lanes(values, channel);
+    store_lanes(values, property);
 }

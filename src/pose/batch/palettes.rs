@@ -5,7 +5,7 @@ use super::lane_pose::LanePose;
 use super::lanes::{LANES, Lanes, determinant, lanes_to_rows, load_lanes, row_times, store_lanes};
 use crate::anim::Target;
 use crate::bounds::Aabb;
-use crate::handle::MorphId;
+use crate::handle::ChannelId;
 use crate::pose::rig::{CenteredBox, Rig, Rows};
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
@@ -139,8 +139,8 @@ impl LaneBounds {
     #[inline(always)]
     fn morph_boxes<S: Simd>(&mut self, simd: S, rig: &Rig, pose: &LanePose) {
         self.morphed_boxes.clear();
-        for (ranges, morph) in rig.joint_boxes.morph_offsets.iter().zip((0..).map(MorphId)) {
-            let [weights, ..] = pose.channel(Target::Morph(morph));
+        for (ranges, channel) in rig.joint_boxes.morph_offsets.iter().zip((0..).map(ChannelId)) {
+            let [weights, ..] = pose.property(Target::Channel(channel));
             if *weights == Lanes::ZERO {
                 continue;
             }

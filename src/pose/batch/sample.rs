@@ -1,6 +1,6 @@
 //! The sampling job: one clip for each lane, each at its own time.
 
-use super::lane_pose::{LanePose, splat_channel};
+use super::lane_pose::{LanePose, splat_property};
 use super::lanes::{LANES, Lanes, load_lanes, pairs_to_lanes, store_lanes};
 use crate::anim::{ClipSamples, CurveTrack, Curves, Interpolation, Taps, Target};
 use crate::handle::ClipId;
@@ -116,7 +116,7 @@ impl ClipSampler<'_> {
         let restoring = at_rest.iter().filter(|constant| self.beneath.is_written(constant.target));
         for constant in constants.off_rest.iter().chain(restoring) {
             if self.needs(constant.target) {
-                let value = load_lanes(simd, &splat_channel(constant.value));
+                let value = load_lanes(simd, &splat_property(constant.value));
                 self.write_lanes(simd, constant.target, value, lanes, out);
             }
         }
@@ -169,7 +169,7 @@ impl ClipSampler<'_> {
             return;
         }
         let is_sampled = mask32x8::from_bitmask(simd, lanes.into());
-        let mut merged: [_; 4] = load_lanes(simd, out.channel_over(self.beneath, target));
+        let mut merged: [_; 4] = load_lanes(simd, out.property_over(self.beneath, target));
         for axis in 0..4 {
             merged[axis] = is_sampled.select(value[axis], merged[axis]);
         }

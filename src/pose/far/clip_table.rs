@@ -5,8 +5,7 @@ use crate::anim::{ClipTime, Mixer, Playhead};
 use crate::handle::ClipId;
 use crate::pose::batch::batch_poser::BatchPoser;
 use crate::pose::batch::lanes::LANES;
-use crate::pose::lazy_pose::PoseSource;
-use crate::pose::recipe::Recipe;
+use crate::pose::recipe::{PoseSource, Recipe};
 use crate::pose::rig::{CenteredBox, Rig, Rows};
 use glam::{Vec3, Vec4};
 
@@ -32,7 +31,8 @@ impl ClipTable {
     /// The table of a clip, within `most_bytes`. `None` if not even a coarse one fits, or the clip turns a mesh
     /// inside out, since only a pose can tell when.
     pub fn bake(rig: &Rig, clip: ClipId, model_size: f32, most_bytes: usize) -> Option<Self> {
-        let frame_bytes = size_of::<Rows>() * rig.bones.len() + size_of::<f32>() * rig.skeleton.morphs.len();
+        let frame_bytes =
+            size_of::<Rows>() * rig.bones.len() + size_of::<f32>() * rig.skeleton.channels.len();
         let most_intervals = (most_bytes / frame_bytes.max(1)).checked_sub(1)?.min(MOST_INTERVALS);
         let most_keys = rig.clip(clip).curves.iter().map(|curves| curves.times().len()).max();
         let intervals = most_keys.map_or(0, |keys| keys.clamp(16, 512));
@@ -115,12 +115,12 @@ impl ClipTable {
         self.frames.get(frame).palette
     }
 
-    pub fn morph_weights(&self, frame: usize) -> &[f32] {
-        self.frames.get(frame).morph_weights
+    pub fn channels(&self, frame: usize) -> &[f32] {
+        self.frames.get(frame).channels
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(self.palettes()) + size_of_val(self.frames.morph_weights.as_slice())
+        size_of_val(self.palettes()) + size_of_val(self.frames.channels.as_slice())
     }
 }
 
@@ -151,26 +151,26 @@ impl SamplePoint {
 /// The poses of some sample points, one after another.
 pub(super) struct SampledPoses {
     pub palettes: Vec<Rows>,
-    pub morph_weights: Vec<f32>,
+    pub channels: Vec<f32>,
     /// Whether any of them turns a mesh inside out.
     pub is_mirrored: bool,
     bone_count: usize,
-    morph_count: usize,
+    channel_count: usize,
 }
 
 /// One of [`SampledPoses`].
 #[derive(Clone, Copy)]
 pub(super) struct SampledPose<'a> {
     pub palette: &'a [Rows],
-    pub morph_weights: &'a [f32],
+    pub channels: &'a [f32],
 }
 
 impl SampledPoses {
     pub fn new(rig: &Rig, points: &[SamplePoint]) -> Self {
         let bone_count = rig.bones.len();
-        let morph_count = rig.skeleton.morphs.len();
+        let channel_count = rig.skeleton.channels.len();
         let mut palettes = Vec::with_capacity(points.len() * bone_count);
-        let mut morph_weights = vec![0.0; points.len() * morph_count];
+        let mut channels = vec![0.0; points.len() * channel_count];
         let mut is_mirrored = false;
 
         let mut recipes: [Recipe; LANES] = Default::default();
@@ -183,21 +183,21 @@ impl SampledPoses {
 
                 palettes.extend_from_slice(poser.palettes(0..batch.len()));
                 for lane in 0..batch.len() {
-                    poser.copy_morph_weights(
+                    poser.copy_channels(
                         lane,
-                        &mut morph_weights[(first + lane) * morph_count..][..morph_count],
+                        &mut channels[(first + lane) * channel_count..][..channel_count],
                     );
                     is_mirrored |= poser.is_mirrored(lane);
                 }
             }
         });
-        Self { palettes, morph_weights, is_mirrored, bone_count, morph_count }
+        Self { palettes, channels, is_mirrored, bone_count, channel_count }
     }
 
     pub fn get(&self, index: usize) -> SampledPose<'_> {
         SampledPose {
             palette: &self.palettes[index * self.bone_count..][..self.bone_count],
-            morph_weights: &self.morph_weights[index * self.morph_count..][..self.morph_count],
+            channels: &self.channels[index * self.channel_count..][..self.channel_count],
         }
     }
 }
@@ -205,7 +205,7 @@ impl SampledPoses {
 impl SampledPose<'_> {
     /// A bound on how far any vertex lies from where `other` puts it, in model space.
     pub fn distance(&self, rig: &Rig, other: &Self) -> f32 {
-        let weights = self.morph_weights.iter().zip(other.morph_weights);
+        let weights = self.channels.iter().zip(other.channels);
         let by_morphs: f32 =
             weights.zip(&rig.reach.morph_travel).map(|((a, b), travel)| (a - b).abs() * travel).sum();
         by_morphs + self.palette_distance(rig, |bone| other.palette[bone].map(Vec4::from))

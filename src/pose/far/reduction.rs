@@ -202,8 +202,8 @@ pub(crate) fn reduction_leeway(rig: &Rig, reductions: &[Reduction], recipe: &Rec
         allow_shift(joint, offset.translation);
     }
 
-    for (morph, &weight) in controls.morph_weights.iter() {
-        rig.reach.allow_morph_weight(morph, weight, &mut widening);
+    for (channel, &weight) in controls.channels.iter() {
+        rig.reach.allow_channel(channel, weight, &mut widening);
     }
     for layer in controls.active_layers().filter(|layer| layer.is_additive) {
         for playhead in layer.mixer.all_playheads() {

@@ -1,8 +1,9 @@
 //! What IK is asked to do, in which order, and by which solver.
 
-use super::look_at::LookAt;
+use super::look_at::Look;
 use super::solver::{Heading, Locals, Solver};
-use crate::handle::JointId;
+use crate::anim::Skeleton;
+use crate::handle::{JointId, Renumbering};
 use crate::pose::rig::JointSet;
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
@@ -21,7 +22,7 @@ pub(crate) enum Goal {
     Aim {
         forward: Vec3,
     },
-    LookAt(LookAt),
+    LookAt(Look),
 }
 
 /// Targets, poles and rotations are in world space.
@@ -41,6 +42,19 @@ impl Constraint {
     #[inline]
     pub fn can_be_solved_on(&self, joints: &JointSet) -> bool {
         joints.includes[self.joint.index()] || !joints.includes[self.top.index()]
+    }
+
+    /// The same constraint on another skeleton; `None` if that lacks its joints, or has them in another order.
+    pub fn renumbered(mut self, joints: &Renumbering<JointId>, skeleton: &Skeleton) -> Option<Self> {
+        self.top = joints.get(self.top)?;
+        self.joint = joints.get(self.joint)?;
+        let is_whole = if let Goal::TwoBone { middle, .. } = &mut self.goal {
+            *middle = joints.get(*middle)?;
+            skeleton.is_ancestor(self.top, *middle) && skeleton.is_ancestor(*middle, self.joint)
+        } else {
+            self.top == self.joint || skeleton.is_ancestor(self.top, self.joint)
+        };
+        is_whole.then_some(self)
     }
 
     #[inline]

@@ -12,17 +12,15 @@ const LYING_COSINE: f32 = 0.3;
 /// Within this angle of straight behind, a limited yaw goes back to the front, so that it never jumps between its limits.
 const BLIND_ANGLE: f32 = 0.4;
 
-/// How [`Instance::set_look_at_with`](crate::Instance::set_look_at_with) turns a joint.
+/// How [`Instance::set_look_at`](crate::Instance::set_look_at) turns a joint.
 ///
 /// Angles count from where the joint faces when its chain is at rest on the posed body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LookAt {
-    /// The direction in the joint's own space that points at the target.
-    pub forward: Vec3,
-    /// The direction in the joint's own space that stays upright: against the world's +y, or against the body once that
-    /// lies down.
-    pub up: Vec3,
+    /// Two directions in the joint's own space: the one that points at the target, and the one that stays upright against the
+    /// world's +y, or against the body once that lies down. By default they are those in which the model faces and stands.
+    pub axes: Option<[Vec3; 2]>,
     /// How far it turns to either side. π by default.
     pub max_yaw: f32,
     /// How far it looks up or down. π/2 by default.
@@ -31,12 +29,29 @@ pub struct LookAt {
     pub chain_length: u32,
 }
 
-impl LookAt {
-    /// One joint that turns without limits.
-    pub const fn new(forward: Vec3, up: Vec3) -> Self {
-        Self { forward, up, max_yaw: PI, max_pitch: FRAC_PI_2, chain_length: 1 }
+impl Default for LookAt {
+    fn default() -> Self {
+        Self { axes: None, max_yaw: PI, max_pitch: FRAC_PI_2, chain_length: 1 }
     }
+}
 
+impl LookAt {
+    /// The defaults with [`axes`](Self::axes) of the host's, as for a turret whose barrel rests pointing elsewhere.
+    pub fn new(forward: Vec3, up: Vec3) -> Self {
+        Self { axes: Some([forward, up]), ..Self::default() }
+    }
+}
+
+/// A [`LookAt`] whose axes are known.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Look {
+    pub forward: Vec3,
+    pub up: Vec3,
+    pub max_yaw: f32,
+    pub max_pitch: f32,
+}
+
+impl Look {
     fn heading(&self) -> Heading {
         Heading { forward: self.forward, up: self.up }
     }
@@ -68,7 +83,7 @@ impl<L: Locals> Solver<'_, L> {
     }
 
     /// Turns the saved chain, whose last joint looks.
-    pub(super) fn look_at(&mut self, look: &LookAt, target: Vec3, world_up: Vec3) {
+    pub(super) fn look_at(&mut self, look: &Look, target: Vec3, world_up: Vec3) {
         let Some(body) = self.body_rotation(look, world_up) else { return };
         let count = self.memory.chain.len();
         let head = self.memory.chain[count - 1];
@@ -82,7 +97,7 @@ impl<L: Locals> Solver<'_, L> {
     }
 
     /// The model-space frame in which yaw and pitch are measured.
-    fn body_rotation(&mut self, look: &LookAt, world_up: Vec3) -> Option<Quat> {
+    fn body_rotation(&mut self, look: &Look, world_up: Vec3) -> Option<Quat> {
         let parent = self.skeleton.parents[self.memory.chain[0].index()];
         let mut at_rest = parent.map_or(Mat3A::IDENTITY, |parent| self.in_model(parent).matrix3);
         for joint in &self.memory.chain {

@@ -1,7 +1,7 @@
 //! What all IK solvers do to a pose: read joints in model space, and turn them.
 
 use crate::anim::{Pose, Skeleton, Transform};
-use crate::handle::{JointId, MorphId};
+use crate::handle::{ChannelId, JointId};
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 /// A length below this share of another counts as none beside it.
@@ -199,9 +199,12 @@ impl JointPath {
     }
 }
 
+/// A whole pose, whether it stands alone or is one lane of a batch.
 pub(crate) trait DrivenPose: Locals {
-    fn weight(&self, morph: MorphId) -> f32;
-    fn set_weight(&mut self, morph: MorphId, weight: f32);
+    fn set_local(&mut self, joint: JointId, local: &Transform);
+
+    fn channel(&self, channel: ChannelId) -> f32;
+    fn set_channel(&mut self, channel: ChannelId, value: f32);
 }
 
 impl Locals for Pose {
@@ -215,11 +218,15 @@ impl Locals for Pose {
 }
 
 impl DrivenPose for Pose {
-    fn weight(&self, morph: MorphId) -> f32 {
-        self.morph_weights[morph.index()]
+    fn set_local(&mut self, joint: JointId, local: &Transform) {
+        self.joints[joint.index()] = *local;
     }
 
-    fn set_weight(&mut self, morph: MorphId, weight: f32) {
-        self.morph_weights[morph.index()] = weight;
+    fn channel(&self, channel: ChannelId) -> f32 {
+        self.channels[channel.index()]
+    }
+
+    fn set_channel(&mut self, channel: ChannelId, value: f32) {
+        self.channels[channel.index()] = value;
     }
 }

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 /// The roll of a limb fades in until its bend is this share of the lower bone.
 const FULL_ROLL_BEND: f32 = 0.05;
 
-/// What [`Instance::set_two_bone_ik_with`](crate::Instance::set_two_bone_ik_with) does beside reaching.
+/// What [`Instance::set_two_bone_ik`](crate::Instance::set_two_bone_ik) does beside reaching.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TwoBoneIk {

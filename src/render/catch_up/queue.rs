@@ -5,7 +5,7 @@ use crate::handle::ClipId;
 use crate::pose::Recipe;
 use crate::render::buckets::Buckets;
 use crate::render::pose::kept::{KeptPoses, PoseAction};
-use crate::render::pose::pose_stage::PoseRequest;
+use crate::render::pose::poser::PoseRequest;
 use crate::scene::Scene;
 use crate::visibility::Shortcut;
 use std::ops::Range;

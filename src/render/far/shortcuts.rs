@@ -35,7 +35,7 @@ struct ClipErrors<'a> {
 
 impl Shortcuts for TableShortcuts<'_> {
     fn chooser(&self) -> impl ShortcutChooser {
-        let caches_all = self.config.skin_once || self.config.bones == BoneStorage::Cpu;
+        let caches_all = self.config.skin_once || self.config.bones == Some(BoneStorage::Cpu);
         TableChooser { tables: self.tables, caches_all, last: None }
     }
 
@@ -148,7 +148,7 @@ impl<'a> TableChooser<'a> {
     ) -> Result<Option<ClipErrors<'a>>, Unprepared> {
         // The error of mixing two frames is known only for linear skinning, and tables do not say what is hidden.
         let is_unbounded = is_blend && model.prepared.has_dual_quaternions;
-        if !model.can_deform() || is_unbounded || model.prepared.has_switches {
+        if !model.can_deform() || is_unbounded || !model.prepared.switches.is_empty() {
             return Ok(None);
         }
         let Some(tables) = self.tables.of(model) else { return self.lacking() };

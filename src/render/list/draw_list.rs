@@ -1,7 +1,7 @@
 //! The draw list: instances in groups, and the calls that draw them.
 //!
-//! Orders opaque instances roughly from front to back, so that the depth test spares the shading of what is
-//! hidden. It is a counting sort.
+//! A counting sort puts opaque instances roughly from front to back, so that the depth test spares the shading of what is
+//! hidden.
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::gl::{Buffer, Gl, StreamKind, Texel};

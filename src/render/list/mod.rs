@@ -1,4 +1,4 @@
 //! The list stage: from uploaded instances to sorted, instanced calls.
 
 pub(super) mod draw_list;
-pub(super) mod lister;
+mod stage;

@@ -37,7 +37,7 @@ pub(crate) struct KeptPose {
     drawn_in_frame: u32,
     pub outline: PoseOutline,
     pub palette: Vec<Rows>,
-    pub morph_weights: Vec<f32>,
+    pub channels: Vec<f32>,
 }
 
 /// What one renderer keeps for the slots of one scene.
@@ -82,10 +82,10 @@ impl KeptPose {
             drawn_in_frame: frame,
             outline: PoseOutline::default(),
             palette: Vec::new(),
-            morph_weights: Vec::new(),
+            channels: Vec::new(),
         };
         let Some(mut old) = old else { return Box::new(fresh) };
-        *old = Self { palette: old.palette, morph_weights: old.morph_weights, ..fresh };
+        *old = Self { palette: old.palette, channels: old.channels, ..fresh };
         old
     }
 }

@@ -1,6 +1,7 @@
-//! The pose stage: from recipes to palettes, morph weights and posed boxes. It makes no GL call.
+//! The pose stage: from recipes to palettes, morph weights and posed boxes.
 
 pub(super) mod carried;
 pub(super) mod kept;
-pub(super) mod pose_stage;
+pub(super) mod poser;
 pub(super) mod results;
+mod stage;

@@ -26,7 +26,7 @@ impl PoseOutline {
     /// Whether drawing needs to know where each section is: to sort blended ones, or to turn or hide some.
     #[inline]
     pub fn needs_sections(&self, model: &Model) -> bool {
-        self.is_mirrored || model.prepared.has_blended || model.prepared.has_switches
+        self.is_mirrored || model.prepared.has_blended || !model.prepared.switches.is_empty()
     }
 }
 
@@ -49,7 +49,7 @@ pub(crate) struct PoseOutput<'a> {
     /// Empty if no palettes are wanted.
     pub palettes: &'a mut [Rows],
     pub outlines: &'a mut [PoseOutline],
-    pub morph_weights: &'a mut [f32],
+    pub channels: &'a mut [f32],
     /// Written only for an instance that [needs them](PoseOutline::needs_sections).
     pub sections: &'a mut [SectionPose],
     /// For each instance that is carried, the joint that it sits on, in its carrier's model space.
@@ -61,7 +61,7 @@ pub(crate) struct PoseOutput<'a> {
 pub(crate) struct OutputSize {
     pub instances: usize,
     pub bones: usize,
-    pub morph_weights: usize,
+    pub channels: usize,
     pub sections: usize,
     pub mounts: usize,
 }
@@ -73,7 +73,7 @@ impl<'a> PoseOutput<'a> {
         Self {
             palettes: take_front(&mut self.palettes, size.bones),
             outlines: take_front(&mut self.outlines, size.instances),
-            morph_weights: take_front(&mut self.morph_weights, size.morph_weights),
+            channels: take_front(&mut self.channels, size.channels),
             sections: take_front(&mut self.sections, size.sections),
             mounts: take_front(&mut self.mounts, size.mounts),
         }
@@ -91,7 +91,7 @@ fn take_front<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
 pub(crate) struct FramePoses {
     pub outlines: Reused<PoseOutline>,
     pub sections: Reused<SectionPose>,
-    pub morph_weights: Reused<f32>,
+    pub channels: Reused<f32>,
     pub uniform_palettes: Reused<Rows>,
     /// Working memory.
     pub mounts: Reused<Affine3A>,
@@ -102,7 +102,7 @@ pub(crate) struct FramePoses {
 pub(crate) struct ResultOffsets {
     pub outline: usize,
     pub section: usize,
-    pub morph_weight: usize,
+    pub channel: usize,
     pub uniform_palette: usize,
 }
 
@@ -110,7 +110,7 @@ impl FramePoses {
     pub fn begin_frame(&mut self) {
         self.outlines.clear();
         self.sections.clear();
-        self.morph_weights.clear();
+        self.channels.clear();
         self.uniform_palettes.clear();
     }
 
@@ -130,7 +130,7 @@ impl FramePoses {
         ResultOffsets {
             outline: self.outlines.length,
             section: self.sections.length,
-            morph_weight: self.morph_weights.length,
+            channel: self.channels.length,
             uniform_palette: self.uniform_palettes.length,
         }
     }

@@ -36,7 +36,7 @@ pub(crate) struct Addressing {
     /// The bone of the model from which the batch's bone indices count.
     pub first_bone: i32,
     /// The texel of a record at which the morph weights begin.
-    pub morph_weights: i32,
+    pub channels: i32,
     /// The table texels of one morph offset.
     pub morph_stride: i32,
     /// The base-2 logarithm of the table texture's width.

@@ -78,7 +78,7 @@ impl Variant {
             Goal::Pixels(look) => Self {
                 features: look
                     .features(material)
-                    .with(Feature::Faint, look.may_be_faint && group.layout.colors.is_some())
+                    .with(Feature::Fading, look.may_fade && group.layout.colors.is_some())
                     .with(Feature::MorphedSurface, batch.has_morphed_surface),
                 has_colors: group.layout.colors.is_some(),
                 vertex_hook: look.hook_address(),
@@ -143,7 +143,7 @@ impl Variant {
 
     /// A static and a rigged variant, to try a pass's shaders on.
     pub fn typical(look: &Look, config: &Config) -> [Self; 2] {
-        let has_texture_buffer = config.bones == BoneStorage::TextureBuffer;
+        let has_texture_buffer = config.bones == Some(BoneStorage::TextureBuffer);
         let mut material = Material::default();
         if !look.pass.draws(&material) {
             material.alpha_mode = AlphaMode::Blend;
@@ -161,7 +161,7 @@ impl Variant {
             vertex_hook: look.hook_address(),
         };
         let rigged = Self {
-            bones: if config.bones == BoneStorage::Uniform {
+            bones: if config.bones == Some(BoneStorage::Uniform) {
                 BoneSource::Uniform
             } else {
                 BoneSource::Stream
@@ -189,10 +189,9 @@ fn attribute_bits(attributes: &[Attribute]) -> u16 {
 pub(crate) struct Look<'a> {
     pub pass: &'a Pass,
     /// Whether any instance may be less than opaque.
-    pub may_be_faint: bool,
+    pub may_fade: bool,
     shading: Shading,
     light: Features,
-    shows_lobes: bool,
 }
 
 impl<'a> Look<'a> {
@@ -203,8 +202,8 @@ impl<'a> Look<'a> {
         } else {
             Features::default()
         };
-        let shows_lobes = pass.writes_color() && lighting.material_layers;
-        Self { pass, may_be_faint: false, shading: config.shading, light, shows_lobes }
+
+        Self { pass, may_fade: false, shading: config.shading, light }
     }
 
     pub(super) fn output(&self, material: &Material) -> Output {
@@ -226,7 +225,9 @@ impl<'a> Look<'a> {
             .any(|shader| shader.uses_identity);
         let lobes = match &material.toon {
             Some(toon) if self.shading != Shading::Lambert => Features::of_toon(material, toon),
-            _ if self.shows_lobes => Features::of_lobes(material),
+            _ if self.pass.writes_color() && self.output(material) != Output::Shaded(Shading::Lambert) => {
+                Features::of_lobes(material)
+            }
             _ => Features::default(),
         };
         (self.light | lobes | Features::of_alpha(material, self.pass))

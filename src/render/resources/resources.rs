@@ -26,7 +26,7 @@ pub(crate) struct Resources {
 
 impl Resources {
     pub fn new(gl: &Gl, config: &Config) -> Self {
-        let uniform_bones = (config.bones == BoneStorage::Uniform).then(|| bone_capacity(gl));
+        let uniform_bones = (config.bones == Some(BoneStorage::Uniform)).then(|| bone_capacity(gl));
         Self {
             geometry: Geometry::new(uniform_bones, config.normals),
             textures: Textures::default(),

@@ -34,7 +34,7 @@ struct Job {
     record_size: u32,
     palette_size: u32,
     first_bone: u32,
-    morph_weights: u32,
+    channels: u32,
     morph_stride: u32,
     unused: u32,
 }
@@ -155,7 +155,7 @@ impl ComputePool {
             record_size: layout.record as u32,
             palette_size: layout.palette as u32,
             first_bone: batch.bones.start,
-            morph_weights: layout.morph_weights as u32,
+            channels: layout.channels as u32,
             morph_stride: pooled.morph_stride as u32,
             unused: 0,
         }

@@ -2,8 +2,8 @@
 
 use super::vertex::{CachedVertex, VERTEX_BYTES};
 use crate::error::{Error, ErrorKind, Result};
-use crate::render::catch_up::enqueuer::Caching;
 use crate::render::frame::Frame;
+use crate::render::stages::Caching;
 use crate::scene::{Change, InstanceId, Scene};
 use smallvec::SmallVec;
 use std::mem::offset_of;

@@ -89,7 +89,7 @@ impl SkinCache {
             self.release_texture(gl);
         }
         let is_within_reach = vertex_count * VERTEX_BYTES / size_of::<f32>() <= texel_limit;
-        if self.texture.is_none() && config.bones == BoneStorage::TextureBuffer && is_within_reach {
+        if self.texture.is_none() && config.bones == Some(BoneStorage::TextureBuffer) && is_within_reach {
             self.texture =
                 Some(CacheTexture { texture: gl.buffer_texture(buffer, glow::R32F)?, buffer, vertex_count });
         }

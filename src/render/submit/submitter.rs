@@ -1,6 +1,4 @@
-//! The submit stage: issues a draw list to GL.
-//!
-//! Puts the program of each call in use, with its uniforms and its maps. What a program has already is not set again.
+//! The submit stage: issues a draw list to GL. What a program has already, of uniforms and maps, is not set again.
 
 use super::call_drawer::{CallDrawer, Traversal};
 use crate::error::Result;
@@ -169,7 +167,7 @@ fn addressing(call: &Call, group: &UploadGroup, gpu: &GpuBatch) -> Addressing {
         material_color: material_color as i32,
         padding: [0; 2],
         first_bone: first_bone as i32,
-        morph_weights: group.layout.morph_weights as i32,
+        channels: group.layout.channels as i32,
         morph_stride: gpu.morph_stride as i32,
         table_shift: gpu.table.map_or(0, |table| table.width_log2 as i32),
         record_size: group.layout.record as i32,

@@ -41,7 +41,7 @@ pub(crate) struct Layout {
     /// Where the flash is in a record, if it has one. Each material's colour follows.
     pub colors: Option<usize>,
     /// Where the weights begin in a record.
-    pub morph_weights: usize,
+    pub channels: usize,
     pub palette: usize,
     /// How many records and palettes an instance has.
     pub frame_count: usize,
@@ -111,10 +111,10 @@ impl UploadGroup {
         let effect_texels = if effect.is_some() { EFFECT_INPUT } else { 0 };
         let table_texels = if shortcut.uses_tables() { 1 } else { 0 };
         let colors = RECORD_HEADER + effect_texels + table_texels;
-        let morph_weights = colors + if has_colors { 1 + model.materials().len() } else { 0 };
-        let record = morph_weights + model.morphs().len().div_ceil(4);
+        let channels = colors + if has_colors { 1 + model.materials().len() } else { 0 };
+        let record = channels + model.channel_count().div_ceil(4);
 
-        let has_uniform_palettes = config.bones == BoneStorage::Uniform && purpose == Purpose::Direct;
+        let has_uniform_palettes = config.bones == Some(BoneStorage::Uniform) && purpose == Purpose::Direct;
         let mut has_stream_palettes = !has_uniform_palettes;
         if has_uniform_palettes {
             for batch in &model.asset().batches {
@@ -127,18 +127,18 @@ impl UploadGroup {
         let fits_buffer =
             frame_count * (record + bone_texels) <= streams.get(StreamKind::TextureBuffer).limit;
         let stream = match config.bones {
-            BoneStorage::TextureBuffer if fits_buffer => StreamKind::TextureBuffer,
+            Some(BoneStorage::TextureBuffer) if fits_buffer => StreamKind::TextureBuffer,
             _ => StreamKind::Texture2d,
         };
         let has_bones_in_texture = palette > 0 && has_stream_palettes && stream == StreamKind::Texture2d;
         let is_fallback =
-            purpose == Purpose::Direct && has_bones_in_texture && config.bones != BoneStorage::Texture;
+            purpose == Purpose::Direct && has_bones_in_texture && config.bones != Some(BoneStorage::Texture);
 
         let layout = Layout {
             stream,
             record,
             colors: has_colors.then_some(colors),
-            morph_weights,
+            channels,
             palette,
             frame_count,
             has_stream_palettes,

@@ -2,4 +2,5 @@
 
 pub(super) mod layout;
 pub(super) mod records;
+mod stage;
 pub(super) mod uploads;

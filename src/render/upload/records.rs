@@ -2,13 +2,13 @@
 
 use super::layout::{Layout, RECORD_HEADER};
 use super::uploads::{Chunk, UploadId};
-use crate::anim::SteadyPlayback;
+use crate::anim::{MaterialProperty, SteadyPlayback};
 use crate::gl::Texel;
-use crate::model::{Model, TrackGroup};
+use crate::model::Model;
 use crate::pose::{JobPool, run_jobs, to_rows};
 use crate::render::far::tables::{ModelTables, PlacedTable};
 use crate::render::known_scenes::{SceneRecords, SlotUpload};
-use crate::render::pose::pose_stage::PoseRequest;
+use crate::render::pose::poser::PoseRequest;
 use crate::render::pose::results::{FramePoses, SectionPose};
 use crate::scene::{Instance, RecordHeader, Scene};
 use crate::visibility::Shortcut;
@@ -33,8 +33,8 @@ impl RecordWriter<'_> {
     /// Fills the chunk's span in order, as mapped memory wants.
     pub fn write(&self, texels: &mut [Texel], records: &mut SceneRecords) {
         let layout = &self.chunk.layout;
-        let morph_count = self.model.morphs().len();
-        let weights = self.poses.morph_weights.starting_at(self.chunk.first_results.morph_weight);
+        let channel_count = self.model.channel_count();
+        let weights = self.poses.channels.starting_at(self.chunk.first_results.channel);
         let outlines = self.poses.outlines.starting_at(self.chunk.first_results.outline);
         let is_plain = layout.record_texels() == RECORD_HEADER;
 
@@ -51,7 +51,7 @@ impl RecordWriter<'_> {
 
             write_header(&header, texels);
             if !is_plain {
-                let own_weights = &weights[index * layout.frame_count * morph_count..];
+                let own_weights = &weights[index * layout.frame_count * channel_count..];
                 self.write_the_rest(slot, &header, own_weights, texels);
             }
             records.uploads[slot] = SlotUpload {
@@ -70,7 +70,7 @@ impl RecordWriter<'_> {
     /// Writes what follows an instance's first header: effects, colours, weights and the previous frame's record.
     fn write_the_rest(&self, slot: usize, header: &RecordHeader, weights: &[f32], texels: &mut [Texel]) {
         let layout = &self.chunk.layout;
-        let morph_count = self.model.morphs().len();
+        let channel_count = self.model.channel_count();
         let summary = &self.scene.summaries[slot];
         let instance = &self.scene.instances[slot];
         for (frames_ago, record) in texels.chunks_mut(layout.record).enumerate() {
@@ -83,10 +83,10 @@ impl RecordWriter<'_> {
                 write_effect(instance, frames_ago, record);
             }
             if let Some(first) = layout.colors {
-                write_colors(instance, &mut record[first..layout.morph_weights]);
+                write_colors(self.scene, slot, &mut record[first..layout.channels]);
             }
-            let own_weights = &weights[frames_ago * morph_count..][..morph_count];
-            record[layout.morph_weights..].as_flattened_mut()[..morph_count].copy_from_slice(own_weights);
+            let own_weights = &weights[frames_ago * channel_count..][..channel_count];
+            record[layout.channels..].as_flattened_mut()[..channel_count].copy_from_slice(own_weights);
         }
     }
 }
@@ -109,13 +109,14 @@ fn write_effect(instance: &Instance, frames_ago: usize, record: &mut [Texel]) {
 }
 
 /// Writes the flash with the opacity, and then each material's colour. A negative alpha leaves that to its tracks.
-fn write_colors(instance: &Instance, texels: &mut [Texel]) {
+fn write_colors(scene: &Scene, slot: usize, texels: &mut [Texel]) {
+    let instance = &scene.instances[slot];
     let own = instance.colors();
-    texels[0] = instance.flash().extend(instance.opacity()).into();
+    texels[0] = instance.flash().extend(instance.opacity() * scene.summaries[slot].carriers_opacity).into();
     for ((texel, material), (id, _)) in
         texels[1..].iter_mut().zip(&instance.model.asset().materials).zip(instance.model.materials().iter())
     {
-        let is_animated = material.tracks.first(TrackGroup::BaseColor).is_some();
+        let is_animated = material.tracks.first(MaterialProperty::BaseColor).is_some();
         let default = if is_animated { Vec4::NEG_ONE } else { material.base_color };
         *texel = own.and_then(|own| own.materials.get(id)).copied().unwrap_or(default).into();
     }
@@ -181,7 +182,7 @@ impl TableRecordWriter<'_> {
             }
 
             if let Some(first) = self.layout.colors {
-                write_colors(&scene.instances[slot], &mut record[first..self.layout.morph_weights]);
+                write_colors(scene, slot, &mut record[first..self.layout.channels]);
             }
 
             if !previous_record.is_empty() {
@@ -205,9 +206,9 @@ impl TableRecordWriter<'_> {
         write_header(header, record);
         record[RECORD_HEADER] = [texel_of(first), texel_of(second), weight, 0.0];
 
-        let weights = record[self.layout.morph_weights..].as_flattened_mut();
+        let weights = record[self.layout.channels..].as_flattened_mut();
         if !weights.is_empty() {
-            let [from, to] = [first, second].map(|at| at.placed.table.morph_weights(at.frame));
+            let [from, to] = [first, second].map(|at| at.placed.table.channels(at.frame));
             for ((mixed, from), to) in weights.iter_mut().zip(from).zip(to) {
                 *mixed = from + (to - from) * weight;
             }

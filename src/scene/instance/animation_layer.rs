@@ -10,25 +10,35 @@ use crate::scene::blend_space::BlendSpace;
 
 /// One animation layer of an [`Instance`]. It changes only what its clips animate.
 pub struct AnimationLayer<'a> {
-    layer: &'a mut Layer,
-    model: &'a Model,
+    instance: &'a mut Instance,
+    index: usize,
 }
 
 impl Instance {
     /// An animation layer, empty at first. Layers apply over the instance's own clips in index order.
     pub fn animation_layer(&mut self, index: u8) -> AnimationLayer<'_> {
-        self.pose_changed();
         let index = usize::from(index);
         let layers = &mut self.recipe.controls_mut().layers;
         if index >= layers.len() {
             layers.reserve_exact(index + 1 - layers.len());
             layers.resize_with(index + 1, Layer::default);
         }
-        AnimationLayer { layer: &mut layers[index], model: &self.model }
+        AnimationLayer { instance: self, index }
     }
 }
 
 impl AnimationLayer<'_> {
+    fn layer(&self) -> &Layer {
+        &self.instance.recipe.controls().layers[self.index]
+    }
+
+    /// Changes the layer, and so the pose.
+    #[inline]
+    fn edit<T>(&mut self, change: impl FnOnce(&mut Layer, &Model) -> T) -> T {
+        let Instance { recipe, model, .. } = self.instance.pose_changed();
+        change(&mut recipe.controls_mut().layers[self.index], model)
+    }
+
     /// As [`Instance::play`].
     pub fn play(&mut self, clip: impl Key<ClipId>) -> Result<&mut Self> {
         self.cross_fade(clip, 0.0)
@@ -36,149 +46,153 @@ impl AnimationLayer<'_> {
 
     /// As [`Instance::cross_fade`]; an empty layer fades in.
     pub fn cross_fade(&mut self, clip: impl Key<ClipId>, seconds: f32) -> Result<&mut Self> {
-        cross_fade_mixer(&mut self.layer.mixer, self.model, clip, seconds)?;
+        self.edit(|layer, model| cross_fade_mixer(&mut layer.mixer, model, clip, seconds))?;
         Ok(self)
     }
 
     /// Fades until the layer is empty. 0 seconds cuts.
     pub fn fade_out(&mut self, seconds: f32) -> &mut Self {
-        self.layer.mixer.fade_out(seconds);
+        self.edit(|layer, _| layer.mixer.fade_out(seconds));
         self
     }
 
     /// As [`Instance::blend`].
     pub fn blend<Clip: Key<ClipId> + Copy>(&mut self, clips: &[(Clip, f32)]) -> Result<&mut Self> {
-        blend_mixer(&mut self.layer.mixer, self.model, clips)?;
+        self.edit(|layer, model| blend_mixer(&mut layer.mixer, model, clips))?;
         Ok(self)
     }
 
     /// As [`Instance::blend_at`].
     pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
-        blend_mixer_at(&mut self.layer.mixer, self.model, space, point)?;
+        self.edit(|layer, model| blend_mixer_at(&mut layer.mixer, model, space, point))?;
         Ok(self)
     }
 
     /// As [`Instance::play_once`], under the layer's mask and weight. The layer may be empty.
     pub fn play_once(&mut self, clip: impl Key<ClipId>, settings: OneShot) -> Result<&mut Self> {
-        play_once_on(&mut self.layer.mixer, self.model, clip, settings)?;
+        self.edit(|layer, model| play_once_on(&mut layer.mixer, model, clip, settings))?;
         Ok(self)
     }
 
     /// As [`Instance::stop_one_shot`].
     pub fn stop_one_shot(&mut self, seconds: f32) -> &mut Self {
-        if let Some(shots) = &mut self.layer.mixer.shots {
-            shots.stop(finite_or_zero(seconds));
-        }
+        self.edit(|layer, _| layer.mixer.stop_shots(finite_or_zero(seconds)));
         self
     }
 
     /// As [`Instance::one_shot_state`].
     pub fn one_shot_state(&self, clip: impl Key<ClipId>) -> Result<Option<OneShotState>> {
-        let clip = self.model.clips().find(clip)?;
-        Ok(self.layer.mixer.shots.as_ref().and_then(|shots| shots.state_after(clip, 0.0)))
+        let clip = self.instance.model.clips().find(clip)?;
+        Ok(self.layer().mixer.shots.as_ref().and_then(|shots| shots.state_after(clip, 0.0)))
     }
 
     /// As [`Instance::set_phase_matching`].
     pub fn set_phase_matching(&mut self, matches: bool) -> &mut Self {
-        self.layer.mixer.matches_phase = matches;
+        self.edit(|layer, _| layer.mixer.matches_phase = matches);
         self
     }
 
     /// As [`Instance::phase_matching`].
     pub fn phase_matching(&self) -> bool {
-        self.layer.mixer.matches_phase
+        self.layer().mixer.matches_phase
     }
 
     /// As [`Instance::clip_weight`], before the layer's own weight and mask.
     pub fn clip_weight(&self, clip: impl Key<ClipId>) -> Result<f32> {
-        Ok(self.layer.mixer.weight_of(self.model.clips().find(clip)?))
+        Ok(self.layer().mixer.weight_of(self.instance.model.clips().find(clip)?))
     }
 
     /// As [`Instance::set_speed`].
     pub fn set_speed(&mut self, speed: f32) -> &mut Self {
-        self.layer.mixer.speed = finite_or_zero(speed);
-        self.layer.mixer.rewind();
+        self.edit(|layer, _| {
+            layer.mixer.speed = finite_or_zero(speed);
+            layer.mixer.rewind();
+        });
         self
     }
 
     /// As [`Instance::set_wrap`].
     pub fn set_wrap(&mut self, wrap: Wrap) -> &mut Self {
-        self.layer.mixer.set_wrap(wrap);
-        self.layer.mixer.rewind();
+        self.edit(|layer, _| {
+            layer.mixer.set_wrap(wrap);
+            layer.mixer.rewind();
+        });
         self
     }
 
     /// As [`Instance::seek`].
     pub fn seek(&mut self, seconds: f32) -> &mut Self {
-        self.layer.mixer.seek(finite_or_zero(seconds));
+        self.edit(|layer, _| layer.mixer.seek(finite_or_zero(seconds)));
         self
     }
 
     /// As [`Instance::clip`].
     pub fn clip(&self) -> Option<ClipId> {
-        Some(self.layer.mixer.lead_after(0.0)?.clip)
+        Some(self.layer().mixer.lead_after(0.0)?.clip)
     }
 
     /// As [`Instance::time`].
     pub fn time(&self) -> f32 {
-        self.layer.mixer.lead_after(0.0).map_or(0.0, |lead| lead.time)
+        self.layer().mixer.lead_after(0.0).map_or(0.0, |lead| lead.time)
     }
 
     /// Sets how much the layer counts: from 0 to 1, the default. An additive layer may go beyond both.
     pub fn set_weight(&mut self, weight: f32) -> &mut Self {
-        self.layer.weight = finite_or_zero(weight);
+        self.edit(|layer, _| layer.weight = finite_or_zero(weight));
         self
     }
 
     /// Sets whether the layer adds its clips' difference from their first frame, or from their
     /// [reference](crate::ClipBuilder::set_additive_reference), instead of replacing.
     pub fn set_additive(&mut self, additive: bool) -> &mut Self {
-        self.layer.is_additive = additive;
+        self.edit(|layer, _| layer.is_additive = additive);
         self
     }
 
     /// Sets whether the layer's clips count towards the instance's [root motion](Instance::set_root_motion), as much as
     /// they move that joint. Off by default, which leaves their travel in the pose.
     pub fn set_root_motion(&mut self, counts: bool) -> &mut Self {
-        self.layer.has_root_motion = counts;
+        self.edit(|layer, _| layer.has_root_motion = counts);
         self
     }
 
     /// As [`set_root_motion`](Self::set_root_motion) left it.
     pub fn has_root_motion(&self) -> bool {
-        self.layer.has_root_motion
+        self.layer().has_root_motion
     }
 
     /// As [`set_speed`](Self::set_speed) left it.
     pub fn speed(&self) -> f32 {
-        self.layer.mixer.speed
+        self.layer().mixer.speed
     }
 
     /// As [`set_wrap`](Self::set_wrap) left it.
     pub fn wrap(&self) -> Wrap {
-        self.layer.mixer.wrap
+        self.layer().mixer.wrap
     }
 
     /// As [`set_weight`](Self::set_weight) left it.
     pub fn weight(&self) -> f32 {
-        self.layer.weight
+        self.layer().weight
     }
 
     /// As [`set_additive`](Self::set_additive) left it.
     pub fn is_additive(&self) -> bool {
-        self.layer.is_additive
+        self.layer().is_additive
     }
 
     /// How much of the layer its mask lets through to a joint.
     pub fn mask_weight(&self, joint: impl Key<JointId>) -> Result<f32> {
-        Ok(self.layer.mask_weight(self.model.joints().find(joint)?))
+        Ok(self.layer().mask_weight(self.instance.model.joints().find(joint)?))
     }
 
     /// Sets the layer's weight, from 0 to 1, for a joint and all below it. Once this has been called,
     /// joints that no call has covered are left out. Blend shapes are not masked.
     pub fn set_branch_mask(&mut self, joint: impl Key<JointId>, weight: f32) -> Result<&mut Self> {
-        let branch = self.model.joints().find(joint)?;
-        self.layer.mask_branch(&self.model.asset().skeleton, branch, finite_or_zero(weight).clamp(0.0, 1.0));
+        let branch = self.instance.model.joints().find(joint)?;
+        self.edit(|layer, model| {
+            layer.mask_branch(&model.asset().skeleton, branch, finite_or_zero(weight).clamp(0.0, 1.0));
+        });
         Ok(self)
     }
 }

@@ -1,6 +1,7 @@
 //! What of an instance is drawn, in which colours, and under which effect.
 
 use super::instance::{Change, Colors, Instance};
+use crate::anim::Channel;
 use crate::deform::{AppliedEffect, Effect};
 use crate::error::{Error, Result, ensure};
 use crate::handle::{JointId, Key, MaterialId, PartId};
@@ -34,12 +35,26 @@ impl Instance {
         Ok(!self.hidden().parts.contains(&self.model.parts().find(part)?))
     }
 
+    /// Shows or hides what hangs from a joint that its file hides, or whose visibility a clip animates. `None` gives that
+    /// back to the file and the clips.
+    pub fn set_joint_visible(
+        &mut self,
+        joint: impl Key<JointId>,
+        visible: Option<bool>,
+    ) -> Result<&mut Self> {
+        let joint = self.model.joints().find(joint)?;
+        let channel = self.model.asset().skeleton.channels.get(Channel::Visible(joint)).ok_or_else(|| {
+            let label = self.model.joints().label(joint);
+            Error::invalid(format_args!("nothing hides joint {label}; `set_part_visible` hides any part"))
+        })?;
+        Ok(self.set_channel(channel, visible.map(f32::from)))
+    }
+
     /// Whether a part is visible, and the pose does not hide it either, as glTF's `KHR_node_visibility` can.
     pub fn shows_part(&mut self, part: impl Key<PartId>) -> Result<bool> {
         let part = self.model.parts().find(part)?;
         let model = self.model.clone();
-        let is_switched_off = model.prepared.has_switches
-            && model.asset().is_switched_off(part, &self.skin_pose().morph_weights);
+        let is_switched_off = model.prepared.switches.hide(part, &self.skin_pose().channels);
         Ok(!is_switched_off && self.is_part_visible(part)?)
     }
 
@@ -100,7 +115,7 @@ impl Instance {
         self.colors().map_or(Vec3::ZERO, |colors| colors.flash)
     }
 
-    /// Fades the instance out, from 1, the default, to 0. It loses a growing share of its pixels in a fine pattern, in
+    /// Fades the instance out with all that it carries, from 1, the default, to 0. It loses a growing share of its pixels in a fine pattern, in
     /// every pass and in its shadow, so nothing inside it shows and it stays in its model's draws.
     pub fn set_opacity(&mut self, opacity: f32) -> &mut Self {
         let opacity = if opacity > 0.0 { opacity.min(1.0) } else { 0.0 };
@@ -111,7 +126,7 @@ impl Instance {
         self.note(Change::Upload)
     }
 
-    /// As [`set_opacity`](Self::set_opacity) left it.
+    /// As [`set_opacity`](Self::set_opacity) left it, whatever its carriers have.
     #[inline]
     pub fn opacity(&self) -> f32 {
         self.colors().map_or(1.0, |colors| 1.0 - colors.transparency)

@@ -2,31 +2,44 @@
 
 use super::instance::Instance;
 use crate::anim::{Transform, unit_rotation};
-use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::handle::{JointId, Key, MorphId};
+use crate::error::{Result, ensure};
+use crate::handle::{ChannelId, ExpressionId, JointId, Key, MorphId};
 use crate::model::Faps;
-use crate::pose::{BlendedJoint, Outdated, PoseSource, local_transform, morph_weight};
+use crate::pose::{BlendedJoint, Outdated, PoseSource, channel_value, local_transform};
 use glam::{Affine3A, Mat4, Vec3};
 
 impl Instance {
-    /// Sets a blend shape's weight, whatever the clips say. It may be below 0 or above 1. A name means
-    /// every blend shape that has it, since an avatar's head, teeth and lashes each have their own.
+    /// Sets a blend shape's weight, whatever the clips say. It may be below 0 or above 1. The first shape of a name
+    /// stands for all that have it, since an avatar's head, teeth and lashes each have their own.
     pub fn set_morph_weight(&mut self, morph: impl Key<MorphId>, weight: f32) -> Result<&mut Self> {
-        let morphs = self.model.morphs().find_all(morph)?;
-        ensure!(weight.is_finite(), "the weight of blend shape {} is not finite", morphs[0].index());
-        let mut is_change = false;
-        for morph in morphs {
-            is_change |= self.recipe.controls_mut().morph_weights.set(morph, weight);
-        }
-        Ok(self.changed_if(is_change, Outdated::MorphWeights))
+        let morph = self.model.morphs().find(morph)?;
+        ensure!(
+            weight.is_finite(),
+            "the weight of blend shape {} is not finite",
+            self.model.morphs().label(morph)
+        );
+        Ok(self.set_namesakes(morph, Some(weight)))
     }
 
-    /// Gives a blend shape, or all that have a name, back to the clips.
+    /// Gives a blend shape back to the clips. The first of a name again stands for all.
     pub fn clear_morph_weight(&mut self, morph: impl Key<MorphId>) -> Result<&mut Self> {
-        for morph in self.model.morphs().find_all(morph)? {
-            self.recipe.controls_mut().morph_weights.remove(morph);
+        Ok(self.set_namesakes(self.model.morphs().find(morph)?, None))
+    }
+
+    fn set_namesakes(&mut self, morph: MorphId, weight: Option<f32>) -> &mut Self {
+        let skeleton = &self.model.asset().skeleton;
+        let channels = &mut self.recipe.controls_mut().channels;
+        let mut is_change = false;
+        for &namesake in skeleton.moved_with(&morph) {
+            is_change |= channels.replace(skeleton.channels.of_shape(namesake), weight);
         }
-        Ok(self.part_of_pose_changed(Outdated::MorphWeights))
+        self.changed_if(is_change, Outdated::Channels)
+    }
+
+    /// `None` gives the channel back to the clips.
+    pub(super) fn set_channel(&mut self, channel: ChannelId, value: Option<f32>) -> &mut Self {
+        let is_change = self.recipe.controls_mut().channels.replace(channel, value);
+        self.changed_if(is_change, Outdated::Channels)
     }
 
     /// Sets a frame of FAPs on a model that [has a face](crate::Model::with_face), as blend-shape weights
@@ -35,8 +48,8 @@ impl Instance {
         let face = self.model.face()?;
         let controls = self.recipe.controls_mut();
         let mut is_change = false;
-        for (morph, weight) in face.weights(faps) {
-            is_change |= controls.morph_weights.set(morph, weight);
+        for (channel, weight) in face.weights(faps) {
+            is_change |= controls.channels.set(channel, weight);
         }
         for (joint, rotation) in face.rotations(faps) {
             is_change |= controls.joint_offsets.set(joint, Transform::from_rotation(rotation));
@@ -79,7 +92,8 @@ impl Instance {
 
     /// A blend shape's current weight, from the clips or as it was set.
     pub fn morph_weight(&mut self, morph: impl Key<MorphId>) -> Result<f32> {
-        Ok(morph_weight(&self.model.rig(), &self.recipe, self.model.morphs().find(morph)?))
+        let channel = self.model.asset().skeleton.channels.of_shape(self.model.morphs().find(morph)?);
+        Ok(channel_value(&self.model.rig(), &self.recipe, channel))
     }
 
     /// Setting what is already set is no change, and costs no new pose.
@@ -203,18 +217,19 @@ impl Instance {
     }
 
     /// Sets the weight of one of the model's [expressions](crate::Model::expressions), from 0 to 1, whatever the clips say.
-    pub fn set_expression(&mut self, name: &str, weight: f32) -> Result<&mut Self> {
-        self.set_morph_weight(self.find_expression(name)?, weight.clamp(0.0, 1.0))
+    pub fn set_expression(&mut self, expression: impl Key<ExpressionId>, weight: f32) -> Result<&mut Self> {
+        ensure!(!weight.is_nan(), "the weight of the expression is not a number");
+        Ok(self.set_channel(self.expression_channel(expression)?, Some(weight.clamp(0.0, 1.0))))
     }
 
     /// Gives an expression back to the clips.
-    pub fn clear_expression(&mut self, name: &str) -> Result<&mut Self> {
-        self.clear_morph_weight(self.find_expression(name)?)
+    pub fn clear_expression(&mut self, expression: impl Key<ExpressionId>) -> Result<&mut Self> {
+        Ok(self.set_channel(self.expression_channel(expression)?, None))
     }
 
     /// An expression's weight, from the clips or as it was set, before any other holds it back.
-    pub fn expression(&mut self, name: &str) -> Result<f32> {
-        self.morph_weight(self.find_expression(name)?)
+    pub fn expression(&mut self, expression: impl Key<ExpressionId>) -> Result<f32> {
+        Ok(channel_value(&self.model.rig(), &self.recipe, self.expression_channel(expression)?))
     }
 
     /// Every blend shape's weight as it is drawn: with what expressions and gaze add to it.
@@ -222,15 +237,8 @@ impl Instance {
         &self.skin_pose().morph_weights
     }
 
-    fn find_expression(&self, name: &str) -> Result<MorphId> {
-        let found = self.model.expressions().find(|&(_, known)| known == name);
-        found.map(|(weight, _)| weight).ok_or_else(|| {
-            let names: Vec<&str> = self.model.expressions().map(|(_, name)| name).collect();
-            Error::new(
-                ErrorKind::NotFound,
-                format_args!("there is no expression {name:?}; the model has {names:?}"),
-            )
-        })
+    fn expression_channel(&self, expression: impl Key<ExpressionId>) -> Result<ChannelId> {
+        Ok(self.model.asset().skeleton.channels.of_expression(self.model.expressions().find(expression)?))
     }
 
     /// Makes the eyes follow a world-space point within the ranges of the model's [gaze](crate::Model::gaze). `None` gives
@@ -248,19 +256,22 @@ impl Instance {
         Ok(self)
     }
 
-    /// Turns the model's [springs](crate::Model::springs) on or off; off by default. They start from the present pose, and
-    /// move on whenever the instance is drawn or asked for its pose. A model that has none is left alone.
+    /// Turns the model's [springs](crate::Model::springs) off, as a far crowd may, or on again. They start from the first pose
+    /// that is drawn or read, and move on with each later one.
     pub fn set_springs(&mut self, are_on: bool) -> &mut Self {
-        let are_on = are_on && !self.model.springs().is_empty();
-        if are_on != self.has_springs() {
-            self.recipe.controls_mut().springs = are_on.then(Box::default);
+        if are_on == self.has_springs_off() {
+            self.extras_mut().has_springs_off = !are_on;
+            self.follow_drivers();
             self.pose_changed();
-            self.pose();
         }
         self
     }
 
-    /// Whether springs are on.
+    fn has_springs_off(&self) -> bool {
+        self.extras.as_ref().is_some_and(|extras| extras.has_springs_off)
+    }
+
+    /// Whether the model has springs, and they are on.
     pub fn has_springs(&self) -> bool {
         self.recipe.controls().springs.is_some()
     }
@@ -276,11 +287,16 @@ impl Instance {
         Ok(self)
     }
 
-    /// Makes the recipe know whether the model drives joints of its own accord.
+    /// Makes the recipe know whether the model drives joints of its own accord, and whether it has springs.
     pub(super) fn follow_drivers(&mut self) {
         let is_driven = self.model.prepared.is_driven;
         if self.recipe.controls().is_driven != is_driven {
             self.recipe.controls_mut().is_driven = is_driven;
+        }
+
+        let swings = !self.model.springs().is_empty() && !self.has_springs_off();
+        if swings != self.has_springs() {
+            self.recipe.controls_mut().springs = swings.then(Box::default);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::instance::Instance;
 use crate::anim::unit_rotation;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key};
-use crate::pose::{Constraint, Goal, LookAt, Outdated, TwoBoneIk};
+use crate::pose::{Constraint, Goal, Look, LookAt, Outdated, TwoBoneIk};
 use glam::Vec3;
 
 impl Instance {
@@ -12,17 +12,6 @@ impl Instance {
     /// `target` with the middle one towards `pole`. Both are in world space. Out of reach, the limb
     /// stretches out. `weight` runs from 0, which turns it off, to 1.
     pub fn set_two_bone_ik(
-        &mut self,
-        chain: [impl Key<JointId>; 3],
-        target: Vec3,
-        pole: Vec3,
-        weight: f32,
-    ) -> Result<&mut Self> {
-        self.set_two_bone_ik_with(chain, TwoBoneIk::default(), target, pole, weight)
-    }
-
-    /// [`set_two_bone_ik`](Self::set_two_bone_ik) with options, which may turn the third joint or soften the limb's reach.
-    pub fn set_two_bone_ik_with(
         &mut self,
         chain: [impl Key<JointId>; 3],
         options: TwoBoneIk,
@@ -68,7 +57,7 @@ impl Instance {
 
     /// Turns a joint by the shortest arc so that `forward`, a direction in its own space, points at the world-space
     /// `target`. `weight` runs from 0, which turns it off, to 1.
-    pub fn set_look_at(
+    pub fn set_aim(
         &mut self,
         joint: impl Key<JointId>,
         forward: Vec3,
@@ -81,18 +70,21 @@ impl Instance {
     }
 
     /// Turns a head to a world-space `target`. It does not roll, stays within limits, and shares the turn with the joints above it.
-    pub fn set_look_at_with(
+    /// `weight` runs from 0, which turns it off, to 1.
+    pub fn set_look_at(
         &mut self,
         joint: impl Key<JointId>,
         look: LookAt,
         target: Vec3,
         weight: f32,
     ) -> Result<&mut Self> {
-        let has_side = look.forward.cross(look.up).try_normalize().is_some();
-        ensure!(has_side, "the forward and up directions must be finite, and not parallel");
         ensure!(look.max_yaw >= 0.0 && look.max_pitch >= 0.0, "the limits of a look-at must be 0 or more");
 
         let joint = self.model.joints().find(joint)?;
+        let [forward, up] = look.axes.unwrap_or_else(|| self.model.forward_and_up(joint));
+        let has_side = forward.normalize_or_zero().cross(up.normalize_or_zero()).try_normalize().is_some();
+        ensure!(has_side, "the forward and up directions must be finite, and not parallel");
+
         let skeleton = &self.model.asset().skeleton;
         let longest = skeleton.depths[joint.index()] + 1;
         let length = look.chain_length;
@@ -101,7 +93,13 @@ impl Instance {
             "the chain's length is {length}, and must be 1 to {longest}"
         );
         let top = skeleton.ancestors(joint).take(length as usize - 1).last().unwrap_or(joint);
-        self.constrain(Constraint { top, joint, goal: Goal::LookAt(look), target, weight })
+        self.constrain(Constraint {
+            top,
+            joint,
+            goal: Goal::LookAt(Look { forward, up, max_yaw: look.max_yaw, max_pitch: look.max_pitch }),
+            target,
+            weight,
+        })
     }
 
     fn constrain(&mut self, new: Constraint) -> Result<&mut Self> {

@@ -2,7 +2,6 @@
 
 use crate::anim::{Skeleton, Transform};
 use crate::deform::{AppliedEffect, Deformed, EffectInput};
-use crate::error::{Result, ensure};
 use crate::handle::{JointId, MaterialId};
 use crate::mesh::Normals;
 use crate::model::{HiddenMeshes, Model};
@@ -10,7 +9,7 @@ use crate::overrides::Overrides;
 use crate::pose::{LazyPose, Outdated, Recipe};
 use crate::scene::handle::{Clock, InstanceId};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A model in a scene, with its own transform, playback and appearance.
@@ -75,30 +74,6 @@ impl Instance {
         &self.model
     }
 
-    /// Switches to a model that was derived from this one, or from the same source, and plays on. It may
-    /// have more of anything, such as garments, but not fewer joints, parts, clips or blend shapes.
-    pub fn set_model(&mut self, model: &Model) -> Result<&mut Self> {
-        let old = self.model.asset();
-        let new = model.asset();
-        let has_same_rig = new.skeleton.parents == old.skeleton.parents
-            && new.bones.len() == old.bones.len()
-            && new.parts.len() == old.parts.len();
-        ensure!(has_same_rig || model.has_grown_from(&self.model), "the new model has other joints or parts");
-        let keeps_all =
-            old.clips.len() <= new.clips.len() && old.skeleton.morphs.len() <= new.skeleton.morphs.len();
-        ensure!(keeps_all, "the new model lacks clips or blend shapes of the old one");
-
-        let has_grown = old.skeleton.morphs.len() < new.skeleton.morphs.len()
-            || old.skeleton.parents.len() < new.skeleton.parents.len();
-        self.recipe.adapt_to(&new.skeleton, &new.clips);
-        if has_grown {
-            self.reset_motion();
-        }
-        self.model = model.clone();
-        self.follow_drivers();
-        Ok(self.pose_changed())
-    }
-
     /// From model space to the world, or to the joint that the instance is attached to.
     pub fn transform(&self) -> Mat4 {
         (*self.own_transform()).into()
@@ -155,7 +130,7 @@ impl Instance {
 
     /// The instances that are attached to this one.
     pub(crate) fn carried(&self) -> impl Iterator<Item = InstanceId> {
-        self.extras.iter().flat_map(|extras| &extras.carried).copied()
+        self.extras.iter().flat_map(|extras| extras.carried.keys()).copied()
     }
 
     /// A token that lives as long as the instance does.
@@ -191,14 +166,15 @@ impl Instance {
 #[derive(Default)]
 pub(crate) struct Extras {
     pub attachment: Option<Attachment>,
-    /// The instances that are attached to this one.
-    pub carried: BTreeSet<InstanceId>,
+    /// The instances that are attached to this one, each with its joint. Their attachments repeat that.
+    pub carried: BTreeMap<InstanceId, JointId>,
     pub is_hidden: bool,
     pub hidden: HiddenMeshes,
     pub colors: Option<Box<Colors>>,
     /// Working memory for blending a host's pose in.
     pub placed_joints: Vec<Mat4>,
     pub skins_once: bool,
+    pub has_springs_off: bool,
     pub effect: Option<Box<AppliedEffect>>,
     /// Counts the changes to the effect and its input.
     pub effect_version: u64,

@@ -9,3 +9,4 @@ pub(super) mod instance;
 pub(super) mod playback;
 pub(super) mod queries;
 pub(super) mod reports;
+mod set_model;

@@ -47,9 +47,7 @@ impl Instance {
 
     /// Interrupts the one-shot, which fades out in `seconds` and reports no more events. 0 seconds cuts.
     pub fn stop_one_shot(&mut self, seconds: f32) -> &mut Self {
-        if let Some(shots) = &mut self.recipe.mixer.shots {
-            shots.stop(finite_or_zero(seconds));
-        }
+        self.recipe.mixer.stop_shots(finite_or_zero(seconds));
         self.pose_changed()
     }
 
@@ -206,25 +204,7 @@ pub(super) fn blend_mixer_at<Point: Copy>(
     space: &BlendSpace<Point>,
     point: Point,
 ) -> Result<()> {
-    let mut weights = space.weights(point)?;
-
-    // In a shared cycle a clip covers ground in proportion to its duration. Dividing that out keeps the velocity.
-    let mut plain_total = 0.0;
-    let mut divided_total = 0.0;
-    for &(clip, weight) in &weights {
-        let duration = model.clip_duration(clip)?;
-        if duration > 0.0 {
-            plain_total += weight;
-            divided_total += weight / duration;
-        }
-    }
-    for (clip, weight) in &mut weights {
-        let duration = model.clip_duration(*clip)?;
-        if duration > 0.0 && divided_total.is_normal() {
-            *weight = *weight / duration / divided_total * plain_total;
-        }
-    }
-
+    let weights = space.weights(model, point)?;
     mixer.matches_phase = true;
     blend_mixer(mixer, model, &weights)
 }

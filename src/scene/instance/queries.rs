@@ -141,7 +141,7 @@ impl Instance {
     pub fn freeze(&mut self, options: BuildOptions) -> Result<Model> {
         let deformed = self.deformed()?.to_vec();
         let palette = self.skin_pose().palette.clone();
-        let weights = self.skin_pose().morph_weights.clone();
+        let weights = self.skin_pose().channels.clone();
         let mut builder = ModelBuilder::with_options(options);
         for (id, name) in self.model.materials().iter() {
             let mut material = self.model.material(id)?.clone();
@@ -166,7 +166,7 @@ impl Instance {
                 ..batch.mesh.clone()
             };
             for target in &batch.mesh.morphs {
-                morph_colors_and_uvs(&mut posed, target, weights[target.morph.index()]);
+                morph_colors_and_uvs(&mut posed, target, weights[target.channel.index()]);
             }
             let mut selector = Selector::new(&posed);
             for (section, indices) in batch.section_indices() {

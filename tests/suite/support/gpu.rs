@@ -34,7 +34,7 @@ pub fn config(change: impl FnOnce(&mut Config)) -> Config {
 }
 
 pub fn on(bones: BoneStorage) -> Config {
-    config(|config| config.bones = bones)
+    config(|config| config.bones = Some(bones))
 }
 
 pub fn methods() -> Vec<SkinMethod> {
@@ -69,6 +69,10 @@ impl Gpu {
     /// For tests of what only desktop GL has.
     pub fn desktop() -> Self {
         Self::with(Headless::new(SIZE as u32, SIZE as u32).unwrap())
+    }
+
+    pub fn expand(&self, source: &ShaderSource) -> Result<ExpandedShader> {
+        self.renderer(Config::default()).capabilities().expand(source)
     }
 
     pub fn es() -> Self {

@@ -1,20 +1,33 @@
 pub mod allocations;
+pub mod busy;
 pub mod dots;
 pub mod drivers;
+pub mod fbx;
 pub mod gltf;
 pub mod gpu;
 pub mod humanoids;
+pub mod loading;
+pub mod materials;
+pub mod puppet;
 pub mod recipes;
 pub mod rigs;
+pub mod samples;
+pub mod shaders;
 pub mod spy;
+pub mod vertices;
 pub mod vrm;
 pub mod watcher;
 
+pub use busy::*;
 pub use gpu::*;
+pub use materials::*;
+pub use puppet::*;
 pub use rigl::glam::*;
 pub use rigl::*;
 pub use rigs::*;
+pub use shaders::*;
 pub use std::f32::consts::{FRAC_PI_2, PI};
+pub use vertices::*;
 
 #[track_caller]
 pub fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {

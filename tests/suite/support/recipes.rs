@@ -94,8 +94,10 @@ pub fn change_recipe(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
         8 => instance.set_joint(joint, random_transform(rng, 3.0))?,
         9 => instance.set_joint_offset(joint, random_transform(rng, 3.0))?,
         10 => instance.set_morph_weight(clip % 2, rng.f32() * 40.0 - 20.0)?,
-        11 => instance.set_look_at(joint, Vec3::Z, target, weight)?,
-        12 => instance.set_two_bone_ik([0, 1, 2], target, random_vector(rng), weight)?,
+        11 => instance.set_aim(joint, Vec3::Z, target, weight)?,
+        12 => {
+            instance.set_two_bone_ik([0, 1, 2], TwoBoneIk::default(), target, random_vector(rng), weight)?
+        }
         13 => instance
             .set_root_motion(joint % 2, [RootMotion::Translation, RootMotion::TranslationAndYaw][clip % 2])?,
         14 if rng.bool() => {
@@ -114,12 +116,12 @@ pub fn change_recipe(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
         19 => {
             let mut look = LookAt::new(Vec3::Z, Vec3::Y);
             (look.chain_length, look.max_yaw) = (rng.u32(1..=3), 1.0);
-            instance.set_look_at_with(2, look, target, weight)?
+            instance.set_look_at(2, look, target, weight)?
         }
         20 => {
             let mut options = TwoBoneIk::default();
             (options.end_rotation, options.softness) = (Some(random_turn(rng)), 0.1);
-            instance.set_two_bone_ik_with([0, 1, 2], options, target, random_vector(rng), weight)?
+            instance.set_two_bone_ik([0, 1, 2], options, target, random_vector(rng), weight)?
         }
         21 => instance.set_chain_ik(0, 2, target, weight)?,
         22 => {

@@ -15,8 +15,8 @@ pub struct Case {
 
 pub const CASES: &[Case] = &[
     Case { name: "default", configure: |_| {}, draw: mixed },
-    Case { name: "uniform", configure: |c| c.bones = BoneStorage::Uniform, draw: mixed },
-    Case { name: "cpu", configure: |c| c.bones = BoneStorage::Cpu, draw: mixed },
+    Case { name: "uniform", configure: |c| c.bones = Some(BoneStorage::Uniform), draw: mixed },
+    Case { name: "cpu", configure: |c| c.bones = Some(BoneStorage::Cpu), draw: mixed },
     Case { name: "feedback", configure: |c| c.skin_once = true, draw: mixed },
     Case { name: "prepass", configure: |c| (c.depth_prepass, c.gpu_timing) = (true, true), draw: mixed },
     Case {
@@ -30,7 +30,7 @@ pub const CASES: &[Case] = &[
         draw: mixed,
     },
     Case { name: "unrestored", configure: |c| c.restore_state = false, draw: mixed },
-    Case { name: "split", configure: |c| c.bones = BoneStorage::Uniform, draw: huge_rig },
+    Case { name: "split", configure: |c| c.bones = Some(BoneStorage::Uniform), draw: huge_rig },
     Case { name: "strips", configure: |_| {}, draw: strips_and_arrays },
     Case { name: "far", configure: |_| {}, draw: far },
     Case { name: "shader", configure: |_| {}, draw: host_shader },
@@ -185,7 +185,7 @@ fn studio(renderer: &mut Renderer, _: u32) -> Result<()> {
 
     scene.lighting = Lighting::studio();
     scene.lighting.shadows = Some(Shadows::new(20.0));
-    scene.lighting.material_layers = true;
+
     scene.lighting.spots.push(SpotLight::new(Vec3::Z * 4.0, Vec3::NEG_Z, Vec3::Y * 8.0, 0.4));
     renderer.draw(&mut scene, &view())
 }

@@ -1,21 +1,20 @@
 //! Reads a file's avatar features in turn: its credits, and those features that only name nodes.
 //!
-//! The lists and objects that hold VRM's features. The readers take one of the wrong type as empty, so it is reported here.
+//! The readers take a list or an object of the wrong type as empty, so that is reported here.
 
 use super::expressions::named_expressions;
 use crate::anim::Target;
 use crate::error::{Error, Result, ensure};
-use crate::handle::{JointId, MorphId};
+use crate::handle::JointId;
 use crate::import::budget::BYTES_PER_MORPH;
 use crate::import::gltf::reader::{Reader, StandIn};
 use crate::import::gltf::schema::{array_items, deserialize, signed_item};
-use crate::model::{HumanBone, Humanoid, Metadata, PITCH_NAME, SeenBy, YAW_NAME, weight_name};
+use crate::model::{HumanBone, Humanoid, Metadata, SeenBy};
 use crate::pose::{ConstraintKind, JointConstraint};
 use glam::Vec3;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 /// What VRM 0.x writes for a bone that the avatar lacks.
 const NO_NODE: i64 = -1;
@@ -33,7 +32,7 @@ impl<'a, 'source> Reader<'a, 'source> {
         self.check_containers()?;
         let extensions = &self.document.raw["extensions"];
         if extensions["VRMC_vrm"].is_object() {
-            self.import.builder.asset().forward = Some(Vec3::Z);
+            self.import.builder.set_forward(Vec3::Z);
             self.add_features(
                 "VRMC_vrm",
                 &[
@@ -45,8 +44,8 @@ impl<'a, 'source> Reader<'a, 'source> {
                 ],
             )?;
             self.add_usual_gaze_for(&extensions["VRMC_vrm"]["lookAt"])?;
-        } else if extensions["VRM"].is_object() {
-            self.import.builder.asset().forward = Some(Vec3::NEG_Z);
+        } else if self.is_legacy_avatar() {
+            self.import.builder.set_forward(Vec3::Z);
             self.add_features(
                 "VRM",
                 &[
@@ -60,7 +59,7 @@ impl<'a, 'source> Reader<'a, 'source> {
             )?;
             self.add_usual_gaze_for(&extensions["VRM"]["firstPerson"])?;
         } else if extensions["VRMC_vrm_animation"].is_object() {
-            self.import.builder.asset().forward = Some(Vec3::Z);
+            self.import.builder.set_forward(Vec3::Z);
             self.add_features(
                 "VRMC_vrm_animation",
                 &[
@@ -76,6 +75,12 @@ impl<'a, 'source> Reader<'a, 'source> {
             self.or_left_out(outcome, "extensions.VRMC_springBone")?;
         }
         self.add_constraints()
+    }
+
+    /// Whether the file is a VRM 0.x, which faces -z.
+    pub fn is_legacy_avatar(&self) -> bool {
+        let extensions = &self.document.raw["extensions"];
+        extensions["VRM"].is_object() && !extensions["VRMC_vrm"].is_object()
     }
 
     fn add_features(&mut self, extension: &str, features: &[(&str, ReadFeature<'a, 'source>)]) -> Result<()> {
@@ -164,9 +169,7 @@ impl Reader<'_, '_> {
         let missing = humanoid.missing();
         ensure!(missing.is_empty(), "it has no node for {missing:?}");
 
-        let asset = self.import.builder.asset();
-        asset.humanoid = Some(humanoid);
-        asset.is_t_posed = true;
+        self.import.builder.set_humanoid(humanoid);
         Ok(())
     }
 
@@ -208,7 +211,7 @@ impl Reader<'_, '_> {
             }
         }
         if !constraints.is_empty() {
-            let outcome = self.import.builder.asset().set_constraints(&constraints);
+            let outcome = self.import.builder.set_constraints(&constraints);
             self.or_left_out(outcome, EXTENSION)?;
         }
         Ok(())
@@ -242,7 +245,7 @@ impl Reader<'_, '_> {
             terms,
             thumbnail: self.thumbnail(meta.thumbnail_image)?,
         };
-        self.import.builder.asset().metadata = Some(Arc::new(metadata));
+        self.import.builder.set_metadata(metadata);
         Ok(())
     }
 
@@ -270,7 +273,7 @@ impl Reader<'_, '_> {
             terms,
             thumbnail: self.thumbnail(image)?,
         };
-        self.import.builder.asset().metadata = Some(Arc::new(metadata));
+        self.import.builder.set_metadata(metadata);
         Ok(())
     }
 
@@ -285,8 +288,9 @@ impl Reader<'_, '_> {
             let joint = self.node_named_by(raw);
             let location = format_args!("extensions.VRMC_vrm_animation.expressions.{group}.{name}");
             let Some(joint) = self.or_left_out(joint, location)? else { continue };
-            let weight = self.stand_in_morph(&weight_name(name))?;
-            self.stand_ins.insert(Target::Translation(joint), StandIn::Expression(weight));
+            self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
+            let expression = self.import.builder.name_expression(name);
+            self.stand_ins.insert(Target::Translation(joint), StandIn::Expression(expression));
         }
         Ok(())
     }
@@ -296,19 +300,13 @@ impl Reader<'_, '_> {
             return Ok(());
         }
         let joint = self.node_named_by(raw)?;
-        let angles =
-            StandIn::Gaze { yaw: self.stand_in_morph(YAW_NAME)?, pitch: self.stand_in_morph(PITCH_NAME)? };
-        self.stand_ins.insert(Target::Rotation(joint), angles);
+
+        self.stand_ins.insert(Target::Rotation(joint), StandIn::Gaze);
         Ok(())
     }
 
     fn node_named_by(&self, raw: &Value) -> Result<JointId> {
         self.joint_of(deserialize(&raw["node"])?)
-    }
-
-    fn stand_in_morph(&mut self, name: &str) -> Result<MorphId> {
-        self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
-        Ok(self.import.builder.asset().skeleton.find_or_add_morph(name))
     }
 }
 

@@ -1,20 +1,21 @@
 //! The expressions of VRM 1.0, and the blend-shape groups of 0.x, which take the names of 1.0.
 
 use super::unity::{UvTransform, linear_color};
+use crate::anim::MaterialColor;
 use crate::error::{At, Error, Result};
 use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_MORPH;
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::{array_items, deserialize, signed_item};
-use crate::model::{Expression, MaterialColor};
+use crate::model::Expression;
 use crate::pose::{ExpressionKind, Override};
 use foldhash::{HashMap, HashSet};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 use serde::Deserialize;
 use serde_json::Value;
 
-/// A bind to a material may add this many blend shapes to the model.
-const MORPHS_PER_MATERIAL_BIND: usize = 5;
+/// A bind to a material may add this many channels to the model.
+const CHANNELS_PER_MATERIAL_BIND: usize = 5;
 const FULL_WEIGHT: f32 = 100.0;
 
 #[derive(Default, Deserialize)]
@@ -72,9 +73,6 @@ enum RawOverride {
     Blend,
 }
 
-/// What each of the file's materials has become. One that no mesh shows has no entry.
-type ImportedMaterials = HashMap<usize, Vec<MaterialId>>;
-
 /// The presets and the custom expressions of an avatar or an animation: the group, the name and the JSON of each.
 pub(super) fn named_expressions(raw: &Value) -> impl Iterator<Item = (&str, &String, &Value)> {
     let of_group =
@@ -85,23 +83,15 @@ pub(super) fn named_expressions(raw: &Value) -> impl Iterator<Item = (&str, &Str
 
 impl Reader<'_, '_> {
     pub(super) fn add_expressions(&mut self, raw: &Value) -> Result<()> {
-        let materials = self.imported_materials();
         for (group, name, raw) in named_expressions(raw) {
             let location = format!("extensions.VRMC_vrm.expressions.{group}.{name}");
-            let outcome =
-                deserialize(raw).and_then(|raw| self.add_expression(name, &raw, &materials, &location));
+            let outcome = deserialize(raw).and_then(|raw| self.add_expression(name, &raw, &location));
             self.or_left_out(outcome, location)?;
         }
         Ok(())
     }
 
-    fn add_expression(
-        &mut self,
-        name: &str,
-        raw: &RawExpression,
-        materials: &ImportedMaterials,
-        location: &str,
-    ) -> Result<()> {
+    fn add_expression(&mut self, name: &str, raw: &RawExpression, location: &str) -> Result<()> {
         let mut expression = Expression::new(name);
         expression.set_binary(raw.is_binary);
         expression.set_override(ExpressionKind::Mouth, raw.override_mouth.into());
@@ -119,14 +109,14 @@ impl Reader<'_, '_> {
             }
         }
         for bind in &raw.material_color_binds {
-            for &material in self.bound_materials(materials, bind.material).at("materialColorBinds")? {
+            for material in self.bound_materials(bind.material).at("materialColorBinds")? {
                 expression.add_color(material, bind.which.into(), bind.target_value.into());
             }
         }
         for bind in &raw.texture_transform_binds {
             let offset = bind.offset.map_or(Vec2::ZERO, Vec2::from);
             let scale = bind.scale.map_or(Vec2::ONE, Vec2::from);
-            for &material in self.bound_materials(materials, bind.material).at("textureTransformBinds")? {
+            for material in self.bound_materials(bind.material).at("textureTransformBinds")? {
                 expression.add_uv_transform(material, offset, scale);
             }
         }
@@ -134,39 +124,15 @@ impl Reader<'_, '_> {
     }
 
     fn keep_expression(&mut self, expression: &Expression) -> Result<()> {
-        // VRM counts a blend shape that expressions drive from 0, whatever weight its mesh gives it.
-        for (morph, _) in &expression.morphs {
-            self.import.builder.asset().skeleton.rest.morph_weights[morph.index()] = 0.0;
-        }
         self.import.budget.bytes.spend(BYTES_PER_MORPH + expression.name.len())?;
-        self.import.builder.asset().add_expression(expression)
+        self.import.builder.add_expression(expression)
     }
 
-    fn imported_materials(&self) -> ImportedMaterials {
-        let mut materials = ImportedMaterials::default();
-        for (key, imported) in &self.materials {
-            if let Some(index) = key.index {
-                materials.entry(index).or_default().push(imported.id);
-            }
-        }
-        for ids in materials.values_mut() {
-            ids.sort();
-        }
-        materials
-    }
-
-    /// The model's materials for one bind, which is counted against the limits.
-    fn bound_materials<'m>(
-        &mut self,
-        materials: &'m ImportedMaterials,
-        index: usize,
-    ) -> Result<&'m [MaterialId]> {
-        let name_length = self.document.materials.get(index)?.name.as_ref().map_or(0, String::len);
-        let bound = materials.get(&index).map_or(&[][..], Vec::as_slice);
-        self.import
-            .budget
-            .bytes
-            .spend_each(MORPHS_PER_MATERIAL_BIND * bound.len(), BYTES_PER_MORPH + name_length)?;
+    /// The model's materials for one bind, which is counted against the limits. One that no mesh shows has none.
+    fn bound_materials(&mut self, index: usize) -> Result<Vec<MaterialId>> {
+        self.document.materials.get(index)?;
+        let bound = self.material_ids.get(&index).cloned().unwrap_or_default();
+        self.import.budget.bytes.spend_each(CHANNELS_PER_MATERIAL_BIND * bound.len(), BYTES_PER_MORPH)?;
         Ok(bound)
     }
 
@@ -175,11 +141,7 @@ impl Reader<'_, '_> {
         for (index, material) in array_items(&self.document.raw["materials"]).iter().enumerate() {
             materials_by_name.entry(material["name"].as_str().unwrap_or("")).or_default().push(index);
         }
-        let targets = Targets {
-            nodes_by_mesh: self.nodes_by_mesh(),
-            materials_by_name,
-            materials: self.imported_materials(),
-        };
+        let targets = Targets { nodes_by_mesh: self.nodes_by_mesh(), materials_by_name };
 
         let location = |index: usize| format!("extensions.VRM.blendShapeMaster.blendShapeGroups[{index}]");
         let mut groups = Vec::new();
@@ -234,7 +196,7 @@ impl Reader<'_, '_> {
         let missing = || Error::invalid(format_args!("there is no material {material_name:?}"));
         let value = Vec4::from(*target_value);
         for &index in targets.materials_by_name.get(material_name.as_str()).ok_or_else(missing)? {
-            for &material in self.bound_materials(&targets.materials, index)? {
+            for material in self.bound_materials(index)? {
                 let mut add_transform = |offset: Vec2, scale: Vec2| {
                     let UvTransform { offset, scale } = UvTransform::from_unity(offset, scale);
                     expression.add_uv_transform(material, offset, scale);
@@ -327,7 +289,6 @@ struct MaterialBind {
 struct Targets<'a> {
     nodes_by_mesh: Vec<Vec<usize>>,
     materials_by_name: HashMap<&'a str, Vec<usize>>,
-    materials: ImportedMaterials,
 }
 
 /// What each group is called. Presets choose first. Editors let several groups claim one, and the later ones then count as

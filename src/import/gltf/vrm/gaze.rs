@@ -84,7 +84,7 @@ impl Reader<'_, '_> {
             up: self.gaze_range(&look_at.range_map_vertical_up, moved, "lookAtVerticalUp")?,
             down: self.gaze_range(&look_at.range_map_vertical_down, moved, "lookAtVerticalDown")?,
         };
-        self.import.builder.asset().set_gaze(gaze)
+        self.import.builder.set_gaze(gaze)
     }
 
     /// A damaged curve gives a warning, and the range then grows evenly.
@@ -108,8 +108,8 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn bone(&mut self, bone: HumanBone) -> Option<JointId> {
-        self.import.builder.asset().humanoid.as_ref()?.joint(bone)
+    fn bone(&self, bone: HumanBone) -> Option<JointId> {
+        self.import.builder.humanoid()?.joint(bone)
     }
 }
 

@@ -84,7 +84,7 @@ impl Reader<'_, '_> {
             let chain = self.read_chain(raw, &groups, &location);
             chains.extend(self.or_left_out(chain, location)?);
         }
-        self.import.builder.asset().set_springs(chains)
+        self.import.builder.set_springs(chains)
     }
 
     fn read_collider(&self, raw: &Value) -> Result<Collider> {
@@ -132,7 +132,7 @@ impl Reader<'_, '_> {
         for [head, tail] in spring.joints.array_windows() {
             let joint = self.joint_of(head.node)?;
             let tail_joint = self.joint_of(tail.node)?;
-            let skeleton = &self.import.builder.asset().skeleton;
+            let skeleton = self.import.builder.skeleton();
             let span =
                 skeleton.depths[tail_joint.index()].saturating_sub(skeleton.depths[joint.index()]) as usize;
             let is_below = skeleton.ancestors(tail_joint).take(span).last() == Some(joint);
@@ -169,7 +169,7 @@ impl Reader<'_, '_> {
             let chain = self.read_bone_group(raw, &groups, &mut is_taken, &location);
             chains.extend(self.or_left_out(chain, location)?.filter(|chain| !chain.joints.is_empty()));
         }
-        self.import.builder.asset().set_springs(chains)
+        self.import.builder.set_springs(chains)
     }
 
     fn read_spheres(&self, raw: &Value) -> Result<Vec<Collider>> {
@@ -210,11 +210,11 @@ impl Reader<'_, '_> {
             unvisited.extend(children.iter().map(|child| child.value()));
 
             let tail = children.first().map(|child| self.nodes[child.value()].joint);
-            let plain = swinging_joint(&self.import.builder.asset().skeleton, self.nodes[node].joint, tail);
+            let plain = swinging_joint(self.import.builder.skeleton(), self.nodes[node].joint, tail);
             joints.push(SpringJoint {
                 stiffness: group.stiffness.unwrap_or(plain.stiffness),
                 drag: group.drag_force.unwrap_or(USUAL_DRAG),
-                gravity: group.gravity_dir.map_or(Vec3::NEG_Y, UnityVector::to_gltf) * group.gravity_power,
+                gravity: group.gravity_dir.map_or(Vec3::NEG_Y, UnityVector::to_model) * group.gravity_power,
                 radius: group.hit_radius,
                 ..plain
             });

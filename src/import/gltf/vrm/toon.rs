@@ -1,6 +1,5 @@
-//! `VRMC_materials_mtoon`, and the properties of Unity's shaders that VRM 0.x has in its place.
-//!
-//! The materials of VRM 0.x, which are the properties of Unity shaders. They come before the glTF material beside them.
+//! `VRMC_materials_mtoon`, and the properties of Unity's shaders that VRM 0.x has in its place. Those come before the glTF
+//! material beside them.
 
 use super::unity::{UvTransform, linear_color};
 use crate::error::{At, Result, WarningKind};

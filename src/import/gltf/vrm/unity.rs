@@ -19,6 +19,11 @@ impl UnityVector {
     pub fn to_gltf(self) -> Vec3 {
         Vec3::new(self.x, self.y, -self.z)
     }
+
+    /// A direction of the whole avatar, which is turned round to face +z.
+    pub fn to_model(self) -> Vec3 {
+        Vec3::new(-self.x, self.y, self.z)
+    }
 }
 
 /// An `AnimationCurve`: a Hermite spline that holds its first and last values outside its keys.

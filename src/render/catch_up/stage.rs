@@ -8,37 +8,57 @@ use crate::render::known_scenes::SceneRecords;
 use crate::render::pose::kept::PoseAction;
 use crate::render::resources::geometry::Geometry;
 use crate::render::skin_cache::skin_cache::SkinCache;
+use crate::render::stages::{Caching, Stages};
 use crate::render::stats::FrameStats;
 use crate::render::upload::layout::{Purpose, UploadKind};
 use crate::render::upload::uploads::Uploads;
 use crate::scene::{Mount, Scene};
 use crate::visibility::{Lod, Shortcut, SlowUpdates, VisibleInstance, VisibleSet};
 
-/// Whether instances go through the skin cache.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Caching {
-    /// As the configuration and the instance say.
-    AsConfigured,
-    Forced,
+impl Stages<'_> {
+    /// Queues the visible instances that this frame has not uploaded as they are now.
+    pub fn catch_up(&mut self, scene: &mut Scene, lod: Option<&Lod>, caching: Caching) -> Result<()> {
+        if self.skin_cache.confirm_fills(self.gl) {
+            self.records.forget_earlier_uploads(scene);
+        }
+        if scene.may_have_effects {
+            update_effects(scene, self.visible);
+        }
+
+        let Self { gl, config, records, resources, uploads, skin_cache, queue, stats, visible, .. } = self;
+        let geometry = &mut resources.geometry;
+        Enqueuer { gl, config, lod, caching, scene, records, geometry, uploads, skin_cache, queue, stats }
+            .enqueue_all(visible)
+    }
 }
 
-pub(crate) struct Enqueuer<'a> {
-    pub gl: &'a Gl,
-    pub config: &'a Config,
-    pub lod: Option<&'a Lod>,
-    pub caching: Caching,
-    pub scene: &'a mut Scene,
-    pub records: &'a mut SceneRecords,
-    pub geometry: &'a mut Geometry,
-    pub uploads: &'a mut Uploads,
-    pub skin_cache: &'a mut SkinCache,
-    pub queue: &'a mut UploadQueue,
-    pub stats: &'a mut FrameStats,
+/// Brings the input of these instances' effects up to date, which may change what they upload.
+fn update_effects(scene: &mut Scene, visible: &VisibleSet) {
+    for slot in visible.parts().flatten().map(|visible| visible.slot as usize) {
+        if scene.summaries[slot].has_effect {
+            scene.lend(slot).update_effect();
+        }
+    }
+    scene.refresh();
+}
+
+struct Enqueuer<'a> {
+    gl: &'a Gl,
+    config: &'a Config,
+    lod: Option<&'a Lod>,
+    caching: Caching,
+    scene: &'a mut Scene,
+    records: &'a mut SceneRecords,
+    geometry: &'a mut Geometry,
+    uploads: &'a mut Uploads,
+    skin_cache: &'a mut SkinCache,
+    queue: &'a mut UploadQueue,
+    stats: &'a mut FrameStats,
 }
 
 impl Enqueuer<'_> {
     /// Fills the queue with the `wanted` instances that have no current upload, and with the carriers that they need.
-    pub fn enqueue_all(&mut self, wanted: &VisibleSet) -> Result<()> {
+    fn enqueue_all(&mut self, wanted: &VisibleSet) -> Result<()> {
         self.queue.clear();
         self.skin_cache.stale.clear();
         self.records.follow_clock(self.scene);
@@ -97,14 +117,14 @@ impl Enqueuer<'_> {
         let summary = &self.scene.summaries[slot];
         let is_forced = self.caching == Caching::Forced;
         let wants_cache = is_forced || self.config.skin_once || summary.skins_once;
-        if !(wants_cache || summary.has_effect || self.config.bones == BoneStorage::Cpu) {
+        if !(wants_cache || summary.has_effect || self.config.bones == Some(BoneStorage::Cpu)) {
             return Ok(Purpose::Direct);
         }
 
         let instance = self.scene.lend(slot);
         let effect = instance.effect().map(|applied| &applied.effect);
         let needs_cpu =
-            self.config.bones == BoneStorage::Cpu || effect.is_some_and(|effect| effect.glsl.is_none());
+            self.config.bones == Some(BoneStorage::Cpu) || effect.is_some_and(|effect| effect.glsl.is_none());
         let gains_from_cache = is_forced || effect.is_some() || instance.model.can_deform();
         let purpose = if needs_cpu {
             self.skin_cache.deform_on_cpu(self.gl, self.config, instance, self.stats)?
@@ -187,7 +207,7 @@ impl Enqueuer<'_> {
         let slow_updates = lod.slow_updates?;
         let summary = &self.scene.summaries[slot];
         let is_cheap_to_pose = match self.scene.playbacks[slot].clips() {
-            &[clip] => !summary.model.rig().clip(clip).moves_morphs(),
+            &[clip] => !summary.model.rig().clip(clip).moves_channels(),
             _ => false,
         };
         let pixels =

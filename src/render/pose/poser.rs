@@ -1,12 +1,9 @@
 //! Poses instances of one model, in batches, on the job pool if there is one.
 
 use super::kept::{KeptPose, PoseAction};
-use super::results::{FramePoses, OutputSize, PoseOutline, PoseOutput, SectionPose};
+use super::results::{OutputSize, PoseOutline, PoseOutput, SectionPose};
 use crate::model::Model;
-use crate::pose::{
-    BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, needs_drivers, run_jobs,
-};
-use crate::render::known_scenes::SceneRecords;
+use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, run_jobs};
 use crate::scene::{Mount, Scene};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -33,7 +30,7 @@ impl PoseRequest {
 }
 
 /// The input of the pose stage.
-pub(crate) struct PoseStage<'a> {
+pub(crate) struct Poser<'a> {
     /// The instances must have caught up with the clock.
     pub scene: &'a Scene,
     pub model: &'a Model,
@@ -43,7 +40,7 @@ pub(crate) struct PoseStage<'a> {
     pub frame_count: usize,
 }
 
-impl PoseStage<'_> {
+impl Poser<'_> {
     /// The room that these requests take in a [`PoseOutput`].
     #[inline]
     pub fn output_size(&self, requests: &[PoseRequest]) -> OutputSize {
@@ -52,7 +49,7 @@ impl PoseStage<'_> {
             instances: requests.len(),
             bones: poses
                 * self.reduction.map_or(self.model.asset().bones.len(), |reduction| reduction.bones.len()),
-            morph_weights: poses * self.model.morphs().len(),
+            channels: poses * self.model.channel_count(),
             sections: requests.len() * self.model.prepared.section_centers.len(),
             mounts: requests.iter().map(|request| request.carried.len()).sum(),
         }
@@ -122,7 +119,7 @@ impl PoseStage<'_> {
         let has_chains = |source: PoseSource| {
             let controls = source.recipe.controls();
             controls.constraints.iter().all(|constraint| constraint.can_be_solved_on(joints))
-                && !needs_drivers(&self.model.rig(), controls)
+                && !controls.needs_drivers()
         };
         has_chains(instance.pose_source())
             && (self.frame_count == 1 || has_chains(instance.previous_pose_source()))
@@ -158,10 +155,10 @@ impl PoseStage<'_> {
 
     fn copy_results(&self, poser: &BatchPoser, requests: &mut [PoseRequest], output: &mut PoseOutput) {
         let mut output = output.take(self.output_size(requests));
-        let morph_count = self.model.morphs().len();
-        if morph_count > 0 {
-            for (lane, weights) in output.morph_weights.chunks_mut(morph_count).enumerate() {
-                poser.copy_morph_weights(lane, weights);
+        let channel_count = self.model.channel_count();
+        if channel_count > 0 {
+            for (lane, weights) in output.channels.chunks_mut(channel_count).enumerate() {
+                poser.copy_channels(lane, weights);
             }
         }
         for (index, request) in requests.iter_mut().enumerate() {
@@ -173,7 +170,7 @@ impl PoseStage<'_> {
             self.place_sections(
                 outline,
                 palette,
-                &output.morph_weights[lane * morph_count..],
+                &output.channels[lane * channel_count..],
                 &mut output.sections[index * self.model.prepared.section_centers.len()..],
             );
 
@@ -187,7 +184,7 @@ impl PoseStage<'_> {
             if let Some(kept) = &mut request.kept {
                 kept.outline = outline;
                 palette.clone_into(&mut kept.palette);
-                output.morph_weights[lane * morph_count..][..morph_count].clone_into(&mut kept.morph_weights);
+                output.channels[lane * channel_count..][..channel_count].clone_into(&mut kept.channels);
             }
         }
         if !output.palettes.is_empty() {
@@ -199,20 +196,15 @@ impl PoseStage<'_> {
     fn copy_known_pose(&self, request: &PoseRequest, output: PoseOutput) {
         let Some(kept) = &request.kept else {
             output.outlines[0] = PoseOutline { bounds: Some(self.model.bounds()), is_mirrored: false };
-            self.place_sections(
-                output.outlines[0],
-                &[],
-                &self.model.rest_pose().morph_weights,
-                output.sections,
-            );
+            self.place_sections(output.outlines[0], &[], &self.model.rest_pose().channels, output.sections);
             return;
         };
         if !output.palettes.is_empty() {
             output.palettes.copy_from_slice(&kept.palette);
         }
-        output.morph_weights.copy_from_slice(&kept.morph_weights);
+        output.channels.copy_from_slice(&kept.channels);
         output.outlines[0] = kept.outline;
-        self.place_sections(kept.outline, &kept.palette, &kept.morph_weights, output.sections);
+        self.place_sections(kept.outline, &kept.palette, &kept.channels, output.sections);
     }
 
     #[inline]
@@ -226,53 +218,7 @@ impl PoseStage<'_> {
         if outline.needs_sections(self.model) {
             for (pose, section) in poses.iter_mut().zip(self.model.asset().sections()) {
                 *pose = SectionPose::new(section, palette, self.reduction);
-                pose.is_switched_off = self.model.asset().is_switched_off(section.part, weights);
-            }
-        }
-    }
-}
-
-/// Where palettes go.
-pub(crate) enum PaletteTarget<'a> {
-    Unwanted,
-    Stream(&'a mut [Rows]),
-    /// The frame's uniform palettes.
-    Uniform,
-}
-
-pub(crate) struct RunPoser<'a> {
-    pub stage: PoseStage<'a>,
-    pub pool: Option<&'a dyn JobPool>,
-    pub poses: &'a mut FramePoses,
-    pub records: &'a mut SceneRecords,
-}
-
-impl RunPoser<'_> {
-    pub fn pose(&mut self, requests: &mut [PoseRequest], target: PaletteTarget) {
-        let size = self.stage.output_size(requests);
-        let poses = &mut *self.poses;
-        let palettes = match target {
-            PaletteTarget::Unwanted => &mut [],
-            PaletteTarget::Stream(palettes) => palettes,
-            PaletteTarget::Uniform => poses.uniform_palettes.append(size.bones),
-        };
-        poses.mounts.clear();
-        let output = PoseOutput {
-            palettes,
-            outlines: poses.outlines.append(size.instances),
-            morph_weights: poses.morph_weights.append(size.morph_weights),
-            sections: poses.sections.append(size.sections),
-            mounts: poses.mounts.append(size.mounts),
-        };
-        self.stage.run(self.pool, requests, output);
-
-        let carried_nodes = requests.iter().flat_map(|request| request.carried.clone());
-        for (node, &mount) in carried_nodes.zip(poses.mounts.starting_at(0)) {
-            self.records.carried.set_mount(node, mount);
-        }
-        for request in requests {
-            if let Some(kept) = request.kept.take() {
-                self.records.kept.put_back(request.slot as usize, kept);
+                pose.is_switched_off = self.model.prepared.switches.hide(section.part, weights);
             }
         }
     }

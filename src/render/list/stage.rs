@@ -1,27 +1,52 @@
 //! The list stage: culls again with the posed boxes, and groups what is left for instanced draws.
 
 use super::draw_list::{DrawKey, DrawList, Drawn, ListedInstance, SectionIndex};
+use crate::error::Result;
+use crate::gl::StreamKind;
 use crate::render::known_scenes::SceneRecords;
 use crate::render::pass::Pass;
 use crate::render::pose::results::{FramePoses, PoseOutline};
+use crate::render::programs::variant::Look;
+use crate::render::skin_cache::vertex::CacheView;
+use crate::render::stages::Stages;
 use crate::render::upload::uploads::{UploadId, Uploads};
 use crate::scene::Scene;
 use crate::visibility::{Frustum, View, VisibleSet};
 use glam::Affine3A;
 
-/// The input of the list stage.
-pub(crate) struct Lister<'a> {
-    pub scene: &'a Scene,
-    pub uploads: &'a Uploads,
-    pub poses: &'a FramePoses,
-    pub view: &'a View,
-    pub pass: &'a Pass,
+impl Stages<'_> {
+    /// Makes the calls of one pass, and returns the skin cache as they read it.
+    pub fn list(&mut self, scene: &Scene, view: &View, pass: &Pass) -> Result<Option<CacheView>> {
+        let lister = Lister { scene, uploads: self.uploads, poses: self.poses, view, pass };
+        self.stats.visible += lister.list(self.visible, self.records, self.list);
+
+        let mut look =
+            Look::new(pass, self.config, &scene.lighting, self.resources.shadows.drawn().is_some());
+        look.may_fade = scene.may_fade;
+        self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, &look, self.pool)?;
+        self.list.write_addresses(self.gl, self.uploads, self.pool)?;
+
+        let texel_limit = self.uploads.streams.get(StreamKind::TextureBuffer).limit;
+        let cache = self.skin_cache.view(self.gl, self.config, texel_limit)?;
+        if cache.is_some_and(|cache| cache.texture.is_some()) {
+            self.list.use_cache_texture();
+        }
+        Ok(cache)
+    }
+}
+
+struct Lister<'a> {
+    scene: &'a Scene,
+    uploads: &'a Uploads,
+    poses: &'a FramePoses,
+    view: &'a View,
+    pass: &'a Pass,
 }
 
 impl Lister<'_> {
     /// Starts `list` afresh with those of the `visible` instances, all uploaded, whose pose is in view. Returns
     /// how many of them no earlier draw of the frame has shown.
-    pub fn list(&self, visible: &VisibleSet, records: &mut SceneRecords, list: &mut DrawList) -> usize {
+    fn list(&self, visible: &VisibleSet, records: &mut SceneRecords, list: &mut DrawList) -> usize {
         list.clear();
         let frustum = Frustum::new(self.view);
         let sorts = self.pass.sorts();
