@@ -70,7 +70,7 @@ static void add_body(RiglHandle builder, ptrdiff_t skin) {
     mesh.positions = positions[0][0];
     mesh.normals = normals[0][0];
     mesh.influences_per_vertex = 2;
-    mesh.bones = Some(bones)[0][0];
+    mesh.bones = bones[0][0];
     mesh.weights = weights[0][0];
     mesh.index_count = sizeof indices / sizeof(uint32_t);
     mesh.indices = indices[0][0];

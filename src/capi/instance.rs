@@ -1,8 +1,6 @@
 //! The C calls that make an instance, place it, and change its looks and its face.
 
-use super::arguments::{
-    RiglAabb, RiglKey, RiglMat4, RiglString, RiglTransform, RiglVec3, RiglVec4, choose, write_value,
-};
+use super::arguments::{RiglAabb, RiglKey, RiglMat4, RiglTransform, RiglVec3, RiglVec4, choose, write_value};
 use super::boundary::{RiglHandle, bool_call, float_call, handle_call, index_call};
 use super::registry::{SceneObject, find, find_model, instance_call, lock, with_instance};
 use crate::anim::RootMotion;
@@ -105,6 +103,22 @@ pub extern "C" fn rigl_instance_set_part_visible(instance: RiglHandle, part: Rig
     instance_call(instance, |instance| instance.set_part_visible(part, visible))
 }
 
+/// Shows or hides all that hangs from a joint, whatever the clips say. The file or a clip must give the joint a visibility.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_instance_set_joint_visible(
+    instance: RiglHandle,
+    joint: RiglKey,
+    visible: bool,
+) -> bool {
+    instance_call(instance, |instance| instance.set_joint_visible(joint, Some(visible)))
+}
+
+/// Gives a joint's visibility back to the clips.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_instance_clear_joint_visible(instance: RiglHandle, joint: RiglKey) -> bool {
+    instance_call(instance, |instance| instance.set_joint_visible(joint, None))
+}
+
 /// Shows or hides the meshes of a material.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_material_visible(
@@ -175,20 +189,24 @@ pub extern "C" fn rigl_instance_morph_weight(instance: RiglHandle, morph: RiglKe
 
 /// Sets an expression's weight, from 0 to 1, whatever the clips say.
 #[unsafe(no_mangle)]
-pub extern "C" fn rigl_instance_set_expression(instance: RiglHandle, name: RiglString, weight: f32) -> bool {
-    instance_call(instance, |instance| instance.set_expression(name.read()?, weight))
+pub extern "C" fn rigl_instance_set_expression(
+    instance: RiglHandle,
+    expression: RiglKey,
+    weight: f32,
+) -> bool {
+    instance_call(instance, |instance| instance.set_expression(expression, weight))
 }
 
 /// Gives an expression back to the clips.
 #[unsafe(no_mangle)]
-pub extern "C" fn rigl_instance_clear_expression(instance: RiglHandle, name: RiglString) -> bool {
-    instance_call(instance, |instance| instance.clear_expression(name.read()?))
+pub extern "C" fn rigl_instance_clear_expression(instance: RiglHandle, expression: RiglKey) -> bool {
+    instance_call(instance, |instance| instance.clear_expression(expression))
 }
 
 /// An expression's weight, from the clips or as it was set.
 #[unsafe(no_mangle)]
-pub extern "C" fn rigl_instance_expression(instance: RiglHandle, name: RiglString) -> f32 {
-    float_call(|| with_instance(instance, |instance| instance.expression(name.read()?)))
+pub extern "C" fn rigl_instance_expression(instance: RiglHandle, expression: RiglKey) -> f32 {
+    float_call(|| with_instance(instance, |instance| instance.expression(expression)))
 }
 
 /// Makes an avatar's eyes follow a world-space point. A null `target` gives them back to the clips.

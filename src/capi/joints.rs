@@ -174,9 +174,10 @@ impl Growable for RiglTwoBoneIk {
 #[repr(C)]
 pub struct RiglLookAt {
     size: usize,
-    /// The direction in the joint's own space that points at the target.
+    /// The direction in the joint's own space that points at the target. While it is zero, the default, both axes come from
+    /// the rig.
     forward: [f32; 3],
-    /// The direction in the joint's own space that stays upright. While both are zero, the default, they come from the rig.
+    /// The direction in the joint's own space that stays upright. It is +y by default.
     up: [f32; 3],
     max_yaw: f32,
     max_pitch: f32,
@@ -187,7 +188,14 @@ pub struct RiglLookAt {
 impl Default for RiglLookAt {
     fn default() -> Self {
         let LookAt { max_yaw, max_pitch, chain_length, .. } = LookAt::default();
-        Self { size: size_of::<Self>(), forward: [0.0; 3], up: [0.0; 3], max_yaw, max_pitch, chain_length }
+        Self {
+            size: size_of::<Self>(),
+            forward: [0.0; 3],
+            up: Vec3::Y.into(),
+            max_yaw,
+            max_pitch,
+            chain_length,
+        }
     }
 }
 
@@ -266,7 +274,7 @@ pub unsafe extern "C" fn rigl_instance_set_look_at(
     instance_call(instance, |instance| {
         // SAFETY: the header's rule for structs.
         let RiglLookAt { forward, up, max_yaw, max_pitch, chain_length, .. } = unsafe { read_options(look) }?;
-        let axes = Some([forward, up].map(Vec3::from)).filter(|&axes| axes != [Vec3::ZERO; 2]);
+        let axes = Some([forward, up].map(Vec3::from)).filter(|&[forward, _]| forward != Vec3::ZERO);
         let look = LookAt { axes, max_yaw, max_pitch, chain_length };
         instance.set_look_at(joint, look, target.read()?, weight)
     })

@@ -380,9 +380,10 @@ typedef struct RiglTwoBoneIk {
 // How a head turns to a target.
 typedef struct RiglLookAt {
   size_t size;
-  // The direction in the joint's own space that points at the target.
+  // The direction in the joint's own space that points at the target. While it is zero, the default, both axes come from
+  // the rig.
   float forward[3];
-  // The direction in the joint's own space that stays upright. While both are zero, the default, they come from the rig.
+  // The direction in the joint's own space that stays upright. It is +y by default.
   float up[3];
   float max_yaw;
   float max_pitch;
@@ -756,6 +757,14 @@ bool rigl_instance_set_visible(RiglHandle instance, bool visible);
 // Shows or hides a part, such as a garment.
 bool rigl_instance_set_part_visible(RiglHandle instance, struct RiglKey part, bool visible);
 
+// Shows or hides all that hangs from a joint, whatever the clips say. The file or a clip must give the joint a visibility.
+bool rigl_instance_set_joint_visible(RiglHandle instance,
+                                     struct RiglKey joint,
+                                     bool visible);
+
+// Gives a joint's visibility back to the clips.
+bool rigl_instance_clear_joint_visible(RiglHandle instance, struct RiglKey joint);
+
 // Shows or hides the meshes of a material.
 bool rigl_instance_set_material_visible(RiglHandle instance, struct RiglKey material, bool visible);
 
@@ -787,13 +796,13 @@ bool rigl_instance_clear_morph_weight(RiglHandle instance, struct RiglKey morph)
 float rigl_instance_morph_weight(RiglHandle instance, struct RiglKey morph);
 
 // Sets an expression's weight, from 0 to 1, whatever the clips say.
-bool rigl_instance_set_expression(RiglHandle instance, RiglString name, float weight);
+bool rigl_instance_set_expression(RiglHandle instance, struct RiglKey expression, float weight);
 
 // Gives an expression back to the clips.
-bool rigl_instance_clear_expression(RiglHandle instance, RiglString name);
+bool rigl_instance_clear_expression(RiglHandle instance, struct RiglKey expression);
 
 // An expression's weight, from the clips or as it was set.
-float rigl_instance_expression(RiglHandle instance, RiglString name);
+float rigl_instance_expression(RiglHandle instance, struct RiglKey expression);
 
 // Makes an avatar's eyes follow a world-space point. A null `target` gives them back to the clips.
 bool rigl_instance_set_gaze(RiglHandle instance, RiglVec3 target);

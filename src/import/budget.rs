@@ -11,7 +11,7 @@ const MAX_ELEMENTS: usize = u32::MAX as usize;
 /// The memory of one joint: its name and rest transform, its bone, and what is worked out from them.
 pub(super) const BYTES_PER_JOINT: usize = 1024;
 /// The memory of a blend shape beside its name and its offsets.
-pub(super) const BYTES_PER_MORPH: usize = 256;
+pub(super) const BYTES_PER_CHANNEL: usize = 256;
 /// The memory of a track beside its keys.
 pub(super) const BYTES_PER_TRACK: usize = 512;
 /// The memory of one value of a track until its clip is baked, with its time and a copy of that.

@@ -153,10 +153,10 @@ static void arkit_shapes_become_expressions(void) {
     CHECK(strcmp(rigl_model_name(stage.model, RIGL_LIST_EXPRESSIONS, 0), "aa") == 0);
 
     CHECK(rigl_model_find(stage.model, RIGL_LIST_EXPRESSIONS, "aa") == 0);
-    CHECK(rigl_instance_set_expression(stage.instance, "aa", 0.25f));
-    CHECK(rigl_instance_expression(stage.instance, "aa") == 0.25f);
-    CHECK(rigl_instance_clear_expression(stage.instance, "aa"));
-    CHECK(rigl_instance_expression(stage.instance, "aa") == 0);
+    CHECK(rigl_instance_set_expression(stage.instance, rigl_name("aa"), 0.25f));
+    CHECK(rigl_instance_expression(stage.instance, rigl_name("aa")) == 0.25f);
+    CHECK(rigl_instance_clear_expression(stage.instance, rigl_name("aa")));
+    CHECK(rigl_instance_expression(stage.instance, rigl_name("aa")) == 0);
     CHECK_ERROR(!rigl_instance_set_gaze(stage.instance, FLOATS(0, 0, 1)), "no gaze");
     close_stage(stage);
     CHECK(rigl_destroy(face));

@@ -119,3 +119,58 @@ fn a_built_clip_turns_the_eyes() -> Result<()> {
     assert_near(ahead, Quat::from_rotation_y(6f32.to_radians()) * Vec3::Z, 1e-3);
     Ok(())
 }
+
+#[test]
+fn tracks_of_visibility_and_colour_are_copied_to_a_model_that_has_no_such_channels() -> Result<()> {
+    let (model, mut clip) = (arm().without_clips(), ClipBuilder::new());
+    clip.add_visibility(model.joints().find("elbow")?, &[0.0, 2.0], &[true, false]);
+    clip.add_color(
+        model.materials().find(0)?,
+        MaterialColor::Base,
+        Linear,
+        SECOND,
+        &[Vec4::ONE, Vec4::Y + Vec4::W],
+    );
+    let copied = model.with_retargeted_clips(&model.with_clip("made", clip)?)?;
+    assert_eq!(copied.warnings(), []);
+    for (time, expected) in [(1.0, GREEN), (2.0, BLACK)] {
+        assert_eq!(
+            Gpu::new().picture(Config::default(), &mut scene_at(&copied, time).0).at(2.0, 0.0),
+            expected
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn retargeting_lists_the_tracks_of_materials_that_it_leaves_out() -> Result<()> {
+    let source = vrm::animation().load()?;
+    let mut clip = source.clip_builder(0)?;
+    clip.add_color(
+        source.materials().find("skin")?,
+        MaterialColor::Base,
+        Linear,
+        SECOND,
+        &[Vec4::ONE, Vec4::W],
+    );
+    let model = vrm::avatar().load()?.with_retargeted_clips(&source.with_clip("dark", clip)?)?;
+    assert_warns(&model, &["material \"skin\""]);
+    Ok(())
+}
+
+#[test]
+fn unnamed_shapes_take_the_clips_of_a_version_that_has_one_more_node() -> Result<()> {
+    let version = |joints: &[&str]| -> Result<Model> {
+        let (mut builder, mut clip) = (ModelBuilder::new(), ClipBuilder::new());
+        for joint in joints {
+            builder.add_joint(joint, None, Transform::IDENTITY)?;
+        }
+        clip.add_morph_weight(builder.add_morph("", 0.0)?, Linear, SECOND, &[0.0, 1.0]);
+        builder.add_clip("grow", clip)?;
+        Ok(builder.build())
+    };
+    let model = version(&["body"])?.without_clips().with_retargeted_clips(&version(&["body", "Camera"])?)?;
+    let (mut scene, id) = scene_at(&model, 0.5);
+    assert_eq!(scene.instance_mut(id)?.pose().morph_weights, [0.5]);
+    Ok(())
+}

@@ -91,3 +91,31 @@ fn a_blend_space_finds_its_clips_by_name() -> Result<()> {
     assert_eq!([instance.clip_weight("walk")?, instance.clip_weight("run")?], [0.75, 0.25]);
     Ok(())
 }
+
+#[test]
+fn a_shape_that_was_set_by_name_reaches_its_new_namesakes() -> Result<()> {
+    let (mut scene, id) = scene_of(&before()?);
+    let with_teeth = saved(&[], &["smile", "frown", "smile"], &[])?;
+    let instance = scene.instance_mut(id)?.set_morph_weight("smile", 0.5)?.set_model(&with_teeth)?;
+    assert_eq!(instance.pose().morph_weights, [0.5, 0.0, 0.5]);
+    Ok(())
+}
+
+#[test]
+fn a_look_at_takes_the_axes_of_the_new_rig() -> Result<()> {
+    let (mut scene, id) = scene_of(&vrm::avatar().load()?);
+    let instance = scene.instance_mut(id)?.set_look_at("head", LookAt::default(), Vec3::X * 1e5, 1.0)?;
+    let head = instance.set_model(&vrm::legacy_avatar().load()?)?.joint_transform("head")?;
+    assert_near(head.transform_vector3(Vec3::NEG_Z), Vec3::X, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn an_unnamed_joint_is_not_taken_for_the_root_that_turns_a_legacy_avatar() -> Result<()> {
+    let mut builder = ModelBuilder::new();
+    builder.add_joint("", None, Transform::IDENTITY)?;
+    let (mut scene, id) = scene_of(&builder.build());
+    scene.instance_mut(id)?.set_joint(0, Transform::IDENTITY)?.set_model(&vrm::legacy_avatar().load()?)?;
+    assert_near(joint_position(&mut scene, id, "leftEye"), vec3(0.03, 1.7, 0.1), 1e-5);
+    Ok(())
+}

@@ -380,3 +380,17 @@ fn an_added_clip_with_a_stock_name_takes_its_files_and_names_are_unique() -> Res
     assert_eq!(names, ["Walk", "Run", "Jump", "Roll", "Wave", "Walk 2", "Wave 2"]);
     Ok(())
 }
+
+#[test]
+fn a_roots_travel_is_not_copied_to_a_body_of_another_size() -> Result<()> {
+    let mut builder = ModelBuilder::new();
+    let root = builder.add_joint("root", None, Transform::IDENTITY)?;
+    builder.add_joint("elbow", Some(root), Transform::from_translation(Vec3::X * 100.0))?;
+    let walker = arm().without_clips().with_clip("walk", arm().clip_builder("walk")?)?;
+    assert_fails(
+        builder.build().with_retargeted_clips(&walker),
+        ErrorKind::NotFound,
+        &["100.00 times the size"],
+    );
+    Ok(())
+}

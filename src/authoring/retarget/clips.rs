@@ -1,10 +1,11 @@
 //! Gives a model the clips of another: copied where their rigs agree, and otherwise baked anew, key by key.
 
+use super::clip_names::{free_name, telling_name};
 use super::rig_match::{Copied, RigMatch};
 use super::transfer::{PoseTransfer, Solver, TPoseTransfer};
-use crate::anim::{Clip, ClipBuilder, Interpolation, Skeleton, Track};
+use crate::anim::{Channel, Clip, ClipBuilder, Interpolation, MaterialProperty, Skeleton, Target, Track};
 use crate::error::{At, Error, ErrorKind, Result, Warning, WarningKind, abridged};
-use crate::handle::{ChannelId, ClipId, Names};
+use crate::handle::ChannelId;
 use crate::model::{Humanoid, Model};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
@@ -20,26 +21,6 @@ const SHORTEST_GAP: f32 = 5e-4;
 /// The most keys times joints of one clip.
 const MOST_JOINT_SAMPLES: usize = 200_000_000;
 
-/// What tools call a clip that nobody has named, in small letters and without digits or separators.
-const STOCK_NAMES: [&str; 16] = [
-    "",
-    "action",
-    "allanimations",
-    "anim",
-    "animation",
-    "animstack",
-    "armatureaction",
-    "basestack",
-    "cinemadmain",
-    "clip",
-    "defaulttake",
-    "mixamocom",
-    "motion",
-    "scene",
-    "take",
-    "unrealtake",
-];
-
 impl Model {
     /// This model with the clips of `source` after its own.
     ///
@@ -48,29 +29,33 @@ impl Model {
     /// meet the ground, and travel scales with the legs. Any other pair of rigs is an error.
     ///
     /// Events carry over, and so do the gaze and the blend shapes and expressions that share a name. A
-    /// [warning](Self::warnings) lists the tracks that match nothing. A clip with no name, or with a stock one such as
+    /// [warning](Self::warnings) lists the tracks that match nothing, and it is an error if none matches. A clip with no name, or with a stock one such as
     /// `mixamo.com`, takes that of its file, and a name that is taken gets a number.
     pub fn with_retargeted_clips(&self, source: &Self) -> Result<Self> {
         let rigs = RigMatch::new(source, self);
-        let mut unmatched = BTreeSet::new();
-        let clips = if self.has_rig_of(source, &rigs) {
-            source
-                .asset()
-                .clips
-                .iter()
-                .map(|clip| rigs.translate(clip, Copied::All, &mut unmatched))
-                .collect()
+        let has_same_rig = self.has_rig_of(source, &rigs);
+        let humanoids = if has_same_rig {
+            None
         } else {
             match (complete_humanoids(source, self), rigs.difference()) {
-                (Ok(humanoids), _) => retarget_all(source, self, &humanoids, &rigs, &mut unmatched)?,
-                (Err(_), None) => copy_from_another_pose(source, &rigs, &mut unmatched)?,
                 (Err(error), Some(difference)) => {
                     return Err(error.at(format_args!("the rigs differ, since {difference}")));
                 }
+                (humanoids, _) => humanoids.ok(),
             }
         };
 
-        let mut asset = self.asset().clone();
+        let mut unmatched = BTreeSet::new();
+        let target = if humanoids.is_some() { self.clone() } else { self.with_channels_of(source, &rigs)? };
+        let rigs = RigMatch::new(source, &target);
+        let copy = |clip: &Arc<Clip>| rigs.translate(clip, Copied::All, &mut unmatched);
+        let clips = match humanoids {
+            Some(humanoids) => retarget_all(source, self, &humanoids, &rigs, &mut unmatched)?,
+            None if has_same_rig => source.asset().clips.iter().map(copy).collect(),
+            None => copy_from_another_pose(source, &rigs, &mut unmatched)?,
+        };
+
+        let mut asset = target.asset().clone();
         if !unmatched.is_empty() {
             let listed = Vec::from_iter(unmatched).join(", ");
             if clips.iter().all(|clip| clip.targets().next().is_none()) {
@@ -90,7 +75,40 @@ impl Model {
             asset.clip_names.push(&name);
             asset.clips.push(Arc::new(clip));
         }
-        Ok(self.with_added_clips(asset))
+        Ok(target.with_added_clips(asset))
+    }
+
+    /// This model with the channels of visibility and of materials that the clips of `source` need.
+    fn with_channels_of(&self, source: &Self, rigs: &RigMatch) -> Result<Self> {
+        let skeleton = &source.asset().skeleton;
+        let targets = source.asset().clips.iter().flat_map(|clip| clip.targets());
+        let keys = targets.filter_map(|target| match skeleton.keyed(target) {
+            Target::Channel(key) => Some((key, rigs.match_key(key)?)),
+            _ => None,
+        });
+        let mut lacking =
+            keys.filter(|&(_, key)| self.asset().skeleton.channels.get(key).is_none()).peekable();
+        if lacking.peek().is_none() {
+            return Ok(self.clone());
+        }
+
+        let mut asset = self.asset().clone();
+        for pair in lacking {
+            match pair {
+                (Channel::Material(own, property, _), Channel::Material(material, ..)) => {
+                    // A map's matrix cannot be taken apart into these numbers, so they rest as the source's do.
+                    let first = source.asset().materials[own.index()].tracks.first(property);
+                    let first = first.filter(|_| matches!(property, MaterialProperty::Placement(_)));
+                    asset.material_channels(
+                        material,
+                        property,
+                        first.map(|first| &skeleton.rest.channels[first.index()..]),
+                    )?;
+                }
+                (_, visible) => _ = asset.skeleton.channel_or_add(visible, 1.0),
+            }
+        }
+        Ok(Self::new(asset))
     }
 
     /// Whether the keys of `source` mean the same here. They do not if a host has mapped a bone to another joint.
@@ -109,32 +127,6 @@ impl Model {
         };
         !(rigs.animates_joints() && (is_map_given || loses_joints)) || bones(self) == bones(source)
     }
-}
-
-/// A clip's own name, unless that says less than its file's.
-fn telling_name<'a>(name: &'a str, title: &'a str) -> &'a str {
-    // Blender and the FBX SDK join the names of the object, the take and its layer with bars.
-    let letters =
-        |part: &str| part.chars().filter(|letter| letter.is_alphabetic()).collect::<String>().to_lowercase();
-    let take = name.rsplit('|').map(letters).find(|part| part != "layer" && part != "baselayer");
-    let is_number = !name.is_empty() && name.chars().all(|letter| !letter.is_alphabetic());
-    let is_stock = !is_number && STOCK_NAMES.contains(&take.unwrap_or_default().as_str());
-    [title, name, "clip"]
-        .into_iter()
-        .skip(usize::from(!is_stock))
-        .find(|name| !name.is_empty())
-        .unwrap_or(name)
-}
-
-/// `numbers` has the last that each name was given, so that many clips of one name take linear time.
-fn free_name<'a>(wanted: &'a str, taken: &Names<ClipId>, numbers: &mut HashMap<&'a str, usize>) -> String {
-    let number = numbers.entry(wanted).or_insert(1);
-    let mut name = wanted.to_owned();
-    while taken.get(&name).is_some() {
-        *number += 1;
-        name = format!("{wanted} {number}");
-    }
-    name
 }
 
 /// For one skeleton that was saved in two poses. A joint without a track must show the source's.

@@ -5,6 +5,7 @@
 //! in every rig, whatever the rig's rest pose and joint axes are.
 
 mod body;
+mod clip_names;
 mod clips;
 mod plan;
 mod rig_match;

@@ -1,7 +1,7 @@
 //! Matches what the clips of one model animate to another model by name, and compares the two rigs.
 
 use crate::anim::{Channel, Clip, Skeleton, Target, Transform};
-use crate::handle::{ChannelId, JointId, MaterialId, MorphId};
+use crate::handle::{ChannelId, JointId, MaterialId, MorphId, Names};
 use crate::model::Model;
 use crate::pose::JointSet;
 use glam::Affine3A;
@@ -14,6 +14,9 @@ const PLAIN_ANGLE: f32 = 0.5;
 /// Two bones are alike if their offsets and scales agree within this share.
 const BONE_TOLERANCE: f32 = 0.02;
 
+/// Two bodies have one size if the sums of their bones agree within this share.
+const SIZE_TOLERANCE: f32 = 0.1;
+
 pub(super) struct RigMatch<'a> {
     source: RestRig<'a>,
     target: RestRig<'a>,
@@ -21,6 +24,7 @@ pub(super) struct RigMatch<'a> {
     joints: Vec<Option<JointId>>,
     /// For each of the source's materials.
     materials: Vec<Option<MaterialId>>,
+    material_names: &'a Names<MaterialId>,
     /// The source's joints that its clips have tracks for.
     animated: BTreeSet<JointId>,
     /// The source's joints whose translation or scale changes within a clip.
@@ -69,6 +73,7 @@ impl<'a> RigMatch<'a> {
             animated: clips.iter().flat_map(|clip| clip.targets()).filter_map(Target::joint).collect(),
             sliding: slides.filter_map(Target::joint).collect(),
             size: source_rig.in_model.iter().map(|joint| joint.translation.length()).fold(0.0, f32::max),
+            material_names: source.materials(),
             source: source_rig,
             target: RestRig::new(target),
         }
@@ -107,7 +112,7 @@ impl<'a> RigMatch<'a> {
                 && own.translation.distance(other.translation)
                     <= SAME_TOLERANCE * own.translation.length().max(self.size)
         };
-        self.lacking().is_none() && self.animated_pairs().all(agrees)
+        self.lacking().is_none() && self.difference_in_size().is_none() && self.animated_pairs().all(agrees)
     }
 
     /// Why the rigs are not one skeleton in two poses, if they are not.
@@ -126,7 +131,22 @@ impl<'a> RigMatch<'a> {
             let fault = self.difference_at(joint, matched, stand_alike)?;
             Some(format!("joint {} {fault}", self.source.skeleton.joints.label(joint)))
         };
-        self.lacking().or_else(|| pairs().find_map(describe))
+        self.lacking().or_else(|| pairs().find_map(describe)).or_else(|| self.difference_in_size())
+    }
+
+    /// A joint that slides may rest anywhere, but how far it slides is right only for a body of the same size.
+    fn difference_in_size(&self) -> Option<String> {
+        let length = |rig: &RestRig, joint: JointId| {
+            (rig.parent_in_model(joint).matrix3 * rig.local(joint).translation).length()
+        };
+        let still = self.source.skeleton.joint_ids().filter(|joint| !self.sliding.contains(joint));
+        let bones = still.filter(|joint| self.source.skeleton.parents[joint.index()].is_some());
+        let lengths = bones.filter_map(|joint| {
+            Some((length(&self.source, joint), length(&self.target, self.joints[joint.index()]?)))
+        });
+        let (own, other) = lengths.fold((0.0, 0.0), |sums, (own, other)| (sums.0 + own, sums.1 + other));
+        let differs = !self.sliding.is_empty() && (own - other).abs() > SIZE_TOLERANCE * own;
+        differs.then(|| format!("the model is {:.2} times the size of the clips' rig", other / own))
     }
 
     fn difference_at(&self, joint: JointId, matched: JointId, stand_alike: bool) -> Option<&'static str> {
@@ -183,6 +203,9 @@ impl<'a> RigMatch<'a> {
                 )
             );
             if copied == Copied::Face && !is_of_face {
+                if key.joint().is_none() {
+                    unmatched.insert(self.label(key));
+                }
                 return Vec::new();
             }
 
@@ -208,11 +231,19 @@ impl<'a> RigMatch<'a> {
                 target.expression_named(self.source.skeleton.expressions.name(expression).ok()?)
             }
             Channel::GazeYaw | Channel::GazePitch => target.channels.get(key),
-            Channel::Visible(joint) => target.channels.get(Channel::Visible(self.joints[joint.index()]?)),
-            Channel::Material(material, property, index) => {
-                target.channels.get(Channel::Material(self.materials[material.index()]?, property, index))
-            }
+            Channel::Visible(_) | Channel::Material(..) => target.channels.get(self.match_key(key)?),
             Channel::Shape(_) | Channel::InBetween(_) => None,
+        }
+    }
+
+    /// What a joint's visibility or a material's number is called in the target.
+    pub fn match_key(&self, key: Channel) -> Option<Channel> {
+        match key {
+            Channel::Visible(joint) => Some(Channel::Visible(self.joints[joint.index()]?)),
+            Channel::Material(material, property, index) => {
+                Some(Channel::Material(self.materials[material.index()]?, property, index))
+            }
+            _ => None,
         }
     }
 
@@ -236,15 +267,16 @@ impl<'a> RigMatch<'a> {
         if name.is_empty()
             && source.morphs.len() == target.morphs.len()
             && target.morphs.name(morph).is_ok_and(str::is_empty)
-            && self.has_same_joints()
+            && self.are_versions()
         {
             driven.push(morph);
         }
         driven.into_iter().map(|morph| Target::Channel(target.channels.of_shape(morph))).collect()
     }
 
-    fn has_same_joints(&self) -> bool {
-        self.source.skeleton.joints.iter().eq(self.target.skeleton.joints.iter())
+    /// Whether one rig has all the joints of the other, which may lack a camera or the like.
+    fn are_versions(&self) -> bool {
+        self.joints.iter().flatten().count() == self.joints.len().min(self.target.skeleton.joints.len())
     }
 
     fn label(&self, target: Target<Channel>) -> String {
@@ -261,7 +293,10 @@ impl<'a> RigMatch<'a> {
                 format!("the visibility of {}", source.joints.label(joint))
             }
             Target::Channel(Channel::GazeYaw | Channel::GazePitch) => "the gaze".into(),
-            Target::Channel(Channel::Material(..) | Channel::InBetween(_)) => "a material".into(),
+            Target::Channel(Channel::Material(material, ..)) => {
+                format!("material {}", self.material_names.label(material))
+            }
+            Target::Channel(Channel::InBetween(_)) => "an in-between shape".into(),
         }
     }
 }

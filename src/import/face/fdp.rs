@@ -2,7 +2,7 @@
 
 use crate::authoring::{FaceBinding, FaceDefinition, FapInfluence, FeaturePoint, Region};
 use crate::error::{At, Error, Result, WarningKind, ensure};
-use crate::import::budget::BYTES_PER_MORPH;
+use crate::import::budget::BYTES_PER_CHANNEL;
 use crate::import::import::Import;
 use crate::import::obj;
 use crate::import::source::{Source, folder_of, has_extension, read_standalone_file};
@@ -265,7 +265,7 @@ fn read_copy(entity: Node, vertex_count: usize, import: &mut Import) -> Result<M
     import.builder =
         ModelBuilder::with_options(BuildOptions { levels_of_detail: false, ..BuildOptions::default() });
     import.budget.objects.spend(1)?;
-    import.budget.bytes.spend(BYTES_PER_MORPH)?;
+    import.budget.bytes.spend(BYTES_PER_CHANNEL)?;
 
     for mesh in entity.children().filter(|child| child.has_tag_name("mesh")) {
         let path = attribute(mesh, "file")?;

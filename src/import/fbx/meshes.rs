@@ -7,7 +7,7 @@ use super::reader::{self, ChannelMorphs, ImportedMaterial, Reader, part_name};
 use crate::anim::Flank;
 use crate::error::Result;
 use crate::handle::JointId;
-use crate::import::budget::{BYTES_PER_JOINT, BYTES_PER_MORPH, WORKING_BYTES_PER_CORNER};
+use crate::import::budget::{BYTES_PER_CHANNEL, BYTES_PER_JOINT, WORKING_BYTES_PER_CORNER};
 use crate::import::textures::{FLIP_V, linear_from_display};
 use crate::mesh::{Influences, MorphTarget, PolygonMesh};
 use crate::model::{Binding, SkinId};
@@ -118,7 +118,7 @@ impl Reader<'_, '_> {
         let stops = stops_of(channel);
         let Some((full, in_betweens)) = stops.split_last() else { return Ok(()) };
         for stop in &stops {
-            self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
+            self.import.budget.bytes.spend(BYTES_PER_CHANNEL + name.len())?;
             self.import
                 .budget
                 .bytes

@@ -5,7 +5,7 @@ use super::schema::{array_items, deserialize, item};
 use crate::anim::{Channel, MaterialProperty, Target};
 use crate::error::Result;
 use crate::handle::MaterialId;
-use crate::import::budget::BYTES_PER_MORPH;
+use crate::import::budget::BYTES_PER_CHANNEL;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -196,7 +196,7 @@ impl Reader<'_, '_> {
         for (material, group) in animated {
             let rest = rest_values(&self.document.raw["materials"][material], group);
             for &id in self.material_ids.get(&material).into_iter().flatten() {
-                self.import.budget.bytes.spend_each(rest.len(), BYTES_PER_MORPH)?;
+                self.import.budget.bytes.spend_each(rest.len(), BYTES_PER_CHANNEL)?;
                 self.import.builder.animate_material(id, group, &rest)?;
             }
         }

@@ -6,9 +6,12 @@ use super::schema::{deserialize, item};
 use crate::anim::{Decomposition, Transform};
 use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::handle::JointId;
-use crate::import::budget::{BYTES_PER_JOINT, BYTES_PER_MORPH};
+use crate::import::budget::{BYTES_PER_CHANNEL, BYTES_PER_JOINT};
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::Node;
+
+/// It has a name so that it is matched with no unnamed joint of another file.
+const HALF_TURN_JOINT: &str = "VRM 0.x root";
 
 impl Reader<'_, '_> {
     /// Makes every node a joint, parents first, and fills `self.nodes`.
@@ -22,7 +25,10 @@ impl Reader<'_, '_> {
 
         // One more joint turns a VRM 0.x round, so that the file's own transforms and clips hold as they are.
         let half_turn = Transform::from_rotation(Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));
-        let top = self.is_legacy_avatar().then(|| self.import.add_joint("", None, half_turn)).transpose()?;
+        let top = self
+            .is_legacy_avatar()
+            .then(|| self.import.add_joint(HALF_TURN_JOINT, None, half_turn))
+            .transpose()?;
 
         let mut imported: Vec<Option<ImportedNode>> = vec![None; nodes.len()];
         for index in depth_first(nodes, roots) {
@@ -90,7 +96,7 @@ impl Reader<'_, '_> {
     pub fn hide_nodes(&mut self) -> Result<()> {
         for (index, node) in self.nodes.iter().enumerate() {
             if self.document.raw["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] == false {
-                self.import.budget.bytes.spend(BYTES_PER_MORPH)?;
+                self.import.budget.bytes.spend(BYTES_PER_CHANNEL)?;
                 self.import.builder.hide_at_rest(node.joint);
             }
         }

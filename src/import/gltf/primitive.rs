@@ -6,7 +6,7 @@ use super::reader::{ImportedMaterial, ImportedSkin, Reader};
 use super::schema::{deserialize, extension};
 use crate::error::{At, Result, WarningKind, ensure};
 use crate::handle::MorphId;
-use crate::import::budget::BYTES_PER_MORPH;
+use crate::import::budget::BYTES_PER_CHANNEL;
 use crate::mesh::{Influences, Mesh, MorphTarget};
 use bytemuck::Pod;
 use glam::{Vec3, Vec4};
@@ -254,7 +254,7 @@ impl Reader<'_, '_> {
 
         let count = mesh.primitives.iter().map(|primitive| targets_of(primitive).len()).max().unwrap_or(0);
         self.import.budget.objects.spend(count)?;
-        self.import.budget.bytes.spend_each(count, BYTES_PER_MORPH)?;
+        self.import.budget.bytes.spend_each(count, BYTES_PER_CHANNEL)?;
 
         let rest_weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         let mut morphs = Vec::with_capacity(count);

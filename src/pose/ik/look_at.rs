@@ -47,6 +47,7 @@ impl LookAt {
 pub(crate) struct Look {
     pub forward: Vec3,
     pub up: Vec3,
+    pub has_axes_of_rig: bool,
     pub max_yaw: f32,
     pub max_pitch: f32,
 }

@@ -96,7 +96,13 @@ impl Instance {
         self.constrain(Constraint {
             top,
             joint,
-            goal: Goal::LookAt(Look { forward, up, max_yaw: look.max_yaw, max_pitch: look.max_pitch }),
+            goal: Goal::LookAt(Look {
+                forward,
+                up,
+                has_axes_of_rig: look.axes.is_none(),
+                max_yaw: look.max_yaw,
+                max_pitch: look.max_pitch,
+            }),
             target,
             weight,
         })

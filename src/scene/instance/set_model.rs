@@ -5,7 +5,7 @@ use crate::anim::{Channel, RootExtractor, Skeleton};
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::{ChannelId, ClipId, ExpressionId, JointId, MaterialId, MorphId, PartId, Renumbering};
 use crate::model::Model;
-use crate::pose::Controls;
+use crate::pose::{Controls, Goal};
 use glam::Affine3A;
 
 /// What the things of an instance's old model are in its new one.
@@ -40,6 +40,14 @@ impl Instance {
             change.adapt_joints(controls);
             change.adapt_whole_poses(controls);
             controls.channels.renumber(|channel| change.channel(channel));
+            change.set_new_namesakes(controls);
+            for constraint in &mut controls.constraints {
+                if let Goal::LookAt(look) = &mut constraint.goal
+                    && look.has_axes_of_rig
+                {
+                    [look.forward, look.up] = model.forward_and_up(constraint.joint);
+                }
+            }
         }
         self.adapt_extras(&change);
 
@@ -130,6 +138,20 @@ impl<'a> ModelChange<'a> {
             }
             key @ (Channel::InBetween(_) | Channel::GazeYaw | Channel::GazePitch) => key,
         })
+    }
+
+    /// A value that was set by a name also reaches the shapes of that name that only the new model has.
+    fn set_new_namesakes(&self, controls: &mut Controls) {
+        for (morph, name) in self.new.morphs.iter() {
+            let Some(added) = self.new.moved_with(&morph).get(self.old.morphs.all_named(name).len().max(1)..)
+            else {
+                continue;
+            };
+            let Some(&weight) = controls.channels.get(self.new.channels.of_shape(morph)) else { continue };
+            for &namesake in added {
+                controls.channels.set(self.new.channels.of_shape(namesake), weight);
+            }
+        }
     }
 
     fn adapt_joints(&self, controls: &mut Controls) {

@@ -6,7 +6,7 @@ use super::expressions::named_expressions;
 use crate::anim::Target;
 use crate::error::{Error, Result, ensure};
 use crate::handle::JointId;
-use crate::import::budget::BYTES_PER_MORPH;
+use crate::import::budget::BYTES_PER_CHANNEL;
 use crate::import::gltf::reader::{Reader, StandIn};
 use crate::import::gltf::schema::{array_items, deserialize, signed_item};
 use crate::model::{HumanBone, Humanoid, Metadata, SeenBy};
@@ -288,7 +288,7 @@ impl Reader<'_, '_> {
             let joint = self.node_named_by(raw);
             let location = format_args!("extensions.VRMC_vrm_animation.expressions.{group}.{name}");
             let Some(joint) = self.or_left_out(joint, location)? else { continue };
-            self.import.budget.bytes.spend(BYTES_PER_MORPH + name.len())?;
+            self.import.budget.bytes.spend(BYTES_PER_CHANNEL + name.len())?;
             let expression = self.import.builder.name_expression(name);
             self.stand_ins.insert(Target::Translation(joint), StandIn::Expression(expression));
         }

@@ -4,7 +4,7 @@ use super::unity::{UvTransform, linear_color};
 use crate::anim::MaterialColor;
 use crate::error::{At, Error, Result};
 use crate::handle::MaterialId;
-use crate::import::budget::BYTES_PER_MORPH;
+use crate::import::budget::BYTES_PER_CHANNEL;
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::{array_items, deserialize, signed_item};
 use crate::model::Expression;
@@ -124,7 +124,7 @@ impl Reader<'_, '_> {
     }
 
     fn keep_expression(&mut self, expression: &Expression) -> Result<()> {
-        self.import.budget.bytes.spend(BYTES_PER_MORPH + expression.name.len())?;
+        self.import.budget.bytes.spend(BYTES_PER_CHANNEL + expression.name.len())?;
         self.import.builder.add_expression(expression)
     }
 
@@ -132,7 +132,7 @@ impl Reader<'_, '_> {
     fn bound_materials(&mut self, index: usize) -> Result<Vec<MaterialId>> {
         self.document.materials.get(index)?;
         let bound = self.material_ids.get(&index).cloned().unwrap_or_default();
-        self.import.budget.bytes.spend_each(CHANNELS_PER_MATERIAL_BIND * bound.len(), BYTES_PER_MORPH)?;
+        self.import.budget.bytes.spend_each(CHANNELS_PER_MATERIAL_BIND * bound.len(), BYTES_PER_CHANNEL)?;
         Ok(bound)
     }
 
@@ -178,7 +178,7 @@ impl Reader<'_, '_> {
         expression: &mut Expression,
     ) -> Result<()> {
         let nodes = signed_item(&targets.nodes_by_mesh, bind.mesh.unwrap_or(-1), "meshes")?;
-        self.import.budget.bytes.spend_each(nodes.len(), BYTES_PER_MORPH)?;
+        self.import.budget.bytes.spend_each(nodes.len(), BYTES_PER_CHANNEL)?;
         for &node in nodes {
             let morph = signed_item(&self.nodes[node].morphs, bind.index, "its mesh's targets")?;
             expression.add_morph(*morph, bind.weight / FULL_WEIGHT);
