@@ -128,6 +128,15 @@ impl RootExtractor {
         Transform { translation, rotation, ..local }
     }
 
+    /// The lowest and the highest translation of a joint that is held in place, if a clip moves it from `start` within `range`.
+    pub fn held_range(&self, start: Vec3, [min, max]: [Vec3; 2]) -> Option<[Vec3; 2]> {
+        let heights = self.parent.matrix3.row(1).to_vec3();
+        let middle = heights.dot((min + max) / 2.0 - start);
+        let half = heights.abs().dot((max - min) / 2.0);
+        let up = self.parent_inverse.matrix3.y_axis.to_vec3();
+        up.is_finite().then(|| [middle - half, middle + half].map(|height| start + up * height))
+    }
+
     /// A joint that is held in place still climbs. It then lies no farther from its first position than this
     /// many times the distance that the clip has moved it.
     pub fn climb_factor(&self) -> f32 {

@@ -8,7 +8,7 @@
 use super::aabb::Aabb;
 use super::joint_boxes::{JointBoxes, WeightRange};
 use super::sphere::{Sphere, stretch};
-use crate::anim::{Bone, Clip, Skeleton, Target, TrackRange, Transform};
+use crate::anim::{Bone, Clip, RootExtractor, Skeleton, Target, TrackRange, Transform};
 use crate::handle::{ChannelId, ClipId, JointId};
 use glam::{Affine3A, Vec3, Vec4};
 use std::sync::{Arc, OnceLock};
@@ -56,6 +56,8 @@ struct JointReach {
 struct ClipReach {
     /// By how much its translations are longer than at rest.
     extension: f32,
+    /// The joint that adds most to that, which root motion may hold in place.
+    traveller: Option<Traveller>,
     /// How far its translations stray from their first frame.
     travel: f32,
     /// How far its scales stray from their first frame, as shares of that frame's.
@@ -66,6 +68,17 @@ struct ClipReach {
     morph_travel: f32,
     /// `morph_travel` in the units of the vertex's joint.
     local_morph_travel: f32,
+}
+
+/// The translations that a clip gives one joint.
+#[derive(Clone, Copy)]
+struct Traveller {
+    joint: JointId,
+    start: Vec3,
+    /// The lowest and the highest.
+    range: [Vec3; 2],
+    /// The clip's extension without them.
+    others_extension: f32,
 }
 
 /// How far a pose may go beyond a rig's own reach.
@@ -195,9 +208,19 @@ impl Reach {
         widening.distance += self.clip_reach(clip).extension;
     }
 
-    /// Allows for a clip whose translations may move up to `factor` times as far from their first frame.
-    pub fn allow_travel(&self, clip: &ClipOfRig, factor: f32, widening: &mut Widening) {
-        widening.distance += factor * self.clip_reach(clip).travel;
+    /// Allows for a clip that `root` holds in place.
+    pub fn allow_held_clip(&self, clip: &ClipOfRig, root: &RootExtractor, widening: &mut Widening) {
+        let reach = self.clip_reach(clip);
+        let held = reach.traveller.filter(|traveller| traveller.joint == root.joint);
+        let Some((traveller, ends)) =
+            held.and_then(|held| Some((held, root.held_range(held.start, held.range)?)))
+        else {
+            widening.distance += reach.extension + root.climb_factor() * reach.travel;
+            return;
+        };
+        let JointReach { origin, length, scale_above, .. } = self.joints[root.joint.index()];
+        let extension = ends[0].distance(origin).max(ends[1].distance(origin)) - length;
+        widening.distance += traveller.others_extension + scale_above * extension.max(0.0);
     }
 
     /// Allows for a clip's difference from its first frame, times at most `weight`.
@@ -251,6 +274,7 @@ impl Reach {
         let mut scale_changes = vec![0.0; self.joints.len()];
         let mut morph_travel = 0.0;
         let mut local_morph_travel = 0.0;
+        let mut traveller: Option<Traveller> = None;
         for TrackRange { target, lowest, highest } in clip.ranges() {
             // Root motion counts from the first frame, and an additive layer from the reference.
             let change_from = |start: Vec4| (lowest - start).abs().max((highest - start).abs());
@@ -263,6 +287,13 @@ impl Reach {
                     let extension = range.farthest_corner().length() - length;
                     extensions[joint.index()] = scale_above * extension.max(0.0);
                     travels[joint.index()] = scale_above * change.truncate().length();
+                    if traveller
+                        .is_none_or(|known| extensions[known.joint.index()] < extensions[joint.index()])
+                    {
+                        let range = [lowest.truncate(), highest.truncate()];
+                        let start = first_frame.joints[joint.index()].translation;
+                        traveller = Some(Traveller { joint, start, range, others_extension: 0.0 });
+                    }
                 }
                 Target::Scale(joint) => {
                     // Additive growth from a scale of 0 counts as none.
@@ -278,8 +309,14 @@ impl Reach {
             }
         }
 
+        if let Some(traveller) = &mut traveller {
+            let mut others = extensions.clone();
+            others[traveller.joint.index()] = 0.0;
+            traveller.others_extension = largest_chain_sum(skeleton, others);
+        }
         let is_scaled = scale_changes.iter().map(|&change| f32::from(change > 0.0)).collect();
         ClipReach {
+            traveller,
             scaled_joints: largest_chain_sum(skeleton, is_scaled),
             extension: largest_chain_sum(skeleton, extensions),
             travel: largest_chain_sum(skeleton, travels),

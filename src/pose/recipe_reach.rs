@@ -2,18 +2,22 @@
 
 use super::recipe::{Controls, Recipe};
 use super::rig::Rig;
-use crate::anim::{Mixer, Playhead};
+use crate::anim::{Playhead, RootExtractor};
 use crate::bounds::{ClipOfRig, Sphere, Widening};
 
 /// How far a recipe may go beyond its rig's own reach.
 #[inline(always)]
 pub(crate) fn widening_of(rig: &Rig, recipe: &Recipe) -> Widening {
     let mut widening = Widening::NONE;
+    let root = recipe.controls().root_motion.as_deref();
     for playhead in recipe.mixer.all_playheads() {
-        rig.reach.allow_clip(&clip_of(rig, playhead), &mut widening);
+        match root {
+            Some(root) => rig.reach.allow_held_clip(&clip_of(rig, playhead), root, &mut widening),
+            None => rig.reach.allow_clip(&clip_of(rig, playhead), &mut widening),
+        }
     }
     match &recipe.controls {
-        Some(controls) => widened_by_controls(rig, &recipe.mixer, controls, widening),
+        Some(controls) => widened_by_controls(rig, controls, widening),
         None => widening,
     }
 }
@@ -28,26 +32,27 @@ pub(crate) fn reach_sphere(rig: &Rig, recipe: &Recipe, widening: Widening) -> Sp
 }
 
 /// IK needs no allowance, since it only turns joints.
-fn widened_by_controls(rig: &Rig, mixer: &Mixer, controls: &Controls, mut widening: Widening) -> Widening {
+fn widened_by_controls(rig: &Rig, controls: &Controls, mut widening: Widening) -> Widening {
     let reach = rig.reach;
-    if let Some(root) = &controls.root_motion {
-        for playhead in mixer.all_playheads() {
-            reach.allow_travel(&clip_of(rig, playhead), root.climb_factor(), &mut widening);
-        }
-    }
+
     for (joint, local) in rig.skeleton.joint_ids().zip(&controls.local_pose) {
         reach.allow_joint(joint, local, &mut widening);
     }
 
     for layer in controls.active_layers() {
         for playhead in layer.mixer.all_playheads() {
-            if let Some(root) = controls.root_motion_of(layer) {
-                let factor = root.climb_factor() * layer.strength().abs();
-                reach.allow_travel(&clip_of(rig, playhead), factor, &mut widening);
+            let root = controls.root_motion_of(layer);
+            if let Some(root) = root {
+                reach.allow_held_clip(&clip_of(rig, playhead), root, &mut widening);
             }
             if layer.is_additive {
-                reach.allow_additive_clip(&clip_of(rig, playhead), layer.weight, &mut widening);
-            } else {
+                let climb = root.map_or(0.0, RootExtractor::climb_factor);
+                reach.allow_additive_clip(
+                    &clip_of(rig, playhead),
+                    layer.weight * (1.0 + climb),
+                    &mut widening,
+                );
+            } else if root.is_none() {
                 reach.allow_clip(&clip_of(rig, playhead), &mut widening);
             }
         }

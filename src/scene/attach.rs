@@ -22,15 +22,17 @@ impl Scene {
 
         let local = *self.instances[slot].own_transform();
         self.unlink(slot);
-        self.tree.invalidate(&mut self.summaries);
-        self.tree.carriers.insert(parent);
-        self.instances[carrier_slot].extras_mut().carried.insert(child, joint);
+        self.tree.link(slot, carrier_slot, joint, &mut self.summaries);
+        let carrier = &mut self.instances[carrier_slot];
+        carrier.extras_mut().carried.insert(child, joint);
+        carrier.note(Change::Upload);
 
         let instance = &mut self.instances[slot];
         let attachment =
             Attachment { carrier: parent, joint, local, joint_in_world: Affine3A::NAN, followed_at: 0 };
         instance.extras_mut().attachment = Some(attachment);
         instance.note(Change::Upload);
+        self.absorb(carrier_slot);
         self.absorb(slot);
         Ok(())
     }
@@ -87,17 +89,13 @@ impl Scene {
     /// Ends an instance's attachment, if it has one, and leaves its world transform as it last was.
     pub(super) fn unlink(&mut self, slot: usize) {
         let Some(carrier_slot) = self.carrier_slot(slot) else { return };
-        self.tree.invalidate(&mut self.summaries);
+        self.tree.unlink(slot, &mut self.summaries);
         let instance = &mut self.instances[slot];
         instance.extras_mut().attachment = None;
         instance.note(Change::Upload);
 
         let id = instance.id;
-        let carrier = &mut self.instances[carrier_slot];
-        carrier.extras_mut().carried.remove(&id);
-        if carrier.carried().next().is_none() {
-            self.tree.carriers.remove(&carrier.id);
-        }
+        self.instances[carrier_slot].extras_mut().carried.remove(&id);
     }
 
     /// Tells what an instance carries of the joints that it sits on in the instance's new model.
@@ -110,7 +108,10 @@ impl Scene {
                 && attachment.joint != joint
             {
                 attachment.joint = joint;
-                self.tree.invalidate(&mut self.summaries);
+                self.tree.unlink(carried_slot, &mut self.summaries);
+                self.tree.link(carried_slot, slot, joint, &mut self.summaries);
+                self.instances[carried_slot].note(Change::Upload);
+                self.absorb(carried_slot);
             }
         }
         self.instances[slot].extras_mut().carried = carried;
@@ -164,7 +165,10 @@ impl Scene {
     pub(super) fn follow_all(&mut self) {
         self.refresh();
         for node in 0..self.tree.nodes.len() {
-            self.follow_carrier(self.tree.nodes[node].slot as usize);
+            let node = &self.tree.nodes[node];
+            if node.mount.is_some() {
+                self.follow(node.slot as usize);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 //! An instance lies at a *slot*, its index in `instances` and in the arrays beside them. The host changes
 //! instances through `&mut`, so the scene notes which it has lent, and absorbs their changes at its next call.
 
-use super::attachment_tree::AttachmentTree;
+use super::attachment_tree::{Arrays, AttachmentTree};
 use super::handle::{Clock, FrameId, InstanceId};
 use super::instance::instance::{Change, Instance};
 use super::instance::playback::finite_or_zero;
@@ -143,9 +143,7 @@ impl Scene {
 
         // The last instance takes the slot.
         let last = self.instances.len() - 1;
-        if self.summaries[last].node.is_some() {
-            self.tree.invalidate(&mut self.summaries);
-        }
+
         self.slots.remove(id.key);
         self.instances.swap_remove(slot);
         self.summaries.swap_remove(slot);
@@ -318,17 +316,8 @@ impl Scene {
     pub(crate) fn refresh(&mut self) {
         self.absorb_changes();
         self.revision += 1;
-        if self.tree.needs_rebuild {
-            let slot_of = |id: InstanceId| self.slots[id.key] as usize;
-            self.tree.rebuild(&self.instances, slot_of, &mut self.summaries, self.revision);
-        }
-        self.tree.update(
-            &self.instances,
-            &self.headers,
-            &mut self.summaries,
-            &mut self.spheres,
-            &mut self.colored_models,
-        );
+        let Self { instances, headers, summaries, spheres, colored_models, .. } = self;
+        self.tree.update(Arrays { instances, headers, summaries, spheres, colored_models });
         self.colored_models.update(&self.instances, &mut self.summaries, self.revision);
     }
 
@@ -384,7 +373,7 @@ impl Scene {
         self.may_have_effects |= summary.has_effect;
 
         if let Some(node) = summary.node {
-            self.tree.renew(node, instance);
+            self.tree.renew(node, slot, instance);
         }
         // The tree bounds an attached instance.
         if !summary.is_attached {

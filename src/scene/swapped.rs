@@ -3,6 +3,7 @@
 //! Within one scene, handles follow their instances. An instance from another scene takes over the handle of the
 //! one that it displaced, and is no longer attached.
 
+use super::attachment_tree::AttachmentTree;
 use super::handle::InstanceId;
 use super::instance::instance::Change;
 use super::scene::Scene;
@@ -63,8 +64,10 @@ impl Scene {
 
     /// Works out anew who carries whom, and who reports. What sits on a joint that is gone is let go.
     fn relink(&mut self) {
-        self.tree.invalidate(&mut self.summaries);
-        self.tree.carriers.clear();
+        self.tree = AttachmentTree::default();
+        for summary in &mut self.summaries {
+            summary.node = None;
+        }
         self.reporting.clear();
         for instance in &mut self.instances {
             instance.note(Change::Upload);
@@ -77,11 +80,12 @@ impl Scene {
         for slot in 0..self.instances.len() {
             let id = self.instances[slot].id;
             let Some(&attachment) = self.instances[slot].attachment() else { continue };
-            let carrier = self.slot(attachment.carrier).ok().map(|carrier| &mut self.instances[carrier]);
-            match carrier.filter(|carrier| attachment.joint.index() < carrier.model.joints().len()) {
+            let has_joint =
+                |&carrier: &usize| attachment.joint.index() < self.instances[carrier].model.joints().len();
+            match self.slot(attachment.carrier).ok().filter(has_joint) {
                 Some(carrier) => {
-                    carrier.extras_mut().carried.insert(id, attachment.joint);
-                    self.tree.carriers.insert(attachment.carrier);
+                    self.instances[carrier].extras_mut().carried.insert(id, attachment.joint);
+                    self.tree.link(slot, carrier, attachment.joint, &mut self.summaries);
                 }
                 None => self.instances[slot].extras_mut().attachment = None,
             }

@@ -114,3 +114,19 @@ fn changes_to_all_instances_at_once_reach_their_clocks_and_their_culling() {
     }
     assert_eq!(gpu.picture(Config::default(), &mut scene).at(2.0, 0.0), WHITE);
 }
+
+#[test]
+fn travel_that_root_motion_takes_out_of_a_pose_does_not_widen_its_bound() -> Result<()> {
+    let runner = animated_square(|clip, root| {
+        clip.add_translation(root, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, vec3(100.0, 3.0, 0.0)]);
+    });
+    let gpu = Gpu::new();
+    let mut renderer = gpu.renderer(Config::default());
+    for (place, expected) in [(at(10.0, 0.0, 0.0), (0, 0)), (at(0.0, -6.0, 0.0), (1, 64))] {
+        let (mut scene, id) = scene_at(&runner, 1.0);
+        scene.instance_mut(id)?.set_transform(place).set_root_motion("root", RootMotion::Translation)?;
+        let covered = gpu.draw(&mut renderer, &mut scene, &front()).covered();
+        assert_eq!((renderer.stats().posed, covered), expected);
+    }
+    Ok(())
+}

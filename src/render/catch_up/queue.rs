@@ -67,12 +67,11 @@ impl UploadQueue {
         for (key, waiting) in self.waiting.sorted() {
             let first = self.requests.len();
             for &Waiting { slot, action, needs_bounds } in waiting {
-                let node = scene.summaries[slot as usize].node;
                 self.requests.push(PoseRequest {
                     slot,
                     action,
                     needs_bounds,
-                    carried: node.map_or(0..0, |node| scene.tree.nodes[node as usize].carried.clone()),
+                    node: scene.summaries[slot as usize].node,
                     kept: kept.take(slot as usize, &scene.instances[slot as usize], action),
                 });
             }

@@ -9,7 +9,7 @@ use glam::Affine3A;
 #[derive(Default)]
 pub(crate) struct CarriedTransforms {
     nodes: Vec<NodeTransforms>,
-    /// The carried nodes whose world transforms are yet to be worked out.
+    /// The carried nodes whose world transforms are yet to be worked out. Carriers come first.
     needed: Vec<u32>,
 }
 
@@ -32,6 +32,7 @@ impl CarriedTransforms {
     /// Asks for the world transform of a node, and so for those of its carriers.
     #[inline]
     pub fn need(&mut self, tree: &AttachmentTree, mut node: u32) {
+        let first = self.needed.len();
         while let Some(mount) = tree.nodes[node as usize].mount
             && !self.nodes[node as usize].is_needed
         {
@@ -39,6 +40,7 @@ impl CarriedTransforms {
             self.needed.push(node);
             node = mount.carrier;
         }
+        self.needed[first..].reverse();
     }
 
     /// The carried nodes that have been asked for.
@@ -63,8 +65,6 @@ impl CarriedTransforms {
 
     /// Works out the world transforms that have been asked for. Their carriers must be posed.
     pub fn resolve(&mut self, scene: &Scene) {
-        // Carriers come first in the tree.
-        self.needed.sort_unstable();
         for &index in &self.needed {
             let node = &scene.tree.nodes[index as usize];
             let Some(mount) = node.mount else { continue };

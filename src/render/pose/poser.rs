@@ -6,7 +6,6 @@ use crate::model::Model;
 use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, run_jobs};
 use crate::scene::{Mount, Scene};
 use smallvec::SmallVec;
-use std::ops::Range;
 
 /// Instances that one job poses.
 const JOB_SIZE: usize = 512;
@@ -17,8 +16,8 @@ pub(crate) struct PoseRequest {
     pub action: PoseAction,
     /// Whether its posed box is wanted.
     pub needs_bounds: bool,
-    /// The nodes of the attachment tree that it carries.
-    pub carried: Range<u32>,
+    /// Its place in the attachment tree.
+    pub node: Option<u32>,
     /// The pose that `action` reads or writes.
     pub kept: Option<Box<KeptPose>>,
 }
@@ -51,7 +50,7 @@ impl Poser<'_> {
                 * self.reduction.map_or(self.model.asset().bones.len(), |reduction| reduction.bones.len()),
             channels: poses * self.model.channel_count(),
             sections: requests.len() * self.model.prepared.section_centers.len(),
-            mounts: requests.iter().map(|request| request.carried.len()).sum(),
+            mounts: requests.iter().map(|request| self.scene.tree.carried_by(request.node).len()).sum(),
         }
     }
 
@@ -107,8 +106,12 @@ impl Poser<'_> {
     /// chain end in one, or a driver read one.
     #[inline]
     fn has_needed_joints(&self, request: &PoseRequest, joints: &JointSet) -> bool {
-        let mut mounts =
-            request.carried.clone().filter_map(|node| self.scene.tree.nodes[node as usize].mount);
+        let mut mounts = self
+            .scene
+            .tree
+            .carried_by(request.node)
+            .iter()
+            .filter_map(|&node| self.scene.tree.nodes[node as usize].mount);
         if !mounts.all(|mount| joints.includes[mount.joint.index()]) {
             return false;
         }
@@ -174,7 +177,7 @@ impl Poser<'_> {
                 &mut output.sections[index * self.model.prepared.section_centers.len()..],
             );
 
-            for node in request.carried.clone() {
+            for &node in self.scene.tree.carried_by(request.node) {
                 if let Some(Mount { joint, .. }) = self.scene.tree.nodes[node as usize].mount
                     && let Some(mount) = output.mounts.split_off_first_mut()
                 {

@@ -117,8 +117,9 @@ impl RunPoser<'_> {
         };
         self.poser.run(self.pool, requests, output);
 
-        let carried_nodes = requests.iter().flat_map(|request| request.carried.clone());
-        for (node, &mount) in carried_nodes.zip(poses.mounts.starting_at(0)) {
+        let carried_nodes =
+            requests.iter().flat_map(|request| self.poser.scene.tree.carried_by(request.node));
+        for (&node, &mount) in carried_nodes.zip(poses.mounts.starting_at(0)) {
             self.records.carried.set_mount(node, mount);
         }
         for request in requests {
