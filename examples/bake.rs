@@ -48,8 +48,7 @@ fn main() -> ExitCode {
     runner::main(bake)
 }
 
-fn bake(mut flags: Flags) -> Result<()> {
-    flags.load.levels_of_detail = false;
+fn bake(flags: Flags) -> Result<()> {
     let path = flags.model.as_deref();
     let model = flags.load.load(path)?;
 

@@ -7,6 +7,9 @@ vec2 rigl_uv(int set) {
 
 // The host's vertex attribute 0 to 3; zero if the mesh lacks it.
 vec4 rigl_attribute(int index) {
+#ifdef RIGL_PROXY
+    return vec4(0.0);
+#endif
     return index == 0 ? rigl_host0
          : index == 1 ? rigl_host1
          : index == 2 ? rigl_host2

@@ -41,8 +41,8 @@ struct RiglView {
     projection: [f32; 16],
     flags: u32,
     layer_mask: u32,
-    /// From `lod_pixels` to `slow_update_seconds`.
-    unused_numbers: [u32; 4],
+    /// `lod_pixels` and `lod_height`.
+    unused_numbers: [u32; 2],
     /// From `lod_view` to `previous_projection`.
     unused_matrices: [*const f32; 4],
 }
@@ -196,7 +196,7 @@ impl CCrowd {
             projection: view.projection.to_cols_array(),
             flags: 0,
             layer_mask: view.layer_mask,
-            unused_numbers: [0; 4],
+            unused_numbers: [0; 2],
             unused_matrices: [null(); 4],
         };
         // SAFETY: the view states its size.

@@ -24,16 +24,13 @@ pub struct ModelFlags {
     /// Also read buffers and images from anywhere under this folder
     #[arg(long, value_name = "FOLDER")]
     pub root: Option<PathBuf>,
-    /// Off in programs that will draw at full detail, since levels take most of the loading time.
-    #[arg(skip = true)]
-    pub levels_of_detail: bool,
 }
 
 impl ModelFlags {
     pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.root.clone_from(&self.root);
-        options.build.levels_of_detail = self.levels_of_detail;
+
         options
     }
 
@@ -58,9 +55,7 @@ impl ModelFlags {
             return with_speech_of(&model, clips_path).with_context(|| model_name(path));
         }
 
-        let mut options = self.options();
-        options.build.levels_of_detail = false;
-        let source = Model::load_with(clips_path, &options)?;
+        let source = Model::load_with(clips_path, &self.options())?;
         print_warnings(&source, Some(clips_path));
         with_clips_of(&model, &source)
             .with_context(|| format!("{} on {}", clips_path.display(), model_name(path)))

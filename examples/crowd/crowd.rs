@@ -1,5 +1,6 @@
 //! Sets up the crowd and draws it.
 
+use crate::army::{self, Army};
 use crate::common::camera::Orbit;
 use crate::common::canvas::{BACKGROUND, Canvas};
 use crate::common::example::Example;
@@ -16,8 +17,9 @@ use winit::window::Window;
 
 pub struct Crowd {
     scene: Scene,
-    /// `None` under `--scene clip`, where the characters need no calls once they play.
+    /// Both are `None` under `--scene clip`, where the characters need no calls once they play.
     game: Option<Game>,
+    army: Option<Army>,
     pub renderer: Renderer,
     camera: Orbit,
     grid: Grid,
@@ -29,7 +31,14 @@ pub struct Crowd {
 
 impl Crowd {
     /// `chosen_clip` is the one that `--clip` names.
-    pub fn new(canvas: &Canvas, flags: &Flags, model: &Model, chosen_clip: Option<ClipId>) -> Result<Self> {
+    pub fn new(
+        canvas: &Canvas,
+        flags: &Flags,
+        models: &[Model],
+        prop: Option<&Model>,
+        chosen_clip: Option<ClipId>,
+    ) -> Result<Self> {
+        let model = &models[0];
         let mut scene = Scene::new();
         scene.lighting.sun = Vec3::splat(0.7);
         scene.lighting.sky = Vec3::splat(0.3);
@@ -44,10 +53,20 @@ impl Crowd {
             first_pose.play(clip)?;
         }
         let size = exact_bounds(first_pose)?.diagonal();
-        let grid = Grid::new(flags.count, if size > 0.0 { size } else { 1.0 });
+        let spacing = if flags.scene == SceneChoice::Army {
+            army::SPACING
+        } else if size > 0.0 {
+            size
+        } else {
+            1.0
+        };
+        let grid = Grid::new(flags.count, spacing);
 
         let mut game = None;
-        if flags.scene == SceneChoice::Game {
+        let mut army = None;
+        if flags.scene == SceneChoice::Army {
+            army = Some(Army::spawn(&mut scene, &grid, models, prop)?);
+        } else if flags.scene == SceneChoice::Game {
             game = Some(Game::spawn(&mut scene, &grid, model, chosen_clip)?);
         } else if flags.frozen {
             let frozen = first_pose.freeze(flags.load.options().build)?;
@@ -58,13 +77,16 @@ impl Crowd {
 
         let camera = create_camera(flags.view, &grid);
         let renderer = create_renderer(canvas, flags)?;
-        Ok(Self { scene, game, renderer, camera, grid, lod: flags.lod, advance_time: Duration::ZERO })
+        Ok(Self { scene, game, army, renderer, camera, grid, lod: flags.lod, advance_time: Duration::ZERO })
     }
 
     pub fn advance(&mut self, seconds: f32) -> Result<()> {
         let started = Instant::now();
         if let Some(game) = &mut self.game {
             game.update(&mut self.scene, seconds)?;
+        }
+        if let Some(army) = &mut self.army {
+            army.update(&mut self.scene, seconds)?;
         }
         self.scene.advance(seconds);
         self.advance_time = started.elapsed();

@@ -10,6 +10,8 @@ pub enum SceneChoice {
     Clip,
     /// Everyone moves, with blends, cross-fades, layers, IK and props; --clip chooses the gait
     Game,
+    /// Two teams of all the models, with shadows, team colours, several clips, blends and layers
+    Army,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -25,8 +27,11 @@ pub enum Viewpoint {
 #[derive(clap::Parser)]
 #[command(name = "crowd")]
 pub struct Flags {
-    /// A glTF, VRM, FBX, OBJ, BVH, VRML, X3D or .fdp file [default: a built-in character]
-    pub model: Option<PathBuf>,
+    /// glTF, VRM, FBX, OBJ, BVH, VRML, X3D or .fdp files; more than one needs --scene army [default: a built-in character]
+    pub models: Vec<PathBuf>,
+    /// A model that each character of --scene army holds in its right hand
+    #[arg(long, value_name = "FILE")]
+    pub prop: Option<PathBuf>,
     /// How many characters
     #[arg(long, default_value = "400", value_parser = clap::value_parser!(u32).range(1..=20_000_000))]
     pub count: u32,

@@ -1,5 +1,6 @@
-//! A grid of characters, each at its own time and speed: looping one clip, or as busy as in a game.
+//! A grid of characters, each at its own time and speed: looping one clip, as busy as in a game, or as an army.
 
+mod army;
 mod bench;
 #[path = "../common/mod.rs"]
 mod common;
@@ -13,6 +14,8 @@ use common::canvas::Canvas;
 use common::runner;
 use crowd::Crowd;
 use flags::{Flags, SceneChoice};
+use rigl::Model;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -21,14 +24,21 @@ fn main() -> ExitCode {
 
 fn run(flags: Flags) -> Result<()> {
     ensure!(
-        !(flags.frozen && flags.scene == SceneChoice::Game),
-        "--static cannot be used with --scene game, whose characters all move"
+        !flags.frozen || flags.scene == SceneChoice::Clip,
+        "--static needs --scene clip, since the characters of the others all move"
     );
+    ensure!(
+        flags.scene == SceneChoice::Army || (flags.models.len() <= 1 && flags.prop.is_none()),
+        "several models and --prop need --scene army"
+    );
+    let path = flags.models.first().map(PathBuf::as_path);
+    let mut models = vec![flags.load.load(path)?];
+    for other in flags.models.iter().skip(1) {
+        models.push(flags.load.load(Some(other))?);
+    }
+    let prop = flags.prop.as_ref().map(|path| Model::load_with(path, &flags.load.options())).transpose()?;
+    let chosen_clip = flags.load.find_clip(&models[0], path)?;
 
-    let path = flags.model.as_deref();
-    let model = flags.load.load(path)?;
-    let chosen_clip = flags.load.find_clip(&model, path)?;
-
-    let create = |canvas: &Canvas| Crowd::new(canvas, &flags, &model, chosen_clip);
+    let create = |canvas: &Canvas| Crowd::new(canvas, &flags, &models, prop.as_ref(), chosen_clip);
     if flags.bench { bench::run(&flags, create) } else { runner::run("rigl crowd", &flags.canvas, create) }
 }

@@ -21,6 +21,10 @@ const float RIGL_NORMAL_OFFSET = 2.0;
 
 // Nine bilinear taps under a tent. `place` runs from 0 to 1.
 float rigl_filtered_shadow(vec3 place, int cascade) {
+#ifdef RIGL_PROXY
+    // A proxy is too small to show a soft edge.
+    return texture(rigl_shadow_map, vec4(place.xy, float(cascade), place.z));
+#else
     float sum = 0.0;
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
@@ -29,6 +33,7 @@ float rigl_filtered_shadow(vec3 place, int cascade) {
         }
     }
     return sum / 16.0;
+#endif
 }
 
 // How much of the sun reaches a world-space point on a surface: 0 in full shadow, and 1 outside it or beyond the cascades.

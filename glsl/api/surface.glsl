@@ -5,6 +5,9 @@
 #include "view.glsl"
 #include "inputs.glsl"
 #include "material.glsl"
+#ifdef RIGL_PROXY
+#include "proxy_material.glsl"
+#endif
 
 // The world-space position.
 vec3 rigl_position() {
@@ -36,11 +39,15 @@ float rigl_dither() {
 }
 
 vec4 rigl_unmasked_color() {
+#ifdef RIGL_PROXY
+    return RIGL_PROXY_COLOR * rigl_instance_tint;
+#else
     vec4 color = RIGL_BASE_COLOR * rigl_instance_tint * texture(rigl_base_color_map, RIGL_BASE_COLOR_UV);
 #if defined(RIGL_HAS_COLOR) && !defined(RIGL_TOON)
     color *= rigl_vertex_color;
 #endif
     return color;
+#endif
 }
 
 // The base colour's alpha, whatever the material's alpha mode. It discards nothing.
@@ -102,6 +109,13 @@ vec4 rigl_base_color() {
     return color;
 }
 
+// The normal of the side of the triangle that is seen.
+vec3 rigl_flat_normal() {
+    vec3 normal = rigl_unit(cross(dFdx(rigl_from_eye), dFdy(rigl_from_eye)), RIGL_BACKWARD);
+    vec3 to_eye = RIGL_ORTHOGRAPHIC ? RIGL_BACKWARD : -rigl_from_eye;
+    return dot(normal, to_eye) < 0.0 ? -normal : normal;
+}
+
 // The normal of the side that is seen, before the normal map. A mesh without normals is flat.
 vec3 rigl_geometry_normal() {
 #ifdef RIGL_HAS_NORMAL
@@ -111,11 +125,12 @@ vec3 rigl_geometry_normal() {
 #else
     vec3 normal = gl_FrontFacing ? rigl_vertex_normal : -rigl_vertex_normal;
 #endif
+#ifdef RIGL_PROXY
+    normal += RIGL_PROXY_FACETING * rigl_flat_normal();
+#endif
     return rigl_unit(normal, RIGL_BACKWARD);
 #else
-    vec3 normal = rigl_unit(cross(dFdx(rigl_from_eye), dFdy(rigl_from_eye)), RIGL_BACKWARD);
-    vec3 to_eye = RIGL_ORTHOGRAPHIC ? RIGL_BACKWARD : -rigl_from_eye;
-    return dot(normal, to_eye) < 0.0 ? -normal : normal;
+    return rigl_flat_normal();
 #endif
 }
 
@@ -142,6 +157,9 @@ mat3 rigl_tangent_frame(vec3 normal, vec2 uv) {
 // The normal of the side that is seen, after the normal map.
 vec3 rigl_normal() {
     vec3 normal = rigl_geometry_normal();
+#ifdef RIGL_PROXY
+    return normal;
+#endif
     if (!RIGL_NORMAL_MAPPED) {
         return normal;
     }
@@ -174,15 +192,22 @@ struct RiglSurface {
 
 // The material at this fragment. Also discards what an alpha mask or a fade cuts away.
 RiglSurface rigl_surface() {
+    RiglSurface surface;
+#ifdef RIGL_PROXY
+    surface.metallic = clamp(RIGL_PROXY_METALLIC, 0.0, 1.0);
+    surface.roughness = clamp(RIGL_PROXY_ROUGHNESS, 0.0, 1.0);
+    surface.occlusion = RIGL_PROXY_OCCLUSION;
+    surface.emissive = RIGL_PROXY_GLOW + rigl_flash();
+#else
     vec4 metallic_roughness = texture(rigl_metallic_roughness_map, rigl_map_uv(RIGL_METALLIC_ROUGHNESS_MAP));
     float occlusion = texture(rigl_occlusion_map, rigl_map_uv(RIGL_OCCLUSION_MAP)).r;
     vec3 emissive = texture(rigl_emissive_map, rigl_map_uv(RIGL_EMISSIVE_MAP)).rgb;
 
-    RiglSurface surface;
     surface.metallic = clamp(RIGL_METALLIC * metallic_roughness.b, 0.0, 1.0);
     surface.roughness = clamp(RIGL_ROUGHNESS * metallic_roughness.g, 0.0, 1.0);
     surface.occlusion = mix(1.0, occlusion, RIGL_OCCLUSION_STRENGTH);
     surface.emissive = RIGL_EMISSIVE * emissive + rigl_flash();
+#endif
     surface.normal = rigl_normal();
     surface.unlit = RIGL_UNLIT;
     rigl_receiving_normal = rigl_geometry_normal();

@@ -10,7 +10,11 @@ vec2 rigl_matcap_uv(vec3 normal, vec3 to_eye) {
 }
 
 void rigl_read_toon(vec3 normal) {
+#ifdef RIGL_PROXY
+    rigl_shade = RIGL_PROXY_SHADE * rigl_instance_tint.rgb;
+#else
     rigl_shade = rigl_toon_color(RIGL_SHADE_COLOR) * rigl_instance_tint.rgb;
+#endif
 #ifdef RIGL_SHADE_MAP
     rigl_shade *= texture(rigl_shade_map, rigl_optional_uv(RIGL_SHADE_MAP)).rgb;
 #endif

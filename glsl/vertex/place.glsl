@@ -8,6 +8,9 @@
 #ifdef RIGL_MORPHED_SURFACE
 #include "morphed_surface.glsl"
 #endif
+#ifdef RIGL_PROXY
+#include "proxy.glsl"
+#endif
 #ifdef RIGL_OUTLINE
 #include "outline.glsl"
 #endif
@@ -76,11 +79,15 @@ void rigl_output_host_attributes() {
 
 // Hands on what the instance's record and address say.
 void rigl_output_instance() {
+#ifdef RIGL_PROXY
+    rigl_output_proxy();
+#else
     rigl_instance_tint = rigl_fetch(RIGL_RECORD + RIGL_TINT_TEXEL);
     rigl_instance_user_data = rigl_fetch(RIGL_RECORD + RIGL_USER_DATA_TEXEL);
 #ifdef RIGL_COLORED
     rigl_instance_flash = rigl_fetch(RIGL_RECORD + RIGL_FLASH_TEXEL);
     rigl_instance_material_color = rigl_fetch(RIGL_RECORD + RIGL_MATERIAL_COLOR_TEXEL);
+#endif
 #endif
 #ifdef RIGL_IDENTITY
     rigl_instance_number = rigl_in_instance.w;
@@ -93,9 +100,9 @@ void rigl_output_instance() {
 
 // Writes every output of the vertex stage. Both arguments are in model space.
 void rigl_place(RiglVertex vertex, vec3 previous_position) {
-    rigl_output_instance();
     rigl_output_material_attributes();
     rigl_output_host_attributes();
+    rigl_output_instance();
 #ifdef RIGL_MORPHED_SURFACE
     rigl_morph_surface();
 #endif

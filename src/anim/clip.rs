@@ -141,12 +141,6 @@ impl Clip {
         }
     }
 
-    /// Whether a channel changes in the course of the clip.
-    pub fn moves_channels(&self) -> bool {
-        let mut channel_tracks = self.index.iter().rev().take_while(|track| track.target.joint().is_none());
-        channel_tracks.any(|track| matches!(track.storage, Storage::Curve { .. }))
-    }
-
     /// The range of every track that moves, scales or sets a channel. Rotations are left out.
     pub fn ranges(&self) -> impl Iterator<Item = TrackRange> {
         let tracks = self.index.iter().filter(|track| !matches!(track.target, Target::Rotation(_)));

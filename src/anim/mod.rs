@@ -29,7 +29,7 @@ pub(crate) use channel::{Channel, InBetween, MaterialProperty, add_in_betweens};
 pub(crate) use clip::{Clip, ClipEvent, ConstantTrack, TrackRange};
 pub(crate) use curves::{CurveTrack, Curves, Taps, hermite_weights};
 pub(crate) use layer::Layer;
-pub(crate) use mixer::{ClipSample, ClipSamples, ClipTime, Mixer, WantedClip};
+pub(crate) use mixer::{ClipSample, ClipSamples, Mixer, WantedClip};
 pub(crate) use playhead::{MOST_ELAPSED, Playhead};
 pub(crate) use root_motion::{RootExtractor, Stride};
 pub(crate) use skeleton::{Bone, Skeleton, Target, fill_palette};

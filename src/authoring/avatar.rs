@@ -5,7 +5,7 @@ use super::retarget::stage::standing_pose;
 use crate::error::{At, Error, ErrorKind, Result, ensure};
 use crate::handle::{JointId, Key, PartId};
 use crate::mesh::Section;
-use crate::model::{Asset, Expression, HumanBone, Humanoid, Levels, Metadata, Model, SeenBy};
+use crate::model::{Asset, Expression, HumanBone, Humanoid, Metadata, Model, SeenBy};
 use crate::pose::{Gaze, JointConstraint};
 use glam::{Affine3A, Mat3A, Vec3};
 use std::sync::Arc;
@@ -69,7 +69,7 @@ impl Model {
                 .at(format_args!("expression {:?}", expression.name))?;
         }
         asset.renew_gaze()?;
-        Ok(Self::new(asset))
+        Ok(self.derived(asset))
     }
 
     /// This model with eyes that [`Instance::set_gaze`](crate::Instance::set_gaze) aims. Straight ahead is
@@ -77,7 +77,7 @@ impl Model {
     pub fn with_gaze(&self, gaze: &Gaze) -> Result<Self> {
         let mut asset = self.asset_with_forward();
         asset.set_gaze(gaze.clone())?;
-        Ok(Self::new(asset))
+        Ok(self.derived(asset))
     }
 
     /// This model with these constraints in place of its own. They hold in every instance, after clips and IK. A joint may
@@ -108,7 +108,7 @@ impl Model {
     pub fn with_first_person(&self, first_person: u32, third_person: u32) -> Result<Self> {
         let is_head_bone = self.head_bones()?;
         let mut asset = self.asset().clone();
-        let has_levels = !asset.levels.errors.is_empty();
+
         for batch in &mut asset.batches {
             let influences = &batch.mesh.influences;
             let is_on_head = |&vertex: &u32| {
@@ -127,11 +127,7 @@ impl Model {
             *batch = Arc::new(batch.with_layer_masks(mask_of));
         }
 
-        asset.levels = Levels::default();
-        if has_levels {
-            asset.generate_levels(usize::MAX);
-        }
-        Ok(Self::new(asset).with_clips_prepared(0))
+        Ok(self.derived(asset).with_clips_prepared(0))
     }
 
     /// For each bone, whether its joint is the head or lies below it.

@@ -42,7 +42,7 @@ impl Model {
 
     /// This model with no clips.
     pub fn without_clips(&self) -> Self {
-        Self::new(Asset { clips: Vec::new(), clip_names: Names::default(), ..self.asset().clone() })
+        self.derived(Asset { clips: Vec::new(), clip_names: Names::default(), ..self.asset().clone() })
     }
 
     /// [`with_clip`](Self::with_clip) for FAP frames. The model must [have a face](Self::with_face).

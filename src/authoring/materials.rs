@@ -36,7 +36,7 @@ impl Model {
 
     /// The colours of animated materials are part of the rest pose, and so of the rig.
     fn with_new_materials(&self, asset: Asset) -> Self {
-        if asset.skeleton.rest == *self.rest_pose() { self.with_same_rig(asset) } else { Self::new(asset) }
+        if asset.skeleton.rest == *self.rest_pose() { self.with_same_rig(asset) } else { self.derived(asset) }
     }
 }
 

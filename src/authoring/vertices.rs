@@ -27,7 +27,7 @@ impl Model {
 
         // The targets are applied here and not kept, so they need no weight.
         let targets = self.batch_targets([(MorphTarget::new(MorphId(0), []), offsets)]);
-        asset.allow_for_moves(&targets);
+
         for BatchTarget { batch, target } in targets {
             let mesh = Arc::make_mut(&mut asset.batches[batch]).edit();
             apply_target(mesh, &target);
@@ -69,7 +69,7 @@ impl Model {
         };
         let targets =
             self.batch_targets(shapes.into_iter().map(|(morph, offsets)| (empty_target(morph), offsets)));
-        asset.allow_for_morphs(&targets);
+
         for BatchTarget { batch, target } in targets {
             Arc::make_mut(&mut asset.batches[batch]).mesh.morphs.push(target);
         }

@@ -26,9 +26,7 @@ pub(crate) struct Reach {
     /// From the centre to the farthest vertex that has no bone.
     boneless_radius: f32,
     /// For each bone, the distance from its joint to the farthest vertex, in the joint's units.
-    pub bone_radii: Vec<f32>,
-    /// For each bone, the box of its rest vertices with blend shapes at any weight that a clip gives them.
-    pub bone_boxes: Vec<Aabb>,
+    bone_radii: Vec<f32>,
     /// The farthest that one unit of each blend shape's weight moves a vertex, in model space.
     pub morph_travel: Vec<f32>,
     /// `morph_travel` in the units of the vertex's joint.
@@ -168,7 +166,7 @@ impl Reach {
             radius,
             boneless_radius,
             bone_radii,
-            bone_boxes: boxes,
+
             morph_travel,
             local_morph_travel,
             ranges,

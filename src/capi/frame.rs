@@ -19,8 +19,14 @@ pub const RIGL_VIEW_REVERSED: u32 = 2;
 pub const RIGL_VIEW_NO_NEAR_CULL: u32 = 4;
 /// Colour is written linear, for a float or sRGB target.
 pub const RIGL_VIEW_LINEAR_OUTPUT: u32 = 8;
-const KNOWN_FLAGS: u32 =
-    RIGL_VIEW_ZERO_TO_ONE | RIGL_VIEW_REVERSED | RIGL_VIEW_NO_NEAR_CULL | RIGL_VIEW_LINEAR_OUTPUT;
+
+/// Far instances keep to simplified meshes, which have their UVs, and are not drawn as proxies.
+pub const RIGL_VIEW_NO_PROXIES: u32 = 16;
+const KNOWN_FLAGS: u32 = RIGL_VIEW_ZERO_TO_ONE
+    | RIGL_VIEW_REVERSED
+    | RIGL_VIEW_NO_NEAR_CULL
+    | RIGL_VIEW_LINEAR_OUTPUT
+    | RIGL_VIEW_NO_PROXIES;
 
 /// Draws the host's own geometry into the bound depth map with plain GL, through the sun's matrices. Its depth test must
 /// keep the smaller value. It cannot call a renderer.
@@ -150,9 +156,6 @@ pub struct RiglView {
     lod_pixels: f32,
     /// The viewport's height in pixels, which levels of detail need.
     lod_height: u32,
-    /// Instances that are fewer pixels across than this are posed only once in `slow_update_seconds`.
-    slow_update_pixels: f32,
-    slow_update_seconds: f32,
     /// For a shadow map, the matrices of the camera whose levels of detail it shares. Null means its own.
     lod_view: RiglMat4,
     lod_projection: RiglMat4,
@@ -171,8 +174,7 @@ impl Default for RiglView {
             layer_mask: u32::MAX,
             lod_pixels: 0.0,
             lod_height: 0,
-            slow_update_pixels: 0.0,
-            slow_update_seconds: 0.0,
+
             lod_view: RiglMat4::NULL,
             lod_projection: RiglMat4::NULL,
             previous_view: RiglMat4::NULL,
@@ -206,7 +208,7 @@ impl RiglView {
             camera.view = self.lod_view.read_optional().unwrap_or(view.view);
             camera.projection = self.lod_projection.read_optional().unwrap_or(view.projection);
             let lod = Lod::new(&camera, self.lod_height, self.lod_pixels);
-            view.lod = Some(lod.with_slow_updates(self.slow_update_pixels, self.slow_update_seconds));
+            view.lod = Some(if is_set(RIGL_VIEW_NO_PROXIES) { lod.without_proxies() } else { lod });
         }
         Ok(view)
     }

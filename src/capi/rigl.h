@@ -72,6 +72,9 @@
 // Colour is written linear, for a float or sRGB target.
 #define RIGL_VIEW_LINEAR_OUTPUT 8
 
+// Far instances keep to simplified meshes, which have their UVs, and are not drawn as proxies.
+#define RIGL_VIEW_NO_PROXIES 16
+
 #define RIGL_ROOT_MOTION_OFF 0
 
 // The joint's travel along model space's x and z.
@@ -308,9 +311,6 @@ typedef struct RiglView {
   float lod_pixels;
   // The viewport's height in pixels, which levels of detail need.
   uint32_t lod_height;
-  // Instances that are fewer pixels across than this are posed only once in `slow_update_seconds`.
-  float slow_update_pixels;
-  float slow_update_seconds;
   // For a shadow map, the matrices of the camera whose levels of detail it shares. Null means its own.
   RiglMat4 lod_view;
   RiglMat4 lod_projection;

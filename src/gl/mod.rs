@@ -43,7 +43,7 @@ pub(crate) use state::guard::FIRST_HOST_UNIT;
 pub(crate) use state::raster::{DepthBias, FaceCulling, Raster, Winding};
 pub(crate) use stream::{Span, Stream, StreamKind, Texel};
 pub(crate) use texture::{
-    MipLevels, RgbaPixels, SamplerObject, SamplerParameters, TEXEL_ROW, TableTexture, TextureObject,
+    MipLevels, RgbaPixels, SamplerObject, SamplerParameters, TableTexture, TextureObject,
 };
 pub(crate) use timer::Timer;
 pub(crate) use vertex_array::{Format, Indices, InputRate, VertexArray};

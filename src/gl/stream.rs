@@ -118,6 +118,22 @@ impl Stream {
         Ok(span)
     }
 
+    /// Finds room for at least `least` single texels, and for up to `wanted` if the current page has it.
+    pub fn reserve_texels(&mut self, gl: &Gl, least: usize, wanted: usize) -> Result<Span> {
+        let free = self.current_page().filter(|page| page.used > 0).map_or(0, Page::free_texels);
+        let count = if free >= least { free.min(wanted) } else { wanted.min(self.limit) };
+        let span = self.reserve(gl, 1, count.max(least))?;
+        Ok(Span { count: span.texel_count, ..span })
+    }
+
+    /// Gives back all but the first `texels` of the span that was last reserved.
+    pub fn keep_only(&mut self, span: Span, texels: usize) -> Span {
+        let (kept, spare) = span.split_at(texels);
+        self.slots[self.slot][span.page].used -= spare.texel_count;
+        self.texels_this_frame -= spare.texel_count;
+        kept
+    }
+
     /// Lets `write` fill a span. It must write every texel that is later drawn, and read none.
     pub fn fill(&mut self, gl: &Gl, span: Span, write: impl FnOnce(&mut [Texel])) -> Result<()> {
         let page = &self.slots[self.slot][span.page];

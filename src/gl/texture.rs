@@ -141,30 +141,6 @@ impl Gl {
         Ok(TableTexture { texture, width_log2: width.ilog2() })
     }
 
-    /// A texture [`TEXEL_ROW`] wide that holds `texels` for `texelFetch`. They must fit the driver's height.
-    pub fn float_texture(&self, mut texels: Vec<[f32; 4]>) -> Result<TextureObject> {
-        let height = texels.len().div_ceil(TEXEL_ROW).max(1);
-        texels.resize(TEXEL_ROW * height, [0.0; 4]);
-
-        let texture = self.unfiltered_texture()?;
-        let data = PixelUnpackData::Slice(Some(bytemuck::cast_slice(&texels)));
-        // SAFETY: the texels were padded to whole rows.
-        unsafe {
-            self.raw.tex_image_2d(
-                texture.target,
-                0,
-                glow::RGBA32F as i32,
-                TEXEL_ROW as i32,
-                height as i32,
-                0,
-                glow::RGBA,
-                glow::FLOAT,
-                data,
-            );
-        }
-        Ok(texture)
-    }
-
     /// A texture that reads `buffer` in place, as texels of a sized `format` such as `GL_R32F`.
     pub fn buffer_texture(&self, buffer: Buffer, format: u32) -> Result<TextureObject> {
         let texture = self.empty_texture(glow::TEXTURE_BUFFER)?;

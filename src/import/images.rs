@@ -148,11 +148,3 @@ pub(super) fn repack(
 fn rescale(place: u32, from: u32, to: u32) -> u32 {
     if from == to { place } else { (u64::from(place) * u64::from(to) / u64::from(from)) as u32 }
 }
-
-pub(super) fn srgb_to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-pub(super) fn linear_to_srgb(value: f32) -> f32 {
-    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
-}

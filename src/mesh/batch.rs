@@ -8,7 +8,7 @@ use super::piece::Piece;
 use super::selector::{Selection, Selector};
 use crate::bounds::Aabb;
 use crate::handle::{MaterialId, PartId};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -26,7 +26,7 @@ pub(crate) struct Section {
     pub main_bone: Option<u32>,
     /// The middle of the rest vertices.
     pub center: Vec3,
-    /// See [`Mesh::has_high_valence`].
+    /// See [`has_high_valence`](super::weld::has_high_valence).
     pub has_high_valence: bool,
     /// Whether its primitives stay in the order in which they were given, as blending needs.
     pub keeps_order: bool,
@@ -53,13 +53,6 @@ pub(crate) enum SkinForm {
     ListedWithGradients,
 }
 
-/// A batch's indices at one level of detail.
-pub(crate) struct LevelIndices<'a> {
-    pub indices: &'a [u32],
-    /// Where each section's indices begin, and where the last ends.
-    pub section_starts: &'a [usize],
-}
-
 /// Vertices and indices that are drawn together: those of one material and skin.
 #[derive(Clone, Debug)]
 pub struct Batch {
@@ -67,9 +60,9 @@ pub struct Batch {
     pub(crate) mesh: Mesh,
     pub(crate) sections: Vec<Section>,
     /// Where each section's indices begin, and where the last ends.
-    section_starts: Vec<usize>,
-    /// The levels of detail after the first, from fine to coarse.
-    pub(crate) coarser_levels: Vec<Level>,
+    pub(crate) section_starts: Vec<usize>,
+    /// For a proxy, what each material's colour is multiplied by at each vertex. It begins the table.
+    pub(super) material_shares: Vec<Vec4>,
     /// The sections' distinct materials, in order: more than one only under a texture array.
     pub(crate) materials: Vec<MaterialId>,
     pub(super) prefers_strips: bool,
@@ -95,7 +88,7 @@ impl Batch {
         &self.mesh.positions
     }
 
-    /// The indices at full detail.
+    /// The indices.
     pub fn indices(&self) -> &[u32] {
         &self.mesh.indices
     }
@@ -128,7 +121,7 @@ impl Batch {
             mesh: Mesh::default(),
             sections: Vec::new(),
             section_starts: vec![0],
-            coarser_levels: Vec::new(),
+            material_shares: Vec::new(),
             materials: materials.into_iter().collect(),
             prefers_strips,
             misses_as_given: 0,
@@ -180,7 +173,7 @@ impl Batch {
         })
     }
 
-    /// Puts the primitives of a material back into the order in which they were given, at full detail.
+    /// Puts the primitives of a material back into the order in which they were given.
     pub(crate) fn restore_order(&mut self, material: MaterialId) {
         let corners = self.topology().corners();
         for (section, &[start, end]) in self.sections.iter_mut().zip(self.section_starts.array_windows()) {
@@ -300,40 +293,22 @@ impl Batch {
         self.clusters.get_or_init(|| cluster_by_bone(&self.mesh, &self.section_starts))
     }
 
-    /// Each section with its indices at full detail.
+    /// Each section with its indices.
     pub(crate) fn section_indices(&self) -> impl Iterator<Item = (&Section, &[u32])> {
-        self.sections_at_level(0)
+        self.sections
+            .iter()
+            .zip(self.section_starts.array_windows().map(|&[start, end]| &self.mesh.indices[start..end]))
     }
 
-    /// Each section with its indices at a level of detail.
-    pub(super) fn sections_at_level(&self, level: usize) -> impl Iterator<Item = (&Section, &[u32])> {
-        let LevelIndices { indices, section_starts } = self.level(level);
-        let by_section = section_starts.array_windows().map(|&[start, end]| &indices[start..end]);
-        self.sections.iter().zip(by_section)
-    }
-
-    pub(crate) fn level_count(&self) -> usize {
-        1 + self.coarser_levels.len()
-    }
-
-    /// The indices of a level of detail. Level 0 is full detail, and a level past the last is the coarsest.
-    pub(crate) fn level(&self, level: usize) -> LevelIndices<'_> {
-        let level = level.min(self.coarser_levels.len());
-        if level == 0 {
-            return LevelIndices { indices: &self.mesh.indices, section_starts: &self.section_starts };
-        }
-
-        let coarser = &self.coarser_levels[level - 1];
-        LevelIndices { indices: &coarser.indices, section_starts: &coarser.section_starts }
-    }
-
-    /// Whether the vertices, with the copies that levels of detail have moved, need 32-bit indices.
     pub(crate) fn has_wide_indices(&self) -> bool {
-        let copies: usize = self.coarser_levels.iter().map(|level| level.moved_vertices.len()).sum();
-        self.positions().len() + copies > MAX_16_BIT_VERTICES
+        self.positions().len() > MAX_16_BIT_VERTICES
     }
 
-    /// This batch with a section for each layer mask that `mask_of` gives a section's primitives. It has no levels of detail.
+    pub(crate) fn with_material_shares(self, material_shares: Vec<Vec4>) -> Self {
+        Self { material_shares, ..self }
+    }
+
+    /// This batch with a section for each layer mask that `mask_of` gives a section's primitives.
     pub(crate) fn with_layer_masks(&self, mask_of: impl Fn(&Section, &[u32]) -> u32) -> Self {
         let mut selector = Selector::new(&self.mesh);
         let mut source_polygons = self.source_polygons.iter();
@@ -365,31 +340,6 @@ impl Batch {
 struct Primitives {
     indices: Vec<u32>,
     source_polygons: Vec<u32>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Level {
-    /// Indices into the batch's vertices.
-    pub indices: Vec<u32>,
-    /// Where each section's indices begin, and where the last ends.
-    pub section_starts: Vec<usize>,
-    /// Empty, or every vertex that the level uses, in vertex order.
-    pub moved_vertices: Vec<MovedVertex>,
-}
-
-/// A vertex that a level has moved to keep the silhouette.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct MovedVertex {
-    pub vertex: u32,
-    /// In the mesh's own space, before skinning.
-    pub offset: Vec3,
-}
-
-impl Level {
-    /// A vertex's index in `moved_vertices`.
-    pub fn find_moved(&self, vertex: u32) -> usize {
-        self.moved_vertices.partition_point(|moved| moved.vertex < vertex)
-    }
 }
 
 /// Triangles of one section whose first corners have the same heaviest bone.

@@ -88,6 +88,17 @@ impl Mesh {
         if self.topology == Topology::Triangles { as_triangles(&self.indices) } else { &[] }
     }
 
+    /// The positions under these weights of the channels.
+    pub(crate) fn morphed_positions(&self, weights: &[f32]) -> Vec<Vec3> {
+        let mut positions = self.positions.clone();
+        for target in &self.morphs {
+            for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
+                positions[vertex as usize] += offset * weights[target.channel.index()];
+            }
+        }
+        positions
+    }
+
     /// Every attribute, present or not, beginning with the positions.
     pub(super) fn float_attributes(&self) -> [FloatAttribute<'_>; ATTRIBUTE_COUNT] {
         [

@@ -1,6 +1,7 @@
 //! A part's geometry with one material, before it joins a batch.
 
 use super::mesh::{Mesh, Topology};
+use super::weld::has_high_valence;
 use crate::handle::{MaterialId, PartId};
 
 /// Primitives of one material, among vertices that other surfaces may use too.
@@ -21,7 +22,7 @@ pub(crate) struct Piece {
     pub source_vertices: Vec<u32>,
     /// Each primitive's polygon number in the part's source data.
     pub source_polygons: Vec<u32>,
-    /// [`Mesh::has_high_valence`] of the mesh as it was given.
+    /// [`has_high_valence`](super::weld::has_high_valence) of the mesh as it was given.
     pub has_high_valence: bool,
     /// Whether the primitives must stay in the order in which they were given.
     pub keeps_order: bool,
@@ -39,7 +40,7 @@ impl Piece {
         source_vertices: Vec<u32>,
         source_polygons: Vec<u32>,
     ) -> Self {
-        let has_high_valence = mesh.has_high_valence();
+        let has_high_valence = has_high_valence(&mesh.positions, &mesh.indices);
         Self {
             part,
             material,

@@ -66,3 +66,12 @@ impl<'a> Selector<'a> {
         }
     }
 }
+
+/// The vertices that `indices` use, in order, and the same indices into that list.
+pub(crate) fn compact(indices: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    let indices = indices.iter().map(|index| used.partition_point(|other| other < index) as u32).collect();
+    (used, indices)
+}

@@ -1,6 +1,6 @@
-//! Moves a batch into another model, with no welding, ordering or simplifying done again.
+//! Moves a batch into another model, with no welding or ordering done again.
 
-use super::batch::{Batch, Level};
+use super::batch::Batch;
 use super::mesh::Mesh;
 use crate::handle::{ChannelId, MaterialId, PartId};
 use foldhash::HashMap;
@@ -15,8 +15,6 @@ pub(crate) struct NewNumbers<'a> {
     pub materials: &'a [MaterialId],
     pub channels: &'a [ChannelId],
     pub bones: &'a HashMap<u32, u32>,
-    /// For each of the new model's coarser levels, the batch's own that it shows; 0 is full detail.
-    pub levels: &'a [usize],
 }
 
 /// Where the source vertices and polygons of an old part begin in the new one.
@@ -29,8 +27,6 @@ impl Batch {
     /// `transform` must not mirror.
     pub(crate) fn transplanted(&self, transform: &Affine3A, new: &NewNumbers) -> Self {
         let mut batch = self.clone();
-        batch.coarser_levels =
-            new.levels.iter().map(|&level| self.transformed_level(level, &transform.matrix3)).collect();
         for material in &mut batch.materials {
             *material = new.materials[material.index()];
         }
@@ -46,9 +42,7 @@ impl Batch {
         batch.choose_skin_form();
 
         let corners = self.topology().corners();
-        for (section, &[start, end]) in
-            batch.sections.iter_mut().zip(self.level(0).section_starts.array_windows())
-        {
+        for (section, &[start, end]) in batch.sections.iter_mut().zip(self.section_starts.array_windows()) {
             let source_start = &new.source_starts[section.part.index()];
             for vertex in &mut batch.source_vertices[section.vertices.clone()] {
                 *vertex += source_start.vertex;
@@ -62,18 +56,6 @@ impl Batch {
             section.center = transform.transform_point3(section.center);
         }
         batch
-    }
-
-    fn transformed_level(&self, level: usize, matrix: &Mat3A) -> Level {
-        let Some(coarser) = self.coarser_levels[..level.min(self.coarser_levels.len())].last() else {
-            let section_starts = self.level(0).section_starts.to_vec();
-            return Level { indices: self.indices().to_vec(), section_starts, moved_vertices: Vec::new() };
-        };
-        let mut level = coarser.clone();
-        for moved in &mut level.moved_vertices {
-            moved.offset = matrix * moved.offset;
-        }
-        level
     }
 }
 

@@ -80,17 +80,17 @@ impl Mesh {
         }
         first_equal(keys.iter())
     }
+}
 
-    /// Whether so many triangles meet at single positions that the neighbourhood searches of the
-    /// optimisers, which are quadratic in that number, would take too long.
-    pub(crate) fn has_high_valence(&self) -> bool {
-        let welded = first_at_position(&self.positions);
-        let mut valences = vec![0u64; welded.len()];
-        for &vertex in &self.indices {
-            valences[welded[vertex as usize] as usize] += 1;
-        }
-
-        let work: u64 = valences.iter().map(|valence| valence * valence).sum();
-        work > BASE_VALENCE_BUDGET + VALENCE_BUDGET_PER_INDEX * self.indices.len() as u64
+/// Whether so many triangles meet at single positions that the neighbourhood searches of the
+/// optimisers, which are quadratic in that number, would take too long.
+pub(crate) fn has_high_valence(positions: &[Vec3], indices: &[u32]) -> bool {
+    let welded = first_at_position(positions);
+    let mut valences = vec![0u64; welded.len()];
+    for &vertex in indices {
+        valences[welded[vertex as usize] as usize] += 1;
     }
+
+    let work: u64 = valences.iter().map(|valence| valence * valence).sum();
+    work > BASE_VALENCE_BUDGET + VALENCE_BUDGET_PER_INDEX * indices.len() as u64
 }

@@ -22,12 +22,16 @@ pub(crate) struct Asset {
     pub skeleton: Skeleton,
     /// The joints that came with garments, in order.
     pub garment_joints: Vec<JointId>,
+    /// How many bones there were before the first garment came.
+    pub body_bone_count: Option<usize>,
     /// The matrices of the palette, in order.
     pub bones: Vec<Bone>,
     pub batches: Vec<Arc<Batch>>,
     /// For each batch with several materials, their base-colour images as one.
     pub arrays: Vec<Option<Image>>,
-    pub levels: Levels,
+    /// Whether levels of detail may be made.
+    pub has_levels: bool,
+
     /// The rig that FAPs drive, if a face definition was compiled into the model.
     pub face: Option<FaceRig>,
     pub clips: Vec<Arc<Clip>>,
@@ -156,26 +160,33 @@ impl Asset {
         palette
     }
 
+    /// The channels at rest, as they move vertices.
+    pub fn rest_weights(&self) -> Vec<f32> {
+        let mut weights = self.skeleton.rest.channels.clone();
+        self.drivers.finish_weights(&self.skeleton, &mut weights);
+        weights
+    }
+
+    /// Where each bone's joint rests, in model space.
+    pub fn bone_origins(&self) -> Vec<Vec3> {
+        let at_rest = self.skeleton.rest_in_model_space();
+        self.bones.iter().map(|bone| at_rest[bone.joint.index()].translation.into()).collect()
+    }
+
     /// A model-space box around the rest pose, from this asset's [`joint_boxes`](Self::joint_boxes).
     pub fn rest_bounds(&self, joint_boxes: &JointBoxes) -> Aabb {
         let palette = self.rest_palette();
-        let mut weights = self.skeleton.rest.channels.clone();
+
         let has_added_weights = !self.skeleton.in_betweens.is_empty() || !self.drivers.expressions.is_empty();
         if !has_added_weights && !self.has_dual_quaternions() {
-            return joint_boxes.posed_bounds(&palette, &weights, &mut Vec::new());
+            return joint_boxes.posed_bounds(&palette, &self.skeleton.rest.channels, &mut Vec::new());
         }
 
         // The boxes have room for other poses, which would make the model seem larger than it is.
-        self.drivers.finish_weights(&self.skeleton, &mut weights);
+        let weights = self.rest_weights();
         let mut bounds = Aabb::EMPTY;
         for mesh in self.batches.iter().map(|batch| &batch.mesh) {
-            let mut positions = mesh.positions.clone();
-            for target in &mesh.morphs {
-                for (&vertex, offset) in target.vertices.iter().zip(&target.positions) {
-                    positions[vertex as usize] += offset * weights[target.channel.index()];
-                }
-            }
-            for (vertex, &position) in positions.iter().enumerate() {
+            for (vertex, &position) in mesh.morphed_positions(&weights).iter().enumerate() {
                 bounds = bounds
                     .including(mesh.influences.skin(vertex, position, &palette).transform_point3(position));
             }
@@ -255,26 +266,6 @@ impl HiddenMeshes {
     pub fn contains(&self, section: &Section) -> bool {
         self.parts.binary_search(&section.part).is_ok()
             || self.materials.binary_search(&section.material).is_ok()
-    }
-}
-
-/// The levels of detail after the first.
-#[derive(Clone, Default)]
-pub(crate) struct Levels {
-    /// Each level's error, in model space.
-    pub errors: Vec<f32>,
-    /// How many levels come before the first that moves vertices. The skin cache has the vertices of these
-    /// alone.
-    pub unmoved: u8,
-    /// What the errors include for blend shapes that were added after the levels were made.
-    pub(super) morph_allowance: f32,
-}
-
-impl Levels {
-    pub(super) fn raise_errors(&mut self, amount: f32) {
-        for error in &mut self.errors {
-            *error += amount;
-        }
     }
 }
 

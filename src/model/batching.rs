@@ -254,7 +254,7 @@ pub struct BuildOptions {
     /// Whether materials that differ only in a same-sized base-colour image share a batch, through a
     /// texture array. Off by default.
     pub texture_arrays: bool,
-    /// Whether levels of detail are generated. On by default; they take most of the building time.
+    /// Whether [`View::lod`](crate::View::lod) may draw it in less detail. On by default, which costs nothing until a view does.
     pub levels_of_detail: bool,
 }
 

@@ -2,17 +2,19 @@
 
 mod asset;
 mod batching;
+mod detail;
 mod dual_margins;
 mod expression;
 mod face_rig;
 mod humanoid;
-mod levels;
+
 mod material;
 mod material_shader;
 mod material_tracks;
 mod mesh_stats;
 mod model;
 mod model_builder;
+mod outfit;
 mod pieces;
 mod prepared_rig;
 mod texture;
@@ -32,7 +34,10 @@ pub use pieces::PolygonStyle;
 pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
 pub use toon::{Outline, Toon};
 
-pub(crate) use asset::{Asset, HiddenMeshes, Levels, Part};
+pub(crate) use asset::{Asset, HiddenMeshes, Part};
+pub(crate) use detail::proxy::look::square_root;
+pub(crate) use detail::proxy::proxies::Cut;
+pub(crate) use detail::rung::{Rung, Rungs};
 pub(crate) use face_rig::{
     FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
 };
@@ -41,6 +46,7 @@ pub(crate) use material::{MaterialMap, OPTIONAL_MAP_COUNT, VariedMaterial};
 pub(crate) use material_shader::{HostShader, HostValue};
 pub(crate) use material_tracks::uv_transform;
 pub(crate) use model::Prepared;
+pub(crate) use outfit::Outfit;
 pub(crate) use pieces::MemoryBudget;
-pub(crate) use prepared_rig::PreparedRig;
-pub(crate) use texture::{CompressedImage, ImageData, TexelFormat};
+
+pub(crate) use texture::{CompressedImage, ImageData, TexelFormat, linear_to_srgb, srgb_to_linear};

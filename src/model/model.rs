@@ -1,15 +1,19 @@
 //! A model: an asset, with what is worked out from it for posing and drawing.
 
 use super::asset::{Asset, Metadata, SeenBy};
+use super::detail::details::Details;
+use super::detail::fidelity::Fidelity;
+use super::detail::proxy::proxies::Cut;
 use super::face_rig::FaceRig;
-use super::material::Material;
+use super::material::{AlphaMode, Material};
+use super::outfit::Wardrobe;
 use super::prepared_rig::{PreparedRig, Switches};
 use crate::anim::Pose;
 use crate::bounds::{Aabb, enclose_clip, enclosing_cost};
 use crate::error::{Error, Result, Warning};
 use crate::handle::{ClipId, ExpressionId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
-use crate::pose::{Gaze, JointConstraint, Reduction, Rig, SpringChain, reduce_rig};
+use crate::pose::{Gaze, JointConstraint, Rig, SpringChain};
 use glam::{Affine3A, Vec3};
 use std::sync::{Arc, OnceLock};
 
@@ -42,11 +46,18 @@ pub(crate) struct Prepared {
     pub has_blended: bool,
     /// Whether a batch has lost its texture array, and so must be drawn section by section.
     pub has_mixed_batch: bool,
-    pub has_dual_quaternions: bool,
+
     pub switches: Switches,
     /// Whether some sections have layer masks of their own.
     pub has_layer_masks: bool,
     pub has_outlines: bool,
+    /// Whether any material is masked or blended.
+    pub uses_alpha: bool,
+    /// How the proxies of an instance that hides nothing are cut.
+    pub cut: Cut,
+    pub details: Details,
+    pub wardrobe: Wardrobe,
+    pub(super) fidelity: OnceLock<Option<Fidelity>>,
     /// Whether the drivers [act unasked](crate::pose::Drivers::act_unasked).
     pub is_driven: bool,
     has_texture_arrays: bool,
@@ -69,33 +80,39 @@ impl Prepared {
 impl Model {
     pub(crate) fn new(asset: Asset) -> Self {
         let rig = Arc::new(PreparedRig::new(&asset));
-        Self::with_rig(asset, rig)
+        Self::with_rig(asset, rig, &Details::default())
+    }
+
+    /// A model of an `asset` that began as a copy of this one's.
+    pub(crate) fn derived(&self, asset: Asset) -> Self {
+        let rig = Arc::new(PreparedRig::new(&asset));
+        Self::with_rig(asset, rig, &self.prepared.details)
     }
 
     /// A model of an `asset` that has this one's joints, vertices and keys.
     pub(crate) fn with_same_rig(&self, asset: Asset) -> Self {
-        Self::with_rig(asset, self.prepared.rig.clone())
+        Self::with_rig(asset, self.prepared.rig.clone(), &self.prepared.details)
     }
 
     /// A model of an `asset` that differs from this one's only in further clips, and any channels that they brought.
     pub(crate) fn with_added_clips(&self, asset: Asset) -> Self {
         if asset.skeleton.channels.len() > self.channel_count() {
-            return Self::new(asset).with_clips_prepared(0);
+            return self.derived(asset).with_clips_prepared(0);
         }
         let rig = Arc::new(self.prepared.rig.with_added_clips(&asset));
-        Self::with_rig(asset, rig).with_clips_prepared(self.clips().len())
+        Self::with_rig(asset, rig, &self.prepared.details).with_clips_prepared(self.clips().len())
     }
 
     /// A model of an `asset` that differs from this one's only in one clip, and any channels that it brought.
     pub(crate) fn with_replaced_clip(&self, asset: Asset, clip: ClipId) -> Self {
         if asset.skeleton.channels.len() > self.channel_count() {
-            return Self::new(asset).with_clips_prepared(0);
+            return self.derived(asset).with_clips_prepared(0);
         }
         let rig = Arc::new(self.prepared.rig.with_replaced_clip(&asset, clip));
-        Self::with_rig(asset, rig).with_clips_prepared(clip.index())
+        Self::with_rig(asset, rig, &self.prepared.details).with_clips_prepared(clip.index())
     }
 
-    fn with_rig(asset: Asset, rig: Arc<PreparedRig>) -> Self {
+    fn with_rig(asset: Asset, rig: Arc<PreparedRig>, details: &Details) -> Self {
         let mut first_vertices = vec![0];
         let mut first_sections = vec![0];
         for (index, batch) in asset.batches.iter().enumerate() {
@@ -110,6 +127,8 @@ impl Model {
         let mut with_arrays = asset.batches.iter().zip(&asset.arrays);
         let has_mixed_batch = with_arrays.any(|(batch, array)| batch.materials.len() > 1 && array.is_none());
 
+        let has_mixed_tags = asset.materials.array_windows().any(|[first, second]| first.tags != second.tags);
+        let switches = Switches::new(&asset);
         let rest_palette = asset.rest_palette();
         let rest_center =
             |section: &Section| section.main_bone_matrix(&rest_palette).transform_point3(section.center);
@@ -130,8 +149,17 @@ impl Model {
             has_opaque,
             has_blended,
             has_mixed_batch,
-            has_dual_quaternions: asset.has_dual_quaternions(),
-            switches: Switches::new(&asset),
+
+            uses_alpha: asset.materials.iter().any(|material| material.alpha_mode != AlphaMode::Opaque),
+            cut: if has_layer_masks || has_mixed_tags || !switches.is_empty() {
+                Cut::BySection
+            } else {
+                Cut::Whole
+            },
+            details: Details::renewed(details, &asset),
+            wardrobe: Wardrobe::default(),
+            fidelity: OnceLock::new(),
+            switches,
             has_layer_masks,
             has_outlines: asset.materials.iter().any(Material::has_outline),
             is_driven: asset.drivers.act_unasked(&asset.clips),
@@ -175,12 +203,6 @@ impl Model {
             layout,
             drivers: &asset.drivers,
         }
-    }
-
-    /// The rig with fewer and fewer joints, for far instances.
-    #[inline]
-    pub(crate) fn reductions(&self) -> &[Reduction] {
-        self.prepared.rig.reductions.get_or_init(|| reduce_rig(&self.rig(), self.prepared.size))
     }
 
     /// Tells live models apart.

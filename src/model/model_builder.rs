@@ -137,7 +137,7 @@ impl ModelBuilder {
         asset.batches = merge_into_batches(pieces, &rigid_bones, &asset.materials, &options);
         asset.measure_dual_margins(0);
         if options.levels_of_detail {
-            asset.generate_levels(spare_bytes);
+            asset.allow_levels(spare_bytes);
         }
         asset.arrays = asset.batches.iter().map(|batch| array_for_batch(batch, &asset.materials)).collect();
 

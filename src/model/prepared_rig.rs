@@ -3,7 +3,7 @@
 use super::asset::Asset;
 use crate::anim::Channel;
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
-use crate::handle::{ChannelId, ClipId, PartId};
+use crate::handle::{ChannelId, ClipId, JointId, PartId};
 use crate::pose::{BatchLayout, Reduction};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -15,7 +15,10 @@ pub(crate) struct PreparedRig {
     pub(super) clip_bounds: Vec<Arc<OnceLock<Option<Aabb>>>>,
     pub(super) reach: Reach,
     pub(super) layout: BatchLayout,
-    pub(super) reductions: OnceLock<Vec<Reduction>>,
+    /// For each joint, the rig that poses it alone.
+    pub(super) joint_reductions: OnceLock<Vec<OnceLock<Arc<Reduction>>>>,
+    /// Those that turn what they carry inside out at rest, in order.
+    pub(super) mirrored_joints: Vec<JointId>,
     /// For each joint, whether any vertex follows it.
     pub(super) has_weights: Vec<bool>,
 }
@@ -57,6 +60,8 @@ impl PreparedRig {
         for (bone, moved) in bones.iter().zip(&joint_boxes.boxes) {
             has_weights[bone.joint.index()] |= !moved.is_empty();
         }
+        let at_rest = skeleton.joint_ids().zip(skeleton.rest_in_model_space());
+        let mirrored = at_rest.filter(|(_, matrix)| matrix.matrix3.determinant() < 0.0);
         let main_bones: BTreeSet<usize> =
             asset.sections().filter_map(|section| Some(section.main_bone? as usize)).collect();
 
@@ -64,7 +69,8 @@ impl PreparedRig {
             rest_bounds: asset.rest_bounds(&joint_boxes),
             reach: Reach::new(skeleton, bones, &joint_boxes, ranges, clips.len()),
             layout: BatchLayout::new(skeleton, bones, &joint_boxes, main_bones.into_iter(), clips.len()),
-            reductions: OnceLock::new(),
+            joint_reductions: OnceLock::new(),
+            mirrored_joints: mirrored.map(|(joint, _)| joint).collect(),
             joint_boxes,
             clip_bounds,
             has_weights,
@@ -108,11 +114,11 @@ impl Switches {
         self.of_parts.is_empty()
     }
 
-    /// Whether a pose with these channels hides a part.
+    /// Whether a pose hides a part, given the values of its channels.
     #[inline]
-    pub fn hide(&self, part: PartId, channels: &[f32]) -> bool {
+    pub fn hide(&self, part: PartId, value: impl Fn(ChannelId) -> f32) -> bool {
         let nearest = self.of_parts.get(part.index()).copied().flatten();
         let mut indices = std::iter::successors(nearest, |&index| self.switches[index].above);
-        indices.any(|index| channels[self.switches[index].channel.index()] < 0.5)
+        indices.any(|index| value(self.switches[index].channel) < 0.5)
     }
 }

@@ -1,10 +1,10 @@
 //! Images, and how materials sample them.
 
 use crate::error::{Result, ensure};
-use glam::{Affine2, Vec3};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 const BYTES_PER_PIXEL: u128 = 4;
 
@@ -148,6 +148,35 @@ impl From<Image> for Texture {
     fn from(image: Image) -> Self {
         Self { image, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
     }
+}
+
+impl Texture {
+    /// The nearest texel as linear values. It is white where the image has no pixels.
+    pub(crate) fn sample(&self, uv: Vec2, is_srgb: bool) -> Vec4 {
+        static LINEAR: LazyLock<[f32; 256]> =
+            LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
+        let Some(pixels) = self.image.pixels() else { return Vec4::ONE };
+        let placed = self.transform.transform_point2(uv);
+        let texel = |axis: usize, count: u32| {
+            let wrapped = match self.sampler.wrap[axis] {
+                TextureWrap::Repeat => placed[axis].rem_euclid(1.0),
+                TextureWrap::Mirror => 1.0 - (placed[axis].rem_euclid(2.0) - 1.0).abs(),
+                TextureWrap::Clamp => placed[axis],
+            };
+            ((wrapped * count as f32) as u32).min(count - 1)
+        };
+        let bytes = pixels.get_pixel(texel(0, pixels.width()), texel(1, pixels.height())).0;
+        let plain = Vec4::from(bytes.map(f32::from)) / 255.0;
+        if is_srgb { Vec4::from(bytes.map(|byte| LINEAR[usize::from(byte)])).with_w(plain.w) } else { plain }
+    }
+}
+
+pub(crate) fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(crate) fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }
 
 /// What a compressed image can become. All but `Rgba8` hold 4x4 pixels with alpha in 16 bytes.

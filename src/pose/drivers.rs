@@ -5,6 +5,7 @@ use super::expressions::{ExpressionRig, add_expressions};
 use super::gaze::GazeRig;
 use super::springs::spring_rig::SpringRig;
 use crate::anim::{Clip, Skeleton, add_in_betweens};
+use crate::handle::JointId;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
@@ -24,6 +25,13 @@ impl Drivers {
                 && clips.iter().any(|clip| clip.animates(gaze.yaw) || clip.animates(gaze.pitch))
         };
         !self.constraints.is_empty() || self.gaze.as_ref().is_some_and(turns_eyes)
+    }
+
+    /// The joints that the springs, the constraints and the gaze turn.
+    pub fn turned_joints(&self) -> impl Iterator<Item = JointId> {
+        let springs = self.springs.chains.iter().flat_map(|chain| &chain.joints).map(|spring| spring.joint);
+        let eyes = self.gaze.iter().flat_map(|rig| rig.gaze.eyes).flatten();
+        springs.chain(eyes).chain(self.constraints.iter().map(|constraint| constraint.joint))
     }
 
     /// Turns the weights of a pose into those that move vertices and colour materials.

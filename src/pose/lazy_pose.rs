@@ -138,7 +138,7 @@ impl LazyPose {
         }
         self.finished.clone_from(&self.locals);
         for step in steps_after_ik() {
-            step.apply(rig, source, &mut self.finished, &mut self.steps);
+            step.apply(rig, source, None, &mut self.finished, &mut self.steps);
         }
         &self.finished
     }

@@ -1,7 +1,9 @@
 //! The steps of a pose, in their order. Posing in batches and posing for queries both follow [`ORDER`].
 
+use super::ik::constraint::Constraint;
 use super::ik::solver::{DrivenPose, Solver, SolverMemory};
 use super::recipe::{BlendedJoint, PoseSource};
+use super::reduction::Reduction;
 use super::rig::Rig;
 use super::springs::springs::SpringMemory;
 
@@ -46,8 +48,16 @@ pub(super) struct StepMemory {
 
 impl PoseStep {
     /// Takes this step on a whole pose. Clips and layers are left to the caller, which samples them in its own way.
+    /// Under a reduction, IK and drivers that turn none of its joints are left out.
     #[inline(always)]
-    pub fn apply(self, rig: &Rig, source: PoseSource, pose: &mut impl DrivenPose, memory: &mut StepMemory) {
+    pub fn apply(
+        self,
+        rig: &Rig,
+        source: PoseSource,
+        reduction: Option<&Reduction>,
+        pose: &mut impl DrivenPose,
+        memory: &mut StepMemory,
+    ) {
         let controls = source.recipe.controls();
         memory.solver.clear();
         let mut solver = Solver { skeleton: rig.skeleton, locals: pose, memory: &mut memory.solver };
@@ -73,7 +83,10 @@ impl PoseStep {
             Self::Ik if controls.constraints.is_empty() => {}
             Self::Ik => {
                 let world_to_model = source.world.inverse();
-                for constraint in &controls.constraints {
+                let matters = |constraint: &&Constraint| {
+                    reduction.is_none_or(|kept| kept.joints.includes[constraint.top.index()])
+                };
+                for constraint in controls.constraints.iter().filter(matters) {
                     solver.apply(constraint, &world_to_model);
                 }
             }
@@ -83,7 +96,8 @@ impl PoseStep {
                     pose.set_local(joint, &blended);
                 }
             }
-            Self::Gaze | Self::Constraints | Self::Springs if !controls.needs_drivers() => {}
+            Self::Gaze | Self::Constraints | Self::Springs
+                if !controls.needs_drivers() || reduction.is_some_and(|kept| !kept.has_drivers) => {}
             Self::Gaze => {
                 let Some(gaze) = &rig.drivers.gaze else { return };
                 if let Some(target) = controls.gaze_target {

@@ -107,16 +107,10 @@ impl Recipe {
             || self.controls().active_layers().any(|layer| layer.mixer.is_in_transition())
     }
 
-    /// The clips as they play from the scene time `now` on, if they are steady and alone make the pose.
+    /// The clips as they play from the scene time `now` on, if they are steady. Controls may add to them.
     #[inline]
     pub fn steady(&self, now: f64) -> SteadyPlayback {
-        if self.mixer.fade.is_running() { SteadyPlayback::NONE } else { self.frozen_playback(now) }
-    }
-
-    /// The playback with any fade held where it is, which is right only at `now` itself.
-    #[inline]
-    pub fn frozen_playback(&self, now: f64) -> SteadyPlayback {
-        if self.is_controlled() {
+        if self.mixer.fade.is_running() {
             SteadyPlayback::NONE
         } else {
             SteadyPlayback::of(&self.mixer, self.controls().time_scale, now)

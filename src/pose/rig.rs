@@ -85,27 +85,10 @@ pub(crate) struct JointSet {
     pub includes: Vec<bool>,
 }
 
-/// A rig with some joints left out, for far instances.
-pub(crate) struct Reduction {
-    pub joints: JointSet,
-    /// The bones that are kept, which make the palette.
-    pub bones: Vec<Bone>,
-    /// For each of the rig's bones, its place in that palette or that of its stand-in.
-    pub slots: Vec<u32>,
-    /// How far a vertex may lie from its exact place under any of the rig's clips, in model space.
-    pub error: f32,
-}
-
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CenteredBox {
     pub center: Vec3,
     pub half_extent: Vec3,
-}
-
-/// Where one of a rig's bones is in a palette that may be reduced.
-#[inline]
-pub(crate) fn palette_slot(reduction: Option<&Reduction>, bone: usize) -> usize {
-    reduction.map_or(bone, |reduction| reduction.slots[bone] as usize)
 }
 
 impl CenteredBox {

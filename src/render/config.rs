@@ -63,9 +63,7 @@ pub struct Config {
     pub skin_method: Option<SkinMethod>,
     /// The skin cache's largest size, 128 MiB by default. Instances beyond it are drawn directly.
     pub skin_cache_bytes: usize,
-    /// The memory for the clips that far instances play from tables, 32 MiB by default. It is taken once on the GPU
-    /// and once beside it, and only under [`View::lod`](crate::View::lod) or by
-    /// [`Renderer::warm_up`](crate::Renderer::warm_up). Clips beyond it are posed as usual.
+    /// The main memory for the poses that far instances share, 32 MiB by default. Instances whose clips do not fit are posed one by one.
     pub animation_table_bytes: usize,
     /// Whether timer queries fill in [`FrameStats::gpu_time`](crate::FrameStats::gpu_time).
     pub gpu_timing: bool,

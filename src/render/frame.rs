@@ -9,7 +9,7 @@ use crate::error::{Result, ensure};
 use crate::gl::Blend;
 use crate::light::{Lighting, Shadows};
 use crate::scene::Scene;
-use crate::visibility::{View, WantedMaterials, fit_cascades};
+use crate::visibility::{View, fit_cascades};
 use glam::Vec3;
 use web_time::Instant;
 
@@ -63,6 +63,7 @@ impl Renderer {
         }
 
         self.poses.begin_frame();
+        self.far.begin_frame();
         self.scenes.release_orphans();
         self.resources.begin_frame(&self.gl);
         self.skin_cache.begin_frame(&self.gl);
@@ -90,7 +91,7 @@ impl Frame<'_> {
         let frame = self.renderer.frame;
         scene.note_frame(frame);
         let (mut stages, timer) = self.renderer.stages_and_timer(scene);
-        let lacks_blended = matches!(pass.materials(), WantedMaterials::Blended) && !scene.may_blend;
+        let lacks_blended = pass.surfaces == Surfaces::Blended && !scene.may_blend;
         let may_outline = scene.may_outline && stages.config.shading != Shading::Lambert;
         if lacks_blended || (pass.draws_outlines && !may_outline) {
             stages.stats.cpu_time += started.elapsed();
@@ -188,5 +189,6 @@ impl Drop for Frame<'_> {
         let renderer = &mut *self.renderer;
         renderer.stats.uploaded_bytes = renderer.uploads.streams.bytes_written();
         renderer.uploads.end_frame(&renderer.gl);
+        renderer.far.end_frame();
     }
 }

@@ -1,11 +1,12 @@
 //! What a renderer remembers of each scene that it draws. It writes nothing into the scene's instances.
 
+use super::far::crowd::Place;
 use super::pose::carried::CarriedTransforms;
 use super::pose::kept::KeptPoses;
 use super::upload::uploads::UploadId;
 use crate::scene::{Clock, FrameId, Scene};
 use crate::spare_memory::{is_gone, shrink_if_sparse};
-use crate::visibility::{LevelHistory, Shortcut};
+use crate::visibility::LevelHistory;
 use foldhash::HashMap;
 use std::sync::Weak;
 
@@ -23,8 +24,8 @@ pub(crate) struct SceneRecords {
     frame_began_at: u64,
     /// For each slot.
     pub uploads: Vec<SlotUpload>,
-    /// This frame's uploads that a view with another shortcut has displaced from their slots.
-    displaced: HashMap<(usize, Shortcut), SlotUpload>,
+    /// For each slot, once any has been far.
+    pub places: Vec<Place>,
     /// Counts the frames that have drawn the scene.
     pub frame_count: u32,
     pub levels: LevelHistory,
@@ -44,7 +45,7 @@ pub(crate) struct SlotUpload {
     pub is_mirrored: bool,
     /// Whether it must be drawn section by section in every pass.
     pub is_split: bool,
-    pub shortcut: Shortcut,
+
     /// The last of the renderer's frames of the scene in which a draw showed it.
     pub shown_in_frame: u32,
 }
@@ -67,7 +68,7 @@ impl KnownScenes {
             frame: None,
             frame_began_at: 0,
             uploads: Vec::new(),
-            displaced: HashMap::default(),
+            places: Vec::new(),
             frame_count: 0,
             levels: LevelHistory::default(),
             kept: KeptPoses::default(),
@@ -77,13 +78,14 @@ impl KnownScenes {
             records.frame = Some(frame);
             records.frame_began_at = scene.revision;
             records.frame_count = records.frame_count.wrapping_add(1);
-            records.displaced.clear();
-            records.displaced.shrink_to(2 * scene.instances.len());
+
             records.levels.begin_frame();
             records.kept.begin_frame(scene.clock.now());
         }
         records.uploads.resize(scene.instances.len(), SlotUpload::default());
         shrink_if_sparse(&mut records.uploads);
+        records.places.truncate(scene.instances.len());
+        shrink_if_sparse(&mut records.places);
         records.levels.truncate(scene.instances.len());
         records.kept.resize(scene.instances.len());
         records.carried.resize(scene.tree.nodes.len());
@@ -107,66 +109,6 @@ impl SceneRecords {
     #[inline]
     pub fn current_upload(&self, scene: &Scene, slot: usize) -> Option<&SlotUpload> {
         self.uploads.get(slot).filter(|upload| upload.revision >= self.unchanged_since(scene, slot))
-    }
-
-    /// The current upload of an instance's exact pose, even if a far view has drawn it since.
-    pub fn exact_upload(&self, scene: &Scene, slot: usize) -> Option<&SlotUpload> {
-        let latest = self.current_upload(scene, slot)?;
-        if latest.shortcut == Shortcut::None {
-            Some(latest)
-        } else {
-            self.displaced_upload(scene, slot, Shortcut::None)
-        }
-    }
-
-    fn displaced_upload(&self, scene: &Scene, slot: usize, shortcut: Shortcut) -> Option<&SlotUpload> {
-        self.displaced
-            .get(&(slot, shortcut))
-            .filter(|upload| upload.revision >= self.unchanged_since(scene, slot))
-    }
-
-    /// Puts into a slot the upload of this frame that serves a view with this shortcut, and returns whether there is
-    /// one. An exact pose serves them all. A view always gets the same, so that a pre-pass matches its colour pass.
-    #[inline(always)]
-    pub fn recall_upload(&mut self, scene: &Scene, slot: usize, shortcut: Shortcut) -> bool {
-        let Some(&latest) = self.current_upload(scene, slot) else { return false };
-        if latest.shortcut == shortcut {
-            return true;
-        }
-        self.recall_displaced(scene, slot, shortcut)
-    }
-
-    fn recall_displaced(&mut self, scene: &Scene, slot: usize, shortcut: Shortcut) -> bool {
-        let latest = self.uploads[slot];
-        let displaced = |shortcut| self.displaced_upload(scene, slot, shortcut).copied();
-        let own = displaced(shortcut);
-        if own.is_none() && latest.shortcut == Shortcut::None {
-            return true;
-        }
-
-        let found = own.or_else(|| displaced(Shortcut::None));
-        self.displaced.insert((slot, latest.shortcut), latest);
-        if let Some(found) = found {
-            self.uploads[slot] = SlotUpload { shown_in_frame: latest.shown_in_frame, ..found };
-        }
-        found.is_some()
-    }
-
-    /// Notes that the instances at `slots`, which play from tables, fill a chunk.
-    pub fn note_table_uploads(&mut self, scene: &Scene, slots: &[u32], chunk: u32, shortcut: Shortcut) {
-        for (&slot, index) in slots.iter().zip(0..) {
-            let summary = &scene.summaries[slot as usize];
-            let upload = &mut self.uploads[slot as usize];
-            *upload = SlotUpload {
-                revision: scene.revision,
-                id: UploadId { chunk, index },
-                first_cached_vertex: None,
-                is_mirrored: summary.is_mirrored,
-                is_split: summary.model.prepared.is_drawn_by_section(summary.has_colors),
-                shortcut,
-                shown_in_frame: upload.shown_in_frame,
-            };
-        }
     }
 
     /// Forgets the uploads from before the clock last moved. They still hold for a host that reads the skin

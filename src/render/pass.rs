@@ -46,7 +46,7 @@ pub struct Pass {
     /// The view supplies its last three flags.
     raster: Raster,
     cull: Cull,
-    surfaces: Surfaces,
+    pub(crate) surfaces: Surfaces,
     material_tags: u32,
     /// Whether it draws the outlines of toon materials, and not surfaces.
     pub(crate) draws_outlines: bool,
@@ -237,6 +237,7 @@ impl Pass {
 
     pub(crate) fn materials(&self) -> WantedMaterials {
         match self.surfaces {
+            _ if self.draws_outlines => WantedMaterials::Outlined,
             Surfaces::Opaque => WantedMaterials::Opaque,
             Surfaces::Blended => WantedMaterials::Blended,
             Surfaces::All => WantedMaterials::Any,

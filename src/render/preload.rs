@@ -10,9 +10,8 @@ use super::upload::layout::{Purpose, UploadGroup, UploadKind};
 use crate::error::{Result, ensure};
 use crate::gl::Gl;
 use crate::light::Lighting;
-use crate::model::{HostShader, Material, Model};
+use crate::model::{Cut, HostShader, Material, Model, Rung};
 use crate::shader::ShaderSource;
-use crate::visibility::Shortcut;
 
 impl Renderer {
     /// Copies a model's meshes and images to the GPU now, instead of at their first draw.
@@ -35,9 +34,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Uploads a model, bakes its clips for far instances and compiles the programs that `pass` needs for it
-    /// now, instead of at its first draw. The programs of an effect, and of far instances with a flash, an
-    /// opacity or colours of their own, are still compiled when they are first drawn.
+    /// Uploads a model, [makes its levels](Model::make_levels) and compiles the programs that `pass` needs for it now, instead
+    /// of at its first draw. The programs of an effect are still compiled when it is first drawn.
     pub fn warm_up(&mut self, model: &Model, pass: &Pass) -> Result<()> {
         self.warm_up_with(model, pass, &Lighting::default())
     }
@@ -49,25 +47,31 @@ impl Renderer {
         let mut look = Look::new(pass, &self.config, lighting, lighting.shadows.is_some());
         let Self { gl, config, resources, uploads, .. } = self;
         let _guard = gl.guard(config.restore_state);
-        let mut uses = vec![(Purpose::Direct, Shortcut::None)];
-        if config.bones == Some(BoneStorage::Cpu) {
-            uses = vec![(Purpose::Cached, Shortcut::None)];
-        } else if config.skin_once {
-            uses.extend([(Purpose::Cached, Shortcut::None), (Purpose::Skinning, Shortcut::None)]);
-        } else if model.can_deform() {
-            resources.tables.bake_all(model);
-            resources.tables.texture(gl, model)?;
-            uses.extend(possible_shortcuts(model).map(|shortcut| (Purpose::Direct, shortcut)));
+        model.make_levels();
+        let mut purposes = vec![Purpose::Direct];
+        if config.bones == Some(BoneStorage::Cpu) || config.skin_once {
+            purposes.push(Purpose::Cached);
+        }
+        if config.bones != Some(BoneStorage::Cpu) && config.skin_once {
+            purposes.push(Purpose::Skinning);
+        }
+        if model.asset().body_bone_count.is_some() {
+            purposes.push(Purpose::Dressed);
+        }
+        for cut in [Cut::Whole, Cut::BySection] {
+            let rungs = model.prepared.details.made_rungs(cut);
+            purposes.extend(
+                Rung::far().filter(|rung| rungs & rung.bit() != 0).map(|rung| Purpose::Proxy(rung, cut)),
+            );
         }
 
-        for (purpose, shortcut) in uses {
-            let may_have_colors = shortcut == Shortcut::None && purpose != Purpose::Skinning;
-            for has_colors in [false, true].into_iter().filter(|&has_colors| may_have_colors || !has_colors) {
+        for purpose in purposes {
+            for has_colors in [false, purpose != Purpose::Skinning] {
                 let kind = UploadKind {
                     model,
                     effect: None,
+                    outfit: None,
                     purpose,
-                    shortcut,
                     has_colors,
                     frame_count: pass.frame_count(),
                 };
@@ -88,11 +92,10 @@ impl Renderer {
             return;
         }
         let asset = model.asset();
-        for batch in &asset.batches {
+        for batch in asset.batches.iter().chain(model.prepared.details.made_batches()) {
             self.resources.geometry.release_batch(&self.gl, batch);
             self.skin_cache.pool.release_batch(&self.gl, batch);
         }
-        self.resources.tables.release_model(&self.gl, model);
 
         let maps = asset.materials.iter().flat_map(Material::textures);
         for image in maps.map(|map| &map.image).chain(asset.arrays.iter().flatten()) {
@@ -142,12 +145,6 @@ impl Renderer {
     }
 }
 
-/// One shortcut for each kind of program that far instances of a model may need.
-fn possible_shortcuts(model: &Model) -> impl Iterator<Item = Shortcut> {
-    let tables = [Shortcut::Table, Shortcut::BlendedTables].into_iter().filter(|_| !model.clips().is_empty());
-    tables.chain((!model.reductions().is_empty()).then_some(Shortcut::Reduced(0)))
-}
-
 /// Compiles the programs that draw a group in `pass`, or that skin it for that pass.
 fn compile_programs(
     gl: &Gl,
@@ -171,9 +168,18 @@ fn compile_programs(
         Goal::Vertices(Output::for_skinning(config, pass.frame_count()))
     };
 
-    for batch in &asset.batches {
-        let materials = batch.materials.iter().map(|material| &asset.materials[material.index()]);
-        for material in materials.filter(|material| pass.draws(material)) {
+    let is_proxy = matches!(group.purpose, Purpose::Proxy(..));
+    let coarsest = if matches!(group.purpose, Purpose::Direct | Purpose::Dressed) {
+        group.model.level_at(Rung::LAST)
+    } else {
+        0
+    };
+    for (index, level) in (0..if is_proxy { 1 } else { asset.batches.len() })
+        .flat_map(|index| (0..=coarsest).map(move |level| (index, level)))
+    {
+        let batch = group.batch(index, level);
+        let materials = (0..batch.sections.len()).map(|section| group.material(index, section));
+        for material in materials.filter(|material| pass.draws(material) && !batch.indices().is_empty()) {
             let hooks = if is_drawn { Hooks::for_pixels(pass, material, None) } else { Hooks::default() };
             let variant = Variant::new(goal, group, resources.geometry.get(gl, batch)?, material, extent);
             resources.programs.activate(gl, variant, hooks)?;

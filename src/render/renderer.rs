@@ -4,6 +4,7 @@
 
 use super::catch_up::queue::UploadQueue;
 use super::config::Config;
+use super::far::crowd::FarCrowd;
 use super::known_scenes::KnownScenes;
 use super::list::draw_list::DrawList;
 use super::overlay::overlays::Overlays;
@@ -40,6 +41,7 @@ pub struct Renderer {
     pub(super) queue: UploadQueue,
     pub(super) poses: FramePoses,
     pub(super) uploads: Uploads,
+    pub(super) far: FarCrowd,
     pub(super) list: DrawList,
     pub(super) skin_cache: SkinCache,
     pub(super) overlays: Overlays,
@@ -65,6 +67,7 @@ impl Renderer {
             queue: UploadQueue::default(),
             poses: FramePoses::default(),
             uploads: Uploads::new(&gl, &config)?,
+            far: FarCrowd::new(config.animation_table_bytes),
             list: DrawList::default(),
             skin_cache: SkinCache::default(),
             overlays: Overlays::default(),
@@ -88,9 +91,9 @@ impl Renderer {
         &self.stats
     }
 
-    /// The GPU memory that uploaded meshes, blend shapes, images and animation tables take, in bytes.
+    /// The GPU memory that uploaded meshes, blend shapes and images take, in bytes.
     pub fn model_bytes(&self) -> usize {
-        self.resources.geometry.bytes() + self.resources.textures.bytes() + self.resources.tables.bytes()
+        self.resources.geometry.bytes() + self.resources.textures.bytes()
     }
 
     /// The configuration in use.
@@ -142,6 +145,7 @@ impl Renderer {
             queue: &mut self.queue,
             poses: &mut self.poses,
             uploads: &mut self.uploads,
+            far: &mut self.far,
             list: &mut self.list,
             skin_cache: &mut self.skin_cache,
             stats: &mut self.stats,

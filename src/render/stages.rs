@@ -6,14 +6,15 @@
 //! | Catch up | Those that are not uploaded yet | Instances at the scene's time, and `queue` |
 //! | Pose | `queue` | Palettes, and `poses` |
 //! | Upload | Those | `uploads` |
+//! | Place | The far ones of `visible`, which skip the three stages above | `far` |
 //! | List | `visible`, `uploads`, a pass | `list` |
 //! | Submit | `list` | GL calls |
 //!
-//! Culling comes before catching up, so that a hidden instance is never read. No later stage changes the scene.
+//! Culling comes before catching up, so that a hidden instance is never read. No stage after placing changes the scene.
 
 use super::catch_up::queue::UploadQueue;
 use super::config::Config;
-use super::far::shortcuts::TableShortcuts;
+use super::far::crowd::FarCrowd;
 use super::known_scenes::SceneRecords;
 use super::list::draw_list::DrawList;
 use super::pass::Pass;
@@ -42,6 +43,7 @@ pub(crate) struct Stages<'a> {
     pub queue: &'a mut UploadQueue,
     pub poses: &'a mut FramePoses,
     pub uploads: &'a mut Uploads,
+    pub far: &'a mut FarCrowd,
     pub list: &'a mut DrawList,
     pub skin_cache: &'a mut SkinCache,
     pub stats: &'a mut FrameStats,
@@ -68,9 +70,10 @@ impl Stages<'_> {
     pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass, started: Instant) -> Result<()> {
         self.or_roll_back(scene, |stages, scene| {
             stages.cull(scene, view, pass.materials());
-            stages.catch_up(scene, view.lod.as_ref(), Caching::AsConfigured)?;
+            stages.catch_up(scene, Caching::AsConfigured)?;
             stages.pose(scene)?;
             stages.upload(scene, HostFramebuffer::Complete)?;
+            stages.place_far(scene)?;
             let cache = stages.list(scene, view, pass)?;
             stages.stats.cpu_time += started.elapsed();
             stages.submitter(cache).submit(scene, view, pass)
@@ -79,20 +82,14 @@ impl Stages<'_> {
 
     /// The cull stage alone.
     pub fn cull(&mut self, scene: &mut Scene, view: &View, materials: WantedMaterials) {
-        let mut shortcuts = TableShortcuts { tables: &mut self.resources.tables, config: self.config };
-        Culler { view, materials, pool: self.pool }.cull(
-            scene,
-            &mut shortcuts,
-            &mut self.records.levels,
-            self.visible,
-        );
+        Culler { view, materials, pool: self.pool }.cull(scene, &mut self.records.levels, self.visible);
     }
 
     /// Poses and uploads the instances at `slots`, seen or not.
     pub fn upload_slots(&mut self, scene: &mut Scene, slots: &[usize], caching: Caching) -> Result<()> {
         self.visible.select(slots);
         self.or_roll_back(scene, |stages, scene| {
-            stages.catch_up(scene, None, caching)?;
+            stages.catch_up(scene, caching)?;
             stages.pose(scene)?;
             stages.upload(scene, HostFramebuffer::Unknown)
         })
@@ -107,6 +104,7 @@ impl Stages<'_> {
         work(self, scene).inspect_err(|_| {
             self.records.forget_uploads(scene);
             self.records.carried.forget_needs();
+            self.far.end_frame();
             self.skin_cache.leases.invalidate();
         })
     }

@@ -99,6 +99,7 @@ impl TreeNode {
             let radius = joint.sphere.radius + joint.stretch * local.translation.length();
             self.origin = Sphere::new(joint.sphere.center, radius);
         }
+        summary.is_nested = carrier.mount.is_some();
         summary.stretch = joint.stretch * stretch(&local);
         summary.changed_at = summary.changed_at.max(carrier_changed_at);
         spheres.set(slot, self.enclose(self.lasting_sphere, summary.stretch));

@@ -34,10 +34,12 @@ pub struct Scene {
     pub(crate) playbacks: Vec<SteadyPlayback>,
     pub(crate) spheres: Spheres,
     pub(crate) tree: AttachmentTree,
-    colored_models: ColoredModels,
+    pub(crate) colored_models: ColoredModels,
     lent: Lent,
     /// Rises with every change to what is uploaded, with every step of the clock, and before every draw.
     pub(crate) revision: u64,
+    /// Rises with every change to any instance, and to their number.
+    pub(crate) edits: u64,
     /// The revision at which the clock last moved.
     pub(crate) advanced_at: u64,
     pub(crate) clock: Arc<Clock>,
@@ -97,6 +99,7 @@ impl Scene {
             colored_models: ColoredModels::default(),
             lent: Lent::Nothing,
             revision: 1,
+            edits: 0,
             advanced_at: 0,
             clock: Arc::default(),
             runs_backwards: false,
@@ -144,6 +147,7 @@ impl Scene {
         // The last instance takes the slot.
         let last = self.instances.len() - 1;
 
+        self.edits += 1;
         self.slots.remove(id.key);
         self.instances.swap_remove(slot);
         self.summaries.swap_remove(slot);
@@ -165,6 +169,8 @@ impl Scene {
         shrink_if_sparse(&mut self.summaries);
         shrink_if_sparse(&mut self.headers);
         shrink_if_sparse(&mut self.playbacks);
+        self.colored_models.of_slots.truncate(self.instances.len());
+        shrink_if_sparse(&mut self.colored_models.of_slots);
         shrink_if_sparse(&mut self.spheres.blocks);
     }
 
@@ -356,16 +362,19 @@ impl Scene {
 
         let instance = &mut self.instances[slot];
         let summary = &mut self.summaries[slot];
+        instance.renew_outfit();
+        let cut_before = summary.cut;
         summary.renew(instance);
-        self.colored_models.renew(instance, summary);
+        self.colored_models.renew(slot, instance, summary);
         self.headers[slot] = RecordHeader::of(instance);
         self.playbacks[slot] = instance.recipe.steady(instance.synced);
-        let has_moved = instance.change == Change::Upload;
+        let has_moved = instance.change == Change::Upload || summary.cut != cut_before;
         if has_moved {
             self.revision += 1;
             summary.changed_at = self.revision;
         }
         instance.change = Change::None;
+        self.edits += 1;
         self.may_blend |= instance.model.prepared.has_blended;
         self.may_outline |= instance.model.prepared.has_outlines;
         self.may_fade |= instance.opacity() < 1.0;
@@ -410,17 +419,6 @@ impl Scene {
     /// How many frames of each instance are uploaded: this one, and under motion history the one before.
     pub(crate) fn frame_count(&self) -> usize {
         if self.keeps_history { 2 } else { 1 }
-    }
-
-    /// The one or two clips that alone make an instance's pose in this frame or the one before, to be read at the
-    /// scene's time. An instance that is fading must have caught up with the clock.
-    pub(crate) fn playback_at(&self, slot: usize, frames_ago: usize) -> SteadyPlayback {
-        let instance = &self.instances[slot];
-        match instance.previous_frame() {
-            Some(previous) if frames_ago > 0 => previous.recipe.frozen_playback(self.clock.now()),
-            _ if self.summaries[slot].is_fading => instance.recipe.frozen_playback(self.clock.now()),
-            _ => self.playbacks[slot],
-        }
     }
 
     /// Moves the history on when a renderer comes back with a new frame, so that renderers which take

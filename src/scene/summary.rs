@@ -5,8 +5,8 @@
 
 use super::instance::instance::Instance;
 use crate::bounds::{Sphere, stretch};
-use crate::model::Model;
-use crate::pose::{LANES, Rows, needs_leeway, reduction_leeway, to_rows};
+use crate::model::{Cut, Model};
+use crate::pose::{LANES, Rows, to_rows};
 use foldhash::HashSet;
 use glam::{Vec3, Vec4};
 
@@ -30,6 +30,15 @@ impl RecordHeader {
     }
 }
 
+/// An instance's own colours, which a far crowd reads without touching the instance.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ColorSummary {
+    /// With the opacity in `w`.
+    pub flash: Vec4,
+    /// The first material that it recolours, with its index in `w`.
+    pub first_material: Vec4,
+}
+
 /// What decides whether and how an instance is drawn. The scene renews it after each change.
 pub(crate) struct Summary {
     pub model: Model,
@@ -43,17 +52,25 @@ pub(crate) struct Summary {
     pub node: Option<u32>,
     /// The product of the opacities of its carriers.
     pub carriers_opacity: f32,
-    /// What its recipe adds to the error of a reduced rig.
-    pub leeway: f32,
-    /// Whether its own clips alone make the pose, but are in a fade.
-    pub is_fading: bool,
+    /// Whether anything but its own clips shapes the pose.
+    pub is_controlled: bool,
+    /// Whether it has no clips of its own.
+    pub plays_nothing: bool,
+    /// Whether a proxy can show it. One knows no effect, and no change of alpha.
+    pub suits_proxy: bool,
+    pub cut: Cut,
+    /// Whether its carrier is carried.
+    pub is_nested: bool,
     pub is_attached: bool,
     /// Whether its own transform turns the instance inside out.
     pub is_mirrored: bool,
     pub has_effect: bool,
     pub hides_parts: bool,
+    pub has_outfit: bool,
     /// Whether its record has colours: see [`ColoredModels`](ColoredModels).
     pub has_colors: bool,
+    /// How many materials it recolours, up to 2, if it has a [`ColorSummary`].
+    pub recolored_count: Option<u8>,
     pub skins_once: bool,
 }
 
@@ -67,13 +84,18 @@ impl Summary {
             stretch: 1.0,
             node: None,
             carriers_opacity: 1.0,
-            leeway: 0.0,
-            is_fading: false,
+            is_controlled: false,
+            plays_nothing: true,
+            suits_proxy: false,
+            cut: Cut::Whole,
+            is_nested: false,
             is_attached: false,
             is_mirrored: false,
             has_effect: false,
             hides_parts: false,
+            has_outfit: false,
             has_colors: false,
+            recolored_count: None,
             skins_once: false,
         }
     }
@@ -88,21 +110,28 @@ impl Summary {
         self.layer_mask = if instance.is_visible() { instance.layer_mask } else { 0 };
         self.stretch = stretch(transform);
         let Instance { model, recipe, .. } = instance;
-        self.leeway = if needs_leeway(recipe) {
-            reduction_leeway(&model.rig(), model.reductions(), recipe)
-        } else {
-            0.0
-        };
-        self.is_fading = recipe.mixer.fade.is_running() && !recipe.is_controlled();
+        self.is_controlled = recipe.is_controlled();
+        self.plays_nothing = recipe.mixer.is_empty();
         self.is_attached = instance.attachment().is_some();
         if !self.is_attached {
             self.carriers_opacity = 1.0;
+            self.is_nested = false;
         }
         self.is_mirrored = transform.matrix3.determinant() < 0.0;
         self.has_effect = instance.effect().is_some();
         self.hides_parts = !instance.hidden().is_empty();
+        self.has_outfit = instance.outfit().is_some();
         self.skins_once = instance.skin_once();
+        self.suits_proxy = !self.has_effect && (!model.prepared.uses_alpha || keeps_alpha(instance));
+        self.cut = if self.hides_parts { Cut::BySection } else { model.prepared.cut };
     }
+}
+
+fn keeps_alpha(instance: &Instance) -> bool {
+    let mut recolored = instance.colors().into_iter().flat_map(|colors| colors.materials.iter());
+    let materials = &instance.model.asset().materials;
+    instance.tint.w == 1.0
+        && recolored.all(|(material, color)| color.w == materials[material.index()].base_color.w)
 }
 
 /// A world-space sphere for each instance, which holds it for as long as it plays on unchanged. Scanning these
@@ -148,7 +177,9 @@ impl Spheres {
 }
 
 #[derive(Default)]
-pub(super) struct ColoredModels {
+pub(crate) struct ColoredModels {
+    /// For each slot, as far as any instance has had colours.
+    pub of_slots: Vec<ColorSummary>,
     addresses: HashSet<usize>,
     /// Whether an instance has colours whose model is not listed yet.
     is_outdated: bool,
@@ -157,7 +188,16 @@ pub(super) struct ColoredModels {
 impl ColoredModels {
     /// Renews the summary of an instance that has changed.
     #[inline]
-    pub fn renew(&mut self, instance: &Instance, summary: &mut Summary) {
+    pub fn renew(&mut self, slot: usize, instance: &Instance, summary: &mut Summary) {
+        summary.recolored_count = instance.colors().map(|colors| {
+            if self.of_slots.len() <= slot {
+                self.of_slots.resize(slot + 1, ColorSummary::default());
+            }
+            let first_material = colors.recolored().next().unwrap_or_default();
+            self.of_slots[slot] =
+                ColorSummary { flash: colors.flash.extend(instance.opacity()), first_material };
+            colors.recolored().take(2).count() as u8
+        });
         summary.has_colors = !self.addresses.is_empty() && self.addresses.contains(&instance.model.address());
         self.is_outdated |= !summary.has_colors && instance.colors().is_some();
     }

@@ -1,10 +1,9 @@
 //! The cull stage: finds what a view may see, and in how much detail, before anything is posed.
 
-use super::lod::{
-    HistoryPart, LevelHistory, Shortcut, ShortcutChooser, Shortcuts, Unprepared, animation_budget,
-};
+use super::lod::{HistoryPart, LevelHistory};
 use super::view::{Frustum, View};
-use crate::error::Result;
+use crate::model::{Asset, Rung};
+
 use crate::pose::{JobPool, LANES, run_jobs};
 use crate::scene::Scene;
 use fearless_simd::prelude::*;
@@ -22,7 +21,7 @@ pub(crate) struct VisibleInstance {
     pub depth: f32,
     /// The level of detail of its mesh; 0 is the full mesh.
     pub level: u8,
-    pub shortcut: Shortcut,
+
     /// Whether it lies wholly within the view, so that its posed box need not be tested.
     pub is_inside: bool,
     pub hides_parts: bool,
@@ -33,6 +32,13 @@ impl VisibleInstance {
     pub fn unculled(slot: usize) -> Self {
         Self { slot: slot as u32, ..Self::default() }
     }
+}
+
+/// An instance that a view may see, and that is small enough there to be drawn as a proxy.
+#[derive(Clone, Copy)]
+pub(crate) struct FarInstance {
+    pub slot: u32,
+    pub rung: Rung,
 }
 
 /// An instance whose sphere reaches into the view.
@@ -51,23 +57,30 @@ pub(crate) struct VisibleSet {
     /// Longer than `part_count` after a larger scene, to keep the memory.
     parts: Vec<VisiblePart>,
     part_count: usize,
+    /// What the parts' `near` were found for: a view with levels of detail, a scene and its edits.
+    near_of: Option<(View, u32, u64)>,
 }
 
 #[derive(Default)]
 struct VisiblePart {
     visible: Vec<VisibleInstance>,
-    /// Those that cannot be decided without changing the scene or the shortcuts.
+    far: Vec<FarInstance>,
+    /// All that are not far, whatever their materials. The further passes of a view need to judge only these.
+    near: Vec<Candidate>,
+    /// Those that must catch up with the clock before they can be judged.
     deferred: Vec<Candidate>,
 }
 
 impl VisibleSet {
     fn reset(&mut self, part_count: usize) -> &mut [VisiblePart] {
         self.part_count = part_count;
+        self.near_of = None;
         if self.parts.len() < part_count {
             self.parts.resize_with(part_count, VisiblePart::default);
         }
         for part in &mut self.parts {
             part.visible.clear();
+            part.far.clear();
             part.deferred.clear();
         }
         &mut self.parts[..part_count]
@@ -81,6 +94,11 @@ impl VisibleSet {
     /// The instances, some at a time, and roughly in the order of their slots.
     pub fn parts(&self) -> impl Iterator<Item = &[VisibleInstance]> {
         self.parts[..self.part_count].iter().map(|part| part.visible.as_slice())
+    }
+
+    /// The same for the far ones.
+    pub fn far_parts(&self) -> impl Iterator<Item = &[FarInstance]> {
+        self.parts[..self.part_count].iter().map(|part| part.far.as_slice())
     }
 }
 
@@ -97,20 +115,20 @@ pub(crate) enum WantedMaterials {
     Any,
     Opaque,
     Blended,
+    Outlined,
 }
 
 impl Culler<'_> {
     /// Replaces `visible` with what the view may see of a refreshed scene.
-    pub fn cull(
-        &self,
-        scene: &mut Scene,
-        shortcuts: &mut impl Shortcuts,
-        levels: &mut LevelHistory,
-        visible: &mut VisibleSet,
-    ) {
+    pub fn cull(&self, scene: &mut Scene, levels: &mut LevelHistory, visible: &mut VisibleSet) {
         let frustum = Frustum::new(self.view);
         let job_count = scene.spheres.blocks.len().div_ceil(JOB_BLOCKS);
-        let parts = visible.reset(job_count);
+        let found_for = Some((*self.view, scene.id, scene.edits)).filter(|_| self.view.lod.is_some());
+        let wants_proxies = matches!(self.materials, WantedMaterials::Any | WantedMaterials::Opaque);
+        let knows_near = !wants_proxies && found_for.is_some() && visible.near_of == found_for;
+        visible.reset(job_count);
+        visible.near_of = found_for.filter(|_| wants_proxies || knows_near);
+        let parts = &mut visible.parts[..job_count];
         let history_length = if self.view.lod.is_some() { scene.instances.len() } else { 0 };
 
         let Self { view, materials, pool } = *self;
@@ -118,60 +136,41 @@ impl Culler<'_> {
         let mut jobs = parts.iter_mut().enumerate();
         let next_job = || Some((jobs.next()?, histories.next().unwrap_or_default()));
         run_jobs(pool, job_count, next_job, |((index, part), mut history)| {
-            let mut judge = Judge { view, materials, frustum: &frustum, scene, chooser: shortcuts.chooser() };
-            dispatch!(Level::new(), simd => judge.scan(simd, index * JOB_BLOCKS, &mut history, part));
+            let judge = Judge { view, materials, frustum: &frustum, scene };
+            if knows_near {
+                for index in 0..part.near.len() {
+                    judge.decide(part.near[index], &mut history, part);
+                }
+            } else {
+                part.near.clear();
+                dispatch!(Level::new(), simd => judge.scan(simd, index * JOB_BLOCKS, &mut history, part));
+            }
         });
         drop(histories);
 
         let mut history = levels.parts(history_length, usize::MAX).next().unwrap_or_default();
         for part in parts {
-            for &candidate in &part.deferred {
-                let slot = candidate.slot as usize;
-                scene.catch_up(slot);
-                let mut verdict = self.judge(&frustum, scene, shortcuts).decide(candidate, &mut history);
-                if verdict.is_err() {
-                    shortcuts.prepare(scene, slot);
-                    verdict = self.judge(&frustum, scene, shortcuts).decide(candidate, &mut history);
-                }
-                match verdict {
-                    Ok(Some(instance)) => part.visible.push(instance),
-                    Ok(None) => {}
-                    // What could not be prepared is drawn in full detail.
-                    Err(Unprepared) => part.visible.push(VisibleInstance::unculled(slot)),
-                }
+            for index in 0..part.deferred.len() {
+                let candidate = part.deferred[index];
+                scene.catch_up(candidate.slot as usize);
+                Judge { view, materials, frustum: &frustum, scene }.decide(candidate, &mut history, part);
             }
         }
-    }
-
-    fn judge<'a>(
-        &'a self,
-        frustum: &'a Frustum,
-        scene: &'a Scene,
-        shortcuts: &'a impl Shortcuts,
-    ) -> Judge<'a, impl ShortcutChooser> {
-        Judge { view: self.view, materials: self.materials, frustum, scene, chooser: shortcuts.chooser() }
     }
 }
 
 /// Decides on instances without changing the scene, so that jobs can share it.
-struct Judge<'a, Chooser> {
+struct Judge<'a> {
     view: &'a View,
     materials: WantedMaterials,
     frustum: &'a Frustum,
     scene: &'a Scene,
-    chooser: Chooser,
 }
 
-impl<Chooser: ShortcutChooser> Judge<'_, Chooser> {
+impl Judge<'_> {
     /// Tests the spheres of one job eight at a time, and judges those that reach into the view.
     #[inline(always)]
-    fn scan<S: Simd>(
-        &mut self,
-        simd: S,
-        first_block: usize,
-        history: &mut HistoryPart,
-        part: &mut VisiblePart,
-    ) {
+    fn scan<S: Simd>(&self, simd: S, first_block: usize, history: &mut HistoryPart, part: &mut VisiblePart) {
         let blocks = self.scene.spheres.blocks[first_block..].iter().take(JOB_BLOCKS);
         for (block, first_slot) in blocks.zip(((first_block * LANES) as u32..).step_by(LANES)) {
             let center = [
@@ -206,63 +205,86 @@ impl<Chooser: ShortcutChooser> Judge<'_, Chooser> {
                     allowed_error: allowed_errors[lane],
                     is_inside: inside_lanes & (1 << lane) != 0,
                 };
-                match self.decide(candidate, history) {
-                    Ok(Some(instance)) => part.visible.push(instance),
-                    Ok(None) => {}
-                    Err(Unprepared) => part.deferred.push(candidate),
+                if self.decide(candidate, history, part) && self.view.lod.is_some() {
+                    part.near.push(candidate);
                 }
             }
         }
     }
 
-    /// `None` if the instance cannot be seen after all.
+    /// Adds an instance to one of the lists of `part`, unless it cannot be seen after all. Returns whether it is near.
     #[inline(always)]
-    fn decide(
-        &mut self,
-        candidate: Candidate,
-        history: &mut HistoryPart,
-    ) -> Result<Option<VisibleInstance>, Unprepared> {
+    fn decide(&self, candidate: Candidate, history: &mut HistoryPart, part: &mut VisiblePart) -> bool {
         let Candidate { slot, depth, is_inside, .. } = candidate;
         let index = slot as usize;
         let summary = &self.scene.summaries[index];
-        let has_materials = match self.materials {
-            WantedMaterials::Any => true,
-            WantedMaterials::Opaque => summary.model.prepared.has_opaque,
-            WantedMaterials::Blended => summary.model.prepared.has_blended,
+        let prepared = &summary.model.prepared;
+        // A proxy is opaque, whatever it stands for.
+        let (wants_meshes, wants_proxy) = match self.materials {
+            WantedMaterials::Any => (true, true),
+            WantedMaterials::Opaque => (prepared.has_opaque, true),
+            WantedMaterials::Blended => (prepared.has_blended, false),
+            WantedMaterials::Outlined => (prepared.has_outlines, false),
         };
-        if summary.layer_mask & self.view.layer_mask == 0 || !has_materials {
-            return Ok(None);
-        }
-        if !is_inside && !summary.is_attached && !self.sees_lasting_box(index)? {
-            return Ok(None);
+        if summary.layer_mask & self.view.layer_mask == 0 || !(wants_meshes || wants_proxy) {
+            return false;
         }
 
-        let mut visible = VisibleInstance {
-            slot,
-            depth,
-            is_inside,
-            hides_parts: summary.hides_parts,
-            level: 0,
-            shortcut: Shortcut::None,
-        };
-        if self.view.lod.is_some() {
-            let levels = &summary.model.asset().levels;
-            let allowed = candidate.allowed_error / summary.stretch;
-            let chosen = self.chooser.choose(self.scene, index, animation_budget(levels, allowed))?;
-            visible.shortcut = chosen.shortcut;
-            visible.level = history.choose(index, &levels.errors, allowed - chosen.error);
+        let mut rung = Rung::default();
+        if let Some(lod) = &self.view.lod {
+            rung = history.choose(index, candidate.allowed_error / (summary.stretch * prepared.size));
+            if lod.has_proxies
+                && rung >= Rung::FIRST_FAR
+                && let Some(rung) =
+                    history.proxy(index, summary.changed_at, rung, || self.proxy_within(index, rung))
+            {
+                if wants_proxy {
+                    part.far.push(FarInstance { slot, rung });
+                }
+                return false;
+            }
         }
-        Ok(Some(visible))
+
+        if wants_meshes && !is_inside && !summary.is_attached {
+            let instance = &self.scene.instances[index];
+            // A fade that has ended meanwhile leaves a tighter bound.
+            if instance.recipe.is_fading() && instance.synced != self.scene.clock.now() {
+                part.deferred.push(candidate);
+                return true;
+            }
+            if instance.lasting_box().is_some_and(|bounds| !self.frustum.sees(&bounds, &instance.world)) {
+                return true;
+            }
+        }
+        if wants_meshes {
+            let level = summary.model.level_at(rung);
+            part.visible.push(VisibleInstance {
+                slot,
+                depth,
+                level,
+                is_inside,
+                hides_parts: summary.hides_parts,
+            });
+        }
+        true
     }
 
-    /// A closer test for an instance whose sphere lies on the edge of the view.
-    fn sees_lasting_box(&self, slot: usize) -> Result<bool, Unprepared> {
-        let instance = &self.scene.instances[slot];
-        // A fade that has ended meanwhile leaves a tighter bound.
-        if instance.recipe.is_fading() && instance.synced != self.scene.clock.now() {
-            return Err(Unprepared);
+    /// The coarsest rung up to `allowed` whose proxy is true to an instance.
+    fn proxy_within(&self, slot: usize, allowed: Rung) -> Option<Rung> {
+        let summary = &self.scene.summaries[slot];
+        if !summary.suits_proxy || summary.is_nested {
+            return None;
         }
-        Ok(instance.lasting_box().is_none_or(|bounds| self.frustum.sees(&bounds, &instance.world)))
+        let fidelity = summary.model.fidelity()?;
+        let Asset { skeleton, clips, .. } = summary.model.asset();
+        let steady = if summary.plays_nothing { &[] } else { self.scene.playbacks[slot].clips() };
+        let rungs = if summary.is_controlled || (steady.is_empty() && !summary.plays_nothing) {
+            fidelity.of_recipe(skeleton, clips, &self.scene.instances[slot].recipe)
+        } else {
+            steady.iter().fold(Rung::ALL_FAR, |rungs, &clip| rungs & fidelity.of_clip(skeleton, clips, clip))
+        };
+        let rungs = Some(rungs & allowed.and_finer()).filter(|&rungs| rungs != 0)?;
+        Rung::last_of(rungs & summary.model.proxies(summary.cut)?.rungs)
     }
 }
 

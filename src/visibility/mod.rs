@@ -9,8 +9,6 @@ pub use lod::Lod;
 pub use view::View;
 
 pub(crate) use cascades::{Cascade, fit_cascades};
-pub(crate) use culler::{Culler, VisibleInstance, VisibleSet, WantedMaterials};
-pub(crate) use lod::{
-    ChosenShortcut, LevelHistory, Shortcut, ShortcutChooser, Shortcuts, SlowUpdates, Unprepared,
-};
+pub(crate) use culler::{Culler, FarInstance, VisibleInstance, VisibleSet, WantedMaterials};
+pub(crate) use lod::LevelHistory;
 pub(crate) use view::Frustum;

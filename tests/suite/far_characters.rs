@@ -1,394 +1,449 @@
-//! The shortcuts that far instances take, against exact posing.
+//! Far characters, which are drawn as proxies.
+//!
+//! Most tests draw one person 50 pixels tall, under the budget that it would have at some smaller size.
 
-use crate::support::dots::*;
-use crate::support::recipes::*;
+use crate::support::characters::*;
 use crate::support::*;
 use fastrand::Rng;
 
-const BUDGET: f32 = 0.5;
-const CROWD: usize = 48;
-const GPU_PATHS: [BoneStorage; 3] = [BoneStorage::TextureBuffer, BoneStorage::Texture, BoneStorage::Uniform];
+const SCALE: f32 = 3.5;
+const HEIGHT_PIXELS: f32 = 1.8 * SCALE * 8.0;
 
-/// Looks along -z from the origin.
-fn exact_view() -> View {
-    View::new(Mat4::IDENTITY, camera::rh::proj::opengl::perspective(0.8, 1.0, 1.0, 2000.0))
+/// From a simplified mesh, through shells and blobs, to a single blob.
+const SIZES: [f32; 8] = [60.0, 30.0, 16.0, 11.0, 8.0, 5.5, 4.0, 2.0];
+
+/// Half a pixel, if the person were `pixels` tall.
+fn budget(pixels: f32) -> f32 {
+    0.5 * HEIGHT_PIXELS / pixels
 }
 
-fn far_view() -> View {
-    let mut view = exact_view();
-    view.lod = Some(Lod::new(&view, SIZE as u32, BUDGET));
+fn within(pixels: f32) -> View {
+    let mut view = front();
+    view.lod = Some(Lod::new(&view, SIZE as u32, pixels));
     view
 }
 
-fn to_pixels(point: Vec3) -> Vec2 {
-    exact_view().projection.project_point3(point).truncate() * SIZE as f32 / 2.0
+fn as_if(pixels: f32) -> View {
+    within(budget(pixels))
 }
 
-/// Figures of several sizes, from some 30 pixels across down to one.
-fn near_to_far(model: &Model, rng: &mut Rng) -> (Scene, Vec<InstanceId>) {
+fn large(model: &Model, yaw: f32) -> (Scene, InstanceId) {
     let mut scene = Scene::new();
-    let mut ids = Vec::new();
-    for number in 0..CROWD {
-        let scale = 0.5 + 2.0 * rng.f32();
-        let depth = scale * 8.0 * 40f32.powf(number as f32 / CROWD as f32);
-        let place = (random_vector(rng).truncate() * 0.1).extend(-1.0) * depth;
-        let id = scene
-            .spawn(model, Mat4::from_scale_rotation_translation(Vec3::splat(scale), random_turn(rng), place));
-        scene.instance_mut(id).unwrap().set_user_data(Vec4::splat(number as f32));
-        ids.push(id);
-    }
-    (scene, ids)
+    let place = Mat4::from_scale_rotation_translation(
+        Vec3::splat(SCALE),
+        Quat::from_rotation_y(yaw),
+        Vec3::NEG_Y * 3.2,
+    );
+    let id = scene.spawn(model, place);
+    (scene, id)
 }
 
-fn play_one_clip(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
-    instance.set_wrap([Wrap::Loop, Wrap::Once, Wrap::PingPong][rng.usize(..3)]);
-    instance.set_speed(rng.f32() * 3.0 - 1.0).play(rng.usize(..CLIP_COUNT))?.seek(rng.f32());
-    Ok(())
-}
-
-fn blend_two_clips(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
-    let first = rng.usize(..CLIP_COUNT);
-    instance.set_phase_matching(rng.bool()).play(first)?.seek(rng.f32());
-    instance.blend(&[(first, rng.f32()), ((first + 1) % CLIP_COUNT, rng.f32())])?;
-    Ok(())
-}
-
-fn fade_between_clips(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
-    instance
-        .play(rng.usize(..CLIP_COUNT))?
-        .seek(rng.f32())
-        .cross_fade(rng.usize(..2), 0.3 + 2.0 * rng.f32())?;
-    Ok(())
-}
-
-fn aim_under_a_layer(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
-    instance.play(rng.usize(..CLIP_COUNT))?.set_aim(rng.usize(..20), Vec3::Z, Vec3::ZERO, 1.0)?;
-    instance.animation_layer(0).set_branch_mask(2, 1.0)?.play(rng.usize(..CLIP_COUNT))?;
-    Ok(())
-}
-
-/// What some frames of several crowds came to.
-#[derive(Debug, Default)]
-struct Outcome {
-    /// The largest distance of a point from its exact place, in pixels.
-    error: f32,
-    /// Of the instances that were drawn.
-    posed_share: f32,
-    /// Against the same frames without levels of detail.
-    upload_share: f32,
-}
-
-/// Checks every point of crowds that are `set_up` at random against the budget.
-fn measure(
-    config: &Config,
-    seeds: std::ops::Range<u64>,
-    set_up: fn(&mut Instance, &mut Rng) -> Result<()>,
-) -> Result<Outcome> {
-    let gpu = Gpu::new();
-    let mut renderer = gpu.unrestricted_renderer(config.clone());
-    let probe = DotProbe::new(&gpu, &mut renderer, false);
-    let mut error = 0f32;
-    let mut far_frames = Vec::new();
-    let mut exact_frames = Vec::new();
-    for seed in seeds {
-        let rng = &mut Rng::with_seed(seed);
-        let (mut scene, ids) = near_to_far(&dotted_figure(seed), rng);
-        for &id in &ids {
-            set_up(scene.instance_mut(id)?, rng)?;
-        }
-
-        for _ in 0..6 {
-            scene.advance(0.3 * rng.f32());
-            let drawn = probe.draw(&gpu, &mut renderer.frame(), &mut scene, &far_view());
-            far_frames.push(renderer.stats().clone());
-            for (number, (&id, dots)) in ids.iter().zip(drawn).enumerate() {
-                let off_by = error_of(scene.instance_mut(id)?, &dots);
-                assert!(off_by <= BUDGET, "seed {seed}, instance {number}: off by {off_by} pixels");
-                error = error.max(off_by);
-            }
-            scene.advance(0.001);
-            probe.draw(&gpu, &mut renderer.frame(), &mut scene, &exact_view());
-            exact_frames.push(renderer.stats().clone());
-        }
-    }
-
-    let share = |count: fn(&FrameStats) -> usize| {
-        far_frames.iter().map(count).sum::<usize>() as f32
-            / exact_frames.iter().map(count).sum::<usize>() as f32
+/// The sum of a measure over one turn.
+fn from_all_sides<T: std::iter::Sum>(
+    scene: &mut Scene,
+    id: InstanceId,
+    mut measure: impl FnMut(&mut Scene) -> T,
+) -> T {
+    let turned = |_| {
+        let instance = scene.instance_mut(id).unwrap();
+        instance.set_transform(instance.transform() * Mat4::from_rotation_y(PI / 4.0));
+        measure(scene)
     };
-    Ok(Outcome {
-        error,
-        posed_share: share(|stats| stats.posed),
-        upload_share: share(|stats| stats.uploaded_bytes),
-    })
+    (0..8).map(turned).sum()
 }
 
-/// How many pixels an instance's points are off. Those that belong well within the view must have been drawn.
-fn error_of(instance: &mut Instance, dots: &[Option<Dot>]) -> f32 {
-    let mut exact = vec![Vec3::ZERO; DOT_COUNT];
-    let model = instance.model().clone();
-    let batch = model.batches().next().unwrap();
-    for (vertex, position) in reference_positions(instance).into_iter().enumerate() {
-        exact[batch.source_vertex(vertex).unwrap().1 as usize] =
-            instance.transform().transform_point3(position);
-    }
-
-    let mut error = 0f32;
-    for (dot, exact) in dots.iter().zip(exact) {
-        if to_pixels(exact).abs().max_element() < 0.4 * SIZE as f32 && exact.z < -2.0 {
-            error =
-                error.max(to_pixels(dot.expect("a point is missing").position).distance(to_pixels(exact)));
-        }
-    }
-    error
+fn flat(color: [u8; 3]) -> impl Fn(&str, &mut Material) {
+    move |_, material| *material = unlit(color)
 }
 
-#[test]
-fn clips_play_from_tables_within_the_budget() -> Result<()> {
-    for (bones, first_seed) in GPU_PATHS.into_iter().zip([0, 10, 20]) {
-        let outcome = measure(&on(bones), first_seed..first_seed + 10, play_one_clip)?;
-        assert!(outcome.posed_share < 0.3 && outcome.error > 0.02, "{bones:?}: {outcome:?}");
-    }
-    Ok(())
+fn plain_person(seed: u64) -> Model {
+    person(seed, |_, _| {})
 }
 
-#[test]
-fn blends_and_fades_mix_tables_within_the_budget() -> Result<()> {
-    for (bones, first_seed) in GPU_PATHS.into_iter().zip([0, 6, 12]) {
-        for set_up in [blend_two_clips, fade_between_clips] {
-            let outcome = measure(&on(bones), first_seed..first_seed + 6, set_up)?;
-            assert!(outcome.posed_share < 0.8 && outcome.error > 0.1, "{bones:?}: {outcome:?}");
-        }
-    }
-    Ok(())
+/// The sum of the colours, with the covered pixels in `w`.
+fn totals(picture: &Picture) -> Vec4 {
+    let sum: Vec3 =
+        picture.0.chunks(4).map(|pixel| vec3(pixel[0].into(), pixel[1].into(), pixel[2].into())).sum();
+    (sum / 255.0).extend(picture.covered() as f32)
 }
 
-#[test]
-fn those_that_are_posed_leave_out_joints_within_the_budget() -> Result<()> {
-    for (bones, first_seed) in GPU_PATHS.into_iter().zip([0, 8, 16]) {
-        let outcome = measure(&on(bones), first_seed..first_seed + 8, aim_under_a_layer)?;
-        assert!(outcome.posed_share > 0.99 && outcome.error > 0.05, "{bones:?}: {outcome:?}");
-        // Uniform palettes do not go through the ring.
-        assert!(outcome.upload_share < 0.9 || bones == BoneStorage::Uniform, "{bones:?}: {outcome:?}");
+fn mean_color(totals: Vec4) -> Vec3 {
+    totals.truncate() / totals.w
+}
+
+fn covered_pixels(picture: &Picture) -> Vec<Vec2> {
+    let pixels = picture.0.chunks(4).enumerate().filter(|(_, pixel)| pixel[..3] != BLACK);
+    pixels.map(|(index, _)| vec2((index % SIZE) as f32, (index / SIZE) as f32)).collect()
+}
+
+/// The share of either silhouette that lies farther than `pixels` from the other.
+fn stray_share(first: &Picture, second: &Picture, pixels: f32) -> f32 {
+    let [first, second] = [first, second].map(covered_pixels);
+    let strays = |own: &[Vec2], other: &[Vec2]| {
+        own.iter().filter(|at| other.iter().all(|near| near.distance(**at) > pixels.max(1.0))).count() as f32
+            / own.len() as f32
+    };
+    strays(&first, &second).max(strays(&second, &first))
+}
+
+fn play_something(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
+    instance.play(rng.usize(..2))?.seek(rng.f32());
+    match rng.u8(..5) {
+        0 => _ = instance.blend(&[("walk", rng.f32() + 0.1), ("run", rng.f32() + 0.1)])?,
+        1 => _ = instance.cross_fade("run", 1.0)?,
+        2 => _ = instance.animation_layer(0).set_branch_mask("chest", 1.0)?.play("run")?.seek(rng.f32()),
+        3 => _ = instance.set_aim("left arm", Vec3::NEG_Y, random_vector(rng) * 20.0, 1.0)?,
+        _ => {}
     }
     Ok(())
 }
 
 #[test]
-fn any_recipe_stays_within_the_budget() -> Result<()> {
-    let outcome = measure(&Config::default(), 0..60, randomize_recipe)?;
-    assert!(outcome.upload_share < 0.9, "{outcome:?}");
-    Ok(())
-}
-
-#[test]
-fn clips_beyond_the_memory_budget_are_posed() -> Result<()> {
-    let outcome = measure(&config(|config| config.animation_table_bytes = 10_000), 0..3, play_one_clip)?;
-    assert!(outcome.posed_share > 0.6, "{outcome:?}");
-    Ok(())
-}
-
-#[test]
-fn warming_up_bakes_tables_within_their_memory_and_dropping_the_model_frees_them() -> Result<()> {
+fn every_kind_of_proxy_keeps_the_silhouette_and_the_colour_in_any_pose() -> Result<()> {
     let gpu = Gpu::new();
-    let budgets = [0, 200_000, Config::default().animation_table_bytes];
-    let [without, tight, all] = budgets.map(|budget| {
-        let model = dotted_figure(1);
-        let mut renderer = gpu.unrestricted_renderer(config(|config| config.animation_table_bytes = budget));
-        renderer.warm_up(&model, &Pass::opaque()).unwrap();
-        let bytes = renderer.model_bytes();
-        drop(model);
-        renderer.draw(&mut Scene::new(), &far_view()).unwrap();
-        assert_eq!(renderer.model_bytes(), 0);
-        bytes
-    });
-    assert!(without < tight && tight <= without + 200_000 && tight < all, "{without} {tight} {all}");
-    Ok(())
-}
-
-#[test]
-fn a_far_instance_uploads_only_its_record_on_a_minimal_driver() -> Result<()> {
-    let gpu = Gpu::new();
-    let model = Soup::SMALL.build(4);
-    let mut view = front();
-    view.lod = Some(Lod::new(&view, SIZE as u32, 1000.0));
-    for bones in GPU_PATHS.into_iter().filter(|bones| paths().contains(bones)) {
-        // At the start of a clip, a table's frame is exact.
-        let mut scene = crowd(&model, 9);
-        for instance in scene.instances_mut() {
-            instance.seek(0.0);
-        }
-        let expected = gpu.picture(Config::default(), &mut scene);
-        let mut renderer = gpu
-            .minimal_renderer(config(|config| (config.bones, config.depth_prepass) = (Some(bones), true)))?;
-        gpu.draw(&mut renderer, &mut scene, &view).assert_like(&expected);
-        assert_eq!(renderer.stats().posed, 0);
-        renderer.frame().draw(&mut scene, &view, &Pass::opaque())?;
-        assert!(renderer.stats().uploaded_bytes <= 9 * 128, "{:?}", renderer.stats());
-    }
-    Ok(())
-}
-
-#[test]
-fn motion_vectors_stay_within_the_budget_of_both_frames() -> Result<()> {
-    let gpu = Gpu::new();
-    for (bones, seed) in GPU_PATHS.into_iter().zip(0..) {
-        let mut renderers = [0, 1].map(|_| gpu.unrestricted_renderer(on(bones)));
-        let probes = renderers.each_mut().map(|renderer| DotProbe::new(&gpu, renderer, true));
-        let rng = &mut Rng::with_seed(seed);
-        let (mut scene, ids) = near_to_far(&dotted_figure(seed), rng);
-        scene.set_motion_history(true);
-        let mut fastest = 0f32;
-        for step in 0..12 {
-            for (number, &id) in ids.iter().enumerate().filter(|(number, _)| step == 0 || number % 6 == step)
-            {
-                let set_up =
-                    [play_one_clip, blend_two_clips, play_one_clip, fade_between_clips, aim_under_a_layer];
-                set_up[number % 5](scene.instance_mut(id)?, rng)?;
-            }
-            scene.advance(0.2);
-            let exact = probes[0].draw(&gpu, &mut renderers[0].frame(), &mut scene, &exact_view());
-            let far = probes[1].draw(&gpu, &mut renderers[1].frame(), &mut scene, &far_view());
-            for (far, exact) in
-                far.concat().into_iter().zip(exact.concat()).filter_map(|(far, exact)| far.zip(exact))
-            {
-                let off_by = far.motion.distance(exact.motion) * SIZE as f32;
-                assert!(off_by <= 2.0 * BUDGET, "{bones:?}, step {step}: off by {off_by} pixels");
-                fastest = fastest.max(far.motion.length() * SIZE as f32);
+    for (seed, config) in (0..4).zip(every_path().into_iter().cycle().skip(1)) {
+        let (model, rng, mut renderer) =
+            (plain_person(seed), &mut Rng::with_seed(seed), gpu.renderer(config));
+        let mut exact = Vec4::ZERO;
+        let mut far = [(Vec4::ZERO, 0.0, 0); SIZES.len()];
+        for pose in 0..12 {
+            let (mut scene, id) = large(&model, pose as f32 * PI / 6.0);
+            play_something(scene.instance_mut(id)?, rng)?;
+            scene.advance(0.4);
+            let expected = gpu.draw(&mut renderer, &mut scene, &front());
+            exact += totals(&expected);
+            for (pixels, (sum, strays, triangles)) in SIZES.into_iter().zip(&mut far) {
+                let found = gpu.draw(&mut renderer, &mut scene, &as_if(pixels));
+                *sum += totals(&found);
+                *strays += stray_share(&found, &expected, budget(pixels)) / 12.0;
+                *triangles = renderer.stats().triangles;
+                assert!(pixels > 16.0 || renderer.stats().draw_calls == 1);
             }
         }
-        assert!(fastest > 8.0 * BUDGET, "too little moves: {fastest}");
-        assert!(renderers[1].stats().posed < renderers[0].stats().posed, "{bones:?}: no table was used");
+
+        for (pixels, (sum, strays, triangles)) in SIZES.into_iter().zip(far) {
+            let (coverage, color) =
+                (sum.w / exact.w, (mean_color(sum) - mean_color(exact)).abs().max_element());
+            let outcome = format!(
+                "seed {seed}, {pixels} pixels: {strays} stray, {coverage} covered, {color} off, {triangles} triangles"
+            );
+            assert!(strays < 0.04 && (coverage - 1.0).abs() < 0.15 && color < 0.04, "{outcome}");
+            assert!(pixels > 16.0 || triangles as f32 <= 20.0 * pixels, "{outcome}");
+        }
     }
     Ok(())
 }
 
-#[test]
-fn a_view_without_levels_of_detail_gets_exact_poses_in_the_same_frame() -> Result<()> {
-    let gpu = Gpu::new();
-    let rng = &mut Rng::with_seed(5);
-    let (mut scene, ids) = near_to_far(&dotted_figure(5), rng);
-    for (&id, set_up) in ids.iter().zip([play_one_clip, aim_under_a_layer].into_iter().cycle()) {
-        set_up(scene.instance_mut(id)?, rng)?;
+/// 144 people, each `pixels` tall, at random places.
+fn specks(model: &Model, pixels: f32) -> Result<Scene> {
+    let (mut scene, rng) = (Scene::new(), &mut Rng::with_seed(1));
+    for cell in 0..144 {
+        let place = vec3((cell % 12) as f32 + 0.4 * rng.f32(), (cell / 12) as f32 + 0.3 * rng.f32(), 0.0)
+            * 0.62
+            - 3.7;
+        let turn = Quat::from_rotation_y(rng.f32() * 2.0 * PI);
+        let id = scene
+            .spawn(model, Mat4::from_scale_rotation_translation(Vec3::splat(pixels / 14.4), turn, place));
+        scene.instance_mut(id)?.play("walk")?.seek(rng.f32());
     }
+    Ok(scene)
+}
+
+#[test]
+fn a_far_crowd_flickers_no_more_than_an_exact_one() -> Result<()> {
+    let (gpu, model) = (Gpu::new(), plain_person(5));
     let mut renderer = gpu.unrestricted_renderer(Config::default());
-    let probe = DotProbe::new(&gpu, &mut renderer, false);
-    let mut frame = renderer.frame();
-    let [far, exact, far_again] =
-        [far_view(), exact_view(), far_view()].map(|view| probe.draw(&gpu, &mut frame, &mut scene, &view));
-
-    let mut largest = [0f32; 2];
-    for (number, &id) in ids.iter().enumerate() {
-        let instance = scene.instance_mut(id)?;
-        largest[0] = largest[0].max(error_of(instance, &far[number]));
-        largest[1] = largest[1].max(error_of(instance, &exact[number]));
-        assert_eq!(error_of(instance, &far[number]), error_of(instance, &far_again[number]));
+    for pixels in [1.0, 2.0, 4.0] {
+        let [exact, far] = [front(), within(0.5)].map(|view| {
+            let mut scene = specks(&model, pixels).unwrap();
+            let pictures = Vec::from_iter((0..24).map(|frame| {
+                scene.advance(1.0 / 60.0);
+                let mut panned = view;
+                panned.view = at(frame as f32 * 0.004, frame as f32 * 0.003, -10.0);
+                gpu.draw(&mut renderer, &mut scene, &panned)
+            }));
+            let change = |[before, after]: &[Picture; 2]| {
+                before.0.iter().zip(&after.0).map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>()
+            };
+            vec2(
+                pictures.array_windows().map(change).sum(),
+                pictures.iter().map(Picture::covered).sum::<usize>() as f32,
+            )
+        });
+        let ratios = far / exact;
+        assert!(ratios.x <= 1.0 && (ratios.y - 1.0).abs() < 0.2, "{pixels} pixels: {ratios}");
     }
-    assert!(largest[0] > 0.02 && largest[1] < 0.002, "{largest:?}");
+    Ok(())
+}
+
+#[test]
+fn team_colours_tints_and_flashes_show_at_every_distance_on_every_path() -> Result<()> {
+    let (gpu, model) = (Gpu::new(), plain_person(1));
+    for config in every_path() {
+        let mut renderer = gpu.renderer(config);
+        let (mut scene, id) = large(&model, 0.5);
+        let mut seen = |scene: &mut Scene, view: &View| {
+            mean_color(from_all_sides(scene, id, |scene| totals(&gpu.draw(&mut renderer, scene, view))))
+        };
+        let before = seen(&mut scene, &front());
+        let instance = scene.instance_mut(id)?.set_tint(vec4(1.0, 0.6, 1.0, 1.0)).set_flash(Vec3::Z * 0.05);
+        for material in ["chest", "left thigh", "hips"] {
+            instance.set_material_color(material, vec4(1.0, 0.0, 0.0, 1.0))?;
+        }
+        let expected = seen(&mut scene, &front());
+        assert!(expected.distance(before) > 0.1);
+        for pixels in SIZES {
+            assert_near(seen(&mut scene, &as_if(pixels)), expected, 0.05);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn what_is_hidden_is_gone_and_uncovers_what_lay_beneath() -> Result<()> {
+    let mut coat = ModelBuilder::new();
+    let chest = coat.add_joint("chest", None, Transform::from_translation(Vec3::Y * 1.15))?;
+    add(
+        &mut coat,
+        "cloth",
+        Binding::Joint(chest),
+        unlit(RED),
+        ellipsoid(Vec3::ZERO, vec3(0.4, 0.5, 0.35), &mut Rng::with_seed(0)),
+    );
+    let (gpu, model) = (Gpu::new(), person(2, flat(GREEN)).with_garment("coat", &coat.build())?);
+
+    for bones in paths() {
+        let mut renderer = gpu.renderer(on(bones));
+        for pixels in [16.0, 8.0, 4.0] {
+            let (mut scene, id) = large(&model, 0.3);
+            let dressed = mean_color(totals(&gpu.draw(&mut renderer, &mut scene, &as_if(pixels))));
+            assert!(dressed.x > 0.5, "{pixels} pixels: {dressed}");
+
+            scene.instance_mut(id)?.set_part_visible("coat", false)?;
+            let [exact, bare] =
+                [front(), as_if(pixels)].map(|view| gpu.draw(&mut renderer, &mut scene, &view));
+            assert_eq!(bare.count(GREEN), bare.covered());
+            assert!(
+                stray_share(&bare, &exact, budget(pixels)) < 0.04
+                    && bare.covered() * 10 > exact.covered() * 7
+            );
+            renderer.draw(&mut scene, &as_if(pixels))?;
+            assert!(renderer.stats().triangles < 600, "{:?}", renderer.stats());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn blended_materials_and_outlines_fold_into_one_draw() -> Result<()> {
+    let model = person(3, |name, material| {
+        let toon = material.toon.insert(Toon::default());
+        (toon.outline, toon.outline_color, toon.shade_color) =
+            (Outline::InModel(0.015), Vec3::splat(0.02), Vec3::splat(0.3));
+        if name == "head" || name.ends_with("arm") {
+            (material.alpha_mode, material.blends_with_depth) = (AlphaMode::Blend, true);
+        }
+    });
+    let gpu = Gpu::new();
+    let mut renderer = gpu.renderer(Config::default());
+    let [exact, far] = [front(), within(0.5)]
+        .map(|view| totals(&gpu.draw(&mut renderer, &mut specks(&model, 4.5).unwrap(), &view)));
+    assert_eq!(renderer.stats().draw_calls, 1);
+    assert!((far.w / exact.w - 1.0).abs() < 0.15, "{far} against {exact}");
+    assert_near(mean_color(far), mean_color(exact), 0.05);
+    Ok(())
+}
+
+#[test]
+fn a_ghost_stays_as_faint_as_it_was() {
+    let ghost = person(3, |_, material| {
+        *material =
+            changed(unlit(WHITE), |faint| (faint.alpha_mode, faint.base_color.w) = (AlphaMode::Blend, 0.3));
+    });
+    let gpu = Gpu::new();
+    let mut renderer = gpu.renderer(Config::default());
+    let exact = totals(&gpu.draw(&mut renderer, &mut large(&ghost, 0.3).0, &front())).x;
+    for pixels in [16.0, 4.0] {
+        let far = totals(&gpu.draw(&mut renderer, &mut large(&ghost, 0.3).0, &as_if(pixels))).x;
+        assert!(
+            (far / exact - 1.0).abs() < 0.25 && renderer.stats().draw_calls == 1,
+            "{pixels} pixels: {far} against {exact}"
+        );
+    }
+}
+
+#[test]
+fn a_far_character_casts_a_shadow_of_its_size() -> Result<()> {
+    let (gpu, (mut scene, id)) = (Gpu::new(), large(&person(1, flat(RED)), 0.0));
+    scene.spawn(&still([(Material::default(), quad(Vec3::NEG_Z * 3.0, 4.0))]), Mat4::IDENTITY);
+    (scene.lighting.sky, scene.lighting.ground) = (Vec3::ZERO, Vec3::ZERO);
+    scene.lighting.sun_direction = vec3(0.7, 0.0, 1.0);
+    scene.lighting.shadows = Some(small_shadows(1));
+    let mut renderer = gpu.renderer(Config::default());
+    let mut shadowed = |view: &View| {
+        let dark = |picture: Picture| picture.0.chunks(4).filter(|pixel| pixel[0] < 100).count() as f32;
+        from_all_sides(&mut scene, id, |scene| dark(gpu.draw(&mut renderer, scene, view)))
+    };
+    let exact = shadowed(&front());
+    assert!(exact > 1600.0);
+    for pixels in [16.0, 8.0] {
+        let far = shadowed(&as_if(pixels));
+        assert!((far / exact - 1.0).abs() < 0.3, "{pixels} pixels: {far} against {exact}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hosts_shader_gets_the_colour_and_the_instance_but_no_uvs() -> Result<()> {
+    let (gpu, (mut scene, id)) = (Gpu::new(), large(&person(1, flat(GREEN)), 0.0));
+    scene.instance_mut(id)?.set_user_data(Vec4::splat(id.number() as f32));
+    let mut renderer = gpu.renderer(Config::default());
+    let color = "vec4(sign(rigl_uv(0).x + length(rigl_attribute(1))), rigl_base_color().g, float(rigl_instance_id()) == rigl_user_data().x, 1)";
+    let pass = pass_of(&mut renderer, &shader("#include \"rigl/identity.glsl\"", color));
+
+    let mut meshes_only = as_if(8.0);
+    meshes_only.lod = meshes_only.lod.map(Lod::without_proxies);
+    for (view, expected) in [(as_if(8.0), [0, 255, 255]), (meshes_only, WHITE)] {
+        let picture = gpu.capture(|| renderer.frame().draw(&mut scene, &view, &pass).unwrap());
+        assert!(picture.count(expected) == picture.covered() && picture.covered() > 300);
+    }
+    assert_eq!(scene.pick(vec3(0.0, 1.0, 5.0), Vec3::NEG_Z, u32::MAX)?.map(|hit| hit.instance), Some(id));
+    Ok(())
+}
+
+#[test]
+fn motion_vectors_follow_the_body_and_what_it_carries() -> Result<()> {
+    let (gpu, model) = (Gpu::new(), plain_person(1));
+    let mut step = ClipBuilder::new();
+    step.add_translation(
+        model.joints().find("hips")?,
+        Interpolation::Linear,
+        &[0.0, 2.0],
+        &[Vec3::Y * 0.95, vec3(2.0 / SCALE, 0.95, 0.0)],
+    );
+    let model = model.with_clip("step", step)?;
+    for bones in paths() {
+        let mut renderer = gpu.renderer(on(bones));
+        let (pass, (mut scene, id)) = (motion_pass(&mut renderer), large(&model, 0.0));
+        let held = scene.spawn(&plain_person(2), Mat4::from_scale(Vec3::splat(0.3)));
+        scene.attach(held, id, "left hand")?;
+        scene.set_motion_history(true);
+        scene.instance_mut(id)?.play("step")?;
+        for expected in [100, 105] {
+            let picture = gpu.capture(|| renderer.frame().draw(&mut scene, &as_if(8.0), &pass).unwrap());
+            assert!(
+                picture.count([expected, 100, 0]) == picture.covered() && renderer.stats().triangles < 200
+            );
+            scene.advance(0.5);
+        }
+    }
     Ok(())
 }
 
 #[test]
 fn a_prop_stays_on_a_joint_that_its_far_carrier_leaves_out() -> Result<()> {
-    let gpu = Gpu::new();
-    let model = dotted_figure(2);
-    let mut renderer = gpu.unrestricted_renderer(Config::default());
-    let probe = DotProbe::new(&gpu, &mut renderer, false);
-    for joint in 0..model.joints().len() {
-        let mut scene = Scene::new();
-        let carrier = scene.spawn(&model, at(0.0, 0.0, -400.0));
-        scene.instance_mut(carrier)?.play(0)?;
-        // The prop is so large that any turn of the joint shows.
-        let prop = scene.spawn(&model, Mat4::from_scale(Vec3::splat(50.0)));
-        scene.instance_mut(prop)?.set_user_data(Vec4::ONE);
-        scene.attach(prop, carrier, joint)?;
-        scene.advance(0.37);
-        let drawn = probe.draw(&gpu, &mut renderer.frame(), &mut scene, &far_view());
-
-        let in_world = scene.instance_mut(carrier)?.joint_transform(joint)?;
-        scene.detach(prop)?;
-        let prop = scene.instance_mut(prop)?.set_transform(in_world * Mat4::from_scale(Vec3::splat(50.0)));
-        assert!(error_of(prop, &drawn[1]) <= BUDGET, "joint {joint}");
+    let (gpu, rng) = (Gpu::new(), &mut Rng::with_seed(3));
+    let spear = still_with(
+        BuildOptions::default(),
+        [(unlit(RED), ellipsoid(Vec3::Z * 0.4, vec3(0.06, 0.06, 0.5), rng))],
+    );
+    let mut renderer = gpu.renderer(Config::default());
+    let mut strays = 0.0;
+    for _ in 0..20 {
+        let (mut scene, id) = large(&person(1, flat(GREEN)), FRAC_PI_2);
+        play_something(scene.instance_mut(id)?.set_layer_mask(0), rng)?;
+        let held = scene.spawn(&spear, Mat4::IDENTITY);
+        scene.attach(held, id, "right hand")?;
+        scene.advance(0.3);
+        let [exact, far] = [front(), as_if(8.0)].map(|view| gpu.draw(&mut renderer, &mut scene, &view));
+        assert!(far.covered() > 30 && renderer.stats().posed == 0, "{:?}", renderer.stats());
+        strays += stray_share(&far, &exact, budget(8.0)) / 20.0;
     }
+    assert!(strays < 0.04, "{strays}");
     Ok(())
 }
 
 #[test]
-fn a_job_pool_draws_the_same_far_crowd() {
+fn a_shape_or_a_joint_that_a_proxy_would_miss_keeps_its_instance_on_a_mesh() -> Result<()> {
     let gpu = Gpu::new();
-    let mut scene = crowd(&Soup { triangles: 4, ..Soup::SMALL }.build(4), 20_000);
-    let mut view = front();
-    view.lod = Some(Lod::new(&view, SIZE as u32, 2.0));
-    let expected = gpu.draw(&mut gpu.unrestricted_renderer(Config::default()), &mut scene, &view);
-    let mut renderer = gpu.unrestricted_renderer(Config::default());
-    renderer.set_job_pool(Some(Box::new(RayonPool::default())));
-    assert!(gpu.draw(&mut renderer, &mut scene, &view) == expected && expected.covered() > 100);
-    assert_eq!((renderer.stats().visible, renderer.stats().posed), (20_000, 0));
-}
+    let mut renderer = gpu.renderer(Config::default());
+    assert_eq!(
+        gpu.draw(&mut renderer, &mut scene_at(&morphing_slider(), 2.0).0, &within(1.0)).at(2.0, 0.0),
+        WHITE
+    );
 
-#[test]
-fn a_brief_gesture_in_a_long_clip_stays_within_the_budget_when_blended() -> Result<()> {
-    let gpu = Gpu::new();
-    let mut builder = ModelBuilder::with_options(full_detail());
-    let shoulder = builder.add_joint("", None, Transform::IDENTITY)?;
-    add(&mut builder, "", Binding::Joint(shoulder), unlit(WHITE), quad(Vec3::X * 3.0, 0.5));
-    for angle in [0.0, 2.8] {
-        // The gesture lies within one 24th of the clip.
-        let times = [0.0, 2.1, 2.5, 2.9, 24.0];
-        let turns = [0.0, 0.0, angle, 0.0, 0.0].map(Quat::from_rotation_z);
-        let mut clip = ClipBuilder::new();
-        clip.add_rotation(shoulder, Interpolation::Linear, &times, &turns);
-        builder.add_clip("", clip)?;
-    }
-    let (mut scene, id) = scene_of(&builder.build());
-    scene.instance_mut(id)?.blend(&[(0, 1.0), (1, 1.0)])?;
-    scene.advance(2.5);
-
-    let mut view = front();
-    view.lod = Some(Lod::new(&view, SIZE as u32, 4.0));
-    let picture = gpu.draw(&mut gpu.unrestricted_renderer(Config::default()), &mut scene, &view);
-    let hand = Vec2::from_angle(1.4) * 3.0;
-    assert_eq!(picture.at(hand.x, hand.y), WHITE);
+    let (mut scene, id) = large(&person(1, flat(GREEN)), 0.0);
+    let big_head = Transform::new(Vec3::ZERO, Quat::IDENTITY, Vec3::splat(5.0));
+    scene.instance_mut(id)?.set_joint_offset("head", big_head)?;
+    let [exact, far] = [front(), as_if(4.0)].map(|view| gpu.draw(&mut renderer, &mut scene, &view));
+    assert!(stray_share(&far, &exact, budget(4.0)) < 0.04);
     Ok(())
 }
 
 #[test]
-fn blended_meshes_that_play_from_tables_are_sorted_where_they_are() -> Result<()> {
-    let gpu = Gpu::new();
-    let mut builder = ModelBuilder::with_options(full_detail());
-    let mut clip = ClipBuilder::new();
-    for (color, rest_depth) in [(RED, 1.0), (BLUE, -1.0)] {
-        let joint = builder.add_joint("", None, Transform::from_translation(Vec3::Z * rest_depth))?;
-        let mut glass = unlit(color);
-        glass.alpha_mode = AlphaMode::Blend;
-        glass.base_color.w = 0.75;
-        add(&mut builder, "", Binding::Joint(joint), glass, quad(Vec3::ZERO, 2.0));
-        clip.add_translation(joint, Interpolation::Linear, &[0.0, 1.0], &[Vec3::NEG_Z * rest_depth; 2]);
+fn a_crowd_on_one_clip_shares_its_palettes_even_on_a_minimal_driver() -> Result<()> {
+    let (gpu, model) = (Gpu::new(), plain_person(1));
+    let mut scene = crowd(&model, 30_000);
+    let expected = gpu.draw(&mut gpu.unrestricted_renderer(Config::default()), &mut scene, &within(0.02));
+    for bones in paths() {
+        let mut renderer = gpu.minimal_renderer(on(bones))?;
+        renderer.set_job_pool(Some(Box::new(RayonPool::default())));
+        gpu.draw(&mut renderer, &mut scene, &within(0.02)).assert_like(&expected);
+        let stats = renderer.stats();
+        assert!(
+            stats.posed == 0 && stats.visible == 30_000 && stats.uploaded_bytes < 30_000 * 70,
+            "{stats:?}"
+        );
     }
-    builder.add_clip("", clip)?;
-    let (mut scene, _) = scene_at(&builder.build(), 0.5);
-    let expected = gpu.picture(Config::default(), &mut scene);
-
-    let mut view = front();
-    view.lod = Some(Lod::new(&view, SIZE as u32, 4.0));
-    let mut renderer = gpu.unrestricted_renderer(Config::default());
-    gpu.draw(&mut renderer, &mut scene, &view).assert_like(&expected);
-    assert_eq!(renderer.stats().posed, 0);
+    assert!(expected.covered() > 50);
     Ok(())
 }
 
 #[test]
-fn skinned_vertices_stay_known_after_a_far_draw() -> Result<()> {
-    let gpu = Gpu::new();
-    let (mut scene, id) = scene_at(&slider(), 1.0);
-    let mut view = front();
-    view.lod = Some(Lod::new(&view, SIZE as u32, 100.0));
-    let mut renderer = gpu.unrestricted_renderer(Config::default());
+fn the_least_recently_drawn_table_makes_room_and_what_has_none_is_posed() -> Result<()> {
+    let (gpu, models) = (Gpu::new(), [1, 2].map(plain_person));
+    let posed_with = |budget: usize| {
+        let mut renderer = gpu.renderer(config(|config| config.animation_table_bytes = budget));
+        [0, 1].map(|model| {
+            let mut scene = specks(&models[model], 4.5).unwrap();
+            let pictures = [0; 4].map(|_| gpu.draw(&mut renderer, &mut scene, &within(0.5)));
+            assert!(pictures[3].covered() > 300);
+            renderer.stats().posed
+        })
+    };
+    assert_eq!(posed_with(0), [144, 144]);
+    let least = (1..40).map(|step| step * 2000).find(|&budget| posed_with(budget)[0] == 0).unwrap();
+    assert_eq!(posed_with(least + least / 2), [0, 0]);
+    Ok(())
+}
+
+#[test]
+fn a_view_without_levels_of_detail_gets_the_exact_picture_in_the_same_frame() -> Result<()> {
+    let (gpu, (mut scene, id)) = (Gpu::new(), large(&plain_person(1), 1.0));
+    scene.instance_mut(id)?.play("run")?.seek(0.37);
+    let mut renderer = gpu.renderer(Config::default());
+    let views = [as_if(4.0), front(), as_if(16.0), as_if(4.0)];
+    let alone = views.map(|view| gpu.draw(&mut gpu.renderer(Config::default()), &mut scene, &view));
     let mut frame = renderer.frame();
-    frame.draw(&mut scene, &view, &Pass::opaque())?;
+    for (view, expected) in views.iter().zip(&alone) {
+        assert!(gpu.capture(|| frame.draw_builtin(&mut scene, view).unwrap()) == *expected);
+    }
+
     frame.skin(&mut scene, &[id])?;
     let skinned = frame.cached_vertices(&scene, id);
-    frame.draw(&mut scene, &view, &Pass::opaque())?;
+    frame.draw(&mut scene, &views[0], &Pass::opaque())?;
     assert!(skinned.is_some() && frame.cached_vertices(&scene, id) == skinned);
+    Ok(())
+}
+
+#[test]
+fn levels_are_made_once_on_any_thread_and_never_without_a_need() -> Result<()> {
+    use crate::support::allocations::with_peak;
+    let (gpu, model) = (Gpu::new(), plain_person(1));
+    let mut renderer = gpu.renderer(Config::default());
+    renderer.draw(&mut large(&model, 0.0).0, &front())?;
+    let copy = model.without_clips();
+    let made = std::thread::spawn(move || with_peak(|| copy.make_levels()).1).join().unwrap();
+    assert!(made > 1 << 20 && with_peak(|| model.make_levels()).1 < 1 << 12, "{made}");
     Ok(())
 }

@@ -334,3 +334,63 @@ fn opacity_reaches_what_an_instance_carries() -> Result<()> {
     assert_eq!(gpu.picture(Config::default(), &mut scene).covered(), 2 * 64);
     Ok(())
 }
+
+/// A body on the joint "body" with three capes, one below the other, each on a swinging chain of its own.
+fn caped_three_times() -> Result<Model> {
+    let mut builder = ModelBuilder::new();
+    let body = builder.add_joint("body", None, Transform::IDENTITY)?;
+    add(&mut builder, "body", Binding::Joint(body), unlit(WHITE), quad(Vec3::X * -3.0, 0.5));
+    let mut model = builder.build();
+    for (name, y, color) in [("red", 2.0, RED), ("green", 0.0, GREEN), ("blue", -2.0, BLUE)] {
+        let mut builder = ModelBuilder::new();
+        let mut joints = vec![builder.add_joint("body", None, Transform::IDENTITY)?];
+        for link in 0..8 {
+            let offset = Transform::from_translation(if link == 0 { Vec3::Y * y } else { Vec3::X * 0.3 });
+            joints.push(builder.add_joint(&format!("{name} {link}"), joints.last().copied(), offset)?);
+        }
+        let skin = builder.add_skin(&joints)?;
+        let part = builder.add_part(name);
+        let material = builder.add_material(name, unlit(color))?;
+        for link in 1..9 {
+            let mut mesh = quad(vec3(0.3 * link as f32, y, 0.0), 0.3);
+            mesh.influences = (0..4).map(|_| [(link, 0.9), (0, 0.1)]).collect();
+            builder.add_mesh(part, Binding::Skin(skin), material, mesh)?;
+        }
+        let cape = builder.build();
+        model = model.with_garment(name, &cape.with_springs(&[cape.spring_chain(1)?])?)?;
+    }
+    Ok(model)
+}
+
+#[test]
+fn a_hidden_garment_is_neither_swung_nor_uploaded_and_the_worn_ones_look_the_same() -> Result<()> {
+    let (gpu, model) = (Gpu::new(), caped_three_times()?);
+    for config in every_path() {
+        let mut renderer = gpu.renderer(config.clone());
+        let mut wearing = |hidden: &[&str]| -> Result<_> {
+            let (mut scene, id) = scene_of(&model);
+            for part in hidden {
+                scene.instance_mut(id)?.set_part_visible(*part, false)?;
+            }
+            scene.instance_mut(id)?.set_wind(Vec3::Y * 0.5)?;
+            let pictures = [0; 5].map(|_| {
+                scene.advance(0.1);
+                gpu.draw(&mut renderer, &mut scene, &front())
+            });
+            let [.., last] = pictures;
+            Ok((last, renderer.stats().uploaded_bytes, joint_position(&mut scene, id, "green 7").y))
+        };
+        let (all, all_bytes, swung) = wearing(&[])?;
+        let (blue, blue_bytes, unswung) = wearing(&["red", "green"])?;
+        assert!(swung > 0.1 && unswung == 0.0, "{swung} and {unswung}");
+        assert_eq!([RED, GREEN].map(|color| blue.count(color)), [0, 0]);
+        let blue_pixels =
+            |picture: &Picture| Vec::from_iter(picture.0.chunks(4).map(|pixel| pixel[..3] == BLUE));
+        assert!(blue_pixels(&blue) == blue_pixels(&all) && blue.count(BLUE) > 50 && blue.count(WHITE) == 64);
+
+        let is_streamed = !config.skin_once
+            && matches!(config.bones, Some(BoneStorage::TextureBuffer | BoneStorage::Texture));
+        assert!(!is_streamed || blue_bytes + 12 * 48 < all_bytes, "{blue_bytes} of {all_bytes}");
+    }
+    Ok(())
+}

@@ -31,7 +31,7 @@ fn sheet() -> Model {
 
 fn simplified(pixels: f32) -> View {
     let mut view = front();
-    view.lod = Some(Lod::new(&view, SIZE as u32, pixels));
+    view.lod = Some(Lod::new(&view, SIZE as u32, pixels).without_proxies());
     view
 }
 
@@ -66,21 +66,6 @@ fn the_level_follows_the_size_on_screen_with_hysteresis_and_shadows_share_it() {
         renderer.stats().triangles == 4096
     });
     assert_eq!(is_full, [true, true, false, false, true]);
-}
-
-#[test]
-fn slow_updates_pose_small_instances_in_turns() {
-    let (gpu, mut scene) = (Gpu::new(), crowd(&morphing_slider(), 16));
-    let (mut renderer, mut view) =
-        (gpu.renderer(config(|config| config.animation_table_bytes = 0)), simplified(0.5));
-    for (pixels, counts) in [(1.0, [16; 4]), (100.0, [16, 4, 4, 4])] {
-        view.lod = view.lod.map(|lod| lod.with_slow_updates(pixels, 0.25));
-        for expected in counts {
-            scene.advance(0.0625);
-            renderer.draw(&mut scene, &view).unwrap();
-            assert_eq!(renderer.stats().posed, expected);
-        }
-    }
 }
 
 #[test]
@@ -136,33 +121,8 @@ fn a_far_crowd_keeps_its_coverage_and_colour() {
         });
         let (ratios, config) = (far / full, renderer.config());
         assert!(ratios.truncate().abs_diff_eq(Vec2::ONE, 0.08), "{far} against {full} with {config:?}");
-        let is_cached = config.skin_once || config.bones == Some(BoneStorage::Cpu);
-        assert!(is_cached || ratios.z < 0.1, "{far} against {full} with {config:?}");
-    }
-}
 
-#[test]
-fn slow_updates_hold_instances_that_are_changed_in_every_frame_but_answer_exactly() {
-    let (gpu, mut scene) = (Gpu::new(), crowd(&morphing_slider(), 16));
-    let (mut renderer, mut view) =
-        (gpu.renderer(config(|config| config.animation_table_bytes = 0)), simplified(0.5));
-    let ids = Vec::from_iter(scene.instances().map(Instance::id));
-    let mut posed = |scene: &mut Scene, step: f32, seconds: f32| {
-        scene.advance(step);
-        for &id in &ids {
-            scene.instance_mut(id).unwrap().blend(&[(0, 1.0)]).unwrap().set_tint(Vec4::ONE);
-        }
-        view.lod = view.lod.map(|lod| lod.with_slow_updates(100.0, seconds));
-        renderer.draw(scene, &view).unwrap();
-        renderer.stats().posed
-    };
-    assert_eq!([0.0625; 4].map(|step| posed(&mut scene, step, 0.25)), [16, 4, 4, 4]);
-    assert_eq!(posed(&mut scene, 0.0, 0.25), 16, "changes show while the clock stands still");
-    assert_eq!([0.0625; 2].map(|step| posed(&mut scene, step, 0.0)), [16, 16]);
-    assert_eq!([0.0625; 2].map(|step| posed(&mut scene, step, 0.25)), [12, 4]);
-    for &id in &ids {
-        let instance = scene.instance_mut(id).unwrap();
-        assert!((instance.time() - instance.pose().morph_weights[0]).abs() < 1e-5);
+        assert!(ratios.z < 0.1, "{far} against {full} with {config:?}");
     }
 }
 
@@ -185,8 +145,9 @@ fn a_nearer_view_does_not_upset_the_hysteresis_of_another() {
 }
 
 #[test]
-fn edits_after_the_levels_were_made_stay_within_the_error() {
+fn an_edited_model_gets_levels_of_its_own() {
     let (gpu, flat) = (Gpu::new(), sheet());
+    flat.make_levels();
     let bend = |(vertex, at): (u32, &Vec3)| (vertex, *at + Vec3::Y * (at.x * 1.5).cos());
     let moves = Vec::from_iter((0..).zip(flat.source_positions(0).unwrap()).map(bend));
     let bent = flat.with_moved_vertices(0, &moves).unwrap();
@@ -194,7 +155,7 @@ fn edits_after_the_levels_were_made_stay_within_the_error() {
     morphed.instance_mut(id).unwrap().set_morph_weight("bent", 1.0).unwrap();
     for mut scene in [scene_of(&bent).0, morphed] {
         let mut renderer = gpu.renderer(Config::default());
-        gpu.draw(&mut renderer, &mut scene, &simplified(0.2)).assert_like(&gpu.portrait(&bent));
+        gpu.draw(&mut renderer, &mut scene, &simplified(0.05)).assert_like(&gpu.portrait(&bent));
         gpu.draw(&mut renderer, &mut scene, &simplified(30.0));
         assert!(renderer.stats().triangles < 300);
     }

@@ -312,10 +312,7 @@ fn extreme_values_harm_only_the_instance_that_gets_them() -> Result<()> {
                     } else {
                         View::new(extreme_matrix(rng), extreme_matrix(rng))
                     };
-                    view.lod = Some(
-                        Lod::new(&view, rng.u32(..99), extreme(rng))
-                            .with_slow_updates(extreme(rng), extreme(rng)),
-                    );
+                    view.lod = Some(Lod::new(&view, rng.u32(..99), extreme(rng)));
                     _ = renderer.draw(&mut scene, &view);
                 }
                 3..=5 => change_recipe(instance, rng)?,

@@ -216,18 +216,3 @@ fn a_cached_crowd_takes_as_many_calls_as_one_instance() -> Result<()> {
     }
     Ok(())
 }
-
-#[test]
-fn slow_updates_leave_no_old_pose_in_the_cache() -> Result<()> {
-    let gpu = Gpu::new();
-    let (mut scene, id) = scene_at(&morphing_slider(), 0.0);
-    let mut renderer = gpu.renderer(config(|config| config.skin_once = true));
-    let mut view = front();
-    view.lod = Some(Lod::new(&view, SIZE as u32, 0.5).with_slow_updates(1000.0, 100.0));
-    renderer.draw(&mut scene, &view)?;
-    scene.advance(2.0);
-    renderer.draw(&mut scene, &view)?;
-    assert_eq!(gpu.draw(&mut renderer, &mut scene, &front()).at(2.0, 0.0), WHITE);
-    gpu.assert_deforms_alike(&mut renderer, &mut scene, id);
-    Ok(())
-}

@@ -24,6 +24,9 @@ layout(location = 15) in vec4 rigl_in_host3;
 
 // Where its vertices begin in the skin cache.
 #define RIGL_FIRST_CACHED_VERTEX int(rigl_in_instance.z)
+// What is not cached has a proxy's paint there, or the shift of a garment's own bones.
+#define RIGL_PAINT int(rigl_in_instance.z)
+#define RIGL_OUTFIT_SHIFT int(rigl_in_instance.z)
 
 // `Addressing` in Rust.
 uniform ivec4 rigl_addressing[3];
@@ -35,8 +38,11 @@ uniform ivec4 rigl_addressing[3];
 #define RIGL_RECORD_SIZE rigl_addressing[1].x
 #define RIGL_PALETTE_SIZE rigl_addressing[1].y
 #define RIGL_SLOTS rigl_addressing[1].z
+#define RIGL_BODY_BONE_COUNT rigl_addressing[1].z
 #define RIGL_FLASH_TEXEL rigl_addressing[2].x
 #define RIGL_MATERIAL_COLOR_TEXEL rigl_addressing[2].y
+#define RIGL_FIRST_MATERIAL rigl_addressing[2].z
+#define RIGL_MATERIAL_COUNT rigl_addressing[2].w
 
 // A draw from the skin cache has no bones, and says in their place where the batch begins in its model.
 #define RIGL_FIRST_BATCH_VERTEX RIGL_FIRST_BONE

@@ -15,8 +15,5 @@ const int RIGL_EFFECT_LAG_TEXEL = 6;
 const int RIGL_EFFECT_ANCHOR_TEXEL = 7;
 const int RIGL_EFFECT_SIZE_TEXEL = 8;
 
-// The texel that follows instead if it plays from tables.
-const int RIGL_TABLE_FRAMES_TEXEL = 5;
-
 // A palette holds the rows of an affine matrix for each bone.
 const int RIGL_ROWS_PER_BONE = 3;

@@ -7,7 +7,7 @@
 use super::fit::{Fit, match_joints};
 use crate::anim::{Bone, Channel, InBetween, Transform};
 use crate::authoring::springs::add_springs;
-use crate::bounds::{Aabb, stretch};
+use crate::bounds::Aabb;
 use crate::error::{Error, ErrorKind, Result, Warning, WarningKind};
 use crate::handle::{ChannelId, JointId, MaterialId};
 use crate::mesh::{Batch, NewNumbers, SourceStart};
@@ -176,13 +176,7 @@ fn add_meshes(
     let (mut merged_part, source_starts) = merge_parts(&garment.parts);
     let part = asset.part_names.push(name);
 
-    // Each of the wearer's levels gets the garment's coarsest that is as fine.
-    let level_within =
-        |&error: &f32| garment.levels.errors.partition_point(|own| own * stretch(&alignment) <= error);
-    let levels: Vec<usize> = asset.levels.errors.iter().map(level_within).collect();
-    let unmoved = levels.partition_point(|&level| level <= garment.levels.unmoved.into());
-    asset.levels.unmoved = asset.levels.unmoved.min(unmoved as u8);
-
+    asset.body_bone_count.get_or_insert(asset.bones.len());
     let mut sharer = BoneSharer::new(&mut asset.bones);
     for batch in &garment.batches {
         let Rebinding { mut space, bones } = sharer.rebind(batch, bones);
@@ -195,7 +189,6 @@ fn add_meshes(
             materials: &materials,
             channels: &channels,
             bones: &bones,
-            levels: &levels,
         };
         let moved = batch.transplanted(&space, &numbers);
         for (vertex, &position) in moved.positions().iter().enumerate() {

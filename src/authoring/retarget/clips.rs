@@ -108,7 +108,7 @@ impl Model {
                 (_, visible) => _ = asset.skeleton.channel_or_add(visible, 1.0),
             }
         }
-        Ok(Self::new(asset))
+        Ok(self.derived(asset))
     }
 
     /// Whether the keys of `source` mean the same here. They do not if a host has mapped a bone to another joint.

@@ -4,8 +4,9 @@
 use super::reader::{ConversionKey, Reader};
 use super::schema::deserialize;
 use crate::error::Result;
-use crate::import::images::{Pixel, linear_to_srgb, repack, srgb_to_linear};
+use crate::import::images::{Pixel, repack};
 use crate::model::{Image, Material, Texture};
+use crate::model::{linear_to_srgb, srgb_to_linear};
 use glam::{Vec3, Vec4};
 use serde::Deserialize;
 use serde_json::Value;

@@ -1,7 +1,8 @@
 //! Finds the rigid meshes that a model repeats, such as the trees of a forest, so that each is simplified once.
 
+use super::level::{Level, MovedVertex};
 use crate::bounds::stretch;
-use crate::mesh::batch::{Batch, Level, MovedVertex, Section};
+use crate::mesh::batch::{Batch, Section};
 use crate::mesh::mesh::Topology;
 use foldhash::HashMap;
 use glam::Affine3A;
@@ -98,8 +99,7 @@ impl DistinctSections {
             for (section, &stand_in) in batch.sections.iter().zip(stand_ins) {
                 self.append_section(&levels[stand_in.batch], stand_in, section, &mut level);
             }
-            level.indices.shrink_to_fit();
-            level.moved_vertices.shrink_to_fit();
+
             level
         };
         batches.iter().zip(&self.stand_ins).map(spread_over).collect()

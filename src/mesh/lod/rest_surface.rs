@@ -1,7 +1,8 @@
 //! A model's surface in the rest pose. Simplifying it in one piece opens no crack between materials.
 
+use super::level::{Level, MovedVertex};
 use crate::handle::JointId;
-use crate::mesh::batch::{Batch, Level, MovedVertex, Section};
+use crate::mesh::batch::{Batch, Section};
 use crate::mesh::merged_batches::MergedBatches;
 use crate::mesh::mesh::{Mesh, Topology, as_triangles};
 use crate::mesh::vertex_cache::cache_order;

@@ -3,30 +3,28 @@
 //! Simplifying cuts corners, so limbs grow thin. No one character shows it, since the error is under a
 //! pixel, but a far crowd fades. Moving the remaining vertices outwards makes up for it.
 
-use crate::bounds::Aabb;
-use crate::mesh::mesh::{as_triangles, gather};
+use super::lens::Lens;
+use crate::mesh::mesh::as_triangles;
+use crate::mesh::selector::compact;
 use crate::mesh::weld::vector_key;
 use foldhash::HashMap;
-use glam::{EulerRot, Mat3, Vec3};
-use optimesh::rasterizer::analyze_coverage;
+use glam::Vec3;
 
-/// A level that covers this share of the full area is left as it is.
-const GOOD_COVERAGE: f32 = 0.97;
+/// A surface whose area is within this share of the right one is left as it is.
+const GOOD_SHARE: f32 = 0.02;
 
-/// A level that cannot be brought back to this share has lost entire limbs, and is of no use.
-const MIN_COVERAGE: f32 = 0.94;
-
-/// Triangles whose boxes fill the surface's box this many times over would take too long to rasterise.
-const MAX_OVERDRAW: f32 = 300.0;
+/// One that cannot be brought within this share has lost entire limbs, and is of no use.
+const USABLE_SHARE: f32 = 0.06;
 
 /// The area grows almost linearly as the vertices move out, so this many secant steps are enough.
 const SECANT_STEPS: usize = 2;
 
-/// What a surface covers at full detail.
+/// What a surface must cover.
 pub(crate) struct Silhouette<'a> {
-    positions: &'a [Vec3],
-    /// `None` if the area cannot be measured.
-    full_area: Option<f32>,
+    pub lens: &'a mut Lens,
+    /// In pixels of that lens.
+    pub coverage: f32,
+    pub shows_backs: bool,
 }
 
 /// Sums over the edges that lie opposite one position, in the triangles around it.
@@ -37,86 +35,54 @@ struct OppositeEdges {
     length: f32,
 }
 
-impl<'a> Silhouette<'a> {
-    pub fn new(positions: &'a [Vec3], indices: &[u32]) -> Self {
-        Self { positions, full_area: projected_area(gather(positions, indices)) }
-    }
-
-    /// Vertex offsets, none longer than `error`, with which `indices` cover enough. They are empty if none
-    /// are needed or nothing can be measured, and `None` if none would do.
-    pub fn restore(&self, indices: &[u32], error: f32) -> Option<HashMap<u32, Vec3>> {
-        let simplified_area = projected_area(gather(self.positions, indices));
-        let Some((full_area, simplified_area)) = self.full_area.zip(simplified_area) else {
-            return if indices.is_empty() { None } else { Some(HashMap::default()) };
+impl Silhouette<'_> {
+    /// Vertex offsets, none longer than `error`, with which `indices` cover the right area. They are empty if none
+    /// are needed, and `None` if none would do.
+    pub fn restore(&mut self, positions: &[Vec3], indices: &[u32], error: f32) -> Option<HashMap<u32, Vec3>> {
+        let (used, indices) = compact(indices);
+        let positions = Vec::from_iter(used.iter().map(|&vertex| positions[vertex as usize]));
+        let directions = outward_directions(&positions, &indices);
+        let mut lacking_at = |distance: f32| {
+            let moved =
+                Vec::from_iter(positions.iter().zip(&directions).map(|(at, way)| at + way * distance));
+            1.0 - self.lens.coverage(&moved, &indices, self.shows_backs) / self.coverage.max(1.0)
         };
-        if simplified_area >= GOOD_COVERAGE * full_area {
+
+        let lacking = lacking_at(0.0);
+        if lacking.abs() <= GOOD_SHARE {
             return Some(HashMap::default());
         }
-
-        let directions = self.outward_directions(indices);
-        let area_at = |distance: f32| {
-            let moved = |vertex: &u32| self.positions[*vertex as usize] + directions[vertex] * distance;
-            projected_area(indices.iter().map(moved).collect()).unwrap_or(0.0)
-        };
-
-        let lost = full_area - simplified_area;
-        let mut distance = error;
+        let mut distance = error.copysign(lacking) / 2.0;
+        let mut left = lacking_at(distance);
         for _ in 0..SECANT_STEPS {
-            let regained = (area_at(distance) - simplified_area).max(f32::MIN_POSITIVE);
-            distance = (distance * lost / regained).min(error);
-        }
-
-        let covers_enough = area_at(distance) >= MIN_COVERAGE * full_area;
-        if !covers_enough {
-            return None;
-        }
-
-        let mut offsets = directions;
-        for offset in offsets.values_mut() {
-            *offset *= distance;
-        }
-        Some(offsets)
-    }
-
-    /// For each vertex in use, the direction in which moving it grows the surface fastest. It is 1 long
-    /// at a tip, and 0 where the surface is flat. Vertices with the same position get the same direction.
-    fn outward_directions(&self, indices: &[u32]) -> HashMap<u32, Vec3> {
-        let mut by_position = HashMap::<_, OppositeEdges>::default();
-        for triangle in as_triangles(indices) {
-            let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize]);
-            for [tip, from, to] in [[a, b, c], [b, c, a], [c, a, b]] {
-                let away = (tip - from).reject_from(to - from).normalize_or_zero();
-                let length = from.distance(to);
-
-                let edges = by_position.entry(vector_key(tip)).or_default();
-                edges.outward += away * length;
-                edges.length += length;
+            if left.abs() > GOOD_SHARE / 2.0 {
+                distance = (distance * lacking / (lacking - left)).clamp(-error, error);
+                left = lacking_at(distance);
             }
         }
-
-        let direction = |vertex: u32| {
-            let edges = &by_position[&vector_key(self.positions[vertex as usize])];
-            edges.outward / edges.length.max(f32::MIN_POSITIVE)
-        };
-        indices.iter().map(|&vertex| (vertex, direction(vertex))).collect()
+        let offsets = used.into_iter().zip(directions.iter().map(|direction| direction * distance));
+        (left.abs() <= USABLE_SHARE).then(|| offsets.collect())
     }
 }
 
-/// The area of unindexed triangles, seen along three oblique axes. `None` if they have no size, or would
-/// take too long to rasterise.
-fn projected_area(mut corners: Vec<Vec3>) -> Option<f32> {
-    let oblique = Mat3::from_euler(EulerRot::XYZ, 0.6, 0.7, 0.4);
-    for corner in &mut corners {
-        *corner = oblique * *corner;
+/// For each vertex, the direction in which moving it grows the surface fastest. It is 1 long
+/// at a tip, and 0 where the surface is flat. Vertices with the same position get the same direction.
+fn outward_directions(positions: &[Vec3], indices: &[u32]) -> Vec<Vec3> {
+    let mut by_position = HashMap::<_, OppositeEdges>::default();
+    for triangle in as_triangles(indices) {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+        for [tip, from, to] in [[a, b, c], [b, c, a], [c, a, b]] {
+            let away = (tip - from).reject_from(to - from).normalize_or_zero();
+            let length = from.distance(to);
+            let edges = by_position.entry(vector_key(tip)).or_default();
+            edges.outward += away * length;
+            edges.length += length;
+        }
     }
 
-    let box_size = |corners: &[Vec3]| Aabb::from_points(corners.iter().copied()).diagonal().powi(2);
-    let overdraw = corners.chunks(3).map(box_size).sum::<f32>() / box_size(&corners);
-    if overdraw.is_nan() || overdraw >= MAX_OVERDRAW {
-        return None;
-    }
-
-    let indices = Vec::from_iter(0..corners.len() as u32);
-    let seen = analyze_coverage(&indices, bytemuck::cast_slice(&corners), corners.len(), size_of::<Vec3>());
-    Some(seen.coverage.iter().sum::<f32>() * seen.extent * seen.extent)
+    let direction = |&position: &Vec3| {
+        let edges = &by_position[&vector_key(position)];
+        edges.outward / edges.length.max(f32::MIN_POSITIVE)
+    };
+    positions.iter().map(direction).collect()
 }

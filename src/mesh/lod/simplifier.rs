@@ -4,12 +4,12 @@ use super::rest_surface::RestSurface;
 use crate::bounds::{Aabb, stretch};
 use crate::mesh::influences::Influence;
 use crate::mesh::mesh::Mesh;
-use crate::mesh::weld::first_at_position;
+use crate::mesh::weld::{first_at_position, has_high_valence};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use optimesh::simplifier::{
-    Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_PERMISSIVE, SIMPLIFY_VERTEX_PROTECT, SimplifyTarget,
-    VertexData, simplify_with_attributes,
+    Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_PERMISSIVE, SIMPLIFY_SPARSE, SIMPLIFY_VERTEX_PROTECT,
+    SimplifyTarget, VertexData, simplify_with_attributes,
 };
 use std::ops::Range;
 
@@ -52,6 +52,7 @@ pub(crate) struct Simplifier<'a> {
     attributes: Vec<VertexAttributes>,
     /// meshoptimizer's flags for each vertex.
     locks: Vec<u8>,
+    options: u32,
     /// The indices that each step starts from.
     base_indices: Vec<u32>,
     /// How far those are from the original.
@@ -59,27 +60,58 @@ pub(crate) struct Simplifier<'a> {
 }
 
 impl<'a> Simplifier<'a> {
-    /// `joint_positions` has each bone's joint in model space. `None` if simplifying would be of no use, or
+    /// Keeps the borders of UV islands and sections. `joint_positions` has each bone's joint in model space. `None` if simplifying would be of no use, or
     /// not safe.
-    pub fn new(surface: &'a RestSurface, joint_positions: &[Vec3]) -> Option<Self> {
+    pub fn keeping_seams(surface: &'a RestSurface, joint_positions: &[Vec3]) -> Option<Self> {
         let mesh = surface.mesh();
-        let bounds = Aabb::from_points(mesh.positions.iter().copied());
+        let attributes = |center, size| vertex_attributes(surface, joint_positions, center, size);
+        let simplifier = Self::new(&mesh.positions, mesh.indices.clone(), attributes)
+            .filter(|_| mesh.indices.len() >= MIN_INDICES)?;
+        Some(Self { locks: seam_locks(surface), ..simplifier })
+    }
+
+    /// Keeps only the shape and how it bends. `indices` must be welded.
+    pub fn across_seams(
+        positions: &'a [Vec3],
+        indices: Vec<u32>,
+        influences: &[&[Influence]],
+        joint_positions: &[Vec3],
+    ) -> Option<Self> {
+        let attributes = |center, size| {
+            let of_vertex = |own: &&[Influence]| VertexAttributes {
+                mean_joint: mean_joint(own, joint_positions, center) / size,
+                ..Zeroable::zeroed()
+            };
+            influences.iter().map(of_vertex).collect()
+        };
+        Some(Self {
+            options: SIMPLIFY_PERMISSIVE | SIMPLIFY_SPARSE,
+            ..Self::new(positions, indices, attributes)?
+        })
+    }
+
+    /// `attributes` gets the centre and the size of the bounds.
+    fn new(
+        positions: &'a [Vec3],
+        indices: Vec<u32>,
+        attributes: impl FnOnce(Vec3, f32) -> Vec<VertexAttributes>,
+    ) -> Option<Self> {
+        let bounds = Aabb::from_points(positions.iter().copied());
         let size = 2.0 * bounds.half_extent().max_element();
-        let attributes = vertex_attributes(surface, joint_positions, bounds.center(), size);
+        let attributes = attributes(bounds.center(), size);
 
         let attribute_floats: &[f32] = bytemuck::cast_slice(&attributes);
         let is_safe = SAFE_SIZES.contains(&size)
-            && mesh.positions.iter().all(|position| position.is_finite())
-            && attribute_floats.iter().all(|value| value.abs() < MAX_ATTRIBUTE);
-        if !is_safe || mesh.indices.len() < MIN_INDICES || mesh.has_high_valence() {
-            return None;
-        }
-
-        Some(Self {
-            positions: &mesh.positions,
+            && positions.iter().all(|position| position.is_finite())
+            && attribute_floats.iter().all(|value| value.abs() < MAX_ATTRIBUTE)
+            && !has_high_valence(positions, &indices);
+        let locks = vec![0; positions.len()];
+        is_safe.then_some(Self {
+            positions,
             attributes,
-            locks: seam_locks(surface),
-            base_indices: mesh.indices.clone(),
+            locks,
+            options: SIMPLIFY_PERMISSIVE,
+            base_indices: indices,
             base_error: 0.0,
         })
     }
@@ -100,8 +132,8 @@ impl<'a> Simplifier<'a> {
         };
         let target = SimplifyTarget {
             target_index_count: TARGET_INDICES,
-            target_error: (error - self.base_error).max(0.0),
-            options: SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PERMISSIVE,
+            target_error: (error.powi(2) - self.base_error.powi(2)).max(0.0).sqrt(),
+            options: SIMPLIFY_ERROR_ABSOLUTE | self.options,
         };
 
         let base = &self.base_indices;
@@ -113,7 +145,8 @@ impl<'a> Simplifier<'a> {
         // Going on from a much smaller mesh keeps the total time close to that of one step.
         if 2 * length < base.len() && base.len() > LARGE_MESH_INDICES {
             self.base_indices = indices.clone();
-            self.base_error += added_error;
+            // The errors are roots of mean squares, and independent.
+            self.base_error = self.base_error.hypot(added_error);
         }
         indices
     }
@@ -126,8 +159,6 @@ fn vertex_attributes(
     center: Vec3,
     size: f32,
 ) -> Vec<VertexAttributes> {
-    let weighted_joint = |&Influence { bone, weight }| (joint_positions[bone as usize] - center) * weight;
-
     let mut attributes = Vec::new();
     for batch in surface.merged.batches {
         let mesh = &batch.mesh;
@@ -139,7 +170,7 @@ fn vertex_attributes(
             }
 
             attributes.push(VertexAttributes {
-                mean_joint: mesh.influences.of(vertex).iter().map(weighted_joint).sum::<Vec3>() / size,
+                mean_joint: mean_joint(mesh.influences.of(vertex), joint_positions, center) / size,
                 morph_distance,
                 normal: mesh.normals.get(vertex).copied().unwrap_or_default(),
                 color: mesh.colors.get(vertex).copied().unwrap_or_default().truncate(),
@@ -147,6 +178,13 @@ fn vertex_attributes(
         }
     }
     attributes
+}
+
+fn mean_joint(influences: &[Influence], joint_positions: &[Vec3], center: Vec3) -> Vec3 {
+    influences
+        .iter()
+        .map(|&Influence { bone, weight }| (joint_positions[bone as usize] - center) * weight)
+        .sum()
 }
 
 /// For each vertex, the length of its longest position offset in any blend shape.

@@ -38,13 +38,12 @@ pub(crate) struct Packed {
 /// Interleaves the attributes that a batch has, and builds its table.
 pub(crate) fn pack(batch: &Batch, normals: Normals) -> Packed {
     let mesh = &batch.mesh;
-    let mut table = Vec::new();
-
+    let mut table = Vec::from_iter(batch.material_shares.iter().copied().map(float_texel));
     let mut streams = mesh_streams(mesh, batch.format);
     streams.extend(skin_streams(batch, normals, &mut table));
     let morph_slices = append_morph_offsets(mesh, &mut table);
     streams.push(Stream::slices(Attribute::MorphSlice, &morph_slices));
-    if batch.materials.len() > 1 {
+    if batch.materials.len() > 1 && batch.material_shares.is_empty() {
         streams.push(array_index_stream(batch));
     }
     streams.retain(|stream| !stream.words.is_empty());
@@ -67,33 +66,6 @@ pub(crate) fn pack(batch: &Batch, normals: Normals) -> Packed {
         }
     }
     Packed { vertices, stride, layout, table, morph_stride: morph_stride(mesh) }
-}
-
-impl Packed {
-    pub(super) fn vertex_count(&self) -> usize {
-        self.vertices.len() / self.stride
-    }
-
-    /// Adds a copy of a vertex, with another position and, if it has one, another normal.
-    pub(super) fn push_copy(
-        &mut self,
-        vertex: usize,
-        position: Vec3,
-        normal: Option<Vec3>,
-        format: VertexFormat,
-    ) {
-        let copy_start = self.vertices.len();
-        self.vertices.extend_from_within(vertex * self.stride..(vertex + 1) * self.stride);
-
-        for &PackedAttribute { attribute, first_word, .. } in &self.layout {
-            let Stream { words, .. } = match attribute {
-                Attribute::Position => Stream::floats(attribute, &[position]),
-                Attribute::Normal => normal_stream(normal.as_slice(), format),
-                _ => continue,
-            };
-            self.vertices[copy_start + first_word..][..words.len()].copy_from_slice(&words);
-        }
-    }
 }
 
 /// The attributes that a mesh holds as one value for each vertex.

@@ -10,7 +10,8 @@ use crate::bounds::Aabb;
 use crate::handle::{ChannelId, JointId};
 use crate::pose::order::{ORDER, PoseStep, StepMemory};
 use crate::pose::recipe::PoseSource;
-use crate::pose::rig::{JointSet, Reduction, Rig, Rows, palette_slot};
+use crate::pose::reduction::Reduction;
+use crate::pose::rig::{JointSet, Rig, Rows};
 use fearless_simd::{Level, dispatch};
 use glam::Affine3A;
 use std::cell::RefCell;
@@ -122,6 +123,7 @@ impl Scratch {
                         step.apply(
                             rig,
                             source,
+                            reduction.filter(|kept| !kept.is_exact),
                             &mut LaneLocals { pose: &mut self.mix.pose, lane },
                             &mut self.step_memory,
                         );
@@ -143,7 +145,8 @@ impl Scratch {
                 self.joints.apply_model_pose(&source.recipe.controls().model_pose, lane);
             }
         }
-        let winding_bones = rig.layout.winding_bones.iter().map(|&bone| palette_slot(reduction, bone));
+        let winding_bones =
+            reduction.map_or(&rig.layout.winding_bones, |kept| &kept.winding_bones).iter().copied();
         dispatch!(level, simd => self.palettes.update(simd, &self.steps, &self.joints, winding_bones));
     }
 }

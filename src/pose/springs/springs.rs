@@ -24,6 +24,8 @@ pub(crate) struct Springs {
     pub wind: Vec3,
     /// Counts the host's calls of `reset_motion`.
     pub jumps: u32,
+    /// Takes the place of the model's, while some of those hang from hidden garments.
+    pub worn: Option<Arc<SpringRig>>,
     /// Posing jobs share the scene, and no two of them have the same instance.
     simulation: Mutex<Simulation>,
 }
@@ -77,6 +79,7 @@ impl Springs {
         self.time = source.time;
         self.wind = source.wind;
         self.jumps = source.jumps;
+        self.worn.clone_from(&source.worn);
         let mut own = self.simulation();
         let source = source.simulation();
         own.rig.clone_from(&source.rig);
@@ -92,6 +95,7 @@ impl Springs {
         solver: &mut Solver<impl Locals>,
         memory: &mut SpringMemory,
     ) {
+        let rig = self.worn.as_ref().unwrap_or(rig);
         let mut simulation = self.simulation();
         if simulation.rig.as_ptr() != Arc::as_ptr(rig) {
             *simulation = Simulation { rig: Arc::downgrade(rig), ..Simulation::default() };

@@ -7,14 +7,12 @@ use crate::render::buckets::Buckets;
 use crate::render::pose::kept::{KeptPoses, PoseAction};
 use crate::render::pose::poser::PoseRequest;
 use crate::scene::Scene;
-use crate::visibility::Shortcut;
+
 use std::ops::Range;
 
 #[derive(Default)]
 pub(crate) struct UploadQueue {
     waiting: Buckets<QueueKey, Waiting>,
-    /// The slots that play from tables, by their model and shortcut. They skip the pose stage.
-    pub from_tables: Buckets<TableKey, u32>,
     /// What [`sort`](Self::sort) has made of the waiting instances.
     pub requests: Vec<PoseRequest>,
     pub runs: Vec<GroupRun>,
@@ -26,12 +24,6 @@ pub(crate) struct UploadQueue {
 pub(crate) struct QueueKey {
     pub group: u32,
     pub batch: BatchKey,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct TableKey {
-    pub model_address: usize,
-    pub shortcut: Shortcut,
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +43,7 @@ pub(crate) struct GroupRun {
 impl UploadQueue {
     pub fn clear(&mut self) {
         self.waiting.clear();
-        self.from_tables.clear();
+
         self.requests.clear();
         self.runs.clear();
         self.chunk_requests.clear();

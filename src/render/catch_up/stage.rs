@@ -1,6 +1,6 @@
 //! Decides which instances must be posed and uploaded, and how.
 
-use super::queue::{BatchKey, QueueKey, TableKey, UploadQueue, Waiting};
+use super::queue::{BatchKey, QueueKey, UploadQueue, Waiting};
 use crate::error::Result;
 use crate::gl::Gl;
 use crate::render::config::{BoneStorage, Config};
@@ -10,14 +10,14 @@ use crate::render::resources::geometry::Geometry;
 use crate::render::skin_cache::skin_cache::SkinCache;
 use crate::render::stages::{Caching, Stages};
 use crate::render::stats::FrameStats;
-use crate::render::upload::layout::{Purpose, UploadKind};
+use crate::render::upload::layout::{Purpose, UploadKind, preferred_stream};
 use crate::render::upload::uploads::Uploads;
 use crate::scene::{Mount, Scene};
-use crate::visibility::{Lod, Shortcut, SlowUpdates, VisibleInstance, VisibleSet};
+use crate::visibility::{VisibleInstance, VisibleSet};
 
 impl Stages<'_> {
     /// Queues the visible instances that this frame has not uploaded as they are now.
-    pub fn catch_up(&mut self, scene: &mut Scene, lod: Option<&Lod>, caching: Caching) -> Result<()> {
+    pub fn catch_up(&mut self, scene: &mut Scene, caching: Caching) -> Result<()> {
         if self.skin_cache.confirm_fills(self.gl) {
             self.records.forget_earlier_uploads(scene);
         }
@@ -27,7 +27,7 @@ impl Stages<'_> {
 
         let Self { gl, config, records, resources, uploads, skin_cache, queue, stats, visible, .. } = self;
         let geometry = &mut resources.geometry;
-        Enqueuer { gl, config, lod, caching, scene, records, geometry, uploads, skin_cache, queue, stats }
+        Enqueuer { gl, config, caching, scene, records, geometry, uploads, skin_cache, queue, stats }
             .enqueue_all(visible)
     }
 }
@@ -45,7 +45,7 @@ fn update_effects(scene: &mut Scene, visible: &VisibleSet) {
 struct Enqueuer<'a> {
     gl: &'a Gl,
     config: &'a Config,
-    lod: Option<&'a Lod>,
+
     caching: Caching,
     scene: &'a mut Scene,
     records: &'a mut SceneRecords,
@@ -64,11 +64,7 @@ impl Enqueuer<'_> {
         self.records.follow_clock(self.scene);
         for instances in wanted.parts() {
             for instance in instances {
-                if instance.shortcut.uses_tables() {
-                    self.enqueue_from_tables(instance);
-                } else {
-                    self.enqueue_if_needed(instance)?;
-                }
+                self.enqueue_if_needed(instance)?;
             }
         }
 
@@ -87,44 +83,33 @@ impl Enqueuer<'_> {
     }
 
     #[inline(always)]
-    fn enqueue_from_tables(&mut self, instance: &VisibleInstance) {
-        let slot = instance.slot as usize;
-        let is_uploaded = self.records.recall_upload(self.scene, slot, instance.shortcut);
-        if !is_uploaded {
-            let model_address = self.scene.summaries[slot].model.address();
-            self.queue
-                .from_tables
-                .push(TableKey { model_address, shortcut: instance.shortcut }, instance.slot);
-        }
-    }
-
-    #[inline(always)]
     fn enqueue_if_needed(&mut self, instance: &VisibleInstance) -> Result<()> {
         let slot = instance.slot as usize;
-        let is_uploaded = self.records.recall_upload(self.scene, slot, instance.shortcut);
+        let is_uploaded = self.records.current_upload(self.scene, slot).is_some();
         let lacks_cache =
             self.caching == Caching::Forced && self.records.uploads[slot].first_cached_vertex.is_none();
         if is_uploaded && !lacks_cache {
             return Ok(());
         }
 
-        let purpose = self.choose_purpose(slot)?;
+        let purpose = self.choose_purpose(slot, instance.level)?;
         self.enqueue(instance, purpose)
     }
 
+    /// The skin cache and the software deformer hold only the full mesh, so a simplified one is deformed as it is drawn.
     #[inline]
-    fn choose_purpose(&mut self, slot: usize) -> Result<Purpose> {
+    fn choose_purpose(&mut self, slot: usize, level: u8) -> Result<Purpose> {
         let summary = &self.scene.summaries[slot];
         let is_forced = self.caching == Caching::Forced;
-        let wants_cache = is_forced || self.config.skin_once || summary.skins_once;
-        if !(wants_cache || summary.has_effect || self.config.bones == Some(BoneStorage::Cpu)) {
+        let wants_cache = is_forced || (level == 0 && (self.config.skin_once || summary.skins_once));
+        let wants_cpu = level == 0 && self.config.bones == Some(BoneStorage::Cpu);
+        if !(wants_cache || wants_cpu || summary.has_effect) {
             return Ok(Purpose::Direct);
         }
 
         let instance = self.scene.lend(slot);
         let effect = instance.effect().map(|applied| &applied.effect);
-        let needs_cpu =
-            self.config.bones == Some(BoneStorage::Cpu) || effect.is_some_and(|effect| effect.glsl.is_none());
+        let needs_cpu = wants_cpu || effect.is_some_and(|effect| effect.glsl.is_none());
         let gains_from_cache = is_forced || effect.is_some() || instance.model.can_deform();
         let purpose = if needs_cpu {
             self.skin_cache.deform_on_cpu(self.gl, self.config, instance, self.stats)?
@@ -147,8 +132,8 @@ impl Enqueuer<'_> {
             carries = !self.scene.tree.nodes[node as usize].carried.is_empty();
         }
 
-        let is_whole = instance.shortcut == Shortcut::None;
-        let action = self.choose_action(instance, purpose, carries);
+        let wears_outfit = instance.hides_parts && purpose == Purpose::Direct && self.may_pose_outfit(slot);
+        let action = self.choose_action(slot, carries || wears_outfit);
         let batch = match action {
             PoseAction::Skip | PoseAction::Reuse => BatchKey::NONE,
             PoseAction::PoseSteady => BatchKey::of_steady(&self.scene.playbacks[slot]),
@@ -159,13 +144,13 @@ impl Enqueuer<'_> {
         if batch != BatchKey::NONE {
             self.stats.posed += 1;
         }
-        // A kept pose may meet other views. A reduced rig has no box, and is too small on the screen to need one.
-        let needs_bounds = is_whole && (!instance.is_inside || action == PoseAction::PoseAndKeep);
+        // A kept pose may meet other views. An outfit has no box.
+        let needs_bounds = !wears_outfit && (!instance.is_inside || action == PoseAction::PoseAndKeep);
 
-        let group = self.group(slot, purpose, instance.shortcut)?;
-        if purpose == Purpose::Skinning {
-            self.uploads.groups[group as usize].drawn_as =
-                Some(self.group(slot, Purpose::Cached, Shortcut::None)?);
+        let group = self.group(slot, purpose, wears_outfit)?;
+        if purpose == Purpose::Skinning || wears_outfit {
+            let drawn_for = if wears_outfit { Purpose::Dressed } else { Purpose::Cached };
+            self.uploads.groups[group as usize].drawn_as = Some(self.group(slot, drawn_for, false)?);
         }
         self.queue.push(
             QueueKey { group, batch: batch.needing_bounds(needs_bounds) },
@@ -174,57 +159,53 @@ impl Enqueuer<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn choose_action(&mut self, visible: &VisibleInstance, purpose: Purpose, carries: bool) -> PoseAction {
-        let slot = visible.slot as usize;
-        if !carries && !self.scene.summaries[slot].model.can_deform() {
-            return PoseAction::Skip;
-        }
-        // A kept pose has all its bones, but neither the joints that others sit on nor a previous frame.
-        let has_history = self.scene.frame_count() > 1;
-        let may_keep = visible.shortcut == Shortcut::None && !carries && !has_history;
-        // The skin cache serves every view and the host, so it must not be filled from a pose that is held back.
-        let slow_updates =
-            if may_keep && purpose == Purpose::Direct { self.slow_updates(slot) } else { None };
-
-        let is_moving = self.records.kept.has_clock_moved()
-            && self.scene.playbacks[slot].is_moving(self.scene.clock.now());
-        if is_moving && !has_history && slow_updates.is_none() {
-            return PoseAction::PoseSteady;
-        }
-        let instance = self.scene.catch_up(slot);
-        if may_keep {
-            self.records.kept.choose_action(slot, instance, slow_updates)
-        } else {
-            PoseAction::Pose
-        }
+    /// The palettes of outfits differ in length, which neither uniform arrays nor motion history allow for.
+    fn may_pose_outfit(&self, slot: usize) -> bool {
+        let summary = &self.scene.summaries[slot];
+        let whole_texels = 3 * summary.model.asset().bones.len()
+            + summary.model.channel_count()
+            + summary.model.materials().len();
+        summary.has_outfit
+        && self.scene.frame_count() == 1
+        && self.config.bones != Some(BoneStorage::Uniform)
+        // All outfits must be in the stream that the whole rig would be in.
+        && 2 * whole_texels < self.uploads.streams.get(preferred_stream(self.config)).limit
     }
 
-    /// The view's slow updates, if they apply to an instance.
+    /// `is_special` says whether it carries anything, or wears an outfit.
     #[inline]
-    fn slow_updates(&self, slot: usize) -> Option<SlowUpdates> {
-        let lod = self.lod?;
-        let slow_updates = lod.slow_updates?;
+    fn choose_action(&mut self, slot: usize, is_special: bool) -> PoseAction {
         let summary = &self.scene.summaries[slot];
-        let is_cheap_to_pose = match self.scene.playbacks[slot].clips() {
-            &[clip] => !summary.model.rig().clip(clip).moves_channels(),
-            _ => false,
-        };
-        let pixels =
-            lod.magnification(self.scene.spheres.get(slot)) * summary.stretch * summary.model.prepared.size;
-        (pixels < slow_updates.pixels && !is_cheap_to_pose).then_some(slow_updates)
+        if !is_special && !summary.model.can_deform() {
+            return PoseAction::Skip;
+        }
+
+        let has_history = self.scene.frame_count() > 1;
+        let is_moving = self.records.kept.has_clock_moved()
+            && self.scene.playbacks[slot].is_moving(self.scene.clock.now());
+        if is_moving && !summary.is_controlled && !has_history {
+            return PoseAction::PoseSteady;
+        }
+
+        // A kept pose has all bones, but neither the joints that others sit on nor a previous frame.
+        let instance = self.scene.catch_up(slot);
+        if is_special || has_history {
+            PoseAction::Pose
+        } else {
+            self.records.kept.choose_action(slot, instance)
+        }
     }
 
     #[inline(always)]
-    fn group(&mut self, slot: usize, purpose: Purpose, shortcut: Shortcut) -> Result<u32> {
+    fn group(&mut self, slot: usize, purpose: Purpose, wears_outfit: bool) -> Result<u32> {
         let summary = &self.scene.summaries[slot];
         let applied = if summary.has_effect { self.scene.instances[slot].effect() } else { None };
         let effect = applied.map(|applied| &applied.effect);
         let kind = UploadKind {
             model: &summary.model,
             effect,
+            outfit: if wears_outfit { self.scene.instances[slot].outfit() } else { None },
             purpose,
-            shortcut,
             has_colors: summary.has_colors,
             frame_count: self.scene.frame_count(),
         };

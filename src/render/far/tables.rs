@@ -1,257 +1,232 @@
-//! The tables that one renderer has baked, rig by rig, within its budget of memory.
+//! A cache of poses: clips sampled at even times for a reduced rig, which all the instances that play them share.
+//!
+//! A table is baked eight frames at a time, as instances reach them. Frames that hardly differ are kept as one.
 
-use crate::error::Result;
-use crate::gl::{Gl, TEXEL_ROW, Texel, TextureObject};
+use super::segment::{Segment, Written};
+use crate::anim::{Clip, Playhead};
 use crate::handle::ClipId;
-use crate::model::{Model, PreparedRig};
-use crate::pose::{BlendErrors, BlendedClip, ClipTable};
+use crate::pose::{BatchPoser, LANES, PoseSource, Recipe, Reduction, Rig, Rows};
 use crate::spare_memory::is_gone;
 use foldhash::HashMap;
+use slotmap::{DefaultKey, SlotMap};
 use std::sync::{Arc, Weak};
 
-/// A frame bakes or measures at most this many things, so that a crowd of many clips causes no long hitch. The
-/// instances that must wait are posed meanwhile.
-const PREPARATIONS_IN_A_FRAME: usize = 8;
+/// A frame bakes at most this many blocks, so that a crowd of many clips causes no hitch. Those that must wait are posed.
+const BLOCKS_IN_A_FRAME: usize = 512;
 
-/// One clip takes at most the budget divided by this.
-const CLIP_SHARE_DIVISOR: usize = 4;
+/// A table that no frame has drawn from for this long is freed.
+const IDLE_FRAMES: u64 = 240;
 
-/// Records hold texel offsets as floats, which count exactly up to here.
-const MOST_TEXELS: usize = 1 << f32::MANTISSA_DIGITS;
+const UNBAKED: u32 = u32::MAX;
 
-pub(crate) struct AnimationTables {
-    /// By the address of the models' rig, which the weak reference keeps from being used again.
-    models: HashMap<usize, ModelTables>,
+pub(super) type TableId = DefaultKey;
+
+/// How finely a reduced rig is sampled.
+#[derive(Clone, Copy)]
+pub(super) struct Fineness {
+    pub frames_per_second: f32,
+    /// How far skin may lie from where its own frame puts it, in model space.
+    pub tolerance: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TablePose {
+    pub table: TableId,
+    pub pose: u32,
+    /// Of its palette.
+    pub length: u32,
+}
+
+pub(super) struct Tables {
+    tables: SlotMap<TableId, Table>,
+    /// By the addresses of the reduction and the clip, which the weak references keep from being used again.
+    ids: HashMap<[usize; 2], TableId>,
     budget: usize,
-    /// The size of all the models' tables.
     bytes: usize,
-    /// Whether any have been freed since the clips that were refused were last given another try.
-    has_room_again: bool,
-    /// The most that one model's texture holds.
-    most_texels: usize,
-    /// How many more things this frame may bake or measure.
+    /// Whether the budget has refused something since the last frame began.
+    is_full: bool,
+    /// How many more blocks this frame may bake.
     allowance: usize,
+    frame: u64,
+    /// Working memory.
+    recipes: [Recipe; LANES],
 }
 
-pub(crate) struct ModelTables {
-    rig: Weak<PreparedRig>,
-    clips: Vec<TableState>,
-    /// By the first clip and the second.
-    blends: HashMap<[ClipId; 2], BlendErrors>,
-    /// The texels of the slots of each reduction, and then of the tables.
-    texel_count: usize,
-    texture: Option<TextureObject>,
-    is_texture_outdated: bool,
-    bytes: usize,
+struct Table {
+    reduction: Weak<Reduction>,
+    /// `None` for the rest pose.
+    clip: Option<(ClipId, Weak<Clip>)>,
+    frames_per_second: f32,
+    tolerance: f32,
+    /// For each frame, its pose.
+    frames: Vec<u32>,
+    palettes: Vec<Rows>,
+    /// For each pose.
+    written: Vec<Written>,
+    drawn_in: u64,
 }
 
-pub(crate) enum TableState {
-    Untried,
-    /// The clip does not fit the budget, or cannot be played from a table.
-    Refused,
-    Baked(PlacedTable),
+impl Table {
+    fn bytes(&self) -> usize {
+        size_of_val(self.frames.as_slice())
+            + size_of_val(self.palettes.as_slice())
+            + size_of_val(self.written.as_slice())
+    }
 }
 
-pub(crate) struct PlacedTable {
-    pub table: ClipTable,
-    pub first_texel: usize,
-}
-
-impl AnimationTables {
-    pub fn new(gl: &Gl, budget: usize) -> Self {
-        let most_texels = (gl.capabilities.texture_size * TEXEL_ROW).min(MOST_TEXELS);
+impl Tables {
+    pub fn new(budget: usize) -> Self {
+        let (tables, ids, recipes) = Default::default();
         Self {
-            models: HashMap::default(),
+            tables,
+            ids,
             budget,
             bytes: 0,
-            has_room_again: false,
-            most_texels,
-            allowance: PREPARATIONS_IN_A_FRAME,
+            is_full: false,
+            allowance: BLOCKS_IN_A_FRAME,
+            frame: 0,
+            recipes,
         }
     }
 
-    /// Frees the tables of models that the host has dropped.
-    pub fn begin_frame(&mut self, gl: &Gl) {
-        self.allowance = PREPARATIONS_IN_A_FRAME;
-        self.release(gl, is_gone);
-        if self.has_room_again {
-            self.retry_refused_clips();
+    /// Frees the tables that are gone or idle, and if the budget is full, those that were least recently drawn.
+    pub fn begin_frame(&mut self) {
+        let mut oldest_kept = self.frame.saturating_sub(IDLE_FRAMES);
+        if std::mem::take(&mut self.is_full) {
+            let earlier =
+                self.tables.values().map(|table| table.drawn_in).filter(|&frame| frame < self.frame);
+            oldest_kept = earlier.min().map_or(oldest_kept, |least_recent| least_recent + 1);
         }
-    }
-
-    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Weak<PreparedRig>) -> bool) {
-        let released: Vec<_> = self.models.extract_if(|_, tables| unwanted(&tables.rig)).collect();
-        for (_, tables) in released {
-            self.free(gl, tables);
-        }
-    }
-
-    pub fn release_model(&mut self, gl: &Gl, model: &Model) {
-        if let Some(tables) = self.models.remove(&rig_address(model)) {
-            self.free(gl, tables);
-        }
-    }
-
-    fn free(&mut self, gl: &Gl, tables: ModelTables) {
-        self.bytes -= tables.bytes;
-        self.has_room_again |= tables.bytes > 0;
-        if let Some(texture) = tables.texture {
-            gl.delete_texture(texture);
-        }
-    }
-
-    fn retry_refused_clips(&mut self) {
-        self.has_room_again = false;
-        for state in self.models.values_mut().flat_map(|tables| &mut tables.clips) {
-            if let TableState::Refused = state {
-                *state = TableState::Untried;
+        self.ids.retain(|_, &mut id| {
+            let table = &self.tables[id];
+            let is_kept = table.drawn_in >= oldest_kept
+                && !is_gone(&table.reduction)
+                && !table.clip.as_ref().is_some_and(|(_, clip)| is_gone(clip));
+            if !is_kept {
+                self.bytes -= table.bytes();
+                self.tables.remove(id);
             }
+            is_kept
+        });
+        self.frame += 1;
+        self.allowance = BLOCKS_IN_A_FRAME;
+    }
+
+    /// The table of a clip or of the rest pose, which stays for this frame. `None` if the budget has no room for it.
+    pub fn find(
+        &mut self,
+        rig: &Rig,
+        reduction: &Arc<Reduction>,
+        clip: Option<ClipId>,
+        fineness: Fineness,
+    ) -> Option<TableId> {
+        let played = clip.map(|clip| (clip, &rig.clips[clip.index()]));
+        let key = [Arc::as_ptr(reduction) as usize, played.map_or(0, |(_, clip)| Arc::as_ptr(clip) as usize)];
+        if let Some(&id) = self.ids.get(&key) {
+            self.tables[id].drawn_in = self.frame;
+            return Some(id);
         }
+
+        let duration = played.map_or(0.0, |(_, clip)| clip.duration);
+        let intervals = (duration * fineness.frames_per_second).ceil();
+        let frame_count = (intervals as usize).saturating_add(1);
+        self.spend(frame_count.saturating_mul(size_of::<u32>()))?;
+        let id = self.tables.insert(Table {
+            reduction: Arc::downgrade(reduction),
+            clip: played.map(|(id, clip)| (id, Arc::downgrade(clip))),
+            frames_per_second: if duration > 0.0 { intervals / duration } else { 0.0 },
+            tolerance: fineness.tolerance,
+            frames: vec![UNBAKED; frame_count],
+            palettes: Vec::new(),
+            written: Vec::new(),
+            drawn_in: self.frame,
+        });
+        self.ids.insert(key, id);
+        Some(id)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.bytes
+    fn spend(&mut self, bytes: usize) -> Option<()> {
+        let fits = bytes <= self.budget - self.bytes;
+        self.is_full |= !fits;
+        fits.then(|| self.bytes += bytes)
     }
 
-    /// Whether this frame may still bake or measure anything.
-    #[inline]
-    pub fn may_prepare(&self) -> bool {
-        self.allowance > 0
+    /// The pose of the frame that is nearest to `time`, if it is baked.
+    #[inline(always)]
+    pub fn baked_pose(&self, id: TableId, time: f32) -> Option<usize> {
+        let table = &self.tables[id];
+        Some(table.frames[table.frame_at(time)]).filter(|&pose| pose != UNBAKED).map(|pose| pose as usize)
     }
 
-    #[inline]
-    pub fn of(&self, model: &Model) -> Option<&ModelTables> {
-        self.models.get(&rig_address(model))
+    #[inline(always)]
+    pub fn palette(&self, TablePose { table, pose, length }: TablePose) -> &[Rows] {
+        &self.tables[table].palettes[(pose * length) as usize..][..length as usize]
     }
 
-    fn of_mut(&mut self, model: &Model) -> &mut ModelTables {
-        self.models.entry(rig_address(model)).or_insert_with(|| ModelTables {
-            rig: Arc::downgrade(&model.prepared.rig),
-            clips: model.clips().iter().map(|_| TableState::Untried).collect(),
-            blends: HashMap::default(),
-            texel_count: slots_texel(model, model.reductions().len()),
-            texture: None,
-            is_texture_outdated: true,
-            bytes: 0,
-        })
+    /// The address of a pose, which is written once to a page.
+    #[inline(always)]
+    pub fn share(&mut self, TablePose { table, pose, length }: TablePose, segment: &mut Segment) -> u32 {
+        let Table { palettes, written, .. } = &mut self.tables[table];
+        segment.share(
+            &mut written[pose as usize],
+            palettes[(pose * length) as usize..][..length as usize].as_flattened(),
+        )
     }
 
-    /// Bakes what one or two clips need to be played from tables, as far as this frame's allowance goes.
-    pub fn prepare(&mut self, model: &Model, clips: &[ClipId]) {
-        for &clip in clips {
-            if self.may_prepare() && matches!(self.of_mut(model).clips[clip.index()], TableState::Untried) {
-                self.allowance -= 1;
-                self.bake(model, clip);
+    /// Bakes the block around `time`, and returns the pose there. `None` if the allowance or the budget is used up.
+    #[cold]
+    pub fn bake(
+        &mut self,
+        id: TableId,
+        rig: &Rig,
+        reduction: &Reduction,
+        clip: Option<ClipId>,
+        time: f32,
+    ) -> Option<usize> {
+        self.allowance = self.allowance.checked_sub(1)?;
+        let length = reduction.palette_length();
+        let pose_bytes = length * size_of::<Rows>() + size_of::<Written>();
+        self.spend(LANES * pose_bytes)?;
+
+        let table = &mut self.tables[id];
+        let first = table.frame_at(time) / LANES * LANES;
+        let count = LANES.min(table.frames.len() - first);
+        for (recipe, frame) in self.recipes.iter_mut().zip(first..) {
+            let held = |clip: ClipId| {
+                let duration = rig.clip(clip).duration;
+                Playhead::held(clip, duration, (frame as f32 / table.frames_per_second).min(duration), 1.0)
+            };
+            recipe.mixer.playheads.clear();
+            recipe.mixer.playheads.extend(clip.map(held));
+        }
+
+        let poses_before = table.written.len();
+        BatchPoser::with(rig, &reduction.joints, Some(reduction), |poser| {
+            poser.pose(&self.recipes.each_ref().map(PoseSource::without_world)[..count]);
+            let of_lane = |lane: usize| poser.palettes(lane..lane + 1);
+            let stand_in = |lane: usize, stride: usize| (lane / stride * stride + stride / 2).min(count - 1);
+            let is_close = |&stride: &usize| {
+                (0..count).all(|lane| {
+                    reduction.distance(of_lane(lane), of_lane(stand_in(lane, stride))) < table.tolerance
+                })
+            };
+            let stride = [8, 4, 3, 2].into_iter().find(is_close).unwrap_or(1);
+            for (frames, lane) in
+                table.frames[first..first + count].chunks_mut(stride).zip((0..).step_by(stride))
+            {
+                frames.fill(table.written.len() as u32);
+                table.written.push(Written::default());
+                table.palettes.extend(reduction.whole_palette(of_lane(stand_in(lane, stride))));
             }
-        }
-        if let &[first, second] = clips
-            && self.may_prepare()
-        {
-            self.measure_blend(model, first, second);
-        }
-    }
-
-    /// Bakes every clip that the budget has room for, whatever this frame's allowance.
-    pub fn bake_all(&mut self, model: &Model) {
-        for (clip, _) in model.clips().iter() {
-            if matches!(self.of_mut(model).clips[clip.index()], TableState::Untried) {
-                self.bake(model, clip);
-            }
-        }
-    }
-
-    fn bake(&mut self, model: &Model, clip: ClipId) {
-        let free_bytes = self.budget.saturating_sub(self.bytes()).min(self.budget / CLIP_SHARE_DIVISOR);
-        let most_texels = self.most_texels;
-        let tables = self.of_mut(model);
-        let most_bytes = free_bytes.min(most_texels.saturating_sub(tables.texel_count) * size_of::<Texel>());
-
-        let Some(table) = ClipTable::bake(&model.rig(), clip, model.bounds().diagonal(), most_bytes) else {
-            tables.clips[clip.index()] = TableState::Refused;
-            return;
-        };
-        let first_texel = tables.texel_count;
-        tables.texel_count += table.palettes().as_flattened().len();
-        let table_bytes = table.bytes();
-        tables.bytes += table_bytes;
-        tables.is_texture_outdated = true;
-        tables.clips[clip.index()] = TableState::Baked(PlacedTable { table, first_texel });
-        self.bytes += table_bytes;
-    }
-
-    fn measure_blend(&mut self, model: &Model, first: ClipId, second: ClipId) {
-        let has_room = self.has_room_for_blend();
-        let tables = self.of_mut(model);
-        let side = |clip: ClipId| Some(BlendedClip { clip, table: &tables.table(clip)?.table });
-        if let Some((first_side, second_side)) = side(first).zip(side(second))
-            && has_room
-            && tables.blend(first, second).is_none()
-        {
-            let errors = BlendErrors::measure(&model.rig(), first_side, second_side);
-            tables.blends.insert([first, second], errors);
-            tables.bytes += BlendErrors::BYTES;
-            self.bytes += BlendErrors::BYTES;
-            self.allowance -= 1;
-        }
-    }
-
-    pub fn has_room_for_blend(&self) -> bool {
-        self.bytes() + BlendErrors::BYTES <= self.budget
-    }
-
-    /// A model's texture, made anew if it lacks any table.
-    pub fn texture(&mut self, gl: &Gl, model: &Model) -> Result<TextureObject> {
-        let tables = self.of_mut(model);
-        if let Some(texture) = tables.texture.filter(|_| !tables.is_texture_outdated) {
-            return Ok(texture);
-        }
-        let texture = gl.float_texture(tables.texels(model))?;
-        if let Some(old) = tables.texture.replace(texture) {
-            gl.delete_texture(old);
-        }
-        tables.is_texture_outdated = false;
-        Ok(texture)
+        });
+        self.bytes -= (LANES - (table.written.len() - poses_before)) * pose_bytes;
+        self.baked_pose(id, time)
     }
 }
 
-impl ModelTables {
-    #[inline]
-    pub fn state(&self, clip: ClipId) -> &TableState {
-        &self.clips[clip.index()]
+impl Table {
+    #[inline(always)]
+    fn frame_at(&self, time: f32) -> usize {
+        ((time * self.frames_per_second + 0.5) as u32 as usize).min(self.frames.len() - 1)
     }
-
-    #[inline]
-    pub fn table(&self, clip: ClipId) -> Option<&PlacedTable> {
-        if let TableState::Baked(placed) = self.state(clip) { Some(placed) } else { None }
-    }
-
-    #[inline]
-    pub fn blend(&self, first: ClipId, second: ClipId) -> Option<&BlendErrors> {
-        self.blends.get(&[first, second])
-    }
-
-    fn texels(&self, model: &Model) -> Vec<Texel> {
-        let mut texels = vec![Texel::default(); self.texel_count];
-        for (index, reduction) in model.reductions().iter().enumerate() {
-            let numbers = texels[slots_texel(model, index)..].as_flattened_mut();
-            for (number, &slot) in numbers.iter_mut().zip(&reduction.slots) {
-                *number = slot as f32;
-            }
-        }
-        for placed in model.clips().iter().filter_map(|(clip, _)| self.table(clip)) {
-            let rows = placed.table.palettes().as_flattened();
-            texels[placed.first_texel..][..rows.len()].copy_from_slice(rows);
-        }
-        texels
-    }
-}
-
-#[inline]
-fn rig_address(model: &Model) -> usize {
-    Arc::as_ptr(&model.prepared.rig) as usize
-}
-
-/// Where in a model's texture the slots of one of its reductions begin. A texel holds four.
-pub(crate) fn slots_texel(model: &Model, reduction: usize) -> usize {
-    reduction * model.asset().bones.len().div_ceil(4)
 }

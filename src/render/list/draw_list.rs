@@ -3,14 +3,16 @@
 //! A counting sort puts opaque instances roughly from front to back, so that the depth test spares the shading of what is
 //! hidden.
 
+use super::draw_key::{DrawKey, SectionIndex};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gl::{Buffer, Gl, StreamKind, Texel};
 use crate::handle::MaterialId;
 use crate::pose::{JobPool, Rows, run_jobs};
 use crate::render::buckets::Buckets;
+use crate::render::far::crowd::FarDraw;
 use crate::render::known_scenes::SlotUpload;
 use crate::render::programs::variant::{Extent, Goal, Look, Output, Variant};
-use crate::render::resources::geometry::Geometry;
+use crate::render::resources::geometry::{Geometry, UniformFit};
 use crate::render::upload::uploads::{Chunk, UploadId, Uploads};
 use std::cell::RefCell;
 use std::ops::Range;
@@ -21,30 +23,12 @@ const DEPTH_BANDS: usize = 64;
 /// Dropping this many bits of a float leaves four steps for each doubling.
 const DEPTH_BAND_SHIFT: u32 = f32::MANTISSA_DIGITS - 3;
 
-/// Instances with equal keys share their calls.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct DrawKey {
-    /// Among the frame's upload groups.
-    pub group: u32,
-    pub page: u32,
-    pub is_mirrored: bool,
-    pub level: u8,
-    /// For instances whose sections cannot be drawn as one.
-    pub section: Option<SectionIndex>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct SectionIndex {
-    pub batch: u32,
-    pub section: u32,
-}
-
 /// What a call needs of one instance.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Drawn {
     pub upload: UploadId,
-    /// Its place in the skin cache, if it has one.
-    pub first_cached_vertex: u32,
+    /// Its place in the skin cache if it has one, or the [shift](crate::model::Outfit::shifts) of a batch of its outfit.
+    pub cache_or_shift: u32,
     /// Its [number](crate::InstanceId::number), if a shader may read that.
     pub number: u32,
 }
@@ -52,7 +36,7 @@ pub(crate) struct Drawn {
 impl Drawn {
     #[inline]
     pub fn of(upload: &SlotUpload) -> Self {
-        Self { upload: upload.id, first_cached_vertex: upload.first_cached_vertex.unwrap_or(0), number: 0 }
+        Self { upload: upload.id, cache_or_shift: upload.first_cached_vertex.unwrap_or(0), number: 0 }
     }
 }
 
@@ -78,7 +62,7 @@ pub(crate) struct Call {
     pub batch: usize,
     pub sections: Range<usize>,
     pub material: MaterialId,
-    /// Into the draw list's `instances`.
+    /// Into the draw list's addresses: those of its `instances`, and then the far ones.
     pub instances: Range<usize>,
 }
 
@@ -94,6 +78,8 @@ pub(crate) struct AddressBuffer {
 pub(crate) struct DrawList {
     opaque: Buckets<DrawKey, ListedInstance>,
     blended: Vec<BlendedSection>,
+    /// The addresses of the far instances, for each section of each of the frame's far draws.
+    pub(super) far: Vec<Vec<[u32; 4]>>,
     pub calls: Vec<Call>,
     /// The instances of all the calls.
     pub instances: Vec<Drawn>,
@@ -104,24 +90,11 @@ pub(crate) struct DrawList {
     pub staged_palettes: RefCell<Vec<Rows>>,
 }
 
-impl DrawKey {
-    /// The key of a chunk's instances, whole and at full detail.
-    #[inline]
-    pub fn of(chunk: &Chunk) -> Self {
-        Self {
-            group: chunk.drawn_group,
-            page: chunk.records.page as u32,
-            is_mirrored: false,
-            level: 0,
-            section: None,
-        }
-    }
-}
-
 impl DrawList {
     pub fn clear(&mut self) {
         self.opaque.clear();
         self.blended.clear();
+        self.far.iter_mut().for_each(Vec::clear);
         self.calls.clear();
         self.instances.clear();
         self.serial += 1;
@@ -140,12 +113,18 @@ impl DrawList {
         self.blended.push(BlendedSection { key, instance, queue, order: self.blended.len() });
     }
 
-    /// Turns what was added into calls: opaque ones by program, then blended ones by queue and from back to front.
+    pub(super) fn make_far_buckets(&mut self, draws: &[FarDraw]) {
+        let count = draws.last().map_or(0, |last| last.first_bucket + last.section_count);
+        self.far.resize_with(count.max(self.far.len()), Vec::new);
+    }
+
+    /// Turns what was added into calls: opaque ones by program, then far ones, and then blended ones by queue and from back to front.
     pub fn make_calls(
         &mut self,
         gl: &Gl,
         geometry: &mut Geometry,
         uploads: &Uploads,
+        far_draws: &[FarDraw],
         look: &Look,
         pool: Option<&dyn JobPool>,
     ) -> Result<()> {
@@ -156,6 +135,8 @@ impl DrawList {
         maker.calls.sort_unstable_by_key(|call| {
             (call.variant, call.key.level, call.instances.start, call.material, call.batch)
         });
+
+        let opaque_count = maker.calls.len();
 
         self.blended.sort_unstable_by(|a, b| {
             a.queue
@@ -168,6 +149,22 @@ impl DrawList {
             self.instances.extend(run.iter().map(|section| section.instance.drawn));
             maker.add(run[0].key, first..self.instances.len())?;
         }
+
+        let near_count = maker.calls.len();
+        let mut first = self.instances.len();
+        for draw in far_draws {
+            for (section, addresses) in self.far[draw.first_bucket..][..draw.section_count].iter().enumerate()
+            {
+                if !addresses.is_empty()
+                    && look.pass.draws(uploads.groups[draw.key.group as usize].material(0, section))
+                {
+                    maker.add_call(draw.key, 0, section..section + 1, first..first + addresses.len())?;
+                }
+                first += addresses.len();
+            }
+        }
+        maker.calls[near_count..].sort_unstable_by_key(|call| (call.variant, call.instances.start));
+        maker.calls[opaque_count..].rotate_left(near_count - opaque_count);
         Ok(())
     }
 
@@ -210,12 +207,13 @@ impl DrawList {
         uploads: &mut Uploads,
         pool: Option<&dyn JobPool>,
     ) -> Result<()> {
-        if self.instances.is_empty() {
+        let count = self.instances.len() + self.far.iter().map(Vec::len).sum::<usize>();
+        if count == 0 {
             return Ok(());
         }
         let stream = uploads.streams.get_mut(StreamKind::Attribute);
-        let span = stream.reserve(gl, self.instances.len(), 1)?;
-        if span.count < self.instances.len() {
+        let span = stream.reserve(gl, count, 1)?;
+        if span.count < count {
             return Err(Error::new(
                 ErrorKind::Limit,
                 format_args!("one pass is limited to {} instances", stream.limit),
@@ -226,6 +224,13 @@ impl DrawList {
             Some(AddressBuffer { buffer: stream.buffer(span.page), offset: span.start * size_of::<Texel>() });
         let chunks = &uploads.chunks;
         stream.fill(gl, span, |texels| {
+            let (texels, mut of_far) = texels.split_at_mut(self.instances.len());
+            for addresses in &self.far {
+                of_far
+                    .split_off_mut(..addresses.len())
+                    .unwrap_or_default()
+                    .copy_from_slice(bytemuck::cast_slice(addresses));
+            }
             let mut jobs = self.instances.chunks(JOB_SIZE).zip(texels.chunks_mut(JOB_SIZE));
             run_jobs(
                 pool,
@@ -238,14 +243,10 @@ impl DrawList {
 }
 
 fn write_addresses(chunks: &[Chunk], instances: &[Drawn], texels: &mut [Texel]) {
-    for (texel, &Drawn { upload, first_cached_vertex, number }) in texels.iter_mut().zip(instances) {
+    for (texel, &Drawn { upload, cache_or_shift, number }) in texels.iter_mut().zip(instances) {
         let chunk = &chunks[upload.chunk as usize];
-        *texel = bytemuck::cast([
-            chunk.record(upload.index),
-            chunk.palette(upload.index),
-            first_cached_vertex,
-            number,
-        ]);
+        *texel =
+            bytemuck::cast([chunk.record(upload.index), chunk.palette(upload.index), cache_or_shift, number]);
     }
 }
 
@@ -300,17 +301,28 @@ impl CallMaker<'_> {
 
     fn add_call(
         &mut self,
-        key: DrawKey,
+        mut key: DrawKey,
         batch: usize,
         sections: Range<usize>,
         instances: Range<usize>,
     ) -> Result<()> {
         let group = &self.uploads.groups[key.group as usize];
-        let asset = group.model.asset();
-        let material = asset.batches[batch].sections[sections.start].material;
-        let gpu_batch = self.geometry.get(self.gl, &asset.batches[batch])?;
+        let drawn = group.batch(batch, key.level);
+        let is_empty = drawn.section_starts[sections.start] == drawn.section_starts[sections.end];
+        if is_empty && matches!(self.goal, Goal::Pixels(_)) {
+            return Ok(());
+        }
+        // A simplified triangle may need more bones than the uniform array holds, where none of the full mesh did.
+        let fit = self.geometry.get(self.gl, drawn)?.fit(group.layout.frame_count);
+        if matches!(fit, UniformFit::Overflow) && !group.layout.has_stream_palettes {
+            key.level = 0;
+        }
+
+        let gpu_batch = self.geometry.get(self.gl, group.batch(batch, key.level))?;
         let extent = if key.section.is_some() { Extent::Section } else { Extent::Batch };
-        let variant = Variant::new(self.goal, group, gpu_batch, &asset.materials[material.index()], extent);
+        let variant =
+            Variant::new(self.goal, group, gpu_batch, group.material(batch, sections.start), extent);
+        let material = drawn.sections[sections.start].material;
         self.calls.push(Call { variant, key, batch, sections, material, instances });
         Ok(())
     }
@@ -318,7 +330,7 @@ impl CallMaker<'_> {
 
 /// Where a call's batch is in the skin cache, for one of its instances.
 pub(crate) fn cached_range(uploads: &Uploads, call: &Call, drawn: &Drawn) -> Range<usize> {
-    let first = drawn.first_cached_vertex as usize;
+    let first = drawn.cache_or_shift as usize;
     let first_vertices = &uploads.groups[call.key.group as usize].model.prepared.first_vertices;
     first + first_vertices[call.batch]..first + first_vertices[call.batch + 1]
 }

@@ -1,8 +1,13 @@
 //! The list stage: culls again with the posed boxes, and groups what is left for instanced draws.
 
-use super::draw_list::{DrawKey, DrawList, Drawn, ListedInstance, SectionIndex};
+use super::draw_key::{DrawKey, SectionIndex};
+use super::draw_list::{DrawList, Drawn, ListedInstance};
 use crate::error::Result;
 use crate::gl::StreamKind;
+use crate::mesh::Section;
+use crate::model::Cut;
+use crate::pose::channel_value;
+use crate::render::far::crowd::{FarDraw, Place};
 use crate::render::known_scenes::SceneRecords;
 use crate::render::pass::Pass;
 use crate::render::pose::results::{FramePoses, PoseOutline};
@@ -10,7 +15,7 @@ use crate::render::programs::variant::Look;
 use crate::render::skin_cache::vertex::CacheView;
 use crate::render::stages::Stages;
 use crate::render::upload::uploads::{UploadId, Uploads};
-use crate::scene::Scene;
+use crate::scene::{Instance, Scene};
 use crate::visibility::{Frustum, View, VisibleSet};
 use glam::Affine3A;
 
@@ -20,10 +25,19 @@ impl Stages<'_> {
         let lister = Lister { scene, uploads: self.uploads, poses: self.poses, view, pass };
         self.stats.visible += lister.list(self.visible, self.records, self.list);
 
+        lister.list_far(self.visible, &self.far.draws, &self.records.places, self.list);
+
         let mut look =
             Look::new(pass, self.config, &scene.lighting, self.resources.shadows.drawn().is_some());
         look.may_fade = scene.may_fade;
-        self.list.make_calls(self.gl, &mut self.resources.geometry, self.uploads, &look, self.pool)?;
+        self.list.make_calls(
+            self.gl,
+            &mut self.resources.geometry,
+            self.uploads,
+            &self.far.draws,
+            &look,
+            self.pool,
+        )?;
         self.list.write_addresses(self.gl, self.uploads, self.pool)?;
 
         let texel_limit = self.uploads.streams.get(StreamKind::TextureBuffer).limit;
@@ -68,11 +82,7 @@ impl Lister<'_> {
                 newly_shown += 1;
             }
 
-            let mut level = candidate.level;
-            if upload.first_cached_vertex.is_some() {
-                // The cache has none of the vertices that coarser levels have moved.
-                level = level.min(summary.model.asset().levels.unmoved);
-            }
+            let level = if upload.first_cached_vertex.is_some() { 0 } else { candidate.level };
             let key = DrawKey {
                 level,
                 is_mirrored: upload.is_mirrored,
@@ -104,7 +114,45 @@ impl Lister<'_> {
 
     fn outline(&self, upload: UploadId) -> &PoseOutline {
         let chunk = self.uploads.chunk(upload);
-        &self.poses.outlines.starting_at(chunk.first_results.outline)[chunk.result(upload.index)]
+        &self.poses.outlines.starting_at(chunk.first_results.outline)[upload.index as usize]
+    }
+
+    /// Adds the far instances, all placed, to the buckets of their draws.
+    fn list_far(&self, visible: &VisibleSet, draws: &[FarDraw], places: &[Place], list: &mut DrawList) {
+        list.make_far_buckets(draws);
+        let needs_numbers = self.pass.uses_identity();
+        for instance in visible.far_parts().flatten() {
+            let slot = instance.slot as usize;
+            let Place { address: [record, palette, paint], draw, .. } = places[slot];
+            let address = [
+                record,
+                palette,
+                paint,
+                if needs_numbers { self.scene.instances[slot].id.number() } else { 0 },
+            ];
+            let draw = &draws[draw as usize];
+            if draw.cut == Cut::Whole {
+                list.far[draw.first_bucket].push(address);
+                continue;
+            }
+
+            let instance = &self.scene.instances[slot];
+            let value = |channel| channel_value(&instance.model.rig(), &instance.recipe, channel);
+            for (section, bucket) in instance.model.asset().sections().zip(&mut list.far[draw.first_bucket..])
+            {
+                if self.shows(instance, section)
+                    && !instance.model.prepared.switches.hide(section.part, value)
+                {
+                    bucket.push(address);
+                }
+            }
+        }
+    }
+
+    /// Whether the host lets the view see a section of an instance.
+    #[inline]
+    fn shows(&self, instance: &Instance, section: &Section) -> bool {
+        !instance.hidden().contains(section) && section.layer_mask & self.view.layer_mask != 0
     }
 
     fn sees_pose(&self, frustum: &Frustum, slot: usize, upload: UploadId, world: &Affine3A) -> bool {
@@ -119,7 +167,7 @@ impl Lister<'_> {
         slot: usize,
         world: &Affine3A,
         whole: DrawKey,
-        listed: ListedInstance,
+        mut listed: ListedInstance,
         list: &mut DrawList,
     ) {
         let instance = &self.scene.instances[slot];
@@ -129,14 +177,16 @@ impl Lister<'_> {
         let has_poses = self.outline(upload).needs_sections(model);
         let chunk = self.uploads.chunk(upload);
         let first_pose =
-            chunk.first_results.section + chunk.result(upload.index) * model.prepared.section_centers.len();
+            chunk.first_results.section + upload.index as usize * model.prepared.section_centers.len();
+        let outfit = self.uploads.groups[chunk.group as usize].outfit.as_deref();
         let mut poses = self.poses.sections.starting_at(first_pose).iter();
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
+            if let Some(outfit) = outfit {
+                listed.drawn.cache_or_shift = outfit.shifts[batch_index as usize];
+            }
             for ((section, section_index), pose) in batch.sections.iter().zip(0..).zip(&mut poses) {
-                let is_hidden = instance.hidden().contains(section)
-                    || (has_poses && pose.is_switched_off)
-                    || section.layer_mask & self.view.layer_mask == 0;
+                let is_hidden = !self.shows(instance, section) || (has_poses && pose.is_switched_off);
                 let material = &asset.materials[section.material.index()];
                 if is_hidden || !self.pass.draws(material) {
                     continue;

@@ -1,11 +1,11 @@
-//! Poses that are kept from one frame to the next: those that stand still, and those under slow updates.
+//! Poses that are kept from one frame to the next, since they stand still.
 
 use super::results::PoseOutline;
 use crate::model::Prepared;
 use crate::pose::Rows;
 use crate::scene::{Instance, InstanceId};
 use crate::spare_memory::shrink_if_sparse;
-use crate::visibility::SlowUpdates;
+
 use std::sync::{Arc, Weak};
 
 /// A frame starts to keep at most this many still poses. A pause then causes no spike, and a frame without a
@@ -31,9 +31,7 @@ pub(crate) struct KeptPose {
     instance: InstanceId,
     model: Weak<Prepared>,
     version: u64,
-    /// The scene times at which it was worked out, and last drawn.
-    made_at: f64,
-    drawn_at: f64,
+
     drawn_in_frame: u32,
     pub outline: PoseOutline,
     pub palette: Vec<Rows>,
@@ -65,20 +63,13 @@ impl KeptPose {
         self.instance == instance.id && self.model.as_ptr() == Arc::as_ptr(&instance.model.prepared)
     }
 
-    /// Whether it should still be drawn at the scene time `now`, although the instance has moved on.
-    fn is_held(&self, slow_updates: SlowUpdates, slot: usize, now: f64) -> bool {
-        // While the clock stands still, no later turn would come to show a change.
-        self.drawn_at != now && !slow_updates.has_turn_between(slot, self.made_at, now)
-    }
-
     /// Room for an instance's current pose, in the memory of an `old` one if there is any.
     fn prepare(old: Option<Box<Self>>, instance: &Instance, frame: u32) -> Box<Self> {
         let fresh = Self {
             instance: instance.id,
             model: Arc::downgrade(&instance.model.prepared),
             version: instance.pose_version,
-            made_at: instance.synced,
-            drawn_at: instance.synced,
+
             drawn_in_frame: frame,
             outline: PoseOutline::default(),
             palette: Vec::new(),
@@ -127,31 +118,21 @@ impl KeptPoses {
         shrink_if_sparse(&mut self.slots);
     }
 
-    /// Decides how an instance that has caught up with the clock gets its pose. `slow_updates` are given if it
-    /// is small enough for them.
+    /// Decides how an instance that has caught up with the clock gets its pose.
     #[inline]
-    pub fn choose_action(
-        &mut self,
-        slot: usize,
-        instance: &Instance,
-        slow_updates: Option<SlowUpdates>,
-    ) -> PoseAction {
+    pub fn choose_action(&mut self, slot: usize, instance: &Instance) -> PoseAction {
         let memory = &mut self.slots[slot];
         let is_still = memory.last_version == instance.pose_version;
         memory.last_version = instance.pose_version;
 
-        if let Some(kept) = &mut memory.pose {
-            let is_held = slow_updates.is_some_and(|slow| kept.is_held(slow, slot, instance.synced));
-            if kept.is_of(instance) && (kept.version == instance.pose_version || is_held) {
-                kept.drawn_at = instance.synced;
-                kept.drawn_in_frame = self.frame;
-                return PoseAction::Reuse;
-            }
+        if let Some(kept) = &mut memory.pose
+            && kept.is_of(instance)
+            && kept.version == instance.pose_version
+        {
+            kept.drawn_in_frame = self.frame;
+            return PoseAction::Reuse;
         }
 
-        if slow_updates.is_some() {
-            return PoseAction::PoseAndKeep;
-        }
         if is_still && self.allowance > 0 {
             self.allowance -= 1;
             return PoseAction::PoseAndKeep;

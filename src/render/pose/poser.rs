@@ -2,13 +2,13 @@
 
 use super::kept::{KeptPose, PoseAction};
 use super::results::{OutputSize, PoseOutline, PoseOutput, SectionPose};
-use crate::model::Model;
-use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Reduction, Rows, run_jobs};
+use crate::model::{Model, Outfit};
+use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Rows, run_jobs};
 use crate::scene::{Mount, Scene};
 use smallvec::SmallVec;
 
 /// Instances that one job poses.
-const JOB_SIZE: usize = 512;
+pub(crate) const JOB_SIZE: usize = 512;
 
 /// One instance on its way through the pose stage.
 pub(crate) struct PoseRequest {
@@ -33,8 +33,9 @@ pub(crate) struct Poser<'a> {
     /// The instances must have caught up with the clock.
     pub scene: &'a Scene,
     pub model: &'a Model,
-    /// The rig to pose, if it is not the whole.
-    pub reduction: Option<&'a Reduction>,
+
+    /// Its palettes have only that outfit's bones.
+    pub outfit: Option<&'a Outfit>,
     /// 2 if the previous frame's poses are wanted too.
     pub frame_count: usize,
 }
@@ -47,7 +48,7 @@ impl Poser<'_> {
         OutputSize {
             instances: requests.len(),
             bones: poses
-                * self.reduction.map_or(self.model.asset().bones.len(), |reduction| reduction.bones.len()),
+                * self.outfit.map_or(&self.model.asset().bones, |outfit| &outfit.reduction.bones).len(),
             channels: poses * self.model.channel_count(),
             sections: requests.len() * self.model.prepared.section_centers.len(),
             mounts: requests.iter().map(|request| self.scene.tree.carried_by(request.node).len()).sum(),
@@ -78,28 +79,25 @@ impl Poser<'_> {
     }
 
     fn pose_all(&self, requests: &mut [PoseRequest], output: &mut PoseOutput) {
-        self.prefetch(requests);
+        let unsteady = requests.iter().filter(|request| request.action != PoseAction::PoseSteady);
+        prefetch_recipes(self.scene, unsteady.map(|request| request.slot));
         let rig = self.model.rig();
-        let drawn_joints = self.reduction.map_or(&rig.layout.skinned_joints, |reduction| &reduction.joints);
+        let reduction = self.outfit.map(|outfit| &outfit.reduction);
+        let drawn_joints = reduction.map_or(&rig.layout.skinned_joints, |reduction| &reduction.joints);
         let is_enough = requests.iter().all(|request| self.has_needed_joints(request, drawn_joints));
         let joints = if is_enough { drawn_joints } else { &rig.layout.all_joints };
         let mut steady_recipes = Default::default();
-        BatchPoser::with(&rig, joints, self.reduction, |poser| {
+        BatchPoser::with(&rig, joints, reduction, |poser| {
             for batch in requests.chunks_mut(LANES / self.frame_count) {
-                self.pose_batch(poser, batch, &mut steady_recipes);
+                let slots =
+                    batch.iter().map(|request| (request.slot, request.action == PoseAction::PoseSteady));
+                pose_slots(poser, self.scene, slots, &mut steady_recipes);
+                if batch.iter().any(|request| request.needs_bounds) {
+                    poser.enclose();
+                }
                 self.copy_results(poser, batch, output);
             }
         });
-    }
-
-    /// Brings recipes into the CPU's cache. One tight loop waits for them all at once, where the batches would
-    /// wait for one after another. Safe Rust has no prefetch instruction.
-    fn prefetch(&self, requests: &[PoseRequest]) {
-        for request in requests.iter().filter(|request| request.action != PoseAction::PoseSteady) {
-            let recipe = &self.scene.instances[request.slot as usize].recipe;
-            let clip = recipe.mixer.playheads.last().map(|playhead| playhead.clip);
-            std::hint::black_box((clip, recipe.mixer.fade, recipe.controls().layers.len()));
-        }
     }
 
     /// Whether `joints` has those that matter although they may move no vertex: something may sit on one, an IK
@@ -126,34 +124,6 @@ impl Poser<'_> {
         };
         has_chains(instance.pose_source())
             && (self.frame_count == 1 || has_chains(instance.previous_pose_source()))
-    }
-
-    /// Each request takes one lane for each frame. `steady_recipes` is working memory.
-    fn pose_batch(
-        &self,
-        poser: &mut BatchPoser,
-        requests: &[PoseRequest],
-        steady_recipes: &mut [Recipe; LANES],
-    ) {
-        let now = self.scene.clock.now();
-        let mut sources = SmallVec::<[PoseSource; LANES]>::new();
-        for (request, recipe) in requests.iter().zip(steady_recipes) {
-            let slot = request.slot as usize;
-            if request.action == PoseAction::PoseSteady {
-                self.scene.playbacks[slot].write_playheads(now, &mut recipe.mixer);
-                sources.push(PoseSource::without_world(recipe));
-                continue;
-            }
-            sources.push(self.scene.instances[slot].pose_source());
-            if self.frame_count > 1 {
-                sources.push(self.scene.instances[slot].previous_pose_source());
-            }
-        }
-
-        poser.pose(&sources);
-        if requests.iter().any(|request| request.needs_bounds) {
-            poser.enclose();
-        }
     }
 
     fn copy_results(&self, poser: &BatchPoser, requests: &mut [PoseRequest], output: &mut PoseOutput) {
@@ -220,9 +190,51 @@ impl Poser<'_> {
     ) {
         if outline.needs_sections(self.model) {
             for (pose, section) in poses.iter_mut().zip(self.model.asset().sections()) {
-                *pose = SectionPose::new(section, palette, self.reduction);
-                pose.is_switched_off = self.model.prepared.switches.hide(section.part, weights);
+                *pose = SectionPose::new(section, palette, self.outfit);
+                pose.is_switched_off =
+                    self.model.prepared.switches.hide(section.part, |channel| weights[channel.index()]);
             }
         }
+    }
+}
+
+/// Poses the instances at some slots, each with whether its steady playback stands for it. They take one lane for each of the
+/// scene's frames. `steady_recipes` is working memory.
+#[inline]
+pub(crate) fn pose_slots(
+    poser: &mut BatchPoser,
+    scene: &Scene,
+    slots: impl Iterator<Item = (u32, bool)>,
+    steady_recipes: &mut [Recipe; LANES],
+) {
+    let now = scene.clock.now();
+    let mut sources = SmallVec::<[PoseSource; LANES]>::new();
+    for ((slot, is_steady), recipe) in slots.zip(steady_recipes) {
+        let slot = slot as usize;
+        if is_steady {
+            scene.playbacks[slot].write_playheads(now, &mut recipe.mixer);
+            sources.push(PoseSource::without_world(recipe));
+            continue;
+        }
+        sources.push(scene.instances[slot].pose_source());
+        if scene.frame_count() > 1 {
+            sources.push(scene.instances[slot].previous_pose_source());
+        }
+    }
+    poser.pose(&sources);
+}
+
+/// Brings recipes into the CPU's cache. One tight loop waits for them all at once, where the batches would
+/// wait for one after another. Safe Rust has no prefetch instruction.
+#[inline]
+pub(crate) fn prefetch_recipes(scene: &Scene, slots: impl Iterator<Item = u32>) {
+    for slot in slots {
+        let recipe = &scene.instances[slot as usize].recipe;
+        let clip = recipe.mixer.playheads.last().map(|playhead| playhead.clip);
+        std::hint::black_box((
+            clip,
+            recipe.mixer.fade,
+            recipe.controls().layers.first().map(|layer| layer.weight),
+        ));
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::bounds::Aabb;
 use crate::mesh::Section;
-use crate::model::Model;
-use crate::pose::{Reduction, Rows, from_rows, palette_slot};
+use crate::model::{Model, Outfit};
+use crate::pose::{Rows, from_rows};
 use glam::{Affine3A, Vec3};
 
 #[derive(Clone, Copy, Default)]
@@ -31,10 +31,9 @@ impl PoseOutline {
 }
 
 impl SectionPose {
-    pub fn new(section: &Section, palette: &[Rows], reduction: Option<&Reduction>) -> Self {
-        let matrix = section
-            .main_bone
-            .map_or(Affine3A::IDENTITY, |bone| from_rows(&palette[palette_slot(reduction, bone as usize)]));
+    pub fn new(section: &Section, palette: &[Rows], outfit: Option<&Outfit>) -> Self {
+        let slot = section.main_bone.map(|bone| outfit.map_or(bone as usize, |outfit| outfit.slot(bone)));
+        let matrix = slot.and_then(|slot| palette.get(slot)).map_or(Affine3A::IDENTITY, from_rows);
         Self {
             center: matrix.transform_point3(section.center),
             is_mirrored: matrix.matrix3.determinant() < 0.0,
@@ -112,17 +111,6 @@ impl FramePoses {
         self.sections.clear();
         self.channels.clear();
         self.uniform_palettes.clear();
-    }
-
-    /// Adds the results of `count` instances that play from tables, and returns their sections, which lie at rest.
-    pub fn append_unposed(&mut self, model: &Model, count: usize) -> &mut [SectionPose] {
-        self.outlines.append(count).fill(PoseOutline::default());
-        let centers = &model.prepared.section_centers;
-        let sections = self.sections.append(count * centers.len());
-        for (pose, &center) in sections.iter_mut().zip(centers.iter().cycle()) {
-            *pose = SectionPose { center, ..SectionPose::default() };
-        }
-        sections
     }
 
     /// Where the next results will go.

@@ -9,7 +9,7 @@ use crate::pose::Rows;
 use crate::render::catch_up::queue::GroupRun;
 use crate::render::known_scenes::SceneRecords;
 use crate::render::stages::Stages;
-use crate::render::upload::layout::{Purpose, reduction_of};
+use crate::render::upload::layout::Purpose;
 use crate::render::upload::uploads::Chunk;
 use crate::scene::Scene;
 
@@ -30,7 +30,7 @@ impl Stages<'_> {
         let poser = Poser {
             scene,
             model: &group.model,
-            reduction: reduction_of(&group.model, group.shortcut),
+            outfit: group.outfit.as_deref(),
             frame_count: layout.frame_count,
         };
         let mut poser = RunPoser { poser, pool: self.pool, poses: self.poses, records: self.records };
@@ -75,7 +75,6 @@ impl Stages<'_> {
                 records,
                 first_palette: palettes.start,
                 first_results,
-                shares_results: false,
             });
         }
         Ok(())

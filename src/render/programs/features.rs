@@ -28,9 +28,11 @@ pub(crate) enum Feature {
     Toon,
     Scrolling,
     Outline,
+    Proxy,
+    Dressed,
 }
 
-const MACROS: [(Feature, &str); 20] = [
+const MACROS: [(Feature, &str); 22] = [
     (Feature::Masked, "RIGL_MASKED"),
     (Feature::Blended, "RIGL_BLENDED"),
     (Feature::BlendedDepth, "RIGL_BLENDED_DEPTH"),
@@ -51,6 +53,8 @@ const MACROS: [(Feature, &str); 20] = [
     (Feature::Toon, "RIGL_TOON"),
     (Feature::Scrolling, "RIGL_SCROLLING"),
     (Feature::Outline, "RIGL_OUTLINE"),
+    (Feature::Proxy, "RIGL_PROXY"),
+    (Feature::Dressed, "RIGL_DRESSED"),
 ];
 
 /// The samplers of `Material::optional_maps`. In capitals, each is the macro that says that a material has that map.

@@ -18,7 +18,7 @@ use std::sync::{Arc, Weak};
 
 pub(crate) const STREAM_UNIT: u32 = 5;
 pub(crate) const TABLE_UNIT: u32 = 6;
-pub(crate) const ANIMATION_UNIT: u32 = 7;
+
 /// A program that reads the skin cache reads no batch's table.
 pub(crate) const SKIN_CACHE_UNIT: u32 = TABLE_UNIT;
 /// What transform feedback records, in the order of a cached vertex.
@@ -35,12 +35,8 @@ const MAP_SAMPLERS: [&str; 5] = [
 ];
 
 /// The samplers of the vertex stage, with their units.
-const VERTEX_SAMPLERS: [(&str, u32); 4] = [
-    ("rigl_stream", STREAM_UNIT),
-    ("rigl_table_texture", TABLE_UNIT),
-    ("rigl_animation_tables", ANIMATION_UNIT),
-    ("rigl_skin_cache", SKIN_CACHE_UNIT),
-];
+const VERTEX_SAMPLERS: [(&str, u32); 3] =
+    [("rigl_stream", STREAM_UNIT), ("rigl_table_texture", TABLE_UNIT), ("rigl_skin_cache", SKIN_CACHE_UNIT)];
 
 pub(crate) struct LinkedProgram {
     pub program: Program,
@@ -271,7 +267,7 @@ fn vertex_source(
     };
     let bones = match variant.bones {
         BoneSource::Uniform | BoneSource::SplitUniform => "rigl/bones_uniform.glsl",
-        BoneSource::Table | BoneSource::BlendedTables => "rigl/bones_table.glsl",
+
         _ => "rigl/bones_stream.glsl",
     };
 
@@ -302,8 +298,6 @@ fn with_switches(variant: &Variant, mut source: ShaderSource) -> ShaderSource {
         (variant.output == Output::Shaded(Shading::Pbr), "RIGL_PBR"),
         (variant.output == Output::Shaded(Shading::Lambert), "RIGL_LAMBERT"),
         (variant.bones == BoneSource::SplitUniform, "RIGL_SPLIT"),
-        (variant.bones == BoneSource::ReducedStream, "RIGL_REDUCED"),
-        (variant.bones == BoneSource::BlendedTables, "RIGL_BLENDED_TABLES"),
         (variant.bones == BoneSource::CachedAttributes, "RIGL_CACHED"),
         (variant.skin_form >= SkinForm::Listed, "RIGL_LISTED"),
         (variant.skin_form == SkinForm::ListedWithGradients, "RIGL_ACCURATE"),

@@ -45,14 +45,16 @@ pub(crate) struct Addressing {
     pub record_size: i32,
     /// The texels of one palette.
     pub palette_size: i32,
-    /// The table texel at which the palette slots of a split batch begin.
+    /// The table texel at which the palette slots of a split batch begin. For outfits, how many bones the body has.
     pub slots: i32,
     /// The batch, and above 16 bits the level of detail, for `overlay.frag`.
     pub label: i32,
     /// The texels of a record that have the flash, and the colour of the draw's material.
     pub flash: i32,
     pub material_color: i32,
-    pub padding: [i32; 2],
+    /// The materials of which a proxy's vertices know their shares.
+    pub first_material: i32,
+    pub material_count: i32,
 }
 
 /// `rigl_view` in `view.glsl`.

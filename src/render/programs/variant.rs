@@ -9,7 +9,7 @@ use crate::render::config::{BoneStorage, Config, Shading, SkinMethod};
 use crate::render::pass::Pass;
 use crate::render::resources::geometry::{GpuBatch, UniformFit};
 use crate::render::upload::layout::{Purpose, UploadGroup};
-use crate::visibility::Shortcut;
+
 use std::sync::Arc;
 
 /// Where a program's vertices get their pose.
@@ -19,12 +19,6 @@ pub(crate) enum BoneSource {
     Uniform,
     /// The uniform array, through each run's table of slots.
     SplitUniform,
-    /// The stream, through the slots of a reduced rig.
-    ReducedStream,
-    /// A frame of a clip's table.
-    Table,
-    /// Two such frames, mixed.
-    BlendedTables,
     /// Nowhere: they come deformed from the skin cache, as attributes.
     CachedAttributes,
     /// From the skin cache through a buffer texture, which lets many instances share a draw.
@@ -79,6 +73,8 @@ impl Variant {
                 features: look
                     .features(material)
                     .with(Feature::Fading, look.may_fade && group.layout.colors.is_some())
+                    .with(Feature::Proxy, matches!(group.purpose, Purpose::Proxy(..)))
+                    .with(Feature::Dressed, group.purpose == Purpose::Dressed)
                     .with(Feature::MorphedSurface, batch.has_morphed_surface),
                 has_colors: group.layout.colors.is_some(),
                 vertex_hook: look.hook_address(),
@@ -119,13 +115,10 @@ impl Variant {
                 !attribute_bits(&[Attribute::Bones, Attribute::Weights, Attribute::MorphSlice]);
             variant.effect = None;
         } else if batch.skin_form != SkinForm::None {
-            variant.bones = match (group.shortcut, batch.fit(output.frame_count())) {
-                (Shortcut::Table, _) => BoneSource::Table,
-                (Shortcut::BlendedTables, _) => BoneSource::BlendedTables,
-                (_, UniformFit::AllAtOnce) if group.layout.has_uniform_palettes => BoneSource::Uniform,
-                (_, UniformFit::Split(_)) if group.layout.has_uniform_palettes => BoneSource::SplitUniform,
-                (Shortcut::Reduced(_), _) => BoneSource::ReducedStream,
-                (Shortcut::None, _) => BoneSource::Stream,
+            variant.bones = match batch.fit(output.frame_count()) {
+                UniformFit::AllAtOnce if group.layout.has_uniform_palettes => BoneSource::Uniform,
+                UniformFit::Split(_) if group.layout.has_uniform_palettes => BoneSource::SplitUniform,
+                _ => BoneSource::Stream,
             };
         }
         variant

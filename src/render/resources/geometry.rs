@@ -74,7 +74,7 @@ pub(crate) struct GpuBatch {
     vertices: Buffer,
     pub indices: Indices,
     pub primitive: Primitive,
-    /// The index at which each section of each level of detail begins, and at which the last ends.
+    /// The index at which each section begins, and at which the last ends.
     pub starts: Vec<usize>,
     /// The vertex array that reads every attribute from the batch.
     pub array: VertexArray,
@@ -111,7 +111,7 @@ impl GpuBatch {
         let bones_for_two_poses = uniform_bones.map(|bones| bones / 2);
         let always_fits = bones_for_two_poses.is_none_or(|capacity| batch.bones.len() <= capacity);
         let strips = if always_fits { Strips::Allowed } else { Strips::Forbidden };
-        let mut order = batch.draw_order(strips);
+        let order = batch.draw_order(strips);
 
         let mut fitter = PaletteFitter {
             batch,
@@ -122,7 +122,6 @@ impl GpuBatch {
         };
         let fit_of_one_pose = fitter.fit(uniform_bones);
         let fit_of_two_poses = fitter.fit(bones_for_two_poses);
-        batch.add_moved_vertices(&mut packed, &mut order);
 
         let table_texels = std::mem::take(&mut packed.table);
         let table_bytes = size_of_val(table_texels.as_slice());

@@ -5,7 +5,7 @@ use super::textures::Textures;
 use crate::error::Result;
 use crate::gl::{DepthArray, Gl};
 use crate::render::config::{BoneStorage, Config};
-use crate::render::far::tables::AnimationTables;
+
 use crate::render::programs::programs::{LinkedProgram, Programs};
 use crate::render::programs::uniforms::bone_capacity;
 use crate::spare_memory::is_gone;
@@ -20,7 +20,7 @@ pub(crate) struct Resources {
     pub geometry: Geometry,
     pub textures: Textures,
     pub programs: Programs,
-    pub tables: AnimationTables,
+
     pub shadows: ShadowMaps,
 }
 
@@ -31,7 +31,7 @@ impl Resources {
             geometry: Geometry::new(uniform_bones, config.normals),
             textures: Textures::default(),
             programs: Programs::new(uniform_bones),
-            tables: AnimationTables::new(gl, config.animation_table_bytes),
+
             shadows: ShadowMaps::default(),
         }
     }
@@ -41,14 +41,13 @@ impl Resources {
         self.geometry.release(gl, is_gone);
         self.textures.release(gl, is_gone);
         self.programs.release(gl, LinkedProgram::is_orphaned);
-        self.tables.begin_frame(gl);
     }
 
     pub fn destroy(mut self, gl: &Gl) {
         self.geometry.release(gl, |_| true);
         self.textures.destroy(gl);
         self.programs.release(gl, |_| true);
-        self.tables.release(gl, |_| true);
+
         self.shadows.release(gl);
     }
 }

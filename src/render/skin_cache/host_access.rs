@@ -65,7 +65,7 @@ impl Frame<'_> {
         if instance.change == Change::Upload || instance.id != id {
             return None;
         }
-        let upload = renderer.scenes.get(scene, renderer.frame)?.exact_upload(scene, slot)?;
+        let upload = renderer.scenes.get(scene, renderer.frame)?.current_upload(scene, slot)?;
         let first_vertex = upload.first_cached_vertex?;
         Some(CachedVertices {
             buffer: renderer.skin_cache.leases.buffer()?.number(),

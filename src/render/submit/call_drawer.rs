@@ -2,7 +2,7 @@
 
 use crate::gl::{Buffer, Format, Gl, Primitive, Texel};
 use crate::mesh::{Attribute, RESTART};
-use crate::pose::{Reduction, Rows, palette_slot};
+use crate::pose::Rows;
 use crate::render::list::draw_list::{AddressBuffer, Call, DrawList};
 use crate::render::pose::results::FramePoses;
 use crate::render::programs::programs::LinkedProgram;
@@ -10,7 +10,7 @@ use crate::render::programs::uniforms::Addressing;
 use crate::render::programs::variant::BoneSource;
 use crate::render::resources::geometry::{GpuBatch, UniformFit};
 use crate::render::skin_cache::vertex::{CacheView, CachedVertex, VERTEX_BYTES};
-use crate::render::upload::layout::{UploadGroup, reduction_of};
+use crate::render::upload::layout::UploadGroup;
 use crate::render::upload::uploads::Uploads;
 use std::cell::RefCell;
 use std::mem::offset_of;
@@ -50,7 +50,7 @@ impl CallDrawer<'_> {
     /// Draws some indices for all the call's instances.
     pub fn draw_all(&mut self, indices: Range<usize>, cache: Option<CacheView>) {
         let Self { call, gpu, uploads, .. } = *self;
-        let batch = &uploads.groups[call.key.group as usize].model.asset().batches[call.batch];
+        let batch = uploads.groups[call.key.group as usize].batch(call.batch, call.key.level);
         match (call.variant.bones, gpu.fit(call.variant.output.frame_count()), cache) {
             (BoneSource::Uniform, ..) => {
                 self.draw_with_uniforms(indices, &UniformBones::Span(&batch.bones), 0);
@@ -125,11 +125,7 @@ impl CallDrawer<'_> {
                 let palettes =
                     self.poses.uniform_palettes.starting_at(chunk.first_results.uniform_palette + first_bone);
                 for palette in palettes.chunks(bone_count).take(frame_count) {
-                    bones.gather(
-                        palette,
-                        reduction_of(&self.group().model, self.group().shortcut),
-                        &mut staged,
-                    );
+                    bones.gather(palette, &mut staged);
                 }
             }
             self.gl.set_vectors(&self.program.palettes, staged.as_flattened().as_flattened());
@@ -141,7 +137,7 @@ impl CallDrawer<'_> {
         self.program.set_addressing(self.gl, self.addressing);
         let first_in_model = self.group().model.prepared.first_vertices[self.call.batch];
         for listed in self.call.instances.clone() {
-            let first = self.list.instances[listed].first_cached_vertex as usize + first_in_model;
+            let first = self.list.instances[listed].cache_or_shift as usize + first_in_model;
             for CachedAttribute { attribute, floats, offset } in CACHED_ATTRIBUTES {
                 let format = Format::Float(floats, glow::FLOAT);
                 self.gl.point_attribute(
@@ -171,14 +167,10 @@ impl UniformBones<'_> {
         }
     }
 
-    fn gather(&self, palette: &[Rows], reduction: Option<&Reduction>, out: &mut Vec<Rows>) {
-        let matrix = |bone: u32| palette[palette_slot(reduction, bone as usize)];
+    fn gather(&self, palette: &[Rows], out: &mut Vec<Rows>) {
         match self {
-            Self::Span(span) if reduction.is_none() => {
-                out.extend_from_slice(&palette[span.start as usize..span.end as usize]);
-            }
-            Self::Span(span) => out.extend((span.start..span.end).map(matrix)),
-            Self::Listed(bones) => out.extend(bones.iter().copied().map(matrix)),
+            Self::Span(span) => out.extend_from_slice(&palette[span.start as usize..span.end as usize]),
+            Self::Listed(bones) => out.extend(bones.iter().map(|&bone| palette[bone as usize])),
         }
     }
 }

@@ -6,13 +6,13 @@ use crate::gl::{Buffer, DepthArray, Gl, IdleTarget, Raster, Winding};
 use crate::light::Lighting;
 use crate::mesh::{Attribute, Topology};
 use crate::model::Material;
-use crate::render::far::tables::slots_texel;
+
 use crate::render::list::draw_list::{Call, DrawList};
 use crate::render::pass::Pass;
 use crate::render::pose::results::FramePoses;
 use crate::render::programs::host_values::ValueBinder;
 use crate::render::programs::programs::{
-    ANIMATION_UNIT, Hooks, LinkedProgram, MaterialUse, SKIN_CACHE_UNIT, STREAM_UNIT, TABLE_UNIT,
+    Hooks, LinkedProgram, MaterialUse, SKIN_CACHE_UNIT, STREAM_UNIT, TABLE_UNIT,
 };
 use crate::render::programs::uniforms::{
     Addressing, identity_uniforms, light_uniforms, lobe_uniforms, material_uniforms, outline_uniforms,
@@ -23,12 +23,12 @@ use crate::render::resources::geometry::GpuBatch;
 use crate::render::resources::resources::Resources;
 use crate::render::skin_cache::vertex::{CacheView, VERTEX_BYTES};
 use crate::render::stats::FrameStats;
-use crate::render::upload::layout::UploadGroup;
+use crate::render::upload::layout::{Purpose, UploadGroup};
 use crate::render::upload::uploads::Uploads;
 use crate::scene::Scene;
-use crate::visibility::{Shortcut, View};
+use crate::visibility::View;
 use bytemuck::cast_slice;
-use glam::Vec4;
+use glam::{Affine3A, Vec4};
 use std::ops::Range;
 
 /// The input of the submit stage.
@@ -53,18 +53,13 @@ impl Submitter<'_> {
 
         for call in &self.list.calls {
             let group = &self.uploads.groups[call.key.group as usize];
-            let asset = group.model.asset();
-            let batch = &asset.batches[call.batch];
+            let batch = group.batch(call.batch, call.key.level);
 
-            // Making a texture disturbs the first unit, so it comes before the material's maps.
-            if group.shortcut != Shortcut::None {
-                self.resources.tables.texture(gl, &group.model)?;
-            }
             shader_setter.set(self.resources, call, group)?;
 
             let is_flipped = call.key.is_mirrored != is_view_mirrored;
             let front = if is_flipped { Winding::Clockwise } else { Winding::CounterClockwise };
-            let material = &asset.materials[call.material.index()];
+            let material = group.material(call.batch, call.sections.start);
             gl.set_faces(pass.culling(material), front);
             let asks_for_depth = material.blends_with_depth && material.is_blended() && pass.sorts();
             if writes_depth != (raster.writes_depth || asks_for_depth) {
@@ -74,7 +69,7 @@ impl Submitter<'_> {
             self.stats.draw_calls += self.issue(call, Traversal::Primitives)?;
 
             if batch.topology() == Topology::Triangles {
-                let starts = batch.level(call.key.level.into()).section_starts;
+                let starts = &batch.section_starts;
                 let index_count = starts[call.sections.end] - starts[call.sections.start];
                 self.stats.triangles += index_count / 3 * call.instances.len();
             }
@@ -105,7 +100,7 @@ impl Submitter<'_> {
     fn issue(&mut self, call: &Call, traversal: Traversal) -> Result<usize> {
         let gl = self.gl;
         let group = &self.uploads.groups[call.key.group as usize];
-        let batch = &group.model.asset().batches[call.batch];
+        let batch = group.batch(call.batch, call.key.level);
         let uniform_bones = self.resources.geometry.uniform_bones.unwrap_or(0);
         let program = self.resources.programs.activate(gl, call.variant, Hooks::default())?;
         let gpu = self.resources.geometry.get(gl, batch)?;
@@ -120,18 +115,11 @@ impl Submitter<'_> {
         if let Some(texture) = self.skin_cache.and_then(|cache| cache.texture).filter(|_| is_fetched) {
             gl.bind_texture(SKIN_CACHE_UNIT, texture, None);
         }
-        if matches!(
-            call.variant.bones,
-            BoneSource::Table | BoneSource::BlendedTables | BoneSource::ReducedStream
-        ) {
-            gl.bind_texture(ANIMATION_UNIT, self.resources.tables.texture(gl, &group.model)?, None);
-        }
         let has_cached_attributes = call.variant.bones == BoneSource::CachedAttributes;
         gl.bind_vertex_array(if has_cached_attributes { gpu.cached_array } else { gpu.array });
 
         let addressing = addressing(call, group, gpu);
-        let starts = &gpu.starts[usize::from(call.key.level) * batch.sections.len()..];
-        let indices = starts[call.sections.start]..starts[call.sections.end];
+        let indices = gpu.starts[call.sections.start]..gpu.starts[call.sections.end];
         let mut drawer = CallDrawer {
             gl,
             uploads: self.uploads,
@@ -154,26 +142,27 @@ impl Submitter<'_> {
 fn addressing(call: &Call, group: &UploadGroup, gpu: &GpuBatch) -> Addressing {
     let first_bone = match call.variant.bones {
         BoneSource::CachedTexture => group.model.prepared.first_vertices[call.batch] as u32,
-        _ => group.model.asset().batches[call.batch].bones.start,
+        _ => group.batch(call.batch, call.key.level).bones.start,
     };
-    let slots = match group.shortcut {
-        Shortcut::Reduced(reduction) => slots_texel(&group.model, reduction.into()),
-        _ => 0,
+    let (level, materials) = match group.purpose {
+        Purpose::Proxy(rung, cut) => (rung.0, cut.materials(group.model.asset(), call.material)),
+        _ => (call.key.level, 0..0),
     };
     let flash = group.layout.colors.unwrap_or(0);
     let material_color = group.layout.colors.map_or(0, |flash| flash + 1 + call.material.index());
     Addressing {
         flash: flash as i32,
         material_color: material_color as i32,
-        padding: [0; 2],
+        first_material: materials.start as i32,
+        material_count: materials.len() as i32,
         first_bone: first_bone as i32,
         channels: group.layout.channels as i32,
         morph_stride: gpu.morph_stride as i32,
         table_shift: gpu.table.map_or(0, |table| table.width_log2 as i32),
         record_size: group.layout.record as i32,
         palette_size: group.layout.palette as i32,
-        slots: slots as i32,
-        label: (call.batch as i32 & 0xffff) | (i32::from(call.key.level) << 16),
+        slots: group.model.asset().body_bone_count.unwrap_or(0) as i32,
+        label: (call.batch as i32 & 0xffff) | (i32::from(level) << 16),
     }
 }
 
@@ -218,7 +207,7 @@ impl<'a> ShaderSetter<'a> {
     pub fn set(&mut self, resources: &mut Resources, call: &Call, group: &UploadGroup) -> Result<()> {
         let gl = self.gl;
         let asset = group.model.asset();
-        let material = &asset.materials[call.material.index()];
+        let material = group.material(call.batch, call.sections.start);
         let address = std::ptr::from_ref(material) as usize;
         let hooks = Hooks::for_pixels(self.pass, material, group.effect_glsl.as_ref());
         let program = resources.programs.activate(gl, call.variant, hooks)?;
@@ -226,7 +215,7 @@ impl<'a> ShaderSetter<'a> {
             self.set_view_and_light(program);
         }
 
-        let is_lit = asset.batches[call.batch].topology() == Topology::Triangles
+        let is_lit = group.batch(call.batch, 0).topology() == Topology::Triangles
             || call.variant.has(Attribute::Normal);
         let material_use = Some(MaterialUse { address, is_lit });
         if program.set_for_material != material_use {
@@ -235,8 +224,10 @@ impl<'a> ShaderSetter<'a> {
         }
         if program.identity.is_used() {
             let prepared = &group.model.prepared;
-            let to_rest =
-                &prepared.section_matrices[prepared.first_sections[call.batch] + call.sections.start];
+            let to_rest = match group.purpose {
+                Purpose::Proxy(..) => &Affine3A::IDENTITY,
+                _ => &prepared.section_matrices[prepared.first_sections[call.batch] + call.sections.start],
+            };
             gl.set_vectors(&program.identity, identity_uniforms(to_rest, call.material).as_flattened());
         }
 

@@ -1,18 +1,19 @@
 //! Where an instance's data goes, and how it is laid out there.
 //!
-//! A record is three rows of the transform, the tint, the user data, any effect's input or table frames, any
+//! A record is three rows of the transform, the tint, the user data, any effect's input, any
 //! flash and materials' colours, and the blend shapes' weights.
 //! A palette is three rows a bone. Under motion history, each is followed by the previous frame's.
 
 use crate::deform::Effect;
 use crate::error::Result;
 use crate::gl::{Gl, Ring, Stream, StreamKind, UploadMode};
-use crate::model::Model;
-use crate::pose::Reduction;
+use crate::mesh::Batch;
+use crate::model::{Cut, Material, Model, Outfit, Rung};
+
 use crate::render::config::{BoneStorage, Config};
 use crate::render::resources::geometry::{Geometry, UniformFit};
 use crate::shader::ShaderSource;
-use crate::visibility::Shortcut;
+
 use std::sync::Arc;
 
 /// Texels before the effect's input in a record, as in `rigl/record.glsl`.
@@ -31,6 +32,10 @@ pub(crate) enum Purpose {
     Cached,
     /// To carry something that may be seen. It is not uploaded itself.
     Carrying,
+    /// To be drawn with the palettes of any outfits, so that those share their draws.
+    Dressed,
+    /// To be drawn as a proxy, whose record is only its transform.
+    Proxy(Rung, Cut),
 }
 
 /// Sizes are in texels.
@@ -57,8 +62,10 @@ pub(crate) struct Layout {
 pub(crate) struct UploadKind<'a> {
     pub model: &'a Model,
     pub effect: Option<&'a Effect>,
+    /// Its palette has only that outfit's bones.
+    pub outfit: Option<&'a Arc<Outfit>>,
     pub purpose: Purpose,
-    pub shortcut: Shortcut,
+
     pub has_colors: bool,
     pub frame_count: usize,
 }
@@ -67,10 +74,11 @@ pub(crate) struct UploadKind<'a> {
 pub(crate) struct UploadGroup {
     pub model: Model,
     pub effect_glsl: Option<Arc<ShaderSource>>,
+    pub outfit: Option<Arc<Outfit>>,
     pub purpose: Purpose,
-    pub shortcut: Shortcut,
+
     pub layout: Layout,
-    /// The group that its instances are drawn with, if they are skinned into the cache first.
+    /// The group that its instances are drawn with, if they are skinned into the cache first or wear an outfit.
     pub drawn_as: Option<u32>,
 }
 
@@ -90,12 +98,34 @@ impl Layout {
     }
 }
 
-/// The rig that a shortcut poses, if it is not the whole.
-pub(crate) fn reduction_of(model: &Model, shortcut: Shortcut) -> Option<&Reduction> {
-    if let Shortcut::Reduced(index) = shortcut { model.reductions().get(usize::from(index)) } else { None }
+pub(crate) fn preferred_stream(config: &Config) -> StreamKind {
+    if config.bones == Some(BoneStorage::TextureBuffer) {
+        StreamKind::TextureBuffer
+    } else {
+        StreamKind::Texture2d
+    }
 }
 
 impl UploadGroup {
+    /// What is drawn for one of the model's batches at a level of detail. A proxy is one batch for all of them.
+    pub fn batch(&self, index: usize, level: u8) -> &Arc<Batch> {
+        match self.purpose {
+            Purpose::Proxy(rung, cut) if let Some(proxy) = self.model.proxy(rung, cut) => &proxy.batch,
+            _ => &self.model.batches_at(level)[index],
+        }
+    }
+
+    /// The material of a section of that.
+    pub fn material(&self, batch: usize, section: usize) -> &Material {
+        let asset = self.model.asset();
+        match self.purpose {
+            Purpose::Proxy(_, cut) if let Some(proxies) = self.model.proxies(cut) => {
+                &proxies.materials[section]
+            }
+            _ => &asset.materials[asset.batches[batch].sections[section].material.index()],
+        }
+    }
+
     pub fn new(
         gl: &Gl,
         config: &Config,
@@ -103,14 +133,37 @@ impl UploadGroup {
         streams: &Streams,
         kind: UploadKind,
     ) -> Result<Self> {
-        let UploadKind { model, effect, purpose, shortcut, has_colors, frame_count } = kind;
-        let bone_count = reduction_of(model, shortcut)
-            .map_or(model.asset().bones.len(), |reduction| reduction.bones.len());
-        let bone_texels = if shortcut.uses_tables() { 0 } else { 3 * bone_count };
+        let UploadKind { model, effect, outfit, purpose, has_colors, frame_count } = kind;
+        if let Purpose::Proxy(rung, cut) = purpose {
+            let layout = Layout {
+                stream: preferred_stream(config),
+                record: 3,
+                colors: has_colors.then_some(0),
+                channels: 0,
+                palette: 3 * model
+                    .proxy(rung, cut)
+                    .and_then(|proxy| proxy.rig.as_ref())
+                    .map_or(0, |reduction| reduction.palette_length()),
+                frame_count,
+                has_stream_palettes: true,
+                has_uniform_palettes: false,
+                is_fallback: false,
+            };
+            return Ok(Self {
+                model: model.clone(),
+                effect_glsl: None,
+                outfit: None,
+                purpose,
+                layout,
+                drawn_as: None,
+            });
+        }
+
+        let bone_texels = 3 * outfit.map_or(&model.asset().bones, |outfit| &outfit.reduction.bones).len();
         let palette = if matches!(purpose, Purpose::Direct | Purpose::Skinning) { bone_texels } else { 0 };
         let effect_texels = if effect.is_some() { EFFECT_INPUT } else { 0 };
-        let table_texels = if shortcut.uses_tables() { 1 } else { 0 };
-        let colors = RECORD_HEADER + effect_texels + table_texels;
+
+        let colors = RECORD_HEADER + effect_texels;
         let channels = colors + if has_colors { 1 + model.materials().len() } else { 0 };
         let record = channels + model.channel_count().div_ceil(4);
 
@@ -126,13 +179,11 @@ impl UploadGroup {
         // A rig too large for the texture buffer goes to the 2D texture: a limit never truncates it.
         let fits_buffer =
             frame_count * (record + bone_texels) <= streams.get(StreamKind::TextureBuffer).limit;
-        let stream = match config.bones {
-            Some(BoneStorage::TextureBuffer) if fits_buffer => StreamKind::TextureBuffer,
-            _ => StreamKind::Texture2d,
-        };
+        let stream = if fits_buffer { preferred_stream(config) } else { StreamKind::Texture2d };
         let has_bones_in_texture = palette > 0 && has_stream_palettes && stream == StreamKind::Texture2d;
-        let is_fallback =
-            purpose == Purpose::Direct && has_bones_in_texture && config.bones != Some(BoneStorage::Texture);
+        let is_fallback = purpose == Purpose::Direct
+            && has_bones_in_texture
+            && matches!(config.bones, Some(BoneStorage::TextureBuffer | BoneStorage::Uniform));
 
         let layout = Layout {
             stream,
@@ -148,8 +199,8 @@ impl UploadGroup {
         Ok(Self {
             model: model.clone(),
             effect_glsl: effect.and_then(|effect| effect.glsl.clone()),
+            outfit: outfit.cloned(),
             purpose,
-            shortcut,
             layout,
             drawn_as: None,
         })

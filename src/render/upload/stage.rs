@@ -1,10 +1,10 @@
-//! Writes the records of what has been posed or plays from tables, and fills the skin cache.
+//! Writes the records of what has been posed, and fills the skin cache.
 
-use super::layout::{Purpose, UploadKind};
-use super::records::{RecordWriter, TableRecordWriter};
-use super::uploads::{Chunk, Uploads};
+use super::layout::Purpose;
+use super::records::RecordWriter;
+use super::uploads::Uploads;
 use crate::error::Result;
-use crate::render::catch_up::queue::TableKey;
+
 use crate::render::list::draw_list::Drawn;
 use crate::render::programs::variant::Output;
 use crate::render::skin_cache::feedback::WatchedFill;
@@ -21,7 +21,7 @@ impl Stages<'_> {
         for index in 0..posed_count {
             self.write_records(scene, first_chunk + index, self.queue.chunk_requests[index].clone())?;
         }
-        self.write_table_records(scene)?;
+
         self.fill_skin_cache(scene.frame_count(), framebuffer)
     }
 
@@ -34,7 +34,7 @@ impl Stages<'_> {
             scene,
             poses: self.poses,
             model: &group.model,
-            shortcut: group.shortcut,
+
             chunk,
             chunk_number: chunk_number as u32,
             requests,
@@ -59,56 +59,6 @@ impl Stages<'_> {
         Ok(())
     }
 
-    /// Uploads the instances that play from tables.
-    fn write_table_records(&mut self, scene: &Scene) -> Result<()> {
-        for (TableKey { shortcut, .. }, mut slots) in self.queue.from_tables.iter() {
-            let model = &scene.summaries[slots[0] as usize].model;
-            let kind = UploadKind {
-                model,
-                effect: None,
-                purpose: Purpose::Direct,
-                shortcut,
-                has_colors: scene.summaries[slots[0] as usize].has_colors,
-                frame_count: scene.frame_count(),
-            };
-            let group = self.uploads.group_of(self.gl, self.config, &mut self.resources.geometry, kind)?;
-            let layout = &self.uploads.groups[group as usize].layout;
-
-            let Some(tables) = self.resources.tables.of(model) else { continue };
-            let writer = TableRecordWriter { scene, model, tables, layout };
-            self.stats.uploaded += slots.len();
-
-            let stream = self.uploads.streams.get_mut(layout.stream);
-            while !slots.is_empty() {
-                let records = stream.reserve(self.gl, slots.len(), layout.record_texels())?;
-                let (in_chunk, later) = slots.split_at(records.count);
-                stream.fill(self.gl, records, |texels| writer.write(self.pool, in_chunk, texels))?;
-                self.records.note_table_uploads(scene, in_chunk, self.uploads.chunks.len() as u32, shortcut);
-
-                // Only the sorting of blended meshes needs to know where each instance's sections are.
-                let first_results = self.poses.next_offsets();
-                let shares_results = !model.prepared.has_blended;
-                if shares_results {
-                    self.poses.append_unposed(model, 1);
-                } else {
-                    writer.place_sections(in_chunk, self.poses.append_unposed(model, in_chunk.len()));
-                }
-
-                self.uploads.chunks.push(Chunk {
-                    group,
-                    drawn_group: group,
-                    layout: *layout,
-                    records,
-                    first_palette: 0,
-                    first_results,
-                    shares_results,
-                });
-                slots = later;
-            }
-        }
-        Ok(())
-    }
-
     /// Deforms the instances whose cached vertices are stale, now that their palettes are uploaded.
     fn fill_skin_cache(&mut self, frame_count: usize, framebuffer: HostFramebuffer) -> Result<()> {
         let Some(cache) = self.skin_cache.leases.buffer().filter(|_| !self.skin_cache.stale.is_empty())
@@ -121,12 +71,12 @@ impl Stages<'_> {
 
         self.stats.skinned += stale.len();
         // In the order of the cache, neighbours can be captured straight into it.
-        stale.sort_unstable_by_key(|drawn| (drawn.upload.chunk, drawn.first_cached_vertex));
+        stale.sort_unstable_by_key(|drawn| (drawn.upload.chunk, drawn.cache_or_shift));
         let output = Output::for_skinning(self.config, frame_count);
         self.list.list_captures(self.gl, &mut self.resources.geometry, self.uploads, output, stale)?;
 
         if let Output::Compute { .. } = output {
-            return watched.run(self.gl, cache, stale[0].first_cached_vertex as usize, || {
+            return watched.run(self.gl, cache, stale[0].cache_or_shift as usize, || {
                 self.stats.dispatches +=
                     pool.dispatch(self.gl, &mut self.resources.programs, self.uploads, self.list, cache)?;
                 Ok(())

@@ -8,7 +8,7 @@ use crate::render::buckets::Numbering;
 use crate::render::config::Config;
 use crate::render::pose::results::ResultOffsets;
 use crate::render::resources::geometry::Geometry;
-use crate::visibility::Shortcut;
+
 use std::sync::Arc;
 
 pub(crate) struct Uploads {
@@ -25,8 +25,9 @@ struct GroupKey {
     model: usize,
     /// The address of the effect's GLSL, or 0 for an effect that has none.
     effect: Option<usize>,
+    outfit: Option<usize>,
     purpose: Purpose,
-    shortcut: Shortcut,
+
     has_colors: bool,
     frame_count: usize,
 }
@@ -34,15 +35,13 @@ struct GroupKey {
 /// Instances of one group that share one span of a stream: all their records, then all their palettes.
 pub(crate) struct Chunk {
     pub group: u32,
-    /// The group that they are drawn with. It differs for those that are skinned into the cache first.
+    /// The group that they are drawn with.
     pub drawn_group: u32,
     pub layout: Layout,
     pub records: Span,
     pub first_palette: usize,
     /// Where their results begin in the frame's poses.
     pub first_results: ResultOffsets,
-    /// Whether they all have the same results, since none of them was posed.
-    pub shares_results: bool,
 }
 
 /// One instance among the frame's uploads.
@@ -54,11 +53,6 @@ pub(crate) struct UploadId {
 }
 
 impl Chunk {
-    /// An instance's place among the chunk's results of posing.
-    pub fn result(&self, index: u32) -> usize {
-        if self.shares_results { 0 } else { index as usize }
-    }
-
     /// The texel at which an instance's record begins.
     #[inline]
     pub fn record(&self, index: u32) -> u32 {
@@ -114,8 +108,9 @@ impl Uploads {
         let key = GroupKey {
             model: kind.model.address(),
             effect: kind.effect.map(glsl_address),
+            outfit: kind.outfit.map(|outfit| Arc::as_ptr(outfit) as usize),
             purpose: kind.purpose,
-            shortcut: kind.shortcut,
+
             has_colors: kind.has_colors,
             frame_count: kind.frame_count,
         };

@@ -5,8 +5,9 @@ use crate::anim::Channel;
 use crate::deform::{AppliedEffect, Effect};
 use crate::error::{Error, Result, ensure};
 use crate::handle::{JointId, Key, MaterialId, PartId};
-use crate::model::HiddenMeshes;
+use crate::model::{HiddenMeshes, Outfit};
 use glam::{Vec3, Vec4};
+use std::sync::Arc;
 
 impl Instance {
     /// Shows or hides the instance together with all that it carries, in every view and in picking. It plays on.
@@ -26,6 +27,9 @@ impl Instance {
     /// Shows or hides a part.
     pub fn set_part_visible(&mut self, part: impl Key<PartId>, visible: bool) -> Result<&mut Self> {
         let part = self.model.parts().find(part)?;
+        if self.is_part_visible(part)? != visible {
+            self.drop_outfit();
+        }
         set_hidden(&mut self.extras_mut().hidden.parts, part, !visible);
         Ok(self.note(Change::Visibility))
     }
@@ -54,7 +58,8 @@ impl Instance {
     pub fn shows_part(&mut self, part: impl Key<PartId>) -> Result<bool> {
         let part = self.model.parts().find(part)?;
         let model = self.model.clone();
-        let is_switched_off = model.prepared.switches.hide(part, &self.skin_pose().channels);
+        let channels = &self.skin_pose().channels;
+        let is_switched_off = model.prepared.switches.hide(part, |channel| channels[channel.index()]);
         Ok(!is_switched_off && self.is_part_visible(part)?)
     }
 
@@ -169,6 +174,37 @@ impl Instance {
     #[inline]
     pub(crate) fn hidden(&self) -> &HiddenMeshes {
         self.extras.as_ref().map_or(HiddenMeshes::NONE, |extras| &extras.hidden)
+    }
+
+    #[inline]
+    pub(crate) fn outfit(&self) -> Option<&Arc<Outfit>> {
+        self.extras.as_ref()?.outfit.as_ref()
+    }
+
+    /// A host hides many garments in a row, so this waits until it has done.
+    #[inline]
+    pub(crate) fn renew_outfit(&mut self) {
+        let Some(extras) = &mut self.extras else { return };
+        if std::mem::take(&mut extras.is_outfit_outdated) {
+            extras.outfit = self.model.prepared.wardrobe.outfit(self.model.asset(), &extras.hidden.parts);
+            if let Some(springs) = self.recipe.springs_mut() {
+                springs.worn = extras.outfit.as_ref().map(|outfit| outfit.springs.clone());
+            }
+        }
+    }
+
+    /// Goes back to the whole rig until the outfit is [renewed](Self::renew_outfit).
+    pub(super) fn drop_outfit(&mut self) {
+        if self.outfit().is_none() && self.model.asset().body_bone_count.is_none() {
+            return;
+        }
+        let extras = self.extras_mut();
+        extras.outfit = None;
+        extras.is_outfit_outdated = true;
+        if let Some(springs) = self.recipe.springs_mut() {
+            springs.worn = None;
+        }
+        self.pose_changed();
     }
 
     #[inline]

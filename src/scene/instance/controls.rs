@@ -262,6 +262,7 @@ impl Instance {
         if are_on == self.has_springs_off() {
             self.extras_mut().has_springs_off = !are_on;
             self.follow_drivers();
+            self.drop_outfit();
             self.pose_changed();
         }
         self

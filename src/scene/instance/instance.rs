@@ -4,7 +4,7 @@ use crate::anim::{Skeleton, Transform};
 use crate::deform::{AppliedEffect, Deformed, EffectInput};
 use crate::handle::{JointId, MaterialId};
 use crate::mesh::Normals;
-use crate::model::{HiddenMeshes, Model};
+use crate::model::{HiddenMeshes, Model, Outfit};
 use crate::overrides::Overrides;
 use crate::pose::{LazyPose, Outdated, Recipe};
 use crate::scene::handle::{Clock, InstanceId};
@@ -170,6 +170,9 @@ pub(crate) struct Extras {
     pub carried: BTreeMap<InstanceId, JointId>,
     pub is_hidden: bool,
     pub hidden: HiddenMeshes,
+    /// For the hidden parts, once the scene has seen them.
+    pub outfit: Option<Arc<Outfit>>,
+    pub is_outfit_outdated: bool,
     pub colors: Option<Box<Colors>>,
     /// Working memory for blending a host's pose in.
     pub placed_joints: Vec<Mat4>,
@@ -192,6 +195,13 @@ pub(crate) struct Colors {
     /// One minus the opacity.
     pub transparency: f32,
     pub materials: Overrides<MaterialId, Vec4>,
+}
+
+impl Colors {
+    /// Each material's colour, with its index in place of its alpha.
+    pub fn recolored(&self) -> impl Iterator<Item = Vec4> {
+        self.materials.iter().map(|(material, color)| color.with_w(material.index() as f32))
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -57,6 +57,7 @@ impl Instance {
         }
         self.model = model.clone();
         self.follow_drivers();
+        self.drop_outfit();
         Ok(self.pose_changed())
     }
 

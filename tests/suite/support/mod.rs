@@ -1,6 +1,6 @@
 pub mod allocations;
 pub mod busy;
-pub mod dots;
+pub mod characters;
 pub mod drivers;
 pub mod fbx;
 pub mod gltf;

@@ -40,7 +40,11 @@ pub fn full_detail() -> BuildOptions {
 
 /// Static meshes.
 pub fn still(meshes: impl IntoIterator<Item = (Material, Mesh)>) -> Model {
-    let mut builder = ModelBuilder::with_options(full_detail());
+    still_with(full_detail(), meshes)
+}
+
+pub fn still_with(options: BuildOptions, meshes: impl IntoIterator<Item = (Material, Mesh)>) -> Model {
+    let mut builder = ModelBuilder::with_options(options);
     meshes
         .into_iter()
         .for_each(|(material, mesh)| _ = add(&mut builder, "", Binding::Static, material, mesh));

@@ -105,9 +105,18 @@ fn strips_and_arrays(renderer: &mut Renderer, _: u32) -> Result<()> {
 
 fn far(renderer: &mut Renderer, _: u32) -> Result<()> {
     let mut view = view();
-    view.lod = Some(Lod::new(&view, 128, 1000.0));
-    renderer.draw(&mut crowd(&Soup::SMALL.build(4), 9), &view)?;
-    assert_eq!(renderer.stats().posed, 0);
+    view.lod = Some(Lod::new(&view, 128, 2.0));
+    let mut scene = Scene::new();
+    let balls = [(Material::default(), ball(Vec3::ZERO, 0.6)), (unlit(GREEN), ball(Vec3::Y, 0.4))];
+    let model = still_with(BuildOptions::default(), balls);
+    for (x, color) in [(-2.5, Vec4::X), (0.0, Vec4::Z), (2.5, Vec4::Y)] {
+        let id = scene.spawn(&model, at(x, 0.0, 0.0));
+        scene.instance_mut(id)?.set_material_color(0, color + Vec4::W)?.set_part_visible(1, x < 1.0)?;
+        let sliding = scene.spawn(&slider(), at(x, -2.5, 0.0));
+        scene.instance_mut(sliding)?.play(0)?.seek(0.5);
+    }
+    renderer.draw(&mut scene, &view)?;
+    assert!(renderer.stats().posed == 0 && renderer.stats().triangles < 1000, "{:?}", renderer.stats());
     Ok(())
 }
 

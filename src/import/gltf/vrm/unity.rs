@@ -2,7 +2,7 @@
 
 use crate::anim::hermite_weights;
 use crate::error::{Result, ensure};
-use crate::import::images::srgb_to_linear;
+use crate::model::srgb_to_linear;
 use glam::{Vec2, Vec3, Vec4};
 use serde::Deserialize;
 

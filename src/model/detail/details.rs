@@ -1,0 +1,85 @@
+//! Holds a model's levels, reduced rigs and proxies, and shares them with the models that are derived from it.
+
+use super::levels::Levels;
+use super::proxy::proxies::{Cut, Proxies};
+use super::reductions::Reductions;
+use super::rung::Rungs;
+use crate::mesh::Batch;
+use crate::model::asset::Asset;
+use crate::model::material::Material;
+use crate::pose::SpringRig;
+use std::sync::{Arc, OnceLock};
+
+/// Each part is made on first use, on whichever thread that is.
+#[derive(Clone, Default)]
+pub(crate) struct Details {
+    /// What they were made for.
+    batches: Vec<Arc<Batch>>,
+    joint_count: usize,
+    springs: Arc<SpringRig>,
+    constraint_count: usize,
+    materials: Arc<[Material]>,
+
+    levels: Arc<OnceLock<Levels>>,
+    reductions: Arc<OnceLock<Option<Arc<Reductions>>>>,
+    /// By [`Cut`].
+    proxies: Arc<[OnceLock<Option<Proxies>>; 2]>,
+}
+
+impl Details {
+    /// The details for an asset that was derived from the one that `old` belongs to, with all that still holds.
+    pub fn renewed(old: &Self, asset: &Asset) -> Self {
+        let Asset { batches, drivers, materials, .. } = asset;
+        let joint_count = asset.skeleton.joints.len();
+        let keeps_meshes = old.joint_count == joint_count
+            && old.batches.iter().map(Arc::as_ptr).eq(batches.iter().map(Arc::as_ptr));
+        let keeps_rig = keeps_meshes
+            && Arc::ptr_eq(&old.springs, &drivers.springs)
+            && old.constraint_count == drivers.constraints.len();
+        let keeps_look = keeps_rig && *old.materials == **materials;
+        Self {
+            batches: batches.clone(),
+            joint_count,
+            springs: drivers.springs.clone(),
+            constraint_count: drivers.constraints.len(),
+            materials: if keeps_look { old.materials.clone() } else { materials.as_slice().into() },
+            levels: if keeps_meshes { old.levels.clone() } else { Arc::default() },
+            reductions: if keeps_rig { old.reductions.clone() } else { Arc::default() },
+            proxies: if keeps_look { old.proxies.clone() } else { Arc::default() },
+        }
+    }
+
+    /// The batches of all that has been made so far.
+    pub fn made_batches(&self) -> impl Iterator<Item = &Arc<Batch>> {
+        let of_levels = self.levels.get().into_iter().flat_map(|levels| levels.coarser.iter().flatten());
+        let proxies = self.proxies.iter().filter_map(|proxies| proxies.get()?.as_ref());
+        of_levels
+            .chain(proxies.flat_map(|proxies| proxies.of_rungs.iter().flatten()).map(|proxy| &proxy.batch))
+    }
+
+    /// The rungs whose proxies have been made.
+    pub fn made_rungs(&self, cut: Cut) -> Rungs {
+        self.proxies[cut as usize].get().and_then(Option::as_ref).map_or(0, |proxies| proxies.rungs)
+    }
+}
+
+/// In each of these, `asset` is the one that they were renewed for, and `size` its diagonal.
+impl Details {
+    #[inline]
+    pub(super) fn levels(&self, asset: &Asset, size: f32) -> &Levels {
+        self.levels
+            .get_or_init(|| if asset.has_levels { Levels::new(asset, size) } else { Levels::default() })
+    }
+
+    #[inline]
+    pub(super) fn reductions(&self, asset: &Asset, size: f32) -> Option<&Arc<Reductions>> {
+        let make = || Reductions::new(asset, size).map(Arc::new);
+        self.reductions.get_or_init(|| asset.has_levels.then(make).flatten()).as_ref()
+    }
+
+    #[inline]
+    pub(super) fn proxies(&self, asset: &Asset, size: f32, cut: Cut) -> Option<&Proxies> {
+        let make = || Proxies::new(asset, self.reductions(asset, size)?, size, cut);
+        self.proxies[cut as usize].get_or_init(make).as_ref()
+    }
+}

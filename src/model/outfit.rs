@@ -1,0 +1,117 @@
+//! What is left to pose of a dressed model while an instance hides some of its garments.
+
+use super::asset::Asset;
+use crate::handle::PartId;
+use crate::pose::{JointSet, Reduction, SpringChain, SpringRig};
+use foldhash::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+
+pub(crate) struct Outfit {
+    /// Its palette has the body's bones, and then those of the garments that are worn.
+    pub reduction: Reduction,
+    /// For each of the model's bones, how many before it are left out.
+    left_out_before: Vec<u32>,
+    /// For each batch, that number for all its bones after the body's.
+    pub shifts: Vec<u32>,
+    pub springs: Arc<SpringRig>,
+}
+
+/// The outfits that instances of one model wear.
+#[derive(Default)]
+pub(crate) struct Wardrobe {
+    /// For each batch, the span of its bones after the body's.
+    own_bones: OnceLock<Vec<Range<usize>>>,
+    /// By the hidden parts.
+    outfits: Mutex<HashMap<Vec<PartId>, Weak<Outfit>>>,
+}
+
+impl Wardrobe {
+    /// `None` if no garment has bones of its own. `hidden` must be sorted.
+    pub fn outfit(&self, asset: &Asset, hidden: &[PartId]) -> Option<Arc<Outfit>> {
+        let body_bones =
+            asset.body_bone_count.filter(|&count| count < asset.bones.len() && !hidden.is_empty())?;
+        let mut outfits = self.outfits.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(worn) = outfits.get(hidden).and_then(Weak::upgrade) {
+            return Some(worn);
+        }
+
+        let own_bones = self.own_bones.get_or_init(|| {
+            let span = |bones: &mut dyn Iterator<Item = usize>| {
+                bones.fold(usize::MAX..0, |span, bone| span.start.min(bone)..span.end.max(bone + 1))
+            };
+            let influences = asset.batches.iter().map(|batch| &batch.mesh.influences.lists.items);
+            influences
+                .map(|all| {
+                    span(&mut all.iter().map(|one| one.bone as usize).filter(|&bone| bone >= body_bones))
+                })
+                .collect()
+        });
+        let outfit = Arc::new(Outfit::new(asset, body_bones, own_bones, hidden));
+        if outfits.len() == outfits.capacity() {
+            outfits.retain(|_, outfit| outfit.strong_count() > 0);
+        }
+        outfits.insert(hidden.to_vec(), Arc::downgrade(&outfit));
+        Some(outfit)
+    }
+}
+
+impl Outfit {
+    fn new(asset: &Asset, body_bones: usize, own_bones: &[Range<usize>], hidden: &[PartId]) -> Self {
+        let mut is_kept = vec![false; asset.bones.len()];
+        is_kept[..body_bones].fill(true);
+        for (batch, own) in asset.batches.iter().zip(own_bones) {
+            if !own.is_empty()
+                && batch.sections.iter().any(|section| hidden.binary_search(&section.part).is_err())
+            {
+                is_kept[own.clone()].fill(true);
+            }
+        }
+        let counts = is_kept
+            .iter()
+            .scan(0, |count, &is_kept| Some(std::mem::replace(count, *count + u32::from(!is_kept))));
+        let left_out_before: Vec<u32> = counts.collect();
+        let bones_that = |are_kept: bool| {
+            asset.bones.iter().zip(&is_kept).filter(move |&(_, &is)| is == are_kept).map(|(&bone, _)| bone)
+        };
+
+        let mut reduction =
+            Reduction::new(&asset.skeleton, &asset.drivers, bones_that(true).collect(), Vec::new(), false);
+
+        // What it carries may sit on any joint, so no control is left out.
+        reduction.is_exact = true;
+        let main_bones =
+            asset.sections().filter_map(|section| section.main_bone).filter(|&bone| is_kept[bone as usize]);
+        reduction.winding_bones =
+            main_bones.map(|bone| (bone - left_out_before[bone as usize]) as usize).collect();
+
+        let unworn = JointSet::new(&asset.skeleton, bones_that(false).map(|bone| bone.joint));
+        let moves = |chain: &SpringChain, joints: &JointSet| {
+            chain.joints.iter().any(|spring| joints.includes[spring.joint.index()])
+        };
+        let all = &asset.drivers.springs;
+        let chains: Vec<_> = all
+            .chains
+            .iter()
+            .filter(|chain| moves(chain, &reduction.joints) || !moves(chain, &unworn))
+            .cloned()
+            .collect();
+        let fewer =
+            (chains.len() < all.chains.len()).then(|| SpringRig::new(chains, &asset.skeleton).ok()).flatten();
+        Self {
+            shifts: own_bones
+                .iter()
+                .map(|own| left_out_before.get(own.start).copied().unwrap_or(0))
+                .collect(),
+            springs: fewer.map_or_else(|| all.clone(), Arc::new),
+            reduction,
+            left_out_before,
+        }
+    }
+
+    /// Where one of the model's bones is in the palette. One that is left out gets the next, or a place past the end.
+    #[inline]
+    pub fn slot(&self, bone: u32) -> usize {
+        (bone - self.left_out_before[bone as usize]) as usize
+    }
+}
