@@ -119,10 +119,15 @@ fn print_spring_row(harness: &Harness, model: &Model) -> Result<()> {
         instance.set_wind(Vec3::X)?;
     }
 
+    let mut stiff = Grid::new(model, INSTANCES)?;
+    for instance in stiff.scene.instances_mut() {
+        instance.set_springs(false);
+    }
+
     let joints: usize = model.springs().iter().map(|chain| chain.joints.len()).sum();
     let ns_per_joint = |ms: f64| 1e6 * ms / (f64::from(INSTANCES) * joints as f64);
     let with_springs = ns_per_joint(cpu_ms(harness, swinging, Speedup::None)?);
-    let without = ns_per_joint(cpu_ms(harness, Grid::new(model, INSTANCES)?, Speedup::None)?);
+    let without = ns_per_joint(cpu_ms(harness, stiff, Speedup::None)?);
     print_row(
         &format!("The CPU side for each of {joints} spring joints, against with springs off"),
         "ns",

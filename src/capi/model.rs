@@ -272,6 +272,12 @@ pub unsafe extern "C" fn rigl_model_bounds(model: RiglHandle, bounds: *mut RiglA
     bool_call(|| unsafe { write_value(bounds, find_model(model)?.bounds().into()) })
 }
 
+/// Makes the levels of detail, on any thread. Otherwise the first frame that needs them does.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_model_make_levels(model: RiglHandle) -> bool {
+    bool_call(|| find_model(model).map(|model| model.make_levels()))
+}
+
 /// Writes the direction in which the model faces at rest, as 3 floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_model_forward(model: RiglHandle, forward: *mut f32) -> bool {

@@ -955,6 +955,9 @@ ptrdiff_t rigl_model_rest_pose(RiglHandle model, struct RiglTransform *pose, siz
 // Writes the model-space box around the rest pose.
 bool rigl_model_bounds(RiglHandle model, struct RiglAabb *bounds);
 
+// Makes the levels of detail, on any thread. Otherwise the first frame that needs them does.
+bool rigl_model_make_levels(RiglHandle model);
+
 // Writes the direction in which the model faces at rest, as 3 floats.
 bool rigl_model_forward(RiglHandle model, float *forward);
 

@@ -21,6 +21,7 @@ static void a_resolver_finds_files_and_a_missing_one_is_a_warning(void) {
     CHECK(rigl_model_count(resolved, RIGL_LIST_WARNINGS) == 0);
 
     RiglAabb bounds;
+    CHECK(rigl_model_make_levels(resolved) && !rigl_model_make_levels(0));
     CHECK(rigl_model_bounds(resolved, &bounds));
     CHECK_NEAR(bounds.max[1], 3);
 

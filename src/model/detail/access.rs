@@ -15,7 +15,7 @@ const CARRIED_SHARE: f32 = 0.2;
 
 impl Model {
     /// Makes the simplified meshes and the proxies that [`View::lod`](crate::View::lod) shows. Otherwise the first frame that
-    /// needs them makes them, which takes about a tenth of a second for a character. It needs no GL, so a loading thread can call it.
+    /// needs them makes them, which takes some tenths of a second for a character. It needs no GL, so a loading thread can call it.
     pub fn make_levels(&self) {
         self.level_at(Rung::LAST);
         self.proxies(self.prepared.cut);
