@@ -2,6 +2,7 @@
 
 use super::asset::Asset;
 use crate::handle::PartId;
+use crate::mesh::Batch;
 use crate::pose::{JointSet, Reduction, SpringChain, SpringRig};
 use foldhash::HashMap;
 use std::ops::Range;
@@ -37,15 +38,12 @@ impl Wardrobe {
         }
 
         let own_bones = self.own_bones.get_or_init(|| {
-            let span = |bones: &mut dyn Iterator<Item = usize>| {
-                bones.fold(usize::MAX..0, |span, bone| span.start.min(bone)..span.end.max(bone + 1))
+            let span = |batch: &Arc<Batch>| {
+                let bones = batch.mesh.influences.lists.items.iter().map(|one| one.bone as usize);
+                let own = bones.filter(|&bone| bone >= body_bones);
+                own.clone().min().unwrap_or(0)..own.max().map_or(0, |last| last + 1)
             };
-            let influences = asset.batches.iter().map(|batch| &batch.mesh.influences.lists.items);
-            influences
-                .map(|all| {
-                    span(&mut all.iter().map(|one| one.bone as usize).filter(|&bone| bone >= body_bones))
-                })
-                .collect()
+            asset.batches.iter().map(span).collect()
         });
         let outfit = Arc::new(Outfit::new(asset, body_bones, own_bones, hidden));
         if outfits.len() == outfits.capacity() {

@@ -211,7 +211,7 @@ impl FarCrowd {
             {
                 Some(pose) => world = carried_world(scene, carrier, &self.palettes.first_bone(pose), slot),
                 None => {
-                    self.palettes.request(subject, Reader::Carried(instance.slot), scene, &mut self.segment)
+                    self.palettes.request(subject, Reader::Carried(instance.slot), scene, &mut self.segment);
                 }
             }
         }

@@ -88,7 +88,7 @@ fn painted(mut shape: Shape, portrait: &mut Portrait, near: f32) -> Shape {
         for (vertex, weight) in weighted {
             match pixel {
                 Pixel::Solid(sample) if sample.position.distance(at) <= near => {
-                    paints[vertex].add(sample, weight * weight)
+                    paints[vertex].add(sample, weight * weight);
                 }
                 Pixel::SeeThrough => paints[vertex].add_see_through(weight * weight),
                 Pixel::Solid(_) | Pixel::Empty => {}
