@@ -47,7 +47,7 @@ fn there_is_one_batch_for_each_material_and_skin() {
 }
 
 fn gpu_bytes(gpu: &Gpu, model: &Model) -> usize {
-    let (mut renderer, (mut scene, id)) = (gpu.renderer(on(BoneStorage::TextureBuffer)), scene_of(model));
+    let (mut renderer, (mut scene, id)) = (gpu.renderer(on(paths()[0])), scene_of(model));
     gpu.assert_deforms_alike(&mut renderer, &mut scene, id);
     renderer.model_bytes()
 }

@@ -64,7 +64,7 @@ fn a_depth_pass_hides_what_is_behind_it_and_writes_no_colour() {
 #[test]
 fn a_crowd_is_one_draw_for_each_batch() {
     let gpu = Gpu::new();
-    for bones in [BoneStorage::TextureBuffer, BoneStorage::Texture] {
+    for bones in [paths()[0], BoneStorage::Texture] {
         let mut renderer = gpu.renderer(on(bones));
         gpu.draw(&mut renderer, &mut crowd(&Soup { morphs: 3, ..Soup::SMALL }.build(6), 400), &front());
         let stats = renderer.stats();

@@ -171,7 +171,7 @@ fn garments_add_nothing_to_the_pose_or_the_upload_and_instances_choose_theirs() 
         dressed = dressed.with_garment(name, &exports()[export].build(color))?;
     }
     let [bare_stats, dressed_stats] = [&bare, &dressed].map(|model| {
-        let mut renderer = gpu.renderer(on(BoneStorage::TextureBuffer));
+        let mut renderer = gpu.renderer(on(paths()[0]));
         gpu.draw(&mut renderer, &mut crowd(model, 9), &front());
         renderer.stats().clone()
     });

@@ -136,7 +136,7 @@ fn a_new_renderer_draws_the_same_scene_after_a_lost_context() {
 #[test]
 fn two_renderers_share_a_scene_with_their_frames_interleaved() {
     let (gpu, (mut scene, _)) = (Gpu::new(), scene_at(&slider(), 0.0));
-    let mut renderers = [BoneStorage::TextureBuffer, BoneStorage::Cpu].map(|bones| gpu.renderer(on(bones)));
+    let mut renderers = [paths()[0], BoneStorage::Cpu].map(|bones| gpu.renderer(on(bones)));
     let pass = motion_pass(&mut renderers[0]);
     scene.set_motion_history(true);
     for step in 1..4 {

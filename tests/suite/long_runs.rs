@@ -104,7 +104,7 @@ fn equal_effects_share_a_program_and_a_draw() -> Result<()> {
         [|| Effect::wind(0.1), || Effect::from_glsl(ShaderSource::new("a", GLSL), 0.1)];
     for make in makers {
         let (gpu, mut scene) = (Gpu::new(), crowd(&slider(), 9));
-        let mut renderer = gpu.watched_renderer(on(BoneStorage::TextureBuffer), |_, _| None);
+        let mut renderer = gpu.watched_renderer(on(paths()[0]), |_, _| None);
         for _ in 0..2 {
             for instance in scene.instances_mut() {
                 instance.set_effect(&make(), Vec4::ONE)?;

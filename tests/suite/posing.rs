@@ -145,8 +145,7 @@ fn a_second_renderer_and_paused_frames_draw_the_same() -> Result<()> {
         change_recipe(instance, rng)?;
     }
     scene.advance(0.3);
-    let mut renderers =
-        [BoneStorage::TextureBuffer, BoneStorage::Uniform].map(|bones| gpu.renderer(on(bones)));
+    let mut renderers = [paths()[0], BoneStorage::Uniform].map(|bones| gpu.renderer(on(bones)));
     let expected = gpu.draw(&mut renderers[0], &mut scene, &front());
     for _ in 0..4 {
         for renderer in &mut renderers {
@@ -246,7 +245,7 @@ fn a_busy_character_takes_under_two_kilobytes_outside_the_ring() -> Result<()> {
     const COUNT: usize = 1025;
     let gpu = Gpu::new();
     let model = Soup { joints: 48, ..Soup::SMALL }.build(5);
-    let mut renderer = gpu.renderer(on(BoneStorage::TextureBuffer));
+    let mut renderer = gpu.renderer(on(paths()[0]));
     renderer.draw(&mut crowd(&model, 9), &front())?;
 
     let before = allocations::LIVE_BYTES.get();

@@ -15,7 +15,7 @@ fn cached_drawing_gives_the_same_picture_from_one_dispatch() {
     let expected = gpu.picture(Config::default(), &mut scene());
     for (method, bones) in methods()
         .into_iter()
-        .flat_map(|method| [BoneStorage::TextureBuffer, BoneStorage::Uniform].map(|bones| (method, bones)))
+        .flat_map(|method| [paths()[0], BoneStorage::Uniform].map(|bones| (method, bones)))
     {
         let mut renderer = gpu.renderer(config(|c| {
             (c.skin_once, c.skin_method, c.bones, c.depth_prepass) = (true, Some(method), Some(bones), true);
