@@ -127,7 +127,12 @@ impl Model {
         let mut with_arrays = asset.batches.iter().zip(&asset.arrays);
         let has_mixed_batch = with_arrays.any(|(batch, array)| batch.materials.len() > 1 && array.is_none());
 
-        let has_mixed_tags = asset.materials.array_windows().any(|[first, second]| first.tags != second.tags);
+        let shared_by_proxy =
+            |material: &Material| (material.tags, material.unlit && material.toon.is_none());
+        let has_mixed_materials = asset
+            .materials
+            .array_windows()
+            .any(|[first, second]| shared_by_proxy(first) != shared_by_proxy(second));
         let switches = Switches::new(&asset);
         let rest_palette = asset.rest_palette();
         let rest_center =
@@ -151,7 +156,7 @@ impl Model {
             has_mixed_batch,
 
             uses_alpha: asset.materials.iter().any(|material| material.alpha_mode != AlphaMode::Opaque),
-            cut: if has_layer_masks || has_mixed_tags || !switches.is_empty() {
+            cut: if has_layer_masks || has_mixed_materials || !switches.is_empty() {
                 Cut::BySection
             } else {
                 Cut::Whole

@@ -4,7 +4,7 @@ use super::asset::Asset;
 use crate::anim::Channel;
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
 use crate::handle::{ChannelId, ClipId, JointId, PartId};
-use crate::pose::{BatchLayout, Reduction};
+use crate::pose::BatchLayout;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -15,8 +15,6 @@ pub(crate) struct PreparedRig {
     pub(super) clip_bounds: Vec<Arc<OnceLock<Option<Aabb>>>>,
     pub(super) reach: Reach,
     pub(super) layout: BatchLayout,
-    /// For each joint, the rig that poses it alone.
-    pub(super) joint_reductions: OnceLock<Vec<OnceLock<Arc<Reduction>>>>,
     /// Those that turn what they carry inside out at rest, in order.
     pub(super) mirrored_joints: Vec<JointId>,
     /// For each joint, whether any vertex follows it.
@@ -69,7 +67,6 @@ impl PreparedRig {
             rest_bounds: asset.rest_bounds(&joint_boxes),
             reach: Reach::new(skeleton, bones, &joint_boxes, ranges, clips.len()),
             layout: BatchLayout::new(skeleton, bones, &joint_boxes, main_bones.into_iter(), clips.len()),
-            joint_reductions: OnceLock::new(),
             mirrored_joints: mirrored.map(|(joint, _)| joint).collect(),
             joint_boxes,
             clip_bounds,

@@ -380,6 +380,78 @@ fn a_shape_or_a_joint_that_a_proxy_would_miss_keeps_its_instance_on_a_mesh() -> 
     Ok(())
 }
 
+/// A white ball, and in its middle a red one on a joint of its own.
+fn nested_balls(outer: Material, inner_scale: f32) -> Result<Model> {
+    let (mut builder, rng) = (ModelBuilder::new(), &mut Rng::with_seed(0));
+    let body = builder.add_joint("body", None, Transform::IDENTITY)?;
+    let rest = Transform::new(Vec3::ZERO, Quat::IDENTITY, Vec3::splat(inner_scale));
+    let inner = builder.add_joint("inner", Some(body), rest)?;
+    add(&mut builder, "outer", Binding::Joint(body), outer, ellipsoid(Vec3::ZERO, Vec3::splat(1.5), rng));
+    add(&mut builder, "inner", Binding::Joint(inner), unlit(RED), ellipsoid(Vec3::ZERO, Vec3::ONE, rng));
+    Ok(builder.build())
+}
+
+#[test]
+fn a_part_that_comes_out_grows_or_is_mirrored_looks_as_it_should() -> Result<()> {
+    let gpu = Gpu::new();
+    let mut renderer = gpu.renderer(Config::default());
+    for (at_rest, joint, place, scale) in [
+        (1.0, "inner", Vec3::X * 2.6, Vec3::ONE),
+        (0.001, "inner", Vec3::X * 2.6, Vec3::ONE),
+        (1.0, "body", Vec3::ZERO, vec3(-1.0, 1.0, 1.0)),
+    ] {
+        let (mut scene, id) = scene_of(&nested_balls(unlit(WHITE), at_rest)?);
+        scene.instance_mut(id)?.set_joint(joint, Transform::new(place, Quat::IDENTITY, scale))?;
+        let [exact, far] = [front(), within(0.7)].map(|view| gpu.draw(&mut renderer, &mut scene, &view));
+        assert!(far.count(RED).abs_diff(exact.count(RED)) < 20, "{at_rest} {joint}");
+        assert!(joint == "inner" || renderer.stats().draw_calls == 2, "{:?}", renderer.stats());
+    }
+    Ok(())
+}
+
+#[test]
+fn what_lies_behind_glass_keeps_its_colour() -> Result<()> {
+    let glass =
+        changed(unlit(BLUE), |glass| (glass.alpha_mode, glass.base_color.w) = (AlphaMode::Blend, 0.3));
+    let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&nested_balls(glass, 1.0)?));
+    let mut renderer = gpu.renderer(Config::default());
+    let [exact, far] =
+        [front(), within(0.7)].map(|view| totals(&gpu.draw(&mut renderer, &mut scene, &view)).x);
+    assert!((far / exact - 1.0).abs() < 0.3 && renderer.stats().draw_calls == 1, "{far} against {exact}");
+    Ok(())
+}
+
+#[test]
+fn a_lamp_on_a_lit_model_shines_in_the_dark() {
+    let model = person(1, |name, material| {
+        *material = if name == "head" { unlit(GREEN) } else { Material::default() }
+    });
+    let (gpu, (mut scene, _)) = (Gpu::new(), large(&model, 0.0));
+    (scene.lighting.sky, scene.lighting.ground, scene.lighting.sun) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
+    let far = gpu.draw(&mut gpu.renderer(Config::default()), &mut scene, &as_if(16.0));
+    assert!(far.count(GREEN) > 20 && far.count(WHITE) == 0 && far.covered() > 300);
+}
+
+#[test]
+fn a_far_prop_follows_a_constraint_that_only_a_derived_model_has() -> Result<()> {
+    let (gpu, plain) = (Gpu::new(), plain_person(1));
+    let [arm, head] = ["left arm", "head"].map(|name| plain.joints().find(name).unwrap());
+    let constrained = plain.with_constraints(&[JointConstraint::new(arm, head, ConstraintKind::Rotation)])?;
+    let ball = ellipsoid(Vec3::ZERO, Vec3::splat(0.15), &mut Rng::with_seed(0));
+    let (ball, mut renderer) =
+        (still_with(BuildOptions::default(), [(unlit(RED), ball)]), gpu.renderer(Config::default()));
+    for model in [plain, constrained] {
+        let (mut scene, id) = large(&model, 0.0);
+        let nod = Transform::new(Vec3::ZERO, Quat::from_rotation_z(1.0), Vec3::ONE);
+        scene.instance_mut(id)?.set_layer_mask(0).set_joint_offset(head, nod)?;
+        let held = scene.spawn(&ball, Mat4::IDENTITY);
+        scene.attach(held, id, "left hand")?;
+        let [exact, far] = [front(), as_if(16.0)].map(|view| gpu.draw(&mut renderer, &mut scene, &view));
+        assert!(far.covered() > 20 && stray_share(&far, &exact, budget(16.0)) < 0.1);
+    }
+    Ok(())
+}
+
 #[test]
 fn a_crowd_on_one_clip_shares_its_palettes_even_on_a_minimal_driver() -> Result<()> {
     let (gpu, model) = (Gpu::new(), plain_person(1));

@@ -57,11 +57,9 @@ impl Model {
     pub(crate) fn fidelity(&self) -> Option<&Fidelity> {
         let size = self.prepared.size;
         let make = || {
-            Some(Fidelity::new(
-                &self.rig(),
-                self.prepared.details.reductions(self.asset(), size)?.clone(),
-                size,
-            ))
+            let reductions = self.prepared.details.reductions(self.asset(), size)?;
+            let seen_joints = &self.proxies(self.prepared.cut)?.seen_joints;
+            Some(Fidelity::new(&self.rig(), reductions, seen_joints, size))
         };
         self.prepared.fidelity.get_or_init(make).as_ref()
     }
@@ -71,7 +69,7 @@ impl Model {
         let asset = self.asset();
         let of_joints = self
             .prepared
-            .rig
+            .details
             .joint_reductions
             .get_or_init(|| vec![Default::default(); asset.skeleton.joints.len()]);
         of_joints[joint.index()].get_or_init(|| {

@@ -4,10 +4,11 @@ use super::levels::Levels;
 use super::proxy::proxies::{Cut, Proxies};
 use super::reductions::Reductions;
 use super::rung::Rungs;
+use crate::handle::JointId;
 use crate::mesh::Batch;
 use crate::model::asset::Asset;
 use crate::model::material::Material;
-use crate::pose::SpringRig;
+use crate::pose::Reduction;
 use std::sync::{Arc, OnceLock};
 
 /// Each part is made on first use, on whichever thread that is.
@@ -16,12 +17,13 @@ pub(crate) struct Details {
     /// What they were made for.
     batches: Vec<Arc<Batch>>,
     joint_count: usize,
-    springs: Arc<SpringRig>,
-    constraint_count: usize,
+    driven_joints: Vec<JointId>,
     materials: Arc<[Material]>,
 
     levels: Arc<OnceLock<Levels>>,
     reductions: Arc<OnceLock<Option<Arc<Reductions>>>>,
+    /// For each joint, the rig that poses it alone.
+    pub(super) joint_reductions: Arc<OnceLock<Vec<OnceLock<Arc<Reduction>>>>>,
     /// By [`Cut`].
     proxies: Arc<[OnceLock<Option<Proxies>>; 2]>,
 }
@@ -33,18 +35,17 @@ impl Details {
         let joint_count = asset.skeleton.joints.len();
         let keeps_meshes = old.joint_count == joint_count
             && old.batches.iter().map(Arc::as_ptr).eq(batches.iter().map(Arc::as_ptr));
-        let keeps_rig = keeps_meshes
-            && Arc::ptr_eq(&old.springs, &drivers.springs)
-            && old.constraint_count == drivers.constraints.len();
+        let driven_joints = Vec::from_iter(drivers.turned_joints());
+        let keeps_rig = keeps_meshes && old.driven_joints == driven_joints;
         let keeps_look = keeps_rig && *old.materials == **materials;
         Self {
             batches: batches.clone(),
             joint_count,
-            springs: drivers.springs.clone(),
-            constraint_count: drivers.constraints.len(),
+            driven_joints,
             materials: if keeps_look { old.materials.clone() } else { materials.as_slice().into() },
             levels: if keeps_meshes { old.levels.clone() } else { Arc::default() },
             reductions: if keeps_rig { old.reductions.clone() } else { Arc::default() },
+            joint_reductions: if keeps_rig { old.joint_reductions.clone() } else { Arc::default() },
             proxies: if keeps_look { old.proxies.clone() } else { Arc::default() },
         }
     }

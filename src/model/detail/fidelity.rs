@@ -1,5 +1,5 @@
 //! At which rungs a proxy is true to a pose. It has no blend shapes and fixed colours, and the joints that it leaves out
-//! neither slide nor grow.
+//! neither slide nor grow. No joint turns its skin inside out.
 
 use super::reductions::{Branch, Reductions};
 use super::rung::{Rung, Rungs};
@@ -7,17 +7,19 @@ use crate::anim::{Channel, Clip, MaterialProperty, Skeleton, Target, TrackRange,
 use crate::handle::{ChannelId, ClipId, JointId};
 use crate::pose::{Recipe, Rig};
 use glam::Vec3;
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) struct Fidelity {
-    pub reductions: Arc<Reductions>,
+    /// For each joint.
+    branches: Vec<Branch>,
     /// How much one unit of each channel changes, as a share of the model's size. A colour counts as the width of what it covers.
     travels: Vec<f32>,
     of_clips: Vec<OnceLock<Rungs>>,
 }
 
 impl Fidelity {
-    pub fn new(rig: &Rig, reductions: Arc<Reductions>, size: f32) -> Self {
+    pub fn new(rig: &Rig, reductions: &Reductions, seen_joints: &BTreeSet<JointId>, size: f32) -> Self {
         use MaterialProperty::{BaseColor, Emission, Shade};
         let travel = |channel: usize| match rig.skeleton.channels.key(ChannelId(channel as u32)) {
             Channel::Material(material, BaseColor | Emission | Shade, _) => {
@@ -34,7 +36,8 @@ impl Fidelity {
             });
             travels[expression.weight.index()] = expression.gain() * of_binds.fold(0.0, f32::max);
         }
-        Self { reductions, travels, of_clips: vec![OnceLock::new(); rig.clips.len()] }
+        let branches = reductions.branches_given(rig.skeleton, seen_joints);
+        Self { branches, travels, of_clips: vec![OnceLock::new(); rig.clips.len()] }
     }
 
     #[inline]
@@ -44,7 +47,11 @@ impl Fidelity {
             let change = (lowest - rest).abs().max((highest - rest).abs());
             match target {
                 Target::Translation(joint) => self.of_shift(joint, change.truncate()),
-                Target::Scale(joint) => self.of_growth(joint, change.truncate() / rest.truncate()),
+                Target::Scale(joint) => all_of(
+                    [lowest, highest]
+                        .into_iter()
+                        .map(|scale| self.of_growth(joint, (scale / rest).truncate())),
+                ),
                 Target::Channel(channel) => self.of_channel(channel, change.x),
                 Target::Rotation(_) => Rungs::MAX,
             }
@@ -65,10 +72,10 @@ impl Fidelity {
         let of_local = |(joint, local): (JointId, &Transform)| {
             let at_rest = &rest.joints[joint.index()];
             self.of_shift(joint, local.translation - at_rest.translation)
-                & self.of_growth(joint, local.scale / at_rest.scale - 1.0)
+                & self.of_growth(joint, local.scale / at_rest.scale)
         };
         let of_offset = |(joint, offset): (JointId, &Transform)| {
-            self.of_shift(joint, offset.translation) & self.of_growth(joint, offset.scale - 1.0)
+            self.of_shift(joint, offset.translation) & self.of_growth(joint, offset.scale)
         };
         let of_matrix = |(joint, matrix): (JointId, &glam::Affine3A)| {
             let parent = skeleton.parents[joint.index()].filter(|_| self.branch(joint).left_out != 0)?;
@@ -90,18 +97,23 @@ impl Fidelity {
     }
 
     fn branch(&self, joint: JointId) -> &Branch {
-        &self.reductions.branches[joint.index()]
+        &self.branches[joint.index()]
     }
 
     fn of_shift(&self, joint: JointId, shift: Vec3) -> Rungs {
         let branch = self.branch(joint);
-        !(branch.left_out & Rung::exceeded_by(shift.length() * branch.unit))
+        !(branch.left_out & branch.large & Rung::exceeded_by(shift.length() * branch.unit))
     }
 
-    /// `change` is a share of the scale at rest.
-    fn of_growth(&self, joint: JointId, change: Vec3) -> Rungs {
+    /// `factor` multiplies the scale at rest.
+    fn of_growth(&self, joint: JointId, factor: Vec3) -> Rungs {
         let branch = self.branch(joint);
-        !(branch.left_out & Rung::exceeded_by(change.abs().max_element() * branch.extent))
+        if factor.min_element() < 0.0 {
+            return !branch.large;
+        }
+        // What is too small to be missed at rest may grow, as a prop that is hidden by its scale does.
+        let missed = if factor.max_element() > 1.0 { Rungs::MAX } else { branch.large };
+        !(branch.left_out & missed & Rung::exceeded_by((factor - 1.0).abs().max_element() * branch.extent))
     }
 
     fn of_channel(&self, channel: ChannelId, change: f32) -> Rungs {

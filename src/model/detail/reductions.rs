@@ -12,6 +12,7 @@ use crate::model::asset::Asset;
 use crate::pose::{JointSet, Reduction};
 use foldhash::HashMap;
 use glam::Vec3;
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// How far a joint usually turns, and one that a spring or a constraint drives, in radians.
@@ -28,7 +29,7 @@ pub(crate) struct Reductions {
     /// For each far rung.
     pub of_rungs: Vec<Folding>,
     /// For each joint.
-    pub branches: Vec<Branch>,
+    branches: Vec<Branch>,
     /// For each material, the side of a square that covers as much as it does.
     pub material_widths: Vec<f32>,
     /// The skin of each of the model's bones, and then that which has none.
@@ -44,8 +45,10 @@ pub(crate) type Folding = Vec<Option<JointId>>;
 /// A joint with all below it. Lengths are shares of the model's size.
 #[derive(Clone, Copy)]
 pub(crate) struct Branch {
-    /// Those at which it is left out although it is large enough to be missed.
+    /// Those at which it is left out.
     pub left_out: Rungs,
+    /// Those at which it is large enough at rest to be missed.
+    pub large: Rungs,
     /// How far its skin lies from it, on average.
     pub extent: f32,
     /// What one unit of its translation comes to.
@@ -113,6 +116,7 @@ impl Reductions {
         };
         let branch = |joint: usize| Branch {
             left_out: 0,
+            large: 0,
             extent: extent(joint, &below[joint]),
             unit: skeleton.parents[joint].map_or(1.0, |parent| stretch(&at_rest[parent.index()])) / size,
         };
@@ -138,8 +142,11 @@ impl Reductions {
                 } else {
                     parent.and_then(|parent| followed[parent.index()])
                 });
-                if !posed.includes[index] && matters(&below[index]) {
+                if !posed.includes[index] {
                     branches[index].left_out |= rung.bit();
+                }
+                if matters(&below[index]) {
+                    branches[index].large |= rung.bit();
                 }
             }
             of_rungs
@@ -147,6 +154,15 @@ impl Reductions {
         }
         let material_widths = of_materials.iter().map(|moments| moments.width() / size).collect();
         Some(Self { of_rungs, branches, material_widths, skins: of_bones, origin, rigs: Mutex::default() })
+    }
+
+    /// The branches, where those that have none of the joints that proxies show are left out at every rung.
+    pub fn branches_given(&self, skeleton: &Skeleton, seen_joints: &BTreeSet<JointId>) -> Vec<Branch> {
+        let seen = JointSet::new(skeleton, seen_joints.iter().copied());
+        let given = |(&branch, &is_seen): (&Branch, &bool)| {
+            if is_seen { branch } else { Branch { left_out: Rung::ALL_FAR, ..branch } }
+        };
+        self.branches.iter().zip(&seen.includes).map(given).collect()
     }
 
     /// The rig whose palette has some of the joints of a rung, in their order. Its bones take model space at rest to the pose.

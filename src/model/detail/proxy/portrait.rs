@@ -36,6 +36,8 @@ pub(super) struct Sample {
     pub vertex: u32,
     pub material: MaterialId,
     pub look: Look,
+    /// Whether it may have been seen through another surface.
+    pub is_veiled: bool,
 }
 
 pub(super) enum Pixel<'a> {
@@ -68,7 +70,7 @@ impl Portrait {
             };
             for hit in lens.shoot(view, &surface.positions, &surface.indices, keeps) {
                 let material = surface.material(hit);
-                pixels[hit.pixel as usize] = samples.len() as u32;
+                let mark = std::mem::replace(&mut pixels[hit.pixel as usize], samples.len() as u32);
                 is_seen[hit.triangle as usize] = true;
                 back_count += usize::from(hit.is_back);
                 samples.push(Sample {
@@ -76,6 +78,7 @@ impl Portrait {
                     vertex: surface.corners(hit)[hit.weights.max_position()] as u32,
                     material,
                     look: Look::at(surface, hit, &materials[material.index()], to_camera),
+                    is_veiled: mark == SEE_THROUGH,
                 });
             }
         }

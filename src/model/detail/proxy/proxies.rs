@@ -6,7 +6,7 @@ use super::shape::Shape;
 use super::shell::Shells;
 use super::surface::{RestPose, SectionRef, Surface};
 use crate::bounds::Aabb;
-use crate::handle::MaterialId;
+use crate::handle::{JointId, MaterialId};
 use crate::mesh::{Batch, Piece, Topology, VertexFormat};
 use crate::model::asset::Asset;
 use crate::model::detail::reductions::Reductions;
@@ -45,6 +45,8 @@ pub(crate) struct Proxies {
     pub rungs: Rungs,
     /// For each section, the model's material that it shows most of, with no maps and never blended.
     pub materials: Vec<Material>,
+    /// The joints whose skin shows at rest. Proxies lack the rest.
+    pub seen_joints: BTreeSet<JointId>,
 }
 
 pub(crate) struct Proxy {
@@ -57,6 +59,7 @@ pub(crate) struct Proxy {
 struct Subject {
     material: MaterialId,
     stand_in: Material,
+    seen_bones: BTreeSet<u32>,
     /// For each far rung.
     shapes: Vec<Option<Shape>>,
 }
@@ -79,8 +82,10 @@ impl Proxies {
             Rung::far().map(|rung| Proxy::new(asset, reductions, &subjects, rung, cut)).collect();
         let rungs =
             Rung::far().zip(&of_rungs).filter(|(_, proxy)| proxy.is_some()).map(|(rung, _)| rung.bit()).sum();
+        let seen_bones = subjects.iter().flat_map(|subject| &subject.seen_bones);
+        let seen_joints = seen_bones.map(|&bone| asset.bones[bone as usize].joint).collect();
         let materials = subjects.into_iter().map(|subject| subject.stand_in).collect();
-        (!sections.is_empty()).then_some(Self { of_rungs, rungs, materials })
+        (!sections.is_empty()).then_some(Self { of_rungs, rungs, materials, seen_joints })
     }
 }
 
@@ -167,8 +172,11 @@ impl Subject {
             *shown.entry(sample.material).or_default() += 1;
         }
         let (material, _) = shown.into_iter().max_by_key(|&(_, count)| count)?;
+        let influences =
+            portrait.samples.iter().flat_map(|sample| surface.influences[sample.vertex as usize]);
         Some(Self {
             material,
+            seen_bones: influences.map(|influence| influence.bone).collect(),
             stand_in: stand_in(&rest.asset.materials[material.index()], &portrait),
             shapes,
         })

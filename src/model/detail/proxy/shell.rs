@@ -87,7 +87,7 @@ fn painted(mut shape: Shape, portrait: &mut Portrait, near: f32) -> Shape {
         let at: Vec3 = weighted.clone().map(|(vertex, weight)| positions[vertex] * weight).sum();
         for (vertex, weight) in weighted {
             match pixel {
-                Pixel::Solid(sample) if sample.position.distance(at) <= near => {
+                Pixel::Solid(sample) if sample.is_veiled || sample.position.distance(at) <= near => {
                     paints[vertex].add(sample, weight * weight);
                 }
                 Pixel::SeeThrough => paints[vertex].add_see_through(weight * weight),
