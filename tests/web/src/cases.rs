@@ -107,7 +107,7 @@ fn far(renderer: &mut Renderer, _: u32) -> Result<()> {
     let mut view = view();
     view.lod = Some(Lod::new(&view, 128, 2.0));
     let mut scene = Scene::new();
-    let balls = [(Material::default(), ball(Vec3::ZERO, 0.6)), (unlit(GREEN), ball(Vec3::Y, 0.4))];
+    let balls = [(Material::default(), ball(Vec3::ZERO, 0.6)), (unlit([0, 255, 0]), ball(Vec3::Y, 0.4))];
     let model = still_with(BuildOptions::default(), balls);
     for (x, color) in [(-2.5, Vec4::X), (0.0, Vec4::Z), (2.5, Vec4::Y)] {
         let id = scene.spawn(&model, at(x, 0.0, 0.0));
