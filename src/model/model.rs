@@ -127,12 +127,11 @@ impl Model {
         let mut with_arrays = asset.batches.iter().zip(&asset.arrays);
         let has_mixed_batch = with_arrays.any(|(batch, array)| batch.materials.len() > 1 && array.is_none());
 
-        let shared_by_proxy =
-            |material: &Material| (material.tags, material.unlit && material.toon.is_none());
-        let has_mixed_materials = asset
-            .materials
-            .array_windows()
-            .any(|[first, second]| shared_by_proxy(first) != shared_by_proxy(second));
+        let has_mixed_tags = asset.materials.array_windows().any(|[first, second]| first.tags != second.tags);
+        // The unlit eyes of a toon avatar are not worth a draw, as a lamp on a lit model is.
+        let has_plain =
+            |unlit| asset.materials.iter().any(|material| material.toon.is_none() && material.unlit == unlit);
+        let has_mixed_materials = has_mixed_tags || (has_plain(true) && has_plain(false));
         let switches = Switches::new(&asset);
         let rest_palette = asset.rest_palette();
         let rest_center =
