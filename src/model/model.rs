@@ -129,9 +129,9 @@ impl Model {
 
         let has_mixed_tags = asset.materials.array_windows().any(|[first, second]| first.tags != second.tags);
         // The unlit eyes of a toon avatar are not worth a draw, as a lamp on a lit model is.
-        let has_plain =
-            |unlit| asset.materials.iter().any(|material| material.toon.is_none() && material.unlit == unlit);
-        let has_mixed_materials = has_mixed_tags || (has_plain(true) && has_plain(false));
+        let is_toon = asset.materials.iter().any(|material| material.toon.is_some());
+        let has_lamps =
+            !is_toon && asset.materials.array_windows().any(|[first, second]| first.unlit != second.unlit);
         let switches = Switches::new(&asset);
         let rest_palette = asset.rest_palette();
         let rest_center =
@@ -155,7 +155,7 @@ impl Model {
             has_mixed_batch,
 
             uses_alpha: asset.materials.iter().any(|material| material.alpha_mode != AlphaMode::Opaque),
-            cut: if has_layer_masks || has_mixed_materials || !switches.is_empty() {
+            cut: if has_layer_masks || has_mixed_tags || has_lamps || !switches.is_empty() {
                 Cut::BySection
             } else {
                 Cut::Whole
