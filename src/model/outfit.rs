@@ -65,10 +65,12 @@ impl Outfit {
                 is_kept[own.clone()].fill(true);
             }
         }
-        let counts = is_kept
-            .iter()
-            .scan(0, |count, &is_kept| Some(std::mem::replace(count, *count + u32::from(!is_kept))));
-        let left_out_before: Vec<u32> = counts.collect();
+        let mut left_out_before = Vec::with_capacity(is_kept.len());
+        let mut left_out = 0;
+        for &is_kept in &is_kept {
+            left_out_before.push(left_out);
+            left_out += u32::from(!is_kept);
+        }
         let bones_that = |are_kept: bool| {
             asset.bones.iter().zip(&is_kept).filter(move |&(_, &is)| is == are_kept).map(|(&bone, _)| bone)
         };
@@ -97,10 +99,7 @@ impl Outfit {
         let fewer =
             (chains.len() < all.chains.len()).then(|| SpringRig::new(chains, &asset.skeleton).ok()).flatten();
         Self {
-            shifts: own_bones
-                .iter()
-                .map(|own| left_out_before.get(own.start).copied().unwrap_or(0))
-                .collect(),
+            shifts: own_bones.iter().map(|own| left_out_before[own.start]).collect(),
             springs: fewer.map_or_else(|| all.clone(), Arc::new),
             reduction,
             left_out_before,

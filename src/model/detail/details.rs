@@ -21,7 +21,7 @@ pub(crate) struct Details {
     materials: Arc<[Material]>,
 
     levels: Arc<OnceLock<Levels>>,
-    reductions: Arc<OnceLock<Option<Arc<Reductions>>>>,
+    reductions: Arc<OnceLock<Option<Reductions>>>,
     /// For each joint, the rig that poses it alone.
     pub(super) joint_reductions: Arc<OnceLock<Vec<OnceLock<Arc<Reduction>>>>>,
     /// By [`Cut`].
@@ -73,8 +73,8 @@ impl Details {
     }
 
     #[inline]
-    pub(super) fn reductions(&self, asset: &Asset, size: f32) -> Option<&Arc<Reductions>> {
-        let make = || Reductions::new(asset, size).map(Arc::new);
+    pub(super) fn reductions(&self, asset: &Asset, size: f32) -> Option<&Reductions> {
+        let make = || Reductions::new(asset, size);
         self.reductions.get_or_init(|| asset.has_levels.then(make).flatten()).as_ref()
     }
 
