@@ -4,7 +4,7 @@ use crate::common::runner::TIME_STEP;
 use crate::harness::{Harness, fastest_ms, print_row};
 use anyhow::{Result, ensure};
 use rigl::glam::{Mat4, Vec3, vec3};
-use rigl::{Config, Model, Pass, Scene, View};
+use rigl::{Config, Lod, Model, Pass, Scene, View};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::path::Path;
 use std::ptr::null;
@@ -16,6 +16,10 @@ static CLIPS: [[u32; 2]; COUNT] = [[0, 1]; COUNT];
 /// The two sides take turns, with this many frames in each.
 const TURNS: usize = 10;
 const FRAMES: usize = 6;
+
+/// Each character is then some pixels tall.
+const LOD_PIXELS: f32 = 0.5;
+const LOD_HEIGHT: u32 = 1080;
 
 /// `RiglCrowd` in rigl.h.
 #[repr(C)]
@@ -41,8 +45,8 @@ struct RiglView {
     projection: [f32; 16],
     flags: u32,
     layer_mask: u32,
-    /// `lod_pixels` and `lod_height`.
-    unused_numbers: [u32; 2],
+    lod_pixels: f32,
+    lod_height: u32,
     /// From `lod_view` to `previous_projection`.
     unused_matrices: [*const f32; 4],
 }
@@ -94,7 +98,6 @@ impl GameState {
     }
 }
 
-/// Each pass draws no material, so all instances are posed and uploaded, and the driver has nothing to do.
 pub fn print_rows(harness: &Harness) -> Result<()> {
     // C has no way to reach the built-in character, or the retargeted clips of the harness.
     let Some(path) = &harness.model_path else { return Ok(()) };
@@ -103,13 +106,31 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
         return Ok(());
     }
 
+    let side = SIDE as f32 * model.bounds().diagonal();
+    let mut view = View::new(Mat4::IDENTITY, Mat4::from_scale(Vec3::splat(0.5 / side)));
+    let (from_c, from_rust) = frame_ms(harness, path, &model, &view)?;
+    print_row(
+        "The CPU side for 10,000 that move and blend from C, against from Rust",
+        "ms",
+        from_c,
+        from_rust,
+    );
+
+    view.lod = Some(Lod::new(&view, LOD_HEIGHT, LOD_PIXELS));
+    let (from_c, from_rust) = frame_ms(harness, path, &model, &view)?;
+    print_row("The same far away from C, against from Rust", "ms", from_c, from_rust);
+    Ok(())
+}
+
+/// From C, and from Rust. Each pass draws no material, so all instances are uploaded, and the driver has nothing to do.
+fn frame_ms(harness: &Harness, path: &Path, model: &Model, view: &View) -> Result<(f64, f64)> {
     let spacing = model.bounds().diagonal();
     let states: Vec<GameState> = (0..FRAMES).map(|frame| GameState::at(frame, spacing)).collect();
-    let view = View::new(Mat4::IDENTITY, Mat4::from_scale(Vec3::splat(0.5 / (SIDE as f32 * spacing))));
+
     let c_crowd = CCrowd::new(path, &states[0])?;
 
     let mut scene = Scene::new();
-    let ids: Vec<_> = states[0].transforms.iter().map(|&transform| scene.spawn(&model, transform)).collect();
+    let ids: Vec<_> = states[0].transforms.iter().map(|&transform| scene.spawn(model, transform)).collect();
     let mut renderer = harness.canvas.renderer(Config::default())?;
     let mut pass = Pass::opaque();
     pass.set_material_tags(0);
@@ -118,8 +139,8 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
             scene.instance_mut(id)?.set_transform(transform).blend(&[(0, first), (1, second)])?;
         }
         scene.advance(TIME_STEP);
-        renderer.frame().draw(&mut scene, &view, &pass)?;
-        ensure!(renderer.stats().posed == COUNT, "not all instances were posed");
+        renderer.frame().draw(&mut scene, view, &pass)?;
+        ensure!(renderer.stats().uploaded == COUNT, "not all instances were uploaded");
         Ok(())
     };
 
@@ -127,20 +148,15 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
     let mut from_rust = f64::INFINITY;
     for _ in 0..TURNS {
         for state in &states {
-            from_c = from_c.min(fastest_ms(1, || c_crowd.frame(state, &view))?);
+            from_c = from_c.min(fastest_ms(1, || c_crowd.frame(state, view))?);
         }
         for state in &states {
             from_rust = from_rust.min(fastest_ms(1, || rust_frame(state))?);
         }
     }
-    print_row(
-        "The CPU side for 10,000 that move and blend from C, against from Rust",
-        "ms",
-        from_c,
-        from_rust,
-    );
     renderer.destroy();
-    c_crowd.destroy()
+    c_crowd.destroy()?;
+    Ok((from_c, from_rust))
 }
 
 struct CCrowd {
@@ -196,7 +212,8 @@ impl CCrowd {
             projection: view.projection.to_cols_array(),
             flags: 0,
             layer_mask: view.layer_mask,
-            unused_numbers: [0; 2],
+            lod_pixels: if view.lod.is_some() { LOD_PIXELS } else { 0.0 },
+            lod_height: LOD_HEIGHT,
             unused_matrices: [null(); 4],
         };
         // SAFETY: the view states its size.

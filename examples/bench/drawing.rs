@@ -38,6 +38,10 @@ fn print_sheet_rows(harness: &Harness) -> Result<()> {
     let batches = sheet_ms(striped)?;
     print_row("A texture array, against 16 batches", "ms", array, batches);
 
+    let one_material = sheet_ms(Sheet::plain(64))?;
+    let colors = sheet_ms(Sheet { materials: 16, ..Sheet::plain(64) })?;
+    print_row("One material, against 16 that differ in their colours", "ms", one_material, colors);
+
     let with_shapes = sheet_ms(Sheet { blend_shapes: 50, ..Sheet::plain(50) })?;
     let without_shapes = sheet_ms(Sheet::plain(50))?;
     print_row("50 blend shapes active on the GPU, against none", "ms", with_shapes, without_shapes);

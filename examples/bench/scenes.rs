@@ -64,12 +64,14 @@ pub struct Sheet {
     /// Each covers a stripe.
     pub textures: u32,
     pub texture_arrays: bool,
+    /// They differ only in their colours, and each covers a stripe.
+    pub materials: u32,
 }
 
 impl Sheet {
-    /// One texture and no blend shapes.
+    /// One material, one texture and no blend shapes.
     pub fn plain(side: u32) -> Self {
-        Self { side, blend_shapes: 0, textures: 1, texture_arrays: false }
+        Self { side, blend_shapes: 0, textures: 1, texture_arrays: false, materials: 1 }
     }
 
     pub fn build(self) -> Result<Model> {
@@ -82,8 +84,13 @@ impl Sheet {
         self.add_blend_shapes(&mut builder, &mut mesh)?;
 
         let part = builder.add_part("");
-        let material = builder.add_material("", Material::default())?;
-        let styles = self.styles(material)?;
+        let mut materials = Vec::new();
+        for index in 0..self.materials {
+            let mut material = Material::default();
+            material.base_color.x = 1.0 - index as f32 / self.materials as f32;
+            materials.push(builder.add_material("", material)?);
+        }
+        let styles = self.styles(&materials)?;
         builder.add_polygons(part, Binding::Static, &styles, mesh)?;
         Ok(builder.build())
     }
@@ -123,7 +130,7 @@ impl Sheet {
     }
 
     /// The material and the texture of each quad.
-    fn styles(self, material: MaterialId) -> Result<Vec<PolygonStyle>> {
+    fn styles(self, materials: &[MaterialId]) -> Result<Vec<PolygonStyle>> {
         const TEXTURE_SIDE: u32 = 16;
         const TEXTURE_BYTES: usize = (4 * TEXTURE_SIDE * TEXTURE_SIDE) as usize;
 
@@ -134,8 +141,8 @@ impl Sheet {
 
         let style = |quad: u32| {
             let row = quad / self.side;
-            let stripe = row * self.textures / self.side;
-            PolygonStyle::from((material, images[stripe as usize].clone()))
+            let stripe = |count: u32| (row * count / self.side) as usize;
+            PolygonStyle::from((materials[stripe(self.materials)], images[stripe(self.textures)].clone()))
         };
         Ok((0..self.side * self.side).map(style).collect())
     }
