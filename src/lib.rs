@@ -89,8 +89,8 @@ pub use model::{
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;
 pub use pose::{
-    Collider, ColliderShape, ConstraintKind, ExpressionKind, Gaze, GazeRange, JobPool, JointConstraint,
-    LookAt, Override, SpringChain, SpringJoint, TwoBoneIk,
+    Collider, ColliderShape, ConstraintKind, ExpressionKind, Gaze, GazeRange, Ground, JobPool,
+    JointConstraint, LookAt, Override, SpringChain, SpringJoint, TwoBoneIk,
 };
 pub use render::{
     BoneStorage, CachedVertices, Config, Cull, Frame, FrameStats, Overlay, Pass, Renderer, Shading,

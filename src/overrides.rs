@@ -44,6 +44,10 @@ impl<Id: Ord + Copy, Value: PartialEq + Copy> Overrides<Id, Value> {
         true
     }
 
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub fn remove(&mut self, id: Id) {
         if let Ok(index) = self.search(id) {
             self.0.remove(index);
@@ -55,6 +59,12 @@ impl<Id: Ord + Copy, Value: PartialEq + Copy> Overrides<Id, Value> {
         match value {
             Some(value) => self.set(id, value),
             None => self.search(id).map(|index| self.0.remove(index)).is_ok(),
+        }
+    }
+
+    pub fn change(&mut self, change: impl Fn(Id, &mut Value)) {
+        for (id, value) in &mut self.0 {
+            change(*id, value);
         }
     }
 

@@ -13,6 +13,11 @@ pub trait Example {
     /// Advances by `seconds` and draws.
     fn frame(&mut self, canvas: &Canvas, seconds: f32) -> Result<()>;
 
+    /// Advances by `seconds` for a frame that nobody will see.
+    fn skip(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
+        self.frame(canvas, seconds)
+    }
+
     /// Called once, if there is a window.
     fn window_opened(&mut self, _canvas: &Canvas, _event_loop: &ActiveEventLoop) {}
 

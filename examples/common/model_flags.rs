@@ -106,7 +106,7 @@ pub fn print_warnings(model: &Model, path: Option<&Path>) {
     }
 }
 
-fn model_name(path: Option<&Path>) -> String {
+pub fn model_name(path: Option<&Path>) -> String {
     match path {
         Some(path) => path.display().to_string(),
         None => "the built-in character".into(),

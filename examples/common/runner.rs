@@ -52,7 +52,7 @@ fn keep_freed_memory() {
     }
 }
 
-/// Draws every frame up to `--time`, then writes the screenshot or carries on in a window.
+/// Plays every frame up to `--time`, then writes the screenshot or carries on in a window.
 pub fn run<E: Example>(
     title: &str,
     flags: &CanvasFlags,
@@ -81,7 +81,11 @@ fn play_until(example: &mut impl Example, canvas: &Canvas, time: f32) -> Result<
     let steps = (time / TIME_STEP - TOLERANCE).ceil() as u32;
     for step in with_progress(steps) {
         let remaining = time - step as f32 * TIME_STEP;
-        example.frame(canvas, TIME_STEP.min(remaining))?;
+        if step + 1 < steps {
+            example.skip(canvas, TIME_STEP)?;
+        } else {
+            example.frame(canvas, TIME_STEP.min(remaining))?;
+        }
     }
     Ok(())
 }

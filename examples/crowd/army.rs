@@ -57,8 +57,8 @@ impl Army {
                 let hand = humanoids[kind]
                     .joint(HumanBone::RightHand)
                     .context("--prop needs models with a right hand")?;
-                let hand_scale = unit.joint_transform(hand)?.x_axis.length();
-                let scale = 0.5 * HEIGHT / (prop.bounds().diagonal() * hand_scale);
+                let unit_scale = unit.transform().x_axis.length();
+                let scale = 0.5 * HEIGHT / (prop.bounds().diagonal() * unit_scale);
                 let held = scene.spawn(prop, Mat4::from_scale(Vec3::splat(scale)));
                 scene.attach(held, id, hand)?;
             }

@@ -7,8 +7,9 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 
 #[derive(Clone, Copy)]
 pub enum Action {
-    Jump,
+    Dodge,
     Attack,
+    Aim,
     ChangeClothes,
     Fall,
     Hide,
@@ -16,26 +17,34 @@ pub enum Action {
 
 /// What the player asks for in one frame.
 pub struct Input {
-    /// +x is the hero's left and +y ahead. A walk has a length of 1, and a run of 2.
-    pub movement: Vec2,
+    /// +x is the hero's left and +y ahead. Its length is 1 or 0.
+    pub direction: Vec2,
+    pub runs: bool,
     /// From -1 for right to 1 for left.
     pub turn: f32,
     pub actions: Vec<Action>,
 }
 
 /// The script starts again after this many seconds.
-const SCRIPT_SECONDS: f32 = 12.0;
+const SCRIPT_SECONDS: f32 = 18.0;
 
-/// From each time on, the movement that the script asks for.
-const SCRIPTED_MOVEMENTS: [(f32, Vec2); 4] =
-    [(0.0, Vec2::Y), (2.3, vec2(0.0, 2.0)), (4.5, Vec2::X), (6.0, Vec2::ZERO)];
+/// From each time on, the direction that the script asks for, and whether it runs.
+const SCRIPTED_MOVEMENTS: [(f32, Vec2, bool); 5] = [
+    (0.0, Vec2::Y, false),
+    (7.0, Vec2::Y, true),
+    (9.5, Vec2::X, false),
+    (11.0, Vec2::NEG_X, false),
+    (12.5, Vec2::ZERO, false),
+];
 
-const SCRIPTED_ACTIONS: [(f32, Action); 5] = [
-    (1.0, Action::Attack),
-    (3.0, Action::Jump),
-    (5.2, Action::ChangeClothes),
-    (7.5, Action::Fall),
-    (11.0, Action::ChangeClothes),
+const SCRIPTED_ACTIONS: [(f32, Action); 7] = [
+    (2.8, Action::Attack),
+    (7.8, Action::Dodge),
+    (9.5, Action::Aim),
+    (10.5, Action::ChangeClothes),
+    (12.7, Action::Aim),
+    (14.0, Action::Fall),
+    (17.0, Action::ChangeClothes),
 ];
 
 #[derive(Default)]
@@ -71,7 +80,8 @@ impl Controls {
         let direction =
             vec2(held(KeyCode::KeyA) - held(KeyCode::KeyD), held(KeyCode::KeyW) - held(KeyCode::KeyS));
         Input {
-            movement: direction.normalize_or_zero() * (1.0 + held(KeyCode::ShiftLeft)),
+            direction: direction.normalize_or_zero(),
+            runs: self.held_keys.contains(&KeyCode::ShiftLeft),
             turn: held(KeyCode::KeyQ) - held(KeyCode::KeyE),
             actions: std::mem::take(&mut self.actions),
         }
@@ -81,10 +91,11 @@ impl Controls {
         let step = self.script_time..self.script_time + seconds;
         self.script_time = step.end % SCRIPT_SECONDS;
 
-        let latest = SCRIPTED_MOVEMENTS.iter().rfind(|(start, _)| *start <= step.start);
+        let latest = SCRIPTED_MOVEMENTS.iter().rfind(|(start, ..)| *start <= step.start);
         let due = SCRIPTED_ACTIONS.iter().filter(|(time, _)| step.contains(time));
         Input {
-            movement: latest.map_or(Vec2::ZERO, |&(_, movement)| movement),
+            direction: latest.map_or(Vec2::ZERO, |&(_, direction, _)| direction),
+            runs: latest.is_some_and(|&(.., runs)| runs),
             turn: 0.0,
             actions: due.map(|&(_, action)| action).collect(),
         }
@@ -93,8 +104,9 @@ impl Controls {
 
 fn action_of(code: KeyCode) -> Option<Action> {
     match code {
-        KeyCode::Space => Some(Action::Jump),
+        KeyCode::Space => Some(Action::Dodge),
         KeyCode::KeyF => Some(Action::Attack),
+        KeyCode::KeyG => Some(Action::Aim),
         KeyCode::KeyC => Some(Action::ChangeClothes),
         KeyCode::KeyR => Some(Action::Fall),
         KeyCode::KeyH => Some(Action::Hide),

@@ -1,73 +1,80 @@
 //! What the hero does with the player's input, and how it meets the world.
 
-use crate::common::character;
-use crate::common::shapes::color;
 use crate::controls::{Action, Input};
+use crate::ground::Terrain;
+use crate::moves::GAITS;
 use crate::ragdoll::Ragdoll;
-use crate::wardrobe::OUTFITS;
-use crate::{clips, ground, wardrobe};
-use rigl::glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
+use crate::wardrobe;
+use anyhow::{Context, Result};
+use rigl::glam::{Mat4, Quat, Vec2, Vec3, vec3};
 use rigl::{
-    BlendSpace, BuildOptions, Instance, InstanceId, LookAt, OneShot, OneShotState, Result, RootMotion, Scene,
-    Transform, TwoBoneIk,
+    BlendSpace, HumanBone, Instance, InstanceId, JointId, LookAt, Model, OneShot, OneShotState, RootMotion,
+    Scene, Transform,
 };
+use std::f32::consts::FRAC_PI_2;
 
-const ATTACK_LAYER: u8 = 0;
-const LEAN_LAYER: u8 = 1;
-const LEGS: [[&str; 3]; 2] = [["thigh.L", "shin.L", "foot.L"], ["thigh.R", "shin.R", "foot.R"]];
+const AIM_LAYER: u8 = 0;
+const ATTACK_LAYER: u8 = 1;
 
-/// How quickly the movement follows the input, per second.
-const AGILITY: f32 = 6.0;
+/// In metres, whatever units the model has.
+const HEIGHT: f32 = 1.7;
+const WEAPON_LENGTH: f32 = 0.9;
+/// From the wrist to the middle of the right fist, in the hand's standard frame.
+const FIST: Vec3 = vec3(-0.07, -0.025, 0.0);
+
 /// In radians a second.
 const TURNING_SPEED: f32 = 2.5;
+const FADE_SECONDS: f32 = 0.3;
 const HIT_STOP_SECONDS: f32 = 0.12;
 const HIT_FLASH: Vec3 = vec3(0.5, 0.45, 0.3);
-/// The hat gets the next of these at each change of clothes.
-const HAT_COLORS: [u32; 3] = [0x5b3f8c, 0x2f7f6f, 0xa8323e];
 
 pub struct Hero {
     id: InstanceId,
-    locomotion: BlendSpace<Vec2>,
+    terrain: Terrain,
+    gaits: BlendSpace<Vec2>,
+    /// Those of its walk and its run, in the model's units.
+    speeds: [f32; 2],
+    head: Option<JointId>,
     /// From model space to the world.
     placement: Transform,
-    movement: Vec2,
+    is_aiming: bool,
     clothes_changes: usize,
     hit_stop_left: f32,
     ragdoll: Option<Ragdoll>,
-    /// Working memory: the joints in model space.
-    joints: Vec<Mat4>,
 }
 
 impl Hero {
-    pub fn spawn(scene: &mut Scene) -> Result<Self> {
-        let model = wardrobe::dress(&clips::add_clips(&character::build(BuildOptions::default())?)?)?;
-        let gaits = [
-            ("idle", Vec2::ZERO),
-            ("walk", Vec2::Y),
-            ("run", vec2(0.0, 2.0)),
-            ("back", Vec2::NEG_Y),
-            ("left", Vec2::X),
-            ("right", Vec2::NEG_X),
-        ];
-        let id = scene.spawn(&model, Mat4::IDENTITY);
+    /// `model` has the hero's moves. The weapon's grip is at its origin, and its blade points along +y.
+    pub fn spawn(scene: &mut Scene, model: &Model, weapon: &Model, terrain: Terrain) -> Result<Self> {
+        let scale = HEIGHT / (model.bounds().max.y - model.bounds().min.y);
+        let id = scene.spawn(model, Mat4::IDENTITY);
 
-        let sword = scene.spawn(&wardrobe::sword()?, Mat4::IDENTITY);
-        scene.attach(sword, id, "hand.R")?;
+        let size = Vec3::splat(WEAPON_LENGTH / weapon.bounds().diagonal() / scale);
+        let held = scene.spawn(
+            weapon,
+            Mat4::from_scale_rotation_translation(size, Quat::from_rotation_x(FRAC_PI_2), FIST / scale),
+        );
+        scene.attach_to_bone(held, id, HumanBone::RightHand)?;
 
+        let humanoid = model.humanoid();
+        let hips = humanoid.joint(HumanBone::Hips).context("the model has no hips")?;
+        let spine = humanoid.joint(HumanBone::Spine).context("the model has no spine")?;
         let instance = scene.instance_mut(id)?;
-        instance.set_root_motion("hips", RootMotion::Translation)?.set_event_reporting(true);
-        instance.animation_layer(ATTACK_LAYER).set_branch_mask("chest", 1.0)?;
-        instance.animation_layer(LEAN_LAYER).set_additive(true).play("lean")?;
-        wear(instance, 0)?;
+        instance.set_root_motion(hips, RootMotion::TranslationAndYaw)?.set_event_reporting(true);
+        instance.animation_layer(AIM_LAYER).set_branch_mask(spine, 1.0)?.set_model_space(true);
+        instance.animation_layer(ATTACK_LAYER).set_branch_mask(spine, 1.0)?.set_model_space(true);
+        wardrobe::wear(instance, 0)?;
         Ok(Self {
             id,
-            locomotion: BlendSpace::plane(&model, &gaits)?,
-            placement: Transform::IDENTITY,
-            movement: Vec2::ZERO,
+            terrain,
+            gaits: BlendSpace::by_velocity(model, &GAITS)?,
+            speeds: [model.clip_velocity("walk")?.length(), model.clip_velocity("run")?.length()],
+            head: humanoid.joint(HumanBone::Head),
+            placement: Transform::new(Vec3::ZERO, Quat::IDENTITY, Vec3::splat(scale)),
+            is_aiming: false,
             clothes_changes: 0,
             hit_stop_left: 0.0,
             ragdoll: None,
-            joints: Vec::new(),
         })
     }
 
@@ -78,41 +85,54 @@ impl Hero {
     /// Comes before the scene's step.
     pub fn obey(&mut self, scene: &mut Scene, input: &Input, seconds: f32) -> Result<()> {
         let instance = scene.instance_mut(self.id)?;
-        let mut wanted = Vec2::ZERO;
+        let mut velocity = Vec2::ZERO;
         if self.ragdoll.is_none() {
-            wanted = input.movement;
-            self.placement = self.placement
-                * Transform::from_rotation(Quat::from_rotation_y(input.turn * TURNING_SPEED * seconds));
+            velocity = input.direction * self.speeds[usize::from(input.runs)];
+            self.placement.rotation *= Quat::from_rotation_y(input.turn * TURNING_SPEED * seconds);
             for &action in &input.actions {
                 self.act(instance, action)?;
             }
         }
-        self.movement = wanted.lerp(self.movement, (-AGILITY * seconds).exp());
-        instance.blend_at(&self.locomotion, self.movement)?;
+        let forward = instance.model().forward();
+        instance.blend_at(&self.gaits, velocity.rotate(Vec2::new(forward.z, -forward.x)))?;
         Ok(())
     }
 
     fn act(&mut self, instance: &mut Instance, action: Action) -> Result<()> {
         match action {
-            Action::Jump if instance.one_shot_state("jump")? == Some(OneShotState::Playing) => {}
-            Action::Jump => {
-                instance.play_once("jump", OneShot::new(1.0, 0.1, 0.15))?;
+            Action::Dodge if instance.one_shot_state("dodge")? == Some(OneShotState::Playing) => {}
+            Action::Dodge => {
+                self.aim(instance, false)?;
+                instance.play_once("dodge", OneShot::default())?;
             }
             Action::Attack => {
-                instance.animation_layer(ATTACK_LAYER).play_once("attack", OneShot::default())?;
+                _ = instance.animation_layer(ATTACK_LAYER).play_once("attack", OneShot::default())?
             }
+            Action::Aim => self.aim(instance, !self.is_aiming)?,
             Action::ChangeClothes => {
                 self.clothes_changes += 1;
-                wear(instance, self.clothes_changes)?;
+                wardrobe::wear(instance, self.clothes_changes)?;
             }
             Action::Fall => {
-                instance.stop_one_shot(0.2).animation_layer(ATTACK_LAYER).stop_one_shot(0.2);
-                instance.model_pose(&mut self.joints);
-                self.ragdoll = Some(Ragdoll::new(self.joints.clone(), self.ground_normal()));
+                instance
+                    .stop_one_shot(FADE_SECONDS)
+                    .animation_layer(ATTACK_LAYER)
+                    .stop_one_shot(FADE_SECONDS);
+                let normal = self.placement.rotation.inverse() * self.terrain.under(self.position()).normal;
+                self.ragdoll = Some(Ragdoll::new(instance, normal));
             }
-            Action::Hide => {
-                instance.set_visible(!instance.is_visible());
-            }
+            Action::Hide => _ = instance.set_visible(!instance.is_visible()),
+        }
+        Ok(())
+    }
+
+    fn aim(&mut self, instance: &mut Instance, aims: bool) -> Result<()> {
+        self.is_aiming = aims;
+        let mut layer = instance.animation_layer(AIM_LAYER);
+        if aims {
+            layer.cross_fade("aim", FADE_SECONDS)?;
+        } else {
+            layer.fade_out(FADE_SECONDS);
         }
         Ok(())
     }
@@ -126,79 +146,25 @@ impl Hero {
         instance.set_flash(HIT_FLASH * self.hit_stop_left / HIT_STOP_SECONDS);
 
         self.placement = self.placement * instance.root_motion();
-        self.placement.translation.y = ground::height_at(self.position());
+        self.placement.translation.y = self.terrain.under(self.position()).height;
         instance.set_transform(self.placement.to_mat4());
+        instance.plant_feet(|point| Some(self.terrain.under(point)), 1.0)?;
 
-        let uphill = -self.ground_normal().z;
-        instance.animation_layer(LEAN_LAYER).set_weight(uphill);
-        self.plant_feet(instance)?;
-        look_at(instance, gaze_target)?;
-        self.trail_scarf(instance)?;
-        self.follow_ragdoll(instance, seconds)
-    }
-
-    /// In model space.
-    fn ground_normal(&self) -> Vec3 {
-        self.placement.rotation.inverse() * ground::normal_at(self.position())
-    }
-
-    /// Moves each foot by the height of the ground under it, and lowers the hips until the lower foot reaches.
-    fn plant_feet(&mut self, instance: &mut Instance) -> Result<()> {
-        instance.clear_joint("hips")?.model_pose_before_ik(&mut self.joints);
-        let mut lowest = 0f32;
-        for leg in LEGS {
-            let [thigh, _, foot] = leg.map(|name| instance.model().joints().find(name));
-            let thigh = self.placement * Transform::from_mat4(self.joints[thigh?.index()]);
-            let foot = self.placement * Transform::from_mat4(self.joints[foot?.index()]);
-            let rise = ground::height_at(foot.translation) - self.position().y;
-            lowest = lowest.min(rise);
-
-            let mut options = TwoBoneIk::default();
-            options.end_rotation =
-                Some(Quat::from_rotation_arc(Vec3::Y, ground::normal_at(foot.translation)) * foot.rotation);
-            options.softness = 0.02;
-            let ahead_of_knee = thigh.translation + thigh.rotation * Vec3::Z;
-            instance.set_two_bone_ik(leg, options, foot.translation + Vec3::Y * rise, ahead_of_knee, 1.0)?;
+        if let Some(head) = self.head {
+            let mut look = LookAt::default();
+            look.max_yaw = 1.0;
+            look.max_pitch = 0.5;
+            let weight = 0.8 * (1.0 - instance.clip_weight("dodge")?);
+            instance.set_look_at(head, look, gaze_target, weight)?;
         }
-        instance.set_joint_offset("hips", Transform::from_translation(Vec3::Y * lowest))?;
+        wardrobe::trail_scarf(instance)?;
+        if let Some(ragdoll) = &mut self.ragdoll {
+            ragdoll.advance(seconds);
+            instance.blend_model_pose(&ragdoll.joints, &[], ragdoll.weight())?;
+        }
+        self.ragdoll.take_if(|ragdoll| ragdoll.is_over());
+        // Springs swing only when the pose is read, which a frame that is not drawn must do too.
+        instance.pose();
         Ok(())
     }
-
-    /// The faster the hero moves, the more the end of the scarf is blown back.
-    fn trail_scarf(&self, instance: &mut Instance) -> Result<()> {
-        let knot = instance.joint_transform("scarf")?.w_axis.truncate();
-        let blown = vec3(-self.movement.x, -1.0, -0.4 - self.movement.y.max(0.0)).normalize();
-        instance.set_chain_ik("scarf", "scarf end", knot + self.placement.rotation * blown * 0.52, 1.0)?;
-        Ok(())
-    }
-
-    fn follow_ragdoll(&mut self, instance: &mut Instance, seconds: f32) -> Result<()> {
-        let Some(ragdoll) = &mut self.ragdoll else { return Ok(()) };
-        ragdoll.advance(seconds);
-        instance.blend_model_pose(&ragdoll.joints, &[], ragdoll.weight())?;
-        if ragdoll.is_over() {
-            self.ragdoll = None;
-        }
-        Ok(())
-    }
-}
-
-fn look_at(instance: &mut Instance, target: Vec3) -> Result<()> {
-    let mut look = LookAt::default();
-    look.max_yaw = 1.2;
-    look.max_pitch = 0.5;
-    look.chain_length = 2;
-    instance.set_look_at("head", look, target, 0.8)?;
-    Ok(())
-}
-
-/// Shows the outfit that comes after this many changes.
-fn wear(instance: &mut Instance, changes: usize) -> Result<()> {
-    for (index, outfit) in OUTFITS.iter().enumerate() {
-        for &garment in *outfit {
-            instance.set_part_visible(garment, index == changes % OUTFITS.len())?;
-        }
-    }
-    instance.set_material_color("felt", color(HAT_COLORS[changes % HAT_COLORS.len()]))?;
-    Ok(())
 }

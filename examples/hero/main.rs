@@ -1,4 +1,4 @@
-//! A third-person hero: blend spaces, one-shots, foot and head IK, garments and a ragdoll.
+//! A third-person hero: blend spaces, root motion, one-shots, an aim, planted feet, garments and a ragdoll.
 
 mod clips;
 #[path = "../common/mod.rs"]
@@ -6,33 +6,51 @@ mod common;
 mod controls;
 mod ground;
 mod hero;
+mod moves;
 mod ragdoll;
 mod wardrobe;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use common::camera::Orbit;
 use common::canvas::Canvas;
 use common::example::Example;
 use common::flags::{CanvasFlags, RenderFlags};
+use common::model_flags::{model_name, print_warnings};
 use common::runner;
 use common::shapes::{ellipsoid, painted, static_model};
 use controls::Controls;
-use ground::Ground;
+use ground::Terrain;
 use hero::Hero;
 use rigl::glam::{Mat4, Vec3, Vec4, vec3, vec4};
-use rigl::{InstanceId, Renderer, Scene};
+use rigl::{BuildOptions, InstanceId, Model, Renderer, Scene, Shadows};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use winit::event::WindowEvent;
 
 const SKY: Vec4 = vec4(0.66, 0.79, 0.9, 1.0);
 /// Where the camera looks, above the hero's feet.
 const CAMERA_HEIGHT: f32 = 0.8;
+/// How quickly it follows a change of height, per second.
+const CAMERA_AGILITY: f32 = 6.0;
+const SHADOW_DISTANCE: f32 = 10.0;
 
-/// A hero on hilly ground. WASD moves, Shift runs, Q and E turn, Space jumps, F attacks, C changes clothes, R falls and
-/// H hides. Left alone, it plays by itself.
+/// A hero on uneven ground. WASD moves, Shift runs, Q and E turn, Space dodges, F attacks, G aims, C changes clothes,
+/// R falls and H hides. Left alone, it plays by itself.
 #[derive(clap::Parser)]
 #[command(name = "hero")]
 struct Flags {
+    /// Any humanoid [default: the built-in character]
+    model: Option<PathBuf>,
+    /// Files whose clips it takes in place of its own. It finds its moves by words in their names, such as idle, walk, jog or
+    /// run, attack, aim, and roll or jump
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    clips: Vec<PathBuf>,
+    /// What it holds, with its grip at the origin and its blade along +y
+    #[arg(long, value_name = "FILE")]
+    weapon: Option<PathBuf>,
+    /// What it walks on
+    #[arg(long, value_enum, default_value = "hills")]
+    ground: Terrain,
     #[command(flatten)]
     render: RenderFlags,
     #[command(flatten)]
@@ -45,7 +63,7 @@ struct Game {
     hero: Hero,
     /// What the hero's gaze follows.
     firefly: InstanceId,
-    ground: Ground,
+    ground: InstanceId,
     controls: Controls,
     camera: Orbit,
     time: f32,
@@ -55,18 +73,45 @@ fn main() -> ExitCode {
     runner::main(|flags: Flags| runner::run("rigl hero", &flags.canvas, |canvas| Game::new(canvas, &flags)))
 }
 
+impl Flags {
+    fn body(&self) -> Result<Model> {
+        let built_in = || wardrobe::dress(&common::character::build(BuildOptions::default())?);
+        let mut body = self.model.as_deref().map_or_else(built_in, load)?;
+        if !self.clips.is_empty() {
+            body = body.without_clips();
+        }
+        for path in &self.clips {
+            body = body
+                .with_retargeted_clips(&load(path)?)
+                .with_context(|| format!("{} on {}", path.display(), self.name()))?;
+        }
+        Ok(body)
+    }
+
+    fn name(&self) -> String {
+        model_name(self.model.as_deref())
+    }
+}
+
+fn load(path: &Path) -> rigl::Result<Model> {
+    Model::load(path).inspect(|model| print_warnings(model, Some(path)))
+}
+
 impl Game {
     fn new(canvas: &Canvas, flags: &Flags) -> Result<Self> {
+        let model = moves::with_moves(&flags.body()?).with_context(|| flags.name())?;
+        let weapon = flags.weapon.as_deref().map_or_else(wardrobe::sword, load)?;
         let mut scene = Scene::new();
+        scene.lighting.shadows = Some(Shadows::new(SHADOW_DISTANCE));
         let firefly = static_model([painted(ellipsoid(Vec3::ZERO, Vec3::splat(0.05), 6), 0xffe14a)])?;
         Ok(Self {
             renderer: canvas.renderer(flags.render.config())?,
-            hero: Hero::spawn(&mut scene)?,
+            hero: Hero::spawn(&mut scene, &model, &weapon, flags.ground).with_context(|| flags.name())?,
             firefly: scene.spawn(&firefly, Mat4::IDENTITY),
-            ground: Ground::spawn(&mut scene)?,
+            ground: flags.ground.spawn(&mut scene)?,
             scene,
             controls: Controls::default(),
-            camera: Orbit::new(vec3(-2.6, 0.8, 2.8), Vec3::ZERO),
+            camera: Orbit::new(vec3(-3.3, 1.8, 1.3), Vec3::Y * CAMERA_HEIGHT),
             time: 0.0,
         })
     }
@@ -74,6 +119,13 @@ impl Game {
 
 impl Example for Game {
     fn frame(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
+        self.skip(canvas, seconds)?;
+        canvas.clear(SKY);
+        self.renderer.draw(&mut self.scene, &self.camera.view(canvas.aspect()))?;
+        Ok(())
+    }
+
+    fn skip(&mut self, _: &Canvas, seconds: f32) -> Result<()> {
         self.time += seconds;
         let input = self.controls.advance(seconds);
         self.hero.obey(&mut self.scene, &input, seconds)?;
@@ -83,11 +135,11 @@ impl Example for Game {
             self.hero.position() + vec3((1.1 * self.time).sin(), 1.5 + 0.3 * (1.7 * self.time).sin(), 0.8);
         self.scene.instance_mut(self.firefly)?.set_transform(Mat4::from_translation(firefly));
         self.hero.react(&mut self.scene, firefly, seconds)?;
-        self.ground.center_on(&mut self.scene, self.hero.position())?;
+        self.scene.instance_mut(self.ground)?.set_transform(ground::centered_on(self.hero.position()));
 
-        canvas.clear(SKY);
-        self.camera.target = self.hero.position() + Vec3::Y * CAMERA_HEIGHT;
-        self.renderer.draw(&mut self.scene, &self.camera.view(canvas.aspect()))?;
+        let target = self.hero.position() + Vec3::Y * CAMERA_HEIGHT;
+        let kept = (-CAMERA_AGILITY * seconds).exp();
+        self.camera.target = target.with_y(target.y + (self.camera.target.y - target.y) * kept);
         Ok(())
     }
 

@@ -4,10 +4,13 @@ use crate::common::shapes::{
     capsule, color, cuboid, ellipsoid, lathe, painted, smoothstep, static_model, transformed,
 };
 use rigl::glam::{Mat4, Vec3, vec2, vec3};
-use rigl::{Binding, JointId, Material, Mesh, Model, ModelBuilder, Result, Transform};
+use rigl::{Binding, Instance, JointId, Material, Mesh, Model, ModelBuilder, Result, Transform};
 
 /// The garments that are worn together.
-pub const OUTFITS: [&[&str]; 2] = [&["hat", "scarf"], &["armour"]];
+const OUTFITS: [&[&str]; 2] = [&["hat", "scarf"], &["armour"]];
+
+/// The hat gets the next of these at each change of clothes.
+const HAT_COLORS: [u32; 3] = [0x5b3f8c, 0x2f7f6f, 0xa8323e];
 
 /// The joints from the hips to the head, with their heights above their parents.
 const SPINE: [(&str, f32); 3] = [("rig:Hips", 72.0), ("rig:Chest", 20.0), ("rig:Head", 30.0)];
@@ -21,9 +24,38 @@ pub fn dress(body: &Model) -> Result<Model> {
     body.with_garment("hat", &hat()?)?.with_garment("scarf", &scarf()?)?.with_garment("armour", &armour()?)
 }
 
+/// Shows the outfit that comes after this many changes, if the instance was dressed here.
+pub fn wear(instance: &mut Instance, changes: usize) -> Result<()> {
+    if !is_dressed(instance) {
+        return Ok(());
+    }
+    for (index, outfit) in OUTFITS.iter().enumerate() {
+        for &garment in *outfit {
+            instance.set_part_visible(garment, index == changes % OUTFITS.len())?;
+        }
+    }
+    instance.set_material_color("felt", color(HAT_COLORS[changes % HAT_COLORS.len()]))?;
+    Ok(())
+}
+
+/// Bends the scarf, so that its end hangs down and behind however the body leans.
+pub fn trail_scarf(instance: &mut Instance) -> Result<()> {
+    if is_dressed(instance) {
+        let [first, .., last] = SCARF_JOINTS;
+        let knot = instance.joint_transform(first)?.w_axis.truncate();
+        let end = knot + instance.transform().transform_vector3(vec3(0.0, -0.45, -0.25));
+        instance.set_chain_ik(first, last, end, 1.0)?;
+    }
+    Ok(())
+}
+
+fn is_dressed(instance: &Instance) -> bool {
+    instance.model().joints().iter().any(|(_, name)| Some(&name) == SCARF_JOINTS.last())
+}
+
 pub fn sword() -> Result<Model> {
-    let blade = cuboid(vec3(0.0, -0.04, 0.33), vec3(0.006, 0.025, 0.27));
-    let guard = cuboid(vec3(0.0, -0.04, 0.06), vec3(0.015, 0.07, 0.012));
+    let blade = cuboid(vec3(0.0, 0.33, 0.0), vec3(0.025, 0.27, 0.006));
+    let guard = cuboid(vec3(0.0, 0.06, 0.0), vec3(0.07, 0.012, 0.015));
     static_model([painted(blade, 0xe4e9ee), painted(guard, 0xb8862f)])
 }
 

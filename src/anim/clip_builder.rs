@@ -24,6 +24,7 @@ pub struct ClipBuilder {
     pub(crate) duration: f32,
     events: Vec<ClipEvent>,
     additive_reference: Option<Pose>,
+    given_gait: Option<(f32, u8)>,
     /// The blend shapes that the host has given tracks. The first of a name also drives those that are not among them.
     named_shapes: HashSet<MorphId>,
 }
@@ -172,11 +173,12 @@ impl ClipBuilder {
             event.time -= range.start;
         }
         self.duration = length;
+        self.given_gait = None;
         Ok(self)
     }
 
     /// Makes an [additive layer](crate::AnimationLayer::set_additive) add the clip's difference from this pose,
-    /// instead of that from its first frame.
+    /// instead of that from its first frame. A clip of one pose counts from the rest pose.
     pub fn set_additive_reference(&mut self, pose: &Pose) -> &mut Self {
         self.additive_reference = Some(pose.clone());
         self
@@ -184,7 +186,12 @@ impl ClipBuilder {
 
     /// A builder that bakes into `clip` again.
     pub(crate) fn from_clip(clip: &Clip, skeleton: &Skeleton) -> Self {
-        let mut builder = Self { duration: clip.duration, events: clip.events.clone(), ..Self::default() };
+        let mut builder = Self {
+            duration: clip.duration,
+            events: clip.events.clone(),
+            given_gait: clip.given_gait,
+            ..Self::default()
+        };
         for constant in &clip.constants {
             builder.add_track(
                 skeleton.keyed(constant.target),
@@ -282,6 +289,7 @@ impl ClipBuilder {
 
         let curves = groups.iter().map(|tracks| Curves::new(tracks)).collect();
         let mut clip = Clip::new(duration, curves, constants);
+        clip.given_gait = self.given_gait;
         for event in self.events {
             clip.add_event(event.time, event.name)?;
         }
@@ -305,16 +313,8 @@ fn bake_reference(clip: &Clip, mut pose: Pose, skeleton: &Skeleton) -> Result<Cl
         pose.channels[skeleton.channels.of_shape(morph).index()] = weight;
     }
 
-    let mut still = ClipBuilder::new();
-    for target in clip.targets() {
-        still.add_track(
-            skeleton.keyed(target),
-            Interpolation::Step,
-            &[0.0],
-            std::iter::once(target.read(&pose)),
-        );
-    }
-    still.bake(skeleton)
+    ensure!(clip.targets().all(|target| target.read(&pose).is_finite()), "a value is not finite");
+    Ok(clip.still_at(&pose))
 }
 
 /// A track's key times in a form that can be hashed.

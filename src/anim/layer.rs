@@ -12,7 +12,8 @@ pub(crate) struct Layer {
     /// A weight for each joint; empty for all.
     pub mask: Vec<f32>,
     pub is_additive: bool,
-    /// Whether its clips count towards the instance's root motion, and are held in place for it.
+    pub is_in_model_space: bool,
+    /// Whether its clips count towards the instance's root motion.
     pub has_root_motion: bool,
 }
 
@@ -23,7 +24,8 @@ impl Default for Layer {
             weight: 1.0,
             mask: Vec::new(),
             is_additive: false,
-            has_root_motion: false,
+            is_in_model_space: false,
+            has_root_motion: true,
         }
     }
 }
@@ -71,6 +73,7 @@ impl Layer {
         self.weight = source.weight;
         self.mask.clone_from(&source.mask);
         self.is_additive = source.is_additive;
+        self.is_in_model_space = source.is_in_model_space;
         self.has_root_motion = source.has_root_motion;
     }
 }

@@ -1,18 +1,26 @@
 //! Plays clips: one, a weighted blend, or a fade from one such state to another.
 
-use super::clip::Clip;
-use super::one_shot::{Shot, Shots, mean_uncovered, mean_weight, uncovered_after};
-use super::playhead::{Fade, Playhead, Wrap, begin_fading_out, shared_cycle};
+use super::clip::{Clip, Gait};
+use super::fade::{Fade, mean_over};
+use super::one_shot::{Shot, Shots, mean_uncovered, mean_weights};
+use super::playhead::{Playhead, Role, Wrap, begin_fading_out};
+use super::samples::ClipSamples;
 use crate::handle::{ClipId, Renumbering};
 use smallvec::SmallVec;
 use std::sync::Arc;
+
+/// A blend that moves more of its weight than this in one call has jumped.
+const JUMP: f32 = 0.04;
+
+/// Finds a clip's gait. It is asked only for clips that keep step.
+pub(crate) type Gaits<'a> = &'a dyn Fn(ClipId) -> Gait;
 
 #[derive(Debug)]
 pub(crate) struct Mixer {
     /// Two are stored inline, so a crowd that blends or fades chases no pointer.
     pub playheads: SmallVec<[Playhead; 2]>,
+    /// The clips that are wanted take on this speed and wrap mode when they next move.
     pub speed: f32,
-    /// The wrap mode of clips that start from now on.
     pub wrap: Wrap,
     pub matches_phase: bool,
     pub fade: Fade,
@@ -26,14 +34,17 @@ pub(crate) struct WantedClip {
     pub clip: ClipId,
     pub duration: f32,
     pub weight: f32,
+    pub role: Role,
 }
 
 /// Where some seconds of playing take a playhead.
-pub(crate) struct PlayheadStep<'a> {
-    pub playhead: &'a Playhead,
+pub(crate) struct PlayheadStep {
+    pub playhead: Playhead,
     /// Its new [`Playhead::elapsed`].
     pub destination: f64,
     pub mean_weight: f32,
+    /// How much of its root motion counts. A one-shot loses none to its own fades.
+    pub travel_weight: f32,
     /// Whether its events do not count: those of an interrupted one-shot, and of what a one-shot covers.
     pub is_silent: bool,
 }
@@ -143,61 +154,116 @@ impl Mixer {
         } else {
             self.playheads.clear();
         }
-        self.fade = Fade { seconds_left: seconds, length: seconds };
+        self.fade = Fade::new(seconds);
     }
 
     /// Fades to the start of a clip, even if it is playing already.
-    pub fn cross_fade(&mut self, clip: ClipId, duration: f32, seconds: f32) {
+    pub fn cross_fade(&mut self, clip: ClipId, duration: f32, seconds: f32, gaits: Gaits) {
         self.fade_out(seconds);
-        self.start(WantedClip { clip, duration, weight: 1.0 }, self.joining_phase());
+        self.start(WantedClip { clip, duration, weight: 1.0, role: Role::Own }, gaits);
         self.drop_silent_playheads();
     }
 
     /// Sets the weights that hold once any fade is over. Clips that are playing play on.
     #[inline]
-    pub fn blend(&mut self, clips: impl Iterator<Item = WantedClip>) {
-        let phase = self.joining_phase();
+    pub fn blend(&mut self, clips: impl Iterator<Item = WantedClip> + Clone, gaits: Gaits) {
         for playhead in &mut self.playheads {
             playhead.end_weight = 0.0;
         }
-        for wanted in clips {
-            match self.playheads.iter_mut().rev().find(|playhead| playhead.clip == wanted.clip) {
-                Some(playhead) => {
-                    playhead.end_weight += wanted.weight;
-                    // A fade holds a stopped clip at its end, which is over once the clip is wanted again.
-                    if playhead.has_stopped {
-                        playhead.wrap = self.wrap;
-                    }
-                }
-                None => self.start(wanted, phase),
+        let playing = self.playheads.len();
+        let mut lacks_any = false;
+        for wanted in clips.clone() {
+            let Some(playhead) =
+                self.playheads.iter_mut().rev().find(|playhead| playhead.clip == wanted.clip)
+            else {
+                lacks_any = true;
+                continue;
+            };
+            playhead.end_weight += wanted.weight;
+            if playhead.role != wanted.role {
+                playhead.role = wanted.role;
+                playhead.cycles = gaits(wanted.clip).cycles;
+            }
+        }
+        // New clips come last, since they join those that play on.
+        for wanted in clips.filter(|_| lacks_any) {
+            match self.playheads.iter().position(|playhead| playhead.clip == wanted.clip) {
+                Some(index) if index >= playing => self.playheads[index].end_weight += wanted.weight,
+                Some(_) => {}
+                None => self.start(wanted, gaits),
             }
         }
         self.drop_silent_playheads();
     }
 
-    /// The laps at which a new clip joins the others.
-    #[inline]
-    fn joining_phase(&self) -> f64 {
-        if self.matches_phase { self.lead().map_or(0.0, Playhead::phase) } else { 0.0 }
+    /// Begins a fade if the weights of `clips` lie a jump away from those that are wanted now, and those have been shown.
+    pub fn smooth_jump_to(&mut self, clips: impl Iterator<Item = WantedClip>, seconds: f32) {
+        let kept = |wanted: WantedClip| {
+            let alike = self.playheads.iter().filter(|playhead| playhead.clip == wanted.clip);
+            alike.map(|playhead| playhead.end_weight).sum::<f32>().min(wanted.weight)
+        };
+        let is_jump = clips.map(kept).sum::<f32>() < 1.0 - JUMP;
+        let has_played = self.playheads.iter().any(|playhead| !playhead.is_fresh);
+        if is_jump && has_played && seconds > 0.0 && !self.fade.has_just_begun() {
+            let is_under_way = self.fade.is_running();
+            self.fade_out(seconds.max(self.fade.seconds_left));
+            self.fade.is_under_way = is_under_way;
+        }
     }
 
-    fn start(&mut self, wanted: WantedClip, phase: f64) {
-        let laps = match self.wrap {
-            Wrap::Once if self.speed < 0.0 => 1.0,
-            Wrap::Once => 0.0,
-            Wrap::Loop => phase.rem_euclid(1.0),
-            Wrap::PingPong => phase.rem_euclid(2.0),
-        };
-        self.playheads.push(Playhead {
-            clip: wanted.clip,
-            duration: wanted.duration,
-            elapsed: f64::from(wanted.duration) * laps,
-            start_weight: 0.0,
-            end_weight: wanted.weight,
-            wrap: self.wrap,
-            is_fresh: true,
-            has_stopped: false,
-        });
+    #[inline]
+    fn keeps_step(&self, role: Role) -> bool {
+        match role {
+            Role::Own => self.matches_phase,
+            Role::InStep | Role::Travelling => true,
+            Role::Standing => false,
+        }
+    }
+
+    /// The playheads that keep step, and have a length to do so.
+    #[inline]
+    fn in_step(&self) -> impl Iterator<Item = &Playhead> {
+        self.playheads.iter().filter(|playhead| self.keeps_step(playhead.role) && playhead.duration > 0.0)
+    }
+
+    /// The cycles since the first step of the gait, of those that keep step.
+    fn phase(&mut self, gaits: Gaits) -> Option<f64> {
+        for playhead in &mut self.playheads {
+            playhead.cycles = gaits(playhead.clip).cycles;
+        }
+        let lead = heaviest(self.in_step())?;
+        Some(lead.elapsed / lead.cycle_seconds() - f64::from(gaits(lead.clip).first_step))
+    }
+
+    fn start(&mut self, WantedClip { clip, duration, weight, role }: WantedClip, gaits: Gaits) {
+        let held = Playhead::held(clip, duration, 0.0, weight);
+        let mut playhead = self.adopted(Playhead { start_weight: 0.0, role, is_fresh: true, ..held });
+        if self.keeps_step(role) {
+            let Gait { first_step, cycles, .. } = gaits(clip);
+            playhead.cycles = cycles;
+            let period = if playhead.wrap == Wrap::PingPong { 2.0 * f64::from(cycles) } else { 1.0 };
+            let joined =
+                self.phase(gaits).map_or(0.0, |phase| (phase + f64::from(first_step)).rem_euclid(period));
+            playhead.elapsed = joined * playhead.cycle_seconds();
+        }
+        if playhead.wrap == Wrap::Once {
+            playhead.elapsed = if self.speed < 0.0 { duration.into() } else { 0.0 };
+        }
+        self.playheads.push(playhead);
+    }
+
+    /// A playhead as it plays on: with the mixer's speed and wrap mode, unless it is fading out.
+    #[inline(always)]
+    pub fn adopted(&self, mut playhead: Playhead) -> Playhead {
+        if playhead.is_wanted() {
+            playhead.speed = self.speed;
+            let wrap = if playhead.role == Role::Own { self.wrap } else { Wrap::Loop };
+            if playhead.wrap != wrap {
+                playhead.elapsed = playhead.time().into();
+                playhead.wrap = wrap;
+            }
+        }
+        playhead
     }
 
     /// Once no fade is running, drops the playheads that have no weight.
@@ -212,78 +278,70 @@ impl Mixer {
         }
     }
 
-    /// The playhead that is to weigh most.
-    fn lead(&self) -> Option<&Playhead> {
-        self.playheads.iter().max_by(|a, b| {
-            a.end_weight.total_cmp(&b.end_weight).then(a.start_weight.total_cmp(&b.start_weight))
-        })
-    }
-
-    /// The playheads that controls act on. Clips that are fading out are left alone, so that they do not jump.
-    fn wanted_playheads(&mut self) -> impl Iterator<Item = &mut Playhead> {
-        self.playheads.iter_mut().filter(|playhead| playhead.is_wanted())
-    }
-
-    pub fn set_wrap(&mut self, wrap: Wrap) {
-        self.wrap = wrap;
-        for playhead in self.wanted_playheads() {
-            if playhead.wrap != wrap {
-                playhead.has_stopped |= playhead.is_held_at_an_end();
-                playhead.elapsed = playhead.time().into();
-                playhead.wrap = wrap;
-            }
-        }
-    }
-
     /// Moves clips that are to play once and backwards, and have not begun, to their ends. Returns whether
     /// there were any.
     pub fn rewind(&mut self) -> bool {
-        if self.speed >= 0.0 {
-            return false;
-        }
         let mut rewound = false;
-        for playhead in self.wanted_playheads() {
-            if playhead.wrap == Wrap::Once && playhead.is_fresh && playhead.elapsed == 0.0 {
-                playhead.elapsed = playhead.duration.into();
+        for index in 0..self.playheads.len() {
+            let playhead = self.adopted(self.playheads[index]);
+            let has_not_begun = playhead.is_wanted() && playhead.is_fresh && playhead.elapsed == 0.0;
+            if has_not_begun && playhead.wrap == Wrap::Once && playhead.speed < 0.0 {
+                self.playheads[index] = Playhead { elapsed: playhead.duration.into(), ..playhead };
                 rewound = true;
             }
         }
         rewound
     }
 
-    /// Under phase matching, `seconds` counts in the lead, and the others go to the same share of their length.
-    pub fn seek(&mut self, seconds: f32) {
-        let lead_duration = self.lead().map_or(0.0, |lead| lead.duration);
-        let keeps_phase = self.matches_phase && lead_duration > 0.0;
-        for playhead in self.wanted_playheads() {
-            let elapsed = if keeps_phase { seconds / lead_duration * playhead.duration } else { seconds };
-            playhead.move_to(playhead.wrap.limit(elapsed.into(), playhead.duration));
-            playhead.is_fresh = true;
-            playhead.has_stopped = false;
+    /// `seconds` counts in the heaviest of the clips that keep step, and the others of those go to the same phase. Clips that are
+    /// fading out are left alone, so that they do not jump.
+    pub fn seek(&mut self, seconds: f32, gaits: Gaits) {
+        let cycle = |playhead: &Playhead| {
+            let gait = gaits(playhead.clip);
+            (f64::from(playhead.duration) / f64::from(gait.cycles), f64::from(gait.first_step))
+        };
+        let lead = heaviest(self.in_step()).map(cycle);
+        let phase = lead.map(|(length, first_step)| f64::from(seconds) / length - first_step);
+
+        for index in 0..self.playheads.len() {
+            let mut playhead = self.adopted(self.playheads[index]);
+            if !playhead.is_wanted() {
+                continue;
+            }
+            let mut elapsed = f64::from(seconds);
+            if let Some(phase) =
+                phase.filter(|_| self.keeps_step(playhead.role) && Some(cycle(&playhead)) != lead)
+            {
+                let (length, first_step) = cycle(&playhead);
+                elapsed = (phase + first_step) * length;
+            }
+            playhead.move_to(playhead.wrap.limit(elapsed, playhead.duration));
+            self.playheads[index] = Playhead { is_fresh: true, ..playhead };
         }
     }
 
-    /// Plays on, and returns whether the pose may have changed.
+    /// Plays on, or back, and returns whether the pose may have changed.
     #[inline(always)]
     pub fn advance(&mut self, seconds: f64) -> bool {
-        let pace = self.pace(seconds);
+        let step = self.shared_step(seconds);
         let mut moved = false;
-        for playhead in &mut self.playheads {
-            if let Some(destination) = pace.destination(playhead) {
+        for index in 0..self.playheads.len() {
+            let mut playhead = self.adopted(self.playheads[index]);
+            if let Some(destination) = self.destination(&playhead, seconds, step) {
                 moved |= destination != playhead.elapsed && playhead.duration > 0.0;
                 playhead.move_to(destination);
                 playhead.is_fresh = false;
-                playhead.has_stopped = false;
             }
+            self.playheads[index] = playhead;
         }
 
         if let Some(shots) = self.shots.as_mut().filter(|shots| !shots.playing.is_empty() && seconds != 0.0) {
-            shots.advance(seconds.abs());
+            shots.advance(seconds);
             moved = true;
         }
 
         if self.fade.is_running() {
-            self.fade.seconds_left -= seconds.abs() as f32;
+            self.fade.seconds_left -= seconds as f32;
             self.drop_silent_playheads();
             moved = true;
         }
@@ -291,150 +349,103 @@ impl Mixer {
     }
 
     /// What [`advance`](Self::advance) would do to each playhead that it moves.
-    pub fn steps(&self, seconds: f64) -> impl Iterator<Item = PlayheadStep<'_>> {
-        let pace = self.pace(seconds);
-        let length = seconds.abs() as f32;
-        let fading = length.min(self.fade.seconds_left);
-        let mean_left_while_fading = self.fade.share_left_after(fading / 2.0);
-        let mean_left = if fading > 0.0 { mean_left_while_fading * fading / length } else { 0.0 };
+    pub fn steps(&self, seconds: f64) -> impl Iterator<Item = PlayheadStep> {
+        let step = self.shared_step(seconds);
+        let fading = self.fade.part_of(seconds);
+        let mean_left_while_fading =
+            mean_over(fading, |moment| self.fade.share_left_after(moment as f32).into());
+        let mean_left = if fading == 0.0 { 0.0 } else { mean_left_while_fading * fading / seconds };
 
         let shots = self.shots();
-        let uncovered = mean_uncovered(shots, seconds.abs());
-        let of_clips = self.playheads.iter().filter_map(move |playhead| {
+        let uncovered = mean_uncovered(shots, seconds);
+        let of_clips = self.playheads.iter().filter_map(move |&playhead| {
+            let playhead = self.adopted(playhead);
             // A clip that is fading out moves only while the fade runs.
             let fade_left = if playhead.is_wanted() { mean_left } else { mean_left_while_fading };
-            let destination = pace.destination(playhead)?;
-            let mean_weight = playhead.weight(fade_left) * uncovered;
-            Some(PlayheadStep { playhead, destination, mean_weight, is_silent: uncovered <= 0.0 })
+            let destination = self.destination(&playhead, seconds, step)?;
+            let mean_weight = playhead.weight(fade_left as f32) * uncovered;
+            let is_silent = uncovered <= 0.0;
+            Some(PlayheadStep { playhead, destination, mean_weight, travel_weight: mean_weight, is_silent })
         });
         let moving_shots = if seconds == 0.0 { &[] } else { shots };
-        let of_shots = moving_shots.iter().enumerate().map(move |(index, shot)| PlayheadStep {
-            playhead: &shot.playhead,
-            destination: shot.destination(seconds.abs()),
-            mean_weight: mean_weight(&shots[index..], seconds.abs()),
-            is_silent: shot.is_interrupted,
+        let of_shots = moving_shots.iter().enumerate().map(move |(index, shot)| {
+            let (mean_weight, travel_weight) = mean_weights(&shots[index..], seconds);
+            let destination = shot.destination(seconds);
+            PlayheadStep {
+                playhead: shot.playhead,
+                destination,
+                mean_weight,
+                travel_weight,
+                is_silent: shot.is_interrupted,
+            }
         });
         of_clips.chain(of_shots)
     }
 
-    /// Where the lead is after `seconds` more, without playing on.
+    /// Where the clip that is to weigh most is after `seconds` more, without playing on.
     pub fn lead_after(&self, seconds: f64) -> Option<ClipTime> {
-        let lead = self.lead()?;
-        let has_faded_out = !lead.is_wanted() && seconds.abs() >= self.fade.seconds_left.into();
+        let lead = self.adopted(*heaviest(self.playheads.iter())?);
+        let has_faded_out = !lead.is_wanted() && seconds >= self.fade.seconds_left.into();
         if has_faded_out {
             return None;
         }
-        let elapsed = self.pace(seconds).destination(lead).unwrap_or(lead.elapsed);
+        let elapsed = self.destination(&lead, seconds, self.shared_step(seconds)).unwrap_or(lead.elapsed);
         Some(ClipTime { clip: lead.clip, time: lead.wrap.clip_time(elapsed, lead.duration) })
     }
 
-    #[inline]
-    fn pace(&self, seconds: f64) -> Pace {
-        let cycle = if self.matches_phase { shared_cycle(&self.playheads, self.fade, seconds) } else { None };
-        Pace { seconds, speed: self.speed.into(), fade_seconds: self.fade.seconds_left.into(), cycle }
-    }
-}
-
-/// How one step of the scene's clock moves playheads.
-struct Pace {
-    seconds: f64,
-    speed: f64,
-    /// What is left of the fade when the step begins.
-    fade_seconds: f64,
-    /// Under phase matching, the seconds in which every clip goes round once.
-    cycle: Option<f64>,
-}
-
-impl Pace {
-    /// A playhead's new [`Playhead::elapsed`]; `None` if it stands still.
-    #[inline]
-    fn destination(&self, playhead: &Playhead) -> Option<f64> {
-        let mut seconds = self.seconds;
-        if !playhead.is_wanted() {
-            seconds = seconds.clamp(-self.fade_seconds, self.fade_seconds);
-        }
-        let played = seconds * self.speed;
-        if played == 0.0 {
-            return None;
-        }
-        let in_clip = self.cycle.map_or(played, |cycle| played / cycle * f64::from(playhead.duration));
-        Some(playhead.wrap.limit(playhead.elapsed + in_clip, playhead.duration))
-    }
-}
-
-/// One clip's part in a pose.
-#[derive(Clone, Copy)]
-pub(crate) struct ClipSample {
-    pub clip: ClipId,
-    pub time: f32,
-    pub weight: f32,
-    /// How far to move towards this clip from the mix of all that came before it.
-    pub share: f32,
-}
-
-/// The clips that make a mixer's pose, in the order in which they are mixed.
-pub(crate) struct ClipSamples<'a> {
-    playheads: &'a [Playhead],
-    shots: &'a [Shot],
-    /// The weight that the shots leave to the playheads.
-    uncovered: f32,
-    fade_left: f32,
-    /// The weight of all that has been mixed so far.
-    mixed_weight: f32,
-}
-
-impl<'a> ClipSamples<'a> {
-    /// The samples of a mixer that plays nothing.
-    pub const NONE: Self =
-        Self { playheads: &[], shots: &[], uncovered: 1.0, fade_left: 0.0, mixed_weight: 0.0 };
-
-    #[inline]
-    pub(super) fn new(playheads: &'a [Playhead], fade: Fade, shots: &'a [Shot]) -> Self {
-        let fade_left = fade.share_left();
-        let total: f32 = playheads.iter().map(|playhead| playhead.weight(fade_left)).sum();
-        // Without a fade the weights sum to 1, but for rounding.
-        let weight_beneath = if fade.is_running() { (1.0 - total).max(0.0) } else { 0.0 };
-        let uncovered = uncovered_after(shots, 0.0);
-        let playheads = if uncovered > 0.0 { playheads } else { &[] };
-        Self { playheads, shots, uncovered, fade_left, mixed_weight: weight_beneath }
-    }
-
-    fn next_shot(&mut self) -> Option<ClipSample> {
-        while let Some(shot) = self.shots.split_off_first() {
-            let share = shot.share_after(0.0);
-            let weight = share * uncovered_after(self.shots, 0.0);
-            if weight > 0.0 {
-                return Some(ClipSample {
-                    clip: shot.playhead.clip,
-                    time: shot.playhead.time(),
-                    weight,
-                    share,
-                });
-            }
-        }
-        None
-    }
-}
-
-impl Iterator for ClipSamples<'_> {
-    type Item = ClipSample;
-
+    /// The clip seconds that a playhead plays in one second, given the mixer's [`shared_step`](Self::shared_step).
     #[inline(always)]
-    fn next(&mut self) -> Option<ClipSample> {
-        let Some(index) = self.playheads.iter().position(|playhead| playhead.weight(self.fade_left) > 0.0)
-        else {
-            return if self.shots.is_empty() { None } else { self.next_shot() };
-        };
-        let playhead = &self.playheads[index];
-        self.playheads = &self.playheads[index + 1..];
-
-        let weight = playhead.weight(self.fade_left);
-        self.mixed_weight += weight;
-        Some(ClipSample {
-            clip: playhead.clip,
-            time: playhead.time(),
-            weight: weight * self.uncovered,
-            share: weight / self.mixed_weight,
-        })
+    pub fn pace(&self, playhead: &Playhead, cycles_per_second: Option<f64>) -> f64 {
+        match cycles_per_second {
+            Some(rate) if self.keeps_step(playhead.role) && playhead.duration > 0.0 => {
+                rate * playhead.cycle_seconds()
+            }
+            _ => playhead.speed.into(),
+        }
     }
+
+    /// A playhead's new [`Playhead::elapsed`]; `None` if it stands still.
+    #[inline(always)]
+    fn destination(&self, playhead: &Playhead, seconds: f64, cycles_per_second: Option<f64>) -> Option<f64> {
+        let seconds = if playhead.is_wanted() { seconds } else { self.fade.part_of(seconds) };
+        let played = seconds * self.pace(playhead, cycles_per_second);
+        (played != 0.0).then(|| playhead.wrap.limit(playhead.elapsed + played, playhead.duration))
+    }
+
+    /// The cycles that the clips which keep step go through in a second, over the next `seconds`. A cycle takes the weighted
+    /// mean of their own.
+    #[inline(always)]
+    pub fn shared_step(&self, seconds: f64) -> Option<f64> {
+        self.in_step().next().map(|_| self.cycles_per_second(seconds))
+    }
+
+    fn cycles_per_second(&self, seconds: f64) -> f64 {
+        let rate_after = |moment: f64| {
+            let fade_left = self.fade.share_left_after(moment as f32);
+            let (mut total_weight, mut length) = (0.0, 0.0);
+            for playhead in self.in_step() {
+                // Where all have faded out, they count alike.
+                let weight = f64::from(playhead.weight(fade_left).max(f32::MIN_POSITIVE));
+                total_weight += weight;
+                length += weight * playhead.cycle_seconds();
+            }
+            total_weight / length
+        };
+        let speed = heaviest(self.in_step()).map_or(0.0, |&lead| self.adopted(lead).speed);
+
+        // The mean changes during a fade. Integrating it makes one long step equal many short ones.
+        let fading = self.fade.part_of(seconds);
+        let mut rate = rate_after(seconds);
+        if fading != 0.0 {
+            let share = if self.in_step().any(Playhead::is_wanted) { fading / seconds } else { 1.0 };
+            rate += (mean_over(fading, rate_after) - rate) * share;
+        }
+        rate * f64::from(speed)
+    }
+}
+
+/// The playhead that is to weigh most.
+fn heaviest<'a>(playheads: impl Iterator<Item = &'a Playhead>) -> Option<&'a Playhead> {
+    playheads
+        .max_by(|a, b| a.end_weight.total_cmp(&b.end_weight).then(a.start_weight.total_cmp(&b.start_weight)))
 }

@@ -1,15 +1,12 @@
 //! Clips that play once over a mixer's own, and then give way to those again.
 
-use super::playhead::{Playhead, Wrap};
+use super::fade::{eased, mean_over};
+use super::playhead::Playhead;
 use crate::error::{Result, ensure};
 use crate::handle::{ClipId, Renumbering};
 
 /// One-shots that interrupt one another leave at most this many playing.
 const MOST_SHOTS: usize = 8;
-
-/// A step's mean weights are taken at moments this many seconds apart, or at [`MOST_WEIGHT_SAMPLES`] moments.
-const WEIGHT_SAMPLE_SECONDS: f64 = 1.0 / 120.0;
-const MOST_WEIGHT_SAMPLES: f64 = 256.0;
 
 /// How [`Instance::play_once`](crate::Instance::play_once) plays a clip.
 ///
@@ -59,7 +56,7 @@ pub enum OneShotState {
     Interrupted,
 }
 
-/// The one-shots of a mixer. Their times are in seconds of the mixer's clock, whichever way that runs.
+/// The one-shots of a mixer. Their times are in seconds of the mixer's clock.
 #[derive(Debug, Default)]
 pub(crate) struct Shots {
     /// Each lies over those before it. Only the last may be uninterrupted.
@@ -77,9 +74,9 @@ pub(crate) struct Shot {
     length: f64,
     fade_in: f64,
     fade_out: f64,
-    /// It falls from 1 to 0 once the shot is stopped, by `gain_rate` a second.
-    gain: f64,
-    gain_rate: f64,
+    /// Once the shot is stopped, its gain falls from `first_gain` to 0 between these ages.
+    stopping: [f64; 2],
+    first_gain: f32,
     /// The age at which a later shot has covered it.
     covered_at: f64,
 }
@@ -99,37 +96,41 @@ impl Shot {
             length,
             fade_in: f64::from(settings.fade_in) * fitting_share,
             fade_out: f64::from(settings.fade_out) * fitting_share,
-            gain: 1.0,
-            gain_rate: 0.0,
+            stopping: [f64::INFINITY; 2],
+            first_gain: 1.0,
             covered_at: f64::INFINITY,
         }
     }
 
     fn seconds_left(&self) -> f64 {
-        (self.length.min(self.covered_at) - self.age).min(self.gain / self.gain_rate)
+        self.length.min(self.covered_at).min(self.stopping[1]) - self.age
+    }
+
+    /// What being stopped leaves of it after `seconds` more.
+    #[inline]
+    fn gain_after(&self, seconds: f64) -> f32 {
+        let (age, [start, end]) = (self.age + seconds, self.stopping);
+        self.first_gain * if age > start { eased(((end - age) / (end - start)) as f32) } else { 1.0 }
     }
 
     /// How much of what lies beneath it the shot replaces after `seconds` more.
     #[inline]
     pub fn share_after(&self, seconds: f64) -> f32 {
         let age = self.age + seconds;
-        let ramp = |passed: f64, fade: f64| if passed < fade { passed / fade } else { 1.0 };
+        let ramp = |passed: f64, fade: f64| if passed < fade { eased((passed / fade) as f32) } else { 1.0 };
         let share = ramp(age, self.fade_in).min(ramp(self.length - age, self.fade_out));
-        if seconds < self.seconds_left() {
-            (share * (self.gain - self.gain_rate * seconds)) as f32
-        } else {
-            0.0
-        }
+        if seconds < self.seconds_left() { share * self.gain_after(seconds) } else { 0.0 }
     }
 
     /// Its [`Playhead::elapsed`] after `seconds` more.
     pub fn destination(&self, seconds: f64) -> f64 {
-        let duration = self.playhead.duration;
+        let duration = f64::from(self.playhead.duration);
+        let seconds = seconds.min(self.seconds_left());
         // Rounding must not keep it from the events at its very end.
-        if seconds.min(self.seconds_left()) >= self.length - self.age {
-            return if self.speed < 0.0 { 0.0 } else { duration.into() };
-        }
-        Wrap::Once.limit(self.playhead.elapsed + seconds.min(self.seconds_left()) * self.speed, duration)
+        let has_ended = seconds >= self.length - self.age;
+        let played =
+            if has_ended { duration } else { ((self.age + seconds) * self.speed.abs()).clamp(0.0, duration) };
+        if self.speed < 0.0 { duration - played } else { played }
     }
 }
 
@@ -142,23 +143,21 @@ pub(super) fn uncovered_after(shots: &[Shot], seconds: f64) -> f32 {
 /// The mean over the next `seconds` of the weight that `shots` leave.
 pub(super) fn mean_uncovered(shots: &[Shot], seconds: f64) -> f32 {
     let covered_seconds = shots.iter().map(Shot::seconds_left).fold(0.0, f64::max).min(seconds);
-    if covered_seconds <= 0.0 {
+    if shots.is_empty() || covered_seconds == 0.0 {
         return uncovered_after(shots, 0.0);
     }
-    let mean_covered = 1.0 - mean_over(covered_seconds, |moment| uncovered_after(shots, moment));
-    1.0 - mean_covered * (covered_seconds / seconds) as f32
+    let mean_covered = 1.0 - mean_over(covered_seconds, |moment| uncovered_after(shots, moment).into());
+    1.0 - (mean_covered * covered_seconds / seconds) as f32
 }
 
-/// The mean weight of the first of `shots` under the others, for as much of the next `seconds` as it plays.
-pub(super) fn mean_weight(shots: &[Shot], seconds: f64) -> f32 {
-    let weight_at = |moment| shots[0].share_after(moment) * uncovered_after(&shots[1..], moment);
-    mean_over(seconds.min(shots[0].seconds_left()), weight_at)
-}
-
-fn mean_over(seconds: f64, value_at: impl Fn(f64) -> f32) -> f32 {
-    let count = (seconds / WEIGHT_SAMPLE_SECONDS).ceil().clamp(1.0, MOST_WEIGHT_SAMPLES);
-    let values = (0..count as u32).map(|sample| value_at(seconds * (f64::from(sample) + 0.5) / count));
-    values.sum::<f32>() / count as f32
+/// The mean weight of the first of `shots` under the others, for as much of the next `seconds` as it plays, and the same
+/// without its own fades.
+pub(super) fn mean_weights(shots: &[Shot], seconds: f64) -> (f32, f32) {
+    let mean_of = |own: fn(&Shot, f64) -> f32| {
+        let weight_at = |moment| (own(&shots[0], moment) * uncovered_after(&shots[1..], moment)).into();
+        mean_over(seconds.min(shots[0].seconds_left()), weight_at) as f32
+    };
+    (mean_of(Shot::share_after), mean_of(Shot::gain_after))
 }
 
 impl Shots {
@@ -182,7 +181,11 @@ impl Shots {
             self.playing.clear();
         }
         for shot in &mut self.playing {
-            shot.gain_rate = shot.gain_rate.max(shot.gain / f64::from(seconds));
+            let end = shot.age + f64::from(seconds);
+            if end < shot.stopping[1] {
+                shot.first_gain = shot.gain_after(0.0);
+                shot.stopping = [shot.age, end];
+            }
             shot.covered_at = f64::INFINITY;
         }
     }
@@ -220,7 +223,6 @@ impl Shots {
             shot.playhead.elapsed = shot.destination(seconds);
             shot.playhead.is_fresh = false;
             shot.age += seconds;
-            shot.gain -= shot.gain_rate * seconds;
         }
     }
 

@@ -27,6 +27,19 @@ pub enum Wrap {
     PingPong,
 }
 
+/// Why a clip plays. All but the first belong to a blend space, and always loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It takes the mixer's wrap mode, and keeps step only under its phase matching.
+    Own,
+    /// It keeps step with the others.
+    InStep,
+    /// It keeps step, and moves the character at the velocity of its feet even if it was made in place.
+    Travelling,
+    /// It stands among gaits, and keeps its own pace.
+    Standing,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Playhead {
     pub clip: ClipId,
@@ -37,11 +50,14 @@ pub(crate) struct Playhead {
     pub start_weight: f32,
     /// The weight once no fade is running.
     pub end_weight: f32,
+    /// The wrap mode and the speed with which it last moved. It keeps them while it fades out.
     pub wrap: Wrap,
+    pub speed: f32,
+    pub role: Role,
+    /// How many cycles of its gait one lap has.
+    pub cycles: u8,
     /// Whether it has not moved since it was started or put here.
     pub is_fresh: bool,
-    /// Whether it had played once to its end, and has only got another wrap mode since.
-    pub has_stopped: bool,
 }
 
 impl Playhead {
@@ -54,8 +70,10 @@ impl Playhead {
             start_weight: weight,
             end_weight: weight,
             wrap: Wrap::Once,
+            speed: 1.0,
+            role: Role::Own,
+            cycles: 1,
             is_fresh: false,
-            has_stopped: false,
         }
     }
 
@@ -75,15 +93,10 @@ impl Playhead {
         }
     }
 
-    pub fn is_held_at_an_end(&self) -> bool {
-        self.wrap == Wrap::Once
-            && !self.is_fresh
-            && (self.elapsed <= 0.0 || self.elapsed >= self.duration.into())
-    }
-
-    /// Laps played.
-    pub fn phase(&self) -> f64 {
-        if self.duration > 0.0 { self.elapsed / f64::from(self.duration) } else { 0.0 }
+    /// The seconds of one cycle of its gait.
+    #[inline]
+    pub fn cycle_seconds(&self) -> f64 {
+        f64::from(self.duration) / f64::from(self.cycles)
     }
 
     /// Whether it plays on after the current fade.
@@ -156,42 +169,12 @@ impl Wrap {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Fade {
-    pub seconds_left: f32,
-    pub length: f32,
-}
-
-impl Fade {
-    pub const NONE: Self = Self { seconds_left: 0.0, length: 0.0 };
-
-    #[inline]
-    pub fn is_running(&self) -> bool {
-        self.seconds_left > 0.0
-    }
-
-    /// The share of the fade that is still to come, from 1 down to 0.
-    #[inline]
-    pub fn share_left(&self) -> f32 {
-        self.share_left_after(0.0)
-    }
-
-    #[inline]
-    pub fn share_left_after(&self, seconds: f32) -> f32 {
-        if self.seconds_left > seconds { (self.seconds_left - seconds) / self.length } else { 0.0 }
-    }
-}
-
 /// Makes every playhead fade out from the weight that it has with `fade_left` of the last fade to come.
 pub(crate) fn begin_fading_out(playheads: &mut SmallVec<[Playhead; 2]>, fade_left: f32) {
     let wanted_count = playheads.iter().filter(|playhead| playhead.is_wanted()).count();
     for playhead in playheads.iter_mut() {
         playhead.start_weight = playhead.weight(fade_left);
         playhead.end_weight = 0.0;
-        // The new wrap mode was meant for the next clip. This one would jump to its other end.
-        if playhead.has_stopped {
-            playhead.wrap = Wrap::Once;
-        }
     }
     playheads.retain(|playhead| playhead.start_weight > NEGLIGIBLE_WEIGHT);
 
@@ -220,36 +203,4 @@ fn hand_over_weight(dropped: &Playhead, others: &mut [Playhead]) {
     for other in others {
         other.start_weight *= 1.0 + dropped.start_weight / total;
     }
-}
-
-/// Under phase matching, the seconds in which every clip goes round once in the course of a step: the
-/// weighted mean of their durations.
-pub(crate) fn shared_cycle(playheads: &[Playhead], fade: Fade, step: f64) -> Option<f64> {
-    let length = step.abs();
-    let fading = length.min(fade.seconds_left.into());
-    let at_start = mean_duration(playheads, fade.share_left());
-    let at_end = mean_duration(playheads, fade.share_left_after(fading as f32));
-    let start = at_start.or(at_end)?;
-    let end = at_end.or(at_start)?;
-    if length == 0.0 {
-        return Some(end);
-    }
-
-    // The mean changes steadily during a fade. Integrating it makes one long step equal many short ones.
-    let changes = (end - start).abs() > 1e-6 * end;
-    let while_fading = if changes { (end - start) / (end / start).ln() } else { end };
-    let laps = fading / while_fading + (length - fading) / end;
-    Some(length / laps)
-}
-
-/// The weighted mean of the durations that are not 0, if there are any.
-fn mean_duration(playheads: &[Playhead], fade_left: f32) -> Option<f64> {
-    let mut seconds = 0.0;
-    let mut total_weight = 0.0;
-    for playhead in playheads.iter().filter(|playhead| playhead.duration > 0.0) {
-        let weight = playhead.weight(fade_left);
-        seconds += f64::from(weight * playhead.duration);
-        total_weight += f64::from(weight);
-    }
-    Some(seconds / total_weight).filter(|&mean| mean > 0.0)
 }

@@ -1,9 +1,12 @@
 //! The joint hierarchy, its poses, and the properties of those that a clip can animate.
 
 use super::channel::{Channel, Channels, InBetween};
-use super::transform::{Transform, unit_rotation};
+use super::transform::{Transform, rotation_of, unit_rotation};
 use crate::handle::{ChannelId, ExpressionId, JointId, MorphId, Names};
-use glam::{Affine3A, Vec4};
+use glam::{Affine3A, Mat3A, Vec3, Vec4};
+
+/// A joint whose scale is within this of 1 has none.
+const RIGID_TOLERANCE: f32 = 1e-4;
 
 /// Everything that a clip can move. Get one of the right size from
 /// [`Model::rest_pose`](crate::Model::rest_pose).
@@ -66,6 +69,32 @@ impl Skeleton {
         let mut joints = Vec::new();
         self.to_model_space(&self.rest.joints, &mut joints);
         joints
+    }
+
+    /// One joint in model space, from the local transforms of it and its ancestors.
+    pub fn in_model(&self, joint: JointId, local: impl Fn(JointId) -> Transform) -> Affine3A {
+        self.ancestors(joint).fold(local(joint).to_affine(), |below, above| local(above).to_affine() * below)
+    }
+
+    pub fn rest_of(&self, joint: JointId) -> Affine3A {
+        self.in_model(joint, |joint| self.rest.joints[joint.index()])
+    }
+
+    /// For each joint, what takes its *frame* to its own space. The frame is rigid at rest, whatever scales an exporter has left.
+    pub fn frames(&self) -> Vec<Mat3A> {
+        // What rests at a scale of 0 is hidden, and not in other units.
+        let shown = |rest: &Transform| Transform {
+            scale: Vec3::select(rest.scale.cmpeq(Vec3::ZERO), Vec3::ONE, rest.scale),
+            ..*rest
+        };
+        let mut joints = Vec::new();
+        self.to_model_space(&Vec::from_iter(self.rest.joints.iter().map(shown)), &mut joints);
+        let frame = |joint: &Affine3A| {
+            let frame = joint.matrix3.inverse() * Mat3A::from_quat(rotation_of(&joint.matrix3));
+            let is_rigid = frame.abs_diff_eq(Mat3A::IDENTITY, RIGID_TOLERANCE);
+            if is_rigid || !frame.inverse().is_finite() { Mat3A::IDENTITY } else { frame }
+        };
+        joints.iter().map(frame).collect()
     }
 
     pub fn add_morph(&mut self, name: &str, rest_weight: f32) -> MorphId {

@@ -3,19 +3,18 @@
 //! Most of a crowd plays like this. It is posed from these few bytes, without reading or stepping its instances.
 
 use super::mixer::Mixer;
-use super::playhead::{Playhead, Wrap, shared_cycle};
+use super::playhead::{Playhead, Wrap};
 use crate::handle::ClipId;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SteadyPlayback {
     /// The scene time at which the clips were at `elapsed`.
     since: f64,
-    /// Clip seconds in one scene second; under phase matching, laps.
-    pace: f64,
+    /// Clip seconds in one scene second.
+    paces: [f64; 2],
     elapsed: [f64; 2],
     durations: [f32; 2],
     wraps: [Wrap; 2],
-    is_phase_matched: bool,
     /// How many of the two clips play; 0 if the playback is not steady.
     count: u8,
     clips: [ClipId; 2],
@@ -27,11 +26,10 @@ impl SteadyPlayback {
     /// Stands for playback that is not steady.
     pub const NONE: Self = Self {
         since: 0.0,
-        pace: 0.0,
+        paces: [0.0; 2],
         elapsed: [0.0; 2],
         durations: [0.0; 2],
         wraps: [Wrap::Loop; 2],
-        is_phase_matched: false,
         count: 0,
         clips: [ClipId(0); 2],
         second_weight: 0.0,
@@ -42,8 +40,8 @@ impl SteadyPlayback {
     #[inline]
     pub fn of(mixer: &Mixer, time_scale: f32, now: f64) -> Self {
         let (first, second) = match mixer.playheads.as_slice() {
-            [only] => (only, only),
-            [first, second] => (first, second),
+            &[only] => [mixer.adopted(only); 2].into(),
+            &[first, second] => (mixer.adopted(first), mixer.adopted(second)),
             _ => return Self::NONE,
         };
         let count = mixer.playheads.len() as u8;
@@ -54,15 +52,14 @@ impl SteadyPlayback {
             return Self::NONE;
         }
 
-        let cycle = if mixer.matches_phase { shared_cycle(&mixer.playheads, mixer.fade, 0.0) } else { None };
-        let speed = f64::from(mixer.speed) * f64::from(time_scale);
+        let step = mixer.shared_step(0.0);
         Self {
             since: now,
-            pace: cycle.map_or(speed, |cycle| speed / cycle),
+            paces: [mixer.pace(&first, step), mixer.pace(&second, step)]
+                .map(|pace| pace * f64::from(time_scale)),
             elapsed: [first.elapsed, second.elapsed],
             durations: [first.duration, second.duration],
             wraps: [first.wrap, second.wrap],
-            is_phase_matched: cycle.is_some(),
             count,
             clips: [first.clip, second.clip],
             second_weight,
@@ -81,16 +78,14 @@ impl SteadyPlayback {
         let is_under_way = |index: usize| {
             let has_stopped = self.wraps[index] == Wrap::Once
                 && !(0.0..f64::from(self.durations[index])).contains(&self.elapsed_at(index, now));
-            self.durations[index] > 0.0 && !has_stopped
+            self.durations[index] > 0.0 && self.paces[index] != 0.0 && !has_stopped
         };
-        self.pace != 0.0 && (0..usize::from(self.count)).any(is_under_way)
+        (0..usize::from(self.count)).any(is_under_way)
     }
 
     #[inline]
     fn elapsed_at(&self, index: usize, now: f64) -> f64 {
-        let played = (now - self.since) * self.pace;
-        self.elapsed[index]
-            + if self.is_phase_matched { played * f64::from(self.durations[index]) } else { played }
+        self.elapsed[index] + (now - self.since) * self.paces[index]
     }
 
     /// The time in one of the clips at the scene time `now`.
@@ -104,16 +99,8 @@ impl SteadyPlayback {
     pub fn write_playheads(&self, now: f64, mixer: &mut Mixer) {
         mixer.playheads.clear();
         for (index, &clip) in self.clips().iter().enumerate() {
-            mixer.playheads.push(Playhead {
-                clip,
-                duration: self.durations[index],
-                elapsed: self.elapsed_at(index, now),
-                start_weight: 0.0,
-                end_weight: if index == 0 { 1.0 - self.second_weight } else { self.second_weight },
-                wrap: self.wraps[index],
-                is_fresh: false,
-                has_stopped: false,
-            });
+            let weight = if index == 0 { 1.0 - self.second_weight } else { self.second_weight };
+            mixer.playheads.push(Playhead::held(clip, self.durations[index], self.time(index, now), weight));
         }
     }
 }

@@ -74,6 +74,12 @@ impl Transform {
         }
     }
 
+    /// A [`lerp`](Self::lerp) that adds no rounding where it has nothing to do.
+    #[inline]
+    pub(crate) fn towards(self, other: Self, share: f32) -> Self {
+        if share >= 1.0 || self == other { other } else { self.lerp(other, share) }
+    }
+
     /// The transform that undoes this one. It is exact under even scale; otherwise invert the matrix.
     #[must_use]
     pub fn inverse(self) -> Self {
@@ -90,6 +96,13 @@ impl Transform {
     #[inline]
     pub(crate) fn to_affine(self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// Sets the rotation so that [`rotation_of`] the joint in model space is `in_model`.
+    pub(crate) fn turn_to(&mut self, parent: &Affine3A, in_model: Quat) {
+        // A negative scale holds half a turn of its own.
+        let of_scale = rotation_of(&Mat3A::from_diagonal(self.scale));
+        self.rotation = (rotation_of(&parent.matrix3).inverse() * in_model * of_scale.inverse()).normalize();
     }
 
     pub(crate) fn is_finite(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Copies of a model with other clips. They share whatever is unchanged, on the CPU and on the GPU.
 
 use crate::anim::{ClipBuilder, Interpolation, Skeleton};
-use crate::error::{At, Result};
+use crate::error::{At, Result, ensure};
 use crate::handle::{ChannelId, ClipId, JointId, Key, Names};
 use crate::model::{Asset, FaceRig, FapAnimation, Model};
 use glam::Quat;
@@ -19,13 +19,15 @@ impl Model {
     pub fn with_clip(&self, name: &str, clip: ClipBuilder) -> Result<Self> {
         let mut asset = self.asset().clone();
         let baked = asset.bake_clip(clip).at(format_args!("clip {name:?}"))?;
-        let Some(replaced) = self.clips().get(name) else {
-            asset.clips.push(baked);
-            asset.clip_names.push(name);
-            return Ok(self.with_added_clips(asset));
-        };
-        asset.clips[replaced.index()] = baked;
-        Ok(self.with_replaced_clip(asset, replaced))
+        asset.given_clip_names.insert(name.into());
+        match self.clips().get(name) {
+            Some(replaced) => asset.clips[replaced.index()] = baked,
+            None => {
+                asset.clips.push(baked);
+                asset.clip_names.push(name);
+            }
+        }
+        Ok(self.with_other_clips(asset))
     }
 
     /// This model with events, as `(seconds, name)`, added to a clip.
@@ -38,6 +40,32 @@ impl Model {
             clip.add_event(time, name.into())?;
         }
         Ok(self.with_same_rig(asset))
+    }
+
+    /// This model with another name for a clip. No other clip may have it.
+    pub fn with_renamed_clip(&self, clip: impl Key<ClipId>, name: &str) -> Result<Self> {
+        let renamed = self.clips().find(clip)?;
+        ensure!(
+            self.clips().all_named(name).iter().all(|&id| id == renamed),
+            "another clip is called {name:?}"
+        );
+        let mut asset = Asset { clip_names: Names::default(), ..self.asset().clone() };
+        asset.given_clip_names.insert(name.into());
+        for (id, own) in self.clips().iter() {
+            asset.clip_names.push(if id == renamed { name } else { own });
+        }
+        Ok(self.with_same_rig(asset))
+    }
+
+    /// This model without one of its clips. The handles of those after it move down by one.
+    pub fn without_clip(&self, clip: impl Key<ClipId>) -> Result<Self> {
+        let dropped = self.clips().find(clip)?;
+        let mut asset = Asset { clip_names: Names::default(), ..self.asset().clone() };
+        asset.clips.remove(dropped.index());
+        for (_, name) in self.clips().iter().filter(|&(id, _)| id != dropped) {
+            asset.clip_names.push(name);
+        }
+        Ok(self.with_other_clips(asset))
     }
 
     /// This model with no clips.

@@ -3,6 +3,7 @@
 mod avatar;
 mod clips;
 mod face;
+mod gait;
 mod garment;
 mod humanoid;
 mod materials;

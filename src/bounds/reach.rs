@@ -8,9 +8,9 @@
 use super::aabb::Aabb;
 use super::joint_boxes::{JointBoxes, WeightRange};
 use super::sphere::{Sphere, stretch};
-use crate::anim::{Bone, Clip, RootExtractor, Skeleton, Target, TrackRange, Transform};
+use crate::anim::{Bone, Clip, Skeleton, Target, TrackRange, Transform};
 use crate::handle::{ChannelId, ClipId, JointId};
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, Vec3};
 use std::sync::{Arc, OnceLock};
 
 /// Covers the rounding of long chains of joints, and rotations that are not quite of unit length.
@@ -54,8 +54,6 @@ struct JointReach {
 struct ClipReach {
     /// By how much its translations are longer than at rest.
     extension: f32,
-    /// The joint that adds most to that, which root motion may hold in place.
-    traveller: Option<Traveller>,
     /// How far its translations stray from their first frame.
     travel: f32,
     /// How far its scales stray from their first frame, as shares of that frame's.
@@ -66,17 +64,6 @@ struct ClipReach {
     morph_travel: f32,
     /// `morph_travel` in the units of the vertex's joint.
     local_morph_travel: f32,
-}
-
-/// The translations that a clip gives one joint.
-#[derive(Clone, Copy)]
-struct Traveller {
-    joint: JointId,
-    start: Vec3,
-    /// The lowest and the highest.
-    range: [Vec3; 2],
-    /// The clip's extension without them.
-    others_extension: f32,
 }
 
 /// How far a pose may go beyond a rig's own reach.
@@ -206,21 +193,6 @@ impl Reach {
         widening.distance += self.clip_reach(clip).extension;
     }
 
-    /// Allows for a clip that `root` holds in place.
-    pub fn allow_held_clip(&self, clip: &ClipOfRig, root: &RootExtractor, widening: &mut Widening) {
-        let reach = self.clip_reach(clip);
-        let held = reach.traveller.filter(|traveller| traveller.joint == root.joint);
-        let Some((traveller, ends)) =
-            held.and_then(|held| Some((held, root.held_range(held.start, held.range)?)))
-        else {
-            widening.distance += reach.extension + root.climb_factor() * reach.travel;
-            return;
-        };
-        let JointReach { origin, length, scale_above, .. } = self.joints[root.joint.index()];
-        let extension = ends[0].distance(origin).max(ends[1].distance(origin)) - length;
-        widening.distance += traveller.others_extension + scale_above * extension.max(0.0);
-    }
-
     /// Allows for a clip's difference from its first frame, times at most `weight`.
     pub fn allow_additive_clip(&self, clip: &ClipOfRig, weight: f32, widening: &mut Widening) {
         let reach = self.clip_reach(clip);
@@ -262,22 +234,19 @@ impl Reach {
     }
 
     fn measure_clip(&self, skeleton: &Skeleton, clip: &Clip) -> ClipReach {
-        let mut first_frame = skeleton.rest.clone();
-        clip.sample(0.0, &mut first_frame);
         let mut reference = skeleton.rest.clone();
-        clip.additive_reference().sample(0.0, &mut reference);
+        if let Some(clip) = clip.additive_reference() {
+            clip.sample(0.0, &mut reference);
+        }
 
         let mut extensions = vec![0.0; self.joints.len()];
         let mut travels = vec![0.0; self.joints.len()];
         let mut scale_changes = vec![0.0; self.joints.len()];
         let mut morph_travel = 0.0;
         let mut local_morph_travel = 0.0;
-        let mut traveller: Option<Traveller> = None;
         for TrackRange { target, lowest, highest } in clip.ranges() {
-            // Root motion counts from the first frame, and an additive layer from the reference.
-            let change_from = |start: Vec4| (lowest - start).abs().max((highest - start).abs());
             let first = target.read(&reference);
-            let change = change_from(first).max(change_from(target.read(&first_frame)));
+            let change = (lowest - first).abs().max((highest - first).abs());
             match target {
                 Target::Translation(joint) => {
                     let JointReach { origin, length, scale_above, .. } = self.joints[joint.index()];
@@ -285,13 +254,6 @@ impl Reach {
                     let extension = range.farthest_corner().length() - length;
                     extensions[joint.index()] = scale_above * extension.max(0.0);
                     travels[joint.index()] = scale_above * change.truncate().length();
-                    if traveller
-                        .is_none_or(|known| extensions[known.joint.index()] < extensions[joint.index()])
-                    {
-                        let range = [lowest.truncate(), highest.truncate()];
-                        let start = first_frame.joints[joint.index()].translation;
-                        traveller = Some(Traveller { joint, start, range, others_extension: 0.0 });
-                    }
                 }
                 Target::Scale(joint) => {
                     // Additive growth from a scale of 0 counts as none.
@@ -307,14 +269,8 @@ impl Reach {
             }
         }
 
-        if let Some(traveller) = &mut traveller {
-            let mut others = extensions.clone();
-            others[traveller.joint.index()] = 0.0;
-            traveller.others_extension = largest_chain_sum(skeleton, others);
-        }
         let is_scaled = scale_changes.iter().map(|&change| f32::from(change > 0.0)).collect();
         ClipReach {
-            traveller,
             scaled_joints: largest_chain_sum(skeleton, is_scaled),
             extension: largest_chain_sum(skeleton, extensions),
             travel: largest_chain_sum(skeleton, travels),
@@ -364,11 +320,9 @@ fn largest_chain_sum(skeleton: &Skeleton, mut values: Vec<f32>) -> f32 {
     values.into_iter().fold(0.0, f32::max)
 }
 
-/// What the rest pose and all clips together do to translations, scales and blend shapes.
+/// What the rest pose and all clips together do to scales and blend shapes.
 #[derive(Clone)]
 pub(crate) struct AnimatedRanges {
-    /// How far each joint's translation strays from that at rest.
-    pub strays: Vec<f32>,
     /// Each joint's largest scale along any axis.
     pub scales: Vec<f32>,
     pub weights: Vec<WeightRange>,
@@ -377,16 +331,14 @@ pub(crate) struct AnimatedRanges {
 impl AnimatedRanges {
     pub fn at_rest(skeleton: &Skeleton) -> Self {
         let rest = &skeleton.rest;
-        let strays = vec![0f32; rest.joints.len()];
         let scales = rest.joints.iter().map(|joint| joint.scale.abs().max_element()).collect();
         // A weight of 0 is included, so that a host's own weight need only be measured from there.
         let from_zero = |&weight: &f32| WeightRange { lowest: weight.min(0.0), highest: weight.max(0.0) };
-        Self { strays, scales, weights: rest.channels.iter().map(from_zero).collect() }
+        Self { scales, weights: rest.channels.iter().map(from_zero).collect() }
     }
 
-    pub fn include(&mut self, skeleton: &Skeleton, clip: &Clip) {
-        let Self { strays, scales, weights } = self;
-        let rest = &skeleton.rest;
+    pub fn include(&mut self, clip: &Clip) {
+        let Self { scales, weights } = self;
         for range in clip.ranges() {
             match range.target {
                 Target::Scale(joint) => {
@@ -398,15 +350,7 @@ impl AnimatedRanges {
                     weight.lowest = weight.lowest.min(range.lowest.x);
                     weight.highest = weight.highest.max(range.highest.x);
                 }
-                Target::Translation(joint) => {
-                    let at_rest = rest.joints[joint.index()].translation;
-                    let offsets = Aabb {
-                        min: range.lowest.truncate() - at_rest,
-                        max: range.highest.truncate() - at_rest,
-                    };
-                    strays[joint.index()] = strays[joint.index()].max(offsets.farthest_corner().length());
-                }
-                Target::Rotation(_) => {}
+                Target::Translation(_) | Target::Rotation(_) => {}
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The C calls that derive one model from another. Each returns a new handle, and the old one stays valid.
 
-use super::arguments::{RiglKey, RiglString, read_slice};
-use super::boundary::{RiglHandle, index_call};
+use super::arguments::{RiglKey, RiglString, read_slice, write_value};
+use super::boundary::{RiglHandle, bool_call, index_call};
 use super::registry::{find_model, model_call};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::HumanBone;
@@ -16,6 +16,54 @@ pub extern "C" fn rigl_model_with_retargeted_clips(model: RiglHandle, source: Ri
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_model_without_clips(model: RiglHandle) -> RiglHandle {
     model_call(|| Ok(find_model(model)?.without_clips()))
+}
+
+/// A model without one of its clips.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_model_without_clip(model: RiglHandle, clip: RiglKey) -> RiglHandle {
+    model_call(|| find_model(model)?.without_clip(clip))
+}
+
+/// A model with another name for a clip.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_model_with_renamed_clip(
+    model: RiglHandle,
+    clip: RiglKey,
+    name: RiglString,
+) -> RiglHandle {
+    model_call(|| find_model(model)?.with_renamed_clip(clip, name.read()?))
+}
+
+/// A humanoid with one more clip, called `name`, in which each side does what the other does in `clip`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_model_with_mirrored_clip(
+    model: RiglHandle,
+    clip: RiglKey,
+    name: RiglString,
+) -> RiglHandle {
+    model_call(|| find_model(model)?.with_mirrored_clip(clip, name.read()?))
+}
+
+/// A model in which a clip has so many `cycles` of a step with each foot, and its left foot ahead at `first_step` seconds.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_model_with_gait(
+    model: RiglHandle,
+    clip: RiglKey,
+    cycles: u8,
+    first_step: f32,
+) -> RiglHandle {
+    model_call(|| find_model(model)?.with_gait(clip, cycles, first_step))
+}
+
+/// Writes the model-space velocity of a looping clip, as 3 floats: that of its travel, or else that of its feet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_model_clip_velocity(
+    model: RiglHandle,
+    clip: RiglKey,
+    velocity: *mut f32,
+) -> bool {
+    // SAFETY: the header's rule for pointers.
+    bool_call(|| unsafe { write_value(velocity.cast(), find_model(model)?.clip_velocity(clip)?.to_array()) })
 }
 
 /// A model with `count` events added to a clip, each with a time in seconds and a name.
@@ -76,7 +124,7 @@ pub extern "C" fn rigl_model_with_standard_face(model: RiglHandle) -> RiglHandle
     model_call(|| find_model(model)?.with_standard_face())
 }
 
-fn bone_named(name: &RiglString) -> Result<HumanBone> {
+pub(super) fn bone_named(name: &RiglString) -> Result<HumanBone> {
     let name = name.read()?;
     let unknown = || {
         Error::new(

@@ -2,7 +2,7 @@
 
 use super::arguments::{RiglKey, read_slice};
 use super::boundary::{RiglHandle, handle_call};
-use super::registry::{Object, find_model, register};
+use super::registry::{Object, find, find_model, register};
 use crate::error::Result;
 use crate::scene::{AnimationLayer, BlendSpace, Instance};
 use glam::Vec2;
@@ -68,5 +68,31 @@ pub unsafe extern "C" fn rigl_blend_space_plane(
         let placed: Vec<(RiglKey, Vec2)> =
             clips.iter().copied().zip(velocities.iter().copied().map(Vec2::from_array)).collect();
         Ok(register(BlendSpaceObject::Plane(BlendSpace::plane(&find_model(model)?, &placed)?)))
+    })
+}
+
+/// A plane of `count` clips, each at the velocity that it is found to have, as x and z of model space. With root motion on, an
+/// instance travels at the velocity of its point, even where the clips were made in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_blend_space_by_velocity(
+    model: RiglHandle,
+    clips: *const RiglKey,
+    count: usize,
+) -> RiglHandle {
+    handle_call(|| {
+        // SAFETY: the header's rule for arrays.
+        let clips = unsafe { read_slice(clips, count) }?;
+        Ok(register(BlendSpaceObject::Plane(BlendSpace::by_velocity(&find_model(model)?, clips)?)))
+    })
+}
+
+/// A new blend space that fades for this many seconds after a jump of its point, in place of 0.3. 0 turns that off.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_blend_space_with_smoothing(blend_space: RiglHandle, seconds: f32) -> RiglHandle {
+    handle_call(|| {
+        Ok(register(match &*find(blend_space)? {
+            BlendSpaceObject::Line(line) => BlendSpaceObject::Line(line.clone().with_smoothing(seconds)),
+            BlendSpaceObject::Plane(plane) => BlendSpaceObject::Plane(plane.clone().with_smoothing(seconds)),
+        }))
     })
 }

@@ -11,6 +11,8 @@ pub const RIGL_ROOT_MOTION_OFF: u32 = 0;
 pub const RIGL_ROOT_MOTION_TRANSLATION: u32 = 1;
 /// That travel, and its turning about y.
 pub const RIGL_ROOT_MOTION_TRANSLATION_AND_YAW: u32 = 2;
+/// Both, and the height of a clip that climbs.
+pub const RIGL_ROOT_MOTION_FULL: u32 = 3;
 
 /// Adds an instance at the origin, in its rest pose.
 #[unsafe(no_mangle)]
@@ -69,6 +71,7 @@ pub extern "C" fn rigl_instance_set_root_motion(instance: RiglHandle, joint: Rig
         (RIGL_ROOT_MOTION_OFF, RootMotion::Off),
         (RIGL_ROOT_MOTION_TRANSLATION, RootMotion::Translation),
         (RIGL_ROOT_MOTION_TRANSLATION_AND_YAW, RootMotion::TranslationAndYaw),
+        (RIGL_ROOT_MOTION_FULL, RootMotion::Full),
     ];
     instance_call(instance, |instance| {
         instance.set_root_motion(joint, choose(motion, "RIGL_ROOT_MOTION_", &motions)?)

@@ -2,15 +2,18 @@
 //! turns IK off.
 
 use super::arguments::{
-    Growable, RiglKey, RiglTransform, RiglVec3, RiglVec4, default_call, read_optional_slice, read_options,
-    read_slice, read_transform, write_array, write_value,
+    Growable, RiglKey, RiglString, RiglTransform, RiglVec3, RiglVec4, default_call, read_optional_slice,
+    read_options, read_slice, read_transform, write_array, write_value,
 };
+use super::authoring::bone_named;
 use super::boundary::{RiglHandle, bool_call, index_call};
 use super::registry::{instance_call, with_instance};
 use crate::anim::Transform;
-use crate::pose::{LookAt, TwoBoneIk};
+use crate::error::Error;
+use crate::pose::{Ground, LookAt, TwoBoneIk};
 use crate::scene::Instance;
 use glam::{Mat4, Quat, Vec3};
+use std::ffi::c_void;
 
 /// Sets every joint from the host's own animation system.
 #[unsafe(no_mangle)]
@@ -74,7 +77,7 @@ pub extern "C" fn rigl_instance_clear_joint(instance: RiglHandle, joint: RiglKey
     instance_call(instance, |instance| instance.clear_joint(joint))
 }
 
-/// Writes a joint's world-space matrix, as 16 floats.
+/// Writes a joint's world-space matrix, as 16 floats. Like all matrices of joints here, it lacks the joint's scale at rest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rigl_instance_joint_transform(
     instance: RiglHandle,
@@ -83,6 +86,20 @@ pub unsafe extern "C" fn rigl_instance_joint_transform(
 ) -> bool {
     bool_call(|| {
         let found = with_instance(instance, |instance| instance.joint_transform(joint))?;
+        // SAFETY: the header's rule for pointers.
+        unsafe { write_value(transform.cast(), found.to_cols_array()) }
+    })
+}
+
+/// The same for one of VRM's bones, such as "rightHand", in the frame of `rigl_scene_attach_to_bone`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_instance_bone_transform(
+    instance: RiglHandle,
+    bone: RiglString,
+    transform: *mut f32,
+) -> bool {
+    bool_call(|| {
+        let found = with_instance(instance, |instance| instance.bone_transform(bone_named(&bone)?))?;
         // SAFETY: the header's rule for pointers.
         unsafe { write_value(transform.cast(), found.to_cols_array()) }
     })
@@ -277,5 +294,43 @@ pub unsafe extern "C" fn rigl_instance_set_look_at(
         let axes = Some([forward, up].map(Vec3::from)).filter(|&[forward, _]| forward != Vec3::ZERO);
         let look = LookAt { axes, max_yaw, max_pitch, chain_length };
         instance.set_look_at(joint, look, target.read()?, weight)
+    })
+}
+
+/// The ground under a point, in world space. It is level and still unless you say otherwise.
+#[repr(C)]
+pub struct RiglGround {
+    height: f32,
+    normal: [f32; 3],
+    velocity: [f32; 3],
+}
+
+/// Fills in the ground above or below a world-space point of 3 floats, or returns false if there is none. It runs while the scene
+/// is locked, so it must not call rigl on that scene.
+pub type RiglGroundUnder =
+    Option<unsafe extern "C" fn(point: *const f32, ground: *mut RiglGround, user: *mut c_void) -> bool>;
+
+/// Sets a humanoid's hips and legs so that its feet stand on the ground and do not slide. Call it in every frame, after
+/// `rigl_scene_advance` and after moving the instance.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_instance_plant_feet(
+    instance: RiglHandle,
+    ground_under: RiglGroundUnder,
+    user: *mut c_void,
+    weight: f32,
+) -> bool {
+    instance_call(instance, |instance| {
+        let ground_under = ground_under.ok_or_else(|| Error::invalid("a pointer is null"))?;
+        let ask = |point: Vec3| {
+            let mut found = RiglGround { height: point.y, normal: Vec3::Y.into(), velocity: [0.0; 3] };
+            // SAFETY: the host's function takes these, and both outlive the call.
+            let is_found = unsafe { ground_under(point.to_array().as_ptr(), &raw mut found, user) };
+            is_found.then(|| Ground {
+                height: found.height,
+                normal: found.normal.into(),
+                velocity: found.velocity.into(),
+            })
+        };
+        instance.plant_feet(ask, weight)
     })
 }

@@ -71,7 +71,7 @@ pub unsafe extern "C" fn rigl_instance_blend(
     instance_call(instance, |instance| instance.blend(&unsafe { read_blend(clips, weights, count) }?))
 }
 
-/// Plays the clips of a blend space around a point, and turns phase matching on. A line reads only `x`.
+/// Plays the clips of a blend space around a point, looping and in step. A line reads only `x`.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_blend_at(
     instance: RiglHandle,
@@ -108,7 +108,7 @@ pub extern "C" fn rigl_instance_set_time_scale(instance: RiglHandle, scale: f32)
     instance_call(instance, |instance| Ok(instance.set_time_scale(scale)))
 }
 
-/// Sets whether blended clips stand at the same fraction of their lengths.
+/// Sets whether blended clips keep step, as those of a blend space do.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_phase_matching(instance: RiglHandle, matches: bool) -> bool {
     instance_call(instance, |instance| Ok(instance.set_phase_matching(matches)))
@@ -327,6 +327,16 @@ pub extern "C" fn rigl_animation_layer_set_additive(
     layer_call(instance, layer, |layer| Ok(layer.set_additive(is_additive)))
 }
 
+/// Sets whether the branches of a layer's mask point in model space as they do in its clips, whatever the legs do.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_animation_layer_set_model_space(
+    instance: RiglHandle,
+    layer: u8,
+    is_in_model_space: bool,
+) -> bool {
+    layer_call(instance, layer, |layer| Ok(layer.set_model_space(is_in_model_space)))
+}
+
 /// Sets a layer's weight for a joint and all below it. Joints that no call has covered are then left out.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_animation_layer_set_branch_mask(
@@ -338,7 +348,7 @@ pub extern "C" fn rigl_animation_layer_set_branch_mask(
     layer_call(instance, layer, |layer| layer.set_branch_mask(joint, weight))
 }
 
-/// Sets whether a layer's clips count towards the instance's root motion.
+/// Sets whether a layer's clips count towards the instance's root motion, as they do by default.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_animation_layer_set_root_motion(
     instance: RiglHandle,

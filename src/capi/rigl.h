@@ -83,6 +83,9 @@
 // That travel, and its turning about y.
 #define RIGL_ROOT_MOTION_TRANSLATION_AND_YAW 2
 
+// Both, and the height of a clip that climbs.
+#define RIGL_ROOT_MOTION_FULL 3
+
 #define RIGL_TONE_MAPPING_NONE 0
 
 // Khronos PBR Neutral.
@@ -391,6 +394,17 @@ typedef struct RiglLookAt {
   uint32_t chain_length;
 } RiglLookAt;
 
+// The ground under a point, in world space. It is level and still unless you say otherwise.
+typedef struct RiglGround {
+  float height;
+  float normal[3];
+  float velocity[3];
+} RiglGround;
+
+// Fills in the ground above or below a world-space point of 3 floats, or returns false if there is none. It runs while the scene
+// is locked, so it must not call rigl on that scene.
+typedef bool (*RiglGroundUnder)(const float *point, struct RiglGround *ground, void *user);
+
 // A lamp that shines in all directions.
 typedef struct RiglPointLight {
   float position[3];
@@ -620,6 +634,24 @@ RiglHandle rigl_model_with_retargeted_clips(RiglHandle model, RiglHandle source)
 // A model with no clips.
 RiglHandle rigl_model_without_clips(RiglHandle model);
 
+// A model without one of its clips.
+RiglHandle rigl_model_without_clip(RiglHandle model, struct RiglKey clip);
+
+// A model with another name for a clip.
+RiglHandle rigl_model_with_renamed_clip(RiglHandle model, struct RiglKey clip, RiglString name);
+
+// A humanoid with one more clip, called `name`, in which each side does what the other does in `clip`.
+RiglHandle rigl_model_with_mirrored_clip(RiglHandle model, struct RiglKey clip, RiglString name);
+
+// A model in which a clip has so many `cycles` of a step with each foot, and its left foot ahead at `first_step` seconds.
+RiglHandle rigl_model_with_gait(RiglHandle model,
+                                struct RiglKey clip,
+                                uint8_t cycles,
+                                float first_step);
+
+// Writes the model-space velocity of a looping clip, as 3 floats: that of its travel, or else that of its feet.
+bool rigl_model_clip_velocity(RiglHandle model, struct RiglKey clip, float *velocity);
+
 // A model with `count` events added to a clip, each with a time in seconds and a name.
 RiglHandle rigl_model_with_events(RiglHandle model,
                                   struct RiglKey clip,
@@ -660,6 +692,15 @@ RiglHandle rigl_blend_space_line(RiglHandle model, const struct RiglKey *clips, 
 
 // A blend space of `count` clips in a plane, each at its velocity of 2 floats.
 RiglHandle rigl_blend_space_plane(RiglHandle model, const struct RiglKey *clips, const float *velocities, size_t count);
+
+// A plane of `count` clips, each at the velocity that it is found to have, as x and z of model space. With root motion on, an
+// instance travels at the velocity of its point, even where the clips were made in place.
+RiglHandle rigl_blend_space_by_velocity(RiglHandle model,
+                                        const struct RiglKey *clips,
+                                        size_t count);
+
+// A new blend space that fades for this many seconds after a jump of its point, in place of 0.3. 0 turns that off.
+RiglHandle rigl_blend_space_with_smoothing(RiglHandle blend_space, float seconds);
 
 // Why the last failed call on this thread failed. The text lives until the next one fails.
 const char *rigl_last_error(void);
@@ -831,8 +872,13 @@ bool rigl_instance_set_joint_offset(RiglHandle instance, struct RiglKey joint, c
 // Gives a joint back to the clips.
 bool rigl_instance_clear_joint(RiglHandle instance, struct RiglKey joint);
 
-// Writes a joint's world-space matrix, as 16 floats.
-bool rigl_instance_joint_transform(RiglHandle instance, struct RiglKey joint, float *transform);
+// Writes a joint's world-space matrix, as 16 floats. Like all matrices of joints here, it lacks the joint's scale at rest.
+bool rigl_instance_joint_transform(RiglHandle instance,
+                                   struct RiglKey joint,
+                                   float *transform);
+
+// The same for one of VRM's bones, such as "rightHand", in the frame of `rigl_scene_attach_to_bone`.
+bool rigl_instance_bone_transform(RiglHandle instance, RiglString bone, float *transform);
 
 // Writes the model-space matrices of the first `capacity` joints, and returns how many joints there are.
 ptrdiff_t rigl_instance_model_pose(RiglHandle instance, float *matrices, size_t capacity);
@@ -881,6 +927,10 @@ bool rigl_instance_set_look_at(RiglHandle instance,
                                const struct RiglLookAt *look,
                                RiglVec3 target,
                                float weight);
+
+// Sets a humanoid's hips and legs so that its feet stand on the ground and do not slide. Call it in every frame, after
+// `rigl_scene_advance` and after moving the instance.
+bool rigl_instance_plant_feet(RiglHandle instance, RiglGroundUnder ground_under, void *user, float weight);
 
 // Sets the light to that of a new scene: a sun, and a sky over a ground.
 bool rigl_lighting_default(struct RiglLighting *lighting, size_t size);
@@ -1070,7 +1120,7 @@ bool rigl_instance_fade_out(RiglHandle instance, float seconds);
 // Plays `count` clips together, in proportion to their weights. Clips that are playing play on.
 bool rigl_instance_blend(RiglHandle instance, const struct RiglKey *clips, const float *weights, size_t count);
 
-// Plays the clips of a blend space around a point, and turns phase matching on. A line reads only `x`.
+// Plays the clips of a blend space around a point, looping and in step. A line reads only `x`.
 bool rigl_instance_blend_at(RiglHandle instance, RiglHandle blend_space, float x, float y);
 
 // Goes to a time in the clips.
@@ -1085,7 +1135,7 @@ bool rigl_instance_set_wrap(RiglHandle instance, uint32_t wrap);
 // Slows or stops all that the instance plays, with its fades, layers and one-shots.
 bool rigl_instance_set_time_scale(RiglHandle instance, float scale);
 
-// Sets whether blended clips stand at the same fraction of their lengths.
+// Sets whether blended clips keep step, as those of a blend space do.
 bool rigl_instance_set_phase_matching(RiglHandle instance, bool matches);
 
 // Sets whether `rigl_scene_events` lists the instance's events.
@@ -1156,10 +1206,13 @@ bool rigl_animation_layer_set_weight(RiglHandle instance, uint8_t layer, float w
 // Sets whether a layer adds to the pose beneath it, where it would otherwise replace it.
 bool rigl_animation_layer_set_additive(RiglHandle instance, uint8_t layer, bool is_additive);
 
+// Sets whether the branches of a layer's mask point in model space as they do in its clips, whatever the legs do.
+bool rigl_animation_layer_set_model_space(RiglHandle instance, uint8_t layer, bool is_in_model_space);
+
 // Sets a layer's weight for a joint and all below it. Joints that no call has covered are then left out.
 bool rigl_animation_layer_set_branch_mask(RiglHandle instance, uint8_t layer, struct RiglKey joint, float weight);
 
-// Sets whether a layer's clips count towards the instance's root motion.
+// Sets whether a layer's clips count towards the instance's root motion, as they do by default.
 bool rigl_animation_layer_set_root_motion(RiglHandle instance, uint8_t layer, bool counts);
 
 // As `rigl_instance_set_phase_matching`, on a layer.
@@ -1223,6 +1276,13 @@ bool rigl_scene_set_motion_history(RiglHandle scene, bool keep);
 
 // Makes `child` follow a joint of `parent`. Its transform is relative to that joint from now on.
 bool rigl_scene_attach(RiglHandle scene, RiglHandle child, RiglHandle parent, struct RiglKey joint);
+
+// The same for one of VRM's bones, such as "rightHand", in the frame that it has in the standard T-pose: +x to the body's
+// left, +y up and +z ahead.
+bool rigl_scene_attach_to_bone(RiglHandle scene,
+                               RiglHandle child,
+                               RiglHandle parent,
+                               RiglString bone);
 
 // Lets go of an attached instance.
 bool rigl_scene_detach(RiglHandle scene, RiglHandle child);

@@ -1,6 +1,7 @@
 //! The C calls that make a scene, move its clock, attach its instances and cast rays.
 
-use super::arguments::{Growable, RiglKey, RiglVec3, write_array, write_struct};
+use super::arguments::{Growable, RiglKey, RiglString, RiglVec3, write_array, write_struct};
+use super::authoring::bone_named;
 use super::boundary::{RiglHandle, bool_call, c_string, handle_call, index_call};
 use super::registry::{SceneObject, SceneState, register, with_scene};
 use crate::scene::Event;
@@ -82,6 +83,21 @@ pub extern "C" fn rigl_scene_attach(
     bool_call(|| {
         with_scene(scene, |state| state.scene.attach(state.id_of(child)?, state.id_of(parent)?, joint))
     })
+}
+
+/// The same for one of VRM's bones, such as "rightHand", in the frame that it has in the standard T-pose: +x to the body's
+/// left, +y up and +z ahead.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_scene_attach_to_bone(
+    scene: RiglHandle,
+    child: RiglHandle,
+    parent: RiglHandle,
+    bone: RiglString,
+) -> bool {
+    let attach = |state: &mut SceneState| {
+        state.scene.attach_to_bone(state.id_of(child)?, state.id_of(parent)?, bone_named(&bone)?)
+    };
+    bool_call(|| with_scene(scene, attach))
 }
 
 /// Lets go of an attached instance.

@@ -11,7 +11,7 @@ use crate::handle::{ChannelId, ClipId, JointId, MaterialId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use crate::pose::{Drivers, JointConstraint, SpringChain, SpringRig, in_solving_order};
 use glam::{Affine3A, Quat, Vec3};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// What a model is made of. Models derived from one another share the large parts.
@@ -36,6 +36,8 @@ pub(crate) struct Asset {
     pub face: Option<FaceRig>,
     pub clips: Vec<Arc<Clip>>,
     pub clip_names: Names<ClipId>,
+    /// The names that the host has given to clips. They stay when another model takes those, however plain they are.
+    pub given_clip_names: BTreeSet<String>,
     pub materials: Vec<Material>,
     pub material_names: Names<MaterialId>,
     pub parts: Vec<Arc<Part>>,

@@ -1,6 +1,8 @@
 //! The bones of a humanoid as VRM 1.0 names them, and the map from those to a model's joints.
 
 use crate::handle::JointId;
+use crate::pose::Legs;
+use glam::Mat3A;
 
 pub(crate) const BONE_COUNT: usize = 55;
 const BONES_PER_SIDE: usize = HumanBone::RightEye as usize - HumanBone::LeftEye as usize;
@@ -73,6 +75,15 @@ impl HumanBone {
         if side == Side::Right { ALL[self as usize + BONES_PER_SIDE] } else { self }
     }
 
+    /// The same bone on the other side, or itself in the middle of the body.
+    pub(crate) fn mirrored(self) -> Self {
+        match self {
+            _ if self >= Self::RightEye => ALL[self as usize - BONES_PER_SIDE],
+            _ if self >= Self::LeftEye => self.on(Side::Right),
+            _ => self,
+        }
+    }
+
     /// A finger's bones, from the hand outwards.
     pub(crate) fn of_finger(side: Side, finger: usize) -> [Self; BONES_PER_FINGER] {
         let first = Self::LeftThumbMetacarpal.on(side) as usize + finger * BONES_PER_FINGER;
@@ -126,4 +137,12 @@ impl Humanoid {
     pub(crate) fn iter(&self) -> impl Iterator<Item = (HumanBone, JointId)> {
         HumanBone::all().filter_map(|bone| Some((bone, self.joint(bone)?)))
     }
+}
+
+/// What is measured on a whole humanoid.
+pub(crate) struct Anatomy {
+    /// For each bone, its joint and what takes its frame in the standard T-pose to that joint's own space.
+    pub frames: Vec<Option<(JointId, Mat3A)>>,
+    /// `None` if they cannot be planted.
+    pub legs: Option<Legs>,
 }

@@ -8,6 +8,7 @@ mod expression;
 mod face_rig;
 mod humanoid;
 
+mod in_place;
 mod material;
 mod material_shader;
 mod material_tracks;
@@ -41,11 +42,11 @@ pub(crate) use detail::rung::{Rung, Rungs};
 pub(crate) use face_rig::{
     FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
 };
-pub(crate) use humanoid::{BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Side};
+pub(crate) use humanoid::{Anatomy, BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Side};
 pub(crate) use material::{MaterialMap, OPTIONAL_MAP_COUNT, VariedMaterial};
 pub(crate) use material_shader::{HostShader, HostValue};
 pub(crate) use material_tracks::uv_transform;
-pub(crate) use model::Prepared;
+pub(crate) use model::{InPlace, Prepared};
 pub(crate) use outfit::Outfit;
 pub(crate) use pieces::MemoryBudget;
 

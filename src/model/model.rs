@@ -5,17 +5,18 @@ use super::detail::details::Details;
 use super::detail::fidelity::Fidelity;
 use super::detail::proxy::proxies::Cut;
 use super::face_rig::FaceRig;
+use super::humanoid::Anatomy;
 use super::material::{AlphaMode, Material};
 use super::outfit::Wardrobe;
 use super::prepared_rig::{PreparedRig, Switches};
-use crate::anim::Pose;
+use crate::anim::{Gait, Pose, RootMotion, RootPath};
 use crate::bounds::{Aabb, enclose_clip, enclosing_cost};
 use crate::error::{Error, Result, Warning};
 use crate::handle::{ClipId, ExpressionId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use crate::pose::{Gaze, JointConstraint, Rig, SpringChain};
-use glam::{Affine3A, Vec3};
-use std::sync::{Arc, OnceLock};
+use glam::{Affine3A, Mat3A, Vec3};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// Clips get their bounds at load until this many joint samples are spent, and on first use after.
 const EAGER_JOINT_SAMPLES: usize = 2_000_000;
@@ -63,6 +64,20 @@ pub(crate) struct Prepared {
     has_texture_arrays: bool,
     /// For each joint, the directions in its own space in which the model faces and stands.
     pub headings: OnceLock<Vec<[Vec3; 2]>>,
+    pub anatomy: OnceLock<Box<Anatomy>>,
+    /// For each clip.
+    pub gaits: Vec<OnceLock<Gait>>,
+    pub(super) in_place: Mutex<Vec<Arc<InPlace>>>,
+}
+
+/// A model's clips, split for root motion.
+pub(crate) struct InPlace {
+    pub joint: JointId,
+    pub mode: RootMotion,
+    /// `None` if every clip plays in place as it is.
+    pub model: Option<Model>,
+    /// For each clip.
+    pub paths: Vec<RootPath>,
 }
 
 impl Prepared {
@@ -94,22 +109,17 @@ impl Model {
         Self::with_rig(asset, self.prepared.rig.clone(), &self.prepared.details)
     }
 
-    /// A model of an `asset` that differs from this one's only in further clips, and any channels that they brought.
-    pub(crate) fn with_added_clips(&self, asset: Asset) -> Self {
-        if asset.skeleton.channels.len() > self.channel_count() {
-            return self.derived(asset).with_clips_prepared(0);
-        }
-        let rig = Arc::new(self.prepared.rig.with_added_clips(&asset));
-        Self::with_rig(asset, rig, &self.prepared.details).with_clips_prepared(self.clips().len())
+    /// A model of an `asset` that differs from this one's only in its clips, and any channels that they brought.
+    pub(crate) fn with_other_clips(&self, asset: Asset) -> Self {
+        self.with_unprepared_clips(asset).with_clips_prepared()
     }
 
-    /// A model of an `asset` that differs from this one's only in one clip, and any channels that it brought.
-    pub(crate) fn with_replaced_clip(&self, asset: Asset, clip: ClipId) -> Self {
+    pub(super) fn with_unprepared_clips(&self, asset: Asset) -> Self {
         if asset.skeleton.channels.len() > self.channel_count() {
-            return self.derived(asset).with_clips_prepared(0);
+            return self.derived(asset);
         }
-        let rig = Arc::new(self.prepared.rig.with_replaced_clip(&asset, clip));
-        Self::with_rig(asset, rig, &self.prepared.details).with_clips_prepared(clip.index())
+        let rig = Arc::new(self.prepared.rig.with_clips(self.asset(), &asset));
+        Self::with_rig(asset, rig, &self.prepared.details)
     }
 
     fn with_rig(asset: Asset, rig: Arc<PreparedRig>, details: &Details) -> Self {
@@ -134,16 +144,14 @@ impl Model {
             !is_toon && asset.materials.array_windows().any(|[first, second]| first.unlit != second.unlit);
         let switches = Switches::new(&asset);
         let rest_palette = asset.rest_palette();
-        let rest_center =
-            |section: &Section| section.main_bone_matrix(&rest_palette).transform_point3(section.center);
+        let section_matrices: Vec<Affine3A> =
+            asset.sections().map(|section| section.main_bone_matrix(&rest_palette)).collect();
+        let rest_center = |(section, matrix): (&Section, &Affine3A)| matrix.transform_point3(section.center);
         let prepared = Prepared {
             size: rig.rest_bounds.diagonal(),
             first_vertices,
-            section_centers: asset.sections().map(rest_center).collect(),
-            section_matrices: asset
-                .sections()
-                .map(|section| section.main_bone_matrix(&rest_palette))
-                .collect(),
+            section_centers: asset.sections().zip(&section_matrices).map(rest_center).collect(),
+            section_matrices,
             uses_identity: asset
                 .materials
                 .iter()
@@ -169,17 +177,23 @@ impl Model {
             is_driven: asset.drivers.act_unasked(&asset.clips),
             has_texture_arrays: asset.arrays.iter().any(Option::is_some),
             headings: OnceLock::new(),
+            anatomy: OnceLock::new(),
+            gaits: vec![OnceLock::new(); asset.clips.len()],
+            in_place: Mutex::default(),
             rig,
             asset,
         };
         Self { prepared: Arc::new(prepared) }
     }
 
-    /// Works out the bounds of some clips from `first` on now, so that their first frame is no slower than the next.
-    pub(crate) fn with_clips_prepared(self, first: usize) -> Self {
+    /// Works out the bounds of some more clips now, so that their first frame is no slower than the next.
+    pub(crate) fn with_clips_prepared(self) -> Self {
         let Asset { skeleton, bones, clips, .. } = self.asset();
         let mut samples = 0;
-        for ((id, _), clip) in self.clips().iter().zip(clips).skip(first) {
+        for ((id, _), clip) in self.clips().iter().zip(clips) {
+            if self.prepared.rig.clip_bounds[id.index()].get().is_some() {
+                continue;
+            }
             samples += enclosing_cost(skeleton, bones, clip);
             if samples > EAGER_JOINT_SAMPLES {
                 break;
@@ -207,6 +221,17 @@ impl Model {
             layout,
             drivers: &asset.drivers,
         }
+    }
+
+    /// What takes a joint's frame, which is rigid and in model units, to its own space.
+    #[inline]
+    pub(crate) fn frame(&self, joint: JointId) -> Mat3A {
+        self.prepared.rig.frames[joint.index()]
+    }
+
+    /// The same for the space in which a joint's translation counts.
+    pub(crate) fn parent_frame(&self, joint: JointId) -> Mat3A {
+        self.asset().skeleton.parents[joint.index()].map_or(Mat3A::IDENTITY, |parent| self.frame(parent))
     }
 
     /// Tells live models apart.

@@ -1,22 +1,28 @@
 //! What is worked out from a model's joints, vertices and clips. Models that differ only otherwise share it.
 
 use super::asset::Asset;
-use crate::anim::Channel;
+use crate::anim::{Channel, Clip};
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
-use crate::handle::{ChannelId, ClipId, JointId, PartId};
+use crate::handle::{ChannelId, JointId, PartId};
 use crate::pose::BatchLayout;
+use foldhash::HashMap;
+use glam::Mat3A;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
+
+type ClipBounds = Arc<OnceLock<Option<Aabb>>>;
 
 pub(crate) struct PreparedRig {
     pub(super) joint_boxes: Arc<JointBoxes>,
     pub(super) rest_bounds: Aabb,
     /// Each is worked out once for all the models that have its clip and these vertices.
-    pub(super) clip_bounds: Vec<Arc<OnceLock<Option<Aabb>>>>,
+    pub(super) clip_bounds: Vec<ClipBounds>,
     pub(super) reach: Reach,
     pub(super) layout: BatchLayout,
     /// Those that turn what they carry inside out at rest, in order.
     pub(super) mirrored_joints: Vec<JointId>,
+    /// See [`Skeleton::frames`](crate::anim::Skeleton::frames).
+    pub(super) frames: Vec<Mat3A>,
     /// For each joint, whether any vertex follows it.
     pub(super) has_weights: Vec<bool>,
 }
@@ -24,34 +30,33 @@ pub(crate) struct PreparedRig {
 impl PreparedRig {
     pub(super) fn new(asset: &Asset) -> Self {
         let ranges = AnimatedRanges::at_rest(&asset.skeleton);
-        Self::from_parts(asset, Arc::new(asset.joint_boxes()), ranges, Vec::new())
+        Self::from_parts(asset, Arc::new(asset.joint_boxes()), ranges, &HashMap::default())
     }
 
-    /// The rig of an asset that differs from this one's only in further clips.
-    pub(super) fn with_added_clips(&self, asset: &Asset) -> Self {
-        Self::from_parts(asset, self.joint_boxes.clone(), self.reach.ranges.clone(), self.clip_bounds.clone())
+    /// The rig of an asset that differs from this one's, which is `old`, only in its clips. The ranges keep what those that are
+    /// gone have added.
+    pub(super) fn with_clips(&self, old: &Asset, asset: &Asset) -> Self {
+        let known = old.clips.iter().map(Arc::as_ptr).zip(&self.clip_bounds).collect();
+        Self::from_parts(asset, self.joint_boxes.clone(), self.reach.ranges.clone(), &known)
     }
 
-    /// The rig of an asset that differs from this one's only in one clip. The ranges keep what the old one added.
-    pub(super) fn with_replaced_clip(&self, asset: &Asset, clip: ClipId) -> Self {
-        let mut ranges = self.reach.ranges.clone();
-        ranges.include(&asset.skeleton, &asset.clips[clip.index()]);
-        let mut clip_bounds = self.clip_bounds.clone();
-        clip_bounds[clip.index()] = Arc::default();
-        Self::from_parts(asset, self.joint_boxes.clone(), ranges, clip_bounds)
-    }
-
-    /// `ranges` and `clip_bounds` cover the same first few of the asset's clips.
+    /// `ranges` covers the clips whose bounds are `known`.
     fn from_parts(
         asset: &Asset,
         joint_boxes: Arc<JointBoxes>,
         mut ranges: AnimatedRanges,
-        mut clip_bounds: Vec<Arc<OnceLock<Option<Aabb>>>>,
+        known: &HashMap<*const Clip, &ClipBounds>,
     ) -> Self {
         let Asset { skeleton, bones, clips, .. } = asset;
-        for clip in &clips[clip_bounds.len()..] {
-            ranges.include(skeleton, clip);
-            clip_bounds.push(Arc::default());
+        let mut clip_bounds = Vec::new();
+        for clip in clips {
+            clip_bounds.push(match known.get(&Arc::as_ptr(clip)) {
+                Some(&bounds) => bounds.clone(),
+                None => {
+                    ranges.include(clip);
+                    Arc::default()
+                }
+            });
         }
 
         let mut has_weights = vec![false; skeleton.joints.len()];
@@ -68,6 +73,7 @@ impl PreparedRig {
             reach: Reach::new(skeleton, bones, &joint_boxes, ranges, clips.len()),
             layout: BatchLayout::new(skeleton, bones, &joint_boxes, main_bones.into_iter(), clips.len()),
             mirrored_joints: mirrored.map(|(joint, _)| joint).collect(),
+            frames: skeleton.frames(),
             joint_boxes,
             clip_bounds,
             has_weights,

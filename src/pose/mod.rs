@@ -9,7 +9,9 @@ mod gaze;
 mod ik;
 mod job_pool;
 mod lazy_pose;
+mod model_space;
 mod order;
+mod planting;
 mod recipe;
 mod recipe_reach;
 mod reduction;
@@ -25,6 +27,7 @@ pub use ik::two_bone::TwoBoneIk;
 pub use job_pool::JobPool;
 #[cfg(feature = "rayon")]
 pub use job_pool::RayonPool;
+pub use planting::foot::Ground;
 pub use springs::chain::{Collider, ColliderShape, SpringChain, SpringJoint};
 
 pub(crate) use batch::batch_poser::BatchPoser;
@@ -37,6 +40,7 @@ pub(crate) use ik::constraint::{Constraint, Goal};
 pub(crate) use ik::look_at::Look;
 pub(crate) use job_pool::run_jobs;
 pub(crate) use lazy_pose::{LazyPose, Outdated, SkinPose};
+pub(crate) use planting::planter::{Leg, Legs, Planter};
 pub(crate) use recipe::{BlendedJoint, Controls, PoseSource, Recipe};
 pub(crate) use recipe_reach::{reach_sphere, widening_of};
 pub(crate) use reduction::Reduction;

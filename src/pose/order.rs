@@ -2,6 +2,7 @@
 
 use super::ik::constraint::Constraint;
 use super::ik::solver::{DrivenPose, Solver, SolverMemory};
+use super::model_space::{held_against, holding_turn};
 use super::recipe::{BlendedJoint, PoseSource};
 use super::reduction::Reduction;
 use super::rig::Rig;
@@ -13,6 +14,8 @@ pub(super) enum PoseStep {
     /// The host's local transforms.
     LocalPose,
     Layers,
+    /// Layers in model space undo what the pose beneath does to their branches.
+    ModelSpace,
     /// Joints, offsets and channels that the host has set one by one.
     SingleValues,
     Ik,
@@ -24,9 +27,11 @@ pub(super) enum PoseStep {
 }
 
 /// A pose that the host gives in model space takes the place of all their joints.
-pub(super) const ORDER: [PoseStep; 9] = {
-    use PoseStep::{Clips, Constraints, Gaze, Ik, Layers, LocalPose, Ragdoll, SingleValues, Springs};
-    [Clips, LocalPose, Layers, SingleValues, Ik, Ragdoll, Gaze, Constraints, Springs]
+pub(super) const ORDER: [PoseStep; 10] = {
+    use PoseStep::{
+        Clips, Constraints, Gaze, Ik, Layers, LocalPose, ModelSpace, Ragdoll, SingleValues, Springs,
+    };
+    [Clips, LocalPose, Layers, ModelSpace, SingleValues, Ik, Ragdoll, Gaze, Constraints, Springs]
 };
 
 /// The steps that need no joint but the one that they work on, so that a query can take them joint by joint.
@@ -68,6 +73,17 @@ impl PoseStep {
                     pose.set_local(joint, local);
                 }
             }
+            Self::ModelSpace if !controls.layers.iter().any(|layer| layer.is_in_model_space) => {}
+            Self::ModelSpace => {
+                for joint in rig.skeleton.joint_ids() {
+                    if let Some(parent) = held_against(rig.skeleton, &controls.layers, joint) {
+                        let turn =
+                            holding_turn(rig, &controls.layers, joint, &solver.in_model(parent).matrix3);
+                        let rotation = turn * solver.locals.local(joint).rotation;
+                        solver.set_rotation(joint, rotation);
+                    }
+                }
+            }
             Self::SingleValues => {
                 for (channel, &value) in controls.channels.iter() {
                     pose.set_channel(channel, value);
@@ -75,7 +91,7 @@ impl PoseStep {
                 for (joint, local) in controls.joints.iter() {
                     pose.set_local(joint, local);
                 }
-                for (joint, offset) in controls.joint_offsets.iter() {
+                for (joint, offset) in controls.offsets() {
                     let moved = pose.local(joint).offset_by(offset);
                     pose.set_local(joint, &moved);
                 }

@@ -2,7 +2,7 @@
 
 use super::ik::constraint::Constraint;
 use super::springs::springs::Springs;
-use crate::anim::{Layer, Mixer, Playhead, RootExtractor, SteadyPlayback, Transform};
+use crate::anim::{Layer, Mixer, Playhead, SteadyPlayback, Transform};
 use crate::handle::{ChannelId, JointId};
 use crate::overrides::Overrides;
 use glam::{Affine3A, Vec3};
@@ -35,13 +35,14 @@ impl<'a> PoseSource<'a> {
 pub(crate) struct Controls {
     /// The seconds that all clips, fades and one-shots play in one second of the scene.
     pub time_scale: f32,
-    pub root_motion: Option<Box<RootExtractor>>,
     /// Every joint's local transform from the host; or empty.
     pub local_pose: Vec<Transform>,
     pub layers: Vec<Layer>,
     pub channels: Overrides<ChannelId, f32>,
     pub joints: Overrides<JointId, Transform>,
     pub joint_offsets: Overrides<JointId, Transform>,
+    /// The offsets of the hips and the legs that put the feet on the ground.
+    pub planting: Overrides<JointId, Transform>,
     /// In the order in which they are solved.
     pub constraints: Vec<Constraint>,
     /// The joints of a host's pose that are blended in, in order.
@@ -183,12 +184,12 @@ impl Progress {
 impl Controls {
     const NONE: Self = Self {
         time_scale: 1.0,
-        root_motion: None,
         local_pose: Vec::new(),
         layers: Vec::new(),
         channels: Overrides::NONE,
         joints: Overrides::NONE,
         joint_offsets: Overrides::NONE,
+        planting: Overrides::NONE,
         constraints: Vec::new(),
         blended_joints: Vec::new(),
         is_driven: false,
@@ -197,17 +198,16 @@ impl Controls {
         model_pose: Vec::new(),
     };
 
-    /// What holds a layer's clips in place, if anything does.
+    /// The host's offsets, and then those that plant the feet.
     #[inline]
-    pub fn root_motion_of(&self, layer: &Layer) -> Option<&RootExtractor> {
-        self.root_motion.as_deref().filter(|_| layer.has_root_motion)
+    pub fn offsets(&self) -> impl Iterator<Item = (JointId, &Transform)> {
+        self.joint_offsets.iter().chain(self.planting.iter())
     }
 
     #[inline]
     fn have_effect(&self) -> bool {
         self.active_layers().next().is_some()
             || !self.constraints.is_empty()
-            || self.root_motion.is_some()
             || self.has_host_values()
             || self.asks_for_drivers()
     }
@@ -231,6 +231,7 @@ impl Controls {
             || !self.channels.is_empty()
             || !self.joints.is_empty()
             || !self.joint_offsets.is_empty()
+            || !self.planting.is_empty()
             || !self.blended_joints.is_empty()
     }
 
@@ -241,7 +242,6 @@ impl Controls {
 
     fn copy_from(&mut self, source: &Self) {
         self.time_scale = source.time_scale;
-        self.root_motion.clone_from(&source.root_motion);
         self.local_pose.clone_from(&source.local_pose);
         self.layers.resize_with(source.layers.len(), Layer::default);
         for (layer, source) in self.layers.iter_mut().zip(&source.layers) {
@@ -250,6 +250,7 @@ impl Controls {
         self.channels.copy_from(&source.channels);
         self.joints.copy_from(&source.joints);
         self.joint_offsets.copy_from(&source.joint_offsets);
+        self.planting.copy_from(&source.planting);
         self.constraints.clone_from(&source.constraints);
         self.blended_joints.clone_from(&source.blended_joints);
         self.is_driven = source.is_driven;

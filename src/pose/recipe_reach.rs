@@ -2,19 +2,15 @@
 
 use super::recipe::{Controls, Recipe};
 use super::rig::Rig;
-use crate::anim::{Playhead, RootExtractor};
+use crate::anim::Playhead;
 use crate::bounds::{ClipOfRig, Sphere, Widening};
 
 /// How far a recipe may go beyond its rig's own reach.
 #[inline(always)]
 pub(crate) fn widening_of(rig: &Rig, recipe: &Recipe) -> Widening {
     let mut widening = Widening::NONE;
-    let root = recipe.controls().root_motion.as_deref();
     for playhead in recipe.mixer.all_playheads() {
-        match root {
-            Some(root) => rig.reach.allow_held_clip(&clip_of(rig, playhead), root, &mut widening),
-            None => rig.reach.allow_clip(&clip_of(rig, playhead), &mut widening),
-        }
+        rig.reach.allow_clip(&clip_of(rig, playhead), &mut widening);
     }
     match &recipe.controls {
         Some(controls) => widened_by_controls(rig, controls, widening),
@@ -41,18 +37,9 @@ fn widened_by_controls(rig: &Rig, controls: &Controls, mut widening: Widening) -
 
     for layer in controls.active_layers() {
         for playhead in layer.mixer.all_playheads() {
-            let root = controls.root_motion_of(layer);
-            if let Some(root) = root {
-                reach.allow_held_clip(&clip_of(rig, playhead), root, &mut widening);
-            }
             if layer.is_additive {
-                let climb = root.map_or(0.0, RootExtractor::climb_factor);
-                reach.allow_additive_clip(
-                    &clip_of(rig, playhead),
-                    layer.weight * (1.0 + climb),
-                    &mut widening,
-                );
-            } else if root.is_none() {
+                reach.allow_additive_clip(&clip_of(rig, playhead), layer.weight, &mut widening);
+            } else {
                 reach.allow_clip(&clip_of(rig, playhead), &mut widening);
             }
         }
@@ -64,7 +51,7 @@ fn widened_by_controls(rig: &Rig, controls: &Controls, mut widening: Widening) -
     for (joint, local) in controls.joints.iter() {
         reach.allow_joint(joint, local, &mut widening);
     }
-    for (joint, offset) in controls.joint_offsets.iter() {
+    for (joint, offset) in controls.offsets() {
         reach.allow_joint_offset(joint, offset, &mut widening);
     }
     for blended in &controls.blended_joints {

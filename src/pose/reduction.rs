@@ -89,11 +89,10 @@ impl Reduction {
     /// Whether any of these controls moves one of its joints.
     pub fn heeds(&self, controls: &Controls) -> bool {
         let has = |joint: JointId| self.joints.includes[joint.index()];
-        let set_joints = controls.joints.iter().chain(controls.joint_offsets.iter()).map(|(joint, _)| joint);
+        let set_joints = controls.joints.iter().chain(controls.offsets()).map(|(joint, _)| joint);
         (self.has_drivers && controls.needs_drivers())
             || !controls.local_pose.is_empty()
             || !controls.model_pose.is_empty()
-            || controls.root_motion.as_ref().is_some_and(|root| has(root.joint))
             || controls.constraints.iter().any(|constraint| has(constraint.top))
             || set_joints.chain(controls.blended_joints.iter().map(|blended| blended.joint)).any(has)
             || controls

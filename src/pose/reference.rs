@@ -2,31 +2,56 @@
 //!
 //! Queries and the software deformer use this, and posing in batches must agree with it.
 
+use super::model_space::{held_against, holding_turn};
 use super::order::{PoseStep, steps_before_ik};
 use super::recipe::Recipe;
 use super::rig::Rig;
-use crate::anim::{ClipSample, Layer, Mixer, RootExtractor, Transform};
+use crate::anim::{ClipSample, Layer, Mixer, Transform};
 use crate::handle::{ChannelId, JointId};
+use glam::Mat3A;
+use smallvec::SmallVec;
 
 /// A joint's local transform before IK.
 pub(crate) fn local_transform(rig: &Rig, recipe: &Recipe, joint: JointId) -> Transform {
+    after_steps(rig, recipe, joint, steps_before_ik(), || {
+        let mut parent = Mat3A::IDENTITY;
+        for above in SmallVec::<[JointId; 16]>::from_iter(rig.skeleton.ancestors(joint)).into_iter().rev() {
+            let steps = steps_before_ik().take_while(|&step| step != PoseStep::SingleValues);
+            parent *= after_steps(rig, recipe, above, steps, || parent).to_affine().matrix3;
+        }
+        parent
+    })
+}
+
+/// `parent` gives the axes of the joint's parent in model space, after the layers.
+#[inline(always)]
+fn after_steps(
+    rig: &Rig,
+    recipe: &Recipe,
+    joint: JointId,
+    steps: impl Iterator<Item = PoseStep>,
+    parent: impl Fn() -> Mat3A,
+) -> Transform {
     let controls = recipe.controls();
     let from_host = controls.local_pose.get(joint.index());
     let mut local = rig.skeleton.rest.joints[joint.index()];
-    for step in steps_before_ik() {
+    for step in steps {
         match step {
-            PoseStep::Clips if from_host.is_none() => {
-                local = mix_joint(rig, &recipe.mixer, joint, local, controls.root_motion.as_deref());
-            }
+            PoseStep::Clips if from_host.is_none() => local = rig.mix_joint(&recipe.mixer, joint, local),
             PoseStep::LocalPose => local = from_host.copied().unwrap_or(local),
             PoseStep::Layers => {
                 for layer in controls.active_layers() {
-                    local = layer_joint(rig, layer, joint, local, controls.root_motion_of(layer));
+                    local = layer_joint(rig, layer, joint, local);
                 }
+            }
+            PoseStep::ModelSpace if held_against(rig.skeleton, &controls.layers, joint).is_some() => {
+                local.rotation = holding_turn(rig, &controls.layers, joint, &parent()) * local.rotation;
             }
             PoseStep::SingleValues if controls.model_pose.is_empty() => {
                 local = controls.joints.get(joint).copied().unwrap_or(local);
-                local = controls.joint_offsets.get(joint).map_or(local, |offset| local.offset_by(offset));
+                for offsets in [&controls.joint_offsets, &controls.planting] {
+                    local = offsets.get(joint).map_or(local, |offset| local.offset_by(offset));
+                }
             }
             _ => {}
         }
@@ -34,65 +59,24 @@ pub(crate) fn local_transform(rig: &Rig, recipe: &Recipe, joint: JointId) -> Tra
     local
 }
 
-/// A mixer's clips blended over `beneath`, which keeps the weight that they leave and what they do not animate.
-fn mix_joint(
-    rig: &Rig,
-    mixer: &Mixer,
-    joint: JointId,
-    beneath: Transform,
-    root_motion: Option<&RootExtractor>,
-) -> Transform {
-    let mut mixed = beneath;
-    for sample in mixer.samples() {
-        mixed = move_towards(mixed, sample_joint(rig, sample, joint, beneath, root_motion), sample.share);
-    }
-    mixed
-}
-
-fn sample_joint(
-    rig: &Rig,
-    sample: ClipSample,
-    joint: JointId,
-    beneath: Transform,
-    root_motion: Option<&RootExtractor>,
-) -> Transform {
-    let clip = rig.clip(sample.clip);
-    let sampled = clip.sample_joint(joint, beneath, sample.time);
-    match root_motion.filter(|root| root.joint == joint) {
-        Some(root) => root.held_in_place(clip, sample.time, sampled),
-        None => sampled,
-    }
-}
-
-fn layer_joint(
-    rig: &Rig,
-    layer: &Layer,
-    joint: JointId,
-    beneath: Transform,
-    root_motion: Option<&RootExtractor>,
-) -> Transform {
+fn layer_joint(rig: &Rig, layer: &Layer, joint: JointId, beneath: Transform) -> Transform {
     let strength = layer.strength() * layer.mask_weight(joint);
     if strength == 0.0 {
         return beneath;
     }
     if !layer.is_additive {
-        return move_towards(beneath, mix_joint(rig, &layer.mixer, joint, beneath, root_motion), strength);
+        return beneath.towards(rig.mix_joint(&layer.mixer, joint, beneath), strength);
     }
 
     let mut local = beneath;
     for sample in layer.mixer.samples() {
-        let moved = sample_joint(rig, sample, joint, beneath, root_motion);
-        let reference = rig.clip(sample.clip).additive_reference().sample_joint(joint, beneath, 0.0);
+        let moved = rig.clip(sample.clip).sample_joint(joint, beneath, sample.time);
+        let reference = rig.clip(sample.clip).reference_joint(joint, &rig.skeleton.rest, beneath);
         if moved != reference {
             local = local.offset_by(&moved.difference(&reference, strength * sample.weight));
         }
     }
     local
-}
-
-/// A blend that adds no rounding where it has nothing to do.
-fn move_towards(from: Transform, to: Transform, share: f32) -> Transform {
-    if share >= 1.0 || from == to { to } else { from.lerp(to, share) }
 }
 
 /// A channel's value before the model's drivers.
@@ -130,9 +114,10 @@ fn layer_channel_change(rig: &Rig, layer: &Layer, channel: ChannelId, beneath: f
     }
     let change = |sample: ClipSample| {
         let clip = rig.clip(sample.clip);
-        let moved = clip.sample_channel(channel, sample.time).unwrap_or(beneath);
-        let reference = clip.additive_reference().sample_channel(channel, 0.0).unwrap_or(beneath);
-        (moved - reference) * sample.weight
+        let reference =
+            clip.additive_reference().and_then(|reference| reference.sample_channel(channel, 0.0));
+        let reference = reference.unwrap_or(rig.skeleton.rest.channels[channel.index()]);
+        clip.sample_channel(channel, sample.time).map_or(0.0, |moved| (moved - reference) * sample.weight)
     };
     layer.mixer.samples().map(change).sum()
 }

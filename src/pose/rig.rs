@@ -1,7 +1,7 @@
 //! What posing needs to know of a model.
 
 use super::drivers::Drivers;
-use crate::anim::{Bone, Clip, ConstantTrack, Pose, Skeleton, Target};
+use crate::anim::{Bone, Clip, ConstantTrack, Mixer, Skeleton, Transform};
 use crate::bounds::{Aabb, JointBoxes, Reach};
 use crate::handle::{ClipId, JointId};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
@@ -39,12 +39,22 @@ impl<'a> Rig<'a> {
         &self.clips[clip.index()]
     }
 
+    /// One joint of a mixer's clips, blended over `beneath`, which keeps the weight that they leave and what they do not animate.
+    pub fn mix_joint(&self, mixer: &Mixer, joint: JointId, beneath: Transform) -> Transform {
+        let mut mixed = beneath;
+        for sample in mixer.samples() {
+            mixed =
+                mixed.towards(self.clip(sample.clip).sample_joint(joint, beneath, sample.time), sample.share);
+        }
+        mixed
+    }
+
     #[inline]
     pub fn sorted_constants(&self, clip: ClipId) -> &'a SortedConstants {
         self.layout.constants[clip.index()].get_or_init(|| {
             let constants = self.clip(clip).constants.iter().copied();
             let (at_rest, off_rest) =
-                constants.partition(|constant| is_at_rest(constant, &self.skeleton.rest));
+                constants.partition(|constant| constant.is_at_rest(&self.skeleton.rest));
             SortedConstants { at_rest, off_rest }
         })
     }
@@ -55,15 +65,6 @@ impl<'a> Rig<'a> {
 pub(crate) struct SortedConstants {
     pub at_rest: Vec<ConstantTrack>,
     pub off_rest: Vec<ConstantTrack>,
-}
-
-/// Whether a constant is the rest pose's value, but for an exporter's rounding.
-fn is_at_rest(constant: &ConstantTrack, rest: &Pose) -> bool {
-    let at_rest = constant.target.read(rest);
-    let tolerance = constant.target.rounding(at_rest);
-    let is_rotation = matches!(constant.target, Target::Rotation(_));
-    constant.value.abs_diff_eq(at_rest, tolerance)
-        || (is_rotation && constant.value.abs_diff_eq(-at_rest, tolerance))
 }
 
 /// A rig in the form that posing in batches reads. One layout serves all of the rig's clips.

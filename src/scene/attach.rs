@@ -1,26 +1,44 @@
 //! Instances that ride on other instances' joints.
 
 use super::handle::InstanceId;
-use super::instance::instance::{Attachment, Change};
+use super::instance::instance::{Attachment, Change, in_joint};
 use super::scene::Scene;
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key};
-use glam::Affine3A;
+use crate::model::HumanBone;
+use glam::{Affine3A, Mat3A};
 
 impl Scene {
-    /// Makes `child` follow a joint of `parent`: its transform is relative to that joint from now on.
-    /// The parent is posed whenever either may be seen.
+    /// Makes `child` follow a joint of `parent`: its transform is relative to that joint's
+    /// [frame](crate::Instance::joint_transform) from now on. The parent is posed whenever either may be seen.
     pub fn attach(&mut self, child: InstanceId, parent: InstanceId, joint: impl Key<JointId>) -> Result<()> {
+        let model = self.instance(parent)?.model();
+        let joint = model.joints().find(joint)?;
+        self.mount(child, parent, (joint, model.frame(joint)), None)
+    }
+
+    /// The same for a humanoid's bone, in the [frame](crate::Instance::bone_transform) that it has in the standard T-pose. One
+    /// grip then fits every character.
+    pub fn attach_to_bone(&mut self, child: InstanceId, parent: InstanceId, bone: HumanBone) -> Result<()> {
+        self.mount(child, parent, self.instance(parent)?.model().standard_frame(bone)?, Some(bone))
+    }
+
+    fn mount(
+        &mut self,
+        child: InstanceId,
+        parent: InstanceId,
+        (joint, frame): (JointId, Mat3A),
+        bone: Option<HumanBone>,
+    ) -> Result<()> {
         self.absorb_changes();
         let slot = self.slot(child)?;
         let carrier_slot = self.slot(parent)?;
-        let joint = self.instances[carrier_slot].model.joints().find(joint)?;
         ensure!(
             !self.is_or_carries(slot, carrier_slot),
             "an instance cannot be attached to itself, or to what it carries"
         );
 
-        let local = *self.instances[slot].own_transform();
+        let given = Affine3A::from_mat4(self.instances[slot].transform());
         self.unlink(slot);
         self.tree.link(slot, carrier_slot, joint, &mut self.summaries);
         let carrier = &mut self.instances[carrier_slot];
@@ -28,8 +46,16 @@ impl Scene {
         carrier.note(Change::Upload);
 
         let instance = &mut self.instances[slot];
-        let attachment =
-            Attachment { carrier: parent, joint, local, joint_in_world: Affine3A::NAN, followed_at: 0 };
+        let attachment = Attachment {
+            carrier: parent,
+            joint,
+            bone,
+            frame,
+            given,
+            local: in_joint(frame, &given),
+            joint_in_world: Affine3A::NAN,
+            followed_at: 0,
+        };
         instance.extras_mut().attachment = Some(attachment);
         instance.note(Change::Upload);
         self.absorb(carrier_slot);
@@ -98,16 +124,24 @@ impl Scene {
         self.instances[carrier_slot].extras_mut().carried.remove(&id);
     }
 
-    /// Tells what an instance carries of the joints that it sits on in the instance's new model.
+    /// Tells what an instance carries of the joints and frames that it sits on in the instance's new model.
     #[cold]
     pub(super) fn remount_carried(&mut self, slot: usize) {
         let carried = std::mem::take(&mut self.instances[slot].extras_mut().carried);
+        let model = self.instances[slot].model().clone();
         for (&id, &joint) in &carried {
             if let Ok(carried_slot) = self.slot(id)
                 && let Some(attachment) = self.instances[carried_slot].attachment_mut()
-                && attachment.joint != joint
             {
+                let standard = attachment
+                    .bone
+                    .and_then(|bone| model.standard_frame(bone).ok())
+                    .filter(|&(own, _)| own == joint);
                 attachment.joint = joint;
+                attachment.frame = standard.map_or(model.frame(joint), |(_, frame)| frame);
+                attachment.local = in_joint(attachment.frame, &attachment.given);
+                attachment.followed_at = 0;
+                attachment.joint_in_world = Affine3A::NAN;
                 self.tree.unlink(carried_slot, &mut self.summaries);
                 self.tree.link(carried_slot, slot, joint, &mut self.summaries);
                 self.instances[carried_slot].note(Change::Upload);

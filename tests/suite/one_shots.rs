@@ -123,8 +123,8 @@ fn an_interrupted_one_shot_says_so_and_falls_silent() -> Result<()> {
     assert_eq!(instance.one_shot_state("jump")?, Some(OneShotState::Interrupted));
     assert_eq!(instance.blend(&[("run", 1.0)])?.one_shot_state("wave")?, Some(OneShotState::Playing));
     assert!(
-        (instance.clip_weight("wave")? - 0.4).abs() < 1e-5
-            && (instance.clip_weight("run")? - 0.6).abs() < 1e-5
+        (instance.clip_weight("wave")? - eased(0.4)).abs() < 1e-5
+            && (instance.clip_weight("run")? - eased(0.6)).abs() < 1e-5
     );
     assert_eq!(instance.stop_one_shot(0.0).one_shot_state("wave")?, Some(OneShotState::Interrupted));
     assert_fails(instance.play_once("jump", OneShot::new(0.0, 0.0, 0.0)), ErrorKind::Invalid, &["speed"]);
@@ -141,8 +141,8 @@ fn a_one_shot_travels_as_far_in_one_step_as_in_many() -> Result<()> {
             scene.advance(2.0 / step_count as f32);
             travelled += scene.instance(id)?.root_motion().translation.x;
         }
-        // The jump has a mean weight of 0.8 for one second.
-        assert!((travelled - (0.8 * 5.0 + 1.2)).abs() < 0.01, "{step_count} steps: {travelled}");
+        // The jump goes all its way, and covers 0.8 of the walk for one second.
+        assert!((travelled - (5.0 + 1.2)).abs() < 0.01, "{step_count} steps: {travelled}");
     }
     Ok(())
 }
@@ -166,7 +166,7 @@ fn a_finished_clip_fades_out_from_its_end_whatever_the_next_ones_wrap() -> Resul
     scene.advance(1.5);
     scene.instance_mut(id)?.set_wrap(Wrap::Loop).cross_fade("idle", 1.0)?;
     scene.advance(0.25);
-    assert!((height(&mut scene, id) - 1.5).abs() < 1e-5);
+    assert!((height(&mut scene, id) - 2.0 * eased(0.75)).abs() < 1e-5);
     Ok(())
 }
 
@@ -178,7 +178,8 @@ fn weights_of(instance: &mut Instance) -> [f32; 4] {
 fn a_line_of_clips_gives_the_weights_of_the_two_nearest_in_phase() -> Result<()> {
     let (mut scene, id) = scene_of(&athlete());
     let instance = scene.instance_mut(id)?;
-    let space = BlendSpace::line(instance.model(), &[("run", 3.0), ("idle", 0.0), ("walk", 1.0)])?;
+    let space = BlendSpace::line(instance.model(), &[("run", 3.0), ("idle", 0.0), ("walk", 1.0)])?
+        .with_smoothing(0.0);
     for (speed, expected) in [
         (-1.0, [1.0, 0.0, 0.0, 0.0]),
         (0.25, [0.6, 0.4, 0.0, 0.0]),
@@ -192,7 +193,7 @@ fn a_line_of_clips_gives_the_weights_of_the_two_nearest_in_phase() -> Result<()>
     let instance = scene.instance_mut(id)?;
     assert!(instance.pose().joints[1].rotation.abs_diff_eq(Quat::from_rotation_z(0.3), 1e-4));
 
-    let alone = BlendSpace::line(instance.model(), &[("wave", 2.0)])?;
+    let alone = BlendSpace::line(instance.model(), &[("wave", 2.0)])?.with_smoothing(0.0);
     assert_eq!(weights_of(instance.blend_at(&alone, 0.0)?), [0.0, 0.0, 0.0, 1.0]);
     assert_fails(
         BlendSpace::line(instance.model(), &[("run", 1.0), ("walk", 1.0)]),
@@ -246,12 +247,12 @@ fn the_time_scale_slows_clips_fades_layers_and_one_shots_alike() -> Result<()> {
 }
 
 #[test]
-fn a_layer_that_is_told_to_gives_root_motion_and_stays_in_place() -> Result<()> {
-    for (clip, is_additive, counts, speed, offset) in [
-        ("run", false, false, 1.0, 0.15),
-        ("run", false, true, 2.0, 0.0),
-        ("run", true, true, 2.5, 0.0),
-        ("wave", false, true, 1.0, 0.0),
+fn a_layer_stays_in_place_and_gives_root_motion_unless_it_is_told_not_to() -> Result<()> {
+    for (clip, is_additive, counts, speed) in [
+        ("run", false, false, 1.0),
+        ("run", false, true, 2.0),
+        ("run", true, true, 2.5),
+        ("wave", false, true, 1.0),
     ] {
         let (mut scene, id) = walker();
         scene
@@ -264,7 +265,7 @@ fn a_layer_that_is_told_to_gives_root_motion_and_stays_in_place() -> Result<()> 
         scene.advance(0.1);
         let instance = scene.instance_mut(id)?;
         assert_near(instance.root_motion().translation, Vec3::X * speed * 0.1, 1e-5);
-        assert_near(instance.pose().joints[0].translation, Vec3::X * offset, 1e-5);
+        assert_near(instance.pose().joints[0].translation, Vec3::ZERO, 1e-5);
     }
     Ok(())
 }

@@ -22,11 +22,12 @@ fn wrap_modes_work_at_any_speed() {
 fn a_cross_fade_mixes_joints_and_morphs_and_is_interrupted_without_a_jump() -> Result<()> {
     let mut puppet = Puppet::new();
     puppet.get().play("walk")?.cross_fade("run", 2.0)?;
-    puppet.assert_after(0.5, "root", vec3(0.375, 0.0, 0.25));
-    assert_eq!(puppet.get().pose().morph_weights, [0.375]);
+    let (walk, run) = (eased(0.75), eased(0.25));
+    puppet.assert_after(0.5, "root", vec3(0.5 * walk, 0.0, run));
+    assert_eq!(puppet.get().pose().morph_weights, [0.5 * walk]);
     puppet.get().cross_fade("walk", 0.5)?;
-    puppet.assert_after(0.0, "root", vec3(0.375, 0.0, 0.25));
-    puppet.assert_after(0.25, "root", vec3(0.375 * 0.75 + 0.5 * 0.25, 0.0, 0.125 * 1.5));
+    puppet.assert_after(0.0, "root", vec3(0.5 * walk, 0.0, run));
+    puppet.assert_after(0.25, "root", vec3(0.5 * walk * 0.75 + 0.5 * 0.25, 0.0, 0.5 * run * 1.5));
     puppet.assert_after(0.25, "root", Vec3::X * 0.5);
     puppet.get().fade_out(0.5);
     puppet.assert_after(0.25, "root", Vec3::X * 0.375);
@@ -181,8 +182,9 @@ fn one_long_step_through_a_fade_equals_many_short_ones() -> Result<()> {
             puppet.get().time(),
         ))
     };
-    // The cycle grows from 1 s to 3 s, so the fade is ln(3) / 2 laps.
-    let expected = (3.0 * 3f32.ln() / 2.0 + 4.0) % 3.0;
+    // The cycle grows from 1 s to 3 s, as the fade goes.
+    let laps: f32 = (0..1000).map(|step| 1e-3 / (1.0 + 2.0 * eased(1e-3 * (step as f32 + 0.5)))).sum();
+    let expected = (3.0 * laps + 4.0) % 3.0;
     for (events, time) in [run(1)?, run(500)?] {
         assert!(
             events.starts_with("start") && !events.contains("end") && (time - expected).abs() < 1e-3,

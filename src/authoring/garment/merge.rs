@@ -78,7 +78,7 @@ impl Model {
         add_constraints(&mut asset, garment, &joints, self.joints().len())?;
         asset.measure_dual_margins(self.batches().len());
         asset.renew_gaze()?;
-        Ok(Self::new(asset).with_clips_prepared(0))
+        Ok(Self::new(asset).with_clips_prepared())
     }
 }
 

@@ -11,12 +11,8 @@ use foldhash::HashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// Keys are added until they are no more than this many seconds apart, but a gap is cut into no more than `MOST_STEPS`.
+/// Keys are added until they are no more than this many seconds apart.
 const LONGEST_GAP: f32 = 1.0 / 23.0;
-const MOST_STEPS: f32 = 32.0;
-
-/// Keys that are closer than this many seconds count as one.
-const SHORTEST_GAP: f32 = 5e-4;
 
 /// The most keys times joints of one clip.
 const MOST_JOINT_SAMPLES: usize = 200_000_000;
@@ -71,11 +67,16 @@ impl Model {
         }
         let mut numbers = HashMap::default();
         for ((_, name), clip) in source.clips().iter().zip(clips) {
-            let name = free_name(telling_name(name, &source.asset().title), &asset.clip_names, &mut numbers);
+            let is_given = !name.is_empty() && source.asset().given_clip_names.contains(name);
+            let name = free_name(
+                if is_given { name } else { telling_name(name, &source.asset().title) },
+                &asset.clip_names,
+                &mut numbers,
+            );
             asset.clip_names.push(&name);
             asset.clips.push(Arc::new(clip));
         }
-        Ok(target.with_added_clips(asset))
+        Ok(target.with_other_clips(asset))
     }
 
     /// This model with the channels of visibility and of materials that the clips of `source` need.
@@ -148,8 +149,8 @@ fn copy_from_another_pose(
 }
 
 fn complete_humanoids(source: &Model, target: &Model) -> Result<[Humanoid; 2]> {
-    let of_target = complete_humanoid(target).at("the model")?;
-    Ok([complete_humanoid(source).at("the clips' rig")?, of_target])
+    let of_target = target.complete_humanoid().at("the model")?;
+    Ok([source.complete_humanoid().at("the clips' rig")?, of_target])
 }
 
 fn retarget_all(
@@ -169,37 +170,26 @@ fn retarget_all(
     for ((_, name), clip) in source.clips().iter().zip(&source.asset().clips) {
         let face = rigs.translate(clip, Copied::Face, unmatched);
         let skeletons = assets.map(|asset| &asset.skeleton);
-        clips.push(retarget(clip, &face, skeletons, solver.as_mut()).at(format_args!("clip {name:?}"))?);
+        let baked =
+            retarget(clip, &face, skeletons, solver.as_mut()).and_then(|clip| clip.bake(skeletons[1]));
+        clips.push(baked.at(format_args!("clip {name:?}"))?);
     }
     Ok(clips)
 }
 
-fn complete_humanoid(model: &Model) -> Result<Humanoid> {
-    let humanoid = model.humanoid();
-    let missing: Vec<String> = humanoid.missing().iter().map(|bone| format!("{bone:?}")).collect();
-    if missing.is_empty() {
-        return Ok(humanoid);
-    }
-    let cause = format!(
-        "it is no humanoid: no joint was found for {}; `with_humanoid` can name them",
-        missing.join(", ")
-    );
-    Err(Error::new(ErrorKind::NotFound, cause))
-}
-
 /// `face` has the events of `clip` and those of its tracks that need no adapting, for the target.
-fn retarget(
+pub(super) fn retarget(
     clip: &Clip,
     face: &Clip,
     [source, target]: [&Skeleton; 2],
     solver: &mut dyn PoseTransfer,
-) -> Result<Clip> {
+) -> Result<ClipBuilder> {
     let mut builder = ClipBuilder::from_clip(face, target);
     if clip.targets().all(|animated| animated.joint().is_none()) {
-        return builder.bake(target);
+        return Ok(builder);
     }
 
-    let times = key_times(clip);
+    let times = clip.key_times(LONGEST_GAP);
     let samples = times.len().saturating_mul(source.joints.len() + target.joints.len());
     if samples > MOST_JOINT_SAMPLES {
         let cause =
@@ -231,31 +221,9 @@ fn retarget(
     if let Some(reference) = &clip.reference {
         reference.sample(0.0, &mut source_pose);
         solver.transfer(&source_pose.joints, &mut pose.joints);
-        face.additive_reference().sample(0.0, &mut pose);
+        face.reference.as_deref().unwrap_or(face).sample(0.0, &mut pose);
         target.channels.list_shapes(&pose.channels, &mut pose.morph_weights);
         builder.set_additive_reference(&pose);
     }
-    builder.bake(target)
-}
-
-/// The times of all the clip's keys, and enough between them to follow its curves.
-fn key_times(clip: &Clip) -> Vec<f32> {
-    let mut keys = vec![0.0, clip.duration];
-    for curves in &clip.curves {
-        if curves.interpolation == Interpolation::Step {
-            keys.extend(curves.times().iter().map(|time| time - 2.0 * SHORTEST_GAP));
-        }
-        keys.extend(curves.times());
-    }
-    keys.retain(|time| (0.0..=clip.duration).contains(time));
-    keys.sort_by(f32::total_cmp);
-    keys.dedup_by(|later, earlier| *later - *earlier < SHORTEST_GAP);
-
-    let mut times = vec![0.0];
-    for &[start, end] in keys.array_windows() {
-        let steps = ((end - start) / LONGEST_GAP).ceil().min(MOST_STEPS);
-        times.extend((1..steps as u32).map(|step| start + (end - start) * (step as f32 / steps)));
-        times.push(end);
-    }
-    times
+    Ok(builder)
 }

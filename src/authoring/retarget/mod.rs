@@ -4,9 +4,11 @@
 //! left at +x. A bone's *orientation* is the rotation from its place in that body to where it is now. It means the same
 //! in every rig, whatever the rig's rest pose and joint axes are.
 
+mod anatomy;
 mod body;
 mod clip_names;
 mod clips;
+mod mirror;
 mod plan;
 mod rig_match;
 pub(super) mod stage;

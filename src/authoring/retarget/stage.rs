@@ -32,7 +32,7 @@ pub(super) struct Stage {
     /// The point from which travel counts.
     pub origin: Vec3,
     /// The [heights](Body::foot_heights) of feet that stand flat on the floor.
-    standing_heights: [f32; 2],
+    pub standing_heights: [f32; 2],
 }
 
 impl Stage {
@@ -97,6 +97,15 @@ impl Stage {
 
     fn is_on_the_floor(&self, body: &Body) -> bool {
         ON_THE_FLOOR.contains(&(self.standing_heights[0].min(self.standing_heights[1]) / body.leg_length()))
+    }
+
+    /// The height of the floor itself.
+    pub fn floor(&self, body: &Body) -> f32 {
+        if self.is_on_the_floor(body) {
+            0.0
+        } else {
+            self.standing_heights[0] - USUAL_HEIGHTS[0] * body.leg_length()
+        }
     }
 
     pub fn up(&self) -> Vec3 {

@@ -3,12 +3,12 @@
 use super::body::{Axes, Body, aimed};
 use super::plan::{Aim, Driver, Probe, Rule, plan};
 use super::stage::{Reference, Stage};
-use crate::anim::{Clip, Target, Transform, rotation_of};
+use crate::anim::{Clip, Target, Transform};
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
 use crate::model::{Asset, HumanBone, Humanoid};
 use foldhash::HashMap;
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 /// Up to this share of a leg's length above the floor, a trunk may be lying on it.
 const LYING_HEIGHT: f32 = 0.25;
@@ -175,10 +175,7 @@ impl Solver<'_> {
             if let Some(driver) = self.driver_indices[index] {
                 let Placement { change, position, .. } = self.placements[driver];
                 let in_model = change * self.target_reference.joint_rotation(JointId(index as u32));
-                // A negative scale holds half a turn of its own.
-                let of_scale = rotation_of(&Mat3A::from_diagonal(local.scale));
-                local.rotation =
-                    (rotation_of(&parent.matrix3).inverse() * in_model * of_scale.inverse()).normalize();
+                local.turn_to(&parent, in_model);
                 local.translation = parent.inverse().transform_point3(position + shift);
             }
             self.target.joints[index] = parent * local.to_affine();

@@ -88,7 +88,7 @@ impl Fidelity {
         let channels = controls.channels.iter();
         rungs
             & all_of(locals.map(of_local))
-            & all_of(controls.joint_offsets.iter().map(of_offset))
+            & all_of(controls.offsets().map(of_offset))
             & all_of(skeleton.joint_ids().zip(&controls.model_pose).filter_map(of_matrix))
             & all_of(
                 channels

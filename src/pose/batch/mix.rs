@@ -3,7 +3,7 @@
 use super::lane_pose::{LanePose, LaneValue};
 use super::lanes::{LANES, Lanes, add_turn, load_lanes, slerp, store_lanes};
 use super::sample::{ClipSampler, ColumnWindow, Round};
-use crate::anim::{ClipSamples, ConstantTrack, Layer, RootExtractor, Skeleton, Target};
+use crate::anim::{ClipSamples, ConstantTrack, Layer, Skeleton, Target};
 use crate::pose::recipe::Recipe;
 use crate::pose::rig::{JointSet, Rig};
 use fearless_simd::f32x8;
@@ -44,12 +44,10 @@ impl Mix {
         let mut sampler =
             ClipSampler { rig, joints, mask: &[], beneath: &self.rest, window: &mut self.window };
         let mut samples = [const { ClipSamples::NONE }; LANES];
-        let mut roots = [None; LANES];
         for (lane, recipe) in recipes.iter().enumerate() {
             samples[lane] = recipe.mixer.samples();
-            roots[lane] = recipe.controls().root_motion.as_deref();
         }
-        mix_clips(simd, &mut sampler, samples, &roots, &mut self.pose, &mut self.round);
+        mix_clips(simd, &mut sampler, samples, &mut self.pose, &mut self.round);
         self.pose.restore(&self.last_written, &self.rest);
     }
 
@@ -70,7 +68,6 @@ impl Mix {
                 let Some(layer) = layers.next() else { continue };
                 let alike = if layer.is_additive { &mut adding } else { &mut replacing };
                 alike.layers[lane] = Some(layer);
-                alike.roots[lane] = recipes[lane].controls().root_motion_of(layer);
             }
             if replacing.is_empty() && adding.is_empty() {
                 return;
@@ -90,7 +87,7 @@ impl Mix {
         let mask = strengths.shared_mask.unwrap_or_default();
         let mut sampler = ClipSampler { rig, joints, mask, beneath: &self.pose, window: &mut self.window };
         self.layer.clear();
-        mix_clips(simd, &mut sampler, layers.samples(), &layers.roots, &mut self.layer, &mut self.round);
+        mix_clips(simd, &mut sampler, layers.samples(), &mut self.layer, &mut self.round);
 
         for &target in self.layer.written() {
             let share = strengths.of(simd, target);
@@ -116,7 +113,6 @@ impl Mix {
                 out.clear();
                 sampler.sample(simd, &Round { times, ..round }, out);
             }
-            hold_roots_in_place(&sampler, &round, &layers.roots, moved);
             write_references(&sampler, &round, moved, first_frame);
 
             for &target in moved.written() {
@@ -134,8 +130,6 @@ impl Mix {
 #[derive(Default)]
 struct Layers<'a> {
     layers: [Option<&'a Layer>; LANES],
-    /// What holds each in place.
-    roots: [Option<&'a RootExtractor>; LANES],
 }
 
 impl<'a> Layers<'a> {
@@ -190,7 +184,6 @@ fn mix_clips<S: Simd>(
     simd: S,
     sampler: &mut ClipSampler,
     mut samples: [ClipSamples; LANES],
-    roots: &[Option<&RootExtractor>; LANES],
     mixed: &mut LanePose,
     spare: &mut LanePose,
 ) {
@@ -203,40 +196,23 @@ fn mix_clips<S: Simd>(
         spare.clear();
         let sampled = if needs_blend { &mut *spare } else { &mut *mixed };
         sampler.sample(simd, &round, sampled);
-        if roots.iter().any(Option::is_some) {
-            hold_roots_in_place(sampler, &round, roots, sampled);
-        }
         if needs_blend {
             blend_poses(mixed, spare, sampler.beneath, round.shares.load(simd));
         }
     }
 }
 
-fn hold_roots_in_place(
-    sampler: &ClipSampler,
-    round: &Round,
-    roots: &[Option<&RootExtractor>; LANES],
-    sampled: &mut LanePose,
-) {
-    for (lane, root) in roots.iter().enumerate() {
-        let (Some(root), Some(clip)) = (root, round.clips[lane]) else { continue };
-        let joint = root.joint;
-        for target in [Target::Translation(joint), Target::Rotation(joint), Target::Scale(joint)] {
-            sampled.write_over(sampler.beneath, target);
-        }
-        let held =
-            root.held_in_place(sampler.rig.clip(clip), round.times.0[lane], sampled.transform(joint, lane));
-        sampled.set_transform(joint, lane, &held);
-    }
-}
-
-/// Puts the additive reference of each lane's clip that has one in the place of its first frame.
+/// Puts the additive reference of each lane's clip in the place of its first frame, where it is another.
 fn write_references(sampler: &ClipSampler, round: &Round, moved: &mut LanePose, first_frame: &mut LanePose) {
     for (lane, clip) in round.clips.iter().enumerate() {
-        let Some(reference) = clip.and_then(|clip| sampler.rig.clip(clip).reference.as_deref()) else {
-            continue;
+        let Some(clip) = clip.map(|clip| sampler.rig.clip(clip)) else { continue };
+        let constants = match clip.additive_reference() {
+            Some(_) => clip.reference.as_ref().map_or(&[][..], |reference| &reference.constants),
+            None => &clip.constants,
         };
-        for &ConstantTrack { target, value } in &reference.constants {
+        for &ConstantTrack { target, value } in constants {
+            let value =
+                if clip.reference.is_some() { value } else { target.read(&sampler.rig.skeleton.rest) };
             // The sampler passes over a track that only repeats the rest pose.
             moved.write_over(sampler.beneath, target);
             first_frame.write_over(sampler.beneath, target);

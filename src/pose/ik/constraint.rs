@@ -80,6 +80,7 @@ impl Constraint {
         }
         if self.weight > 0.0 {
             let index = constraints.partition_point(|old| old.precedes(&self));
+            constraints.reserve_exact(1);
             constraints.insert(index, self);
             first_change = first_change.min(index);
         }
@@ -97,7 +98,13 @@ impl<L: Locals> Solver<'_, L> {
             Goal::TwoBone { middle, pole, softness, end_rotation } => {
                 self.save(top);
                 self.save(middle);
-                self.reach([top, middle, joint], target, world_to_model.transform_point3(pole), softness);
+                self.reach(
+                    [top, middle, joint],
+                    Vec3::ZERO,
+                    target,
+                    world_to_model.transform_point3(pole),
+                    softness,
+                );
                 if let Some(rotation) = end_rotation {
                     self.save(joint);
                     let axes = Heading { forward: Vec3::Z, up: Vec3::Y };

@@ -19,11 +19,13 @@ pub struct TwoBoneIk {
 }
 
 impl<L: Locals> Solver<'_, L> {
-    pub(super) fn reach(&mut self, chain: [JointId; 3], target: Vec3, pole: Vec3, softness: f32) {
-        let [root, middle, tip] = chain;
+    /// `point` is what reaches, in the space of the chain's last joint.
+    pub fn reach(&mut self, chain: [JointId; 3], point: Vec3, target: Vec3, pole: Vec3, softness: f32) {
+        let [root, middle, last] = chain;
+        let tip = |solver: &mut Self| solver.in_model(last).transform_point3(point);
         let start = self.position(root);
         let upper = self.position(middle) - start;
-        let lower = self.position(tip) - self.position(middle);
+        let lower = tip(self) - self.position(middle);
         let Some(limb) = Limb::solve(upper, lower, target - start, pole - start, softness) else { return };
 
         let to_parent = self.model_to_parent(root);
@@ -31,7 +33,7 @@ impl<L: Locals> Solver<'_, L> {
 
         // Rolls the upper bone so that the middle joint keeps bending about its own hinge.
         let axis = limb.upper.normalize_or_zero();
-        let bend = (self.position(tip) - self.position(middle)).reject_from_normalized(axis);
+        let bend = (tip(self) - self.position(middle)).reject_from_normalized(axis);
         let bend_share = bend.length() / lower.length();
         if bend_share > NEGLIGIBLE_SHARE && bend_share.is_finite() {
             let wanted = axis.cross(limb.hinge);
@@ -44,7 +46,7 @@ impl<L: Locals> Solver<'_, L> {
             self.turn(root, &to_parent, halfway, half * halfway);
         }
 
-        let tip_position = self.position(tip);
+        let tip_position = tip(self);
         let middle_position = self.position(middle);
         let to_parent = self.model_to_parent(middle);
         self.turn(middle, &to_parent, tip_position - middle_position, start + limb.span - middle_position);

@@ -114,7 +114,7 @@ impl AnimationLayer<'_> {
     /// As [`Instance::set_wrap`].
     pub fn set_wrap(&mut self, wrap: Wrap) -> &mut Self {
         self.edit(|layer, _| {
-            layer.mixer.set_wrap(wrap);
+            layer.mixer.wrap = wrap;
             layer.mixer.rewind();
         });
         self
@@ -122,7 +122,7 @@ impl AnimationLayer<'_> {
 
     /// As [`Instance::seek`].
     pub fn seek(&mut self, seconds: f32) -> &mut Self {
-        self.edit(|layer, _| layer.mixer.seek(finite_or_zero(seconds)));
+        self.edit(|layer, model| layer.mixer.seek(finite_or_zero(seconds), &|clip| model.gait(clip)));
         self
     }
 
@@ -143,14 +143,27 @@ impl AnimationLayer<'_> {
     }
 
     /// Sets whether the layer adds its clips' difference from their first frame, or from their
-    /// [reference](crate::ClipBuilder::set_additive_reference), instead of replacing.
+    /// [reference](crate::ClipBuilder::set_additive_reference), instead of replacing. A clip of one pose counts from the
+    /// rest pose.
     pub fn set_additive(&mut self, additive: bool) -> &mut Self {
         self.edit(|layer, _| layer.is_additive = additive);
         self
     }
 
+    /// Sets whether the branches of the layer's mask point in model space as they do in its clips, however the joints above them
+    /// turn. An aim then holds whatever the legs do. An additive layer ignores this.
+    pub fn set_model_space(&mut self, is_in_model_space: bool) -> &mut Self {
+        self.edit(|layer, _| layer.is_in_model_space = is_in_model_space);
+        self
+    }
+
+    /// As [`set_model_space`](Self::set_model_space) left it.
+    pub fn is_in_model_space(&self) -> bool {
+        self.layer().is_in_model_space
+    }
+
     /// Sets whether the layer's clips count towards the instance's [root motion](Instance::set_root_motion), as much as
-    /// they move that joint. Off by default, which leaves their travel in the pose.
+    /// they move that joint. On by default. They are held in place either way.
     pub fn set_root_motion(&mut self, counts: bool) -> &mut Self {
         self.edit(|layer, _| layer.has_root_motion = counts);
         self

@@ -1,10 +1,11 @@
 //! What code sets on top of the clips: joints, whole poses, blend shapes, expressions, gaze and springs.
 
 use super::instance::Instance;
+use super::queries::framed;
 use crate::anim::{Transform, unit_rotation};
 use crate::error::{Result, ensure};
 use crate::handle::{ChannelId, ExpressionId, JointId, Key, MorphId};
-use crate::model::Faps;
+use crate::model::{Faps, Model};
 use crate::pose::{BlendedJoint, Outdated, PoseSource, channel_value, local_transform};
 use glam::{Affine3A, Mat4, Vec3};
 
@@ -66,10 +67,11 @@ impl Instance {
     }
 
     /// Sets an offset on top of a joint's local transform: it turns and scales in the joint's own
-    /// space, and shifts in its parent's.
+    /// space, and shifts along its parent's axes, in model units.
     pub fn set_joint_offset(&mut self, joint: impl Key<JointId>, offset: Transform) -> Result<&mut Self> {
         let joint = self.model.joints().find(joint)?;
-        let offset = offset.checked()?;
+        let offset = Transform { translation: self.model.parent_frame(joint) * offset.translation, ..offset }
+            .checked()?;
         let is_change = self.recipe.controls_mut().joint_offsets.set(joint, offset);
         Ok(self.changed_if(is_change, Outdated::Joint(joint)))
     }
@@ -87,7 +89,8 @@ impl Instance {
     /// The offset that was set for a joint, or else the identity.
     pub fn joint_offset(&self, joint: impl Key<JointId>) -> Result<Transform> {
         let joint = self.model.joints().find(joint)?;
-        Ok(self.recipe.controls().joint_offsets.get(joint).copied().unwrap_or_default())
+        let offset = self.recipe.controls().joint_offsets.get(joint).copied().unwrap_or_default();
+        Ok(Transform { translation: self.model.parent_frame(joint).inverse() * offset.translation, ..offset })
     }
 
     /// A blend shape's current weight, from the clips or as it was set.
@@ -101,22 +104,34 @@ impl Instance {
         if is_change { self.part_of_pose_changed(outdated) } else { self }
     }
 
-    /// Replaces the contents of `joints` with every joint in model space, as it is drawn.
+    /// Replaces the contents of `joints` with every joint's [frame](Self::joint_transform) in model space, as it is drawn.
     pub fn model_pose(&mut self, joints: &mut Vec<Mat4>) {
         joints.clear();
         joints.extend(self.skin_pose().joints.iter().map(|&joint| Mat4::from(joint)));
+        self.frame_all(joints);
     }
 
-    /// [`model_pose`](Self::model_pose) before IK and any ragdoll, which tells where the animation would put a foot.
+    /// [`model_pose`](Self::model_pose) before planting, IK and any ragdoll, which tells where the animation would put a foot.
     pub fn model_pose_before_ik(&mut self, joints: &mut Vec<Mat4>) {
         if !self.recipe.controls().model_pose.is_empty() {
             return self.model_pose(joints);
         }
+        let planting = self.recipe.controls.as_mut().map(|controls| std::mem::take(&mut controls.planting));
         let rig = self.model.rig();
         joints.clear();
         for (joint, parent) in rig.skeleton.joint_ids().zip(&rig.skeleton.parents) {
             let local = local_transform(&rig, &self.recipe, joint).to_mat4();
             joints.push(parent.map_or(local, |parent| joints[parent.index()] * local));
+        }
+        self.frame_all(joints);
+        if let Some(planting) = planting {
+            self.recipe.controls_mut().planting = planting;
+        }
+    }
+
+    fn frame_all(&self, joints: &mut [Mat4]) {
+        for (joint, matrix) in self.model.asset().skeleton.joint_ids().zip(joints) {
+            *matrix = framed(Affine3A::from_mat4(*matrix), self.model.frame(joint)).into();
         }
     }
 
@@ -131,15 +146,22 @@ impl Instance {
         Ok(self)
     }
 
-    /// Takes every joint's model-space matrix from the host. Nothing else moves the joints then.
+    /// Takes every joint's model-space [frame](Self::joint_transform) from the host. Nothing else moves the joints then.
     pub fn set_model_pose(&mut self, joints: &[Mat4]) -> Result<&mut Self> {
         self.check_pose(joints.len(), joints.iter().all(Mat4::is_finite))?;
         self.drop_whole_pose();
-        self.recipe.controls_mut().model_pose.extend(joints.iter().copied().map(Affine3A::from_mat4));
+        let unframed = self
+            .model
+            .asset()
+            .skeleton
+            .joint_ids()
+            .zip(joints)
+            .map(|(joint, &frame)| unframed(&self.model, joint, frame));
+        self.recipe.controls_mut().model_pose.extend(unframed);
         Ok(self)
     }
 
-    /// Moves the pose, after IK, towards the host's model-space `joints`, such as those of a ragdoll.
+    /// Moves the pose, after IK, towards the host's model-space [frames](Self::joint_transform), such as those of a ragdoll.
     ///
     /// `mask` has a weight from 0 to 1 for each joint, or is empty for all. A joint whose mask is 0 is not read: it keeps
     /// its animation, and rides on its parent. The others are blended relative to their parents, so that no limb
@@ -183,11 +205,11 @@ impl Instance {
                 placed.push(parent * animated.to_mat4());
                 continue;
             }
-            placed.push(joints[index]);
+            placed.push(unframed(&self.model, joint, joints[index]).into());
 
             // A mirrored joint keeps the signs of its scale, or a blend would take that through zero.
             let signs = animated.scale.signum();
-            let mut local = Transform::from_mat4(parent.inverse() * joints[index] * Mat4::from_scale(signs));
+            let mut local = Transform::from_mat4(parent.inverse() * placed[index] * Mat4::from_scale(signs));
             local.scale *= signs;
             if local.is_finite() {
                 blended_joints.push(BlendedJoint { joint, local, weight: weight * mask_of(index) });
@@ -300,4 +322,9 @@ impl Instance {
             self.recipe.controls_mut().springs = swings.then(Box::default);
         }
     }
+}
+
+/// A joint's own matrix, from that of its frame.
+fn unframed(model: &Model, joint: JointId, frame: Mat4) -> Affine3A {
+    framed(Affine3A::from_mat4(frame), model.frame(joint).inverse())
 }

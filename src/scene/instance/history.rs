@@ -5,10 +5,13 @@ use crate::deform::EffectInput;
 use crate::pose::PoseSource;
 
 impl Instance {
-    /// Forgets the previous frame, so that a teleport or a cut leaves no motion vectors and jolts no spring.
+    /// Forgets the previous frame, so that a teleport or a cut leaves no motion vectors, jolts no spring and drags no foot.
     pub fn reset_motion(&mut self) -> &mut Self {
         if let Some(extras) = &mut self.extras {
             extras.history = None;
+            if let Some(planter) = &mut extras.planter {
+                planter.restart();
+            }
         }
         if let Some(applied) = self.effect_mut() {
             applied.reset_spring();

@@ -1,11 +1,11 @@
-//! An instance's IK targets.
+//! An instance's IK targets, and its feet on the ground.
 
 use super::instance::Instance;
-use crate::anim::unit_rotation;
+use crate::anim::{rotation_of, unit_rotation};
 use crate::error::{Result, ensure};
 use crate::handle::{JointId, Key};
-use crate::pose::{Constraint, Goal, Look, LookAt, Outdated, TwoBoneIk};
-use glam::Vec3;
+use crate::pose::{Constraint, Goal, Ground, Look, LookAt, Outdated, PoseSource, TwoBoneIk};
+use glam::{Mat3A, Vec3};
 
 impl Instance {
     /// Turns the first two joints of a `chain`, each an ancestor of the next, so that the third reaches
@@ -32,7 +32,15 @@ impl Instance {
         ensure!((0.0..=1.0).contains(&softness), "the softness is {softness}, and must be 0 to 1");
         ensure!(end_rotation.is_none_or(|rotation| rotation.is_finite()), "the end rotation is not finite");
 
-        let end_rotation = end_rotation.map(|rotation| unit_rotation(rotation.into()).to_array());
+        // The solver points the joint's own y and z, which a mirror may have turned against those of its frame.
+        let of_frame = self.model.frame(tip).inverse();
+        let own_axes = rotation_of(&Mat3A::from_cols(
+            of_frame.y_axis.cross(of_frame.z_axis),
+            of_frame.y_axis,
+            of_frame.z_axis,
+        ));
+        let end_rotation =
+            end_rotation.map(|rotation| (unit_rotation(rotation.into()) * own_axes).to_array());
         let goal = Goal::TwoBone { middle, pole, softness, end_rotation };
         self.constrain(Constraint { top: root, joint: tip, goal, target, weight })
     }
@@ -55,7 +63,7 @@ impl Instance {
         self.constrain(Constraint { top: root, joint: tip, goal: Goal::Chain, target, weight })
     }
 
-    /// Turns a joint by the shortest arc so that `forward`, a direction in its own space, points at the world-space
+    /// Turns a joint by the shortest arc so that `forward`, a direction in its frame, points at the world-space
     /// `target`. `weight` runs from 0, which turns it off, to 1.
     pub fn set_aim(
         &mut self,
@@ -66,7 +74,13 @@ impl Instance {
     ) -> Result<&mut Self> {
         ensure!(forward.try_normalize().is_some(), "the forward direction is zero or not finite");
         let joint = self.model.joints().find(joint)?;
-        self.constrain(Constraint { top: joint, joint, goal: Goal::Aim { forward }, target, weight })
+        self.constrain(Constraint {
+            top: joint,
+            joint,
+            goal: Goal::Aim { forward: self.model.frame(joint) * forward },
+            target,
+            weight,
+        })
     }
 
     /// Turns a head to a world-space `target`. It does not roll, stays within limits, and shares the turn with the joints above it.
@@ -81,7 +95,8 @@ impl Instance {
         ensure!(look.max_yaw >= 0.0 && look.max_pitch >= 0.0, "the limits of a look-at must be 0 or more");
 
         let joint = self.model.joints().find(joint)?;
-        let [forward, up] = look.axes.unwrap_or_else(|| self.model.forward_and_up(joint));
+        let given = look.axes.map(|axes| axes.map(|axis| self.model.frame(joint) * axis));
+        let [forward, up] = given.unwrap_or_else(|| self.model.forward_and_up(joint));
         let has_side = forward.normalize_or_zero().cross(up.normalize_or_zero()).try_normalize().is_some();
         ensure!(has_side, "the forward and up directions must be finite, and not parallel");
 
@@ -106,6 +121,31 @@ impl Instance {
             target,
             weight,
         })
+    }
+
+    /// Puts a humanoid's feet on the ground that `ground_under` finds above or below a world-space point. Call it in every
+    /// frame, after the scene's step and after moving the instance.
+    ///
+    /// The hips and legs are set so that a foot which has landed stays where it is, and all else moves smoothly, even if the
+    /// instance jumps from stair to stair. `weight` runs from 0, which turns it off, to 1.
+    pub fn plant_feet(
+        &mut self,
+        mut ground_under: impl FnMut(Vec3) -> Option<Ground>,
+        weight: f32,
+    ) -> Result<&mut Self> {
+        ensure!(weight.is_finite(), "the weight of planting is not finite");
+        self.model().legs()?;
+        let mut planter = self.extras_mut().planter.take().unwrap_or_default();
+        self.recipe.controls_mut().planting.clear();
+        if weight > 0.0 && self.world.inverse().is_finite() {
+            let source = PoseSource { recipe: &self.recipe, world: &self.world };
+            planter.advance(&self.model.rig(), self.model().legs()?, source, self.synced, &mut ground_under);
+            planter.write_offsets(weight.min(1.0), &mut self.recipe.controls_mut().planting);
+        } else {
+            planter.restart();
+        }
+        self.extras_mut().planter = Some(planter);
+        Ok(self.pose_changed())
     }
 
     fn constrain(&mut self, new: Constraint) -> Result<&mut Self> {

@@ -4,17 +4,18 @@ use crate::anim::{Skeleton, Transform};
 use crate::deform::{AppliedEffect, Deformed, EffectInput};
 use crate::handle::{JointId, MaterialId};
 use crate::mesh::Normals;
-use crate::model::{HiddenMeshes, Model, Outfit};
+use crate::model::{HiddenMeshes, HumanBone, InPlace, Model, Outfit};
 use crate::overrides::Overrides;
-use crate::pose::{LazyPose, Outdated, Recipe};
+use crate::pose::{LazyPose, Outdated, Planter, Recipe};
 use crate::scene::handle::{Clock, InstanceId};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec4};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A model in a scene, with its own transform, playback and appearance.
 pub struct Instance {
     pub(crate) id: InstanceId,
+    /// Under root motion, its clips are held in place.
     pub(crate) model: Model,
     /// For an attached instance, this is current only after the scene has made it follow its carrier.
     pub(crate) world: Affine3A,
@@ -71,12 +72,12 @@ impl Instance {
 
     /// The model that this is an instance of.
     pub fn model(&self) -> &Model {
-        &self.model
+        self.root().map_or(&self.model, |root| &root.given)
     }
 
     /// From model space to the world, or to the joint that the instance is attached to.
     pub fn transform(&self) -> Mat4 {
-        (*self.own_transform()).into()
+        self.attachment().map_or(self.world, |attachment| attachment.given).into()
     }
 
     /// Moves the instance, which poses it again only under IK, gaze or springs. A transform that is not finite hides it.
@@ -84,7 +85,8 @@ impl Instance {
     pub fn set_transform(&mut self, transform: Mat4) -> &mut Self {
         let mut world = Affine3A::from_mat4(transform);
         if let Some(attachment) = self.attachment_mut() {
-            attachment.local = world;
+            attachment.given = world;
+            attachment.local = in_joint(attachment.frame, &world);
             world = attachment.joint_in_world * attachment.local;
         }
         self.move_to(world);
@@ -99,7 +101,7 @@ impl Instance {
         }
     }
 
-    /// The transform as the host set it.
+    /// To the world, or to the own space of the joint that it is attached to.
     #[inline]
     pub(crate) fn own_transform(&self) -> &Affine3A {
         self.attachment().map_or(&self.world, |attachment| &attachment.local)
@@ -126,6 +128,11 @@ impl Instance {
     #[inline]
     pub(crate) fn attachment_mut(&mut self) -> Option<&mut Attachment> {
         self.extras.as_mut()?.attachment.as_mut()
+    }
+
+    #[inline]
+    pub(super) fn root(&self) -> Option<&Root> {
+        self.extras.as_ref()?.reports.root.as_ref()
     }
 
     /// The instances that are attached to this one.
@@ -176,6 +183,7 @@ pub(crate) struct Extras {
     pub colors: Option<Box<Colors>>,
     /// Working memory for blending a host's pose in.
     pub placed_joints: Vec<Mat4>,
+    pub planter: Option<Box<Planter>>,
     pub skins_once: bool,
     pub has_springs_off: bool,
     pub effect: Option<Box<AppliedEffect>>,
@@ -208,12 +216,23 @@ impl Colors {
 pub(crate) struct Attachment {
     pub carrier: InstanceId,
     pub joint: JointId,
-    /// The instance's transform, relative to the joint.
+    /// The bone whose standard frame it sits in, if it does not sit in the joint's frame.
+    pub bone: Option<HumanBone>,
+    /// From that frame to the joint's own space.
+    pub frame: Mat3A,
+    /// The instance's transform in that frame, and in the joint's own space.
+    pub given: Affine3A,
     pub local: Affine3A,
     /// The joint in world space, when the instance last followed its carrier.
     pub joint_in_world: Affine3A,
     /// The scene's revision at that time, or 0 if a carrier has changed since.
     pub followed_at: u64,
+}
+
+/// A transform that is relative to a frame, in the space that `frame` takes that to.
+#[inline]
+pub(crate) fn in_joint(frame: Mat3A, transform: &Affine3A) -> Affine3A {
+    Affine3A { matrix3: frame, ..Affine3A::IDENTITY } * *transform
 }
 
 /// The software deformer's last results.
@@ -228,9 +247,17 @@ pub(crate) struct DeformedCopy {
 #[derive(Default)]
 pub(crate) struct Reports {
     pub wants_events: bool,
+    pub root: Option<Root>,
     pub root_motion: Transform,
     /// Whether the scene has the instance on its list of those that report.
     pub is_listed: bool,
+}
+
+/// Where an instance's root motion comes from.
+pub(crate) struct Root {
+    /// The model that the host gave.
+    pub given: Model,
+    pub in_place: Arc<InPlace>,
 }
 
 /// An instance as the latest frame drew it, and as the one before did.

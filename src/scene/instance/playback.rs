@@ -1,7 +1,7 @@
 //! What an instance plays.
 
 use super::instance::{Change, Instance};
-use crate::anim::{Mixer, OneShot, OneShotState, WantedClip, Wrap};
+use crate::anim::{Mixer, OneShot, OneShotState, Role, WantedClip, Wrap};
 use crate::error::{Result, ensure};
 use crate::handle::{ClipId, Key};
 use crate::model::Model;
@@ -14,6 +14,7 @@ impl Instance {
     }
 
     /// Fades to the start of a clip. Interrupting a fade makes no jump: the new one starts from the mix.
+    /// The clips that fade out keep the speed and the wrap mode with which they last moved.
     pub fn cross_fade(&mut self, clip: impl Key<ClipId>, seconds: f32) -> Result<&mut Self> {
         cross_fade_mixer(&mut self.recipe.mixer, &self.model, clip, seconds)?;
         Ok(self.pose_changed())
@@ -32,7 +33,8 @@ impl Instance {
         Ok(self.pose_changed())
     }
 
-    /// Blends the clips of a blend space at a point, and turns phase matching on. Call it whenever the point moves.
+    /// Blends the clips of a blend space at a point. Call it whenever the point moves. They loop and keep step, and if the point
+    /// jumps they fade to it.
     pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
         blend_mixer_at(&mut self.recipe.mixer, &self.model, space, point)?;
         Ok(self.pose_changed())
@@ -55,7 +57,7 @@ impl Instance {
     pub fn one_shot_state(&self, clip: impl Key<ClipId>) -> Result<Option<OneShotState>> {
         let clip = self.model.clips().find(clip)?;
         let shots = self.recipe.mixer.shots.as_ref();
-        Ok(shots.and_then(|shots| shots.state_after(clip, self.seconds_behind().abs())))
+        Ok(shots.and_then(|shots| shots.state_after(clip, self.seconds_behind())))
     }
 
     /// Sets how fast time passes for all that the instance plays: clips, fades, one-shots and layers. 1 by default,
@@ -92,8 +94,8 @@ impl Instance {
         Ok(self.recipe.mixer.weight_of(self.model.clips().find(clip)?))
     }
 
-    /// Sets whether clips that start from now on join the others at the same fraction of their length
-    /// and go round together, so that the feet of a walk and a run agree.
+    /// Sets whether clips that start from now on join the others in the same phase of their gait
+    /// and go round together, so that the feet of a walk and a run agree. Those of a blend space always do.
     pub fn set_phase_matching(&mut self, matches: bool) -> &mut Self {
         self.recipe.mixer.matches_phase = matches;
         self.note(Change::Visibility)
@@ -106,16 +108,16 @@ impl Instance {
         self.pace_changed()
     }
 
-    /// Sets what happens at the ends of the clips that play now, and of later ones. A clip played
+    /// Sets what happens at the ends of the clips that play on, and of later ones. A clip played
     /// [once](Wrap::Once) at a negative speed starts from its end.
     pub fn set_wrap(&mut self, wrap: Wrap) -> &mut Self {
-        self.recipe.mixer.set_wrap(wrap);
+        self.recipe.mixer.wrap = wrap;
         self.pace_changed()
     }
 
     /// Jumps to a time in the clip, in seconds, passing no event and making no root motion.
     pub fn seek(&mut self, seconds: f32) -> &mut Self {
-        self.recipe.mixer.seek(finite_or_zero(seconds));
+        self.recipe.mixer.seek(finite_or_zero(seconds), &|clip| self.model.gait(clip));
         self.pose_changed()
     }
 
@@ -166,7 +168,7 @@ pub(super) fn cross_fade_mixer(
     seconds: f32,
 ) -> Result<()> {
     let clip = model.clips().find(clip)?;
-    mixer.cross_fade(clip, model.clip_duration(clip)?, seconds);
+    mixer.cross_fade(clip, model.clip_duration(clip)?, seconds, &|clip| model.gait(clip));
     Ok(())
 }
 
@@ -192,9 +194,10 @@ pub(super) fn blend_mixer<Clip: Key<ClipId> + Copy>(
             clip,
             duration: model.asset().clips[clip.index()].duration,
             weight: weight / total,
+            role: Role::Own,
         })
     });
-    mixer.blend(wanted);
+    mixer.blend(wanted, &|clip| model.gait(clip));
     Ok(())
 }
 
@@ -204,9 +207,10 @@ pub(super) fn blend_mixer_at<Point: Copy>(
     space: &BlendSpace<Point>,
     point: Point,
 ) -> Result<()> {
-    let weights = space.weights(model, point)?;
-    mixer.matches_phase = true;
-    blend_mixer(mixer, model, &weights)
+    let clips = space.clips_at(model, point)?.into_iter().filter(|wanted| wanted.weight > 0.0);
+    mixer.smooth_jump_to(clips.clone(), space.smoothing);
+    mixer.blend(clips, &|clip| model.gait(clip));
+    Ok(())
 }
 
 pub(super) fn play_once_on(

@@ -7,16 +7,26 @@ use crate::deform::{Deformed, Ray, RayTarget, SoftwareEffect, TriangleHit, defor
 use crate::error::Result;
 use crate::handle::{JointId, Key};
 use crate::mesh::{Influences, Mesh, MorphTarget, Normals, Selector};
-use crate::model::{Binding, BuildOptions, HiddenMeshes, Model, ModelBuilder};
+use crate::model::{Binding, BuildOptions, HiddenMeshes, HumanBone, Model, ModelBuilder};
 use crate::pose::{LazyPose, PoseSource, SkinPose, reach_sphere, widening_of};
 use crate::scene::handle::InstanceId;
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Mat3A, Mat4};
 
 impl Instance {
-    /// A joint's world transform. This poses the joint and its ancestors if need be, seen or not.
+    /// A joint's frame in the world. This poses the joint and its ancestors if need be, seen or not.
+    ///
+    /// A frame is rigid and in model units: it lacks any scale that the joint has at rest, and has only what a clip or the
+    /// host changes of that.
     pub fn joint_transform(&mut self, joint: impl Key<JointId>) -> Result<Mat4> {
         let joint = self.model.joints().find(joint)?;
-        Ok((self.world * self.joint_in_model(joint)).into())
+        Ok(framed(self.world * self.joint_in_model(joint), self.model.frame(joint)).into())
+    }
+
+    /// A humanoid bone's *standard frame* in the world. On a body in a T-pose with its palms down, all such frames have +x to its
+    /// left, +y up and +z ahead, whatever axes its joints have.
+    pub fn bone_transform(&mut self, bone: HumanBone) -> Result<Mat4> {
+        let (joint, frame) = self.model().standard_frame(bone)?;
+        Ok(framed(self.world * self.joint_in_model(joint), frame).into())
     }
 
     /// The current local transforms and blend-shape weights. Under [`set_model_pose`](Self::set_model_pose)
@@ -183,6 +193,12 @@ impl Instance {
         }
         Ok(builder.build())
     }
+}
+
+/// A joint's matrix, made to take another space than its own.
+#[inline]
+pub(super) fn framed(joint: Affine3A, frame: Mat3A) -> Affine3A {
+    Affine3A { matrix3: joint.matrix3 * frame, ..joint }
 }
 
 /// Room for a queried pose that instances use in turn, so that they need not each keep one.

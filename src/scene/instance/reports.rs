@@ -1,9 +1,10 @@
 //! Events and root motion, which `advance` works out for the instances that ask, seen or not.
 
-use super::instance::{Change, Instance};
-use crate::anim::{ClipEvent, ClipSample, Mixer, RootExtractor, RootMotion, Stride, Target, Transform};
+use super::instance::{Change, Instance, Root};
+use crate::anim::{ClipEvent, ClipSample, Mixer, Playhead, Role, RootMotion, Stride, Target, Transform};
 use crate::error::Result;
 use crate::handle::{ClipId, JointId, Key};
+use crate::model::{InPlace, Model};
 use crate::scene::handle::InstanceId;
 use std::sync::Arc;
 
@@ -31,18 +32,28 @@ impl Instance {
         self.note(Change::Visibility)
     }
 
-    /// Keeps `joint` in place in the pose, and gives its motion to [`root_motion`](Self::root_motion)
-    /// instead. The joint's ancestors are taken to be at rest, and a layer counts only if it
-    /// [is told to](crate::AnimationLayer::set_root_motion).
+    /// Holds all clips in place, and gives the travel of `joint` in model space to [`root_motion`](Self::root_motion) instead.
+    ///
+    /// A clip that ends where it began has none, and keeps its sway. One that begins somewhere else plays where the instance
+    /// stands. The first such call for a model works through all its clips.
     pub fn set_root_motion(&mut self, joint: impl Key<JointId>, motion: RootMotion) -> Result<&mut Self> {
-        let joint = self.model.joints().find(joint)?;
-        let extractor = RootExtractor::new(&self.model.asset().skeleton, joint, motion);
-        match (&mut self.recipe.controls_mut().root_motion, extractor) {
-            // A host may set this in every frame, which must not allocate.
-            (Some(old), Some(new)) => **old = new,
-            (old, new) => *old = new.map(Box::new),
+        let source = Some((self.model.joints().find(joint)?, motion)).filter(|_| motion != RootMotion::Off);
+        if source != self.root_motion_source() {
+            self.take_model(self.model().clone(), source);
         }
-        Ok(self.pose_changed())
+        Ok(self)
+    }
+
+    /// Plays `given` from now on, or under root motion the model that holds its clips in place.
+    pub(super) fn take_model(&mut self, given: Model, root_motion: Option<(JointId, RootMotion)>) {
+        let in_place = root_motion.map(|(joint, mode)| given.in_place(joint, mode));
+        self.model = in_place.as_ref().and_then(|in_place| in_place.model.as_ref()).unwrap_or(&given).clone();
+        if in_place.is_some() || self.root().is_some() {
+            self.extras_mut().reports.root = in_place.map(|in_place| Root { given, in_place });
+        }
+        self.follow_drivers();
+        self.drop_outfit();
+        self.pose_changed();
     }
 
     /// How the clips moved the character in the last [`Scene::advance`](crate::Scene::advance), in model
@@ -53,7 +64,7 @@ impl Instance {
 
     #[inline]
     pub(crate) fn has_reports(&self) -> bool {
-        self.event_reporting() || self.recipe.controls().root_motion.is_some()
+        self.event_reporting() || self.root().is_some()
     }
 
     /// As [`set_event_reporting`](Self::set_event_reporting) left it.
@@ -78,7 +89,7 @@ impl Instance {
 
     /// The joint and the mode that [`set_root_motion`](Self::set_root_motion) left, unless that is off.
     pub fn root_motion_source(&self) -> Option<(JointId, RootMotion)> {
-        self.recipe.controls().root_motion.as_ref().map(|root| (root.joint, root.mode()))
+        self.root().map(|root| (root.in_place.joint, root.in_place.mode))
     }
 
     fn list_events(&self, mixer: &Mixer, seconds: f64, mixer_weight: f32, events: &mut Vec<Event>) {
@@ -96,7 +107,7 @@ impl Instance {
     /// The root motion of the next `seconds`, mixed as the root's pose is.
     fn stride(&self, seconds: f64) -> Stride {
         let controls = self.recipe.controls();
-        let Some(root) = &controls.root_motion else { return Stride::default() };
+        let Some(Root { in_place: root, .. }) = self.root() else { return Stride::default() };
         let mut total = self.stride_of(&self.recipe.mixer, root, seconds);
         for layer in controls.active_layers().filter(|layer| layer.has_root_motion) {
             let strength = layer.strength() * layer.mask_weight(root.joint);
@@ -114,11 +125,16 @@ impl Instance {
         total
     }
 
-    fn stride_of(&self, mixer: &Mixer, root: &RootExtractor, seconds: f64) -> Stride {
+    fn stride_of(&self, mixer: &Mixer, root: &InPlace, seconds: f64) -> Stride {
         let mut total = Stride::default();
         for step in mixer.steps(seconds) {
-            let clip = &self.model.asset().clips[step.playhead.clip.index()];
-            total = total.plus(root.stride(clip, step.playhead, step.destination), step.mean_weight);
+            let Playhead { clip, role, elapsed, .. } = step.playhead;
+            let path = &root.paths[clip.index()];
+            let mut stride = path.stride(&step.playhead, step.destination);
+            if role == Role::Travelling && !path.covers_ground {
+                stride.step += self.model().gait(clip).velocity * (step.destination - elapsed) as f32;
+            }
+            total = total.plus(stride, step.travel_weight);
         }
         total
     }

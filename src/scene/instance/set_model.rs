@@ -1,7 +1,7 @@
 //! Moves an instance to another model, and keeps what it plays and hides by name.
 
 use super::instance::Instance;
-use crate::anim::{Channel, RootExtractor, Skeleton};
+use crate::anim::{Channel, Skeleton};
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::{ChannelId, ClipId, ExpressionId, JointId, MaterialId, MorphId, PartId, Renumbering};
 use crate::model::Model;
@@ -37,7 +37,13 @@ impl Instance {
             for layer in &mut controls.layers {
                 layer.mixer.adapt_to(&change.clips, clips);
             }
+            controls.joint_offsets.change(|joint, offset| {
+                offset.translation = old.parent_frame(joint).inverse() * offset.translation
+            });
             change.adapt_joints(controls);
+            controls
+                .joint_offsets
+                .change(|joint, offset| offset.translation = model.parent_frame(joint) * offset.translation);
             change.adapt_whole_poses(controls);
             controls.channels.renumber(|channel| change.channel(channel));
             change.set_new_namesakes(controls);
@@ -55,10 +61,10 @@ impl Instance {
         if !change.keeps_pose_layout() {
             self.reset_motion();
         }
-        self.model = model.clone();
-        self.follow_drivers();
-        self.drop_outfit();
-        Ok(self.pose_changed())
+        let root_motion =
+            self.root_motion_source().and_then(|(joint, mode)| Some((change.joints.get(joint)?, mode)));
+        self.take_model(model.clone(), root_motion);
+        Ok(self)
     }
 
     fn check_change(&self, change: &ModelChange) -> Result<()> {
@@ -156,14 +162,11 @@ impl<'a> ModelChange<'a> {
     }
 
     fn adapt_joints(&self, controls: &mut Controls) {
-        if let Some(root) = controls.root_motion.take() {
-            let on_new = |joint| RootExtractor::new(self.new, joint, root.mode());
-            controls.root_motion = self.joints.get(root.joint).and_then(on_new).map(Box::new);
-        }
         if self.keeps_joints() {
             return;
         }
 
+        controls.planting.clear();
         controls.joints.renumber(|joint| self.joints.get(joint));
         controls.joint_offsets.renumber(|joint| self.joints.get(joint));
         controls

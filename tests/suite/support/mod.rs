@@ -16,6 +16,7 @@ pub mod shaders;
 pub mod spy;
 pub mod vertices;
 pub mod vrm;
+pub mod walker;
 pub mod watcher;
 
 pub use busy::*;
@@ -75,6 +76,11 @@ pub fn by_source(model: &Model, deformed: &[Deformed], pick: impl Fn(&Deformed) 
 pub fn positions(scene: &mut Scene, id: InstanceId) -> Vec<Vec3> {
     let model = scene.instance(id).unwrap().model().clone();
     by_source(&model, scene.instance_mut(id).unwrap().deformed().unwrap(), |result| &result.positions)
+}
+
+/// How far a fade has come after a share of its time.
+pub fn eased(share: f32) -> f32 {
+    share * share * (3.0 - 2.0 * share)
 }
 
 pub fn at(x: f32, y: f32, z: f32) -> Mat4 {

@@ -76,7 +76,11 @@ pub fn change_recipe(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
             .set_speed(rng.f32() * 3.0 - 1.0),
         5 => {
             let mut layer = instance.animation_layer(rng.u8(..2));
-            layer.set_weight(weight).set_branch_mask(joint, rng.f32().max(0.7))?.blend(&weighted)?;
+            layer
+                .set_weight(weight)
+                .set_model_space(joint % 2 == 1)
+                .set_branch_mask(joint, rng.f32().max(0.7))?
+                .blend(&weighted)?;
             instance
         }
         6 => {
@@ -98,8 +102,10 @@ pub fn change_recipe(instance: &mut Instance, rng: &mut Rng) -> Result<()> {
         12 => {
             instance.set_two_bone_ik([0, 1, 2], TwoBoneIk::default(), target, random_vector(rng), weight)?
         }
-        13 => instance
-            .set_root_motion(joint % 2, [RootMotion::Translation, RootMotion::TranslationAndYaw][clip % 2])?,
+        13 => instance.set_root_motion(
+            joint % 2,
+            [RootMotion::Translation, RootMotion::TranslationAndYaw, RootMotion::Full][clip % 3],
+        )?,
         14 if rng.bool() => {
             instance.set_local_pose(&Vec::from_iter((0..joint_count).map(|_| random_transform(rng, 1.5))))?
         }

@@ -1,0 +1,4 @@
+//! Puts a humanoid's feet on the host's ground.
+
+pub(super) mod foot;
+pub(super) mod planter;

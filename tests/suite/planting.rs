@@ -1,0 +1,149 @@
+//! Feet on the host's ground.
+
+use crate::support::allocations::in_steady_frames;
+use crate::support::walker::*;
+use crate::support::*;
+use HumanBone::*;
+
+/// How high a plain figure's toes' joints stand.
+const TOES_HEIGHT: f32 = 0.02;
+
+fn level(height: f32) -> Option<Ground> {
+    Some(Ground::new(height, Vec3::Y))
+}
+
+/// Takes a step of time, and stands the instance on the ground.
+fn step(mover: &mut Mover, ground: impl Fn(Vec3) -> Option<Ground>) {
+    let place = mover.run(1).position();
+    let mut transform = mover.get().transform();
+    transform.w_axis.y = ground(place).unwrap().height;
+    mover.get().set_transform(transform).plant_feet(ground, 1.0).unwrap();
+}
+
+#[test]
+fn a_planted_foot_does_not_slide_and_the_hips_do_not_jump_at_any_speed_on_stairs() -> Result<()> {
+    for (model, metre) in odd_bodies(&plain_walker()) {
+        let space = BlendSpace::by_velocity(&model, &["idle", "walk", "jog"])?;
+        for (riser, speed) in
+            [0.0, 0.17, -0.17].into_iter().flat_map(|riser| [0.3, 1.0, 1.5, 2.2].map(|speed| (riser, speed)))
+        {
+            let height = |point: Vec3| riser * (point.z / 0.3).floor();
+            let mut mover = Mover::new(&model, metre, RootMotion::Translation);
+            mover.get().blend_at(&space, Vec2::Y * speed * metre)?;
+            let path = Vec::from_iter((0..240).map(|_| {
+                step(&mut mover, |point| level(height(point)));
+                [LeftToes, RightToes, Hips].map(|bone| mover.at(bone))
+            }));
+
+            let mut planted_frames = 0;
+            for [before, now, after] in path[30..].array_windows() {
+                for side in 0..2 {
+                    // It may stand on its heel, or on the tips of its toes.
+                    let tread = |toes: Vec3| height(toes - Vec3::Z * 0.12).max(height(toes + Vec3::Z * 0.06));
+                    let is_down =
+                        |frame: &[Vec3; 3]| (frame[side].y - TOES_HEIGHT - tread(frame[side])).abs() < 0.01;
+                    if [before, now, after].into_iter().all(is_down) {
+                        planted_frames += 1;
+                        let slide = (now[side] - before[side]).xz().length() / FRAME;
+                        assert!(slide < 0.05, "{slide} m/s at {speed} m/s on {riser}, {metre}");
+                    }
+                }
+                let jolt = (after[2] - 2.0 * now[2] + before[2]).length() / FRAME;
+                assert!(jolt < 1.5, "{jolt} m/s at {speed} m/s on {riser}");
+            }
+            assert!(
+                planted_frames > if riser == 0.0 { 150 } else { 60 },
+                "{planted_frames} at {speed} m/s on {riser}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn feet_stand_on_a_slope_and_a_weight_of_zero_lets_go() -> Result<()> {
+    let normal = vec3(-0.3, 1.0, -0.2).normalize();
+    let slope = |point: Vec3| Some(Ground::new(0.3 * point.x + 0.2 * point.z, normal));
+    for (model, metre) in odd_bodies(&plain_walker()) {
+        let mut mover = Mover::new(&model, metre, RootMotion::Translation);
+        mover.get().play("idle")?;
+        let animated = mover.at(LeftToes);
+        for _ in 0..40 {
+            step(&mut mover, slope);
+        }
+        for (foot, toes) in [(LeftFoot, LeftToes), (RightFoot, RightToes)] {
+            assert!((mover.at(toes).dot(normal) - TOES_HEIGHT).abs() < 3e-3);
+            assert_near(mover.turn_of(foot) * Vec3::Y, normal, 0.02);
+        }
+        let mut joints = Vec::new();
+        mover.get().model_pose_before_ik(&mut joints);
+        assert_near(joints[bone(&model, LeftToes).index()].w_axis.truncate() / metre, animated, 1e-4);
+        mover.get().plant_feet(slope, 0.0)?;
+        assert_near(mover.at(LeftToes), animated, 1e-4);
+    }
+    assert_fails(Puppet::new().get().plant_feet(slope, 1.0), ErrorKind::NotFound, &["no humanoid"]);
+    Ok(())
+}
+
+#[test]
+fn a_body_that_is_turned_and_pushed_steps_after_itself() -> Result<()> {
+    let mut mover = Mover::new(&plain_walker(), 1.0, RootMotion::Off);
+    mover.get().play("idle")?;
+    let animated = [LeftToes, RightToes].map(|toes| mover.at(toes));
+    let (mut last, mut place) = (animated, Mat4::IDENTITY);
+    for frame in 0..240 {
+        let seconds = frame.min(120) as f32 * FRAME;
+        place = at(0.2 * seconds, 0.0, 0.0) * Mat4::from_rotation_y(seconds);
+        mover.run(1).get().set_transform(place).plant_feet(|_| level(0.0), 1.0)?;
+        let now = [LeftToes, RightToes].map(|toes| mover.at(toes));
+        assert!((0..2).any(|side| (now[side] - last[side]).xz().length() < 1e-3), "frame {frame}");
+        last = now;
+    }
+    for (toes, animated) in last.into_iter().zip(animated) {
+        assert_near(toes, place.transform_point3(animated), 0.1);
+    }
+    Ok(())
+}
+
+#[test]
+fn feet_ride_a_platform_leave_the_ground_with_the_body_and_survive_a_teleport() -> Result<()> {
+    let mut mover = Mover::new(&plain_walker(), 1.0, RootMotion::Off);
+    mover.get().play("idle")?;
+    let animated = mover.at(LeftToes);
+    let velocity = vec3(2.0, 1.0, 0.0);
+    for frame in 0..60 {
+        let place = velocity * frame as f32 * FRAME;
+        let mut platform = Ground::new(place.y, Vec3::Y);
+        platform.velocity = velocity;
+        mover
+            .run(1)
+            .get()
+            .set_transform(Mat4::from_translation(place))
+            .plant_feet(|_| Some(platform), 1.0)?;
+        assert_near(mover.at(LeftToes), place + animated, 2e-3);
+    }
+    for frame in 0..30 {
+        let place = vec3(50.0, 3.0 + 0.1 * frame as f32, 0.0);
+        mover
+            .run(1)
+            .get()
+            .set_transform(Mat4::from_translation(place))
+            .plant_feet(|_| level(if frame < 15 { 0.0 } else { f32::NAN }), 1.0)?;
+        assert_near(mover.at(LeftToes), place + animated, 2e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn planted_feet_are_drawn_where_they_are_read_and_allocate_nothing() -> Result<()> {
+    let (gpu, mut mover) = (Gpu::new(), Mover::new(&plain_walker(), 1.0, RootMotion::Off));
+    mover.get().play("walk")?;
+    let allocations =
+        in_steady_frames(|_| step(&mut mover, |point| level(if point.x > 0.05 { 0.3 } else { 0.0 })));
+    assert_eq!(allocations, 0);
+    assert!(mover.at(LeftToes).y > 0.3);
+    for path in paths() {
+        gpu.assert_deforms_alike(&mut gpu.renderer(on(path)), &mut mover.scene, mover.id);
+    }
+    Ok(())
+}
