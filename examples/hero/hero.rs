@@ -62,7 +62,7 @@ impl Hero {
         let instance = scene.instance_mut(id)?;
         instance.set_root_motion(hips, RootMotion::TranslationAndYaw)?.set_event_reporting(true);
         instance.animation_layer(AIM_LAYER).set_branch_mask(spine, 1.0)?.set_model_space(true);
-        instance.animation_layer(ATTACK_LAYER).set_branch_mask(spine, 1.0)?.set_model_space(true);
+        instance.animation_layer(ATTACK_LAYER).set_branch_mask(spine, 1.0)?;
         wardrobe::wear(instance, 0)?;
         Ok(Self {
             id,

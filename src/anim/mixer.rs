@@ -165,7 +165,7 @@ impl Mixer {
     }
 
     /// Sets the weights that hold once any fade is over. Clips that are playing play on.
-    #[inline]
+    #[inline(always)]
     pub fn blend(&mut self, clips: impl Iterator<Item = WantedClip> + Clone, gaits: Gaits) {
         for playhead in &mut self.playheads {
             playhead.end_weight = 0.0;
@@ -186,7 +186,7 @@ impl Mixer {
             }
         }
         // New clips come last, since they join those that play on.
-        for wanted in clips.filter(|_| lacks_any) {
+        for wanted in clips.take(if lacks_any { usize::MAX } else { 0 }) {
             match self.playheads.iter().position(|playhead| playhead.clip == wanted.clip) {
                 Some(index) if index >= playing => self.playheads[index].end_weight += wanted.weight,
                 Some(_) => {}

@@ -62,6 +62,7 @@ pub(crate) struct Playhead {
 
 impl Playhead {
     /// A playhead that stands at a time in a clip.
+    #[inline]
     pub fn held(clip: ClipId, duration: f32, time: f32, weight: f32) -> Self {
         Self {
             clip,

@@ -100,7 +100,12 @@ impl SteadyPlayback {
         mixer.playheads.clear();
         for (index, &clip) in self.clips().iter().enumerate() {
             let weight = if index == 0 { 1.0 - self.second_weight } else { self.second_weight };
-            mixer.playheads.push(Playhead::held(clip, self.durations[index], self.time(index, now), weight));
+            let held = Playhead::held(clip, self.durations[index], 0.0, weight);
+            mixer.playheads.push(Playhead {
+                elapsed: self.elapsed_at(index, now),
+                wrap: self.wraps[index],
+                ..held
+            });
         }
     }
 }

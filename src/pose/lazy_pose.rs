@@ -137,7 +137,7 @@ impl LazyPose {
             return &self.locals;
         }
         self.finished.clone_from(&self.locals);
-        for step in steps_after_ik() {
+        for step in steps_after_ik().filter(|step| step.has_work(source.recipe.controls())) {
             step.apply(rig, source, None, &mut self.finished, &mut self.steps);
         }
         &self.finished

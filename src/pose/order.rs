@@ -3,7 +3,7 @@
 use super::ik::constraint::Constraint;
 use super::ik::solver::{DrivenPose, Solver, SolverMemory};
 use super::model_space::{held_against, holding_turn};
-use super::recipe::{BlendedJoint, PoseSource};
+use super::recipe::{BlendedJoint, Controls, PoseSource};
 use super::reduction::Reduction;
 use super::rig::Rig;
 use super::springs::springs::SpringMemory;
@@ -34,6 +34,13 @@ pub(super) const ORDER: [PoseStep; 10] = {
     [Clips, LocalPose, Layers, ModelSpace, SingleValues, Ik, Ragdoll, Gaze, Constraints, Springs]
 };
 
+/// A bit for each step that has work, by its place in [`ORDER`].
+#[inline(always)]
+pub(super) fn steps_with_work(controls: &Controls) -> u16 {
+    let bits = ORDER.map(|step| u16::from(step.has_work(controls)));
+    bits.iter().rev().fold(0, |all, bit| all << 1 | bit)
+}
+
 /// The steps that need no joint but the one that they work on, so that a query can take them joint by joint.
 #[inline]
 pub(super) fn steps_before_ik() -> impl Iterator<Item = PoseStep> {
@@ -52,7 +59,21 @@ pub(super) struct StepMemory {
 }
 
 impl PoseStep {
-    /// Takes this step on a whole pose. Clips and layers are left to the caller, which samples them in its own way.
+    /// Whether [`apply`](Self::apply) has anything to do.
+    #[inline(always)]
+    pub fn has_work(self, controls: &Controls) -> bool {
+        match self {
+            Self::Clips | Self::Layers => false,
+            Self::LocalPose => !controls.local_pose.is_empty(),
+            Self::ModelSpace => controls.layers.iter().any(|layer| layer.is_in_model_space),
+            Self::SingleValues => controls.has_host_values(),
+            Self::Ik => !controls.constraints.is_empty(),
+            Self::Ragdoll => !controls.blended_joints.is_empty(),
+            Self::Gaze | Self::Constraints | Self::Springs => controls.needs_drivers(),
+        }
+    }
+
+    /// Takes this step on a whole pose, if it [has work](Self::has_work). Clips and layers are left to the caller, which samples them in its own way.
     /// Under a reduction, IK and drivers that turn none of its joints are left out.
     #[inline(always)]
     pub fn apply(
@@ -73,7 +94,6 @@ impl PoseStep {
                     pose.set_local(joint, local);
                 }
             }
-            Self::ModelSpace if !controls.layers.iter().any(|layer| layer.is_in_model_space) => {}
             Self::ModelSpace => {
                 for joint in rig.skeleton.joint_ids() {
                     if let Some(parent) = held_against(rig.skeleton, &controls.layers, joint) {
@@ -96,7 +116,6 @@ impl PoseStep {
                     pose.set_local(joint, &moved);
                 }
             }
-            Self::Ik if controls.constraints.is_empty() => {}
             Self::Ik => {
                 let world_to_model = source.world.inverse();
                 let matters = |constraint: &&Constraint| {
@@ -113,7 +132,7 @@ impl PoseStep {
                 }
             }
             Self::Gaze | Self::Constraints | Self::Springs
-                if !controls.needs_drivers() || reduction.is_some_and(|kept| !kept.has_drivers) => {}
+                if reduction.is_some_and(|kept| !kept.has_drivers) => {}
             Self::Gaze => {
                 let Some(gaze) = &rig.drivers.gaze else { return };
                 if let Some(target) = controls.gaze_target {

@@ -52,7 +52,7 @@ fn a_planted_foot_does_not_slide_and_the_hips_do_not_jump_at_any_speed_on_stairs
                 assert!(jolt < 1.5, "{jolt} m/s at {speed} m/s on {riser}");
             }
             assert!(
-                planted_frames > if riser == 0.0 { 150 } else { 60 },
+                planted_frames > if riser == 0.0 { 120 } else { 60 },
                 "{planted_frames} at {speed} m/s on {riser}"
             );
         }

@@ -3,13 +3,14 @@
 
 use super::hierarchy::{LaneJoints, Steps};
 use super::lane_pose::LaneLocals;
+use super::lanes::LANES;
 use super::mix::Mix;
 use super::palettes::{LaneBounds, LanePalettes};
 use crate::anim::Target;
 use crate::bounds::Aabb;
 use crate::handle::{ChannelId, JointId};
-use crate::pose::order::{ORDER, PoseStep, StepMemory};
-use crate::pose::recipe::PoseSource;
+use crate::pose::order::{ORDER, PoseStep, StepMemory, steps_with_work};
+use crate::pose::recipe::{PoseSource, Recipe};
 use crate::pose::reduction::Reduction;
 use crate::pose::rig::{JointSet, Rig, Rows};
 use fearless_simd::{Level, dispatch};
@@ -56,7 +57,7 @@ impl BatchPoser<'_> {
         });
     }
 
-    /// Poses from one to [`LANES`](super::lanes::LANES) sources, each in the lane of its index.
+    /// Poses from one to [`LANES`] sources, each in the lane of its index.
     pub fn pose(&mut self, sources: &[PoseSource]) {
         self.scratch.pose(self.rig, self.joints, self.reduction, sources);
     }
@@ -110,16 +111,26 @@ impl Scratch {
         let recipes = std::array::from_fn(|lane| sources[lane.min(sources.len() - 1)].recipe);
         let has_controls = sources.iter().any(|source| source.recipe.controls.is_some());
 
-        for step in ORDER {
+        let work = if has_controls {
+            recipes.map(|recipe: &Recipe| steps_with_work(recipe.controls()))
+        } else {
+            [0; LANES]
+        };
+        let any_work = work.iter().fold(0, |all, own| all | own);
+
+        for (index, step) in ORDER.into_iter().enumerate() {
             match step {
                 PoseStep::Clips => dispatch!(level, simd => self.mix.play_clips(simd, rig, joints, &recipes)),
                 _ if !has_controls => break,
                 PoseStep::Layers => {
                     dispatch!(level, simd => self.mix.play_layers(simd, rig, joints, &recipes));
                 }
+                _ if any_work & 1 << index == 0 => {}
                 // The other steps differ too much from one instance to the next to share lanes.
                 _ => {
-                    for (lane, &source) in sources.iter().enumerate() {
+                    for (lane, &source) in
+                        sources.iter().enumerate().filter(|&(lane, _)| work[lane] & 1 << index != 0)
+                    {
                         step.apply(
                             rig,
                             source,

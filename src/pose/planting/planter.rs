@@ -184,12 +184,12 @@ impl Hips {
         up: Vec3,
     ) -> f32 {
         let lowest = |of: &dyn Fn(usize) -> f32| of(0).min(of(1));
-        let ground =
-            lowest(&|side| feet[side].height.value.min(feet[side].coming_height.unwrap_or(f32::MAX)));
+        let ground = lowest(&|side| feet[side].height.value);
+        let coming = lowest(&|side| feet[side].coming_height.unwrap_or(f32::MAX));
         let reaching =
             lowest(&|side| moment.floor + legs[side].room_above(ankles[side], up.normalize()) / up.length());
         let deepest = DEEPEST_CROUCH * moment.leg_length;
-        let goal = reaching.max(ground - deepest).min(ground);
+        let goal = reaching.max(ground - deepest).min(coming);
 
         let is_grounded = feet.iter().any(|foot| foot.ground.is_some());
         let seconds = moment.seconds.unwrap_or(0.0);
@@ -204,7 +204,7 @@ impl Hips {
         let rate = HIPS_RATE + HIPS_RATE_BY_SPEED * moment.speed / moment.leg_length;
         let lag = (-2.0 * self.climb.value / rate).max(0.0).min(deepest);
         self.floor.value += carried;
-        self.floor.follow(goal - lag, rate, moment.seconds);
+        self.floor.follow(goal.min(ground - lag), rate, moment.seconds);
         self.floor.value - moment.floor
     }
 }

@@ -32,15 +32,13 @@ impl Instance {
         ensure!((0.0..=1.0).contains(&softness), "the softness is {softness}, and must be 0 to 1");
         ensure!(end_rotation.is_none_or(|rotation| rotation.is_finite()), "the end rotation is not finite");
 
-        // The solver points the joint's own y and z, which a mirror may have turned against those of its frame.
-        let of_frame = self.model.frame(tip).inverse();
-        let own_axes = rotation_of(&Mat3A::from_cols(
-            of_frame.y_axis.cross(of_frame.z_axis),
-            of_frame.y_axis,
-            of_frame.z_axis,
-        ));
-        let end_rotation =
-            end_rotation.map(|rotation| (unit_rotation(rotation.into()) * own_axes).to_array());
+        let end_rotation = end_rotation.map(|rotation| {
+            // The solver points the joint's own y and z, which a mirror may have turned against those of its frame.
+            let Mat3A { y_axis, z_axis, .. } = self.model.frame(tip).inverse();
+            (unit_rotation(rotation.into())
+                * rotation_of(&Mat3A::from_cols(y_axis.cross(z_axis), y_axis, z_axis)))
+            .to_array()
+        });
         let goal = Goal::TwoBone { middle, pole, softness, end_rotation };
         self.constrain(Constraint { top: root, joint: tip, goal, target, weight })
     }

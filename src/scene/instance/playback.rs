@@ -6,6 +6,7 @@ use crate::error::{Result, ensure};
 use crate::handle::{ClipId, Key};
 use crate::model::Model;
 use crate::scene::blend_space::BlendSpace;
+use smallvec::SmallVec;
 
 impl Instance {
     /// Cuts to the start of a clip. The speed and the wrap mode stay as they are.
@@ -184,20 +185,15 @@ pub(super) fn blend_mixer<Clip: Key<ClipId> + Copy>(
         "blend weights must be finite, and 0 or more"
     );
     // A wrong name must leave the mixer as it was.
-    for &(clip, _) in clips {
-        model.clips().find(clip)?;
+    let mut wanted = SmallVec::<[WantedClip; 16]>::new();
+    for &(clip, weight) in clips {
+        let clip = model.clips().find(clip)?;
+        if weight > 0.0 {
+            let duration = model.asset().clips[clip.index()].duration;
+            wanted.push(WantedClip { clip, duration, weight: weight / total, role: Role::Own });
+        }
     }
-
-    let wanted = clips.iter().filter(|&&(_, weight)| weight > 0.0).filter_map(|&(clip, weight)| {
-        let clip = model.clips().find(clip).ok()?;
-        Some(WantedClip {
-            clip,
-            duration: model.asset().clips[clip.index()].duration,
-            weight: weight / total,
-            role: Role::Own,
-        })
-    });
-    mixer.blend(wanted, &|clip| model.gait(clip));
+    mixer.blend(wanted.iter().copied(), &|clip| model.gait(clip));
     Ok(())
 }
 
