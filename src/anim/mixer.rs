@@ -9,8 +9,10 @@ use crate::handle::{ClipId, Renumbering};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// A blend that moves more of its weight than this in one call has jumped.
-const JUMP: f32 = 0.04;
+/// A blend has jumped if it moves more of its weight than this in a second, and more than the first of these in one call.
+/// More than the second is a jump however long the step was.
+const JUMP_RATE: f32 = 2.4;
+const JUMPS: [f32; 2] = [0.005, 0.5];
 
 /// Finds a clip's gait. It is asked only for clips that keep step.
 pub(crate) type Gaits<'a> = &'a dyn Fn(ClipId) -> Gait;
@@ -196,13 +198,14 @@ impl Mixer {
         self.drop_silent_playheads();
     }
 
-    /// Begins a fade if the weights of `clips` lie a jump away from those that are wanted now, and those have been shown.
-    pub fn smooth_jump_to(&mut self, clips: impl Iterator<Item = WantedClip>, seconds: f32) {
+    /// Begins a fade if the weights of `clips` lie a jump away from those that were shown `step` seconds ago.
+    pub fn smooth_jump_to(&mut self, clips: impl Iterator<Item = WantedClip>, step: f64, seconds: f32) {
         let kept = |wanted: WantedClip| {
             let alike = self.playheads.iter().filter(|playhead| playhead.clip == wanted.clip);
             alike.map(|playhead| playhead.end_weight).sum::<f32>().min(wanted.weight)
         };
-        let is_jump = clips.map(kept).sum::<f32>() < 1.0 - JUMP;
+        let is_jump =
+            clips.map(kept).sum::<f32>() < 1.0 - (JUMP_RATE * step.abs() as f32).clamp(JUMPS[0], JUMPS[1]);
         let has_played = self.playheads.iter().any(|playhead| !playhead.is_fresh);
         if is_jump && has_played && seconds > 0.0 && !self.fade.has_just_begun() {
             let is_under_way = self.fade.is_running();

@@ -2,6 +2,7 @@
 
 use crate::error::{Result, ensure};
 use glam::{Affine3A, Mat3, Mat3A, Mat4, Quat, Vec3, Vec4};
+use std::f32::consts::{PI, TAU};
 
 /// An axis shorter than this, relative to the longest, is rounding noise.
 const RELATIVE_NOISE: f32 = 1e-6;
@@ -238,6 +239,11 @@ fn orthogonalize(axes: &mut [Vec3; 3]) -> Option<Quat> {
         }
     }
     total.map(Quat::inverse)
+}
+
+/// The same angle, from -pi to pi.
+pub(crate) fn shortest(angle: f32) -> f32 {
+    if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
 //! Finds from a clip's feet how it walks: when it steps, how often, and how fast.
 
-use crate::anim::{Clip, Gait};
+use crate::anim::{Clip, Course, Gait};
 use crate::bounds::Aabb;
 use crate::error::{Result, ensure};
 use crate::handle::{ClipId, JointId, Key};
 use crate::model::{HumanBone, Model, Side};
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
@@ -19,6 +19,8 @@ const SAMPLES_IN_A_CYCLE: usize = 12;
 /// Toes within this share of a leg's length of their lowest are on the ground, if the ankle is within this share of its rise.
 const CONTACT_HEIGHT: f32 = 0.045;
 const LOW_ANKLE_SHARE: f32 = 0.35;
+/// A [stroke](LegPaths::stroke) of less than this share of the square of that length has no direction.
+const WEAKEST_STROKE: f32 = 0.02;
 
 // These are shares of the model's size.
 
@@ -29,7 +31,7 @@ const SLOWEST: f32 = 0.03;
 
 impl Model {
     /// The velocity of a looping clip in model space: that of its travel, or, if it was made in place, that at which its feet
-    /// would not slide. It is zero for a clip that stands.
+    /// would not slide. It is zero for a clip that stands. A piece of a take counts as root motion plays it, facing the front.
     pub fn clip_velocity(&self, clip: impl Key<ClipId>) -> Result<Vec3> {
         Ok(self.gait(self.clips().find(clip)?).velocity)
     }
@@ -52,45 +54,43 @@ impl Model {
     #[cold]
     fn measure_gait(&self, clip: &Clip) -> Gait {
         let mut gait = Gait { first_step: 0.0, cycles: 1, velocity: Vec3::ZERO, takes_steps: false };
-        if clip.duration <= 0.0 {
-            return gait;
-        }
-        let size = self.body_size();
+        let humanoid = self.humanoid();
+        let has_weights = |&joint: &JointId| self.joint_has_weights(joint).unwrap_or(false);
+        let body =
+            humanoid.joint(HumanBone::Hips).or_else(|| self.asset().skeleton.joint_ids().find(has_weights));
+        let Some(body) = body.filter(|_| clip.duration > 0.0) else { return gait };
         let count = ((clip.duration * SAMPLE_RATE) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         let interval = clip.duration / count as f32;
         let path = |joint: JointId| {
             let place = |sample| clip.joint_in_model(&self.asset().skeleton, joint, sample as f32 * interval);
             Vec::from_iter((0..=count).map(|sample| place(sample).translation.to_vec3()))
         };
-        let moving =
-            |velocity: Vec3| Some(velocity.with_y(0.0)).filter(|level| level.length() > SLOWEST * size);
-
-        let humanoid = self.humanoid();
-        let has_weights = |&joint: &JointId| self.joint_has_weights(joint).unwrap_or(false);
-        let body =
-            humanoid.joint(HumanBone::Hips).or_else(|| self.asset().skeleton.joint_ids().find(has_weights));
-        let body = body.map(path);
-        let travel = body.as_ref().and_then(|places| moving((places[count] - places[0]) / clip.duration));
+        let traveller = self.traveller(body);
+        let moving = |velocity: Vec3| {
+            Some(velocity.with_y(0.0)).filter(|level| level.length() > SLOWEST * traveller.size)
+        };
+        let course = Course::new(traveller, clip);
+        let travel = moving(course.way() / clip.duration).filter(|_| course.covers_ground());
         gait.velocity = travel.unwrap_or_default();
 
-        let both = |bone: HumanBone| Side::BOTH.map(|side| humanoid.joint(bone.on(side)).map(path));
-        if let [Some(left), Some(right)] = both(HumanBone::LeftFoot) {
-            let [left_toes, right_toes] = both(HumanBone::LeftToes);
-            let feet = [
-                [&left, left_toes.as_ref().unwrap_or(&left)],
-                [&right, right_toes.as_ref().unwrap_or(&right)],
-            ];
-            let leg_length =
-                body.iter().flatten().zip(&left).map(|(hips, foot)| hips.distance(*foot)).fold(0.0, f32::max);
-            let velocity =
-                travel.or_else(|| moving(-ground_shift(feet, CONTACT_HEIGHT * leg_length) / interval));
+        let leg = |side: Side| {
+            let of = |bone: HumanBone| humanoid.joint(bone.on(side)).map(path);
+            let ankle = of(HumanBone::LeftFoot)?;
+            let toes = of(HumanBone::LeftToes).unwrap_or_else(|| ankle.clone());
+            Some(LegPaths { thigh: of(HumanBone::LeftUpperLeg)?, ankle, toes })
+        };
+        if let [Some(left), Some(right)] = Side::BOTH.map(leg) {
+            let velocity = travel.or_else(|| moving(-ground_shift([&left, &right]) / interval));
             let way = velocity.unwrap_or_default().normalize_or_zero();
-            let leads = Vec::from_iter((0..count).map(|sample| (left[sample] - right[sample]).dot(way)));
+            let leads =
+                Vec::from_iter((0..count).map(|sample| (left.ankle[sample] - right.ankle[sample]).dot(way)));
             let (cycles, wave) = strongest_wave(&leads);
-            if let Some(velocity) = velocity.filter(|_| wave.length() > SHORTEST_STEP * size) {
+            if let Some(velocity) = velocity.filter(|_| wave.length() > SHORTEST_STEP * traveller.size) {
                 gait = Gait { first_step: wave.to_angle() / TAU, cycles, velocity, takes_steps: true };
             }
         }
+        gait.velocity =
+            Quat::from_rotation_y(course.homecoming().map_or(0.0, |(yaw, _)| yaw)) * gait.velocity;
         match clip.given_gait {
             Some((time, cycles)) => Gait {
                 first_step: time / clip.duration * f32::from(cycles),
@@ -103,17 +103,46 @@ impl Model {
     }
 }
 
-/// How far the ground moves from one sample to the next: the median for the feet while they touch it. Each foot has the paths of
-/// its ankle and its toes.
-fn ground_shift(feet: [[&Vec<Vec3>; 2]; 2], contact_height: f32) -> Vec3 {
+/// The places of a leg's joints in each sample.
+struct LegPaths {
+    thigh: Vec<Vec3>,
+    ankle: Vec<Vec3>,
+    toes: Vec<Vec3>,
+}
+
+impl LegPaths {
+    fn spans(&self) -> impl Iterator<Item = Vec3> {
+        self.ankle.iter().zip(&self.thigh).map(|(ankle, thigh)| ankle - thigh)
+    }
+
+    /// The way that the foot pushes the ground: a leg is longer while it bears the body than while it swings.
+    fn stroke(&self) -> Vec3 {
+        let spans = Vec::from_iter(self.spans());
+        let mean = spans.iter().map(|span| span.length()).sum::<f32>() / spans.len() as f32;
+        let parts =
+            spans.array_windows().map(|[from, to]| (to - from) * (from.midpoint(*to).length() - mean));
+        parts.sum::<Vec3>().with_y(0.0)
+    }
+}
+
+/// How far the ground moves from one sample to the next: the median for the feet while they touch it.
+fn ground_shift(legs: [&LegPaths; 2]) -> Vec3 {
+    let length = legs[0].spans().map(Vec3::length).fold(0.0, f32::max);
+    // On short legs, a foot may swing lower than it stands.
+    let stroke = Some(legs[0].stroke() + legs[1].stroke());
+    let stroke = stroke.filter(|stroke| stroke.length() > WEAKEST_STROKE * length * length);
     let mut shifts = Vec::new();
-    for [ankle, toes] in feet {
-        let [of_ankle, of_toes] = [ankle, toes].map(|path| Aabb::from_points(path.iter().copied()));
+    for LegPaths { ankle, toes, .. } in legs {
+        let shift = |sample: usize| toes[sample] - toes[sample - 1];
+        let pushes = |&sample: &usize| stroke.is_none_or(|stroke| shift(sample).dot(stroke) > 0.0);
+        let pushing = || (1..toes.len()).filter(pushes);
+        let [of_ankle, of_toes] =
+            [ankle, toes].map(|path| Aabb::from_points(pushing().map(|sample| path[sample])));
         let low_ankle = of_ankle.min.y + LOW_ANKLE_SHARE * (of_ankle.max.y - of_ankle.min.y);
-        let touches =
-            |sample: usize| toes[sample].y < of_toes.min.y + contact_height && ankle[sample].y <= low_ankle;
-        let touching = (1..toes.len()).filter(|&sample| touches(sample - 1) && touches(sample));
-        shifts.extend(touching.map(|sample| toes[sample] - toes[sample - 1]));
+        let touches = |sample: usize| {
+            toes[sample].y < of_toes.min.y + CONTACT_HEIGHT * length && ankle[sample].y <= low_ankle
+        };
+        shifts.extend(pushing().filter(|&sample| touches(sample - 1) && touches(sample)).map(shift));
     }
     Vec3::from_array(std::array::from_fn(|axis| {
         shifts.sort_by(|a, b| a[axis].total_cmp(&b[axis]));

@@ -1,7 +1,7 @@
 //! A model with its clips held in place, which instances with root motion play. They then cost what any others do.
 
 use super::model::{InPlace, Model};
-use crate::anim::{RootMotion, RootSplitter};
+use crate::anim::{RootMotion, RootSplitter, Traveller};
 use crate::bounds::Aabb;
 use crate::handle::JointId;
 use std::sync::{Arc, PoisonError};
@@ -14,13 +14,7 @@ impl Model {
             return found.clone();
         }
 
-        let splitter = RootSplitter {
-            skeleton: &self.asset().skeleton,
-            has_weights: &self.prepared.rig.has_weights,
-            size: self.body_size(),
-            joint,
-            mode,
-        };
+        let splitter = RootSplitter { traveller: self.traveller(joint), mode };
         let mut asset = self.asset().clone();
         let mut paths = Vec::new();
         let mut holds_any = false;
@@ -36,13 +30,17 @@ impl Model {
         made.push_mut(Arc::new(InPlace { joint, mode, model, paths })).clone()
     }
 
-    /// The diagonal of its vertices at rest, or of its joints if it has no vertices.
-    pub(crate) fn body_size(&self) -> f32 {
+    pub(crate) fn traveller(&self, joint: JointId) -> Traveller<'_> {
+        let skeleton = &self.asset().skeleton;
+        // A file of clips has no vertices, and may have cameras and markers far from its body.
         let of_joints = || {
-            let joints = self.asset().skeleton.rest_in_model_space();
-            Aabb::from_points(joints.iter().map(|joint| joint.translation.into())).diagonal()
+            let is_below = skeleton.subtree(joint);
+            let joints =
+                skeleton.rest_in_model_space().into_iter().zip(is_below).filter(|&(_, is_below)| is_below);
+            Aabb::from_points(joints.map(|(joint, _)| joint.translation.into())).diagonal()
         };
         let is_size = |size: &f32| size.is_normal();
-        Some(self.prepared.size).filter(is_size).or_else(|| Some(of_joints()).filter(is_size)).unwrap_or(1.0)
+        let size = Some(self.prepared.size).filter(is_size).or_else(|| Some(of_joints()).filter(is_size));
+        Traveller { skeleton, has_weights: &self.prepared.rig.has_weights, size: size.unwrap_or(1.0), joint }
     }
 }

@@ -65,7 +65,7 @@ impl BlendSpace<Vec2> {
 
 impl<Point: Copy> BlendSpace<Point> {
     /// This space with another length of the fade that follows a jump of its point, in seconds. It is 0.3 by default, and
-    /// 0 turns that off. A point that moves steadily is followed at once.
+    /// 0 turns that off. A point that takes over 0.4 seconds from one clip to the next is followed at once.
     #[must_use]
     pub fn with_smoothing(self, seconds: f32) -> Self {
         Self { smoothing: seconds, ..self }

@@ -29,22 +29,30 @@ pub(crate) struct FrameId {
     pub number: u64,
 }
 
-/// Seconds as `f64` bits. Only the scene writes it, under `&mut`; it is atomic so that instances can share
-/// it.
+/// Seconds as `f64` bits. Only the scene writes them, under `&mut`; they are atomic so that instances can share them.
 #[derive(Debug, Default)]
-pub(crate) struct Clock(AtomicU64);
+pub(crate) struct Clock {
+    now: AtomicU64,
+    last_step: AtomicU64,
+}
 
 impl Clock {
     #[inline]
     pub fn now(&self) -> f64 {
-        f64::from_bits(self.0.load(Ordering::Relaxed))
+        f64::from_bits(self.now.load(Ordering::Relaxed))
+    }
+
+    #[inline]
+    pub fn last_step(&self) -> f64 {
+        f64::from_bits(self.last_step.load(Ordering::Relaxed))
     }
 
     pub fn restart(&self) {
-        self.0.store(0f64.to_bits(), Ordering::Relaxed);
+        self.now.store(0f64.to_bits(), Ordering::Relaxed);
     }
 
     pub fn advance(&self, seconds: f64) {
-        self.0.store((self.now() + seconds).to_bits(), Ordering::Relaxed);
+        self.last_step.store(seconds.to_bits(), Ordering::Relaxed);
+        self.now.store((self.now() + seconds).to_bits(), Ordering::Relaxed);
     }
 }

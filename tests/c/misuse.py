@@ -24,6 +24,11 @@ static float ones[256];
 static size_t zeros[256];
 static const RiglString strings[] = {"hips"};
 
+static bool no_ground(const float *point, RiglGround *ground, void *user) {
+    (void)point, (void)ground, (void)user;
+    return false;
+}
+
 void test_misuse(void) {
     Stage stage = open_stage(build_arm());
     RiglHandle model = stage.model, scene = stage.scene, instance = stage.instance;
@@ -67,6 +72,8 @@ class Parameter:
             return "model" if is_model else HANDLES.get(self.name, self.name)
         if struct in GROWABLE:
             return "&" + GROWABLE[struct]
+        if self.kind == "RiglGroundUnder":
+            return "no_ground"
         if self.kind in CALLBACK_TYPES:
             return "NULL"
         by_kind = {"struct RiglKey": "rigl_index(0)", "RiglString": '"hips"', "const RiglString *": "strings",

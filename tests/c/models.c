@@ -146,6 +146,36 @@ static void clips_are_retargeted_through_a_map_that_can_be_corrected(void) {
     CHECK(rigl_destroy(small) && rigl_destroy(large) && rigl_destroy(bare) && rigl_destroy(lame));
 }
 
+static bool raised_ground(const float *point, RiglGround *ground, void *height) {
+    (void)point;
+    ground->height = *(float *)height;
+    return true;
+}
+
+static void a_humanoid_is_mirrored_planted_and_armed(void) {
+    RiglHandle body = build_humanoid(2);
+    RiglHandle mirrored = rigl_model_with_mirrored_clip(body, rigl_name("walk"), "other");
+    RiglHandle renamed = rigl_model_with_renamed_clip(mirrored, rigl_name("other"), "limp");
+    Stage stage = open_stage(rigl_model_without_clip(renamed, rigl_name("walk")));
+    float velocity[3], foot[16], hand[16], grip[16], height = 0.25f;
+    CHECK(rigl_model_count(stage.model, RIGL_LIST_CLIPS) == 1);
+    CHECK(rigl_model_clip_velocity(stage.model, rigl_name("limp"), velocity));
+    CHECK_NEAR(velocity[2], 2);
+
+    CHECK(rigl_instance_plant_feet(stage.instance, raised_ground, &height, 1));
+    CHECK(rigl_instance_bone_transform(stage.instance, "leftFoot", foot));
+    CHECK_NEAR(foot[13], height);
+
+    RiglHandle prop;
+    CHECK(rigl_scene_spawn(stage.scene, body, FLOATS(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1), &prop, 1));
+    CHECK(rigl_scene_attach_to_bone(stage.scene, prop, stage.instance, "rightHand"));
+    CHECK(rigl_instance_bone_transform(stage.instance, "rightHand", hand));
+    CHECK(rigl_instance_joint_transform(prop, rigl_name("Hips"), grip));
+    CHECK_NEAR(grip[13], hand[13] + 1);
+    close_stage(stage);
+    CHECK(rigl_destroy(body) && rigl_destroy(mirrored) && rigl_destroy(renamed));
+}
+
 static void arkit_shapes_become_expressions(void) {
     RiglHandle builder = rigl_model_builder_new(NULL);
     CHECK(rigl_model_builder_add_morph(builder, "jawOpen", 0) == 0);
@@ -189,5 +219,6 @@ void test_models(void) {
     lists_name_what_is_in_a_model();
     a_builder_refuses_what_is_out_of_range();
     clips_are_retargeted_through_a_map_that_can_be_corrected();
+    a_humanoid_is_mirrored_planted_and_armed();
     arkit_shapes_become_expressions();
 }

@@ -136,3 +136,44 @@ fn a_far_instance_with_root_motion_plays_from_tables() -> Result<()> {
     assert_eq!((renderer.stats().visible, renderer.stats().posed), (1, 0));
     Ok(())
 }
+
+#[test]
+fn a_change_of_stance_is_no_travel_no_turn_and_no_climb() -> Result<()> {
+    let model = with_take(HIPS, |time| (Vec3::Z * -0.2 * time, Quat::from_rotation_y(0.9 * time)));
+    let mut clip = model.clip_builder("take")?;
+    let raised = Quat::from_rotation_x(-1.4);
+    for part in [LeftUpperLeg, RightUpperLeg] {
+        clip.add_rotation(bone(&model, part), Interpolation::Linear, &[0.0, 1.0], &[Quat::IDENTITY, raised]);
+    }
+    let mut mover = Mover::new(&model.with_clip("take", clip)?, 1.0, RootMotion::Full);
+    mover.get().set_wrap(Wrap::Once).play("take")?;
+    assert_eq!(mover.run(70).get().transform(), Mat4::IDENTITY);
+    assert_near(mover.at(Hips).with_y(0.0), Vec3::Z * -0.2, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_piece_of_a_take_has_the_velocity_that_it_plays_at() -> Result<()> {
+    let away = Quat::from_rotation_y(1.2);
+    let model = with_take(HIPS, |time| (vec3(2.0, 0.0, -1.5) + away * Vec3::Z * time, away));
+    assert_near(model.clip_velocity("take")?, Vec3::Z, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn the_way_to_stop_is_as_long_at_any_frame_rate() -> Result<()> {
+    let model = plain_walker();
+    let space = BlendSpace::by_velocity(&model, &["idle", "walk", "jog"])?;
+    let [slow, fast] = [30, 240].map(|rate| {
+        let (mut mover, mut way) = (Mover::new(&model, 1.0, RootMotion::Translation), 0.0);
+        for frame in 0..2 * rate {
+            let braking = (frame as f32 + 0.5) / rate as f32 - 1.0;
+            mover.get().blend_at(&space, Vec2::Y * 2.2 * (1.0 - braking / 0.5).clamp(0.0, 1.0)).unwrap();
+            mover.scene.advance(1.0 / rate as f32);
+            way += mover.get().root_motion().translation.z;
+        }
+        way
+    });
+    assert!((slow - fast).abs() < 0.05, "{slow} and {fast}");
+    Ok(())
+}

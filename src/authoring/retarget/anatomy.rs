@@ -2,6 +2,7 @@
 
 use super::body::{Axes, Body};
 use super::stage::{Reference, Stage};
+use crate::bounds::Aabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::JointId;
 use crate::model::{Anatomy, HumanBone, Humanoid, Model, Side};
@@ -62,12 +63,17 @@ impl Model {
             };
             frames[bone as usize] = Some((joint, self.frame(joint) * Mat3A::from_quat(turn)));
         }
-        Anatomy { legs: legs(&rest, &stage, &frames), frames }
+        // Large feet put the ankles far above the soles.
+        let guess = stage.floor(&rest);
+        let Aabb { min, max } = self.bounds();
+        let soles = min.dot(stage.up()).min(max.dot(stage.up()));
+        let floor = if soles.abs() < (soles - guess).abs() { 0.0 } else { guess };
+        Anatomy { legs: legs(&rest, &stage, floor, &frames), frames }
     }
 }
 
-fn legs(rest: &Body, stage: &Stage, frames: &[Option<(JointId, Mat3A)>]) -> Option<Legs> {
-    let (skeleton, length, floor) = (rest.skeleton, rest.leg_length(), stage.floor(rest));
+fn legs(rest: &Body, stage: &Stage, floor: f32, frames: &[Option<(JointId, Mat3A)>]) -> Option<Legs> {
+    let (skeleton, length) = (rest.skeleton, rest.leg_length());
     let [ankle_height, toes_height] = stage.standing_heights.map(|height| height - floor);
     let leg = |side: Side| {
         let of = |bone: HumanBone| frames[bone.on(side) as usize];

@@ -159,14 +159,8 @@ impl Foot {
         let is_slow = speed < SLOW_SPEED * moment.leg_length + SLOW_SHARE * moment.speed;
         let is_alone =
             other.is_settling || other.clearance(moment) > SUPPORT_HEIGHT || speed <= other.velocity.length();
-        let is_down = self.clearance(moment)
-            < if is_slow {
-                CONTACT_HEIGHT
-            } else if is_alone {
-                SUPPORT_HEIGHT
-            } else {
-                f32::MIN
-            };
+        let clearance = self.clearance(moment);
+        let is_down = (is_slow && clearance < CONTACT_HEIGHT) || (is_alone && clearance < SUPPORT_HEIGHT);
 
         let astray = (self.offset.value.length() / (SETTLING_DISTANCE * moment.leg_length))
             .max(self.yaw.value.abs() / SETTLING_ANGLE);

@@ -64,7 +64,8 @@ impl AnimationLayer<'_> {
 
     /// As [`Instance::blend_at`].
     pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
-        self.edit(|layer, model| blend_mixer_at(&mut layer.mixer, model, space, point))?;
+        let step = self.instance.clock.last_step();
+        self.edit(|layer, model| blend_mixer_at(&mut layer.mixer, model, space, point, step))?;
         Ok(self)
     }
 

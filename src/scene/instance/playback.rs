@@ -37,7 +37,7 @@ impl Instance {
     /// Blends the clips of a blend space at a point. Call it whenever the point moves. They loop and keep step, and if the point
     /// jumps they fade to it.
     pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
-        blend_mixer_at(&mut self.recipe.mixer, &self.model, space, point)?;
+        blend_mixer_at(&mut self.recipe.mixer, &self.model, space, point, self.clock.last_step())?;
         Ok(self.pose_changed())
     }
 
@@ -202,9 +202,10 @@ pub(super) fn blend_mixer_at<Point: Copy>(
     model: &Model,
     space: &BlendSpace<Point>,
     point: Point,
+    step: f64,
 ) -> Result<()> {
     let clips = space.clips_at(model, point)?.into_iter().filter(|wanted| wanted.weight > 0.0);
-    mixer.smooth_jump_to(clips.clone(), space.smoothing);
+    mixer.smooth_jump_to(clips.clone(), step, space.smoothing);
     mixer.blend(clips, &|clip| model.gait(clip));
     Ok(())
 }
