@@ -1,7 +1,7 @@
 //! Gives any model what a VRM file gives an avatar: a facing, credits, expressions, a gaze, constraints and a first-
 //! person cut.
 
-use super::retarget::stage::standing_pose;
+use super::retarget::reference::standing_pose;
 use crate::error::{At, Error, ErrorKind, Result, ensure};
 use crate::handle::{JointId, Key, PartId};
 use crate::mesh::Section;
@@ -48,7 +48,7 @@ impl Model {
         let faces_as_its_limbs_do =
             asset.forward.is_none_or(|forward| Some(forward) == forward_by_limbs(asset, &humanoid));
         let (joints, body) = if humanoid.missing().is_empty() && faces_as_its_limbs_do && !asset.is_t_posed {
-            standing_pose(asset, &humanoid)
+            standing_pose(self, &humanoid)
         } else {
             (asset.skeleton.rest_in_model_space(), asset.facing())
         };

@@ -1,5 +1,6 @@
 //! Copies of a model with other clips. They share whatever is unchanged, on the CPU and on the GPU.
 
+use super::retarget::reference::facing_in_clips;
 use crate::anim::{ClipBuilder, Interpolation, Skeleton};
 use crate::error::{At, Result, ensure};
 use crate::handle::{ChannelId, ClipId, JointId, Key, Names};
@@ -70,7 +71,13 @@ impl Model {
 
     /// This model with no clips.
     pub fn without_clips(&self) -> Self {
-        self.derived(Asset { clips: Vec::new(), clip_names: Names::default(), ..self.asset().clone() })
+        let facing_in_dropped_clips = facing_in_clips(self);
+        self.derived(Asset {
+            clips: Vec::new(),
+            clip_names: Names::default(),
+            facing_in_dropped_clips,
+            ..self.asset().clone()
+        })
     }
 
     /// [`with_clip`](Self::with_clip) for FAP frames. The model must [have a face](Self::with_face).

@@ -9,7 +9,7 @@ use super::authoring::bone_named;
 use super::boundary::{RiglHandle, bool_call, index_call};
 use super::registry::{instance_call, with_instance};
 use crate::anim::Transform;
-use crate::error::Error;
+use crate::error::{Error, ensure};
 use crate::pose::{Ground, LookAt, TwoBoneIk};
 use crate::scene::Instance;
 use glam::{Mat4, Quat, Vec3};
@@ -99,6 +99,7 @@ pub unsafe extern "C" fn rigl_instance_bone_transform(
     transform: *mut f32,
 ) -> bool {
     bool_call(|| {
+        ensure!(!transform.is_null(), "a pointer is null");
         let found = with_instance(instance, |instance| instance.bone_transform(bone_named(&bone)?))?;
         // SAFETY: the header's rule for pointers.
         unsafe { write_value(transform.cast(), found.to_cols_array()) }

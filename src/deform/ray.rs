@@ -116,7 +116,7 @@ impl RayTarget<'_> {
             let part = section.part;
             let is_hidden = section.layer_mask & self.layer_mask == 0
                 || self.hidden.contains(section)
-                || self.model.prepared.switches.hide(part, |channel| self.pose.channels[channel.index()]);
+                || self.model.prepared.switches.hide(section, |channel| self.pose.channels[channel.index()]);
             if is_hidden || !ray.meets_box(self.bounds_of(&cluster.bones)) {
                 continue;
             }

@@ -15,6 +15,8 @@ const MOST_CHANNELS: f32 = 9.0;
 const WORKING_BYTES_PER_FRAME: usize = 96;
 /// How many characters of an unexpected word an error quotes.
 const QUOTED_CHARS: usize = 30;
+/// A name goes on for no more than this many bytes after a brace within it.
+const LONGEST_NAME: usize = 256;
 
 pub(super) fn read(bytes: &[u8], import: &mut Import) -> Result<Model> {
     import.budget.bytes.spend(text::decoded_bytes(bytes))?;
@@ -375,10 +377,17 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// The rest of the line before any brace. A name may hold spaces and colons.
+    /// The rest of the line before the opening brace. A name may hold spaces and colons, and in some encodings a byte of a
+    /// letter equals a brace. So one within a word opens the joint only if none follows that stands alone.
     pub fn name(&mut self) -> &'a str {
-        let end = self.rest.find(['\n', '\r', '{']).unwrap_or(self.rest.len());
-        let (name, rest) = self.rest.split_at(end);
+        let first = self.rest.find(['\n', '\r', '{']).unwrap_or(self.rest.len());
+        let ahead = &self.rest[..self.rest.floor_char_boundary(first + LONGEST_NAME)];
+        let line_end = ahead.find(is_line_end).unwrap_or(ahead.len());
+        let mut braces = ahead[..line_end].match_indices('{').map(|(start, _)| start);
+        let alone = braces.find(|&start| ahead[..start].ends_with(is_space));
+        let opens_on_next_line = Self::new(&self.rest[line_end..]).take("{") && line_end < ahead.len();
+        let (name, rest) =
+            self.rest.split_at(if opens_on_next_line { line_end } else { alone.unwrap_or(first) });
         self.rest = rest;
         name.trim()
     }

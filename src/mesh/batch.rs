@@ -7,7 +7,7 @@ use super::pack::format::{MAX_PACKED_BONES, MAX_PACKED_INFLUENCES, VertexFormat,
 use super::piece::Piece;
 use super::selector::{Selection, Selector};
 use crate::bounds::Aabb;
-use crate::handle::{MaterialId, PartId};
+use crate::handle::{JointId, MaterialId, PartId};
 use glam::{Affine3A, Vec3, Vec4};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -32,6 +32,8 @@ pub(crate) struct Section {
     pub keeps_order: bool,
     /// A view draws it only if their masks share a bit.
     pub layer_mask: u32,
+    /// In a garment, the joint whose visibility it shares. Elsewhere its part has that.
+    pub switch: Option<JointId>,
 }
 
 impl Section {
@@ -208,6 +210,7 @@ impl Batch {
             has_high_valence: piece.has_high_valence,
             keeps_order: piece.keeps_order,
             layer_mask: piece.layer_mask,
+            switch: piece.switch,
         });
 
         self.mesh.append(piece.mesh);
@@ -327,7 +330,12 @@ impl Batch {
                     used_vertices.iter().map(|&vertex| self.source_vertices[vertex as usize]).collect();
                 let piece =
                     Piece::new(section.part, section.material, mesh, source_vertices, source_polygons);
-                pieces.push(Piece { keeps_order: section.keeps_order, layer_mask, ..piece });
+                pieces.push(Piece {
+                    keeps_order: section.keeps_order,
+                    layer_mask,
+                    switch: section.switch,
+                    ..piece
+                });
             }
         }
         let mut batch = Self::new(pieces, self.format, self.prefers_strips);

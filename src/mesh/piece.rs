@@ -2,7 +2,7 @@
 
 use super::mesh::{Mesh, Topology};
 use super::weld::has_high_valence;
-use crate::handle::{MaterialId, PartId};
+use crate::handle::{JointId, MaterialId, PartId};
 
 /// Primitives of one material, among vertices that other surfaces may use too.
 #[derive(Clone)]
@@ -28,6 +28,8 @@ pub(crate) struct Piece {
     pub keeps_order: bool,
     /// See `Section::layer_mask`.
     pub layer_mask: u32,
+    /// See `Section::switch`.
+    pub switch: Option<JointId>,
     /// Vertex cache misses before the triangles were reordered.
     pub misses_as_given: usize,
 }
@@ -50,6 +52,7 @@ impl Piece {
             has_high_valence,
             keeps_order: false,
             layer_mask: u32::MAX,
+            switch: None,
             misses_as_given: 0,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::batch::Batch;
 use super::mesh::Mesh;
-use crate::handle::{ChannelId, MaterialId, PartId};
+use crate::handle::{ChannelId, JointId, MaterialId, PartId};
 use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Vec3};
 
@@ -10,6 +10,9 @@ use glam::{Affine3A, Mat3A, Vec3};
 pub(crate) struct NewNumbers<'a> {
     /// The one part that all its sections join.
     pub part: PartId,
+    /// For each old part, and each old joint, the new joint whose visibility it shares.
+    pub part_switches: &'a [Option<JointId>],
+    pub joint_switches: &'a [Option<JointId>],
     pub source_starts: &'a [SourceStart],
     /// They keep their order.
     pub materials: &'a [MaterialId],
@@ -50,6 +53,9 @@ impl Batch {
             for polygon in &mut batch.source_polygons[start / corners..end / corners] {
                 *polygon += source_start.polygon;
             }
+            section.switch = section
+                .switch
+                .map_or(new.part_switches[section.part.index()], |joint| new.joint_switches[joint.index()]);
             section.part = new.part;
             section.material = new.materials[section.material.index()];
             section.main_bone = section.main_bone.and_then(|bone| new.bones.get(&bone).copied());

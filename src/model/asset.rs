@@ -12,6 +12,7 @@ use crate::mesh::{Batch, Section};
 use crate::pose::{Drivers, JointConstraint, SpringChain, SpringRig, in_solving_order};
 use glam::{Affine3A, Quat, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// What a model is made of. Models derived from one another share the large parts.
@@ -26,6 +27,8 @@ pub(crate) struct Asset {
     pub body_bone_count: Option<usize>,
     /// The matrices of the palette, in order.
     pub bones: Vec<Bone>,
+    /// The bones that each of its own skins has.
+    pub skins: Vec<Range<usize>>,
     pub batches: Vec<Arc<Batch>>,
     /// For each batch with several materials, their base-colour images as one.
     pub arrays: Vec<Option<Image>>,
@@ -49,6 +52,8 @@ pub(crate) struct Asset {
     pub is_t_posed: bool,
     /// The way that it faces, if the file or the host has said.
     pub forward: Option<Vec3>,
+    /// The way that it faced in clips that it no longer has. Retargeted clips face that way too.
+    pub facing_in_dropped_clips: Option<Vec3>,
     pub drivers: Drivers,
     pub metadata: Option<Arc<Metadata>>,
     /// The problems that importing and building survived.

@@ -7,6 +7,7 @@ use crate::handle::{JointId, MaterialId};
 use crate::mesh::{AttributeSet, Batch, Piece, Topology, VertexFormat};
 use foldhash::HashMap;
 use glam::Affine3A;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// How many bones a one-byte index can tell apart.
@@ -99,20 +100,27 @@ pub(super) fn merge_into_batches(
     groups.into_iter().map(merge).collect()
 }
 
-/// Adds each skin's used joints to `bones`, and renumbers the influences of skinned pieces to match.
-pub(super) fn bind_skinned_pieces(skins: &[Vec<Bone>], pieces: &mut [BoundPiece], bones: &mut Vec<Bone>) {
+/// Adds each skin's used joints to `bones`, and renumbers the influences of skinned pieces to match. Returns where each
+/// skin's are.
+pub(super) fn bind_skinned_pieces(
+    skins: &[Vec<Bone>],
+    pieces: &mut [BoundPiece],
+    bones: &mut Vec<Bone>,
+) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
     let used_joints = find_used_joints(skins, pieces);
 
     // For each skin, the bone of each joint. No influence reads the entry of an unused joint.
     let mut bone_indices = Vec::with_capacity(skins.len());
     for (skin, is_used) in skins.iter().zip(&used_joints) {
-        let mut indices = vec![0; skin.len()];
+        let (first, mut indices) = (bones.len(), vec![0; skin.len()]);
         for (joint, &bone) in skin.iter().enumerate() {
             if is_used[joint] {
                 indices[joint] = add_bone(bones, bone);
             }
         }
         bone_indices.push(indices);
+        spans.push(first..bones.len());
     }
 
     for BoundPiece { binding, piece } in pieces {
@@ -121,6 +129,7 @@ pub(super) fn bind_skinned_pieces(skins: &[Vec<Bone>], pieces: &mut [BoundPiece]
             influence.bone = bone_indices[skin.index()][influence.bone as usize];
         }
     }
+    spans
 }
 
 /// Weights each piece that follows one joint fully to a bone for that joint. Returns those joints' bones.

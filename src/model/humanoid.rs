@@ -146,3 +146,12 @@ pub(crate) struct Anatomy {
     /// `None` if they cannot be planted.
     pub legs: Option<Legs>,
 }
+
+/// The map that a rig's names and shape suggest.
+pub(crate) struct Guess {
+    pub humanoid: Humanoid,
+    /// Why it was given no arms, though it has two pairs of limbs.
+    pub objection: Option<&'static str>,
+    /// Whether it has both pairs, and its back was in line with its legs.
+    pub stands: bool,
+}

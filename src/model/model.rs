@@ -5,7 +5,7 @@ use super::detail::details::Details;
 use super::detail::fidelity::Fidelity;
 use super::detail::proxy::proxies::Cut;
 use super::face_rig::FaceRig;
-use super::humanoid::Anatomy;
+use super::humanoid::{Anatomy, Guess};
 use super::material::{AlphaMode, Material};
 use super::outfit::Wardrobe;
 use super::prepared_rig::{PreparedRig, Switches};
@@ -64,6 +64,7 @@ pub(crate) struct Prepared {
     has_texture_arrays: bool,
     /// For each joint, the directions in its own space in which the model faces and stands.
     pub headings: OnceLock<Vec<[Vec3; 2]>>,
+    pub guess: OnceLock<Box<Guess>>,
     pub anatomy: OnceLock<Box<Anatomy>>,
     /// For each clip.
     pub gaits: Vec<OnceLock<Gait>>,
@@ -177,6 +178,7 @@ impl Model {
             is_driven: asset.drivers.act_unasked(&asset.clips),
             has_texture_arrays: asset.arrays.iter().any(Option::is_some),
             headings: OnceLock::new(),
+            guess: OnceLock::new(),
             anatomy: OnceLock::new(),
             gaits: vec![OnceLock::new(); asset.clips.len()],
             in_place: Mutex::default(),
@@ -299,6 +301,16 @@ impl Model {
     /// Whether any vertex follows a joint itself, and not only the joints below it.
     pub fn joint_has_weights(&self, joint: impl Key<JointId>) -> Result<bool> {
         Ok(self.prepared.rig.has_weights[self.joints().find(joint)?.index()])
+    }
+
+    /// For each joint, a box in its own space around the vertices that follow it.
+    pub(crate) fn joint_extents(&self) -> Vec<Aabb> {
+        let mut extents = vec![Aabb::EMPTY; self.joints().len()];
+        for (bone, moved) in self.asset().bones.iter().zip(&self.prepared.rig.joint_boxes.boxes) {
+            let extent = &mut extents[bone.joint.index()];
+            *extent = extent.union(moved.transformed(&bone.inverse_bind));
+        }
+        extents
     }
 
     /// The time of a clip's last key, in seconds.

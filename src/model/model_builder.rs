@@ -131,7 +131,7 @@ impl ModelBuilder {
     pub(crate) fn build_within(self, spare_bytes: usize) -> Model {
         let Self { options, mut asset, skins, mut pieces, .. } = self;
 
-        bind_skinned_pieces(&skins, &mut pieces, &mut asset.bones);
+        asset.skins = bind_skinned_pieces(&skins, &mut pieces, &mut asset.bones);
         let rigid_bones = bind_rigid_pieces(&mut pieces, &mut asset.bones);
 
         asset.batches = merge_into_batches(pieces, &rigid_bones, &asset.materials, &options);

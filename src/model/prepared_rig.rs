@@ -4,6 +4,7 @@ use super::asset::Asset;
 use crate::anim::{Channel, Clip};
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
 use crate::handle::{ChannelId, JointId, PartId};
+use crate::mesh::Section;
 use crate::pose::BatchLayout;
 use foldhash::HashMap;
 use glam::Mat3A;
@@ -86,6 +87,7 @@ impl PreparedRig {
 pub(crate) struct Switches {
     /// The nearest for each part, as an index into `switches`. It is empty if no part has one.
     of_parts: Vec<Option<usize>>,
+    of_joints: Vec<Option<usize>>,
     switches: Vec<Switch>,
 }
 
@@ -109,7 +111,9 @@ impl Switches {
         }
 
         let of_parts: Vec<_> = asset.parts.iter().map(|part| of_joints[part.joint?.index()]).collect();
-        if of_parts.iter().all(Option::is_none) { Self::default() } else { Self { of_parts, switches } }
+        let is_unused =
+            of_parts.iter().all(Option::is_none) && asset.sections().all(|section| section.switch.is_none());
+        if is_unused { Self::default() } else { Self { of_parts, of_joints, switches } }
     }
 
     #[inline]
@@ -117,10 +121,22 @@ impl Switches {
         self.of_parts.is_empty()
     }
 
-    /// Whether a pose hides a part, given the values of its channels.
+    /// Whether a pose hides a section, given the values of its channels.
     #[inline]
-    pub fn hide(&self, part: PartId, value: impl Fn(ChannelId) -> f32) -> bool {
-        let nearest = self.of_parts.get(part.index()).copied().flatten();
+    pub fn hide(&self, section: &Section, value: impl Fn(ChannelId) -> f32) -> bool {
+        match section.switch {
+            Some(joint) => self.is_any_off(self.of_joints[joint.index()], value),
+            None => self.hide_part(section.part, value),
+        }
+    }
+
+    #[inline]
+    pub fn hide_part(&self, part: PartId, value: impl Fn(ChannelId) -> f32) -> bool {
+        self.is_any_off(self.of_parts.get(part.index()).copied().flatten(), value)
+    }
+
+    #[inline]
+    fn is_any_off(&self, nearest: Option<usize>, value: impl Fn(ChannelId) -> f32) -> bool {
         let mut indices = std::iter::successors(nearest, |&index| self.switches[index].above);
         indices.any(|index| value(self.switches[index].channel) < 0.5)
     }

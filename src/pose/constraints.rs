@@ -30,25 +30,37 @@ pub struct JointConstraint {
     pub kind: ConstraintKind,
     /// From 0, which holds the joint at rest, to 1.
     pub weight: f32,
+    /// From the joint's axes to the source's, where a garment has made those differ from what its file meant.
+    pub(crate) to_source: Option<Quat>,
 }
 
 impl JointConstraint {
     /// A constraint at full weight.
     pub fn new(joint: JointId, source: JointId, kind: ConstraintKind) -> Self {
-        Self { joint, source, kind, weight: 1.0 }
+        Self { joint, source, kind, weight: 1.0, to_source: None }
+    }
+
+    /// From the joint's axes to those in which the source's turn is measured.
+    pub(crate) fn to_source(self, skeleton: &Skeleton) -> Quat {
+        let rest = |joint: JointId| skeleton.rest.joints[joint.index()].rotation;
+        self.to_source.unwrap_or_else(|| match self.kind {
+            ConstraintKind::Roll(_) => rest(self.source).inverse() * rest(self.joint),
+            _ => Quat::IDENTITY,
+        })
     }
 
     pub(super) fn apply(&self, solver: &mut Solver<impl Locals>) {
         let rest = solver.skeleton.rest.joints[self.joint.index()].rotation;
         let source_rest = solver.skeleton.rest.joints[self.source.index()].rotation;
-        let source = solver.locals.local(self.source).rotation;
+        let to_source = self.to_source(solver.skeleton);
+        let whole = to_source.inverse()
+            * source_rest.inverse()
+            * solver.locals.local(self.source).rotation
+            * to_source;
 
         let turn = match self.kind {
-            ConstraintKind::Rotation => source_rest.inverse() * source,
-            ConstraintKind::Roll(axis) => {
-                let whole = rest.inverse() * source * source_rest.inverse() * rest;
-                Quat::from_vec4(whole.xyz().project_onto(axis).extend(whole.w))
-            }
+            ConstraintKind::Rotation => whole,
+            ConstraintKind::Roll(axis) => Quat::from_vec4(whole.xyz().project_onto(axis).extend(whole.w)),
             ConstraintKind::Aim(axis) => {
                 let to_source = solver.position(self.source) - solver.position(self.joint);
                 let direction = rest.inverse() * (solver.model_to_parent(self.joint) * to_source);

@@ -90,7 +90,7 @@ impl Export {
     }
 }
 
-fn exports() -> [Export; 7] {
+fn exports() -> [Export; 10] {
     let centimetres = Mat4::from_scale(Vec3::splat(100.0));
     [
         PLAIN,
@@ -109,6 +109,14 @@ fn exports() -> [Export; 7] {
         },
         Export { roll: FRAC_PI_2, ..PLAIN },
         Export { arm_drop: 0.8, ..PLAIN },
+        Export {
+            rename: |name| {
+                name.split_once('_').map_or(format!("{name}_C2"), |(side, bone)| format!("{side}_C2.{bone}"))
+            },
+            ..PLAIN
+        },
+        Export { rename: |name| format!("{name}.001"), ..PLAIN },
+        Export { rename: |name| format!("{name} (long coat)"), ..PLAIN },
     ]
 }
 
@@ -391,6 +399,57 @@ fn a_hidden_garment_is_neither_swung_nor_uploaded_and_the_worn_ones_look_the_sam
         let is_streamed = !config.skin_once
             && matches!(config.bones, Some(BoneStorage::TextureBuffer | BoneStorage::Texture));
         assert!(!is_streamed || blue_bytes + 12 * 48 < all_bytes, "{blue_bytes} of {all_bytes}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_garment_brings_its_hidden_nodes_and_hides_nothing_of_the_wearer() -> Result<()> {
+    let mut file = crate::support::gltf::Gltf::triangle();
+    file.json["nodes"][0]["name"] = "Chest".into();
+    file.json["nodes"][0]["extensions"]["KHR_node_visibility"]["visible"] = false.into();
+    let (gpu, wearer) = (Gpu::new(), PLAIN.build(WHITE));
+    let (mut scene, id) = scene_of(&wearer.with_garment("coat", &file.load()?)?);
+    let bare = gpu.picture(Config::default(), &mut scene_of(&wearer).0).covered();
+    assert_eq!(gpu.picture(Config::default(), &mut scene).covered(), bare);
+    scene.instance_mut(id)?.set_joint_visible("coat/Chest", Some(true))?;
+    assert!(gpu.picture(Config::default(), &mut scene).covered() > bare);
+    Ok(())
+}
+
+#[test]
+fn a_garments_outlines_and_constraints_take_the_wearers_units_and_axes() -> Result<()> {
+    let wearer = PLAIN.build(WHITE);
+    for kind in [ConstraintKind::Rotation, ConstraintKind::Roll(Vec3::X)] {
+        let coat = Export {
+            space: Mat4::from_scale(Vec3::splat(100.0)),
+            axes_seed: Some(3),
+            has_cape: true,
+            ..PLAIN
+        }
+        .build(RED);
+        let [cape, arm] = ["Cape", "Left_Arm"].map(|name| coat.joints().find(name).unwrap());
+        let (mut material, mut toon) = (Material::default(), Toon::default());
+        toon.outline = Outline::InModel(2.0);
+        material.toon = Some(toon);
+        let coat =
+            coat.with_material(0, material)?.with_constraints(&[JointConstraint::new(cape, arm, kind)])?;
+        let dressed = wearer.with_garment("coat", &coat)?;
+        let Outline::InModel(width) = dressed.material("coat/cloth")?.toon.as_ref().unwrap().outline else {
+            panic!()
+        };
+        assert!((width - 0.02).abs() < 1e-5);
+
+        // The same turn of the arm in model space must swing the cape alike.
+        let [alone, worn] = [&coat, &dressed].map(|model| {
+            let (mut scene, id) = scene_of(model);
+            let instance = scene.instance_mut(id).unwrap();
+            let axes = instance.joint_transform("Left_Arm").unwrap().to_scale_rotation_translation().1;
+            let turn = axes.inverse() * Quat::from_scaled_axis(vec3(0.5, 0.7, -0.3)) * axes;
+            instance.set_joint_offset("Left_Arm", Transform::from_rotation(turn)).unwrap();
+            instance.joint_transform("Cape").unwrap().to_scale_rotation_translation().1
+        });
+        assert!(alone.angle_between(worn) < 2e-3, "{kind:?}");
     }
     Ok(())
 }

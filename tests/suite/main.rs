@@ -11,6 +11,7 @@ mod animated_materials;
 mod bad_input;
 mod batches;
 mod bone_paths;
+mod bought_rigs;
 mod browser;
 mod bvh;
 mod channels;

@@ -4,14 +4,15 @@
 //! into the space of the wearer's, so that clothes add nothing to a palette.
 //! Where the two were bound to other proportions, the garment gets bones of its own.
 
-use super::fit::{Fit, match_joints};
-use crate::anim::{Bone, Channel, InBetween, Transform};
+use super::fit::Fit;
+use super::names::match_joints;
+use crate::anim::{Bone, Channel, InBetween, Transform, rotation_of};
 use crate::authoring::springs::add_springs;
 use crate::bounds::Aabb;
 use crate::error::{Error, ErrorKind, Result, Warning, WarningKind};
 use crate::handle::{ChannelId, JointId, MaterialId};
 use crate::mesh::{Batch, NewNumbers, SourceStart};
-use crate::model::{Asset, Humanoid, Material, Model, Part};
+use crate::model::{Asset, Humanoid, Material, Model, Outline, Part, Toon};
 use crate::pose::{Bind, ExpressionRig, JointConstraint, JointSet};
 use foldhash::HashMap;
 use glam::{Affine3A, Mat4};
@@ -27,10 +28,11 @@ impl Model {
     /// This model wearing the meshes of `garment`, as one more part named `name`. A [warning](Self::warnings) lists the
     /// garment's joints that move vertices and matched nothing.
     ///
-    /// Joints match by name, whatever their prefix, letter case and separators, or else as the bones of two
+    /// Joints match by name, whatever their prefix or tag, letter case and separators, or else as the bones of two
     /// [humanoids](Self::humanoid). The garment takes on the wearer's units and rest pose.
     /// Joints that only the garment has are added, with their springs and constraints. Its blend shapes and expressions join those of the
-    /// same names, and its clips are left out. A material whose name is taken is called `name/material`.
+    /// same names, and its clips are left out. A node that its file hides
+    /// stays hidden, by a joint called `name/node`. A material whose name is taken is called `name/material`.
     pub fn with_garment(&self, name: &str, garment: &Self) -> Result<Self> {
         let mut asset = self.asset().clone();
         let mut matches = match_joints(garment.joints(), self.joints(), &asset.garment_joints);
@@ -75,7 +77,7 @@ impl Model {
         let bones: Vec<Bone> = garment.bones.iter().filter_map(on_wearer).collect();
         add_meshes(&mut asset, name, garment, &bones, Affine3A::from_mat3(fit.alignment.into()))?;
         add_springs(&mut asset, garment, &joints, &fit)?;
-        add_constraints(&mut asset, garment, &joints, self.joints().len())?;
+        add_constraints(&mut asset, garment, &joints, &fit, self.joints().len())?;
         asset.measure_dual_margins(self.batches().len());
         asset.renew_gaze()?;
         Ok(Self::new(asset).with_clips_prepared())
@@ -116,6 +118,9 @@ fn add_own_joints(
     let mut is_needed = vec![false; matches.len()];
     for bone in &garment.bones {
         is_needed[bone.joint.index()] = true;
+    }
+    for constraint in &garment.drivers.constraints {
+        is_needed[constraint.source.index()] = true;
     }
     for (joint, parent) in own.parents.iter().enumerate().rev() {
         if let Some(parent) = parent.filter(|_| matches[joint].is_none()) {
@@ -170,7 +175,9 @@ fn add_meshes(
     bones: &[Bone],
     alignment: Affine3A,
 ) -> Result<()> {
-    let materials = add_materials(asset, name, garment);
+    let materials = add_materials(asset, name, garment, alignment.matrix3.x_axis.length());
+    let joint_switches = add_switches(asset, name, garment);
+    let part_switches = Vec::from_iter(garment.parts.iter().map(|part| joint_switches[part.joint?.index()]));
     let channels = add_channels(asset, garment, &materials)?;
     add_expressions(&mut asset.drivers.expressions, garment, &channels);
     let (mut merged_part, source_starts) = merge_parts(&garment.parts);
@@ -185,6 +192,8 @@ fn add_meshes(
         }
         let numbers = NewNumbers {
             part,
+            part_switches: &part_switches,
+            joint_switches: &joint_switches,
             source_starts: &source_starts,
             materials: &materials,
             channels: &channels,
@@ -207,9 +216,32 @@ fn add_meshes(
     Ok(())
 }
 
-fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset) -> Vec<MaterialId> {
-    let still = |material: &Material| Material { tracks: Default::default(), ..material.clone() };
-    asset.materials.extend(garment.materials.iter().map(still));
+/// Adds a bare joint for each of the garment's that can be hidden, since its match in the wearer must not be. Returns the nearest
+/// of those at or above each of the garment's joints.
+fn add_switches(asset: &mut Asset, garment_name: &str, garment: &Asset) -> Vec<Option<JointId>> {
+    let own = &garment.skeleton;
+    let mut switches: Vec<Option<JointId>> = Vec::new();
+    for ((joint, name), parent) in own.joints.iter().zip(&own.parents) {
+        let above = parent.and_then(|parent| switches[parent.index()]);
+        let added = own.channels.get(Channel::Visible(joint)).map(|channel| {
+            let switch =
+                asset.skeleton.add_joint(&format!("{garment_name}/{name}"), above, Transform::IDENTITY);
+            asset.skeleton.channel_or_add(Channel::Visible(switch), own.rest.channels[channel.index()]);
+            *asset.garment_joints.push_mut(switch)
+        });
+        switches.push(added.or(above));
+    }
+    switches
+}
+
+/// `scale` takes the garment's units to the wearer's.
+fn add_materials(asset: &mut Asset, garment_name: &str, garment: &Asset, scale: f32) -> Vec<MaterialId> {
+    for material in &garment.materials {
+        let added = asset.materials.push_mut(Material { tracks: Default::default(), ..material.clone() });
+        if let Some(Toon { outline: Outline::InModel(width), .. }) = &mut added.toon {
+            *width *= scale;
+        }
+    }
     let mut materials = Vec::new();
     for (_, name) in garment.material_names.iter() {
         let is_taken = asset.material_names.get(name).is_some();
@@ -289,11 +321,17 @@ pub(super) fn add_constraints(
     asset: &mut Asset,
     garment: &Asset,
     joints: &[Option<JointId>],
+    fit: &Fit,
     first_added: usize,
 ) -> Result<()> {
     let on_wearer = |constraint: &JointConstraint| {
         let joint = joints[constraint.joint.index()].filter(|joint| joint.index() >= first_added)?;
-        Some(JointConstraint { joint, source: joints[constraint.source.index()]?, ..*constraint })
+        let source = joints[constraint.source.index()]?;
+        let to_source =
+            rotation_of(&fit.to_wearer[constraint.source.index()]) * constraint.to_source(&garment.skeleton);
+        let plain = JointConstraint { joint, source, to_source: None, ..*constraint };
+        let differs = !plain.to_source(&asset.skeleton).abs_diff_eq(to_source, TOLERANCE);
+        Some(JointConstraint { to_source: differs.then_some(to_source), ..plain })
     };
     let mut constraints = asset.drivers.constraints.clone();
     constraints.extend(garment.drivers.constraints.iter().filter_map(on_wearer));

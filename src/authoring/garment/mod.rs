@@ -2,3 +2,5 @@
 
 pub(super) mod fit;
 mod merge;
+
+mod names;

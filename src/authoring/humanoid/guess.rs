@@ -1,18 +1,18 @@
 //! Gives a model's humanoid map, and guesses it where neither the file nor the host gave one.
 
+use super::bind_pose::bind_pose;
+use super::checks::{are_swapped, objection, stands};
+use super::fingers::fingers_of;
 use super::limbs::{ARM, LEG, LimbPair, limb_pairs, named_limbs};
 use super::names::Role;
 use super::tree::{Limb, Tree};
 use crate::error::{At, Result, ensure};
 use crate::handle::JointId;
-use crate::model::{BONES_PER_FINGER, FINGER_COUNT, HumanBone, Humanoid, Model, Side};
+use crate::model::{Guess, HumanBone, Humanoid, Model, Side};
 use glam::Vec3;
 
 /// An arm's bones are at least this share of a leg's. Shorter pairs are fingers, ears or hair.
 const SHORTEST_ARM: f32 = 0.3;
-/// An animal's limbs are within the first cosine of each other, and its back is beyond the second from them.
-const PARALLEL_COSINE: f32 = 0.7;
-const LEVEL_COSINE: f32 = 0.5;
 /// A joint of the neck lies no further to one side than this share of the shoulders' width.
 const CENTRAL_SHARE: f32 = 0.05;
 /// [Heights](Axis::height) below which no joint is the chest, and none the neck.
@@ -20,8 +20,6 @@ const LOWEST_CHEST: f32 = -0.25;
 const LOWEST_NECK: f32 = 0.9;
 /// The hips' joint lies within this share of the back's length from the pelvis.
 const PELVIS_REACH: f32 = 0.5;
-/// A bone within the hand is at least this many times as long as the next.
-const PALM_RATIO: f32 = 1.4;
 
 /// The left limb and the right.
 type Limbs = Option<[Limb; 2]>;
@@ -30,7 +28,28 @@ impl Model {
     /// Which joints are the bones of a humanoid: as the host or a VRM file gave them, or else guessed from the joints'
     /// names and the skeleton's shape. For a rig that is no humanoid, bones are [missing](Humanoid::missing).
     pub fn humanoid(&self) -> Humanoid {
-        self.asset().humanoid.clone().unwrap_or_else(|| guess(&Tree::new(self.asset())))
+        self.asset().humanoid.clone().unwrap_or_else(|| self.guessed_humanoid().humanoid.clone())
+    }
+
+    /// A file of clips may rest in no pose of a body. It is then guessed in a frame of its motion.
+    pub(crate) fn guessed_humanoid(&self) -> &Guess {
+        self.prepared.guess.get_or_init(|| {
+            let (asset, extents) = (self.asset(), self.joint_extents());
+            let as_bound = guess(&Tree::new(&asset.skeleton, &bind_pose(asset), &extents));
+            let thigh = as_bound.humanoid.joint(HumanBone::LeftUpperLeg);
+            let is_trusted = as_bound.stands
+                || !asset.skins.is_empty()
+                || thigh.is_some_and(|thigh| !extents[thigh.index()].is_empty());
+            let moving =
+                asset.clips.iter().find(|clip| clip.targets().any(|target| target.joint().is_some()));
+            let Some(clip) = moving.filter(|_| !is_trusted) else { return Box::new(as_bound) };
+
+            let mut pose = asset.skeleton.rest.clone();
+            clip.sample(0.0, &mut pose);
+            let in_motion = guess(&Tree::new(&asset.skeleton, &pose.joints, &extents));
+            let is_better = in_motion.humanoid.missing().len() <= as_bound.humanoid.missing().len();
+            Box::new(if is_better { in_motion } else { as_bound })
+        })
     }
 
     /// This model with a corrected map, which retargeting and garments then use.
@@ -48,16 +67,20 @@ impl Model {
     }
 }
 
-fn guess(tree: &Tree) -> Humanoid {
+fn guess(tree: &Tree) -> Guess {
     let mut legs = named_limbs(tree, &LEG);
     let mut arms = named_limbs(tree, &ARM);
     let are_named = legs.is_some() && arms.is_some();
     if !are_named {
         complete_by_shape(tree, &mut legs, &mut arms);
     }
-    // Animals are rigged with a person's names too. Without a skin, though, all fours may be a mere pose.
-    if let Some(legs) = legs.filter(|legs| !are_named || tree.deforms(legs[0].lower)) {
-        arms.take_if(|arms| is_on_all_fours(tree, legs, *arms));
+    legs = legs.map(|legs| if are_swapped(tree, legs) { [legs[1], legs[0]] } else { legs });
+    let objection = legs.zip(arms).and_then(|(legs, arms)| objection(tree, legs, arms, are_named));
+    arms.take_if(|_| objection.is_some());
+    if let Some(legs) = legs.filter(|&legs| arms.is_some_and(|arms| stands(tree, legs, arms))) {
+        arms = arms.map(|arms| match_sides(tree, arms, legs));
+    } else if legs.is_some_and(|legs| tree.meaning(legs[0].upper).side == Some(Side::Right)) && are_named {
+        arms = arms.map(|[left, right]| [right, left]);
     }
 
     let mut humanoid = Humanoid::default();
@@ -72,7 +95,8 @@ fn guess(tree: &Tree) -> Humanoid {
     if let Some(legs) = legs {
         find_torso(tree, legs, arms, &mut humanoid);
     }
-    without_repeats(&humanoid)
+    let stands = legs.zip(arms).is_some_and(|(legs, arms)| stands(tree, legs, arms));
+    Guess { humanoid: without_repeats(&humanoid), objection, stands }
 }
 
 /// Fills in the pairs of limbs that names did not give.
@@ -135,25 +159,15 @@ fn left_leg_first(tree: &Tree, legs: [Limb; 2]) -> [Limb; 2] {
     if is_left_first { legs } else { [legs[1], legs[0]] }
 }
 
-/// Whether the back is level and the arms stand beside the legs, as an animal's forelegs do.
-fn is_on_all_fours(tree: &Tree, legs: [Limb; 2], arms: [Limb; 2]) -> bool {
-    let roots = |limbs: [Limb; 2]| tree.midpoint(limbs.map(|limb| limb.upper));
-    let direction = |limbs: [Limb; 2]| {
-        let ends = tree.midpoint(limbs.map(|limb| limb.end.unwrap_or(limb.lower)));
-        (ends - roots(limbs)).normalize_or_zero()
-    };
-    let back = (roots(arms) - roots(legs)).normalize_or_zero();
-    let down = (direction(legs) + direction(arms)).normalize_or_zero();
-    direction(legs).dot(direction(arms)) > PARALLEL_COSINE && back.dot(down).abs() < LEVEL_COSINE
-}
-
 fn add_leg(tree: &Tree, leg: Limb, side: Side, humanoid: &mut Humanoid) {
     humanoid.set(HumanBone::LeftUpperLeg.on(side), Some(leg.upper));
     humanoid.set(HumanBone::LeftLowerLeg.on(side), Some(leg.lower));
     humanoid.set(HumanBone::LeftFoot.on(side), leg.end);
     if let Some(foot) = leg.end {
-        let named = tree.best(tree.below(foot), Role::Toes, Some(side));
-        let toes = named.or_else(|| tree.main_child(foot).filter(|&child| !tree.is_tip(child)));
+        let named = tree.best(tree.below(foot), Role::Toes, tree.meaning(foot).side);
+        // A foot that has no vertices of its own carries its mesh as a child.
+        let has_toes = |&child: &JointId| !tree.is_tip(child) && tree.deforms(foot) == tree.has_flesh(foot);
+        let toes = named.or_else(|| tree.main_child(foot).filter(has_toes));
         humanoid.set(HumanBone::LeftToes.on(side), toes);
     }
 }
@@ -163,8 +177,14 @@ fn add_arm(tree: &Tree, arms: [Limb; 2], side: Side, humanoid: &mut Humanoid) {
     humanoid.set(HumanBone::LeftUpperArm.on(side), Some(arm.upper));
     humanoid.set(HumanBone::LeftLowerArm.on(side), Some(arm.lower));
     humanoid.set(HumanBone::LeftHand.on(side), arm.end);
+    // The names may have the sides the wrong way round.
+    let named_side = tree.meaning(arm.lower).side.unwrap_or(side);
     if let Some(hand) = arm.end {
-        find_fingers(tree, hand, side, humanoid);
+        for (finger, chain) in fingers_of(tree, hand, named_side).into_iter().enumerate() {
+            for (bone, joint) in HumanBone::of_finger(side, finger).into_iter().zip(chain) {
+                humanoid.set(bone, Some(joint));
+            }
+        }
     }
 
     // Rigify's deforming collarbone is no ancestor of the arm.
@@ -174,8 +194,10 @@ fn add_arm(tree: &Tree, arms: [Limb; 2], side: Side, humanoid: &mut Humanoid) {
         tree.skeleton.joint_ids().filter(|&joint| tree.deforms(joint) && !tree.is_within(joint, arm.upper))
     };
     let named = |role: Role| {
-        let own = tree.best(own_ancestors(), role, Some(side));
-        own.filter(|&joint| tree.deforms(joint)).or_else(|| tree.best(elsewhere(), role, Some(side))).or(own)
+        let own = tree.best(own_ancestors(), role, Some(named_side));
+        own.filter(|&joint| tree.deforms(joint))
+            .or_else(|| tree.best(elsewhere(), role, Some(named_side)))
+            .or(own)
     };
     let collarbone = named(Role::Collar).or_else(|| named(Role::Shoulder)).or_else(|| own_ancestors().last());
     humanoid.set(HumanBone::LeftShoulder.on(side), collarbone);
@@ -247,9 +269,14 @@ fn find_torso(tree: &Tree, legs: [Limb; 2], arms: Option<[Limb; 2]>, humanoid: &
     let Some(head) = head else { return };
     humanoid.set(HumanBone::Head, Some(head));
     humanoid.set(HumanBone::Jaw, tree.best(tree.below(head), Role::Jaw, None));
-    for side in Side::BOTH {
-        humanoid.set(HumanBone::LeftEye.on(side), tree.best(tree.below(head), Role::Eye, Some(side)));
+    let mut eyes = Side::BOTH.map(|side| tree.best(tree.below(head), Role::Eye, Some(side)));
+    if let [Some(left), Some(right)] = eyes
+        && tree.meaning(upper_arms[0]).side == Some(Side::Right)
+        && (tree.position(left) - tree.position(right)).dot(axis.across) < 0.0
+    {
+        eyes.reverse();
     }
+    humanoid.set(HumanBone::LeftEye, eyes[0]).set(HumanBone::RightEye, eyes[1]);
 }
 
 /// A mesh's node or a control may have the name too, so the head must hang from the chest or from a joint that deforms.
@@ -283,26 +310,21 @@ fn head_by_shape(tree: &Tree, free: &[JointId], axis: &Axis) -> Option<JointId> 
     Some(head)
 }
 
-/// The hips among `line`, which runs from a root up the body.
+/// The hips among `line`, which runs from a root up the body. A joint on the floor is none, whatever it is called.
 fn hips_among(tree: &Tree, line: &[JointId], thighs: [JointId; 2], axis: &Axis) -> Option<JointId> {
     let carries_legs = |joint: &JointId| thighs.iter().all(|&thigh| tree.is_within(thigh, *joint));
     let (carriers, above_legs) = line.split_at(line.partition_point(carries_legs));
-    let is_named = |joint: &&JointId| tree.is(**joint, Role::Hip, None);
-    let distance = |joint: JointId| tree.position(joint).distance(axis.pelvis);
-    let nearest =
-        |joints: &[JointId]| joints.iter().copied().min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+    let is_named = |joint: &JointId| tree.is(*joint, Role::Hip, None);
+    let distance = |joint: &JointId| tree.position(*joint).distance(axis.pelvis);
+    let is_near = |joint: &JointId| distance(joint) <= PELVIS_REACH * axis.pelvis.distance(axis.shoulders);
 
-    if let Some(&named) = carriers.iter().rev().find(is_named) {
-        return Some(named);
-    }
     // In Biped the legs hang from the spine, just above the pelvis.
-    let innermost: Vec<JointId> = carriers.iter().rev().take(2).copied().collect();
-    let carrier = nearest(&innermost);
-    if carrier.is_some_and(|joint| distance(joint) < PELVIS_REACH * axis.pelvis.distance(axis.shoulders)) {
-        return carrier;
-    }
-    // The legs hang from a root on the floor, as where only deforming joints were exported.
-    above_legs.iter().find(is_named).copied().or(nearest(above_legs)).or(carrier)
+    let named_carrier = carriers.iter().rev().copied().filter(is_near).find(is_named);
+    let innermost = carriers.last().copied();
+    // Where only deforming joints were exported, the legs hang from a root on the floor.
+    let nearest_above = above_legs.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let above = above_legs.iter().copied().find(is_named).or(nearest_above);
+    named_carrier.or(innermost.filter(is_near)).or(above).or(innermost)
 }
 
 /// `between` runs from above the hips to below the head.
@@ -321,67 +343,4 @@ fn add_spine(tree: &Tree, between: &[JointId], chest: Option<JointId>, axis: &Ax
     if spine.len() > 2 {
         humanoid.set(HumanBone::UpperChest, spine.last().copied());
     }
-}
-
-/// A finger's joints from the hand outwards.
-type Chain = Vec<JointId>;
-
-fn find_fingers(tree: &Tree, hand: JointId, side: Side, humanoid: &mut Humanoid) {
-    let chains = chains_below(tree, hand);
-    let is_named = |chain: &Chain, finger: usize| {
-        chain.iter().any(|&joint| tree.meaning(joint).role == Some(Role::Finger(finger)))
-    };
-    let mut fingers: Vec<Option<&Chain>> =
-        (0..FINGER_COUNT).map(|finger| chains.iter().find(|chain| is_named(chain, finger))).collect();
-    if fingers.iter().all(Option::is_none) {
-        fingers = ordered_by_place(tree, hand, &chains).into_iter().map(Some).collect();
-    }
-
-    for (finger, chain) in fingers.into_iter().enumerate() {
-        for (bone, &joint) in HumanBone::of_finger(side, finger).into_iter().zip(chain.into_iter().flatten())
-        {
-            humanoid.set(bone, Some(joint));
-        }
-    }
-}
-
-/// The unbranched ends of the tree below a hand, cut to the bones that bend.
-fn chains_below(tree: &Tree, hand: JointId) -> Vec<Chain> {
-    let mut chains = Vec::new();
-    for leaf in tree.below(hand).filter(|&joint| tree.children(joint).is_empty()) {
-        let is_own = |joint: &JointId| *joint != hand && tree.children(*joint).len() <= 1;
-        let mut chain: Chain = tree.upwards(leaf).take_while(is_own).collect();
-        chain.reverse();
-        chain.retain(|&joint| {
-            let meaning = tree.meaning(joint);
-            !meaning.is_helper && !matches!(meaning.role, Some(Role::Palm | Role::Hand))
-        });
-
-        if chain.len() > BONES_PER_FINGER && begins_in_palm(tree, hand, &chain) {
-            chain.remove(0);
-        }
-        chain.truncate(BONES_PER_FINGER);
-        if !chain.is_empty() {
-            chains.push(chain);
-        }
-    }
-    chains
-}
-
-/// Whether a chain's first bone is a long one that starts near the wrist.
-fn begins_in_palm(tree: &Tree, hand: JointId, chain: &Chain) -> bool {
-    let length = tree.distance(chain[0], chain[1]);
-    tree.distance(hand, chain[0]) < length && PALM_RATIO * tree.distance(chain[1], chain[2]) < length
-}
-
-/// The thumb begins nearest the wrist, and the others follow by their distance from it.
-fn ordered_by_place<'a>(tree: &Tree, hand: JointId, chains: &'a [Chain]) -> Vec<&'a Chain> {
-    let mut fingers: Vec<&Chain> = chains.iter().filter(|chain| chain.len() > 1).collect();
-    if !(2..=FINGER_COUNT).contains(&fingers.len()) {
-        return Vec::new();
-    }
-    fingers.sort_by(|a, b| tree.distance(hand, a[0]).total_cmp(&tree.distance(hand, b[0])));
-    let thumb = fingers[0][1];
-    fingers[1..].sort_by(|a, b| tree.distance(thumb, a[0]).total_cmp(&tree.distance(thumb, b[0])));
-    fingers
 }

@@ -7,6 +7,7 @@ use super::names::Role;
 use super::tree::{Limb, Tree};
 use crate::handle::JointId;
 use crate::model::Side;
+use std::ops::RangeInclusive;
 
 /// Twist joints and helpers may lie within a limb, but no more than this many.
 const MOST_JOINTS_BETWEEN: usize = 6;
@@ -18,6 +19,10 @@ const MOST_SIBLINGS: usize = 8;
 const EQUAL_RATIO: f32 = 0.85;
 /// Two limbs begin at least this share of their upper bone apart. Collarbones begin closer.
 const LEAST_SPACING: f32 = 0.2;
+/// Named ones that begin closer than this are stubs.
+const STUB_SPACING: f32 = 0.1;
+/// A lower bone is no shorter and no longer than these shares of the upper.
+const LOWER_BONES: RangeInclusive<f32> = 0.3..=2.5;
 /// Bones further out are taken for the limb only if they are this many times as long, since a foot may be large.
 const CLEARLY_LONGER: f32 = 1.25;
 /// Bones count as in line from this cosine.
@@ -44,7 +49,17 @@ pub(super) const LEG: LimbRoles = LimbRoles {
 
 /// The left and the right limb, if both are named.
 pub(super) fn named_limbs(tree: &Tree, roles: &LimbRoles) -> Option<[Limb; 2]> {
-    Some([named_limb(tree, roles, Side::Left)?, named_limb(tree, roles, Side::Right)?])
+    let mut limbs = [named_limb(tree, roles, Side::Left)?, named_limb(tree, roles, Side::Right)?];
+    // Stubs in the middle of the body are often named as the limbs that they lead to.
+    let next =
+        |limb: Limb| tree.skeleton.ancestors(limb.lower).take_while(|&joint| joint != limb.upper).last();
+    while tree.distance(limbs[0].upper, limbs[1].upper)
+        < STUB_SPACING * tree.distance(limbs[0].upper, limbs[0].lower)
+        && let [Some(left), Some(right)] = limbs.map(next)
+    {
+        limbs = [Limb { upper: left, ..limbs[0] }, Limb { upper: right, ..limbs[1] }];
+    }
+    Some(limbs)
 }
 
 fn named_limb(tree: &Tree, roles: &LimbRoles, side: Side) -> Option<Limb> {
@@ -54,7 +69,7 @@ fn named_limb(tree: &Tree, roles: &LimbRoles, side: Side) -> Option<Limb> {
         if let Some((upper, lower)) =
             with_uppers.min_by_key(|&(_, lower)| (!tree.deforms(lower), tree.rank(lower)))
         {
-            return Some(Limb { upper, lower, end: end_of(tree, lower, roles.end, side) });
+            return Some(Limb { upper, lower, end: end_of(tree, [upper, lower], roles.end, side) });
         }
     }
     None
@@ -86,15 +101,26 @@ fn upper_above(tree: &Tree, lower: JointId, roles: &LimbRoles, side: Side) -> Op
     })
 }
 
-/// In rigs that were animated with IK, a foot may hang from the root and not from its leg.
-fn end_of(tree: &Tree, lower: JointId, role: Role, side: Side) -> Option<JointId> {
+/// In rigs that were animated with IK, a foot may hang from a control or be one, and not hang from its leg.
+fn end_of(tree: &Tree, [upper, lower]: [JointId; 2], role: Role, side: Side) -> Option<JointId> {
     let named_below = tree.below(lower).find(|&joint| tree.is(joint, role, Some(side)));
-    let deforming =
-        tree.skeleton.joint_ids().filter(|&joint| tree.deforms(joint) && !tree.is_within(lower, joint));
+    let outside = || {
+        let is_named = |&joint: &JointId| {
+            tree.meaning(joint).named_after == Some(role) && tree.meaning(joint).side == Some(side)
+        };
+        tree.skeleton.joint_ids().filter(is_named).filter(move |&joint| !tree.is_within(lower, joint))
+    };
+    let rank = |&joint: &JointId| (tree.meaning(joint).is_helper, tree.rank(joint));
+    let deforming = || outside().filter(|&joint| tree.has_flesh(joint)).min_by_key(rank);
     let is_in_hand =
         |joint: &JointId| matches!(tree.meaning(*joint).role, Some(Role::Finger(_) | Role::Palm));
     let unnamed = || tree.main_child(lower).filter(|child| !is_in_hand(child));
-    named_below.or_else(|| tree.best(deforming, role, Some(side))).or_else(unnamed)
+    // A mesh may be named for the hand that it shows, and a leg cannot do without its end.
+    let fits = |&joint: &JointId| {
+        role == Role::Foot
+            && LOWER_BONES.contains(&(tree.distance(lower, joint) / tree.distance(upper, lower)))
+    };
+    named_below.or_else(deforming).or_else(unnamed).or_else(|| outside().filter(fits).min_by_key(rank))
 }
 
 /// Two limbs that mirror each other, in no known order.

@@ -75,6 +75,8 @@ pub(super) struct Meaning {
     /// A helper has none.
     pub role: Option<Role>,
     pub is_helper: bool,
+    /// The role that it has, or that a helper is named after.
+    pub named_after: Option<Role>,
 }
 
 impl Meaning {
@@ -89,12 +91,15 @@ impl Meaning {
         }
         words.retain(|word| !word.is_empty());
 
-        let is_helper = words.iter().any(|word| HELPER_WORDS.contains(&word.as_str())) || has_twist(&words);
+        // MakeHuman marks the joints that only connect two bones.
+        let is_helper = name.starts_with("__")
+            || words.iter().any(|word| HELPER_WORDS.contains(&word.as_str()))
+            || has_twist(&words);
         let pairs = words.array_windows().map(|[first, second]| format!("{first}{second}"));
         let terms: Vec<String> = pairs.chain(words.iter().cloned()).collect();
         let has_term = |known: &[&str]| terms.iter().any(|term| known.contains(&term.as_str()));
-        let role = TERMS.iter().find(|(_, known)| !is_helper && has_term(known)).map(|&(role, _)| role);
-        Self { side, role, is_helper }
+        let named_after = TERMS.iter().find(|(_, known)| has_term(known)).map(|&(role, _)| role);
+        Self { side, role: named_after.filter(|_| !is_helper), is_helper, named_after }
     }
 }
 

@@ -1,17 +1,11 @@
-//! A skeleton in the pose that its skin was bound in, in the form that guessing reads.
-//!
-//! A file's rest pose would not do, since it may be any frame that its artist left it in.
+//! A skeleton in one pose, in the form that guessing reads.
 
 use super::names::{Meaning, Role};
-use crate::anim::{Skeleton, Transform, rotation_of};
+use crate::anim::{Skeleton, Transform};
+use crate::bounds::Aabb;
 use crate::handle::JointId;
-use crate::model::{Asset, Side};
-use glam::{Affine3A, Mat3A, Vec3};
-
-/// Of the bones on one joint, this many are tried.
-const MOST_BONES_PER_JOINT: usize = 4;
-/// Two bones were bound together if the offset between them is that of the rest pose, within this share.
-const OFFSET_TOLERANCE: f32 = 0.02;
+use crate::model::Side;
+use glam::Vec3;
 
 /// The three joints of an arm or a leg.
 #[derive(Clone, Copy)]
@@ -34,6 +28,8 @@ struct Node {
     children: Vec<JointId>,
     /// Whether vertices follow the joint itself.
     deforms: bool,
+    /// The box of those that follow it or any joint below it.
+    flesh: Option<Aabb>,
     /// The length of the longest way down from the joint, helpers aside.
     reach: f32,
     /// The joint's place in depth-first order, and how many places it takes with all below it.
@@ -42,24 +38,29 @@ struct Node {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(asset: &'a Asset) -> Self {
-        let skeleton = &asset.skeleton;
-        let mut nodes = Vec::new();
-        let mut as_bound = Vec::new();
-        skeleton.to_model_space(&bind_pose(asset), &mut as_bound);
-        for ((_, name), in_model) in skeleton.joints.iter().zip(as_bound) {
-            let position = in_model.translation.into();
-            nodes.push(Node { meaning: Meaning::of(name), position, size: 1, ..Node::default() });
-        }
-        for bone in &asset.bones {
-            nodes[bone.joint.index()].deforms = true;
+    /// `extents` has the box of each joint's vertices, in its own space.
+    pub fn new(skeleton: &'a Skeleton, locals: &[Transform], extents: &[Aabb]) -> Self {
+        let (mut nodes, mut joints) = (Vec::new(), Vec::new());
+        skeleton.to_model_space(locals, &mut joints);
+        for (((_, name), in_model), extent) in skeleton.joints.iter().zip(joints).zip(extents) {
+            let flesh = (!extent.is_empty()).then(|| extent.transformed(&in_model));
+            let (meaning, position) = (Meaning::of(name), in_model.translation.into());
+            nodes.push(Node {
+                meaning,
+                position,
+                deforms: flesh.is_some(),
+                flesh,
+                size: 1,
+                ..Node::default()
+            });
         }
 
         for (index, parent) in skeleton.parents.iter().enumerate().rev() {
             let Some(parent) = parent else { continue };
-            let Node { position, reach, size, meaning, .. } = nodes[index];
+            let Node { position, reach, size, meaning, flesh, .. } = nodes[index];
             let parent = &mut nodes[parent.index()];
             parent.size += size;
+            parent.flesh = parent.flesh.into_iter().chain(flesh).reduce(Aabb::union);
             if !meaning.is_helper || size > 1 {
                 parent.reach = parent.reach.max(reach + position.distance(parent.position));
             }
@@ -102,6 +103,16 @@ impl<'a> Tree<'a> {
 
     pub fn deforms(&self, joint: JointId) -> bool {
         self.nodes[joint.index()].deforms
+    }
+
+    /// Whether vertices follow the joint, or any below it.
+    pub fn has_flesh(&self, joint: JointId) -> bool {
+        self.nodes[joint.index()].flesh.is_some()
+    }
+
+    /// The middle of those.
+    pub fn flesh_center(&self, joint: JointId) -> Option<Vec3> {
+        self.nodes[joint.index()].flesh.map(|flesh| flesh.center())
     }
 
     /// Whether a joint only marks where its parent ends.
@@ -164,31 +175,4 @@ impl<'a> Tree<'a> {
     ) -> Option<JointId> {
         joints.filter(|&joint| self.is(joint, role, side)).min_by_key(|&joint| self.rank(joint))
     }
-}
-
-/// The rest pose, with each joint turned as it was bound wherever it and its parent are in one skin.
-pub(crate) fn bind_pose(asset: &Asset) -> Vec<Transform> {
-    let mut inverse_binds = vec![Vec::new(); asset.skeleton.joints.len()];
-    for bone in asset.bones.iter().filter(|bone| bone.inverse_bind != Affine3A::IDENTITY) {
-        let of_joint = &mut inverse_binds[bone.joint.index()];
-        if of_joint.len() < MOST_BONES_PER_JOINT {
-            of_joint.push(bone.inverse_bind);
-        }
-    }
-
-    let mut locals = asset.skeleton.rest.joints.clone();
-    for (index, local) in locals.iter_mut().enumerate() {
-        let Some(parent) = asset.skeleton.parents[index] else { continue };
-        let of_parent = &inverse_binds[parent.index()];
-        let mut as_bound =
-            inverse_binds[index].iter().flat_map(|own| of_parent.iter().map(|above| above * own.inverse()));
-        let tolerance = OFFSET_TOLERANCE * local.translation.length();
-        if let Some(bound) =
-            as_bound.find(|bound| Vec3::from(bound.translation).distance(local.translation) < tolerance)
-        {
-            local.rotation =
-                rotation_of(&bound.matrix3) * rotation_of(&Mat3A::from_diagonal(local.scale)).inverse();
-        }
-    }
-    locals
 }

@@ -1,7 +1,8 @@
 //! What is measured once on a humanoid, for hosts that know nothing of its rig: its bones' standard frames, and its legs.
 
-use super::body::{Axes, Body};
-use super::stage::{Reference, Stage};
+use super::body::Body;
+use super::reference::Reference;
+use super::stage::Stage;
 use crate::bounds::Aabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::JointId;
@@ -32,8 +33,10 @@ impl Model {
         if missing.is_empty() {
             return Ok(humanoid);
         }
+        let objection = self.guessed_humanoid().objection.map(|objection| format!("{objection}, so "));
         let cause = format!(
-            "it is no humanoid: no joint was found for {}; `with_humanoid` can name them",
+            "it is no humanoid: {}no joint was found for {}; `with_humanoid` can name them",
+            objection.unwrap_or_default(),
             missing.join(", ")
         );
         Err(Error::new(ErrorKind::NotFound, cause))
@@ -49,17 +52,14 @@ impl Model {
 
     fn measure_anatomy(&self, humanoid: &Humanoid) -> Anatomy {
         let asset = self.asset();
-        let rest = Body::at_rest(&asset.skeleton, humanoid);
-        let reference = Reference::of(asset, &rest);
-        let stage = Stage::of_rig(&rest, &reference);
-        let axes = Axes::measure(reference.body, !asset.batches.is_empty());
+        let Reference { rest, axes, stage } = Reference::of(self, humanoid);
 
         let mut frames = vec![None; HumanBone::all().len()];
         for (bone, joint) in humanoid.iter() {
             let turn = if asset.is_t_posed {
                 rest.joint_rotation(joint).inverse() * asset.facing()
             } else {
-                axes.offset(joint, axes.of(bone))
+                axes.offset(joint)
             };
             frames[bone as usize] = Some((joint, self.frame(joint) * Mat3A::from_quat(turn)));
         }

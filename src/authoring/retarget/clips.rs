@@ -5,14 +5,17 @@ use super::rig_match::{Copied, RigMatch};
 use super::transfer::{PoseTransfer, Solver, TPoseTransfer};
 use crate::anim::{Channel, Clip, ClipBuilder, Interpolation, MaterialProperty, Skeleton, Target, Track};
 use crate::error::{At, Error, ErrorKind, Result, Warning, WarningKind, abridged};
-use crate::handle::ChannelId;
-use crate::model::{Humanoid, Model};
+use crate::handle::{ChannelId, JointId};
+use crate::model::{HumanBone, Humanoid, Model};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Keys are added until they are no more than this many seconds apart.
 const LONGEST_GAP: f32 = 1.0 / 23.0;
+
+/// A bone that a clip shrinks to this share of its length has none.
+const COLLAPSED_SHARE: f32 = 0.01;
 
 /// The most keys times joints of one clip.
 const MOST_JOINT_SAMPLES: usize = 200_000_000;
@@ -153,6 +156,28 @@ fn complete_humanoids(source: &Model, target: &Model) -> Result<[Humanoid; 2]> {
     Ok([source.complete_humanoid().at("the clips' rig")?, of_target])
 }
 
+/// Some tools write positions of zero for every joint of a BVH file, and mean no change. Such tracks are dropped.
+fn with_whole_bones(source: &Model, humanoid: &Humanoid) -> Model {
+    let skeleton = &source.asset().skeleton;
+    let collapses = |clip: &Clip, joint: JointId| {
+        let rest = skeleton.rest.joints[joint.index()];
+        clip.sample_joint(joint, rest, 0.0).translation.length() < COLLAPSED_SHARE * rest.translation.length()
+    };
+    let shin = humanoid.joint(HumanBone::LeftLowerLeg);
+    let is_collapsed = |clip: &Arc<Clip>| shin.is_some_and(|shin| collapses(clip, shin));
+    if !source.asset().clips.iter().any(is_collapsed) {
+        return source.clone();
+    }
+    let mut asset = source.asset().clone();
+    for clip in asset.clips.iter_mut().filter(|clip| is_collapsed(clip)) {
+        *clip = Arc::new(clip.retargeted(&mut |target| match target {
+            Target::Translation(joint) if collapses(clip, joint) => Vec::new(),
+            other => vec![other],
+        }));
+    }
+    source.with_other_clips(asset)
+}
+
 fn retarget_all(
     source: &Model,
     target: &Model,
@@ -160,10 +185,11 @@ fn retarget_all(
     rigs: &RigMatch,
     unmatched: &mut BTreeSet<String>,
 ) -> Result<Vec<Clip>> {
+    let source = &with_whole_bones(source, &humanoids[0]);
     let assets = [source.asset(), target.asset()];
     let mut solver: Box<dyn PoseTransfer> = match TPoseTransfer::new(assets, humanoids) {
         Some(transfer) => Box::new(transfer),
-        None => Box::new(Solver::new(assets, humanoids)?),
+        None => Box::new(Solver::new([source, target], humanoids)?),
     };
 
     let mut clips = Vec::new();

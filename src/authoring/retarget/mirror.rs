@@ -1,13 +1,15 @@
 //! Swaps a humanoid's left and right in a clip.
 
-use super::body::{Axes, Body};
+use super::axes::Axes;
+use super::body::Body;
 use super::clips::retarget;
-use super::stage::{Reference, Stage};
+use super::reference::Reference;
+use super::stage::Stage;
 use super::transfer::PoseTransfer;
 use crate::anim::{Clip, Target, Transform};
 use crate::error::{At, Result};
 use crate::handle::{ClipId, JointId, Key};
-use crate::model::{Asset, Humanoid, Model};
+use crate::model::Model;
 use glam::{Affine3A, Quat, Vec3};
 
 // These are shares of a leg's length.
@@ -27,7 +29,7 @@ impl Model {
         let asset = self.asset();
         let clip = &asset.clips[self.clips().find(clip)?.index()];
         let humanoid = self.complete_humanoid().at("the model")?;
-        let mut mirror = Mirror::new(asset, &humanoid, clip);
+        let mut mirror = Mirror::new(Reference::of(self, &humanoid), clip);
 
         let mut others = clip.retargeted(&mut |target| match target {
             Target::Scale(joint) => vec![Target::Scale(mirror.counterparts[joint.index()].unwrap_or(joint))],
@@ -77,22 +79,19 @@ impl Plane {
 }
 
 impl<'a> Mirror<'a> {
-    fn new(asset: &'a Asset, humanoid: &'a Humanoid, clip: &Clip) -> Self {
-        let skeleton = &asset.skeleton;
-        let rest = Body::at_rest(skeleton, humanoid);
-        let reference = Reference::of(asset, &rest);
-        let Stage { basis, origin, .. } = Stage::of_rig(&rest, &reference);
+    fn new(Reference { rest, axes, stage }: Reference<'a>, clip: &Clip) -> Self {
+        let (skeleton, Stage { basis, origin, .. }) = (rest.skeleton, stage);
         let is_centered = origin.dot(basis * Vec3::X).abs() < CENTERING_TOLERANCE * rest.leg_length();
-        let axes = Axes::measure(reference.body, !asset.batches.is_empty());
 
-        let mut orientations = vec![None; rest.joints.len()];
-        for (bone, joint) in humanoid.iter() {
-            orientations[joint.index()] = Some(axes.of(bone));
+        // A joint outside the map turns with the nearest bone above it.
+        let mut leaders = vec![None; rest.joints.len()];
+        for (_, joint) in rest.humanoid.iter() {
+            leaders[joint.index()] = Some(joint);
         }
         let mut offsets = Vec::new();
         for (joint, parent) in skeleton.joint_ids().zip(&skeleton.parents) {
-            let inherited = parent.and_then(|parent| orientations[parent.index()]).unwrap_or(axes.trunk);
-            offsets.push(axes.offset(joint, *orientations[joint.index()].get_or_insert(inherited)));
+            leaders[joint.index()] = leaders[joint.index()].or_else(|| leaders[parent.as_ref()?.index()]);
+            offsets.push(axes.offset_as(joint, leaders[joint.index()].unwrap_or(joint)));
         }
 
         let mut is_slid = vec![false; rest.joints.len()];

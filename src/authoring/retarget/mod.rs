@@ -5,11 +5,14 @@
 //! in every rig, whatever the rig's rest pose and joint axes are.
 
 mod anatomy;
+mod axes;
 mod body;
 mod clip_names;
 mod clips;
+mod followers;
 mod mirror;
 mod plan;
+pub(super) mod reference;
 mod rig_match;
-pub(super) mod stage;
+mod stage;
 mod transfer;

@@ -1,17 +1,15 @@
 //! Decides once, for a pair of rigs, what drives each joint of the target.
 
-use super::body::{Axes, Body, Link, joints_between, neck_of, outwards, spine_of};
+use super::axes::Axes;
+use super::body::{Body, Link, joints_between, neck_of, outwards, spine_of};
 use crate::authoring::humanoid::names::is_twist_joint;
 use crate::handle::JointId;
-use crate::model::{Asset, FINGER_COUNT, HumanBone, Side};
-use crate::pose::JointSet;
+use crate::model::{FINGER_COUNT, HumanBone, Side};
+
 use glam::{Affine3A, Quat, Vec3};
 
 /// A hand with fewer fingers than this only hints at a grip, and leaves the target's fingers alone.
 const FEWEST_FINGERS: usize = 3;
-
-/// A skinned joint outside the skeleton follows a bone within this share of a leg's length.
-const FOLLOWING_REACH: f32 = 0.5;
 
 /// Reads the orientation of a bone from a pose of the source.
 #[derive(Clone, Copy)]
@@ -22,7 +20,7 @@ pub(super) struct Probe {
     pub aim: Option<Aim>,
 }
 
-/// A limb's bone points from one joint to another, even where a clip slides them.
+/// A bone lies along the line from one joint to another, even where a clip slides them.
 #[derive(Clone, Copy)]
 pub(super) struct Aim {
     pub ends: [JointId; 2],
@@ -52,7 +50,8 @@ pub(super) enum Rule {
 pub(super) struct Driver {
     pub joint: JointId,
     pub rule: Rule,
-    /// The joint's orientation in the reference pose.
+    /// The joint in the reference pose, in model space, and the orientation of its bone there.
+    pub seat: Affine3A,
     pub in_reference: Quat,
     /// The driver of the bone that carries this one in the body, whatever the joint's parent is. The hips have none.
     pub anchor: Option<usize>,
@@ -75,11 +74,14 @@ struct Planner<'a> {
 }
 
 /// The drivers of the target's joints, each after its anchor. The first is that of the hips.
-pub(super) fn plan(source: &Axes, target: &Axes, target_asset: &Asset) -> Vec<Driver> {
-    let driver_indices = vec![None; target_asset.skeleton.joints.len()];
+pub(super) fn plan(source: &Axes, target: &Axes) -> Vec<Driver> {
+    let driver_indices = vec![None; target.reference.joints.len()];
     let mut planner = Planner { source, target, drivers: Vec::new(), driver_indices };
 
-    let hips = planner.add_bone(HumanBone::Hips, None);
+    // Some rigs swing their hips by sliding the thighs.
+    let thighs = [HumanBone::RightUpperLeg, HumanBone::LeftUpperLeg];
+    let hips =
+        planner.add_probed(HumanBone::Hips, planner.aimed_probe(HumanBone::Hips, thighs, Vec3::X), None);
     let chest = planner.add_chain(spine_of, hips);
     let head = planner.add_chain(neck_of, chest);
     for bone in [HumanBone::Jaw, HumanBone::LeftEye, HumanBone::RightEye] {
@@ -97,7 +99,6 @@ pub(super) fn plan(source: &Axes, target: &Axes, target_asset: &Asset) -> Vec<Dr
         let hand = planner.add_limb(arm, outwards(side), shoulder);
         planner.add_fingers(side, hand);
     }
-    planner.add_followers(target_asset);
     planner.drivers
 }
 
@@ -115,7 +116,18 @@ impl Planner<'_> {
 
     fn probe(&self, bone: HumanBone) -> Option<Probe> {
         let joint = self.source.reference.humanoid.joint(bone)?;
-        Some(Probe { joint, offset: self.source.offset(joint, self.source.of(bone)), aim: None })
+        Some(Probe { joint, offset: self.source.offset(joint), aim: None })
+    }
+
+    fn aimed_probe(&self, bone: HumanBone, ends: [HumanBone; 2], standard: Vec3) -> Option<Probe> {
+        let [start, end] = ends.map(|bone| self.source.reference.humanoid.joint(bone));
+        let aim = start.zip(end).map(|(start, end)| Aim { ends: [start, end], standard });
+        self.probe(bone).map(|probe| Probe { aim, ..probe })
+    }
+
+    fn add_driven(&mut self, joint: JointId, rule: Rule, anchor: Option<usize>) -> Option<usize> {
+        let seat = self.target.reference.joints[joint.index()];
+        self.add(Driver { joint, rule, seat, in_reference: self.target.orientation(joint), anchor })
     }
 
     fn add_bone(&mut self, bone: HumanBone, anchor: Option<usize>) -> Option<usize> {
@@ -126,12 +138,7 @@ impl Planner<'_> {
     fn add_probed(&mut self, bone: HumanBone, probe: Option<Probe>, anchor: Option<usize>) -> Option<usize> {
         let Some(joint) = self.target.reference.humanoid.joint(bone) else { return anchor };
         match probe {
-            Some(probe) => self.add(Driver {
-                joint,
-                rule: Rule::Copy(probe),
-                in_reference: self.target.of(bone),
-                anchor,
-            }),
+            Some(probe) => self.add_driven(joint, Rule::Copy(probe), anchor),
             None => self.add_follower(joint, Rule::Follow, anchor?),
         }
     }
@@ -140,6 +147,7 @@ impl Planner<'_> {
         self.add(Driver {
             joint,
             rule,
+            seat: self.target.reference.joints[joint.index()],
             in_reference: self.drivers[anchor].in_reference,
             anchor: Some(anchor),
         })
@@ -148,11 +156,8 @@ impl Planner<'_> {
     /// Each link of the target's chain takes the source's orientation at the same share of its length.
     fn add_chain(&mut self, chain_of: fn(&Body) -> Vec<Link>, mut anchor: Option<usize>) -> Option<usize> {
         let own = chain_of(&self.source.reference);
-        let probe = |link: &Link| Probe {
-            joint: link.joint,
-            offset: self.source.offset(link.joint, self.source.trunk),
-            aim: None,
-        };
+        let probe =
+            |link: &Link| Probe { joint: link.joint, offset: self.source.offset(link.joint), aim: None };
         let probes: Vec<Probe> = own.iter().map(probe).collect();
 
         for link in chain_of(&self.target.reference).into_iter().skip(1) {
@@ -161,7 +166,7 @@ impl Planner<'_> {
             let span = own[after].place - own[before].place;
             let share = if span > 0.0 { (link.place - own[before].place) / span } else { 1.0 };
             let rule = Rule::Between { probes: [probes[before], probes[after]], share: share.min(1.0) };
-            anchor = self.add(Driver { joint: link.joint, rule, in_reference: self.target.trunk, anchor });
+            anchor = self.add_driven(link.joint, rule, anchor);
         }
         anchor
     }
@@ -170,19 +175,14 @@ impl Planner<'_> {
     fn add_limb(&mut self, bones: [HumanBone; 3], standard: Vec3, carrier: Option<usize>) -> Option<usize> {
         let [upper, lower, end] = bones;
         let source = &self.source.reference;
-        let aimed = |from: HumanBone, to: HumanBone| {
-            let ends = source.humanoid.joint(from).zip(source.humanoid.joint(to));
-            let aim = ends.map(|(start, end)| Aim { ends: [start, end], standard });
-            self.probe(from).map(|probe| Probe { aim, ..probe })
-        };
-        let lower_probe = aimed(lower, end);
-        let mut upper_probe = aimed(upper, lower);
+        let lower_probe = self.aimed_probe(lower, [lower, end], standard);
+        let mut upper_probe = self.aimed_probe(upper, [upper, lower], standard);
         // Where the upper bone is cut into several joints, only the last has all of its roll.
         if let Some((probe, next)) = upper_probe.as_mut().zip(lower_probe)
             && let Some(&last) = joints_between(source, probe.joint, next.joint).last()
         {
+            probe.offset = self.source.offset_as(last, probe.joint);
             probe.joint = last;
-            probe.offset = self.source.offset(last, self.source.of(upper));
         }
 
         let upper_driver = self.add_probed(upper, upper_probe, carrier);
@@ -240,35 +240,6 @@ impl Planner<'_> {
             {
                 anchor = self.add_probed(bone, self.probe(leader), anchor);
             }
-        }
-    }
-
-    /// Rigify and its like tie some deforming joints to the body by constraints, which files do not hold. Such a joint
-    /// follows the nearest driven one.
-    fn add_followers(&mut self, asset: &Asset) {
-        let body = &self.target.reference;
-        let above_driven = JointSet::new(body.skeleton, self.drivers.iter().map(|driver| driver.joint));
-        let mut is_skinned = vec![false; self.driver_indices.len()];
-        for bone in asset.bones.iter().filter(|bone| bone.inverse_bind != Affine3A::IDENTITY) {
-            is_skinned[bone.joint.index()] = true;
-        }
-
-        let bone_count = self.drivers.len();
-        let mut is_carried = Vec::new();
-        for (joint, parent) in body.skeleton.joint_ids().zip(&body.skeleton.parents) {
-            let hangs_from_body = parent.is_some_and(|parent| is_carried[parent.index()]);
-            if !hangs_from_body && is_skinned[joint.index()] && !above_driven.includes[joint.index()] {
-                let distance = |driver: &usize| {
-                    body.joint_position(self.drivers[*driver].joint).distance(body.joint_position(joint))
-                };
-                let nearest = (0..bone_count).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-                if let Some(anchor) =
-                    nearest.filter(|driver| distance(driver) < FOLLOWING_REACH * body.leg_length())
-                {
-                    self.add_follower(joint, Rule::Follow, anchor);
-                }
-            }
-            is_carried.push(hangs_from_body || self.driver_indices[joint.index()].is_some());
         }
     }
 }

@@ -1,10 +1,9 @@
-//! The pose in which a rig is measured, where its floor is, which way is up, and which way it faces.
+//! Where a rig's floor is, which way is up, and which way it faces.
 
-use super::body::{Axes, Body, basis, nearest_axis};
-use crate::anim::rotation_of;
-use crate::authoring::humanoid::tree::bind_pose;
-use crate::model::{Asset, HumanBone, Humanoid};
-use glam::{Affine3A, Quat, Vec3};
+use super::body::{Body, basis, nearest_axis};
+use crate::anim::{Clip, rotation_of};
+use crate::model::{Asset, HumanBone};
+use glam::{Quat, Vec3};
 use std::ops::RangeInclusive;
 
 // These heights are shares of the leg's length.
@@ -21,11 +20,11 @@ const SAMPLE_COUNT: usize = 256;
 const LOW_SHARE: f32 = 0.05;
 /// A body stands along an axis if its back is within this cosine of it on average.
 const STANDING_COSINE: f32 = 0.7;
-/// Legs at a smaller cosine to the back than this are folded up along it.
-const FOLDED_COSINE: f32 = -0.5;
-/// A rest pose is posed if a bone of the legs or the spine is turned this many radians from how it was bound.
-const POSED_ANGLE: f32 = 0.2;
+/// This share of a model's clips decides the way that it faces. Fewer clips than this may merely start turned.
+const AGREEING_SHARE: f32 = 0.8;
+const FEWEST_AGREEING: usize = 3;
 
+#[derive(Clone)]
 pub(super) struct Stage {
     /// From the standard body's space to model space.
     pub basis: Quat,
@@ -36,15 +35,17 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    /// The stage that a rig stands on. One whose rest pose is posed has +y up, and stands as it was bound.
-    pub fn of_rig(rest: &Body, reference: &Reference) -> Self {
-        if !reference.is_rest_posed {
-            return Self::under(rest);
-        }
-        let as_bound = Self::under(&reference.body);
-        let mut stage =
-            if as_bound.up() == Vec3::Y { Self { ..as_bound } } else { Self::facing_as(rest, Vec3::Y) };
-        stage.standing_heights = if as_bound.is_on_the_floor(rest) {
+    /// The stage of a rig that rests in a frame of some motion. It has +y up, and stands as it was bound.
+    pub fn under_posed(rest: &Body, bound: &Body) -> Self {
+        let as_bound = Self::under(bound);
+        let is_upright = |body: &Body| body.up().y > STANDING_COSINE;
+        let faces_as_bound = !is_upright(rest) || rest.left().dot(bound.left()) > STANDING_COSINE / 2.0;
+        let mut stage = if as_bound.up() == Vec3::Y && faces_as_bound {
+            as_bound.clone()
+        } else {
+            Self::facing_as(rest, Vec3::Y)
+        };
+        stage.standing_heights = if as_bound.is_on_the_floor(bound) {
             as_bound.standing_heights
         } else {
             rest.foot_heights(Vec3::Y)
@@ -52,7 +53,15 @@ impl Stage {
         stage
     }
 
-    fn under(body: &Body) -> Self {
+    /// The stage of a rig that only its motion tells about. It faces as its first clip begins.
+    pub fn of_motion(poses: &PoseSamples) -> Self {
+        let others = [Vec3::Z, nearest_axis(poses.mean_up())];
+        let is_y_up = poses.mean_up().y > STANDING_COSINE;
+        let up = others.into_iter().find(|&up| !is_y_up && poses.stand_along(up)).unwrap_or(Vec3::Y);
+        Self { origin: Vec3::ZERO, ..Self::facing_as(&poses.starts()[0], up) }.with_floor_of(poses)
+    }
+
+    pub fn under(body: &Body) -> Self {
         Self::facing_as(body, nearest_axis(body.up() + body.up_the_legs()))
     }
 
@@ -61,38 +70,32 @@ impl Stage {
         Self { basis: basis(up, left), origin: body.pelvis(), standing_heights: body.foot_heights(up) }
     }
 
-    /// The stage on which clips were made. Captures often rest with their hips at the origin, and some lie down there.
-    pub fn of_clips(asset: &Asset, rest: &Body, reference: &Reference) -> Self {
-        let mut stage = Self::of_rig(rest, reference);
+    /// The stage on which a rig's own clips were made. Captures often rest with their hips at the origin, and some lie down there.
+    pub fn of_clips(mut self, asset: &Asset, rest: &Body) -> Self {
         let poses = PoseSamples::take(asset, rest);
-        let leg_length = rest.leg_length();
-        let rests_on_the_floor = stage.is_on_the_floor(rest);
-
-        let stands_along = |up: &Vec3| {
-            let usual_height = poses.quantile(0.5, |body| body.lowest(*up)) / leg_length;
-            poses.mean_up().dot(*up) > STANDING_COSINE && ON_THE_FLOOR.contains(&usual_height)
-        };
-        if !rests_on_the_floor
-            && let Some(up) = [stage.up(), Vec3::Y, Vec3::Z].into_iter().find(stands_along)
-            && up != stage.up()
+        let Some(body) = poses.all().first() else { return self };
+        if self.is_on_the_floor(body) && poses.are_over_the_floor(self.up()) {
+            return self;
+        }
+        if !self.is_on_the_floor(body)
+            && let Some(up) = [self.up(), Vec3::Y, Vec3::Z].into_iter().find(|&up| poses.stand_along(up))
+            && up != self.up()
         {
-            stage.basis = Quat::from_rotation_arc(stage.up(), up) * stage.basis;
-            stage.origin = Vec3::ZERO;
+            self.basis = Quat::from_rotation_arc(self.up(), up) * self.basis;
+            self.origin = Vec3::ZERO;
         }
+        self.with_floor_of(&poses)
+    }
 
-        let up = stage.up();
-        let has_usual_floor =
-            OVER_THE_FLOOR.contains(&(poses.quantile(LOW_SHARE, |body| body.lowest(up)) / leg_length));
-        if rests_on_the_floor && has_usual_floor {
-            return stage;
-        }
-        stage.standing_heights =
+    fn with_floor_of(mut self, poses: &PoseSamples) -> Self {
+        let (up, body) = (self.up(), &poses.all()[0]);
+        self.standing_heights =
             [0, 1].map(|part| poses.quantile(LOW_SHARE, |body| body.foot_heights(up)[part]));
-        if has_usual_floor && !stage.is_on_the_floor(rest) {
-            let [ankle, toes] = USUAL_HEIGHTS.map(|share| share * leg_length);
-            stage.standing_heights = [ankle, if rest.has_toes() { toes } else { ankle }];
+        if poses.are_over_the_floor(up) && !self.is_on_the_floor(body) {
+            let [ankle, toes] = USUAL_HEIGHTS.map(|share| share * body.leg_length());
+            self.standing_heights = [ankle, if body.has_toes() { toes } else { ankle }];
         }
-        stage
+        self
     }
 
     fn is_on_the_floor(&self, body: &Body) -> bool {
@@ -124,104 +127,91 @@ impl Stage {
     }
 }
 
-/// Poses spread over all clips.
-struct PoseSamples<'a>(Vec<Body<'a>>);
+/// The level axis that a rig faces along as its clips begin, if they agree. Some rigs are bound facing another way.
+pub(super) fn agreed_facing(asset: &Asset, rest: &Body) -> Option<Vec3> {
+    let start = |clip: &Clip| {
+        let place = |bone: HumanBone| {
+            Some(clip.joint_in_model(rest.skeleton, rest.humanoid.joint(bone)?, 0.0).translation)
+        };
+        let left = Vec3::from(place(HumanBone::LeftUpperLeg)? - place(HumanBone::RightUpperLeg)?);
+        Some(nearest_axis(left.cross(Vec3::Y).try_normalize()?))
+    };
+    let is_turned_above_hips = |clip: &Clip| {
+        let parent = rest.skeleton.parents[rest.humanoid.joint(HumanBone::Hips)?.index()]?;
+        let turn = rotation_of(&clip.joint_in_model(rest.skeleton, parent, 0.0).matrix3);
+        Some(turn.angle_between(rest.joint_rotation(parent)) > STANDING_COSINE.acos())
+    };
+
+    let starts = Vec::from_iter(moving_clips(asset).take(SAMPLE_COUNT).filter_map(start));
+    let is_meant = starts.len() >= FEWEST_AGREEING
+        || moving_clips(asset).all(|clip| is_turned_above_hips(clip) == Some(true));
+    let is_agreed = |axis: &Vec3| {
+        starts.iter().filter(|&start| start == axis).count() as f32 >= AGREEING_SHARE * starts.len() as f32
+    };
+    starts.iter().copied().find(is_agreed).filter(|_| is_meant).or(asset.facing_in_dropped_clips)
+}
+
+fn moving_clips(asset: &Asset) -> impl Iterator<Item = &Clip> {
+    asset
+        .clips
+        .iter()
+        .map(|clip| &**clip)
+        .filter(|clip| clip.targets().any(|target| target.joint().is_some()))
+}
+
+/// The first frame of each clip that moves joints, and then poses spread over them.
+pub(super) struct PoseSamples<'a> {
+    bodies: Vec<Body<'a>>,
+    clip_count: usize,
+}
 
 impl<'a> PoseSamples<'a> {
-    fn take(asset: &Asset, rest: &Body<'a>) -> Self {
+    pub fn take(asset: &Asset, rest: &Body<'a>) -> Self {
         // A huge rig gets fewer, so that they take little memory.
         let count = SAMPLE_COUNT.min(SAMPLE_COUNT * SAMPLE_COUNT / rest.joints.len()).max(1);
-        let clips = &asset.clips[..asset.clips.len().min(count)];
-        let mut bodies = Vec::new();
-        for clip in clips {
-            let mut pose = asset.skeleton.rest.clone();
+        let clips = Vec::from_iter(moving_clips(asset).take(count));
+        let body_at = |clip: &Clip, time: f32| {
+            let (mut pose, mut body) = (asset.skeleton.rest.clone(), rest.clone());
+            clip.sample(time, &mut pose);
+            body.set_pose(&pose.joints);
+            body
+        };
+        let mut bodies = Vec::from_iter(clips.iter().map(|clip| body_at(clip, 0.0)));
+        for clip in &clips {
             let steps = count / clips.len();
-            for step in 0..steps {
-                clip.sample(clip.duration * (step as f32 + 0.5) / steps as f32, &mut pose);
-                bodies.push_mut(rest.clone()).set_pose(&pose.joints);
-            }
+            bodies.extend(
+                (0..steps).map(|step| body_at(clip, clip.duration * (step as f32 + 0.5) / steps as f32)),
+            );
         }
-        Self(bodies)
+        Self { bodies, clip_count: clips.len() }
+    }
+
+    pub fn starts(&self) -> &[Body<'a>] {
+        &self.bodies[..self.clip_count]
+    }
+
+    pub fn all(&self) -> &[Body<'a>] {
+        &self.bodies[self.clip_count..]
+    }
+
+    /// Whether they mostly stand on a floor through the origin that has this normal.
+    fn stand_along(&self, up: Vec3) -> bool {
+        let usual_height = self.quantile(0.5, |body| body.lowest(up) / body.leg_length());
+        self.mean_up().dot(up) > STANDING_COSINE && ON_THE_FLOOR.contains(&usual_height)
+    }
+
+    fn are_over_the_floor(&self, up: Vec3) -> bool {
+        OVER_THE_FLOOR.contains(&self.quantile(LOW_SHARE, |body| body.lowest(up) / body.leg_length()))
     }
 
     fn mean_up(&self) -> Vec3 {
-        self.0.iter().map(Body::up).sum::<Vec3>().normalize_or_zero()
+        self.all().iter().map(Body::up).sum::<Vec3>().normalize_or_zero()
     }
 
     /// The value of `measure` that `share` of the poses stay below.
     fn quantile(&self, share: f32, measure: impl Fn(&Body) -> f32) -> f32 {
-        let mut values: Vec<f32> = self.0.iter().map(measure).collect();
+        let mut values: Vec<f32> = self.all().iter().map(measure).collect();
         values.sort_by(f32::total_cmp);
         values.get((share * values.len() as f32) as usize).copied().unwrap_or(0.0)
     }
-}
-
-const BONES_OF_STANCE: [HumanBone; 6] = [
-    HumanBone::Spine,
-    HumanBone::Chest,
-    HumanBone::LeftUpperLeg,
-    HumanBone::LeftLowerLeg,
-    HumanBone::RightUpperLeg,
-    HumanBone::RightLowerLeg,
-];
-
-pub(super) struct Reference<'a> {
-    pub body: Body<'a>,
-    /// Whether the rest pose is a frame of some motion, and so says little about the floor.
-    pub is_rest_posed: bool,
-}
-
-impl<'a> Reference<'a> {
-    /// The pose that the skin was bound in, as far as it is known, and otherwise the rest pose. Some capture tools write
-    /// a rest pose that is folded up; the first frame of the first clip then takes its place.
-    pub fn of(asset: &Asset, rest: &Body<'a>) -> Self {
-        let locals = bind_pose(asset);
-        let mut body = rest.clone();
-        body.set_pose(&locals);
-
-        let is_turned = |index: usize| {
-            locals[index].rotation.angle_between(asset.skeleton.rest.joints[index].rotation) > POSED_ANGLE
-        };
-        let is_rest_posed = BONES_OF_STANCE
-            .iter()
-            .filter_map(|&bone| rest.humanoid.joint(bone))
-            .any(|joint| is_turned(joint.index()));
-        if is_rest_posed {
-            move_to_where_it_was_bound(asset, &mut body);
-        }
-
-        let is_folded = body.up().dot(body.up_the_legs()) < FOLDED_COSINE;
-        if let Some(clip) = asset.clips.first().filter(|_| is_folded) {
-            let mut pose = asset.skeleton.rest.clone();
-            clip.sample(0.0, &mut pose);
-            body.set_pose(&pose.joints);
-        }
-        Self { body, is_rest_posed }
-    }
-}
-
-/// Moves the whole body rigidly, so that its first skinned bone has its place among the vertices, in the model's units.
-fn move_to_where_it_was_bound(asset: &Asset, body: &mut Body) {
-    let skinned = || asset.bones.iter().filter(|bone| bone.inverse_bind != Affine3A::IDENTITY);
-    let Some(bone) = body.humanoid.iter().find_map(|(_, joint)| skinned().find(|bone| bone.joint == joint))
-    else {
-        return;
-    };
-
-    let to_model = body.joints[bone.joint.index()] * bone.inverse_bind;
-    let scale = to_model.matrix3.determinant().abs().cbrt();
-    let rigid =
-        Affine3A::from_rotation_translation(rotation_of(&to_model.matrix3), Vec3::from(to_model.translation));
-    if scale.is_normal() {
-        for joint in &mut body.joints {
-            *joint = rigid.inverse() * *joint;
-        }
-    }
-}
-
-/// The joints of a whole humanoid in its reference pose, in model space, and the orientation of its trunk there.
-pub(in crate::authoring) fn standing_pose(asset: &Asset, humanoid: &Humanoid) -> (Vec<Affine3A>, Quat) {
-    let reference = Reference::of(asset, &Body::at_rest(&asset.skeleton, humanoid));
-    let Axes { reference, trunk, .. } = Axes::measure(reference.body, !asset.batches.is_empty());
-    (reference.joints, trunk)
 }

@@ -1,12 +1,14 @@
 //! The two ways of turning one pose of the source into one of the target.
 
-use super::body::{Axes, Body, aimed};
+use super::body::{Body, aimed};
+use super::followers::followers;
 use super::plan::{Aim, Driver, Probe, Rule, plan};
-use super::stage::{Reference, Stage};
-use crate::anim::{Clip, Target, Transform};
+use super::reference::Reference;
+use super::stage::Stage;
+use crate::anim::{Clip, Target, Transform, rotation_of};
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
-use crate::model::{Asset, HumanBone, Humanoid};
+use crate::model::{Asset, HumanBone, Humanoid, Model};
 use foldhash::HashMap;
 use glam::{Affine3A, Quat, Vec3};
 
@@ -14,6 +16,8 @@ use glam::{Affine3A, Quat, Vec3};
 const LYING_HEIGHT: f32 = 0.25;
 /// Hips that rest lower than this share of a leg's length are not above the floor.
 const LEAST_HEIGHT: f32 = 0.25;
+/// A joint that its parents take within this share of that length of its place needs no keys for it.
+const SEAT_TOLERANCE: f32 = 1e-3;
 
 pub(super) trait PoseTransfer {
     /// The target's properties that a clip of the source moves.
@@ -28,7 +32,6 @@ pub(super) struct Solver<'a> {
     /// Each rig in its latest pose.
     source: Body<'a>,
     target: Body<'a>,
-    target_reference: Body<'a>,
     source_stage: Stage,
     target_stage: Stage,
     /// From the source's model space to the target's.
@@ -36,6 +39,7 @@ pub(super) struct Solver<'a> {
     /// The ratio of the legs' lengths.
     scale: f32,
     drivers: Vec<Driver>,
+    targets: Vec<Target>,
     /// For each of the target's joints.
     driver_indices: Vec<Option<usize>>,
     /// For each driver, in the target's model space.
@@ -52,33 +56,27 @@ struct Placement {
 
 impl<'a> Solver<'a> {
     /// Each array has the source and then the target. Neither map may lack a required bone.
-    pub fn new(assets: [&'a Asset; 2], humanoids: &'a [Humanoid; 2]) -> Result<Self> {
-        let [source, target] = [0, 1].map(|rig| Body::at_rest(&assets[rig].skeleton, &humanoids[rig]));
-        let scale = target.leg_length() / source.leg_length();
+    pub fn new(models: [&'a Model; 2], humanoids: &'a [Humanoid; 2]) -> Result<Self> {
+        let [source, target] = [0, 1].map(|rig| Reference::of(models[rig], &humanoids[rig]));
+        let scale = target.axes.reference.leg_length() / source.axes.reference.leg_length();
         ensure!(scale.is_normal(), "the legs of one rig have no length");
 
-        let [source_asset, target_asset] = assets;
-        let source_reference = Reference::of(source_asset, &source);
-        let target_reference = Reference::of(target_asset, &target);
-        let source_stage = Stage::of_clips(source_asset, &source, &source_reference);
-        let target_stage = Stage::of_rig(&target, &target_reference);
-
-        let source_axes = Axes::measure(source_reference.body, !source_asset.batches.is_empty());
-        let target_axes = Axes::measure(target_reference.body, !target_asset.batches.is_empty());
-        let drivers = plan(&source_axes, &target_axes, target_asset);
-        let mut driver_indices = vec![None; target.joints.len()];
+        let mut drivers = plan(&source.axes, &target.axes);
+        drivers.extend(followers(&drivers, &target, models[1]));
+        let mut driver_indices = vec![None; target.rest.joints.len()];
         for (index, driver) in drivers.iter().enumerate() {
             driver_indices[driver.joint.index()] = Some(index);
         }
 
+        let source_stage = source.stage.of_clips(models[0].asset(), &source.rest);
         Ok(Self {
-            turn: target_stage.basis * source_stage.basis.inverse(),
+            targets: driven_targets(&drivers, &driver_indices, &target.rest),
+            turn: target.stage.basis * source_stage.basis.inverse(),
             scale,
-            source,
-            target,
-            target_reference: target_axes.reference,
+            source: source.rest,
+            target: target.rest,
             source_stage,
-            target_stage,
+            target_stage: target.stage,
             drivers,
             driver_indices,
             placements: Vec::new(),
@@ -86,22 +84,25 @@ impl<'a> Solver<'a> {
     }
 }
 
+/// A joint whose parents carry it to its place keeps its translation.
+fn driven_targets(drivers: &[Driver], driver_indices: &[Option<usize>], rest: &Body) -> Vec<Target> {
+    let mut targets = Vec::new();
+    for driver in drivers {
+        let carrier = rest.skeleton.ancestors(driver.joint).find_map(|joint| driver_indices[joint.index()]);
+        let is_carried = driver.anchor.filter(|&anchor| carrier == Some(anchor)).is_some_and(|anchor| {
+            let Driver { joint, seat, .. } = drivers[anchor];
+            let carried = seat * rest.joints[joint.index()].inverse() * rest.joints[driver.joint.index()];
+            carried.translation.distance(driver.seat.translation) < SEAT_TOLERANCE * rest.leg_length()
+        });
+        targets.push(Target::Rotation(driver.joint));
+        targets.extend((!is_carried).then_some(Target::Translation(driver.joint)));
+    }
+    targets
+}
+
 impl PoseTransfer for Solver<'_> {
-    /// A joint whose parents carry it to its place keeps its translation.
     fn targets(&self, _: &Clip) -> Vec<Target> {
-        let mut targets = Vec::new();
-        for driver in &self.drivers {
-            targets.push(Target::Rotation(driver.joint));
-            let carrier = self
-                .target
-                .skeleton
-                .ancestors(driver.joint)
-                .find_map(|joint| self.driver_indices[joint.index()]);
-            if carrier != driver.anchor || driver.anchor.is_none() {
-                targets.push(Target::Translation(driver.joint));
-            }
-        }
-        targets
+        self.targets.clone()
     }
 
     fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
@@ -148,9 +149,9 @@ impl Solver<'_> {
 
             let mut position = Vec3::ZERO;
             if let Some((index, anchor)) = driver.anchor.zip(anchor) {
-                let [from, to] = [self.drivers[index].joint, driver.joint]
-                    .map(|joint| self.target_reference.joint_position(joint));
-                position = anchor.position + anchor.change * (to - from);
+                position = anchor.position
+                    + anchor.change
+                        * (driver.seat.translation - self.drivers[index].seat.translation).to_vec3();
             }
             let change = (orientation * driver.in_reference.inverse()).normalize();
             self.placements.push(Placement { orientation, change, position });
@@ -174,7 +175,7 @@ impl Solver<'_> {
             let parent = parent.map_or(Affine3A::IDENTITY, |parent| self.target.joints[parent.index()]);
             if let Some(driver) = self.driver_indices[index] {
                 let Placement { change, position, .. } = self.placements[driver];
-                let in_model = change * self.target_reference.joint_rotation(JointId(index as u32));
+                let in_model = change * rotation_of(&self.drivers[driver].seat.matrix3);
                 local.turn_to(&parent, in_model);
                 local.translation = parent.inverse().transform_point3(position + shift);
             }

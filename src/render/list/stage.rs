@@ -140,9 +140,7 @@ impl Lister<'_> {
             let value = |channel| channel_value(&instance.model.rig(), &instance.recipe, channel);
             for (section, bucket) in instance.model.asset().sections().zip(&mut list.far[draw.first_bucket..])
             {
-                if self.shows(instance, section)
-                    && !instance.model.prepared.switches.hide(section.part, value)
-                {
+                if self.shows(instance, section) && !instance.model.prepared.switches.hide(section, value) {
                     bucket.push(address);
                 }
             }

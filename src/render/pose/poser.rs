@@ -192,7 +192,7 @@ impl Poser<'_> {
             for (pose, section) in poses.iter_mut().zip(self.model.asset().sections()) {
                 *pose = SectionPose::new(section, palette, self.outfit);
                 pose.is_switched_off =
-                    self.model.prepared.switches.hide(section.part, |channel| weights[channel.index()]);
+                    self.model.prepared.switches.hide(section, |channel| weights[channel.index()]);
             }
         }
     }

@@ -59,7 +59,7 @@ impl Instance {
         let part = self.model.parts().find(part)?;
         let model = self.model.clone();
         let channels = &self.skin_pose().channels;
-        let is_switched_off = model.prepared.switches.hide(part, |channel| channels[channel.index()]);
+        let is_switched_off = model.prepared.switches.hide_part(part, |channel| channels[channel.index()]);
         Ok(!is_switched_off && self.is_part_visible(part)?)
     }
 

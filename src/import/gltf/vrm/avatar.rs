@@ -225,7 +225,7 @@ impl Reader<'_, '_> {
             _ => return Err(Error::invalid("it has no roll, aim or rotation")),
         };
         let weight = rule.weight.map_or(1.0, |weight| weight.clamp(0.0, 1.0));
-        Ok(JointConstraint { joint, source: self.joint_of(rule.source)?, kind, weight })
+        Ok(JointConstraint { weight, ..JointConstraint::new(joint, self.joint_of(rule.source)?, kind) })
     }
 
     fn add_metadata(&mut self, raw: &Value) -> Result<()> {
