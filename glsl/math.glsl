@@ -25,3 +25,9 @@ vec3 rigl_unit(vec3 direction, vec3 fallback) {
     float length_squared = dot(direction, direction);
     return length_squared > 1e-36 ? direction * inversesqrt(length_squared) : fallback;
 }
+
+// UVs that have turned about their middle by `travel.z`, and then moved by `travel.xy`.
+vec2 rigl_travelled(vec2 uv, vec3 travel) {
+    mat2 turn = mat2(cos(travel.z), -sin(travel.z), sin(travel.z), cos(travel.z));
+    return turn * (uv - 0.5) + 0.5 + travel.xy;
+}

@@ -43,6 +43,5 @@ vec2 rigl_scrolled(vec2 uv) {
     vec3 still = vec3(rigl_still_uvs_for(rigl_lobes[first]), 1.0);
     travel *= texture(rigl_uv_speed_map, still * mat2x3(rigl_lobes[first].xyz, rigl_lobes[first + 1].xyz)).b;
 #endif
-    mat2 turn = mat2(cos(travel.z), -sin(travel.z), sin(travel.z), cos(travel.z));
-    return turn * (uv - 0.5) + 0.5 + travel.xy;
+    return rigl_travelled(uv, travel);
 }

@@ -45,8 +45,9 @@ pub struct RiglLoadOptions {
     strips: bool,
     /// Whether materials that differ only in a same-sized base-colour image share a draw call.
     texture_arrays: bool,
-    /// On by default. They take most of the loading time.
+    /// On by default, which costs nothing until a view has a `lod_pixels`.
     levels_of_detail: bool,
+    max_steps_per_megabyte: u64,
 }
 
 impl Default for RiglLoadOptions {
@@ -59,6 +60,7 @@ impl Default for RiglLoadOptions {
             max_vertices: limits.vertices,
             max_indices: limits.indices,
             max_objects: limits.objects,
+            max_steps_per_megabyte: limits.steps_per_megabyte,
             max_image_size: limits.image_size,
             float_vertices: build.vertex_format == VertexFormat::Float,
             strips: build.strips,
@@ -80,6 +82,7 @@ impl RiglLoadOptions {
         options.limits.vertices = self.max_vertices;
         options.limits.indices = self.max_indices;
         options.limits.objects = self.max_objects;
+        options.limits.steps_per_megabyte = self.max_steps_per_megabyte;
         options.limits.image_size = self.max_image_size;
         options.build.vertex_format =
             if self.float_vertices { VertexFormat::Float } else { VertexFormat::Compact };

@@ -501,8 +501,9 @@ typedef struct RiglLoadOptions {
   bool strips;
   // Whether materials that differ only in a same-sized base-colour image share a draw call.
   bool texture_arrays;
-  // On by default. They take most of the loading time.
+  // On by default, which costs nothing until a view has a `lod_pixels`.
   bool levels_of_detail;
+  uint64_t max_steps_per_megabyte;
 } RiglLoadOptions;
 
 // Finds a file that a model names, and returns whether there is one. rigl copies the bytes before it calls again or returns.

@@ -2,12 +2,20 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{BuildOptions, MemoryBudget};
+use foldhash::HashSet;
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 /// Vertices and indices are numbered in 32 bits, whatever the limits allow.
 const MAX_ELEMENTS: usize = u32::MAX as usize;
+/// The steps of work that go with one of each thing that is counted.
+const STEPS_PER_BYTE: u64 = 1;
+const STEPS_PER_VERTEX: u64 = 20;
+const STEPS_PER_INDEX: u64 = 10;
+const STEPS_PER_OBJECT: u64 = 800;
+const MEGABYTE: u64 = 1 << 20;
 /// The memory of one joint: its name and rest transform, its bone, and what is worked out from them.
 pub(super) const BYTES_PER_JOINT: usize = 1024;
 /// The memory of a blend shape beside its name and its offsets.
@@ -52,6 +60,9 @@ pub struct Limits {
     /// Nodes, meshes, tracks and blend shapes together, counting each use, and the elements of glTF accessors that
     /// the file does not store. 2 million by default.
     pub objects: usize,
+    /// The work that a load may do for each megabyte that it reads, and for a smaller file, in steps of roughly a nanosecond.
+    /// They are counted and not timed, so every machine refuses the same files. 3 billion by default.
+    pub steps_per_megabyte: u64,
 }
 
 impl Default for Limits {
@@ -62,6 +73,7 @@ impl Default for Limits {
             vertices: 20_000_000,
             indices: 120_000_000,
             objects: 2_000_000,
+            steps_per_megabyte: 3_000_000_000,
         }
     }
 }
@@ -89,21 +101,65 @@ pub(super) struct Budget {
     pub objects: Allowance,
     /// The largest width or height of any one image.
     pub image_size: u32,
+    pub work: Arc<Work>,
+    /// The hash of each file that has been read.
+    files: HashSet<u64>,
 }
 
 impl Budget {
     pub fn new(options: &LoadOptions) -> Self {
         let limits = &options.limits;
-        let mut bytes = Allowance::new("decoded_bytes", limits.decoded_bytes);
-        bytes.progress = Some(options.progress.clone());
-
+        let work = Arc::new(Work { steps_per_megabyte: limits.steps_per_megabyte, ..Work::default() });
+        let allowance = |name, limit, steps_each| Allowance {
+            name,
+            limit,
+            spent: 0,
+            work: work.clone(),
+            steps_each,
+            progress: None,
+        };
+        let bytes = allowance("decoded_bytes", limits.decoded_bytes, STEPS_PER_BYTE);
         Self {
-            bytes,
-            vertices: Allowance::new("vertices", limits.vertices.min(MAX_ELEMENTS)),
-            indices: Allowance::new("indices", limits.indices.min(MAX_ELEMENTS)),
-            objects: Allowance::new("objects", limits.objects),
+            bytes: Allowance { progress: Some(options.progress.clone()), ..bytes },
+            vertices: allowance("vertices", limits.vertices.min(MAX_ELEMENTS), STEPS_PER_VERTEX),
+            indices: allowance("indices", limits.indices.min(MAX_ELEMENTS), STEPS_PER_INDEX),
+            objects: allowance("objects", limits.objects, STEPS_PER_OBJECT),
             image_size: limits.image_size,
+            files: HashSet::default(),
+            work,
         }
+    }
+
+    /// Allows more work for a file, unless it has been read before.
+    pub fn note_file(&mut self, bytes: &[u8]) {
+        let ends = [&bytes[..bytes.len().min(1 << 12)], &bytes[bytes.len().saturating_sub(1 << 12)..]];
+        if self.files.insert(self.files.hasher().hash_one((bytes.len(), ends))) {
+            self.work.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        }
+    }
+}
+
+/// The work of a load so far. All that is spent of the other limits adds to it.
+#[derive(Default)]
+pub(super) struct Work {
+    steps_per_megabyte: u64,
+    bytes_read: AtomicU64,
+    steps: AtomicU64,
+}
+
+impl Work {
+    pub fn spend(&self, steps: u64) -> Result<()> {
+        let bytes_read = self.bytes_read.load(Ordering::Relaxed);
+        let limit =
+            (self.steps_per_megabyte as f64 * bytes_read.max(MEGABYTE) as f64 / MEGABYTE as f64) as u64;
+        let total = self.steps.fetch_add(steps, Ordering::Relaxed).saturating_add(steps);
+        if total > limit {
+            let cause = format!(
+                "{bytes_read} bytes ask for more than {limit} steps of work, the limit in `Limits::steps_per_megabyte`"
+            );
+            return Err(Error::new(ErrorKind::Limit, cause));
+        }
+        Ok(())
     }
 }
 
@@ -113,14 +169,12 @@ pub(super) struct Allowance {
     name: &'static str,
     limit: usize,
     spent: usize,
+    work: Arc<Work>,
+    steps_each: u64,
     progress: Option<LoadProgress>,
 }
 
 impl Allowance {
-    fn new(name: &'static str, limit: usize) -> Self {
-        Self { name, limit, spent: 0, progress: None }
-    }
-
     pub fn remaining(&self) -> usize {
         self.limit - self.spent
     }
@@ -138,6 +192,7 @@ impl Allowance {
     /// Spends `amount`. If less remains, fails and spends nothing.
     pub fn spend(&mut self, amount: usize) -> Result<()> {
         self.check(amount)?;
+        self.work.spend(self.steps_each.saturating_mul(amount as u64))?;
         self.spent += amount;
         if let Some(progress) = &self.progress {
             progress.set_bytes(self.spent);
@@ -153,7 +208,12 @@ impl Allowance {
 
 impl MemoryBudget for Allowance {
     fn borrow(&self, bytes: usize) -> Result<()> {
-        self.check(bytes)
+        self.check(bytes)?;
+        self.work(self.steps_each.saturating_mul(bytes as u64))
+    }
+
+    fn work(&self, steps: u64) -> Result<()> {
+        self.work.spend(steps)
     }
 
     fn keep(&mut self, bytes: usize) -> Result<()> {

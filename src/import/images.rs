@@ -1,9 +1,11 @@
-//! Decodes PNG, JPEG, WebP, BMP, TGA, DDS and KTX2 within the limits, and repacks their channels.
+//! Decodes PNG, JPEG, WebP, BMP, TGA, TIFF, GIF, DDS and KTX2 within the limits, and repacks their channels.
 
 use super::budget::Budget;
+use super::image_search::EXTENSIONS;
 use super::ktx2;
+use super::paths::has_extension;
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::model::Image;
+use crate::model::{Image, MemoryBudget};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use std::io::Cursor;
 
@@ -14,7 +16,14 @@ pub(super) const RGBA8_PIXEL_BYTES: usize = 4;
 const PLANE_BYTES_PER_PIXEL: usize = 8;
 /// BMP, DDS and TGA pack no more than this, even in runs. A header that claims more is damaged.
 const MOST_PIXELS_PER_PLAIN_BYTE: usize = 256;
+const STEPS_PER_REPACKED_PIXEL: u64 = 10;
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
+
+/// Whether a file is of a kind that is read, and not, say, Photoshop's.
+pub(super) fn is_image(bytes: &[u8], name: &str) -> bool {
+    has_extension(name, &EXTENSIONS)
+        || image::guess_format(bytes).is_ok_and(|format| format.reading_enabled())
+}
 
 /// An image whose header has been read, and whose pixels have been charged to the budget.
 pub(super) struct EncodedImage {
@@ -23,6 +32,7 @@ pub(super) struct EncodedImage {
     format: Option<ImageFormat>,
     width: u32,
     height: u32,
+    pub has_color: bool,
     /// What decoding takes beside the result.
     working_bytes: usize,
 }
@@ -35,12 +45,13 @@ impl EncodedImage {
             let pixel_count = check_size(width, height, budget)?;
             budget.bytes.spend_each(pixel_count, RGBA8_PIXEL_BYTES)?;
             let working_bytes = pixel_count.saturating_mul(RGBA8_PIXEL_BYTES);
-            return Ok(Self { bytes, format: None, width, height, working_bytes });
+            return Ok(Self { bytes, format: None, width, height, has_color: true, working_bytes });
         }
 
         let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name));
-        let format =
-            format.map_err(|_| Error::invalid("it is no PNG, JPEG, WebP, BMP, TGA, DDS or KTX2 image"))?;
+        let format = format.map_err(|_| {
+            Error::invalid("it is no PNG, JPEG, WebP, BMP, TGA, TIFF, GIF, DDS or KTX2 image")
+        })?;
 
         let ((width, height), color) = if format == ImageFormat::Dds {
             let size = open_dds(&bytes)?.main_size();
@@ -58,11 +69,11 @@ impl EncodedImage {
         );
         budget.bytes.spend_each(pixel_count, RGBA8_PIXEL_BYTES)?;
         let working_bytes = pixel_count.saturating_mul(working_bytes_per_pixel(format, color));
-        Ok(Self { bytes, format: Some(format), width, height, working_bytes })
+        Ok(Self { bytes, format: Some(format), width, height, has_color: color.has_color(), working_bytes })
     }
 
     pub fn decode(self, budget: &Budget) -> Result<Image> {
-        budget.bytes.check(self.working_bytes)?;
+        budget.bytes.borrow(self.working_bytes)?;
         let Some(format) = self.format else { return ktx2::read_image(self.bytes) };
         let pixels = if format == ImageFormat::Dds {
             decode_dds(&self.bytes)?
@@ -85,8 +96,11 @@ pub(super) fn check_size(width: u32, height: u32, budget: &Budget) -> Result<usi
 }
 
 fn working_bytes_per_pixel(format: ImageFormat, color: ColorType) -> usize {
+    if format == ImageFormat::Tiff {
+        return 2 * usize::from(color.bytes_per_pixel());
+    }
     let before_conversion = if color == ColorType::Rgba8 { 0 } else { color.bytes_per_pixel().into() };
-    let has_planes = matches!(format, ImageFormat::Jpeg | ImageFormat::WebP);
+    let has_planes = matches!(format, ImageFormat::Jpeg | ImageFormat::WebP | ImageFormat::Gif);
     if has_planes { PLANE_BYTES_PER_PIXEL } else { before_conversion }
 }
 
@@ -134,6 +148,8 @@ pub(super) fn repack(
     let width = sources.iter().flatten().map(|source| source.width()).max().unwrap_or(1);
     let height = sources.iter().flatten().map(|source| source.height()).max().unwrap_or(1);
     budget.bytes.spend_each(width as usize * height as usize, RGBA8_PIXEL_BYTES)?;
+
+    budget.work.spend(u64::from(width) * u64::from(height) * STEPS_PER_REPACKED_PIXEL)?;
 
     let combined = RgbaImage::from_fn(width, height, |x, y| {
         let nearest = |source: &RgbaImage| {

@@ -1,11 +1,12 @@
 //! The state that the readers of all formats work with.
 
 use super::budget::{BYTES_PER_JOINT, BYTES_PER_MATERIAL, Budget};
+use super::images::is_image;
 use super::source::Source;
 use crate::anim::{ClipBuilder, Transform};
 use crate::error::{ErrorKind, Result, WarningKind};
 use crate::handle::{JointId, MaterialId};
-use crate::model::{Material, Model, ModelBuilder};
+use crate::model::{Material, MemoryBudget, Model, ModelBuilder};
 use std::fmt::Display;
 
 /// One load in progress: where its files come from, what it may still use, and the model so far.
@@ -30,6 +31,20 @@ impl Import<'_> {
         self.source.read(&format!("{}{folder}", self.folder), name, &mut self.budget)
     }
 
+    /// The same for an image, which may have moved or have another format. Returns the name that it was found by too.
+    pub fn read_image_in(&mut self, folder: &str, name: &str) -> Result<(Vec<u8>, String)> {
+        let as_named = self.read_file_in(folder, name);
+        let is_lost = match &as_named {
+            Ok(bytes) => !is_image(bytes, name),
+            Err(error) => error.kind() == ErrorKind::Io,
+        };
+        let folder = format!("{}{folder}", self.folder);
+        if is_lost && let Some(found) = self.source.search_for_image(&folder, name, &mut self.budget)? {
+            return Ok(found);
+        }
+        Ok((as_named?, name.into()))
+    }
+
     pub fn add_joint(&mut self, name: &str, parent: Option<JointId>, rest: Transform) -> Result<JointId> {
         self.budget.objects.spend(1)?;
         self.budget.bytes.spend(BYTES_PER_JOINT + name.len())?;
@@ -43,8 +58,9 @@ impl Import<'_> {
 
     /// `working_bytes` is the memory of the clip's tracks, which comes back once they are baked.
     pub fn add_clip(&mut self, name: &str, clip: ClipBuilder, working_bytes: usize) -> Result<()> {
-        self.budget.bytes.spend(clip.baked_bytes())?;
-        self.budget.bytes.check(working_bytes)?;
+        self.budget.bytes.spend(clip.baked_bytes() + name.len())?;
+        self.budget.bytes.borrow(working_bytes)?;
+        self.budget.work.spend(clip.baked_bytes() as u64)?;
         self.builder.add_clip(name, clip)?;
         Ok(())
     }

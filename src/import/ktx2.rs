@@ -58,8 +58,65 @@ pub(super) fn read_image(file: Vec<u8>) -> Result<Image> {
         ensure!(found == needed, "level {level} has {found} bytes, and needs {needed}");
     }
 
-    let image = CompressedImage { width, height, level_count, file, transcode, decoded: OnceLock::new() };
-    Ok(Image { data: Arc::new(ImageData::Compressed(image)) })
+    let (orientation, second_channel) = (orientation(&file).to_vec(), second_channel(&file));
+    let image = CompressedImage {
+        width,
+        height,
+        level_count,
+        file,
+        transcode,
+        second_channel,
+        decoded: OnceLock::new(),
+    };
+    let (runs_left, runs_up) = (orientation.first() == Some(&b'l'), orientation.get(1) == Some(&b'u'));
+    // Blocks cannot be turned over.
+    let Some(mut pixels) = (runs_left || runs_up).then(|| image.pixels().cloned()).flatten() else {
+        return Ok(Image { data: Arc::new(ImageData::Compressed(image)) });
+    };
+    if runs_left {
+        image::imageops::flip_horizontal_in_place(&mut pixels);
+    }
+    if runs_up {
+        image::imageops::flip_vertical_in_place(&mut pixels);
+    }
+    Image::from_rgba(width, height, pixels.into_raw())
+}
+
+/// The format descriptor, and the keys with their values.
+fn descriptions(file: &[u8]) -> Option<[&[u8]; 2]> {
+    let index = Header::from_bytes(file.first_chunk()?).ok()?.index;
+    let part = |start: u32, length: u32| file.get(start as usize..)?.get(..length as usize);
+    Some([
+        part(index.dfd_byte_offset, index.dfd_byte_length)?,
+        part(index.kvd_byte_offset, index.kvd_byte_length)?,
+    ])
+}
+
+/// The letters for the ways that x and y run.
+fn orientation(file: &[u8]) -> &[u8] {
+    let mut entries = descriptions(file).map_or(&[][..], |[_, entries]| entries);
+    while let Some((length, rest)) = entries.split_first_chunk()
+        && let Some(entry) = rest.get(..u32::from_le_bytes(*length) as usize)
+    {
+        if let Some(value) = entry.strip_prefix(b"KTXorientation\0") {
+            return value;
+        }
+        entries = rest.get(entry.len().next_multiple_of(4)..).unwrap_or_default();
+    }
+    &[]
+}
+
+/// For an image of two channels, where the second is after transcoding. The IDs are those of the KTX 2.0 specification.
+fn second_channel(file: &[u8]) -> Option<usize> {
+    const ETC1S: u8 = 163;
+    const UASTC: u8 = 166;
+    let [descriptor, _] = descriptions(file)?;
+    let channel_id = |sample: usize| descriptor.get(31 + 16 * sample).map(|id| id & 0xf);
+    match (*descriptor.get(12)?, channel_id(0)?, channel_id(1)) {
+        (ETC1S, 3, Some(4)) | (UASTC, 5, _) => Some(3),
+        (UASTC, 6, _) => Some(1),
+        _ => None,
+    }
 }
 
 fn transcode(file: &[u8], level: u32, format: TexelFormat) -> Result<Vec<u8>> {

@@ -4,7 +4,8 @@ use super::budget::{Budget, LoadOptions};
 #[cfg(feature = "fbx")]
 use super::fbx::read as read_fbx;
 use super::import::Import;
-use super::source::{self, Folder, Source, has_extension};
+use super::paths::has_extension;
+use super::source::{self, Folder, Source};
 use super::{bvh, face, gltf, obj, text, x3d};
 use crate::error::{At, Error, Result};
 use crate::model::{Model, ModelBuilder};
@@ -32,7 +33,8 @@ impl Model {
     ///
     /// `resolve` supplies the files that the model names. It is given decoded paths with `/` between
     /// folders, relative to the model; they may contain `..`, and `resolve` decides what that reaches.
-    /// If it fails for such a path or an absolute one, it is asked for the ends of that path, down to the file's name.
+    /// If it fails for such a path or an absolute one, it is asked for the ends of that path, down to the file's name. For a
+    /// missing image, it is asked for the same name with other extensions.
     /// Its errors are [`std::io::Error`]s.
     pub fn from_bytes(
         name: &str,
@@ -41,7 +43,9 @@ impl Model {
         mut resolve: impl FnMut(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
         let source = Source::Resolver(&mut resolve);
-        read_model(name, bytes, source, Budget::new(options), options).at(name)
+        let mut budget = Budget::new(options);
+        budget.note_file(bytes);
+        read_model(name, bytes, source, budget, options).at(name)
     }
 }
 

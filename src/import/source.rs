@@ -1,13 +1,18 @@
 //! Reads the files that a model names.
 
 use super::budget::{Budget, LoadOptions};
+use super::image_search::{EXTENSIONS, ImageIndex};
+use super::paths::{is_absolute, nearby_paths, stem_of};
 use crate::error::{At, Error, ErrorKind, Result};
 use foldhash::HashMap;
+use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-/// Of a path from another disk, at most this many of the last components are looked for beside the model.
-const MOST_KEPT_COMPONENTS: usize = 4;
+const STEPS_PER_MATCH: u64 = 1000;
+
+/// The work of looking for a file.
+const STEPS_PER_PATH: u64 = 10_000;
 
 /// Where a model's buffers, images and material libraries come from.
 pub(super) enum Source<'a> {
@@ -48,9 +53,11 @@ impl Source<'_> {
             return Err(Error::new(ErrorKind::Io, "only local files are read, never URLs or network paths"));
         }
 
+        budget.work.spend(STEPS_PER_PATH)?;
         match self {
             Self::Resolver(resolve) => {
                 let bytes = resolve(path).map_err(io_error)?;
+                budget.note_file(&bytes);
                 budget.bytes.spend(bytes.len())?;
                 Ok(bytes)
             }
@@ -60,32 +67,43 @@ impl Source<'_> {
     }
 }
 
-/// Whether a path is absolute on any system.
-fn is_absolute(path: &str) -> bool {
-    let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
-    path.starts_with('/') || path.starts_with("file:") || has_drive
+impl Source<'_> {
+    /// The bytes and the name of the one image that can be meant by `name`, which is relative to `folder`.
+    pub fn search_for_image(
+        &mut self,
+        folder: &str,
+        name: &str,
+        budget: &mut Budget,
+    ) -> Result<Option<(Vec<u8>, String)>> {
+        let mut found = Vec::new();
+        if let Self::Folder(own) = self {
+            let path = format!("{folder}{name}");
+            let matches =
+                own.image_indices().map(|index| index.best_matches(&path)).find(|all| !all.is_empty());
+            let matches = matches.unwrap_or_default();
+            budget.work.spend(matches.len() as u64 * STEPS_PER_MATCH)?;
+            for path in matches.into_iter().take(2) {
+                found.push((read_file(path, budget)?, path.to_string_lossy().into_owned()));
+            }
+        } else {
+            for other in EXTENSIONS.map(|extension| format!("{}.{extension}", stem_of(name))) {
+                match self.read(folder, &other, budget) {
+                    Ok(bytes) if other != name => found.push((bytes, other)),
+                    Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
+                    _ => {}
+                }
+            }
+        }
+        if let [(_, first), (_, second), ..] = &found[..] {
+            let cause = format!("{name:?} is not there, and both {first:?} and {second:?} may be meant");
+            return Err(Error::new(ErrorKind::Io, cause));
+        }
+        Ok(found.pop())
+    }
 }
 
 fn is_unreadable(outcome: &Result<Vec<u8>>) -> bool {
     outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Io)
-}
-
-/// The ends of a path from the longest to its file name, each in `folder` and then beside the model.
-fn nearby_paths(folder: &str, path: &str) -> Vec<String> {
-    let is_plain = |component: &&str| !matches!(*component, "" | "..") && !component.contains(':');
-    let mut components: Vec<&str> =
-        path.rsplit('/').take_while(is_plain).take(MOST_KEPT_COMPONENTS).collect();
-    components.reverse();
-
-    let mut paths = Vec::new();
-    for first in 0..components.len() {
-        let end = components[first..].join("/");
-        if !folder.is_empty() {
-            paths.push(format!("{folder}{end}"));
-        }
-        paths.push(end);
-    }
-    paths
 }
 
 /// Reads a regular file, if its size fits the budget.
@@ -96,26 +114,17 @@ pub(super) fn read_file(path: &Path, budget: &mut Budget) -> Result<Vec<u8>> {
     }
 
     let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-    budget.bytes.spend(size)?;
-    fs::read(path).map_err(io_error)
+    budget.bytes.check(size)?;
+    let bytes = fs::read(path).map_err(io_error)?;
+    budget.note_file(&bytes);
+    budget.bytes.spend(bytes.len())?;
+    Ok(bytes)
 }
 
 /// Reads a file that is no part of a model's load, within the default limits. An error names the file.
 pub(super) fn read_standalone_file(path: &Path) -> Result<Vec<u8>> {
     let mut budget = Budget::new(&LoadOptions::default());
     read_file(path, &mut budget).at(path.display())
-}
-
-/// Whether a file's name ends in one of `extensions`, in any letter case.
-pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
-    let found = Path::new(name).extension().unwrap_or_default();
-    extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
-}
-
-/// A path up to and including its last separator, or nothing if it has none.
-pub(super) fn folder_of(path: &str) -> &str {
-    let end = path.rfind(['/', '\\']).map_or(0, |separator| separator + 1);
-    &path[..end]
 }
 
 /// The folder that holds a model. All paths here are canonical.
@@ -125,6 +134,8 @@ pub(super) struct Folder {
     root: Option<PathBuf>,
     /// For each folder that has been searched, its entries by their names in lower case.
     listings: HashMap<PathBuf, HashMap<String, String>>,
+    /// Of the folder and of the root, once an image has been missed.
+    images: [OnceCell<ImageIndex>; 2],
 }
 
 impl Folder {
@@ -138,6 +149,7 @@ impl Folder {
             path: canonical(folder)?,
             root: root.map(canonical).transpose()?,
             listings: HashMap::default(),
+            images: Default::default(),
         })
     }
 
@@ -155,6 +167,12 @@ impl Folder {
         let allowed = self.root.as_ref().unwrap_or(&self.path).display();
         let advice = "to allow it, name a wider folder with --root or `LoadOptions::root`";
         Err(Error::new(ErrorKind::Io, format_args!("it lies outside {allowed}; {advice}")))
+    }
+
+    /// The images under the folder, and then those under the root.
+    pub fn image_indices(&self) -> impl Iterator<Item = &ImageIndex> {
+        let folders = std::iter::once(&self.path).chain(&self.root);
+        folders.zip(&self.images).map(|(folder, index)| index.get_or_init(|| ImageIndex::of(folder)))
     }
 
     fn allows(&self, path: &Path) -> bool {

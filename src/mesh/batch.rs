@@ -26,7 +26,7 @@ pub(crate) struct Section {
     pub main_bone: Option<u32>,
     /// The middle of the rest vertices.
     pub center: Vec3,
-    /// See [`has_high_valence`](super::weld::has_high_valence).
+    /// Whether it has too many [`corner_pairs`](super::weld::corner_pairs) for the optimisers.
     pub has_high_valence: bool,
     /// Whether its primitives stay in the order in which they were given, as blending needs.
     pub keeps_order: bool,
@@ -207,7 +207,7 @@ impl Batch {
             vertices: first_vertex..first_vertex + piece.mesh.positions.len(),
             main_bone: piece.mesh.influences.heaviest_bone(),
             center: Aabb::from_points(piece.mesh.positions.iter().copied()).center(),
-            has_high_valence: piece.has_high_valence,
+            has_high_valence: piece.corner_pairs.is_none(),
             keeps_order: piece.keeps_order,
             layer_mask: piece.layer_mask,
             switch: piece.switch,

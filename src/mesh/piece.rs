@@ -1,7 +1,7 @@
 //! A part's geometry with one material, before it joins a batch.
 
 use super::mesh::{Mesh, Topology};
-use super::weld::has_high_valence;
+use super::weld::corner_pairs;
 use crate::handle::{JointId, MaterialId, PartId};
 
 /// Primitives of one material, among vertices that other surfaces may use too.
@@ -22,8 +22,8 @@ pub(crate) struct Piece {
     pub source_vertices: Vec<u32>,
     /// Each primitive's polygon number in the part's source data.
     pub source_polygons: Vec<u32>,
-    /// [`has_high_valence`](super::weld::has_high_valence) of the mesh as it was given.
-    pub has_high_valence: bool,
+    /// [`corner_pairs`] of the mesh as it was given.
+    pub corner_pairs: Option<u64>,
     /// Whether the primitives must stay in the order in which they were given.
     pub keeps_order: bool,
     /// See `Section::layer_mask`.
@@ -42,14 +42,14 @@ impl Piece {
         source_vertices: Vec<u32>,
         source_polygons: Vec<u32>,
     ) -> Self {
-        let has_high_valence = has_high_valence(&mesh.positions, &mesh.indices);
+        let corner_pairs = corner_pairs(&mesh.positions, &mesh.indices);
         Self {
             part,
             material,
             mesh,
             source_vertices,
             source_polygons,
-            has_high_valence,
+            corner_pairs,
             keeps_order: false,
             layer_mask: u32::MAX,
             switch: None,

@@ -14,8 +14,12 @@ use glam::{Vec2, Vec3, Vec4};
 use std::mem::take;
 use std::ops::Range;
 
-/// The most corners of one polygon. Ear clipping is quadratic at worst.
+/// The most corners of one polygon. Ear clipping is cubic at worst.
 const MAX_CORNERS: usize = 10_000;
+/// From this many corners, that outweighs the rest of the work.
+const LARGE_POLYGON: usize = 32;
+const STEPS_PER_EAR_TEST: u64 = 6;
+const STEPS_PER_CORNER: u64 = 150;
 /// The smoothing group of polygons that share no normals.
 const FLAT: u32 = 0;
 
@@ -88,6 +92,16 @@ impl PolygonMesh {
                 reverse(values, &corners);
             }
         }
+    }
+
+    /// About the nanoseconds that [`index`](Self::index) takes, in parts, since counting them takes time too.
+    pub(crate) fn indexing_steps(&self) -> impl Iterator<Item = u64> {
+        let large = self.faces.iter().filter(|face| (LARGE_POLYGON..=MAX_CORNERS).contains(&face.len()));
+        let clipping = large.map(|face| {
+            let corners = face.iter().filter_map(|&vertex| self.positions.get(vertex as usize).copied());
+            clipping_steps(&Vec::from_iter(corners))
+        });
+        clipping.chain([self.faces.items.len() as u64 * STEPS_PER_CORNER])
     }
 
     /// Triangulates the polygons, and splits `vertices`, the validated per-vertex data, wherever corners
@@ -244,10 +258,12 @@ impl Triangulator {
     }
 
     fn clip_ears(&mut self, corners: &[Vec3], normal: Vec3) -> &[[usize; 3]] {
-        let (u, v) = normal.normalize_or(Vec3::Z).any_orthonormal_pair();
-        let project = |&corner: &Vec3| [u, v].map(|axis| f64::from(axis.dot(corner - corners[0])));
         self.indices.clear();
-        self.clipper.earcut(corners.iter().map(project), &[], &mut self.indices);
+        self.clipper.earcut(
+            flattened(corners, normal).map(|corner| corner.to_array().map(f64::from)),
+            &[],
+            &mut self.indices,
+        );
 
         let (triangles, _) = self.indices.as_chunks_mut();
         for triangle in triangles.iter_mut() {
@@ -270,4 +286,32 @@ fn split_quad(corners: &[Vec3], normal: Vec3) -> &'static [[usize; 3]] {
 
 fn faces_front(corners: &[Vec3], triangle: [usize; 3], normal: Vec3) -> bool {
     triangle_normal(triangle.map(|corner| corners[corner])).dot(normal) > 0.0
+}
+
+fn flattened(corners: &[Vec3], normal: Vec3) -> impl Iterator<Item = Vec2> {
+    let (u, v) = normal.normalize_or(Vec3::Z).any_orthonormal_pair();
+    corners.iter().map(move |&corner| Vec2::from([u, v].map(|axis| axis.dot(corner - corners[0]))))
+}
+
+/// Each ear is tested against the corners that turn inwards. Where edges meet, ears run out, and all diagonals are searched.
+fn clipping_steps(corners: &[Vec3]) -> u64 {
+    if corners.len() < LARGE_POLYGON {
+        return 0;
+    }
+    let flat = Vec::from_iter(flattened(corners, polygon_normal(corners)));
+    let side = |[from, to]: [Vec2; 2], point: Vec2| (to - from).perp_dot(point - from);
+    let inward = flat.array_windows().filter(|&&[a, b, c]| side([a, b], c) <= 0.0).count();
+
+    let meet = |[a, b]: [Vec2; 2], [c, d]: [Vec2; 2]| {
+        (a.min(b).cmple(c.max(d)) & c.min(d).cmple(a.max(b))).all()
+            && side([a, b], c) * side([a, b], d) <= 0.0
+            && side([c, d], a) * side([c, d], b) <= 0.0
+    };
+    let meets_later_edge = |&(index, &edge): &(usize, &[Vec2; 2])| {
+        flat[index + 2..].array_windows().any(|&later| meet(edge, later))
+    };
+    let meetings = flat.array_windows().enumerate().filter(meets_later_edge).count();
+
+    let [count, inward, meetings] = [flat.len(), inward, meetings].map(|count| count as u64);
+    count * (inward * STEPS_PER_EAR_TEST + count + meetings * meetings / 2)
 }

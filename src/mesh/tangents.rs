@@ -14,7 +14,7 @@ impl Piece {
         let mesh = &self.mesh;
         let lacks_inputs =
             mesh.normals.is_empty() || mesh.uvs[uv_set].is_empty() || mesh.triangles().is_empty();
-        if lacks_inputs || !mesh.tangents.is_empty() || self.has_high_valence {
+        if lacks_inputs || !mesh.tangents.is_empty() || self.corner_pairs.is_none() {
             return;
         }
         let Some(tangents) = corner_tangents(mesh, uv_set) else { return };

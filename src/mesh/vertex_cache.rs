@@ -16,7 +16,7 @@ impl Piece {
         self.misses_as_given = cache_misses(&self.mesh);
 
         let mut indices = std::mem::take(&mut self.mesh.indices);
-        if self.mesh.topology == Topology::Triangles && !self.has_high_valence && !self.keeps_order {
+        if self.mesh.topology == Topology::Triangles && self.corner_pairs.is_some() && !self.keeps_order {
             let ordered = cache_order(&indices, self.mesh.positions.len());
             let permutation = find_permutation(as_triangles(&indices), as_triangles(&ordered));
             self.source_polygons = gather(&self.source_polygons, &permutation);

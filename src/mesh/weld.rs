@@ -82,15 +82,15 @@ impl Mesh {
     }
 }
 
-/// Whether so many triangles meet at single positions that the neighbourhood searches of the
-/// optimisers, which are quadratic in that number, would take too long.
-pub(crate) fn has_high_valence(positions: &[Vec3], indices: &[u32]) -> bool {
+/// The pairs of corners that lie at one position, which the neighbourhood searches of the optimisers visit. `None` if there
+/// are so many that those would take too long.
+pub(crate) fn corner_pairs(positions: &[Vec3], indices: &[u32]) -> Option<u64> {
     let welded = first_at_position(positions);
     let mut valences = vec![0u64; welded.len()];
     for &vertex in indices {
         valences[welded[vertex as usize] as usize] += 1;
     }
 
-    let work: u64 = valences.iter().map(|valence| valence * valence).sum();
-    work > BASE_VALENCE_BUDGET + VALENCE_BUDGET_PER_INDEX * indices.len() as u64
+    let pairs: u64 = valences.iter().map(|valence| valence * valence).sum();
+    (pairs <= BASE_VALENCE_BUDGET + VALENCE_BUDGET_PER_INDEX * indices.len() as u64).then_some(pairs)
 }

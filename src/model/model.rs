@@ -9,6 +9,7 @@ use super::humanoid::{Anatomy, Guess};
 use super::material::{AlphaMode, Material};
 use super::outfit::Wardrobe;
 use super::prepared_rig::{PreparedRig, Switches};
+use super::toon::Outline;
 use crate::anim::{Gait, Pose, RootMotion, RootPath};
 use crate::bounds::{Aabb, enclose_clip, enclosing_cost};
 use crate::error::{Error, Result, Warning};
@@ -52,6 +53,9 @@ pub(crate) struct Prepared {
     /// Whether some sections have layer masks of their own.
     pub has_layer_masks: bool,
     pub has_outlines: bool,
+    /// The widest of those in model units, and the widest as a share of the viewport's height.
+    pub outline_in_model: f32,
+    pub outline_on_screen: f32,
     /// Whether any material is masked or blended.
     pub uses_alpha: bool,
     /// How the proxies of an instance that hides nothing are cut.
@@ -143,6 +147,11 @@ impl Model {
         let is_toon = asset.materials.iter().any(|material| material.toon.is_some());
         let has_lamps =
             !is_toon && asset.materials.array_windows().any(|[first, second]| first.unlit != second.unlit);
+        let widest = |is_of_kind: fn(&Outline) -> bool| {
+            let outlines =
+                asset.materials.iter().flat_map(|material| &material.toon).map(|toon| toon.outline);
+            outlines.filter(is_of_kind).map(Outline::width).fold(0.0, f32::max)
+        };
         let switches = Switches::new(&asset);
         let rest_palette = asset.rest_palette();
         let section_matrices: Vec<Affine3A> =
@@ -175,6 +184,8 @@ impl Model {
             switches,
             has_layer_masks,
             has_outlines: asset.materials.iter().any(Material::has_outline),
+            outline_in_model: widest(|outline| matches!(outline, Outline::InModel(_))),
+            outline_on_screen: widest(|outline| matches!(outline, Outline::OnScreen { .. })),
             is_driven: asset.drivers.act_unasked(&asset.clips),
             has_texture_arrays: asset.arrays.iter().any(Option::is_some),
             headings: OnceLock::new(),

@@ -10,6 +10,9 @@ use glam::Vec3;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+const STEPS_PER_CORNER_PAIR: u64 = 4;
+const STEPS_PER_TANGENT: u64 = 500;
+
 /// A mesh as it was given, before any vertex is welded or split.
 struct SourceMesh<'a> {
     pub positions: &'a [Vec3],
@@ -144,11 +147,13 @@ impl ModelBuilder {
 
         let material = &self.asset.materials[piece.material.index()];
         budget.borrow(piece.mesh.ordering_bytes())?;
+        budget.work(piece.corner_pairs.unwrap_or(0) * STEPS_PER_CORNER_PAIR)?;
         piece.mesh.repair_normals();
         // Without tangents the fragment shader derives a frame, so a mesh that is too large for them does without.
         if let Some(normal_map) = &material.normal_map
             && budget.borrow(piece.mesh.tangent_bytes()).is_ok()
         {
+            budget.work(piece.mesh.indices.len() as u64 * STEPS_PER_TANGENT)?;
             piece.generate_tangents(normal_map.uv_set);
         }
         piece.keeps_order = material.is_blended();
@@ -192,6 +197,7 @@ impl ModelBuilder {
             materials.push(self.material_for_style(style)?);
         }
 
+        mesh.indexing_steps().try_for_each(|steps| budget.work(steps))?;
         let mut vertices = take_vertices(&mut mesh);
         self.validate_and_normalize(part, binding, &mut vertices)?;
         let indexed = mesh.index(&vertices)?;
@@ -302,6 +308,9 @@ pub(crate) trait MemoryBudget {
 
     /// For memory that stays until the model is built.
     fn keep(&mut self, bytes: usize) -> Result<()>;
+
+    /// For work that takes no memory, in steps of roughly a nanosecond.
+    fn work(&self, steps: u64) -> Result<()>;
 }
 
 /// The budget of a model that the host builds itself.
@@ -313,6 +322,10 @@ impl MemoryBudget for Unlimited {
     }
 
     fn keep(&mut self, _bytes: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn work(&self, _steps: u64) -> Result<()> {
         Ok(())
     }
 }

@@ -197,6 +197,8 @@ pub(crate) struct CompressedImage {
     pub file: Vec<u8>,
     /// Turns one level of `file` into a format.
     pub transcode: fn(file: &[u8], level: u32, format: TexelFormat) -> Result<Vec<u8>>,
+    /// If it has only two channels, which of RGBA holds the second.
+    pub second_channel: Option<usize>,
     pub decoded: OnceLock<Option<RgbaImage>>,
 }
 

@@ -98,7 +98,7 @@ impl Frame<'_> {
             return Ok(());
         }
 
-        let view = &View { margin: pass.margin, ..*view };
+        let view = &View { margin: pass.margin, screen_margin: scene.widest_outline_on_screen, ..*view };
         let gl = stages.gl;
         let _guard = gl.guard(stages.config.restore_state);
         if stages.config.gpu_timing {

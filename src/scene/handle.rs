@@ -4,7 +4,7 @@
 //! no time at all.
 
 use slotmap::{DefaultKey, Key};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 /// An instance in a [`Scene`](crate::Scene). It goes stale when the instance is despawned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,6 +34,7 @@ pub(crate) struct FrameId {
 pub(crate) struct Clock {
     now: AtomicU64,
     last_step: AtomicU64,
+    steps: AtomicU32,
 }
 
 impl Clock {
@@ -45,6 +46,16 @@ impl Clock {
     #[inline]
     pub fn last_step(&self) -> f64 {
         f64::from_bits(self.last_step.load(Ordering::Relaxed))
+    }
+
+    /// Counts the calls of `advance`, even those by no time.
+    #[inline]
+    pub fn steps(&self) -> u32 {
+        self.steps.load(Ordering::Relaxed)
+    }
+
+    pub fn count_step(&self) {
+        self.steps.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn restart(&self) {

@@ -51,6 +51,8 @@ pub struct Scene {
     pub(crate) may_blend: bool,
     /// Whether any instance ever had a material with an outline.
     pub(crate) may_outline: bool,
+    /// The widest that any outline has been, as a share of the viewport's height.
+    pub(crate) widest_outline_on_screen: f32,
     /// Whether any instance ever was less than opaque.
     pub(crate) may_fade: bool,
     /// Whether any instance ever had a material whose shader reads its identity.
@@ -107,6 +109,7 @@ impl Scene {
             events: Vec::new(),
             may_blend: false,
             may_outline: false,
+            widest_outline_on_screen: 0.0,
             may_fade: false,
             may_use_identity: false,
             may_have_effects: false,
@@ -222,6 +225,7 @@ impl Scene {
             }
         }
 
+        self.clock.count_step();
         if seconds != 0.0 {
             self.clock.advance(seconds.into());
             self.revision += 1;
@@ -376,7 +380,11 @@ impl Scene {
         instance.change = Change::None;
         self.edits += 1;
         self.may_blend |= instance.model.prepared.has_blended;
-        self.may_outline |= instance.model.prepared.has_outlines;
+        if instance.model.prepared.has_outlines {
+            self.may_outline = true;
+            self.widest_outline_on_screen =
+                self.widest_outline_on_screen.max(instance.model.prepared.outline_on_screen);
+        }
         self.may_fade |= instance.opacity() < 1.0;
         self.may_use_identity |= instance.model.prepared.uses_identity;
         self.may_have_effects |= summary.has_effect;

@@ -16,7 +16,7 @@ macro_rules! embed {
 
 embed! {
     // Shared by the vertex and the fragment stage.
-    ".": ["inputs.glsl", "math.glsl", "varyings.glsl", "view.glsl"],
+    ".": ["inputs.glsl", "material_tracks.glsl", "math.glsl", "varyings.glsl", "view.glsl"],
     "api": ["identity.glsl", "lighting.glsl", "motion.glsl", "shadow.glsl", "surface.glsl"],
     "debug": ["overlay.frag", "sketch.frag", "sketch.vert"],
     "effects": ["effect.glsl", "soft.glsl", "wind.glsl"],

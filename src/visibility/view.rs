@@ -35,6 +35,8 @@ pub struct View {
     pub lod: Option<Lod>,
     /// How far a pass's vertex hook may move vertices, which culling allows for.
     pub(crate) margin: f32,
+    /// The same for outlines, as a share of the viewport's height.
+    pub(crate) screen_margin: f32,
 }
 
 impl View {
@@ -52,6 +54,7 @@ impl View {
             previous_projection: None,
             lod: None,
             margin: 0.0,
+            screen_margin: 0.0,
         }
     }
 
@@ -118,8 +121,12 @@ impl Frustum {
             if unit.is_finite() { unit + Vec4::W * view.margin } else { OPEN_PLANE }
         };
         let forward = -view.backward();
+        let aspect = x.truncate().length() / y.truncate().length();
+        let [wide, high] = [aspect, 1.0].map(|share| {
+            if view.screen_margin > 0.0 { w * (1.0 + 2.0 * view.screen_margin * share) } else { w }
+        });
         Self {
-            planes: [w + x, w - x, w + y, w - y, near, far].map(normalized),
+            planes: [wide + x, wide - x, high + y, high - y, near, far].map(normalized),
             eye_plane: forward.extend(-forward.dot(view.eye())),
         }
     }

@@ -23,7 +23,7 @@ fn damage_is_named_with_its_place() {
         ("/accessors/4/count", json!(1), &["animations[0].channels[0]", "need 2 values"]),
         ("/accessors/0/componentType", json!(7), &["accessors[0]", "componentType"]),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), &["bufferViews[0]", "run past"]),
-        ("/asset/version", json!("1.0"), &["only glTF 2"]),
+        ("/asset/version", json!("3.0"), &["only glTF 2"]),
         (
             "/meshes/0/primitives/0/attributes",
             json!({"POSITION": 0, "WEIGHTS_0": 2}),
@@ -150,5 +150,32 @@ fn every_truncation_is_refused() {
                 file.binary.len().saturating_sub(view_start).into();
             assert!(!survives("view.gltf", file.text(None).as_bytes()));
         }
+    }
+}
+
+#[test]
+fn the_first_version_of_gltf_is_refused_by_its_name() {
+    let mut binary = Gltf::triangle().glb();
+    binary[4] = 1;
+    for (name, bytes) in [
+        ("a.gltf", &br#"{"asset": {"version": "1.0"}}"#[..]),
+        ("a.gltf", br#"{"meshes": {}}"#),
+        ("a.glb", &binary),
+    ] {
+        assert_fails(load_bytes(name, bytes), ErrorKind::Unsupported, &["glTF 1"]);
+    }
+}
+
+#[test]
+fn no_markup_hides_the_depth_or_the_entities_of_xml() {
+    for start in ["", "<?note <!-- ?>", "<?note <![CDATA[ ?>"] {
+        let deep = format!("{start}<X3D><Scene>{}", "<Group>".repeat(50_000));
+        assert_fails(load_bytes("a.x3d", deep.as_bytes()), ErrorKind::Invalid, &["nest"]);
+
+        let entities: String = (0..30).map(|n| format!("<!ENTITY e{} '&e{n};&e{n};'>", n + 1)).collect();
+        let wide = format!(
+            "{start}<!DOCTYPE X3D [<!ENTITY e0 'a'>{entities}]><X3D><Scene><Group DEF='&e30;'/></Scene></X3D>"
+        );
+        survives("a.x3d", wide.as_bytes());
     }
 }

@@ -139,7 +139,7 @@ fn damaged_face_files_name_their_line() {
     );
     assert_fails(apply(&point(">", 69, "Sph", 1.0)), ErrorKind::Invalid, &["a.fdp: line 4", "fap is 68"]);
     assert_fails(apply("<fdp index='0'/>"), ErrorKind::Invalid, &["line 3", "affects"]);
-    assert_fails(apply("<fdp"), ErrorKind::Invalid, &["a.fdp", "4:1"]);
+    assert_fails(apply("<fdp"), ErrorKind::Invalid, &["a.fdp", "line 3"]);
     assert_fails(apply(&"<a>".repeat(100_000)), ErrorKind::Invalid, &["nest"]);
     assert_fails(strip().with_fap_clip("", &FapAnimation::default()), ErrorKind::Invalid, &["no face"]);
 }

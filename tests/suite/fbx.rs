@@ -143,3 +143,129 @@ fn damage_and_limits_are_errors() {
     assert_fails(load_with(|limits| limits.decoded_bytes = 10_000), ErrorKind::Limit, &["decoded_bytes"]);
     assert_fails(load_with(|limits| limits.vertices = 2), ErrorKind::Limit, &["mesh \"body\"", "vertices"]);
 }
+
+#[test]
+fn a_left_handed_file_is_mirrored_in_z_and_stays_upright() -> Result<()> {
+    let (mut file, ..) = with_triangle(&[("Lcl Translation", "0,0,100")]);
+    file.settings =
+        properties(&[("UpAxis", "1"), ("FrontAxis", "2"), ("FrontAxisSign", "-1"), ("CoordAxis", "0")]);
+    let model = file.load()?;
+    for (found, expected) in rest_positions(&model).into_iter().zip([Vec3::ZERO, Vec3::X, Vec3::Y]) {
+        assert_near(found, expected - Vec3::Z, 1e-5);
+    }
+    let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&model));
+    let mut covered = |turn| {
+        scene.instance_mut(id).unwrap().set_transform(Mat4::from_rotation_y(turn));
+        gpu.picture(Config::default(), &mut scene).covered()
+    };
+    assert!((covered(0.0) == 0) != (covered(PI) == 0));
+    Ok(())
+}
+
+#[test]
+fn hidden_meshes_and_coarser_levels_are_not_drawn() -> Result<()> {
+    let gpu = Gpu::new();
+    let (mut file, node, _) = with_triangle(&[("Visibility", "0")]);
+    let layer = file.stack("appear", [0, 4]);
+    file.animate(layer, node, "Visibility", "Visibility", 1.0);
+    let model = file.load()?;
+    assert_eq!(gpu.portrait(&model).covered(), 0);
+    assert!(gpu.picture(Config::default(), &mut scene_at(&model, 4.0).0).covered() > 0);
+
+    let mut file = Fbx::default();
+    let group = file.node(ROOT, "group", &[]);
+    file.add_to(group, "NodeAttribute", "NodeAttribute::", "LodGroup", "");
+    for (parent, name) in
+        [(group, "fine"), (group, "coarse"), (ROOT, "hat_LOD0"), (ROOT, "hat_LOD1"), (ROOT, "cape_LOD1")]
+    {
+        let node = file.node(parent, name, &[]);
+        file.triangle(node);
+    }
+    let model = file.load()?;
+    let mut parts = Vec::from_iter(model.parts().iter().map(|(_, name)| name));
+    parts.sort();
+    assert_eq!(parts, ["cape_LOD1", "fine", "hat_LOD0"]);
+    assert_warns(&model, &["2 meshes", "coarser"]);
+    Ok(())
+}
+
+/// A triangle with three UV sets, and a black material with `a.png` in `slot`, on the last of them.
+fn textured_in(slot: &str) -> Fbx {
+    let mut file = Fbx::default();
+    let node = file.node(ROOT, "body", &[]);
+    let mut body =
+        array("Vertices", &[0, 0, 0, 300, 0, 0, 0, 300, 0]) + &array("PolygonVertexIndex", &[0, 1, -3]);
+    for (set, u) in [0.25, 0.25, 0.75].into_iter().enumerate() {
+        let mapping = "MappingInformationType: \"ByPolygonVertex\"\nReferenceInformationType: \"Direct\"";
+        body +=
+            &format!("LayerElementUV: {set} {{\nName: \"set{set}\"\n{mapping}\n{}}}\n", array("UV", &[u; 6]));
+    }
+    file.add_to(node, "Geometry", "Geometry::", "Mesh", &body);
+    let material =
+        file.add_to(node, "Material", "Material::skin", "", &properties(&[("DiffuseColor", "0,0,0")]));
+    let body = format!("RelativeFilename: \"a.png\"\n{}", properties(&[("UVSet", "\"set2\"")]));
+    let texture = file.add("Texture", "Texture::", "", &body);
+    file.connect_property(texture, material, slot);
+    file
+}
+
+fn with_map(slot: &str, pixels: [[u8; 4]; 2]) -> Result<Model> {
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::from_fn(2, 1, |x, _| pixels[x as usize].into())
+        .write_to(&mut png, image::ImageFormat::Png)
+        .unwrap();
+    load_among("a.fbx", &textured_in(slot).text(), &[("a.png", png.get_ref())])
+}
+
+#[test]
+fn a_colour_map_is_read_from_any_uv_set_and_slot_with_its_own_alpha() -> Result<()> {
+    let gpu = Gpu::new();
+    for slot in ["DiffuseColor", "Maya|AlbedoTexture"] {
+        let [red, green, _] =
+            gpu.portrait(&with_map(slot, [[255, 0, 0, 255], [0, 255, 0, 255]])?).at(1.0, 1.0);
+        assert!(green > 120 && red < 90, "{slot}: {red} {green}");
+    }
+    for (alpha, mode) in [(255, AlphaMode::Opaque), (0, AlphaMode::Mask(0.5)), (128, AlphaMode::Blend)] {
+        assert_eq!(
+            with_map("DiffuseColor", [[255; 4], [9, 9, 9, alpha]])?.material("skin")?.alpha_mode,
+            mode
+        );
+    }
+    assert_warns(&with_map("Maya|DetailMask", [[255; 4]; 2])?, &["a.png", "DetailMask", "left out"]);
+    assert!(textured_in("DiffuseColor").load()?.material("skin")?.base_color.min_element() > 0.3);
+    Ok(())
+}
+
+#[test]
+fn keys_on_every_frame_are_resampled_where_a_line_would_miss_their_curve() -> Result<()> {
+    let (mut file, node, _) = with_triangle(&[]);
+    let layer = file.stack("spin", [0, 1]);
+    file.animate(layer, node, "Lcl Rotation", "Z", 200.0);
+    let text =
+        file.text().replace(&format!("0,{}", 4 * TICKS_PER_SECOND), &format!("0,{}", TICKS_PER_SECOND / 24));
+    let model = load_among("a.fbx", &text, &[])?;
+    assert_near(
+        positions_at(&model, 1.0 / 48.0)[1],
+        Quat::from_rotation_z(100f32.to_radians()) * Vec3::X,
+        0.01,
+    );
+    Ok(())
+}
+
+#[test]
+fn a_blend_shape_of_version_5_follows_the_curve_of_its_mesh() -> Result<()> {
+    let text = format!(
+        "; FBX 5.8.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 5800\n}}\nModel: \"Model::body\", \"Mesh\" {{
+        Vertices: 0,0,0,100,0,0,0,100,0\nPolygonVertexIndex: 0,1,-3\nShape: \"smile\" {{\nIndexes: 0\nVertices: 0,0,100\n}}\n}}
+        Takes: {{\nTake: \"talk\" {{\nLocalTime: 0,{TICKS_PER_SECOND}\nModel: \"Model::body\" {{\nChannel: \"smile (Shape)\" {{
+        Default: 0\nKeyVer: 4005\nKeyCount: 2\nKey: 0,0,L,{TICKS_PER_SECOND},100,L\n}}\n}}\n}}\n}}\n"
+    );
+    assert_near(positions_at(&load_among("a.fbx", &text, &[])?, 0.5)[0], Vec3::Z * 0.5, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn an_error_says_where_the_file_is_damaged() {
+    let text = skinned().text().replacen("a: 0,0,0,100", "a: 0,0,0,}{100", 1);
+    assert_fails(load_among("a.fbx", &text, &[]), ErrorKind::Invalid, &["near line", "malformed"]);
+}

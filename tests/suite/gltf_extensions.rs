@@ -74,3 +74,18 @@ fn pointers_drive_transforms_and_weights() -> Result<()> {
     assert_warns(&file.load()?, &["animations[0]", "1 channels"]);
     Ok(())
 }
+
+#[test]
+fn what_transmits_light_is_blended() -> Result<()> {
+    for (factor, metal, opacity) in [(1.0, 0.0, 0.1), (0.5, 0.0, 0.55), (0.0, 0.0, 1.0), (1.0, 1.0, 1.0)] {
+        let mut file = Gltf::triangle();
+        let extensions = json!({"KHR_materials_transmission": {"transmissionFactor": factor}});
+        file.json["materials"] =
+            json!([{"pbrMetallicRoughness": {"metallicFactor": metal}, "extensions": extensions}]);
+        file.primitive()["material"] = 0.into();
+        let model = file.load()?;
+        assert!((model.material(0)?.base_color.w - opacity).abs() < 1e-5);
+        assert_eq!(model.material(0)?.alpha_mode == AlphaMode::Blend, opacity < 1.0);
+    }
+    Ok(())
+}

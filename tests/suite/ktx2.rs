@@ -49,3 +49,34 @@ fn a_damaged_image_gives_way_to_the_ordinary_one() -> Result<()> {
     assert_color(Gpu::new().portrait(&model).at(0.0, 0.0), BLUE);
     Ok(())
 }
+
+#[test]
+fn normals_in_two_channels_get_their_third() -> Result<()> {
+    let gpu = Gpu::new();
+    let lit = |image: &[u8]| {
+        let mut file = textured_with(image, 64.0);
+        file.json["materials"] =
+            json!([{"normalTexture": {"index": 0}, "pbrMetallicRoughness": {"metallicFactor": 0}}]);
+        file.load().map(|model| gpu.portrait(&model).at(0.0, 0.0))
+    };
+    // The descriptor's first sample says that the image has only red and green.
+    let mut two = uastc(8, &[[200, 128, 0]]);
+    two[80 + 24 + 31] = 6;
+    assert_color(lit(&two)?, lit(&uastc(8, &[[200, 128, 232]]))?);
+    assert_ne!(lit(&two)?, lit(&uastc(8, &[[200, 128, 0]]))?);
+    Ok(())
+}
+
+#[test]
+fn rows_run_as_the_file_says() -> Result<()> {
+    let gpu = Gpu::new();
+    for (orientation, first_row) in [(b"rd", RED), (b"ru", BLUE)] {
+        let (mut image, blue) = (uastc(8, &[RED]), uastc(8, &[BLUE]));
+        let end = image.len();
+        image[end - 32..].copy_from_slice(&blue[end - 32..]);
+        image.extend([&18u32.to_le_bytes()[..], b"KTXorientation\0", orientation, &[0; 3]].concat());
+        image[56..64].copy_from_slice(bytemuck::bytes_of(&[end as u32, 24]));
+        assert_color(gpu.portrait(&textured_with(&image, 64.0).load()?).at(0.0, 0.0), first_row);
+    }
+    Ok(())
+}

@@ -168,3 +168,34 @@ fn a_forest_keeps_the_levels_of_its_tree() {
     let forest = triangles_from_afar(instanced(grid(30), 40));
     assert!(tree < 29 * 29 / 2 && (40..=80 * tree).contains(&forest), "{tree} and {forest}");
 }
+
+#[test]
+fn a_small_file_cannot_ask_for_much_work() {
+    let doubled = |shape: &str| {
+        let levels: String =
+            (0..12).map(|n| format!("DEF a{} Group {{ children [ USE a{n} USE a{n} ] }}", n + 1)).collect();
+        format!("#VRML V2.0 utf8\nDEF a0 Shape {{ geometry {shape} }} {levels}").into_bytes()
+    };
+    let corners: String = (0..9000).map(|corner| format!(" {}", corner % 3 + 1)).collect();
+    let mut stacks = fbx::with_triangle(&[]).0;
+    for _ in 0..500 {
+        let layer = stacks.stack("turn", [0, 4]);
+        stacks.animate(layer, 1, "Lcl Rotation", "X", 90.0);
+    }
+    let mut instanced = grid(60);
+    instanced.json["nodes"] = json!(vec![json!({"mesh": 0}); 200]);
+    instanced.json["scenes"][0]["nodes"] = (0..200).collect();
+
+    let mut options = LoadOptions::default();
+    options.limits.steps_per_megabyte = 5_000_000;
+    let load = |name: &str, bytes: &[u8]| Model::from_bytes(name, bytes, &options, |_| unreachable!());
+    for (name, bytes) in [
+        ("spheres.wrl", doubled("Sphere { }")),
+        ("folded.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nf{corners}").into_bytes()),
+        ("stacks.fbx", stacks.text().into_bytes()),
+        ("instanced.glb", instanced.glb()),
+    ] {
+        assert_fails(load(name, &bytes), ErrorKind::Limit, &[name, "steps_per_megabyte"]);
+    }
+    load("plain.glb", &grid(20).glb()).unwrap();
+}

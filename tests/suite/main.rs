@@ -37,6 +37,7 @@ mod gltf_extensions;
 mod hero_poses;
 mod host_shading;
 mod host_state;
+mod image_files;
 mod ktx2;
 mod legacy_drivers;
 mod levels_of_detail;

@@ -166,6 +166,18 @@ fn alpha_to_coverage_smooths_the_edge_of_a_mask() {
     };
     assert_eq!(grey_pixels(false), 0);
     assert!((24..96).contains(&grey_pixels(true)));
+
+    // Premultiplied, the alpha of white is as great as its colour.
+    if !on_es() {
+        assert!(
+            gpu.headless
+                .read_pixels()
+                .as_chunks()
+                .0
+                .iter()
+                .all(|[red, _, _, alpha]| red.abs_diff(*alpha) <= 2)
+        );
+    }
 }
 
 #[test]

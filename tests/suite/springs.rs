@@ -335,3 +335,21 @@ fn a_collider_pushes_alike_wherever_it_stands_among_distant_ones() {
         assert_eq!(swing_among(before, after), alone);
     }
 }
+
+#[test]
+fn slow_motion_takes_the_same_path_at_any_frame_rate() {
+    let path = |rate| Swinger::plain().sway(rate, Mat4::IDENTITY);
+    assert_same_path(&path(20_000), &path(60), 0.01);
+}
+
+#[test]
+fn a_freeze_keeps_the_swing_and_feels_nothing_of_a_move() {
+    let (mut steady, mut frozen) = (Swinger::plain(), Swinger::plain());
+    for frame in 1..60 {
+        let sway = at(0.3 * (frame as f32 * 0.2).sin(), 0.0, 0.0);
+        let shift = |frame: i32| at(0.0, 0.0, if frame >= 30 { 0.4 } else { 0.0 });
+        let expected = steady.step(0.7 * STEP, sway);
+        assert_near(frozen.step(0.7 * STEP, shift(frame) * sway), expected, 0.01);
+        assert_near(frozen.step(0.0, shift(frame + 1) * sway), expected, 0.01);
+    }
+}

@@ -159,3 +159,32 @@ fn an_expression_changes_the_shade_colour() {
     scene.instances_mut().next().unwrap().set_expression("pale", 0.2).unwrap();
     assert_color(linear_picture(&Gpu::new(), Config::default(), &mut scene).at(0.0, 0.0), [0, 51, 204]);
 }
+
+#[test]
+fn an_outline_is_drawn_when_only_it_is_in_view() {
+    let gpu = Gpu::new();
+    for outline in
+        [Outline::InModel(3.0), Outline::OnScreen { width: 3.0 / 8.0, max_distance: f32::INFINITY }]
+    {
+        let material =
+            toon(|toon| (toon.outline, toon.outline_color, toon.outline_lighting) = (outline, Vec3::Y, 0.0));
+        let mut scene = sunlit(&still([(material, pillow())]));
+        scene.instances_mut().next().unwrap().set_transform(at(6.0, 0.0, 0.0));
+        assert_color(linear_picture(&gpu, Config::default(), &mut scene).at(3.5, 0.0), GREEN);
+    }
+}
+
+#[test]
+fn the_map_of_an_outlines_width_moves_with_the_uvs() {
+    let gpu = Gpu::new();
+    let mut mesh = pillow();
+    mesh.uvs[0] = vec![Vec2::splat(0.25); 4];
+    let material = toon(|toon| {
+        (toon.outline, toon.outline_color, toon.outline_lighting) = (Outline::InModel(1.0), Vec3::Y, 0.0);
+        (toon.outline_map, toon.uv_scroll.x) = (Some(image(2, &[[0; 4], [255; 4]])), 0.5);
+    });
+    let mut scene = sunlit(&still([(material, mesh)]));
+    assert_eq!(linear_picture(&gpu, Config::default(), &mut scene).count(GREEN), 0);
+    scene.advance(1.0);
+    assert!(linear_picture(&gpu, Config::default(), &mut scene).count(GREEN) > 300);
+}

@@ -415,3 +415,42 @@ fn a_garment_brings_the_constraints_of_its_own_joints() {
     let garment = builder.build().with_constraints(&constraints).unwrap();
     assert_eq!(wearer.with_garment("shirt", &garment).unwrap().constraints(), constraints);
 }
+
+#[test]
+fn a_legacy_file_means_what_unity_makes_of_it() -> Result<()> {
+    let mut file = legacy_avatar();
+    let view = file.view(&encoded_image(RED, 1, image::ImageFormat::Png));
+    let source = file.push("images", json!({"bufferView": view}));
+    let red = file.push("textures", json!({"source": source}));
+    let vrm = &mut file.json["extensions"]["VRM"];
+    vrm["blendShapeMaster"]["blendShapeGroups"][0]["presetName"] = "unknown".into();
+    let mut with_mask = |mask: usize| {
+        file.json["extensions"]["VRM"]["materialProperties"][0]["textureProperties"] =
+            json!({"_MainTex": 0, "_OutlineWidthTexture": mask});
+        file.load()
+    };
+    let model = with_mask(red)?;
+    assert!(model.expressions().find("happy").is_ok());
+
+    let material = model.material("skin")?;
+    let toon = material.toon.as_ref().unwrap();
+    assert_eq!(toon.shade_map, material.base_color_map);
+
+    // As a colour, the mask shows that its red is in green too.
+    let mask = changed(unlit(WHITE), |shown| shown.base_color_map = toon.outline_map.clone());
+    assert_color(Gpu::new().portrait(&still([(mask, quad(Vec3::ZERO, 1.0))])).at(0.0, 0.0), WHITE);
+    Ok(())
+}
+
+#[test]
+fn the_strength_of_an_emission_multiplies_what_an_expression_binds() -> Result<()> {
+    let mut file = avatar();
+    file.json["materials"][0]["extensions"]["KHR_materials_emissive_strength"] =
+        json!({"emissiveStrength": 4});
+    file.json["extensions"]["VRMC_vrm"]["expressions"]["preset"]["happy"]["materialColorBinds"][0]["type"] =
+        "emissionColor".into();
+    let (mut scene, id) = scene_of(&file.load()?);
+    let statue = scene.instance_mut(id)?.set_expression("happy", 1.0)?.freeze(full_detail())?;
+    assert_near(statue.material("skin")?.emissive, Vec3::X * 4.0 * 0.214, 1e-3);
+    Ok(())
+}

@@ -24,7 +24,7 @@ fn both_encodings_give_the_same_placed_vertices_in_the_files_order() -> Result<(
         assert_warns(&model, &["ROUTE", "skipped"]);
         assert_warns(&model, &["Script", "skipped"]);
     }
-    assert_warns(&load_bytes("a.wrl", VRML.as_bytes())?, &["line 2", "PROTO"]);
+
     Ok(())
 }
 
@@ -151,5 +151,88 @@ fn an_fdp_is_a_whole_head() -> Result<()> {
     assert_near(positions(&mut scene, id)[3], vec3(4.0, 0.0, -1.0), 1e-3);
 
     assert_fails(load_among("a.fdp", HEAD, &[]), ErrorKind::Io, &["a.fdp", "line 5", "rest.wrl"]);
+    Ok(())
+}
+
+const CARD: &str = "geometry IndexedFaceSet { coord Coordinate { point [ -2 -2 0 2 -2 0 2 2 0 -2 2 0 ] } coordIndex [ 0 1 2 3 ] }";
+
+fn vrml(text: &str, files: &[(&str, &[u8])]) -> Result<Model> {
+    load_among("a.wrl", &format!("#VRML V2.0 utf8\n{text}"), files)
+}
+
+fn first_points(model: &Model) -> Vec<Vec3> {
+    model.parts().iter().map(|(part, _)| model.source_positions(part).unwrap()[0]).collect()
+}
+
+#[test]
+fn prototypes_take_their_fields_from_each_use_in_both_encodings() -> Result<()> {
+    let card = format!(
+        "PROTO Card [ field SFVec3f at 0 0 1 ] {{ Transform {{ translation IS at children Shape {{ {CARD} }} }} }}"
+    );
+    let pair = "PROTO Pair [ exposedField SFVec3f far 0 0 0 ] { Group { children [ Card { } Card { at IS far } ] } } Pair { far 0 0 5 }";
+    let library = format!("#VRML V2.0 utf8\n{card}");
+    let external = r#"EXTERNPROTO Card [ field SFVec3f at ] [ "gone.wrl" "parts.wrl#Card" ]"#;
+    let xml = "<X3D><Scene><ProtoDeclare name='Card'><ProtoInterface><field name='at' type='SFVec3f' value='0 0 1'/></ProtoInterface>
+        <ProtoBody><Transform><IS><connect nodeField='translation' protoField='at'/></IS>
+        <Shape><IndexedFaceSet coordIndex='0 1 2'><Coordinate point='-2 -2 0 2 -2 0 2 2 0'/></IndexedFaceSet></Shape>
+        </Transform></ProtoBody></ProtoDeclare><ProtoInstance name='Card'/>
+        <ProtoInstance name='Card'><fieldValue name='at' value='0 0 5'/></ProtoInstance></Scene></X3D>";
+    for model in [
+        vrml(&format!("{card} {pair}"), &[])?,
+        vrml(&format!("{external} {pair}"), &[("parts.wrl", library.as_bytes())])?,
+        load_bytes("a.x3d", xml.as_bytes())?,
+    ] {
+        assert_eq!(first_points(&model), [vec3(-2.0, -2.0, 1.0), vec3(-2.0, -2.0, 5.0)]);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_inline_is_placed_by_its_parent_and_names_files_from_its_own_folder() -> Result<()> {
+    let (middle, inner) =
+        (b"#VRML V2.0 utf8\nInline { url \"card.wrl\" }", format!("#VRML V2.0 utf8\nShape {{ {CARD} }}"));
+    let text = r#"Transform { translation 0 0 3 children Inline { url "parts/all.wrl" } } Inline { url "gone.wrl" }"#;
+    let model = vrml(text, &[("parts/all.wrl", middle), ("parts/card.wrl", inner.as_bytes())])?;
+    assert_eq!(first_points(&model), [vec3(-2.0, -2.0, 3.0)]);
+    assert_warns(&model, &["gone.wrl"]);
+    Ok(())
+}
+
+#[test]
+fn unknown_nodes_may_declare_fields_and_names_may_look_like_values() -> Result<()> {
+    let text =
+        format!("Gadget {{ field SFFloat size 2 eventIn SFBool on }} DEF True Shape {{ {CARD} }} USE True");
+    assert_eq!(Vec::from_iter(vrml(&text, &[])?.parts().iter().map(|(_, name)| name)), ["True", "True"]);
+    Ok(())
+}
+
+#[test]
+fn visibility_and_colours_follow_the_standard() -> Result<()> {
+    let gpu = Gpu::new();
+    assert_eq!(
+        gpu.portrait(&vrml(&format!("Group {{ visible FALSE children Shape {{ {CARD} }} }}"), &[])?)
+            .covered(),
+        0
+    );
+    assert_color(gpu.portrait(&vrml(&format!("Shape {{ {CARD} }}"), &[])?).at(0.0, 0.0), WHITE);
+
+    let clear =
+        CARD.replace("coordIndex", "colorPerVertex FALSE color ColorRGBA { color [ 1 0 0 0.5 ] } coordIndex");
+    assert_eq!(vrml(&format!("Shape {{ {clear} }}"), &[])?.material(0)?.alpha_mode, AlphaMode::Blend);
+
+    let mut grey = std::io::Cursor::new(Vec::new());
+    image::GrayImage::new(2, 2).write_to(&mut grey, image::ImageFormat::Png).unwrap();
+    let colored = encoded_image(BLUE, 2, image::ImageFormat::Png);
+    let shape = format!(
+        "Shape {{ appearance Appearance {{ material Material {{ diffuseColor 1 0 0 }} texture ImageTexture {{ url \"a.png\" }} }} {CARD} }}"
+    );
+    for (header, png, factor) in [
+        ("VRML V2.0", &colored, Vec3::ONE),
+        ("VRML V2.0", grey.get_ref(), Vec3::X),
+        ("X3D V4.0", &colored, Vec3::X),
+    ] {
+        let model = load_among("a.x3dv", &format!("#{header} utf8\n{shape}"), &[("a.png", png)])?;
+        assert_eq!(model.material(0)?.base_color.truncate(), factor, "{header}");
+    }
     Ok(())
 }

@@ -5,6 +5,7 @@ use glutin::api::egl::context::PossiblyCurrentContext;
 use glutin::api::egl::device::Device;
 use glutin::api::egl::display::Display;
 use glutin::config::ConfigSurfaceTypes;
+use glutin::context::PossiblyCurrentGlContext;
 use glutin::display::{GetGlDisplay, GlDisplay};
 use std::error::Error;
 
@@ -12,7 +13,16 @@ const ADVICE: &str = "on Debian or Ubuntu, install libegl1, libegl-mesa0 and lib
 
 pub(super) struct Opened {
     pub display: Display,
-    _context: PossiblyCurrentContext,
+    context: PossiblyCurrentContext,
+}
+
+impl Drop for Opened {
+    /// EGL frees no context that is still current.
+    fn drop(&mut self) {
+        if self.context.is_current() {
+            _ = self.context.make_not_current_in_place();
+        }
+    }
 }
 
 /// A current context on the first device that gives one.
@@ -22,7 +32,7 @@ pub(super) fn open(dialect: Dialect) -> Result<Opened, Box<dyn Error>> {
     let mut cause = String::from("EGL lists no device");
     for device in devices {
         match open_device(&device, dialect) {
-            Ok(context) => return Ok(Opened { display: context.display(), _context: context }),
+            Ok(context) => return Ok(Opened { display: context.display(), context }),
             Err(error) => cause = error.to_string(),
         }
     }

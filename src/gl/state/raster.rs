@@ -4,14 +4,13 @@ use super::setting::Setting;
 use crate::gl::gl::Gl;
 
 /// Capabilities that would change the picture, and that no pass wants.
-const UNWANTED_CAPABILITIES: [u32; 9] = [
+const UNWANTED_CAPABILITIES: [u32; 8] = [
     glow::COLOR_LOGIC_OP,
     glow::DITHER,
     glow::LINE_SMOOTH,
     glow::POLYGON_SMOOTH,
     glow::PROGRAM_POINT_SIZE,
     glow::RASTERIZER_DISCARD,
-    glow::SAMPLE_ALPHA_TO_ONE,
     glow::SAMPLE_COVERAGE,
     glow::SAMPLE_MASK,
 ];
@@ -166,14 +165,20 @@ impl Gl {
     fn set_color_state(&self, raster: &Raster) {
         self.set_enabled(glow::FRAMEBUFFER_SRGB, raster.encodes_srgb);
         self.set_enabled(glow::SAMPLE_ALPHA_TO_COVERAGE, raster.alpha_to_coverage);
+        // A sample that is covered is solid. ES cannot say that, but blending keeps at least an opaque target opaque.
+        let is_cut_out = raster.alpha_to_coverage && raster.blend == Blend::Off;
+        self.set_enabled(glow::SAMPLE_ALPHA_TO_ONE, is_cut_out);
+        let over =
+            [glow::ONE, glow::ZERO, glow::ONE, glow::ONE_MINUS_SRC_ALPHA, glow::FUNC_ADD, glow::FUNC_ADD];
+        let function = if is_cut_out { Some(over) } else { raster.blend.function() };
 
         for draw_buffer in 0..self.capabilities.draw_buffers {
             self.set(Setting::ColorMask { draw_buffer }, raster.color_mask);
-            self.set(Setting::BlendEnabled { draw_buffer }, [raster.blend != Blend::Off]);
+            self.set(Setting::BlendEnabled { draw_buffer }, [function.is_some()]);
 
             // Before GL 4.0, the first buffer's blend function is that of them all.
             let has_own_function = draw_buffer == 0 || self.capabilities.blend_per_buffer;
-            if let Some(function) = raster.blend.function().filter(|_| has_own_function) {
+            if let Some(function) = function.filter(|_| has_own_function) {
                 self.set(Setting::BlendFunction { draw_buffer }, function);
             }
         }

@@ -5,12 +5,13 @@ use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::import::budget::BYTES_PER_CHANNEL;
 use crate::import::import::Import;
 use crate::import::obj;
-use crate::import::source::{Source, folder_of, has_extension, read_standalone_file};
-use crate::import::text::{self, Xml, parse_number};
+use crate::import::paths::{folder_of, has_extension};
+use crate::import::source::{Source, read_standalone_file};
+use crate::import::text::{self, parse_number};
 use crate::import::x3d::{self, PartNames};
+use crate::import::xml::{self, Element};
 use crate::model::{BuildOptions, FaceUnits, Model, ModelBuilder};
 use glam::Vec3;
-use roxmltree::Node;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -31,29 +32,29 @@ impl FaceDefinition {
     /// Reads an .fdp file from memory. `name` stands for it in messages.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         let text = text::decode(bytes);
-        let xml = Xml::parse(&text, MAX_DEPTH).at(name)?;
+        let xml = Element::parse(&text, MAX_DEPTH).at(name)?;
         read_definition(&xml, &format!("{name}: "))
     }
 }
 
 /// `file` begins every message.
-fn read_definition(xml: &Xml, file: &str) -> Result<FaceDefinition> {
-    let origin_of = |node: Node| format!("{file}line {}", xml.line_of(node));
-    let Some(fapu) = xml.elements("fapu").next() else {
+fn read_definition(xml: &Element, file: &str) -> Result<FaceDefinition> {
+    let origin_of = |node: &Element| format!("{file}line {}", node.line);
+    let Some(fapu) = xml.all_named("fapu").next() else {
         return Err(Error::invalid(format_args!("{file}it has no <fapu> element")));
     };
 
     let mut face = FaceDefinition::new(read_units(fapu).at(origin_of(fapu))?);
-    for node in xml.elements("fdp") {
+    for node in xml.all_named("fdp") {
         face.points.push(read_point_with_influences(node, &origin_of)?);
     }
-    for node in xml.elements("bind") {
+    for node in xml.all_named("bind") {
         add_binding(node, &mut face).at(origin_of(node))?;
     }
     Ok(face)
 }
 
-fn read_units(node: Node) -> Result<FaceUnits> {
+fn read_units(node: &Element) -> Result<FaceUnits> {
     Ok(FaceUnits {
         mouth_nose: number_attribute(node, "MNS0")?,
         mouth_width: number_attribute(node, "MW0")?,
@@ -64,12 +65,15 @@ fn read_units(node: Node) -> Result<FaceUnits> {
 }
 
 /// Reads an `<fdp>` element. The point and its influences keep their lines, for later messages.
-fn read_point_with_influences(node: Node, origin_of: &dyn Fn(Node) -> String) -> Result<FeaturePoint> {
+fn read_point_with_influences(
+    node: &Element,
+    origin_of: &dyn Fn(&Element) -> String,
+) -> Result<FeaturePoint> {
     let origin = origin_of(node);
     let mut point = read_point(node).at(&origin)?;
     point.origin = Some(origin);
 
-    for child in node.children().filter(|child| child.has_tag_name("influence")) {
+    for child in node.children_named("influence") {
         let origin = origin_of(child);
         let mut influence = read_influence(child).at(&origin)?;
         influence.origin = Some(origin);
@@ -78,7 +82,7 @@ fn read_point_with_influences(node: Node, origin_of: &dyn Fn(Node) -> String) ->
     Ok(point)
 }
 
-fn read_point(node: Node) -> Result<FeaturePoint> {
+fn read_point(node: &Element) -> Result<FeaturePoint> {
     let region = read_region(node)?;
     let name = node.attribute("name").unwrap_or("");
     let mesh = attribute(node, "affects")?;
@@ -87,22 +91,21 @@ fn read_point(node: Node) -> Result<FeaturePoint> {
 }
 
 /// The vertices that a feature point moves: those within its radius, or else those that it lists.
-fn read_region(point: Node) -> Result<Region> {
-    if point.has_attribute("radius") {
+fn read_region(point: &Element) -> Result<Region> {
+    if point.attribute("radius").is_some() {
         return Ok(Region::Radius(number_attribute(point, "radius")?));
     }
 
     let mut vertices = Vec::new();
-    for list in point.children().filter(|child| child.has_tag_name("indices")) {
-        let texts = list.children().filter(Node::is_text).filter_map(|child| child.text());
-        for word in texts.flat_map(str::split_whitespace) {
+    for list in point.children_named("indices") {
+        for word in list.text.split_whitespace() {
             vertices.push(parse_number(word).at("<indices>")?);
         }
     }
     Ok(Region::Listed(vertices))
 }
 
-fn read_influence(node: Node) -> Result<FapInfluence> {
+fn read_influence(node: &Element) -> Result<FapInfluence> {
     let fap: u8 = number_attribute(node, "fap")?;
     ensure!((2..=67).contains(&fap), "fap is {fap}; it counts from 0, and only 2 to 67 move feature points");
 
@@ -115,7 +118,7 @@ fn read_influence(node: Node) -> Result<FapInfluence> {
 }
 
 /// Applies a `<bind>` element, which gives the head or an eye its joint, or one more mesh.
-fn add_binding(node: Node, face: &mut FaceDefinition) -> Result<()> {
+fn add_binding(node: &Element, face: &mut FaceDefinition) -> Result<()> {
     let eye = match node.attribute("item") {
         Some("Head") => None,
         Some("LeftEye") => Some(0),
@@ -145,8 +148,8 @@ fn add_binding(node: Node, face: &mut FaceDefinition) -> Result<()> {
 }
 
 /// Xface stores the translation that takes the pivot to the origin.
-fn read_pivot(node: Node) -> Result<Option<Vec3>> {
-    if !node.has_attribute("pivotX") {
+fn read_pivot(node: &Element) -> Result<Option<Vec3>> {
+    if node.attribute("pivotX").is_none() {
         return Ok(None);
     }
     let to_origin = Vec3::new(
@@ -159,12 +162,12 @@ fn read_pivot(node: Node) -> Result<Option<Vec3>> {
 }
 
 /// An attribute that the element must have.
-pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Result<&'a str> {
-    let tag = node.tag_name().name();
+pub(super) fn attribute<'a>(node: &'a Element, name: &str) -> Result<&'a str> {
+    let tag = &node.tag;
     node.attribute(name).ok_or_else(|| Error::invalid(format_args!("<{tag}> has no {name}")))
 }
 
-fn number_attribute<T: FromStr>(node: Node, name: &str) -> Result<T> {
+fn number_attribute<T: FromStr>(node: &Element, name: &str) -> Result<T> {
     let value = attribute(node, name)?;
     parse_number(value.trim()).at(name)
 }
@@ -200,25 +203,25 @@ const EXPRESSION_ALIASES: [&[&str]; 6] = [
 pub(in crate::import) fn read_head(bytes: &[u8], import: &mut Import) -> Result<Model> {
     import.budget.bytes.spend(text::decoded_bytes(bytes))?;
     let text = text::decode(bytes);
-    import.budget.bytes.spend(text::parsed_bytes(&text))?;
-    let xml = Xml::parse(&text, MAX_DEPTH)?;
+    import.budget.bytes.spend(xml::parsed_bytes(&text))?;
+    let xml = Element::parse(&text, MAX_DEPTH)?;
     let mut face = read_definition(&xml, "")?;
 
-    let is_rest = |entity: &Node| alias_of(*entity).eq_ignore_ascii_case("rest");
-    let Some(rest) = xml.elements("entity").find(is_rest) else {
+    let is_rest = |entity: &&Element| alias_of(entity).eq_ignore_ascii_case("rest");
+    let Some(rest) = xml.all_named("entity").find(is_rest) else {
         return Err(Error::invalid(
             "it has no <entity> named Rest, and so no mesh; apply it with `Model::with_face`",
         ));
     };
-    add_meshes(rest, import).at(format_args!("line {}", xml.line_of(rest)))?;
+    add_meshes(rest, import).at(format_args!("line {}", rest.line))?;
     let builder = std::mem::take(&mut import.builder);
 
     let mut copies = Vec::new();
     let mut faults = Vec::new();
-    for entity in xml.elements("entity").filter(|entity| !is_rest(entity)) {
+    for entity in xml.all_named("entity").filter(|entity| !is_rest(entity)) {
         let alias = alias_of(entity);
         let copy = read_copy(entity, builder.source_vertex_count(), import);
-        match copy.at(format_args!("line {}: entity {alias:?}", xml.line_of(entity))) {
+        match copy.at(format_args!("line {}: entity {alias:?}", entity.line)) {
             Ok(copy) => copies.push((alias, copy)),
             Err(fault) => faults.push(fault),
         }
@@ -235,12 +238,12 @@ pub(in crate::import) fn read_head(bytes: &[u8], import: &mut Import) -> Result<
     import.build().with_morphs_from(&copies)?.with_face(&face)
 }
 
-fn alias_of<'a>(entity: Node<'a, '_>) -> &'a str {
+fn alias_of(entity: &Element) -> &str {
     entity.attribute("alias").unwrap_or("")
 }
 
-fn add_meshes(entity: Node, import: &mut Import) -> Result<()> {
-    for mesh in entity.children().filter(|child| child.has_tag_name("mesh")) {
+fn add_meshes(entity: &Element, import: &mut Import) -> Result<()> {
+    for mesh in entity.children_named("mesh") {
         let path = attribute(mesh, "file")?;
         let bytes = import.read_file(path)?;
 
@@ -261,13 +264,13 @@ fn add_mesh_file(name: &str, bytes: &[u8], import: &mut Import) -> Result<()> {
 }
 
 /// An expression or a viseme. Its textures would be those of the head again, and are not read.
-fn read_copy(entity: Node, vertex_count: usize, import: &mut Import) -> Result<Model> {
+fn read_copy(entity: &Element, vertex_count: usize, import: &mut Import) -> Result<Model> {
     import.builder =
         ModelBuilder::with_options(BuildOptions { levels_of_detail: false, ..BuildOptions::default() });
     import.budget.objects.spend(1)?;
     import.budget.bytes.spend(BYTES_PER_CHANNEL)?;
 
-    for mesh in entity.children().filter(|child| child.has_tag_name("mesh")) {
+    for mesh in entity.children_named("mesh") {
         let path = attribute(mesh, "file")?;
         let bytes = import.read_file(path)?;
 

@@ -3,7 +3,9 @@
 //! All skin deformers become one skin, so that meshes which were bound together share their bones. Each in-between of a
 //! blend channel becomes a further target, which holds its difference from the straight way to the full shape.
 
-use super::reader::{self, ChannelMorphs, ImportedMaterial, Reader, part_name};
+use super::clips::WEIGHT_PROPERTY;
+use super::materials::{UvSets, material_in};
+use super::reader::{self, ChannelMorphs, Reader, part_name};
 use crate::anim::Flank;
 use crate::error::Result;
 use crate::handle::JointId;
@@ -14,6 +16,7 @@ use crate::model::{Binding, SkinId};
 use foldhash::HashMap;
 use glam::{Mat4, Vec2, Vec3};
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use ufbx::{BlendChannel, BlendShape, Face, Mesh, Node, SkinDeformer};
 
@@ -39,14 +42,20 @@ impl Reader<'_, '_> {
 
         let mut polygons = PolygonMesh::new(mesh.vertices.iter().copied().map(reader::vec3).collect());
         let mut styles = Vec::new();
+        let uv_sets = UvSets::of(node, mesh, self.import)?;
+        let mut of_slots = HashMap::default();
         let mut has_color_map = false;
         for (index, face) in mesh.faces.iter().enumerate().filter(|(_, face)| is_polygon(face)) {
-            let material = self.face_material(node, mesh, index)?;
+            let slot = mesh.face_material.get(index).map_or(0, |&slot| slot as usize);
+            let material = match of_slots.entry(slot) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(self.material(material_in(slot, node, mesh), &uv_sets)?),
+            };
             has_color_map |= material.has_color_map;
             styles.push(material.id.into());
             polygons.add_polygon(&mesh.vertex_indices.as_ref()[corners_of(face)], SMOOTH);
         }
-        read_normals_and_uvs(mesh, &mut polygons);
+        read_normals_and_uvs(mesh, &uv_sets, &mut polygons);
         // Under a texture, vertex colours mostly hold masks for an engine's shaders, and no tool shows them.
         if !has_color_map {
             read_colors(mesh, &mut polygons);
@@ -79,17 +88,10 @@ impl Reader<'_, '_> {
         budget.objects.spend(1)?;
         budget.vertices.spend(mesh.vertices.len())?;
         budget.indices.spend(mesh.num_indices.max(mesh.num_triangles.saturating_mul(3)))?;
-        budget.bytes.spend(name.len())?;
+        budget.bytes.spend(name.len() + mesh.faces.len())?;
         budget.bytes.spend_each(mesh.vertices.len(), BYTES_PER_VERTEX)?;
         budget.bytes.spend_each(weight_count, BYTES_PER_WEIGHT)?;
         budget.bytes.check(mesh.num_indices.saturating_mul(WORKING_BYTES_PER_CORNER))
-    }
-
-    /// Each use of a mesh may have materials of its own.
-    fn face_material(&mut self, node: &Node, mesh: &Mesh, face: usize) -> Result<ImportedMaterial> {
-        let slot = mesh.face_material.get(face).map_or(0, |&slot| slot as usize);
-        let material = node.materials.get(slot).or(mesh.materials.get(slot));
-        self.material(material.map(|material| &**material), mesh)
     }
 
     pub fn read_morph_targets(&mut self, mesh: &Mesh) -> Result<Vec<MorphTarget>> {
@@ -171,6 +173,22 @@ impl Reader<'_, '_> {
             in_betweens.push(builder.add_in_between(main, peak, [below, above]));
         }
 
+        // Before version 6, the curve is that of a property of the mesh, which is connected to the channel's.
+        let connected = channel
+            .element
+            .connections_dst
+            .iter()
+            .filter(|link| link.dst_prop == WEIGHT_PROPERTY && !link.src_prop.is_empty());
+        let mut drivers = vec![(channel.element.element_id, WEIGHT_PROPERTY.into())];
+        for link in connected {
+            let nodes = link.src.instances.iter().map(|node| node.element.element_id);
+            drivers.extend(nodes.chain([link.src.element_id]).map(|id| (id, link.src_prop.to_string())));
+        }
+        for driver in drivers {
+            self.import.budget.bytes.spend(BYTES_PER_CHANNEL + driver.1.len())?;
+            self.morph_drivers.entry(driver).or_default().push(main);
+        }
+
         let morphs = ChannelMorphs { main, in_betweens };
         self.channels.insert(channel.element.element_id, morphs.clone());
         Ok(morphs)
@@ -191,13 +209,12 @@ fn polygon_corners(mesh: &Mesh) -> impl Iterator<Item = usize> {
 }
 
 /// Values that are not finite become zero, for which a normal is generated.
-fn read_normals_and_uvs(mesh: &Mesh, polygons: &mut PolygonMesh) {
+fn read_normals_and_uvs(mesh: &Mesh, uv_sets: &UvSets, polygons: &mut PolygonMesh) {
     if mesh.vertex_normal.exists {
         let normal = |corner: usize| reader::vec3(mesh.vertex_normal[corner]).normalize_or(Vec3::ZERO);
         polygons.normals = polygon_corners(mesh).map(normal).collect();
     }
-    let uv_sets = mesh.uv_sets.iter().filter(|set| set.vertex_uv.exists);
-    for (uvs, set) in polygons.uvs.iter_mut().zip(uv_sets) {
+    for (uvs, set) in polygons.uvs.iter_mut().zip(uv_sets.in_slots()) {
         for corner in polygon_corners(mesh) {
             let ufbx::Vec2 { x, y } = set.vertex_uv[corner];
             let uv = FLIP_V.transform_point2(Vec2::new(x as f32, y as f32));

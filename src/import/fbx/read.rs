@@ -2,32 +2,37 @@
 
 use super::meshes::SceneSkin;
 use super::reader::{self, Reader, part_name};
-use crate::anim::{Channel, ClipBuilder, Interpolation, Target, Track};
-use crate::error::{At, Result};
-use crate::import::budget::{BYTES_PER_TRACK, BYTES_PER_TRACK_VALUE};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::import::import::Import;
+use crate::import::text::{self, excerpt, line_breaks};
 use crate::model::Model;
-use glam::Vec4;
+use foldhash::HashSet;
 use std::collections::BTreeSet;
-use ufbx::{AnimStack, BakeOpts, BakedAnim, BakedVec3, LoadOpts, Node, SpaceConversion};
+use ufbx::{ElementType, ErrorType, LoadOpts, Node, ProgressCb, ProgressResult, SpaceConversion};
 
 /// The exporter's name is looked for in this many of a file's first bytes.
 const HEADER_BYTES: usize = 4096;
-/// Curves are sampled at least this often in a second.
-const LEAST_SAMPLE_RATE: f64 = 48.0;
-/// A blend channel's weight, in hundredths.
-const WEIGHT_PROPERTY: &str = "DeformPercent";
+/// A fault is placed to within this many bytes, and an error quotes this many characters.
+const FAULT_BYTES: u64 = 16;
+const QUOTED_CHARS: usize = 40;
 
 pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model> {
-    let scene = ufbx::load_memory(bytes, load_options(bytes, import)).map_err(reader::error)?;
+    let scene = ufbx::load_memory(bytes, load_options(bytes, import))
+        .map_err(|error| explain(error, bytes, import))?;
     import.budget.bytes.spend(scene.metadata.result_memory_used)?;
     let faults: BTreeSet<&str> =
         scene.metadata.warnings.iter().map(|warning| &*warning.description).collect();
     for fault in faults {
         import.warn_ignored(format_args!("the FBX has a fault that was passed over: {fault}"));
     }
-    if !scene.nurbs_surfaces.is_empty() || !scene.cache_deformers.is_empty() {
-        import.warn_ignored("NURBS surfaces and geometry caches are left out");
+    for (count, what) in [
+        (scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len(), "NURBS and curves"),
+        (scene.cache_deformers.len(), "geometry caches"),
+        (scene.constraints.len(), "constraints"),
+    ] {
+        if count > 0 {
+            import.warn_ignored(format_args!("{count} {what} are left out"));
+        }
     }
 
     let mut reader = Reader::new(&scene, import);
@@ -35,6 +40,8 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     if nodes.is_empty() {
         reader.import.warn_ignored("the FBX holds no nodes");
     }
+    let nodes = reader.finest_levels(nodes);
+    reader.hide_nodes(&nodes);
     let skin = SceneSkin::new(&nodes, &mut reader)?;
     for node in nodes {
         if let Some(mesh) = &node.mesh {
@@ -45,9 +52,42 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     Ok(import.build())
 }
 
+/// `ufbx` gives no cause for most faults. A second load finds how far it gets.
+fn explain(error: ufbx::Error, bytes: &[u8], import: &Import) -> Error {
+    if error.type_ != ErrorType::Unknown {
+        return reader::error(error);
+    }
+    let mut reached = 0;
+    let mut note = |progress: &ufbx::Progress| {
+        reached = (progress.bytes_read as usize).min(bytes.len());
+        ProgressResult::Continue
+    };
+    let options = LoadOpts {
+        progress_cb: ProgressCb::Mut(&mut note),
+        progress_interval_hint: FAULT_BYTES,
+        ..load_options(bytes, import)
+    };
+    drop(ufbx::load_memory(bytes, options));
+
+    let is_binary = bytes.starts_with(b"Kaydara FBX Binary");
+    let cause = if reached as u64 + FAULT_BYTES >= bytes.len() as u64 {
+        "it is cut short, or its last object is incomplete".into()
+    } else if is_binary {
+        format!("the record that ends near byte {reached} is malformed, or lacks data that it needs")
+    } else {
+        let before = text::decode(&bytes[..reached]);
+        let line = excerpt(before.trim_end().lines().next_back().unwrap_or("").trim(), QUOTED_CHARS);
+        format!(
+            "the record that ends near line {}, at {line:?}, is malformed, or lacks data that it needs",
+            line_breaks(&before) + 1
+        )
+    };
+    Error::new(ErrorKind::Invalid, format_args!("damaged FBX: {cause}"))
+}
+
 /// Under these options every node is a plain translation, rotation and scale of its parent. `ufbx` adds unnamed
 /// nodes where geometric transforms and inherit modes need them.
-fn load_options(bytes: &[u8], import: &Import) -> LoadOpts<'static> {
+fn load_options<'a>(bytes: &[u8], import: &Import) -> LoadOpts<'a> {
     // Blender writes metres and scales its top nodes by 100, which converting the transforms undoes.
     let header = &bytes[..bytes.len().min(HEADER_BYTES)];
     let is_from_blender = header.array_windows().any(|word| word == b"Blender");
@@ -59,6 +99,7 @@ fn load_options(bytes: &[u8], import: &Import) -> LoadOpts<'static> {
         temp_allocator: reader::allocator(&import.budget),
         result_allocator: reader::allocator(&import.budget),
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        handedness_conversion_axis: ufbx::MirrorAxis::Z,
         target_unit_meters: 1.0,
         space_conversion,
         geometry_transform_handling: ufbx::GeometryTransformHandling::HelperNodes,
@@ -88,91 +129,56 @@ impl<'a> Reader<'a, '_> {
         }
         Ok(nodes)
     }
-}
 
-impl Reader<'_, '_> {
-    pub fn add_clips(&mut self) -> Result<()> {
-        // Mixamo's files have an empty stack beside the one that moves, and that one should be the first clip.
-        let mut stacks: Vec<&AnimStack> = self.scene.anim_stacks.iter().map(|stack| &**stack).collect();
-        stacks.sort_by_key(|stack| stack.layers.iter().all(|layer| layer.anim_props.is_empty()));
-
-        for stack in stacks {
-            let name = &*stack.element.name;
-            self.add_clip(stack).at(format_args!("animation stack {name:?}"))?;
-        }
-        Ok(())
-    }
-
-    fn add_clip(&mut self, stack: &AnimStack) -> Result<()> {
-        let baked = ufbx::bake_anim(self.scene, &stack.anim, self.bake_options()).map_err(reader::error)?;
-        let mut working_bytes = baked.metadata.result_memory_used;
-        self.import.budget.objects.spend(1)?;
-
-        let mut clip = ClipBuilder::new();
-        for track in self.tracks_of(&baked) {
-            working_bytes += track.times.len() * BYTES_PER_TRACK_VALUE;
-            self.import.budget.objects.spend(1)?;
-            self.import.budget.bytes.spend(BYTES_PER_TRACK)?;
-            self.import.budget.bytes.check(working_bytes)?;
-            if track.validate().is_ok() {
-                clip.tracks.push(track);
-            } else {
-                let name = &*stack.element.name;
-                self.import
-                    .warn_ignored(format_args!("animation stack {name:?}: a damaged curve is left out"));
+    /// `nodes` without the coarser levels of each LOD group. Engines make one of the meshes `NAME_LOD0`, `NAME_LOD1` and so on, too.
+    fn finest_levels(&mut self, mut nodes: Vec<&'a Node>) -> Vec<&'a Node> {
+        let finest =
+            HashSet::from_iter(nodes.iter().filter_map(|node| node.element.name.strip_suffix("_LOD0")));
+        let mut coarser = HashSet::default();
+        for node in &nodes {
+            let is_named = node.element.name.rsplit_once("_LOD").is_some_and(|(name, level)| {
+                finest.contains(name) && level.parse::<u8>().is_ok_and(|level| level > 0)
+            });
+            if is_named
+                || node.parent.as_ref().is_some_and(|parent| coarser.contains(&parent.element.element_id))
+            {
+                coarser.insert(node.element.element_id);
             }
-        }
-
-        // Curves often run on past the range that the artist set.
-        let duration = baked.playback_duration as f32;
-        if duration > 0.0 && duration.is_finite() {
-            clip.trim(0.0..duration)?;
-        }
-        self.import.add_clip(&stack.element.name, clip, working_bytes)
-    }
-
-    fn bake_options(&self) -> BakeOpts {
-        // At a multiple of the frame rate, every frame that the artist saw is exact.
-        let frame_rate = self.scene.settings.frames_per_second;
-        let frame_rate = if (1.0..=1000.0).contains(&frame_rate) { frame_rate } else { LEAST_SAMPLE_RATE };
-        BakeOpts {
-            temp_allocator: reader::allocator(&self.import.budget),
-            result_allocator: reader::allocator(&self.import.budget),
-            resample_rate: frame_rate * (LEAST_SAMPLE_RATE / frame_rate).ceil(),
-            ..BakeOpts::default()
-        }
-    }
-
-    /// Times count from the stack's beginning. `trim_start_time` would do that too, but under it `ufbx` reads the scale
-    /// of a compensating parent at the wrong times.
-    fn tracks_of(&self, baked: &BakedAnim) -> Vec<Track> {
-        let start = baked.playback_time_begin;
-        let vector_key = |key: &BakedVec3| (key.time - start, reader::vec3(key.value).extend(0.0));
-        let mut tracks = Vec::new();
-        for node in &baked.nodes {
-            let Some(&joint) = self.joints.get(&node.element_id) else { continue };
-            let rotations =
-                node.rotation_keys.iter().map(|key| (key.time - start, reader::quat(key.value).into()));
-            tracks.push(track(Target::Translation(joint), node.translation_keys.iter().map(vector_key)));
-            tracks.push(track(Target::Rotation(joint), rotations));
-            tracks.push(track(Target::Scale(joint), node.scale_keys.iter().map(vector_key)));
-        }
-        for element in &baked.elements {
-            let Some(channel) = self.channels.get(&element.element_id) else { continue };
-            for property in element.props.iter().filter(|property| property.name == WEIGHT_PROPERTY) {
-                let weights = property
-                    .keys
+            if node.all_attribs.iter().any(|attribute| attribute.type_ == ElementType::LodGroup) {
+                let levels = node
+                    .children
                     .iter()
-                    .map(|key| (key.time - start, Vec4::X * (key.value.x / 100.0) as f32));
-                tracks.push(track(Target::Channel(Channel::Shape(channel.main)), weights));
+                    .filter(|child| !child.is_scale_helper && !child.is_geometry_transform_helper);
+                coarser.extend(levels.skip(1).map(|level| level.element.element_id));
             }
         }
-        tracks.retain(|track| !track.times.is_empty());
-        tracks
+        let count = nodes
+            .extract_if(.., |node| node.mesh.is_some() && coarser.contains(&node.element.element_id))
+            .count();
+        if count > 0 {
+            self.import
+                .warn_ignored(format_args!("{count} meshes are coarser levels of detail, and are left out"));
+        }
+        nodes
     }
-}
 
-fn track(target: Target<Channel>, keys: impl Iterator<Item = (f64, Vec4)>) -> Track {
-    let (times, values) = keys.map(|(time, value)| (time as f32, value)).unzip();
-    Track { target, interpolation: Interpolation::Linear, times, values }
+    /// Artists hide skeletons to get them out of the way, and mean nothing by that for the meshes below them.
+    fn hide_nodes(&mut self, nodes: &[&Node]) {
+        let mut shows_mesh = HashSet::default();
+        for node in nodes.iter().rev() {
+            let id = node.element.element_id;
+            if node.mesh.is_none() && !shows_mesh.contains(&id) {
+                continue;
+            }
+            shows_mesh.extend(node.parent.as_ref().map(|parent| parent.element.element_id));
+            let is_of_skeleton =
+                node.bone.is_some() || node.children.iter().any(|child| child.bone.is_some());
+            if let Some(joint) = self.joint_of(node).filter(|_| node.mesh.is_some() || !is_of_skeleton) {
+                self.hideable.insert(id, (joint, node.visible));
+                if !node.visible {
+                    self.import.builder.hide_at_rest(joint);
+                }
+            }
+        }
+    }
 }

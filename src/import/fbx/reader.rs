@@ -17,8 +17,12 @@ pub(super) struct Reader<'a, 'source> {
     pub import: &'a mut Import<'source>,
     pub joints: HashMap<u32, JointId>,
     pub channels: HashMap<u32, ChannelMorphs>,
-    /// The key `None` is the material of faces that have none.
-    pub materials: HashMap<Option<u32>, ImportedMaterial>,
+    /// The blend shapes that a property of an element drives.
+    pub morph_drivers: HashMap<(u32, String), Vec<MorphId>>,
+    /// The nodes whose visibility counts, each with that at rest.
+    pub hideable: HashMap<u32, (JointId, bool)>,
+    /// Also by the UV slot of each of its textures. `None` is the material of faces that have none.
+    pub materials: HashMap<(Option<u32>, Vec<Option<usize>>), ImportedMaterial>,
     /// By the address of their bytes, which textures share. The value `None` is an image that could not be decoded.
     pub embedded_images: HashMap<usize, Option<Image>>,
     pub textures: TextureLoader,
@@ -45,6 +49,8 @@ impl<'a, 'source> Reader<'a, 'source> {
             import,
             joints: HashMap::default(),
             channels: HashMap::default(),
+            morph_drivers: HashMap::default(),
+            hideable: HashMap::default(),
             materials: HashMap::default(),
             embedded_images: HashMap::default(),
             textures: TextureLoader::default(),

@@ -205,7 +205,7 @@ impl Reader<'_, '_> {
 }
 
 /// A group's numbers as the material states them, or else their defaults.
-fn rest_values(raw: &Value, group: MaterialProperty) -> Vec<f32> {
+pub(super) fn rest_values(raw: &Value, group: MaterialProperty) -> Vec<f32> {
     let number = |value: &Value, default: f32| {
         value.as_f64().map(|number| number as f32).filter(|number| number.is_finite()).unwrap_or(default)
     };
@@ -215,8 +215,12 @@ fn rest_values(raw: &Value, group: MaterialProperty) -> Vec<f32> {
     match group {
         MaterialProperty::BaseColor => numbers(&raw["pbrMetallicRoughness"]["baseColorFactor"], 4, 1.0),
         MaterialProperty::Emission => {
+            let multiplier = number(
+                &raw["extensions"]["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"],
+                1.0,
+            );
             let strength =
-                number(&raw["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
+                number(&raw["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], multiplier);
             [numbers(&raw["emissiveFactor"], 3, 0.0), vec![strength]].concat()
         }
         MaterialProperty::Placement(map) => {

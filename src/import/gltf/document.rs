@@ -31,7 +31,7 @@ const HEADER_BYTES: usize = 12;
 /// A chunk starts with four bytes of length and four of type.
 const CHUNK_HEADER_BYTES: usize = 8;
 
-const KNOWN_EXTENSIONS: [&str; 26] = [
+const KNOWN_EXTENSIONS: [&str; 27] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -43,6 +43,7 @@ const KNOWN_EXTENSIONS: [&str; 26] = [
     "KHR_materials_sheen",
     "KHR_materials_specular",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_materials_variants",
     "KHR_mesh_quantization",
@@ -97,6 +98,10 @@ impl Document {
     pub fn parse(json: &[u8], import: &mut Import) -> Result<Self> {
         import.budget.bytes.spend(parsed_bytes(json)).at("JSON")?;
         let mut raw = parse_json(json).at("neither a GLB nor valid glTF JSON")?;
+        // The first version had no need to state itself, and kept its lists as objects.
+        if raw["asset"]["version"].is_null() && raw["meshes"].is_object() {
+            return Err(first_version("meshes"));
+        }
         check_version(&raw["asset"])?;
 
         let null_count = clean(&mut raw);
@@ -173,8 +178,15 @@ fn check_version(asset: &Value) -> Result<()> {
     }
 
     let version = asset["version"].as_str().unwrap_or("missing");
+    if version.starts_with('1') || asset["version"].as_f64() == Some(1.0) {
+        return Err(first_version("asset.version"));
+    }
     ensure!(version.starts_with("2."), "asset.version is {version}, and only glTF 2 is read");
     Ok(())
+}
+
+fn first_version(place: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format_args!("{place}: it is glTF 1, and only glTF 2 is read"))
 }
 
 /// Fails if the file requires an unknown extension that its geometry may need, and warns of the other unknown ones.
@@ -349,6 +361,9 @@ fn checked_length(file: &[u8]) -> Result<usize> {
     ensure!(file.len() >= HEADER_BYTES, "GLB header: the file ends inside it");
 
     let version = read_u32(file, VERSION_OFFSET);
+    if version == 1 {
+        return Err(first_version("GLB header"));
+    }
     ensure!(version == 2, "GLB header: the version is {version}, and only 2 is read");
 
     let length = read_u32(file, LENGTH_OFFSET);

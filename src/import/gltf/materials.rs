@@ -6,7 +6,10 @@ use super::schema::{array_items, deserialize, enum_value, extension, item};
 use super::specular_glossiness;
 use crate::error::{At, Result, WarningKind};
 use crate::import::budget::BYTES_PER_MATERIAL;
-use crate::model::{AlphaMode, Clearcoat, Material, Sheen, Specular, VariedMaterial};
+use crate::import::textures::{Packing, Swizzle, lighten_if_black};
+use crate::model::{
+    AlphaMode, Clearcoat, CompressedImage, ImageData, Material, Sheen, Specular, VariedMaterial,
+};
 use glam::Vec3;
 use gltf::json;
 use serde::Deserialize;
@@ -14,6 +17,8 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 
 const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
+/// The share of the light that the clearest glass lets through.
+const CLEAREST: f32 = 0.9;
 const EXTENSION: &str = "KHR_materials_variants";
 
 /// The JSON of each of a material's maps; null where it has none.
@@ -81,8 +86,16 @@ impl Reader<'_, '_> {
         }
 
         self.read_lobes(raw, &location, &mut material)?;
+        self.read_transmission(&raw["extensions"]["KHR_materials_transmission"], &location, &mut material)?;
         self.read_toon(raw, &location, &mut material)?;
         self.read_legacy_toon(index, &mut material)?;
+
+        let coat_normals = material.clearcoat.as_mut().and_then(|coat| coat.normal_map.as_mut());
+        for map in material.normal_map.iter_mut().chain(coat_normals) {
+            if let ImageData::Compressed(CompressedImage { second_channel: Some(y), .. }) = *map.image.data {
+                self.textures.swizzle(Swizzle::Normal { y }, map, self.import)?;
+            }
+        }
 
         let assignment = assign_uv_slots(&mut material);
         for set in assignment.dropped_sets {
@@ -97,6 +110,10 @@ impl Reader<'_, '_> {
         }
         if material.emissive_map.is_none() && !maps.emissive.is_null() {
             material.emissive = Vec3::ZERO;
+            lighten_if_black(&mut material);
+        }
+        if !maps.base_color.is_null() {
+            lighten_if_black(&mut material);
         }
 
         material.validate().at(&location)?;
@@ -147,6 +164,30 @@ impl Reader<'_, '_> {
         material.specular = Some(specular).filter(|lobe| *lobe != Specular::default());
         material.clearcoat = self.read_clearcoat(&extensions["KHR_materials_clearcoat"], location)?;
         material.sheen = self.read_sheen(&extensions["KHR_materials_sheen"], location)?;
+        Ok(())
+    }
+
+    /// Nothing is refracted: the surface blends by as much as its tint lets through, and keeps enough to show a highlight.
+    fn read_transmission(&mut self, raw: &Value, location: &str, material: &mut Material) -> Result<()> {
+        let factor = self.factor(raw, "transmissionFactor", 0f32, location)?.clamp(0.0, 1.0);
+        let metal =
+            if material.metallic_roughness_map.is_some() { 0.0 } else { material.metallic.clamp(0.0, 1.0) };
+        let tint = material.base_color.truncate().max_element().clamp(0.0, 1.0).sqrt();
+        let passing = CLEAREST * factor * (1.0 - metal) * tint;
+        if passing <= 0.0 {
+            return Ok(());
+        }
+        match self.read_texture(&raw["transmissionTexture"], location)? {
+            Some(map) => {
+                let (packing, maps) = (
+                    Packing::ColorAndTransmission((255.0 * passing) as u8),
+                    [material.base_color_map.take(), Some(map)],
+                );
+                material.base_color_map = self.textures.pack(packing, maps, self.import)?;
+            }
+            None => material.base_color.w *= 1.0 - passing,
+        }
+        material.alpha_mode = AlphaMode::Blend;
         Ok(())
     }
 

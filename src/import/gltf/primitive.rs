@@ -8,6 +8,7 @@ use crate::error::{At, Result, WarningKind, ensure};
 use crate::handle::MorphId;
 use crate::import::budget::BYTES_PER_CHANNEL;
 use crate::mesh::{Influences, Mesh, MorphTarget};
+use crate::model::MemoryBudget;
 use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 use gltf::json::{self, Accessor, Index};
@@ -349,7 +350,7 @@ impl Reader<'_, '_> {
         let normals = self.read_target_attribute(typed.normals)?;
         let tangents = self.read_target_attribute(typed.tangents)?;
         let offset_count = positions.len() + normals.len() + tangents.len();
-        self.import.budget.bytes.check(offset_count.saturating_mul(WORKING_BYTES_PER_OFFSET))?;
+        self.import.budget.bytes.borrow(offset_count.saturating_mul(WORKING_BYTES_PER_OFFSET))?;
 
         let all_offsets = positions.iter().chain(&normals).chain(&tangents);
         let mut vertices: Vec<u32> = all_offsets.map(|entry| entry.vertex).collect();

@@ -8,6 +8,7 @@ use crate::error::{Error, Result, WarningKind};
 use crate::handle::{ExpressionId, JointId, MaterialId, MorphId, PartId};
 use crate::import::images::EncodedImage;
 use crate::import::import::Import;
+use crate::import::textures::TextureLoader;
 use crate::model::{Image, Material, Model, SkinId};
 use foldhash::HashMap;
 use std::collections::BTreeMap;
@@ -32,6 +33,7 @@ pub(super) struct Reader<'a, 'source> {
     /// The images that wait to be decoded, or why they cannot be.
     pub opened_images: HashMap<usize, Result<EncodedImage>>,
     /// The value `None` is an image that could not be decoded.
+    pub textures: TextureLoader,
     pub images: HashMap<usize, Option<Image>>,
     /// The base-colour and metallic-roughness images that were made from specular-glossiness ones.
     pub converted_images: HashMap<ConversionKey, [Image; 2]>,
@@ -118,6 +120,7 @@ impl<'a, 'source> Reader<'a, 'source> {
             nodes_with_mesh_weights: HashMap::default(),
             stand_ins: HashMap::default(),
             opened_images: HashMap::default(),
+            textures: TextureLoader::default(),
             images: HashMap::default(),
             converted_images: HashMap::default(),
         }

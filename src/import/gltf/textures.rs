@@ -8,10 +8,12 @@ use super::schema::{deserialize, extension};
 use crate::error::{At, Error, ErrorKind, Result, WarningKind, ensure};
 use crate::import::images::EncodedImage;
 use crate::model::{Filter, Image, Sampler, Texture, TextureWrap, uv_transform};
+use data_url::DataUrl;
 use glam::Affine2;
 use gltf::json;
 use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::{self, Valid};
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -145,11 +147,14 @@ impl Reader<'_, '_> {
 
     fn open_image(&mut self, index: usize) -> Result<EncodedImage> {
         let image = self.document.images.get(index)?;
-        let bytes = self.image_bytes(index);
-        let name = image.uri.as_ref().filter(|_| image.buffer_view.is_none()).or(image.name.as_ref());
-        let opened = bytes.and_then(|bytes| {
-            EncodedImage::open(bytes, name.map_or("", String::as_str), &mut self.import.budget)
-        });
+        let file =
+            image.uri.as_ref().filter(|uri| image.buffer_view.is_none() && DataUrl::process(uri).is_err());
+        let named = match file {
+            Some(uri) => self.import.read_image_in("", &percent_decode_str(uri).decode_utf8_lossy()),
+            None => self.image_bytes(index).map(|bytes| (bytes, image.name.clone().unwrap_or_default())),
+        };
+        let opened =
+            named.and_then(|(bytes, name)| EncodedImage::open(bytes, &name, &mut self.import.budget));
         opened.at(format_args!("images[{index}]"))
     }
 }

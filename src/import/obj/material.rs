@@ -1,12 +1,14 @@
 //! The materials of MTL libraries, with their texture maps. Whatever is wrong with them is a warning.
 
-use super::statements::{number_words, split_first_word, split_keyword, statements};
+use super::statements::{MaterialNames, number_words, split_first_word, split_keyword, statements};
 use crate::error::{At, Result, WarningKind, ensure};
 use crate::handle::MaterialId;
 use crate::import::import::Import;
-use crate::import::source::folder_of;
+use crate::import::paths::folder_of;
 use crate::import::text::{self, parse_float};
-use crate::import::textures::{Packing, TextureLoader, holds_normals, roughness_from_phong};
+use crate::import::textures::{
+    Packing, TextureLoader, holds_normals, lighten_if_black, roughness_from_phong,
+};
 use crate::model::{AlphaMode, Material, Texture, TextureWrap};
 use foldhash::{HashMap, HashSet};
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -61,7 +63,7 @@ impl Library {
 
             // Decoded and split into names, the text may take several times its size.
             import.budget.bytes.spend_each(bytes.len(), 4)?;
-            self.parse_file(name, &text::undecoded(&bytes), import)?;
+            self.parse_file(name, &bytes, import)?;
             self.has_read_any = true;
         }
         Ok(())
@@ -69,13 +71,14 @@ impl Library {
 
     fn parse_file(&mut self, file_name: &str, file: &[u8], import: &mut Import) -> Result<()> {
         let mut current = None;
-        for statement in statements(file) {
-            let text = statement.text();
-            let (keyword, arguments) = split_keyword(&text);
+        let text = text::decode(file);
+        let names = MaterialNames::new(file, &text);
+        for statement in statements(&text) {
+            let (keyword, arguments) = split_keyword(&statement.text);
             if keyword.eq_ignore_ascii_case("newmtl") {
                 import.budget.objects.spend(1)?;
                 import.budget.bytes.spend(BYTES_PER_MATERIAL + file_name.len())?;
-                let entry = self.defined.entry(statement.name().into());
+                let entry = self.defined.entry(names.bytes_of(arguments, statement.line).into());
                 current = Some(entry.insert_entry(Definition::in_library(file_name)).into_mut());
             } else if let Some(definition) = &mut current {
                 let outcome = definition
@@ -216,6 +219,8 @@ impl Definition {
         // Maya writes a black colour beside a map, and other tools a grey one; none means it as a factor.
         if color.is_some() {
             material.base_color = Vec4::ONE.with_w(material.base_color.w);
+        } else if self.color_map.is_some() {
+            lighten_if_black(material);
         }
         if self.opacity_map.is_some() {
             material.alpha_mode = AlphaMode::Blend;

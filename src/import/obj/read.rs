@@ -2,7 +2,7 @@
 
 use super::geometry::{Corner, Face, Geometry, Group, NO_SMOOTHING};
 use super::material::Library;
-use super::statements::{Statement, number_words, split_keyword, statements};
+use super::statements::{MaterialNames, Statement, number_words, split_keyword, statements};
 use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::handle::MaterialId;
 use crate::import::budget::{Budget, WORKING_BYTES_PER_CORNER};
@@ -36,7 +36,7 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
 
 pub(in crate::import) fn add_groups(bytes: &[u8], import: &mut Import) -> Result<()> {
     import.budget.bytes.check(bytes.len().saturating_mul(WORKING_BYTES_PER_FILE_BYTE))?;
-    let Obj { mut geometry, library } = parse(&text::undecoded(bytes), import)?;
+    let Obj { mut geometry, library } = parse(bytes, import)?;
 
     let materials = library.add_used_materials(import)?;
     if geometry.groups.len() > 1 {
@@ -69,8 +69,10 @@ pub(super) struct Obj {
 
 pub(super) fn parse(file: &[u8], import: &mut Import) -> Result<Obj> {
     let mut parser = Parser::default();
-    for statement in statements(file) {
-        parser.apply(&statement, import).at(format_args!("line {}", statement.line))?;
+    let text = text::decode(file);
+    let names = MaterialNames::new(file, &text);
+    for statement in statements(&text) {
+        parser.apply(&statement, &names, import).at(format_args!("line {}", statement.line))?;
     }
     parser.finish(import)
 }
@@ -95,9 +97,8 @@ struct Parser {
 }
 
 impl Parser {
-    fn apply(&mut self, statement: &Statement, import: &mut Import) -> Result<()> {
-        let text = statement.text();
-        let (keyword, arguments) = split_keyword(&text);
+    fn apply(&mut self, statement: &Statement, names: &MaterialNames, import: &mut Import) -> Result<()> {
+        let (keyword, arguments) = split_keyword(&statement.text);
         if matches!(keyword, "v" | "vt" | "vn") {
             import.budget.bytes.spend(BYTES_PER_VECTOR)?;
         }
@@ -116,7 +117,10 @@ impl Parser {
             "o" => self.start_object(arguments),
             "g" => self.start_group(arguments),
             "s" => self.smoothing_group = parse_smoothing_group(arguments),
-            "usemtl" => self.material = self.obj.library.use_material(statement.name(), import)?,
+            "usemtl" => {
+                self.material =
+                    self.obj.library.use_material(names.bytes_of(arguments, statement.line), import)?
+            }
             "mtllib" => self.obj.library.read_files(arguments, import)?,
             "p" | "l" | "curv" | "surf" => self.skipped_elements += 1,
             _ => check_unknown_keyword(keyword)?,

@@ -1,69 +1,61 @@
 //! Splits an OBJ or MTL file into statements.
-//!
-//! The formats state no encoding. A statement therefore keeps its bytes, by which names are matched.
 
+use crate::import::text::{self, Line};
 use std::borrow::Cow;
-
-/// DOS ends a text file with this byte.
-const END_OF_FILE: u8 = 0x1a;
 
 /// A line with its continuations.
 pub(super) struct Statement<'a> {
     /// The line where it starts, from 1.
     pub line: usize,
-    bytes: Cow<'a, [u8]>,
-}
-
-impl Statement<'_> {
-    pub fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.bytes)
-    }
-
-    /// All that follows the keyword, as it is in the file.
-    pub fn name(&self) -> &[u8] {
-        let keyword_end = self.bytes.iter().position(u8::is_ascii_whitespace).unwrap_or(self.bytes.len());
-        self.bytes[keyword_end..].trim_ascii()
-    }
+    pub text: Cow<'a, str>,
 }
 
 /// The statements of a file. A backslash at the end of a line continues it.
-pub(super) fn statements(file: &[u8]) -> impl Iterator<Item = Statement<'_>> {
-    let mut lines = lines(file).zip(1..);
+pub(super) fn statements(file: &str) -> impl Iterator<Item = Statement<'_>> {
+    // ZBrush ends a file with zeros, and DOS with another control character. Files that were joined each keep their mark.
+    let is_padding = |letter: char| letter.is_control() || letter.is_whitespace() || letter == '\u{feff}';
+    let mut lines =
+        text::lines(file).map(move |line| Line { text: line.text.trim_matches(is_padding), ..line });
     std::iter::from_fn(move || {
-        let (first, line) = lines.find(|(line, _)| !line.is_empty() && !line.starts_with(b"#"))?;
-        let mut bytes = Cow::Borrowed(first);
-        while is_continued(&bytes) {
-            let joined = bytes.to_mut();
+        let first = lines.find(|line| !line.is_blank_or_comment())?;
+        let mut text = Cow::Borrowed(first.text);
+        while is_continued(&text) {
+            let joined = text.to_mut();
             joined.pop();
-            joined.push(b' ');
-            if let Some((continuation, _)) = lines.next() {
-                joined.extend(continuation);
-            }
+            joined.push(' ');
+            joined.extend(lines.next().map(|continuation| continuation.text));
         }
-        Some(Statement { line, bytes })
+        Some(Statement { line: first.number, text })
     })
 }
 
-/// A name may end in the byte of a backslash too: that of a folder, or one in Shift JIS.
-fn is_continued(line: &[u8]) -> bool {
-    match line {
+/// A name may end in a backslash too: that of a folder, or the byte of one in Shift JIS.
+fn is_continued(line: &str) -> bool {
+    match line.as_bytes() {
         [.., before, b'\\'] => before.is_ascii_whitespace() || before.is_ascii_digit(),
-        _ => line == b"\\",
+        _ => line == "\\",
     }
 }
 
-/// Lines without the space around them, or the zeros that ZBrush ends a file with. Old Macintosh tools end a line
-/// with a carriage return alone.
-fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let is_content = |byte: &u8| !byte.is_ascii_whitespace() && !matches!(*byte, 0 | END_OF_FILE);
-    let by_line_feeds =
-        file.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
-    by_line_feeds.flat_map(|line| line.split(|&byte| byte == b'\r')).map(move |line| {
-        let end = line.iter().rposition(is_content).map_or(0, |last| last + 1);
-        let trimmed = line[..end].trim_ascii_start();
-        // Files that were joined each keep their byte-order mark.
-        trimmed.strip_prefix("\u{feff}".as_bytes()).unwrap_or(trimmed)
-    })
+/// Tells materials apart by their names. The formats state no encoding, and two names that are not UTF-8 may decode alike.
+pub(super) struct MaterialNames<'a>(Vec<&'a [u8]>);
+
+impl<'a> MaterialNames<'a> {
+    pub fn new(file: &'a [u8], text: &str) -> Self {
+        let lines = file.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+        let lines = lines.flat_map(|line| line.split(|&byte| byte == b'\r'));
+        let is_other_encoding =
+            text.contains(char::REPLACEMENT_CHARACTER) && encoding_rs::Encoding::for_bom(file).is_none();
+        Self(if is_other_encoding { lines.collect() } else { Vec::new() })
+    }
+
+    /// The bytes of the `name` that is the argument of the statement on a line.
+    pub fn bytes_of<'b>(&'b self, name: &'b str, line: usize) -> &'b [u8] {
+        let Some(line) = self.0.get(line - 1).filter(|_| name.contains(char::REPLACEMENT_CHARACTER)) else {
+            return name.as_bytes();
+        };
+        line.trim_ascii().splitn(2, u8::is_ascii_whitespace).last().unwrap_or_default().trim_ascii()
+    }
 }
 
 /// The keyword of a statement's text, and its arguments.

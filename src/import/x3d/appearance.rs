@@ -5,9 +5,11 @@ use crate::error::{At, Result, WarningKind};
 use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_MATERIAL;
 use crate::import::import::Import;
-use crate::import::textures::{FLIP_V, TextureLoader, linear_from_display, roughness_from_phong};
+use crate::import::textures::{
+    Alpha, FLIP_V, TextureLoader, lighten_if_black, linear_from_display, roughness_from_phong,
+};
 use crate::model::{AlphaMode, Image, Material, Texture, TextureWrap};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::{Affine2, Vec2, Vec3};
 use percent_encoding::percent_decode_str;
 
@@ -19,6 +21,8 @@ const FULL_SHININESS: f32 = 128.0;
 pub(super) struct Usage {
     pub is_double_sided: bool,
     pub has_colors: bool,
+    /// Whether any of those is less than opaque.
+    pub has_clear_colors: bool,
     /// Lines and points show the emissive colour.
     pub is_lines_or_points: bool,
 }
@@ -26,11 +30,12 @@ pub(super) struct Usage {
 /// Reads each appearance and each image once.
 #[derive(Default)]
 pub(super) struct Appearances {
-    loader: TextureLoader,
+    pub loader: TextureLoader,
     skipped: Skipped,
     /// By the texture's node.
     images: HashMap<NodeId, Option<Image>>,
     materials: HashMap<Option<NodeId>, Material>,
+    with_color_image: HashSet<Option<NodeId>>,
     added: HashMap<(Option<NodeId>, Usage), MaterialId>,
 }
 
@@ -43,6 +48,17 @@ impl Appearances {
     ) -> Result<bool> {
         let material = self.material(tree, appearance, import)?;
         Ok(material.maps().iter().any(|map| map.texture.is_some()))
+    }
+
+    /// Whether the texture takes the place of a geometry's own colours.
+    pub fn replaces_colors(
+        &mut self,
+        tree: &Tree,
+        appearance: Option<NodeId>,
+        import: &mut Import,
+    ) -> Result<bool> {
+        self.material(tree, appearance, import)?;
+        Ok(self.with_color_image.contains(&appearance))
     }
 
     /// The model's material for an appearance. It is added on first use.
@@ -66,6 +82,9 @@ impl Appearances {
         if usage.has_colors {
             material.base_color = Vec3::ONE.extend(material.base_color.w);
         }
+        if usage.has_clear_colors && !matches!(material.alpha_mode, AlphaMode::Mask(_)) {
+            (material.base_color.w, material.alpha_mode) = (1.0, AlphaMode::Blend);
+        }
 
         let name = appearance.map_or("", |id| name_of(tree, tree.node(id)));
         let id = import.add_material(name, material)?;
@@ -82,10 +101,14 @@ impl Appearances {
     ) -> Result<&Material> {
         if !self.materials.contains_key(&appearance) {
             import.budget.bytes.spend(BYTES_PER_MATERIAL)?;
-            let mut material = None;
+            let mut material = Some(Material { unlit: true, ..Material::default() });
             if let Some(node) = appearance.map(|id| tree.node(id)) {
                 let outcome = self.read_appearance(tree, node, import).at(node.location());
                 material = import.warn_on_error(WarningKind::Material, outcome)?;
+            }
+            let map = material.as_ref().and_then(|material| material.base_color_map.as_ref());
+            if !tree.textures_multiply && map.is_some_and(|map| !self.loader.is_intensity(&map.image)) {
+                self.with_color_image.insert(appearance);
             }
             self.materials.insert(appearance, material.unwrap_or_default());
         }
@@ -99,12 +122,9 @@ impl Appearances {
             tree.child(appearance, "textureTransform").map_or(Ok(Affine2::IDENTITY), uv_transform)?;
         let mut map = |holder: &Node, field: &str| self.texture(tree, holder.nodes(field), transform, import);
 
-        // In VRML 97 a texture takes the place of the diffuse colour, and a shape with no material is unlit.
+        material.unlit |= node.is_none();
         material.base_color_map = map(appearance, "texture")?;
-        if material.base_color_map.is_some() {
-            material.base_color = Vec3::ONE.extend(material.base_color.w);
-            material.unlit |= node.is_none();
-        }
+        let shared_image = material.base_color_map.as_ref().map(|map| map.image.clone());
         if let Some(node) = node {
             let color_field = match node.kind.as_str() {
                 "PhysicalMaterial" => "baseTexture",
@@ -118,8 +138,17 @@ impl Appearances {
             material.emissive_map = map(node, "emissiveTexture")?.filter(|_| !material.unlit);
         }
 
-        let is_see_through =
-            material.base_color_map.as_ref().is_some_and(|map| self.loader.has_alpha(&map.image));
+        // Before X3D 4, an image that is not grey takes the place of the diffuse colour.
+        if shared_image.is_some_and(|image| !tree.textures_multiply && !self.loader.is_intensity(&image)) {
+            material.base_color = Vec3::ONE.extend(material.base_color.w);
+        }
+        if !appearance.nodes("texture").is_empty() {
+            lighten_if_black(&mut material);
+        }
+        let is_see_through = material
+            .base_color_map
+            .as_ref()
+            .is_some_and(|map| self.loader.alpha(&map.image) != Alpha::Opaque);
         material.alpha_mode = match appearance.strings("alphaMode").first().map(String::as_str) {
             Some("OPAQUE") => AlphaMode::Opaque,
             Some("MASK") => AlphaMode::Mask(appearance.float("alphaCutoff", 0.5)?),

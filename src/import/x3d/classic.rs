@@ -1,63 +1,86 @@
 //! The classic encoding, which VRML 97 and X3D share. A value's first token tells its type, so no node is known here.
-//! The XML encoding has the same tokens within its attributes.
 
-use super::tree::{BYTES_PER_NUMBER, BYTES_PER_STRING, MAX_DEPTH, Node, NodeId, Skipped, Tree, Value};
+use super::tokens::{Token, Tokens, unescaped};
+use super::tree::{
+    BYTES_PER_NUMBER, BYTES_PER_STRING, MAX_DEPTH, Node, NodeId, Prototype, Skipped, Tree, Value,
+};
 use crate::error::{At, Error, Result, ensure};
 use crate::import::import::Import;
-use crate::import::text::{excerpt, line_breaks};
+use crate::import::text::excerpt;
 
 /// How many characters of an unexpected word an error quotes.
 const QUOTED_CHARS: usize = 30;
-const ODD_FLOATS: [&str; 4] = ["1.#IND", "1.#INF", "1.#QNAN", "1.#SNAN"];
+/// The words that declare a field with a value, and one without, in VRML 97 and in X3D.
+const FIELDS: [&str; 4] = ["field", "exposedField", "initializeOnly", "inputOutput"];
+const EVENTS: [&str; 4] = ["eventIn", "eventOut", "inputOnly", "outputOnly"];
 
 struct Parser<'a, 'source> {
     tokens: Tokens<'a>,
-    tree: Tree,
+    tree: &'a mut Tree,
     skipped: Skipped,
     import: &'a mut Import<'source>,
     /// How many nodes are open.
     depth: usize,
 }
 
-pub(super) fn parse(text: &str, import: &mut Import) -> Result<Tree> {
+/// Returns the roots.
+pub(super) fn parse(text: &str, tree: &mut Tree, import: &mut Import) -> Result<Vec<NodeId>> {
     let start = text.trim_start();
     ensure!(
         start.starts_with("#VRML") || start.starts_with("#X3D"),
         "line 1: it begins with neither #VRML nor #X3D"
     );
 
-    let mut parser = Parser {
-        tokens: Tokens::new(text),
-        tree: Tree::default(),
-        skipped: Skipped::default(),
-        import,
-        depth: 0,
-    };
-    let outcome = parser.parse_roots();
-    outcome.at(format_args!("line {}", parser.tokens.line))?;
-    Ok(parser.tree)
+    tree.textures_multiply = start.starts_with("#X3D V4");
+    let mut parser =
+        Parser { tokens: Tokens::new(text), tree, skipped: Skipped::default(), import, depth: 0 };
+    let outcome = parser.parse_nodes(Token::End);
+    outcome.at(format_args!("line {}", parser.tokens.line))
 }
 
 impl<'a> Parser<'a, '_> {
-    fn parse_roots(&mut self) -> Result<()> {
-        while self.tokens.peek() != Token::End {
-            if !self.skip_statement()? {
-                let root = self.parse_node()?;
-                self.tree.roots.extend(root);
+    fn parse_nodes(&mut self, end: Token) -> Result<Vec<NodeId>> {
+        let mut nodes = Vec::new();
+        while !self.tokens.take(end) {
+            if !self.parse_statement()? {
+                nodes.extend(self.parse_node()?);
             }
         }
-        Ok(())
+        Ok(nodes)
     }
 
-    /// Passes over a statement that is no node, and returns whether there was one.
-    fn skip_statement(&mut self) -> Result<bool> {
+    fn parse_prototype(&mut self) -> Result<()> {
+        let (line, has_body) = (self.tokens.line, self.tokens.next() == Token::Word("PROTO"));
+        let mut interface = Node { kind: self.name()?, line, ..Node::default() };
+        if self.tokens.peek() != Token::Bracket(b'[') {
+            return Err(self.unexpected("the [ of a prototype"));
+        }
+        self.tree.open_scope();
+        self.parse_fields(&mut interface, b']', has_body)?;
+
+        let (mut body, mut urls) = (Vec::new(), Value::default());
+        if !has_body {
+            self.parse_value(&mut urls)?;
+        } else if self.tokens.take(Token::Bracket(b'{')) {
+            self.depth += 1;
+            body = self.parse_nodes(Token::Bracket(b'}'))?;
+            self.depth -= 1;
+        } else {
+            return Err(self.unexpected("the { of a prototype"));
+        }
+        self.tree.declare(Prototype { interface, body, urls: urls.strings }, self.import)
+    }
+
+    /// Reads or passes over a statement that is no node, and returns whether there was one.
+    fn parse_statement(&mut self) -> Result<bool> {
         let Token::Word(keyword) = self.tokens.peek() else { return Ok(false) };
         let argument_count = match keyword {
             "UNIT" => return self.parse_unit().map(|()| true),
             "COMPONENT" => return self.skip_component().map(|()| true),
             "PROFILE" | "IMPORT" | "EXPORT" => 1,
             "META" => 2,
-            "ROUTE" | "PROTO" | "EXTERNPROTO" => {
+            "PROTO" | "EXTERNPROTO" => return self.parse_prototype().map(|()| true),
+            "ROUTE" => {
                 self.skipped.note(keyword, self.tokens.line, self.import);
                 3
             }
@@ -132,26 +155,43 @@ impl<'a> Parser<'a, '_> {
             return Err(self.unexpected(&format!("the {{ of {:?}", excerpt(kind, QUOTED_CHARS))));
         }
 
-        let mut node = Node { kind: kind.into(), name, line, ..Node::default() };
-        // These declare fields of their own, in another grammar.
+        let mut node =
+            Node { kind: kind.into(), name, line, prototype: self.tree.prototype(kind), ..Node::default() };
         if matches!(kind, "Script" | "ComposedShader" | "PackagedShader" | "ShaderProgram") {
             self.skipped.note(kind, line, self.import);
             self.skip_argument()?;
         } else {
-            self.parse_fields(&mut node)?;
+            self.parse_fields(&mut node, b'}', true)?;
         }
         self.tree.add(node, self.import).map(Some)
     }
 
-    fn parse_fields(&mut self, node: &mut Node) -> Result<()> {
+    /// Reads from an opening bracket to `end`. Any node may declare fields, as a prototype does. Those of an `EXTERNPROTO` have no values.
+    fn parse_fields(&mut self, node: &mut Node, end: u8, has_values: bool) -> Result<()> {
         ensure!(self.depth < MAX_DEPTH, "nodes nest deeper than {MAX_DEPTH}");
         self.depth += 1;
         self.tokens.next();
-        while !self.tokens.take(Token::Bracket(b'}')) {
-            if !self.skip_statement()? {
-                let field = self.word("a field or }")?;
+        while !self.tokens.take(Token::Bracket(end)) {
+            if self.parse_statement()? {
+                continue;
+            }
+            let (mut field, mut has_value) =
+                (self.word(if end == b']' { "a field or ]" } else { "a field or }" })?, has_values);
+            let is_event = EVENTS.contains(&field);
+            let is_typed = matches!(self.tokens.peek(), Token::Word(kind) if kind.starts_with("SF") || kind.starts_with("MF"));
+            if is_typed && (is_event || FIELDS.contains(&field)) {
+                self.tokens.next();
+                (field, has_value) = (self.word("a field's name")?, has_values && !is_event);
+            }
+
+            if self.tokens.take(Token::Word("IS")) {
+                self.import.budget.bytes.spend(2 * BYTES_PER_STRING)?;
+                node.links.push((field.into(), self.name()?));
+            } else if has_value {
                 let value = node.field_mut(field, self.import)?;
                 self.parse_value(value)?;
+            } else if !is_event {
+                node.field_mut(field, self.import)?;
             }
         }
         self.depth -= 1;
@@ -161,14 +201,17 @@ impl<'a> Parser<'a, '_> {
     fn parse_value(&mut self, value: &mut Value) -> Result<()> {
         if !self.tokens.take(Token::Bracket(b'[')) {
             self.parse_item(value)?;
-            while let Token::Number(_) = self.tokens.peek() {
+            while matches!(self.tokens.peek(), Token::Number(_))
+                && !value.numbers.is_empty()
+                && !self.tokens.is_before_brace()
+            {
                 self.parse_item(value)?;
             }
             return Ok(());
         }
 
         while !self.tokens.take(Token::Bracket(b']')) {
-            if !self.skip_statement()? {
+            if !self.parse_statement()? {
                 self.parse_item(value)?;
             }
         }
@@ -177,6 +220,7 @@ impl<'a> Parser<'a, '_> {
 
     fn parse_item(&mut self, value: &mut Value) -> Result<()> {
         match self.tokens.peek() {
+            Token::Number(_) if self.tokens.is_before_brace() => value.nodes.extend(self.parse_node()?),
             Token::Number(number) => {
                 self.import.budget.bytes.spend(BYTES_PER_NUMBER)?;
                 value.numbers.push(number);
@@ -198,7 +242,7 @@ impl<'a> Parser<'a, '_> {
     fn name(&mut self) -> Result<String> {
         let name = match self.tokens.peek() {
             Token::Word(name) | Token::Text(name) => name.into(),
-            Token::Number(number) => number.to_string(),
+            Token::Number(_) => self.tokens.spelling.into(),
             Token::Bracket(_) | Token::End => return Err(self.unexpected("a name")),
         };
         self.tokens.next();
@@ -206,7 +250,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn word(&mut self, wanted: &str) -> Result<&'a str> {
-        let Token::Word(word) = self.tokens.peek() else { return Err(self.unexpected(wanted)) };
+        let word = match self.tokens.peek() {
+            Token::Word(word) => word,
+            Token::Number(_) if self.tokens.spelling.starts_with(char::is_alphabetic) => self.tokens.spelling,
+            _ => return Err(self.unexpected(wanted)),
+        };
         self.tokens.next();
         Ok(word)
     }
@@ -220,136 +268,4 @@ impl<'a> Parser<'a, '_> {
         };
         Error::invalid(format_args!("{:?} stands where {wanted} should", excerpt(&found, QUOTED_CHARS)))
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Token<'a> {
-    /// Also `TRUE` and `FALSE`, as 1 and 0.
-    Number(f64),
-    Word(&'a str),
-    /// What lies between two quotes, with its escapes.
-    Text(&'a str),
-    /// A brace or a square bracket.
-    Bracket(u8),
-    End,
-}
-
-pub(super) struct Tokens<'a> {
-    /// What follows the upcoming token.
-    rest: &'a str,
-    upcoming: Token<'a>,
-    /// The line of the upcoming token, from 1.
-    pub line: usize,
-}
-
-/// Commas are white space.
-fn is_space(letter: char) -> bool {
-    matches!(letter, '\0'..=' ' | ',' | '\u{a0}')
-}
-
-impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let mut tokens = Self { rest: text, upcoming: Token::End, line: 1 };
-        tokens.next();
-        tokens
-    }
-
-    pub fn peek(&self) -> Token<'a> {
-        self.upcoming
-    }
-
-    pub fn next(&mut self) -> Token<'a> {
-        self.skip_space_and_comments();
-        let following = self.scan();
-        std::mem::replace(&mut self.upcoming, following)
-    }
-
-    /// Takes the upcoming token if it is `token`.
-    pub fn take(&mut self, token: Token) -> bool {
-        let is_upcoming = self.upcoming == token;
-        if is_upcoming {
-            self.next();
-        }
-        is_upcoming
-    }
-
-    fn skip_space_and_comments(&mut self) {
-        loop {
-            self.advance(self.rest.len() - self.rest.trim_start_matches(is_space).len());
-            if !self.rest.starts_with('#') {
-                return;
-            }
-            self.advance(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
-        }
-    }
-
-    fn scan(&mut self) -> Token<'a> {
-        match self.rest.bytes().next() {
-            None => Token::End,
-            Some(bracket @ (b'{' | b'}' | b'[' | b']')) => {
-                self.advance(1);
-                Token::Bracket(bracket)
-            }
-            Some(b'"') => self.scan_text(),
-            Some(_) => {
-                // Microsoft's C runtime writes what is not finite as `1.#QNAN` and the like, which is no comment.
-                let unsigned = self.rest.strip_prefix('-').unwrap_or(self.rest);
-                let is_odd_float = ODD_FLOATS.iter().any(|start| unsigned.starts_with(start));
-                let ends_word = |letter: char| {
-                    is_space(letter)
-                        || matches!(letter, '{' | '}' | '[' | ']' | '"')
-                        || (letter == '#' && !is_odd_float)
-                };
-                let (word, rest) = self.rest.split_at(self.rest.find(ends_word).unwrap_or(self.rest.len()));
-                self.rest = rest;
-                number(word).map_or(Token::Word(word), Token::Number)
-            }
-        }
-    }
-
-    /// A string that is never closed runs to the end.
-    fn scan_text(&mut self) -> Token<'a> {
-        self.advance(1);
-        let mut length = 0;
-        let mut is_escaped = false;
-        for byte in self.rest.bytes() {
-            if byte == b'"' && !is_escaped {
-                break;
-            }
-            is_escaped = byte == b'\\' && !is_escaped;
-            length += 1;
-        }
-
-        let text = self.advance(length);
-        self.rest = self.rest.strip_prefix('"').unwrap_or(self.rest);
-        Token::Text(text)
-    }
-
-    /// Moves on by `length` bytes, counts their lines, and returns them.
-    fn advance(&mut self, length: usize) -> &'a str {
-        let (passed, rest) = self.rest.split_at(length);
-        self.line += line_breaks(passed);
-        self.rest = rest;
-        passed
-    }
-}
-
-/// Any other word that begins with a letter is a name, even `inf`.
-fn number(word: &str) -> Option<f64> {
-    match word {
-        "TRUE" | "true" | "True" => Some(1.0),
-        "FALSE" | "false" | "False" => Some(0.0),
-        "nan" | "NaN" => Some(f64::NAN),
-        _ if word.contains('#') => Some(f64::NAN),
-        _ if word.starts_with(char::is_alphabetic) => None,
-        _ => match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
-            Some(digits) => u32::from_str_radix(digits, 16).ok().map(f64::from),
-            None => word.parse().ok(),
-        },
-    }
-}
-
-/// Only quotes and backslashes are escaped. Any other backslash is one of a Windows path.
-pub(super) fn unescaped(text: &str) -> String {
-    text.replace("\\\"", "\"").replace("\\\\", "\\")
 }

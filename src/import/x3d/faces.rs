@@ -10,8 +10,6 @@ use std::f32::consts::{PI, TAU};
 const SEGMENTS: u32 = 32;
 /// Steps from pole to pole.
 const SPHERE_RINGS: u32 = 16;
-/// No primitive has more corners than a sphere.
-pub(super) const MOST_CORNERS: usize = (4 * SEGMENTS * SPHERE_RINGS) as usize;
 
 /// One corner of a face or of a line.
 #[derive(Clone, Copy)]

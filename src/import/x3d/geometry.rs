@@ -1,6 +1,6 @@
 //! A geometry node as a mesh, with the file's points in their order.
 
-use super::faces::{self, Connectivity, Corner, Faces, primitive};
+use super::faces::{Connectivity, Corner, Faces, primitive};
 use super::tree::{Node, Tree};
 use crate::bounds::Aabb;
 use crate::error::{At, Error, Result, WarningKind, ensure};
@@ -70,7 +70,7 @@ impl Geometry {
         let mut geometry = if let Some(connectivity) = Connectivity::of(node) {
             read_set(tree, node, &connectivity, wanted, import)?
         } else if let Some(mesh) = primitive(node)? {
-            reserve(mesh.positions.len(), faces::MOST_CORNERS, import)?;
+            reserve(mesh.positions.len(), mesh.faces.items.len(), import)?;
             Self::Polygons(mesh)
         } else {
             return Ok(None);
@@ -93,10 +93,10 @@ impl Geometry {
         Ok(Some(geometry))
     }
 
-    pub fn has_colors(&self) -> bool {
+    pub fn colors(&mut self) -> &mut Vec<Vec4> {
         match self {
-            Self::Polygons(mesh) => !mesh.colors.is_empty(),
-            Self::LinesOrPoints(mesh) => !mesh.colors.is_empty(),
+            Self::Polygons(mesh) => &mut mesh.colors,
+            Self::LinesOrPoints(mesh) => &mut mesh.colors,
         }
     }
 }

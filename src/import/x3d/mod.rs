@@ -5,9 +5,14 @@ mod appearance;
 mod classic;
 mod faces;
 mod geometry;
+mod parse;
+mod prototypes;
 pub(super) mod read;
 mod scene;
+mod shapes;
+mod tokens;
 mod tree;
+mod xml;
 
 pub(super) use read::{EXTENSIONS, add_scene, read};
-pub(super) use scene::PartNames;
+pub(super) use shapes::PartNames;

@@ -1,25 +1,20 @@
 //! Walks the tree of nodes. Transforms are applied to the vertices, and only H-Anim's joints become joints.
 
-use super::appearance::{Appearances, Usage};
 use super::faces::Connectivity;
-use super::geometry::{Geometry, Wanted};
+use super::parse::{parse_into, read_linked};
+use super::prototypes;
+use super::shapes::{PartNames, Placement, Shapes, geometry_of};
 use super::tree::{BYTES_PER_NUMBER, MAX_DEPTH, Node, NodeId, Skipped, Tree};
 use crate::anim::Transform;
-use crate::error::{At, Error, Result, ensure};
+use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::handle::JointId;
 use crate::import::import::Import;
-use crate::mesh::{Influences, Surface};
-use crate::model::{Binding, PolygonStyle, SkinId};
+use crate::import::paths::folder_of;
+use crate::mesh::Influences;
+use crate::model::{Binding, SkinId};
 use foldhash::HashMap;
 use glam::{Affine3A, Mat4, Vec3};
-
-/// The memory of a part beside its name and its vertices.
-const BYTES_PER_PART: usize = 512;
-/// The memory of one weight while it is normalised and split among vertices.
-const BYTES_PER_INFLUENCE: usize = 64;
-/// This many shapes get all the points of a Coordinate node that they share, so that the file's indices hold for them.
-/// Later ones get those that they use, which keeps the load linear.
-const MOST_WHOLE_COPIES: usize = 16;
+use percent_encoding::percent_decode_str;
 
 /// Nodes that have no part in a model, and are passed over in silence.
 const SCENERY: [&str; 12] = [
@@ -44,6 +39,7 @@ struct Context<'a> {
     name: &'a str,
     joint: Option<PlacedJoint>,
     depth: usize,
+    is_hidden: bool,
 }
 
 /// A joint of the model. At rest it has the model's axes.
@@ -68,30 +64,30 @@ struct Skin {
     influences: Influences,
 }
 
-struct Walker<'a, 'source> {
+/// The files that `Inline` nodes have named, by their paths from the model. One is `None` if it cannot be read, and while it is walked.
+type Inlined = HashMap<String, Option<(File, Shapes<'static>)>>;
+
+struct Walker<'a, 'names, 'source> {
     tree: &'a Tree,
     import: &'a mut Import<'source>,
-    shapes: Shapes<'a>,
-    skipped: Skipped,
+    shapes: &'a mut Shapes<'names>,
+    inlined: &'a mut Inlined,
+    skipped: &'a mut Skipped,
     /// The joints of the bodies that are being walked.
     skin_joints: Vec<SkinJoint<'a>>,
     skin: Option<Skin>,
 }
 
-pub(super) fn add_nodes(tree: &Tree, names: PartNames, import: &mut Import) -> Result<()> {
-    let mut walker = Walker {
-        tree,
-        import,
-        shapes: Shapes::new(names),
-        skipped: Skipped::default(),
-        skin_joints: Vec::new(),
-        skin: None,
-    };
-    let to_model = Affine3A::from_scale(Vec3::splat(tree.metres_per_length.unwrap_or(1.0)));
-    walker.visit_all(&tree.roots, Context { to_model, name: "", joint: None, depth: 0 })
+pub(super) fn add_nodes(file: &File, names: PartNames, import: &mut Import) -> Result<()> {
+    let (shapes, inlined, skipped) =
+        (&mut Shapes::new(names), &mut Inlined::default(), &mut Skipped::default());
+    let mut walker =
+        Walker { tree: &file.tree, import, shapes, inlined, skipped, skin_joints: Vec::new(), skin: None };
+    let to_model = Affine3A::from_scale(Vec3::splat(file.tree.metres_per_length.unwrap_or(1.0)));
+    walker.visit_all(&file.roots, Context { to_model, name: "", joint: None, depth: 0, is_hidden: false })
 }
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walker<'a, '_, '_> {
     fn visit_all(&mut self, nodes: &[NodeId], context: Context<'a>) -> Result<()> {
         for &id in nodes {
             self.visit(self.tree.node(id), context)?;
@@ -109,8 +105,10 @@ impl<'a> Walker<'a, '_> {
             context.name = name;
         }
 
+        context.is_hidden |= ["visible", "render"].iter().any(|field| matches!(node.is_on(field), Ok(false)));
+
         let children = node.nodes("children");
-        match node.kind.trim_start_matches("HAnim") {
+        match node.kind.strip_prefix("HAnim").unwrap_or(&node.kind) {
             "Shape" => self.add_shape(node, context),
             // X3D 4 allows a skin's geometry with no Shape around it.
             _ if self.skin.is_some() && Connectivity::of(node).is_some() => self.add_shape(node, context),
@@ -131,6 +129,7 @@ impl<'a> Walker<'a, '_> {
                     .filter(|_| choice >= 0.0);
                 self.visit_all(chosen.copied().as_slice(), context)
             }
+            "Inline" => self.add_inline(node, context),
             "Joint" => self.add_joint(node, name, context.under(node)?),
             "Humanoid" => self.add_body(node, context.under(node)?),
             kind if SCENERY.contains(&kind) || kind.starts_with("Metadata") || kind == "Script" => Ok(()),
@@ -141,6 +140,61 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    /// Walks the first of an Inline's files that can be read.
+    fn add_inline(&mut self, node: &Node, context: Context) -> Result<()> {
+        let is_wanted = !context.is_hidden && node.is_on("load").at(node.location())?;
+        for url in node.strings("url").iter().filter(|_| is_wanted) {
+            let key = format!("{}{url}", self.import.folder);
+            self.import.budget.bytes.spend(key.len())?;
+            let (known, is_new) =
+                self.inlined.insert(key.clone(), None).map_or((None, true), |known| (known, false));
+            let folder = self.import.folder.clone();
+            let parsed = if is_new { self.read_inline(url).at(node.location()).map(Some) } else { Ok(known) };
+            let Some((file, mut shapes)) = self.import.warn_on_error(WarningKind::Ignored, parsed)?.flatten()
+            else {
+                self.import.folder = folder;
+                continue;
+            };
+
+            self.import.folder =
+                format!("{folder}{}", percent_decode_str(folder_of(url)).decode_utf8_lossy());
+            let walked = self.walk_inline(&file, &mut shapes, context);
+            self.import.folder = folder;
+            self.inlined.insert(key, Some((file, shapes)));
+            return walked.at(format_args!("{}: {url:?}", node.location()));
+        }
+        if is_wanted {
+            self.skipped.note("Inline that cannot be read or holds itself", node.line, self.import);
+        }
+        Ok(())
+    }
+
+    /// Leaves the file's folder as the current one.
+    fn read_inline(&mut self, url: &str) -> Result<(File, Shapes<'static>)> {
+        let (path, bytes) = read_linked(url, self.import)?;
+        self.import.folder += folder_of(&path);
+        Ok((File::parse(&bytes, self.import).at(format_args!("{path:?}"))?, Shapes::new(PartNames::FromFile)))
+    }
+
+    fn walk_inline(&mut self, file: &File, shapes: &mut Shapes, context: Context) -> Result<()> {
+        let [own, outer] = [&file.tree, self.tree].map(|tree| tree.metres_per_length.unwrap_or(1.0));
+        let to_model = context.to_model * Affine3A::from_scale(Vec3::splat(own / outer));
+        std::mem::swap(shapes.textures(), self.shapes.textures());
+        let Self { import, inlined, skipped, .. } = self;
+        let mut walker = Walker {
+            tree: &file.tree,
+            import,
+            shapes,
+            inlined,
+            skipped,
+            skin_joints: Vec::new(),
+            skin: None,
+        };
+        let walked = walker.visit_all(&file.roots, Context { to_model, ..context });
+        std::mem::swap(shapes.textures(), self.shapes.textures());
+        walked
+    }
+
     fn note_displacers(&mut self, node: &Node) {
         if let Some(displacer) = self.tree.child(node, "displacers") {
             self.skipped.note(&displacer.kind, displacer.line, self.import);
@@ -148,6 +202,9 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn add_shape(&mut self, shape: &Node, context: Context) -> Result<()> {
+        if context.is_hidden {
+            return Ok(());
+        }
         let points = geometry_of(self.tree, shape).and_then(|geometry| geometry.nodes("coord").first());
         let mut placement = Placement {
             name: context.name,
@@ -268,123 +325,18 @@ fn transform_of(node: &Node) -> Result<Affine3A> {
     Ok(from_scale_axes * to_scale_axes)
 }
 
-/// What the parts are called.
-#[derive(Clone, Copy)]
-pub(in crate::import) enum PartNames<'a> {
-    /// By the nearest `DEF` at or above each shape.
-    FromFile,
-    /// `FILE_0`, `FILE_1` and so on for this file name, as Xface calls them.
-    Numbered(&'a str),
+/// The nodes of one file, with its prototypes expanded.
+pub(super) struct File {
+    pub tree: Tree,
+    pub roots: Vec<NodeId>,
 }
 
-/// Where a shape goes in the model.
-pub(super) struct Placement<'a> {
-    pub name: &'a str,
-    /// From the shape's space to that of its binding.
-    pub transform: Affine3A,
-    pub binding: Binding,
-    /// For each of a skin's points, its weights.
-    pub influences: Option<&'a Influences>,
-}
-
-pub(super) struct Shapes<'a> {
-    names: PartNames<'a>,
-    appearances: Appearances,
-    skipped: Skipped,
-    count: usize,
-    /// By Coordinate node.
-    uses_of_points: HashMap<NodeId, usize>,
-}
-
-impl<'a> Shapes<'a> {
-    pub fn new(names: PartNames<'a>) -> Self {
-        Self {
-            names,
-            appearances: Appearances::default(),
-            skipped: Skipped::default(),
-            count: 0,
-            uses_of_points: HashMap::default(),
-        }
+impl File {
+    pub fn parse(bytes: &[u8], import: &mut Import) -> Result<Self> {
+        let mut tree = Tree::default();
+        let roots = parse_into(bytes, &mut tree, import)?;
+        let roots = prototypes::expand(&roots, &mut tree, import)?;
+        tree.convert_angles();
+        Ok(Self { tree, roots })
     }
-
-    pub fn add(
-        &mut self,
-        tree: &Tree,
-        shape: &Node,
-        placement: &Placement,
-        import: &mut Import,
-    ) -> Result<()> {
-        let Some(node) = geometry_of(tree, shape) else { return Ok(()) };
-        let appearance = shape.nodes("appearance").first().copied();
-        let is_textured = self.appearances.is_textured(tree, appearance, import)?;
-        let kept_points = self.kept_points(tree, node, import).at(node.location())?;
-        let wanted =
-            Wanted { transform: &placement.transform, is_textured, kept_points: kept_points.as_deref() };
-        let geometry = Geometry::read(tree, node, wanted, import).at(node.location())?;
-        let Some(geometry) = geometry else {
-            self.skipped.note(&node.kind, node.line, import);
-            return Ok(());
-        };
-
-        let usage = Usage {
-            is_double_sided: !node.is_on("solid").at(node.location())?,
-            has_colors: geometry.has_colors(),
-            is_lines_or_points: matches!(geometry, Geometry::LinesOrPoints(_)),
-        };
-        let material = self.appearances.material_id(tree, appearance, usage, import)?;
-        let name = match self.names {
-            PartNames::FromFile => placement.name.into(),
-            PartNames::Numbered(file) => format!("{file}_{}", self.count),
-        };
-        self.count += 1;
-
-        let Import { builder, budget, .. } = import;
-        budget.bytes.spend(BYTES_PER_PART + name.len())?;
-        let influences = match (placement.influences, &kept_points) {
-            (Some(all), Some(kept)) => all.gather(kept),
-            (all, _) => all.cloned().unwrap_or_default(),
-        };
-        budget
-            .bytes
-            .spend_each(influences.lists.items.len() + influences.lists.len(), BYTES_PER_INFLUENCE)?;
-        let part = builder.add_part(&name);
-
-        let added = match geometry {
-            Geometry::Polygons(mut mesh) => {
-                mesh.influences = influences;
-                let styles = vec![PolygonStyle::from(material); mesh.faces.len()];
-                builder.add_polygons_within(part, placement.binding, &styles, mesh, &mut budget.bytes)
-            }
-            Geometry::LinesOrPoints(mut mesh) => {
-                mesh.influences = influences;
-                let surface =
-                    Surface { material, topology: mesh.topology, indices: std::mem::take(&mut mesh.indices) };
-                builder.add_surfaces(part, &[placement.binding], mesh, &[surface], &mut budget.bytes)
-            }
-        };
-        added.at(node.location())
-    }
-
-    /// The sorted points that a geometry node's mesh keeps; `None` for all of them.
-    fn kept_points(&mut self, tree: &Tree, node: &Node, import: &mut Import) -> Result<Option<Vec<u32>>> {
-        let Some(&points) = node.nodes("coord").first() else { return Ok(None) };
-        let use_count = self.uses_of_points.entry(points).or_default();
-        *use_count += 1;
-        let index_field = Connectivity::of(node).and_then(|connectivity| connectivity.index_field);
-        let Some(field) = index_field.filter(|_| *use_count > MOST_WHOLE_COPIES) else { return Ok(None) };
-
-        let indices = node.numbers(field)?;
-        import.budget.bytes.check(size_of_val(indices))?;
-        let valid = 0.0..(tree.node(points).numbers("point")?.len() / 3) as f64;
-        let mut kept: Vec<u32> =
-            indices.iter().filter(|index| valid.contains(index)).map(|&index| index as u32).collect();
-        kept.sort_unstable();
-        kept.dedup();
-        Ok(Some(kept))
-    }
-}
-
-/// The geometry of a Shape, or a node that is geometry itself.
-fn geometry_of<'a>(tree: &'a Tree, shape: &'a Node) -> Option<&'a Node> {
-    if shape.kind == "Shape" { tree.child(shape, "geometry") } else { Some(shape) }
 }

@@ -2,9 +2,11 @@
 
 use crate::error::{Error, Result, ensure};
 use crate::import::import::Import;
+use crate::import::paths::is_absolute;
 use crate::import::text::excerpt;
 use foldhash::{HashMap, HashSet};
 use glam::{Quat, Vec2, Vec3};
+use std::rc::Rc;
 
 /// The deepest that nodes may nest, counting through `USE`.
 pub(super) const MAX_DEPTH: usize = 200;
@@ -25,18 +27,32 @@ const QUOTED_CHARS: usize = 60;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct NodeId(usize);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Node {
     /// Its type, such as `Transform`.
     pub kind: String,
     /// The name that `DEF` gave it, if any.
     pub name: String,
     pub line: usize,
-    pub fields: HashMap<String, Value>,
+    pub fields: HashMap<String, Rc<Value>>,
+    /// Each field that `IS` one of the prototype around it, with that one's name.
+    pub links: Vec<(String, String)>,
+    /// The prototype that it is an instance of.
+    pub prototype: Option<Rc<Prototype>>,
+    /// Whether neither it nor anything within it has links or a prototype.
+    pub is_plain: bool,
+}
+
+pub(super) struct Prototype {
+    /// Its name as the kind, and the defaults of its fields.
+    pub interface: Node,
+    pub body: Vec<NodeId>,
+    /// Where the body is, if it is in another file.
+    pub urls: Vec<String>,
 }
 
 /// A field's items. In a sound file, only one list has any. `TRUE` is the number 1.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Value {
     pub numbers: Vec<f64>,
     pub strings: Vec<String>,
@@ -47,8 +63,14 @@ pub(super) struct Value {
 #[derive(Default)]
 pub(super) struct Tree {
     nodes: Vec<Node>,
-    pub roots: Vec<NodeId>,
-    by_name: HashMap<String, NodeId>,
+    /// The names of the file, and then those of each prototype that is being read.
+    scopes: Vec<HashMap<String, NodeId>>,
+    prototypes: Vec<Rc<Prototype>>,
+    prototypes_by_name: HashMap<String, Rc<Prototype>>,
+    /// What goes before relative URLs, while a file of prototypes is read.
+    folder: String,
+    /// Whether textures multiply the colour, as they do from X3D 4 on.
+    pub textures_multiply: bool,
     /// The file's units, where it states them.
     pub metres_per_length: Option<f32>,
     radians_per_angle: Option<f64>,
@@ -59,7 +81,62 @@ impl Tree {
         &self.nodes[id.0]
     }
 
-    /// Must come before the nodes are added.
+    /// A tree for a file of prototypes in `folder`. It takes over the nodes of `main` until it [rejoins](Self::rejoin).
+    pub fn beside(main: &mut Self, folder: &str) -> Self {
+        Self { nodes: std::mem::take(&mut main.nodes), folder: folder.into(), ..Self::default() }
+    }
+
+    pub fn rejoin(self, main: &mut Self) -> Vec<Rc<Prototype>> {
+        main.nodes = self.nodes;
+        self.prototypes
+    }
+
+    /// Gives the body of a prototype names of its own, until it is [declared](Self::declare).
+    pub fn open_scope(&mut self) {
+        self.scopes.resize_with(self.scopes.len().max(1) + 1, HashMap::default);
+    }
+
+    /// H-Anim for VRML 97 declares its joints as prototypes, and those are read as joints.
+    pub fn declare(&mut self, mut prototype: Prototype, import: &mut Import) -> Result<()> {
+        self.scopes.pop();
+        import.budget.bytes.spend(BYTES_PER_NODE + 2 * prototype.interface.kind.len())?;
+        let Node { kind, fields, .. } = &prototype.interface;
+        let is_of_h_anim = ["Humanoid", "Joint", "Segment", "Site"]
+            .contains(&kind.strip_prefix("HAnim").unwrap_or(kind))
+            && (fields.is_empty()
+                || ["children", "humanoidBody", "skeleton"].iter().any(|&field| fields.contains_key(field)));
+        if !is_of_h_anim {
+            self.make_relative_to_main(&mut prototype.urls);
+            let declared = self.prototypes.push_mut(Rc::new(prototype));
+            self.prototypes_by_name.insert(declared.interface.kind.clone(), declared.clone());
+        }
+        Ok(())
+    }
+
+    pub fn prototype(&self, name: &str) -> Option<Rc<Prototype>> {
+        self.prototypes_by_name.get(name).cloned()
+    }
+
+    fn make_relative_to_main(&self, urls: &mut [String]) {
+        for url in urls.iter_mut().filter(|url| !is_absolute(url) && !url.contains(':')) {
+            url.insert_str(0, &self.folder);
+        }
+    }
+
+    /// Brings the angles of all nodes to radians.
+    pub fn convert_angles(&mut self) {
+        let Some(factor) = self.radians_per_angle else { return };
+        for (field, value) in self.nodes.iter_mut().flat_map(|node| &mut node.fields) {
+            if let Some((angle, axis)) = value
+                .numbers
+                .split_last()
+                .filter(|(_, axis)| axis.len() < 4 && ANGLE_FIELDS.contains(&field.as_str()))
+            {
+                *value = Rc::new(Value { numbers: [axis, &[angle * factor]].concat(), ..Value::default() });
+            }
+        }
+    }
+
     pub fn set_unit(&mut self, category: &str, factor: f64) -> Result<()> {
         ensure!(factor > 0.0 && factor.is_finite(), "a unit's factor must be a number above 0");
         match category {
@@ -71,19 +148,21 @@ impl Tree {
     }
 
     pub fn add(&mut self, mut node: Node, import: &mut Import) -> Result<NodeId> {
-        if let Some(factor) = self.radians_per_angle {
-            for field in ANGLE_FIELDS {
-                if let Some(angle) = node.fields.get_mut(field).and_then(|value| value.numbers.last_mut()) {
-                    *angle *= factor;
-                }
-            }
+        let mut within = node.fields.values().flat_map(|value| &value.nodes);
+        import.budget.bytes.spend(within.clone().count())?;
+        node.is_plain =
+            node.links.is_empty() && node.prototype.is_none() && within.all(|&id| self.node(id).is_plain);
+        if let Some(urls) = node.fields.get_mut("url").filter(|_| !self.folder.is_empty()) {
+            self.make_relative_to_main(&mut Rc::make_mut(urls).strings);
         }
         import.budget.objects.spend(1)?;
         import.budget.bytes.spend(BYTES_PER_NODE + node.kind.len() + 2 * node.name.len())?;
 
         let id = NodeId(self.nodes.len());
         if !node.name.is_empty() {
-            self.by_name.insert(node.name.clone(), id);
+            let innermost = self.scopes.len().max(1) - 1;
+            self.scopes.resize_with(innermost + 1, HashMap::default);
+            self.scopes[innermost].insert(node.name.clone(), id);
         }
         self.nodes.push(node);
         Ok(id)
@@ -92,7 +171,7 @@ impl Tree {
     /// The node that a `USE` on `line` stands for, or `None` with a warning.
     pub fn used(&self, name: &str, line: usize, import: &mut Import) -> Result<Option<NodeId>> {
         import.budget.bytes.spend(BYTES_PER_NUMBER)?;
-        let found = self.by_name.get(name).copied();
+        let found = self.scopes.iter().rev().find_map(|names| names.get(name)).copied();
         if found.is_none() {
             let name = excerpt(name, QUOTED_CHARS);
             import.warn_ignored(format_args!(
@@ -112,7 +191,14 @@ impl Node {
     /// A field to add items to.
     pub fn field_mut(&mut self, name: &str, import: &mut Import) -> Result<&mut Value> {
         import.budget.bytes.spend(BYTES_PER_FIELD + name.len())?;
-        Ok(self.fields.entry(name.into()).or_default())
+        Ok(Rc::make_mut(self.fields.entry(name.into()).or_default()))
+    }
+
+    /// The memory of a copy, which shares the values.
+    pub fn bytes(&self) -> usize {
+        let names =
+            self.fields.keys().chain(self.links.iter().flat_map(|(field, argument)| [field, argument]));
+        names.map(|name| BYTES_PER_FIELD + name.len()).sum()
     }
 
     /// Names the node in a message.

@@ -4,7 +4,7 @@ use super::rest_surface::RestSurface;
 use crate::bounds::{Aabb, stretch};
 use crate::mesh::influences::Influence;
 use crate::mesh::mesh::Mesh;
-use crate::mesh::weld::{first_at_position, has_high_valence};
+use crate::mesh::weld::{corner_pairs, first_at_position};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use optimesh::simplifier::{
@@ -104,7 +104,7 @@ impl<'a> Simplifier<'a> {
         let is_safe = SAFE_SIZES.contains(&size)
             && positions.iter().all(|position| position.is_finite())
             && attribute_floats.iter().all(|value| value.abs() < MAX_ATTRIBUTE)
-            && !has_high_valence(positions, &indices);
+            && corner_pairs(positions, &indices).is_some();
         let locks = vec![0; positions.len()];
         is_safe.then_some(Self {
             positions,

@@ -2,7 +2,7 @@
 
 use super::solver::{Heading, Locals, Solver};
 use crate::handle::JointId;
-use glam::{Mat3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
 
 /// The cosines of the body's tilt between which its own up takes over from the world's.
@@ -87,10 +87,15 @@ impl<L: Locals> Solver<'_, L> {
     pub(super) fn look_at(&mut self, look: &Look, target: Vec3, world_up: Vec3) {
         let Some(body) = self.body_rotation(look, world_up) else { return };
         let count = self.memory.chain.len();
-        let head = self.memory.chain[count - 1];
+        self.memory.ends.clear();
+        let mut end = Affine3A::IDENTITY;
+        for &joint in self.memory.chain.iter().rev() {
+            self.memory.ends.push(end);
+            end = self.locals.local(joint).to_affine() * end;
+        }
         for index in 0..count {
             // Each turn moves the head, and so changes where the target lies from it.
-            let in_model = self.in_model(head);
+            let in_model = self.in_model(self.memory.chain[index]) * self.memory.ends[count - 1 - index];
             let wanted = look.towards(target - Vec3::from(in_model.translation), body);
             let current = look.heading().transformed(&in_model.matrix3);
             self.orient(self.memory.chain[index], current, wanted, 1.0 / (count - index) as f32);

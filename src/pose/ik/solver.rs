@@ -24,6 +24,8 @@ pub(crate) struct SolverMemory {
     pub(super) chain: Vec<JointId>,
     pub(super) points: Vec<Vec3>,
     pub(super) lengths: Vec<f32>,
+    /// The last joint of a chain in the space of each of them, from the bottom up.
+    pub(super) ends: Vec<Affine3A>,
 }
 
 impl SolverMemory {

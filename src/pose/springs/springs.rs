@@ -20,6 +20,8 @@ const STEP_SECONDS: f64 = 1.0 / 60.0;
 pub(crate) struct Springs {
     /// The seconds that have passed, in either direction.
     pub time: f64,
+    /// The number of the scene's step, which tells moments apart while time stands still.
+    pub scene_step: u32,
     /// In world space.
     pub wind: Vec3,
     /// Counts the host's calls of `reset_motion`.
@@ -43,6 +45,7 @@ struct Moment {
     time: f64,
     /// The steps, less than one, that have passed since the tails last moved.
     phase: f64,
+    scene_step: u32,
     jumps: u32,
     world: Affine3A,
     groups: Vec<GroupState>,
@@ -77,6 +80,7 @@ impl Springs {
     /// Becomes a copy of `source`, in the memory that it has.
     pub fn copy_from(&mut self, source: &Self) {
         self.time = source.time;
+        self.scene_step = source.scene_step;
         self.wind = source.wind;
         self.jumps = source.jumps;
         self.worn.clone_from(&source.worn);
@@ -101,7 +105,7 @@ impl Springs {
             *simulation = Simulation { rig: Arc::downgrade(rig), ..Simulation::default() };
         }
         let Simulation { earlier, latest, .. } = &mut *simulation;
-        if latest.time != self.time {
+        if (latest.time, latest.scene_step) != (self.time, self.scene_step) {
             std::mem::swap(earlier, latest);
         }
 
@@ -110,6 +114,7 @@ impl Springs {
         let forces = Forces { to_model: to_model * world.matrix3.x_axis.length(), wind: self.wind.into() };
         latest.time = self.time;
         latest.phase = span.remainder;
+        latest.scene_step = self.scene_step;
         latest.jumps = self.jumps;
         latest.world = *world;
         latest.groups.resize_with(rig.groups.len(), GroupState::default);
@@ -141,8 +146,11 @@ impl Springs {
             length,
             phase: earlier.phase,
             whole_steps: whole_steps as u32,
-            remainder: if remainder < TOLERANCE { 0.0 } else { remainder },
-            is_jump: elapsed > MOST_STEPS + TOLERANCE || earlier.jumps != self.jumps || has_flipped,
+            remainder,
+            is_jump: elapsed == 0.0
+                || elapsed > MOST_STEPS + TOLERANCE
+                || earlier.jumps != self.jumps
+                || has_flipped,
             through_world: Affine3A { matrix3: *to_model * earlier_axes, translation },
             longest_move: rig.longest_stride * length.max(1.0) as f32,
         }
@@ -213,14 +221,14 @@ impl GroupState {
             memory.anchors.extend(memory.earlier_anchors.iter().zip(&self.anchors).map(between));
             memory.step(group, &mut self.tails, forces, StepKind::Whole);
         }
-        if span.remainder > 0.0 || span.whole_steps == 0 {
+        if span.remainder > TOLERANCE || span.whole_steps == 0 {
             memory.anchors.clone_from(&self.anchors);
-            memory.step(group, &mut self.tails, forces, StepKind::Partial(span.remainder as f32));
+            memory.step(group, &mut self.tails, forces, StepKind::Partial(span.remainder.max(0.0) as f32));
         }
     }
 
     /// Brings the earlier tails and anchors into the present model space. They stay where they were in the world or against
-    /// the centre. After a jump they stay where they were on the body, and so feel nothing of it.
+    /// the centre. After a jump, and while frozen, they stay where they were on the body, and so feel nothing of it.
     fn carry_over(&mut self, earlier: &Self, group: &SpringGroup, span: &Span, memory: &mut SpringMemory) {
         let along_with = |anchor: usize| self.anchors[anchor] * earlier.anchors[anchor].inverse();
         let carry = group.center.map_or(span.through_world, along_with);

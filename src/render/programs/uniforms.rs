@@ -293,13 +293,14 @@ pub(crate) fn toon_uniforms(toon: &Toon) -> [Vec4; 6] {
 }
 
 /// `rigl_outline` in `outline.glsl`.
-pub(crate) fn outline_uniforms(toon: &Toon) -> [Vec4; 3] {
+pub(crate) fn outline_uniforms(toon: &Toon) -> [Vec4; 6] {
     let widths = match toon.outline {
         Outline::OnScreen { width, max_distance } => Vec4::new(0.0, width, max_distance.min(f32::MAX), 0.0),
         outline => Vec4::X * outline.width(),
     };
     let [u_row, v_row] = uv_transform_rows(toon.outline_map.as_ref());
-    [widths, u_row, v_row]
+    let [speed_u_row, speed_v_row] = uv_transform_rows(toon.uv_speed_map.as_ref());
+    [widths, u_row, v_row, toon.uv_scroll.extend(toon.uv_spin).extend(0.0), speed_u_row, speed_v_row]
 }
 
 /// `rigl_identity` in `identity.glsl`, for a mesh that `to_rest` takes to model space.

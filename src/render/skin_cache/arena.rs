@@ -1,8 +1,8 @@
 //! One GL buffer that grows, shared out in ranges.
 
+use super::ranges::FreeRanges;
 use crate::error::Result;
 use crate::gl::{Buffer, Gl};
-use range_alloc::RangeAllocator;
 use std::ops::Range;
 
 /// Ranges count in items of `ITEM` bytes.
@@ -11,7 +11,8 @@ pub(crate) struct Arena<const ITEM: usize>(Option<Allocated>);
 
 struct Allocated {
     buffer: Buffer,
-    ranges: RangeAllocator<usize>,
+    size: usize,
+    free: FreeRanges,
 }
 
 impl<const ITEM: usize> Arena<ITEM> {
@@ -22,14 +23,14 @@ impl<const ITEM: usize> Arena<ITEM> {
 
     /// How many items the buffer has room for.
     pub fn capacity(&self) -> usize {
-        self.0.as_ref().map_or(0, |allocated| allocated.ranges.initial_range().end)
+        self.0.as_ref().map_or(0, |allocated| allocated.size)
     }
 
     /// `None` if the buffer would have to grow past `budget` bytes.
     pub fn allocate(&mut self, gl: &Gl, count: usize, budget: usize) -> Result<Option<Range<usize>>> {
         loop {
             if let Some(allocated) = &mut self.0
-                && let Ok(range) = allocated.ranges.allocate_range(count)
+                && let Some(range) = allocated.free.take(count)
             {
                 return Ok(Some(range));
             }
@@ -45,21 +46,20 @@ impl<const ITEM: usize> Arena<ITEM> {
 
     fn grow(&mut self, gl: &Gl, old_size: usize, size: usize) -> Result<()> {
         let larger = gl.dynamic_buffer(size * ITEM)?;
-        match &mut self.0 {
-            Some(Allocated { buffer, ranges }) => {
-                gl.copy_buffer(*buffer, 0, larger, 0..old_size * ITEM);
-                gl.delete_buffer(*buffer);
-                *buffer = larger;
-                ranges.grow_to(size);
-            }
-            None => self.0 = Some(Allocated { buffer: larger, ranges: RangeAllocator::new(0..size) }),
+        let mut free = FreeRanges::default();
+        if let Some(old) = self.0.take() {
+            gl.copy_buffer(old.buffer, 0, larger, 0..old_size * ITEM);
+            gl.delete_buffer(old.buffer);
+            free = old.free;
         }
+        free.give(old_size..size);
+        self.0 = Some(Allocated { buffer: larger, size, free });
         Ok(())
     }
 
     pub fn free(&mut self, range: Range<usize>) {
         if let Some(allocated) = &mut self.0 {
-            allocated.ranges.free_range(range);
+            allocated.free.give(range);
         }
     }
 

@@ -5,5 +5,6 @@ mod compute;
 pub(super) mod feedback;
 pub(super) mod host_access;
 mod leases;
+mod ranges;
 pub(super) mod skin_cache;
 pub(super) mod vertex;

@@ -254,7 +254,7 @@ impl Instance {
     /// How far the effect may move a vertex.
     #[inline]
     pub(crate) fn margin(&self) -> f32 {
-        self.effect().map_or(0.0, |applied| applied.input.margin)
+        self.effect().map_or(0.0, |applied| applied.input.margin) + self.model.prepared.outline_in_model
     }
 
     /// Changes whenever the deformed vertices may.

@@ -140,6 +140,9 @@ impl Instance {
     /// Plays on to the scene time `now`.
     #[inline]
     pub(crate) fn catch_up(&mut self, now: f64) {
+        if let Some(springs) = self.recipe.springs_mut() {
+            springs.scene_step = self.clock.steps();
+        }
         let seconds = now - self.synced;
         if seconds == 0.0 {
             return;

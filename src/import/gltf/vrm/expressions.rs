@@ -1,10 +1,11 @@
 //! The expressions of VRM 1.0, and the blend-shape groups of 0.x, which take the names of 1.0.
 
 use super::unity::{UvTransform, linear_color};
-use crate::anim::MaterialColor;
+use crate::anim::{MaterialColor, MaterialProperty};
 use crate::error::{At, Error, Result};
 use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_CHANNEL;
+use crate::import::gltf::channel_targets::rest_values;
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::{array_items, deserialize, signed_item};
 use crate::model::Expression;
@@ -110,6 +111,14 @@ impl Reader<'_, '_> {
         }
         for bind in &raw.material_color_binds {
             for material in self.bound_materials(bind.material).at("materialColorBinds")? {
+                // The strength stays apart from the factor, which is all that a bind sets.
+                if matches!(bind.which, RawColor::EmissionColor) {
+                    let rest = rest_values(
+                        &self.document.raw["materials"][bind.material],
+                        MaterialProperty::Emission,
+                    );
+                    self.import.builder.animate_material(material, MaterialProperty::Emission, &rest)?;
+                }
                 expression.add_color(material, bind.which.into(), bind.target_value.into());
             }
         }
@@ -291,7 +300,7 @@ struct Targets<'a> {
     materials_by_name: HashMap<&'a str, Vec<usize>>,
 }
 
-/// What each group is called. Presets choose first. Editors let several groups claim one, and the later ones then count as
+/// What each group is called. Presets choose first, and then groups that only have the name of one. Editors let several groups claim one, and the later ones then count as
 /// custom groups. Those keep their names, but for the letter case of one that VRM 1.0 has as a preset.
 fn expression_names(groups: &[(usize, Group)]) -> Vec<String> {
     let mut taken = HashSet::<String>::default();
@@ -301,6 +310,10 @@ fn expression_names(groups: &[(usize, Group)]) -> Vec<String> {
         let unclaimed = preset.map(|&(_, new)| new).filter(|&new| !taken.contains(new));
         taken.extend(unclaimed.map(String::from));
         presets.push(unclaimed);
+    }
+    for ((_, group), preset) in groups.iter().zip(&mut presets).filter(|(_, preset)| preset.is_none()) {
+        let by_name = PRESETS.iter().find(|(old, _)| group.name.eq_ignore_ascii_case(old));
+        *preset = by_name.map(|&(_, new)| new).filter(|&new| taken.insert(new.into()));
     }
 
     let mut names = Vec::new();

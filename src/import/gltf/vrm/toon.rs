@@ -5,6 +5,7 @@ use super::unity::{UvTransform, linear_color};
 use crate::error::{At, Result, WarningKind};
 use crate::import::gltf::reader::Reader;
 use crate::import::gltf::schema::deserialize;
+use crate::import::textures::Swizzle;
 use crate::model::{AlphaMode, Material, Outline, Texture, Toon};
 use foldhash::HashMap;
 use glam::{Affine2, FloatExt, Vec2, Vec3, Vec4};
@@ -121,7 +122,9 @@ impl Reader<'_, '_> {
         let has_lit_outline = properties.number("_OutlineColorMode", 0.0) == 1.0;
         material.toon = Some(Toon {
             shade_color: properties.color("_ShadeColor", Vec3::new(0.97, 0.81, 0.86)),
-            shade_map: self.legacy_map(properties, "_ShadeTexture")?,
+            shade_map: self
+                .legacy_map(properties, "_ShadeTexture")?
+                .or_else(|| material.base_color_map.clone()),
             shift: -ramp_start.midpoint(ramp_end),
             sharpness: 1.0 - (ramp_end - ramp_start) / 2.0,
             ambient_evenness: 1.0 - properties.number("_IndirectLightIntensity", 0.1),
@@ -132,7 +135,7 @@ impl Reader<'_, '_> {
             rim_lighting: properties.number("_RimLightingMix", 0.0),
             rim_map: self.legacy_map(properties, "_RimTexture")?,
             outline: properties.outline(),
-            outline_map: self.legacy_map(properties, "_OutlineWidthTexture")?,
+            outline_map: self.legacy_mask(properties, "_OutlineWidthTexture")?,
             outline_color: properties.color("_OutlineColor", Vec3::ZERO),
             outline_lighting: if has_lit_outline {
                 properties.number("_OutlineLightingMix", 1.0)
@@ -144,10 +147,19 @@ impl Reader<'_, '_> {
                 -properties.number("_UvAnimScrollY", 0.0),
             ),
             uv_spin: TAU * properties.number("_UvAnimRotation", 0.0),
-            uv_speed_map: self.legacy_map(properties, "_UvAnimMaskTexture")?,
+            uv_speed_map: self.legacy_mask(properties, "_UvAnimMaskTexture")?,
             ..Toon::default()
         });
         Ok(())
+    }
+
+    /// Masks are in red, where VRM 1.0 has them in green and blue.
+    fn legacy_mask(&mut self, properties: &Properties, name: &str) -> Result<Option<Texture>> {
+        let mut mask = self.legacy_map(properties, name)?;
+        if let Some(mask) = &mut mask {
+            self.textures.swizzle(Swizzle::Red, mask, self.import)?;
+        }
+        Ok(mask)
     }
 
     fn legacy_map(&mut self, properties: &Properties, name: &str) -> Result<Option<Texture>> {

@@ -1,0 +1,56 @@
+//! Finding and reading the images that models name.
+
+use crate::support::gltf::*;
+use crate::support::samples::*;
+use crate::support::*;
+use image::ImageFormat;
+
+/// A triangle whose map is `name`, among `files`.
+fn load(name: &str, files: &[(&str, [u8; 3])]) -> Result<Model> {
+    let mut file = textured_with(&[], 64.0);
+    (file.json["images"], file.json["textures"]) = (json!([{"uri": name}]), json!([{"source": 0}]));
+    let folder = tempfile::tempdir().unwrap();
+    for (name, color) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, encoded_image(*color, 2, ImageFormat::from_path(&path).unwrap())).unwrap();
+    }
+    std::fs::write(folder.path().join("a.gltf"), file.text(None)).unwrap();
+    Model::load(folder.path().join("a.gltf"))
+}
+
+#[test]
+fn an_image_is_found_in_a_subfolder_or_in_another_format() -> Result<()> {
+    let gpu = Gpu::new();
+    for (name, files) in [
+        ("skin.png", &[("Textures/Body/Skin.png", GREEN)][..]),
+        ("skin.psd", &[("skin.tif", GREEN)]),
+        ("skin.png", &[("maps/skin.gif", GREEN)]),
+        ("skin.png", &[("a/skin.bmp", RED), ("b/skin.png", GREEN)]),
+        ("art/hero/skin.png", &[("foe/skin.png", RED), ("pack/hero/skin.png", GREEN)]),
+    ] {
+        assert_color(gpu.portrait(&load(name, files)?).at(0.0, 0.0), GREEN);
+    }
+    Ok(())
+}
+
+#[test]
+fn no_image_is_taken_where_two_may_be_meant() -> Result<()> {
+    let model = load("skin.png", &[("a/skin.png", RED), ("b/skin.png", GREEN)])?;
+    assert_warns(&model, &["skin.png", "may be meant"]);
+    assert!(model.material(0)?.base_color_map.is_none());
+    Ok(())
+}
+
+#[test]
+fn a_material_whose_map_is_missing_is_not_black() -> Result<()> {
+    let mut file = textured_with(b"no image", 64.0);
+    file.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([0, 0, 0, 1]);
+    let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3";
+    for model in
+        [file.load()?, load_among("a.obj", obj, &[("a.mtl", b"newmtl a\nKd 0 0 0\nmap_Kd gone.png")])?]
+    {
+        assert!(model.material(0)?.base_color.min_element() > 0.3);
+    }
+    Ok(())
+}
