@@ -128,14 +128,15 @@ impl ChannelId {
 /// The names of one kind of thing in a model, in index order. Unnamed things have the empty name.
 #[derive(Clone, Debug)]
 pub struct Names<Id> {
-    names: Vec<Arc<str>>,
+    /// Like the map, it is shared by the models that are derived from one.
+    names: Arc<Vec<Arc<str>>>,
     /// The things that have each name, in order. The empty name is left out.
-    by_name: HashMap<Arc<str>, SmallVec<[Id; 2]>>,
+    by_name: Arc<HashMap<Arc<str>, SmallVec<[Id; 2]>>>,
 }
 
 impl<Id> Default for Names<Id> {
     fn default() -> Self {
-        Self { names: Vec::new(), by_name: HashMap::default() }
+        Self { names: Arc::default(), by_name: Arc::default() }
     }
 }
 
@@ -211,10 +212,10 @@ impl<Id: Handle> Names<Id> {
             None => Arc::from(name),
         };
         if !name.is_empty() {
-            self.by_name.entry(Arc::clone(&name)).or_default().push(Id::new(index));
+            Arc::make_mut(&mut self.by_name).entry(Arc::clone(&name)).or_default().push(Id::new(index));
         }
 
-        self.names.push(name);
+        Arc::make_mut(&mut self.names).push(name);
         Id::new(index)
     }
 

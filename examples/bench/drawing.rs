@@ -45,6 +45,8 @@ fn print_sheet_rows(harness: &Harness) -> Result<()> {
     let with_shapes = sheet_ms(Sheet { blend_shapes: 50, ..Sheet::plain(50) })?;
     let without_shapes = sheet_ms(Sheet::plain(50))?;
     print_row("50 blend shapes active on the GPU, against none", "ms", with_shapes, without_shapes);
+    let resting = sheet_ms(Sheet { blend_shapes: 50, shape_weight: 0.0, ..Sheet::plain(50) })?;
+    print_row("50 blend shapes at weight 0, against none", "ms", resting, without_shapes);
     Ok(())
 }
 

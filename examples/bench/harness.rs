@@ -17,6 +17,7 @@ pub struct Harness {
     /// How many instances the drawing rows use.
     pub instance_count: u32,
     pub model_path: Option<PathBuf>,
+    pub clips_path: Option<PathBuf>,
     clip_source: Option<Model>,
 }
 
@@ -28,8 +29,8 @@ impl Harness {
         flags: ContextFlags,
     ) -> Result<Self> {
         let (canvas, context) = Canvas::headless(SIZE, flags)?;
-        let clip_source = clips_path.map(Model::load).transpose()?;
-        Ok(Self { canvas, context, instance_count, model_path, clip_source })
+        let clip_source = clips_path.as_ref().map(Model::load).transpose()?;
+        Ok(Self { canvas, context, instance_count, model_path, clips_path, clip_source })
     }
 
     pub fn load(&self) -> Result<Model> {

@@ -1,10 +1,14 @@
 //! Times the parts of rigl, each against its alternative in the same run.
 
-mod c_interface;
+mod c_host;
 #[path = "../common/mod.rs"]
 mod common;
 mod drawing;
+mod far;
+mod features;
+mod game;
 mod harness;
+mod heap;
 mod loading;
 mod posing;
 mod sampling;
@@ -18,7 +22,7 @@ use harness::Harness;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Prints a Markdown table of timings. Each is the fastest of several runs.
+/// Prints Markdown tables. Each time is the fastest of several runs.
 #[derive(clap::Parser)]
 #[command(name = "bench")]
 struct Flags {
@@ -42,9 +46,12 @@ enum Group {
     Loading,
     Sampling,
     Posing,
-    /// Needs a model file with two clips
-    C,
+    /// Needs a humanoid with two clips
+    Game,
+    Far,
     Drawing,
+    /// Needs a model file
+    Features,
 }
 
 fn main() -> ExitCode {
@@ -53,14 +60,18 @@ fn main() -> ExitCode {
 
 fn run(flags: Flags) -> Result<()> {
     let harness = Harness::new(flags.model, flags.clips, flags.count, flags.context)?;
-    harness::print_header();
+    if flags.only != Some(Group::Features) {
+        harness::print_header();
+    }
     let groups = if flags.only.is_some() { flags.only.as_slice() } else { Group::value_variants() };
     for group in groups {
         match group {
             Group::Loading => loading::print_rows(&harness)?,
             Group::Sampling => sampling::print_rows()?,
             Group::Posing => posing::print_rows(&harness)?,
-            Group::C => c_interface::print_rows(&harness)?,
+            Group::Game => game::print_rows(&harness)?,
+            Group::Far => far::print_rows(&harness)?,
+            Group::Features => features::print_table(&harness)?,
             Group::Drawing => drawing::print_rows(&harness)?,
         }
     }

@@ -4,9 +4,19 @@ use crate::common::camera::Orbit;
 use anyhow::{Context, Result};
 use rigl::glam::{Mat4, Vec3, vec3};
 use rigl::{
-    Binding, BuildOptions, Image, InstanceId, Material, MaterialId, Model, ModelBuilder, MorphTarget,
+    Binding, BuildOptions, Image, InstanceId, Material, MaterialId, Model, ModelBuilder, MorphTarget, Pass,
     PolygonMesh, PolygonStyle, Scene, View,
 };
+
+/// From one instance's start to the next one's, in seconds.
+pub const STAGGER: f32 = 0.37;
+
+/// A pass that draws no material, so that all instances are posed and uploaded, and the driver has nothing to do.
+pub fn empty_pass() -> Pass {
+    let mut pass = Pass::opaque();
+    pass.set_material_tags(0);
+    pass
+}
 
 /// Instances at different times of their first clip, and a view of them all.
 pub struct Grid {
@@ -23,8 +33,6 @@ impl Grid {
     pub fn with_hidden(model: &Model, count: u32, hidden_copies: u32) -> Result<Self> {
         /// From one copy of the grid to the next, in sides of the grid.
         const COPY_DISTANCE: u32 = 9;
-        /// From one instance's start to the next one's, in seconds.
-        const STAGGER: f32 = 0.37;
 
         let side = count.isqrt() + 1;
         let spacing = model.bounds().diagonal();
@@ -61,6 +69,8 @@ pub struct Sheet {
     pub side: u32,
     /// Each moves a fifth of the vertices.
     pub blend_shapes: u32,
+    /// The weight of each.
+    pub shape_weight: f32,
     /// Each covers a stripe.
     pub textures: u32,
     pub texture_arrays: bool,
@@ -71,7 +81,7 @@ pub struct Sheet {
 impl Sheet {
     /// One material, one texture and no blend shapes.
     pub fn plain(side: u32) -> Self {
-        Self { side, blend_shapes: 0, textures: 1, texture_arrays: false, materials: 1 }
+        Self { side, blend_shapes: 0, shape_weight: 0.02, textures: 1, texture_arrays: false, materials: 1 }
     }
 
     pub fn build(self) -> Result<Model> {
@@ -117,12 +127,10 @@ impl Sheet {
 
     fn add_blend_shapes(self, builder: &mut ModelBuilder, mesh: &mut PolygonMesh) -> Result<()> {
         const VERTEX_STEP: u32 = 5;
-        /// Above 0, so that every shape is active.
-        const REST_WEIGHT: f32 = 0.02;
 
         let vertex_count = mesh.positions.len() as u32;
         for shape in 0..self.blend_shapes {
-            let morph = builder.add_morph("", REST_WEIGHT)?;
+            let morph = builder.add_morph("", self.shape_weight)?;
             let moved = (shape % VERTEX_STEP..vertex_count).step_by(VERTEX_STEP as usize);
             mesh.morphs.push(MorphTarget::new(morph, moved.map(|vertex| (vertex, Vec3::Z))));
         }

@@ -106,7 +106,7 @@ impl Hero {
                 instance.play_once("dodge", OneShot::default())?;
             }
             Action::Attack => {
-                _ = instance.animation_layer(ATTACK_LAYER).play_once("attack", OneShot::default())?
+                _ = instance.animation_layer(ATTACK_LAYER).play_once("attack", OneShot::default())?;
             }
             Action::Aim => self.aim(instance, !self.is_aiming)?,
             Action::ChangeClothes => {

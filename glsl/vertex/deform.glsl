@@ -27,10 +27,13 @@ float rigl_morph_weight(int record, uint morph) {
 // The vertex's slice of the table holds an offset for each blend shape that moves it.
 void rigl_morph(inout RiglVertex vertex, int record) {
 #ifdef RIGL_MORPHS
-    ivec2 slice = rigl_table_slice(rigl_in_morphs);
+    ivec2 slice = RIGL_MORPH_STRIDE > 0 ? rigl_table_slice(rigl_in_morphs) : ivec2(0);
     for (int texel = slice.x; texel < slice.y; texel += RIGL_MORPH_STRIDE) {
         uvec4 offset = rigl_table(texel);
         float weight = rigl_morph_weight(record, offset.w);
+        if (weight == 0.0) {
+            continue;
+        }
 
         vertex.position += weight * uintBitsToFloat(offset.xyz);
         if (RIGL_MORPH_STRIDE > RIGL_MORPH_NORMAL_TEXEL) {

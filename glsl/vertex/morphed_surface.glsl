@@ -6,7 +6,7 @@ const int RIGL_MORPH_COLOR_TEXEL = 3;
 const int RIGL_MORPH_UVS_TEXEL = 4;
 
 void rigl_morph_surface() {
-    ivec2 slice = rigl_table_slice(rigl_in_morphs);
+    ivec2 slice = RIGL_MORPH_STRIDE > 0 ? rigl_table_slice(rigl_in_morphs) : ivec2(0);
     for (int texel = slice.x; texel < slice.y; texel += RIGL_MORPH_STRIDE) {
         uint morph = rigl_table(texel).w;
         float weight = rigl_fetch(RIGL_RECORD + RIGL_MORPH_WEIGHTS + int(morph >> 2))[morph & 3u];

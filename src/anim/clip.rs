@@ -1,12 +1,14 @@
 //! A baked animation, and sampling it at one time.
 
-use super::curves::{CurveTrack, Curves};
+use super::curves::Curves;
+use super::packing::CurveTrack;
 use super::skeleton::{Pose, Skeleton, Target};
+use super::tolerances::{STILL_ERROR, Tolerances};
 use super::track::{Interpolation, Track};
 use super::transform::Transform;
 use crate::error::{Result, ensure};
 use crate::handle::{ChannelId, JointId};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, Vec3, Vec4};
 use std::sync::Arc;
 
@@ -16,24 +18,30 @@ const MOST_STEPS: f32 = 32.0;
 /// Keys that are closer than this many seconds count as one.
 const SHORTEST_GAP: f32 = 5e-4;
 
+/// With fewer tracks at rest than one for this many joints, listing them takes less memory than marking them.
+const JOINTS_PER_RESTING_TRACK: usize = 8;
+
 /// A baked animation.
 #[derive(Clone, Debug)]
 pub(crate) struct Clip {
     /// From 0 to the last key, in seconds.
     pub duration: f32,
-    pub curves: Vec<Curves>,
-    pub constants: Vec<ConstantTrack>,
+    pub curves: Box<[Curves]>,
+    /// Sorted by [`owner`].
+    constants: Box<[ConstantTrack]>,
+    resting: Resting,
     pub events: Vec<ClipEvent>,
     /// Constant tracks that an additive layer measures this clip's against, in place of their first frame.
     pub reference: Option<Arc<Clip>>,
     /// The seconds of its first step and its number of cycles, if the host has given them.
     pub given_gait: Option<(f32, u8)>,
-    /// Every track, sorted by [`owner`], so that one joint can be sampled alone.
-    index: Vec<IndexedTrack>,
+    /// Where each moving track is among the curves, sorted by [`owner`], so that one joint can be sampled alone.
+    index: Box<[[u32; 2]]>,
 }
 
-/// A track that never changes.
+/// A track that never changes. Aligned as a vector, it would be a third larger.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
 pub(crate) struct ConstantTrack {
     pub target: Target,
     pub value: Vec4,
@@ -45,8 +53,8 @@ impl ConstantTrack {
         let at_rest = self.target.read(rest);
         let tolerance = self.target.rounding(at_rest);
         let is_rotation = matches!(self.target, Target::Rotation(_));
-        self.value.abs_diff_eq(at_rest, tolerance)
-            || (is_rotation && self.value.abs_diff_eq(-at_rest, tolerance))
+        at_rest.abs_diff_eq(self.value, tolerance)
+            || (is_rotation && (-at_rest).abs_diff_eq(self.value, tolerance))
     }
 }
 
@@ -77,17 +85,39 @@ pub(crate) struct TrackRange {
     pub highest: Vec4,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct IndexedTrack {
-    target: Target,
-    storage: Storage,
+/// The tracks that only repeat the rest pose that a clip was baked for. Exporters write more of those than of all others.
+#[derive(Clone, Debug, Default)]
+struct Resting {
+    joints: Arc<[Transform]>,
+    /// For each joint, a bit for each of its [`joint_targets`]. It may end early.
+    bits: Vec<u8>,
 }
 
-/// Where in a clip a track's values are.
-#[derive(Clone, Copy, Debug)]
-enum Storage {
-    Constant { index: u32 },
-    Curve { curves: u32, column: u32 },
+impl Resting {
+    fn of_joint(&self, joint: JointId) -> impl Iterator<Item = ConstantTrack> {
+        let bits = self.bits.get(joint.index()).copied().unwrap_or(0);
+        (0..3).filter(move |kind| bits & 1 << kind != 0).map(move |kind| {
+            let rest = &self.joints[joint.index()];
+            let values = [rest.translation.extend(0.0), rest.rotation.into(), rest.scale.extend(0.0)];
+            ConstantTrack { target: joint_targets(joint)[kind], value: values[kind] }
+        })
+    }
+
+    fn iter(&self) -> impl Iterator<Item = ConstantTrack> {
+        (0..self.bits.len() as u32).flat_map(|joint| self.of_joint(JointId(joint)))
+    }
+
+    fn insert(&mut self, target: Target) {
+        let Some(joint) = target.joint() else { return };
+        self.bits.resize(self.joints.len(), 0);
+        for (kind, own) in joint_targets(joint).into_iter().enumerate() {
+            self.bits[joint.index()] |= u8::from(own == target) << kind;
+        }
+    }
+}
+
+fn joint_targets(joint: JointId) -> [Target; 3] {
+    [Target::Translation(joint), Target::Rotation(joint), Target::Scale(joint)]
 }
 
 /// A number for the joint or channel that a target belongs to. Joints sort first.
@@ -100,20 +130,72 @@ fn owner(target: Target) -> u64 {
 }
 
 impl Clip {
-    pub fn new(duration: f32, curves: Vec<Curves>, constants: Vec<ConstantTrack>) -> Self {
-        let mut index = Vec::new();
-        for (constant, number) in constants.iter().zip(0..) {
-            index
-                .push(IndexedTrack { target: constant.target, storage: Storage::Constant { index: number } });
+    fn new(duration: f32, curves: Vec<Curves>, mut constants: Vec<ConstantTrack>, resting: Resting) -> Self {
+        let places = (0..)
+            .zip(&curves)
+            .flat_map(|(group, curves)| (0..curves.tracks.len() as u32).map(move |track| [group, track]));
+        let mut index: Box<[[u32; 2]]> = places.collect();
+        index.sort_by_key(|&[group, track]| owner(curves[group as usize].tracks[track as usize].target));
+        constants.sort_by_key(|constant| owner(constant.target));
+        let (curves, constants) = (curves.into(), constants.into());
+        Self {
+            duration,
+            curves,
+            constants,
+            resting,
+            events: Vec::new(),
+            reference: None,
+            given_gait: None,
+            index,
         }
-        for (curves, number) in curves.iter().zip(0..) {
-            for track in &curves.tracks {
-                let storage = Storage::Curve { curves: number, column: track.column as u32 };
-                index.push(IndexedTrack { target: track.target, storage });
+    }
+
+    /// Bakes valid tracks, each with a target of its own.
+    pub fn baked(duration: f32, mut tracks: Vec<Track<ChannelId>>, skeleton: &Skeleton) -> Self {
+        let tolerances = Tolerances::new(skeleton, &tracks);
+        let mut constants = Vec::new();
+        let mut groups: Vec<Vec<Track<ChannelId>>> = Vec::new();
+        let mut group_by_timing = HashMap::default();
+        tracks.sort_by_key(|track| owner(track.target));
+        for mut track in tracks {
+            track.align_rotations();
+            if let Some(value) =
+                track.still_value(track.target.read(&skeleton.rest), tolerances.of(&track, STILL_ERROR))
+            {
+                constants.push(ConstantTrack { target: track.target, value });
+                continue;
+            }
+            let timing = (track.interpolation, bytemuck::cast_slice::<f32, u32>(&track.times).to_vec());
+            let group = *group_by_timing.entry(timing).or_insert(groups.len());
+            if group == groups.len() {
+                groups.push(Vec::new());
+            }
+            groups[group].push(track);
+        }
+
+        let mut resting = Resting::default();
+        let rests = |constant: &ConstantTrack| {
+            constant.target.joint().is_some() && constant.target.read(&skeleton.rest) == { constant.value }
+        };
+        if constants.iter().filter(|constant| rests(constant)).count()
+            > skeleton.joints.len() / JOINTS_PER_RESTING_TRACK
+        {
+            resting.joints = skeleton.shared_rest();
+            for constant in constants.extract_if(.., |constant| rests(constant)) {
+                resting.insert(constant.target);
             }
         }
-        index.sort_by_key(|track| owner(track.target));
-        Self { duration, curves, constants, events: Vec::new(), reference: None, given_gait: None, index }
+        Self::new(
+            duration,
+            groups.iter().map(|tracks| Curves::new(tracks, &tolerances)).collect(),
+            constants,
+            resting,
+        )
+    }
+
+    /// The tracks that never change.
+    pub fn constants(&self) -> impl Iterator<Item = ConstantTrack> {
+        self.constants.iter().copied().chain(self.resting.iter())
     }
 
     /// The clip whose first frame an additive layer takes for no change. `None` if that is the rest pose, as it is for a clip of one pose.
@@ -126,15 +208,15 @@ impl Clip {
         if let Some(reference) = self.additive_reference() {
             return reference.sample_joint(joint, beneath, 0.0);
         }
-        for track in self.tracks_beside(Target::Rotation(joint)) {
-            track.target.write_to_joint(track.target.read(rest), &mut beneath);
+        for target in joint_targets(joint).into_iter().filter(|&target| self.has_track(target)) {
+            target.write_to_joint(target.read(rest), &mut beneath);
         }
         beneath
     }
 
     /// The targets that it gives other values than those of `rest`.
     pub fn targets_off_rest(&self, rest: &Pose) -> impl Iterator<Item = Target> {
-        let constants = self.constants.iter().filter(|constant| !constant.is_at_rest(rest));
+        let constants = self.constants().filter(|constant| !constant.is_at_rest(rest));
         let moving = self.curves.iter().flat_map(|curves| &curves.tracks);
         constants.map(|constant| constant.target).chain(moving.map(|track| track.target))
     }
@@ -178,18 +260,11 @@ impl Clip {
         let kept = self.retargeted(&mut |target| {
             if is_dropped(target) || replaced.contains(&target) { Vec::new() } else { vec![target] }
         });
-        let Self { mut curves, mut constants, events, given_gait, .. } = kept;
-        let mut moving = Vec::new();
-        for mut track in tracks {
-            track.align_rotations();
-            match track.constant() {
-                Some(value) => constants.push(ConstantTrack { target: track.target, value }),
-                None => moving.push(track),
-            }
-        }
-        curves.extend((!moving.is_empty()).then(|| Curves::new(&moving)));
-
-        let mut clip = Self { events, given_gait, ..Self::new(self.duration, curves, constants) };
+        let added = Self::baked(self.duration, tracks, skeleton);
+        let constants = kept.constants.iter().copied().chain(added.constants()).collect();
+        let curves = kept.curves.into_iter().chain(added.curves).collect();
+        let joined = Self::new(self.duration, curves, constants, kept.resting);
+        let mut clip = Self { events: kept.events, given_gait: kept.given_gait, ..joined };
         // A clip that no longer moves must not pass for one of a single pose.
         let reference = self
             .reference
@@ -209,72 +284,92 @@ impl Clip {
             0.0,
             Vec::new(),
             self.targets().map(|target| ConstantTrack { target, value: target.read(pose) }).collect(),
+            Resting::default(),
         )
     }
 
     pub fn targets(&self) -> impl Iterator<Item = Target> {
-        self.index.iter().map(|track| track.target)
+        self.constants().map(|constant| constant.target).chain(self.moving().map(|(_, track)| track.target))
     }
 
     pub fn has_track(&self, target: Target) -> bool {
-        self.tracks_beside(target).any(|track| track.target == target)
+        self.constants_beside(target).any(|constant| constant.target == target)
+            || self.moving_beside(target).any(|(_, track)| track.target == target)
     }
 
     /// Overwrites the properties of `pose` that the clip animates.
     pub fn sample(&self, time: f32, pose: &mut Pose) {
-        for constant in &self.constants {
+        for constant in self.constants() {
             constant.target.write(constant.value, pose);
         }
         for curves in &self.curves {
             let taps = curves.taps(time);
             for track in &curves.tracks {
-                track.target.write(curves.value(&taps, track.column), pose);
+                track.target.write(curves.value(&taps, track), pose);
             }
         }
     }
 
     /// One joint's `local` transform, with the properties that the clip animates replaced.
     pub fn sample_joint(&self, joint: JointId, mut local: Transform, time: f32) -> Transform {
-        for track in self.tracks_beside(Target::Rotation(joint)) {
-            track.target.write_to_joint(self.value(track.storage, time), &mut local);
+        for constant in self.constants_beside(Target::Rotation(joint)) {
+            constant.target.write_to_joint(constant.value, &mut local);
+        }
+        for (curves, track) in self.moving_beside(Target::Rotation(joint)) {
+            track.target.write_to_joint(curves.value(&curves.taps(time), track), &mut local);
         }
         local
     }
 
     /// A channel's value, if the clip animates it.
     pub fn sample_channel(&self, channel: ChannelId, time: f32) -> Option<f32> {
-        let track = self.tracks_beside(Target::Channel(channel)).next()?;
-        Some(self.value(track.storage, time).x)
+        match self.moving_beside(Target::Channel(channel)).next() {
+            Some((curves, track)) => Some(curves.value(&curves.taps(time), track).x),
+            None => Some({ self.constants_beside(Target::Channel(channel)).next()?.value }.x),
+        }
     }
 
-    /// The tracks of the joint or channel that `target` belongs to.
-    fn tracks_beside(&self, target: Target) -> impl Iterator<Item = &IndexedTrack> {
+    /// Those of the joint or channel that `target` belongs to.
+    #[inline]
+    fn constants_beside(&self, target: Target) -> impl Iterator<Item = ConstantTrack> {
         let wanted = owner(target);
-        let first = self.index.partition_point(|track| owner(track.target) < wanted);
-        self.index[first..].iter().take_while(move |track| owner(track.target) == wanted)
+        let first = self.constants.partition_point(|constant| owner(constant.target) < wanted);
+        let listed = self.constants[first..]
+            .iter()
+            .copied()
+            .take_while(move |constant| owner(constant.target) == wanted);
+        listed.chain(self.resting.of_joint(target.joint().unwrap_or(JointId(u32::MAX))))
     }
 
     #[inline]
-    fn value(&self, storage: Storage, time: f32) -> Vec4 {
-        match storage {
-            Storage::Constant { index } => self.constants[index as usize].value,
-            Storage::Curve { curves, column } => {
-                let curves = &self.curves[curves as usize];
-                curves.value(&curves.taps(time), column as usize)
-            }
-        }
+    fn moving_beside(&self, target: Target) -> impl Iterator<Item = (&Curves, &CurveTrack)> {
+        let wanted = owner(target);
+        let first = self.index.partition_point(|&place| owner(self.track_at(place).1.target) < wanted);
+        self.index[first..]
+            .iter()
+            .map(|&place| self.track_at(place))
+            .take_while(move |(_, track)| owner(track.target) == wanted)
+    }
+
+    fn moving(&self) -> impl Iterator<Item = (&Curves, &CurveTrack)> {
+        self.index.iter().map(|&place| self.track_at(place))
+    }
+
+    #[inline]
+    fn track_at(&self, [group, track]: [u32; 2]) -> (&Curves, &CurveTrack) {
+        let curves = &self.curves[group as usize];
+        (curves, &curves.tracks[track as usize])
     }
 
     /// The range of every track that moves, scales or sets a channel. Rotations are left out.
     pub fn ranges(&self) -> impl Iterator<Item = TrackRange> {
-        let tracks = self.index.iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
-        tracks.map(|&IndexedTrack { target, storage }| {
-            let [lowest, highest] = match storage {
-                Storage::Constant { index } => [self.constants[index as usize].value; 2],
-                Storage::Curve { curves, column } => self.curves[curves as usize].range(column as usize),
-            };
-            TrackRange { target, lowest, highest }
-        })
+        let counts = |target: Target| !matches!(target, Target::Rotation(_));
+        let still = self.constants().filter(move |constant| counts(constant.target));
+        let moving = self.moving().filter(move |(_, track)| counts(track.target));
+        let ranges = still
+            .map(|constant| (constant.target, [constant.value; 2]))
+            .chain(moving.map(|(curves, track)| (track.target, curves.range(track))));
+        ranges.map(|(target, [lowest, highest])| TrackRange { target, lowest, highest })
     }
 
     pub fn add_event(&mut self, time: f32, name: Arc<str>) -> Result<()> {
@@ -288,27 +383,31 @@ impl Clip {
     }
 
     pub fn animates(&self, channel: ChannelId) -> bool {
-        self.tracks_beside(Target::Channel(channel)).next().is_some()
+        self.has_track(Target::Channel(channel))
     }
 
     /// The same clip with each track on all the targets that `rename` gives for its own, which may be none.
     pub fn retargeted(&self, rename: &mut dyn FnMut(Target) -> Vec<Target>) -> Self {
         let mut constants = Vec::new();
-        for constant in &self.constants {
+        let mut resting = Resting { joints: self.resting.joints.clone(), bits: Vec::new() };
+        for (index, constant) in self.constants().enumerate() {
             for target in rename(constant.target) {
-                constants.push(ConstantTrack { target, ..*constant });
+                if index >= self.constants.len() && target == constant.target {
+                    resting.insert(target);
+                } else {
+                    constants.push(ConstantTrack { target, ..constant });
+                }
             }
         }
 
         let mut all_curves = Vec::new();
         for curves in &self.curves {
             let mut renamed = curves.clone();
-            renamed.tracks.clear();
-            for track in &curves.tracks {
-                for target in rename(track.target) {
-                    renamed.tracks.push(CurveTrack { target, ..*track });
-                }
-            }
+            renamed.tracks = curves
+                .tracks
+                .iter()
+                .flat_map(|track| rename(track.target).into_iter().map(|target| track.with_target(target)))
+                .collect();
             if !renamed.tracks.is_empty() {
                 all_curves.push(renamed);
             }
@@ -318,7 +417,7 @@ impl Clip {
             events: self.events.clone(),
             reference,
             given_gait: self.given_gait,
-            ..Self::new(self.duration, all_curves, constants)
+            ..Self::new(self.duration, all_curves, constants, resting)
         }
     }
 }

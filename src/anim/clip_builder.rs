@@ -1,13 +1,12 @@
 //! Animations as they are authored: tracks and events, baked once into a [`Clip`].
 
 use super::channel::{Channel, MaterialColor, MaterialProperty};
-use super::clip::{Clip, ClipEvent, ConstantTrack};
-use super::curves::Curves;
+use super::clip::{Clip, ClipEvent};
 use super::skeleton::{Pose, Skeleton, Target};
 use super::track::{Interpolation, Track};
 use crate::error::{At, Error, ErrorKind, Result, ensure};
 use crate::handle::{ChannelId, ExpressionId, JointId, MaterialId, MorphId};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use glam::{Quat, Vec2, Vec3, Vec4};
 use std::ops::Range;
 use std::sync::Arc;
@@ -192,7 +191,7 @@ impl ClipBuilder {
             given_gait: clip.given_gait,
             ..Self::default()
         };
-        for constant in &clip.constants {
+        for constant in clip.constants() {
             builder.add_track(
                 skeleton.keyed(constant.target),
                 Interpolation::Step,
@@ -237,58 +236,23 @@ impl ClipBuilder {
         self.add_track(Target::Channel(channel), interpolation, times, keys.map(|key| Vec4::X * key))
     }
 
-    /// An upper bound on the memory of the baked keys, with those that baking adds within wide turns.
+    /// An upper bound on the memory of the baked keys. A timeline has two numbers for each.
     pub(crate) fn baked_bytes(&self) -> usize {
-        // Tracks with equal times are baked together, so each gets the keys that any of them needs.
-        let mut added_keys = HashMap::<&[u32], usize>::default();
-        for track in &self.tracks {
-            let shared = added_keys.entry(time_bits(track)).or_default();
-            let most = <Track>::MOST_STEPS * track.times.len();
-            if track.interpolation == Interpolation::Linear && *shared < most {
-                let needed: usize =
-                    (1..track.values.len()).map(|key| track.steps_needed(key - 1, key) - 1).sum();
-                *shared = (*shared + needed).min(most);
-            }
-        }
-
-        let row_floats =
-            |track: &Track| (track.values.len() + added_keys[time_bits(track)]) * track.target.width();
-        // A timeline has two numbers for each key.
-        let timeline_floats: usize = added_keys.iter().map(|(times, added)| 2 * (times.len() + added)).sum();
-        (self.tracks.iter().map(row_floats).sum::<usize>() + timeline_floats) * size_of::<f32>()
+        let floats = |track: &Track| track.values.len() * track.target.width() + 2 * track.times.len();
+        self.tracks.iter().map(floats).sum::<usize>() * size_of::<f32>()
     }
 
     pub(crate) fn bake(self, skeleton: &Skeleton) -> Result<Clip> {
-        let mut duration = self.duration;
-        let mut constants = Vec::new();
+        let mut tracks = resolve(self.tracks, &self.named_shapes, skeleton)?;
+        let duration =
+            tracks.iter().map(|track| track.times[track.times.len() - 1]).fold(self.duration, f32::max);
+
+        // The last track for a property is the one that counts.
         let mut animated = HashSet::default();
-        let mut groups: Vec<Vec<Track<ChannelId>>> = Vec::new();
-        let mut group_by_timing = HashMap::default();
+        tracks.reverse();
+        tracks.retain(|track| animated.insert(track.target));
 
-        // Backwards, so that the last track for a property is the one that counts.
-        for mut track in resolve(self.tracks, &self.named_shapes, skeleton)?.into_iter().rev() {
-            duration = duration.max(track.times[track.times.len() - 1]);
-
-            let is_first_for_target = animated.insert(track.target);
-            if !is_first_for_target {
-                continue;
-            }
-            track.align_rotations();
-            if let Some(value) = track.constant() {
-                constants.push(ConstantTrack { target: track.target, value });
-                continue;
-            }
-
-            let timing = (track.interpolation, time_bits(&track).to_vec());
-            let group = *group_by_timing.entry(timing).or_insert(groups.len());
-            if group == groups.len() {
-                groups.push(Vec::new());
-            }
-            groups[group].push(track);
-        }
-
-        let curves = groups.iter().map(|tracks| Curves::new(tracks)).collect();
-        let mut clip = Clip::new(duration, curves, constants);
+        let mut clip = Clip::baked(duration, tracks, skeleton);
         clip.given_gait = self.given_gait;
         for event in self.events {
             clip.add_event(event.time, event.name)?;
@@ -315,11 +279,6 @@ fn bake_reference(clip: &Clip, mut pose: Pose, skeleton: &Skeleton) -> Result<Cl
 
     ensure!(clip.targets().all(|target| target.read(&pose).is_finite()), "a value is not finite");
     Ok(clip.still_at(&pose))
-}
-
-/// A track's key times in a form that can be hashed.
-fn time_bits<C>(track: &Track<C>) -> &[u32] {
-    bytemuck::cast_slice(&track.times)
 }
 
 /// Checks the tracks, finds their channels, and copies those of the `named_shapes` for their namesakes.

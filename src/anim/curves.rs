@@ -1,13 +1,20 @@
 //! Tracks that share their key times, baked into rows so that one search serves them all.
 
+use super::packing::CurveTrack;
+use super::packing::Row;
+use super::real::{Real, weighted_sum};
 use super::skeleton::Target;
+use super::timeline::{KeyInterval, Timeline};
+use super::tolerances::{PACKING_ERROR, Tolerances};
 use super::track::{Interpolation, Track};
 use crate::handle::ChannelId;
 use glam::Vec4;
 use std::sync::Arc;
 
-/// Floats after the last row, so that four and then a whole vector may be loaded from any column.
-const PADDING: usize = 20;
+/// Words after the last row, so that four may be loaded from any of its own.
+const PADDING: usize = 3;
+/// The bounds of a clip take one look at it for each turn of this many radians between quaternions.
+const ARC_PER_STEP: f32 = 0.1;
 /// A spline key has three rows, in this order.
 const IN_TANGENT: usize = 0;
 const VALUE: usize = 1;
@@ -19,19 +26,11 @@ pub(crate) struct Curves {
     timeline: Arc<Timeline>,
     pub interpolation: Interpolation,
     /// In the order of their columns.
-    pub tracks: Vec<CurveTrack>,
-    /// Floats in a row.
+    pub tracks: Box<[CurveTrack]>,
+    /// Words in a row.
     width: usize,
     /// One row a key, or three for a spline.
-    rows: Arc<Vec<f32>>,
-}
-
-/// One track among [`Curves`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct CurveTrack {
-    pub target: Target,
-    /// Where its value begins in a row.
-    pub column: usize,
+    rows: Arc<[u32]>,
 }
 
 /// A sample as a weighted sum of rows: two, or four for a spline.
@@ -53,52 +52,36 @@ pub(crate) fn hermite_weights(fraction: f32, length: f32) -> [f32; 4] {
 }
 
 impl Curves {
-    /// Bakes valid tracks that have the same times and interpolation.
-    pub fn new(sources: &[Track<ChannelId>]) -> Self {
+    /// Bakes valid tracks that have the same times and interpolation, and whose rotations are aligned.
+    pub(super) fn new(sources: &[Track<ChannelId>], tolerances: &Tolerances) -> Self {
         let first = &sources[0];
-        let mut tracks = Vec::new();
-        let mut width = 0;
-        for source in sources {
-            tracks.push(CurveTrack { target: source.target, column: width });
-            width += source.target.width();
-        }
+        let mut free = 0;
+        let placed = sources.iter().map(|source| {
+            let track = CurveTrack::new(source, tolerances.of(source, PACKING_ERROR), free);
+            free = track.end();
+            track
+        });
+        let tracks: Box<[CurveTrack]> = placed.collect();
 
-        let mut rows = Vec::new();
-        let times = if first.interpolation == Interpolation::Linear {
-            push_subdivided_rows(sources, width, &mut rows)
-        } else {
-            rows.reserve_exact(first.values.len() * width + PADDING);
-            for row in 0..first.values.len() {
-                for source in sources {
-                    rows.extend_from_slice(&source.values[row].to_array()[..source.target.width()]);
-                }
+        let width = free.div_ceil(2) as usize;
+        let mut rows = vec![0; first.values.len() * width + PADDING];
+        for (track, source) in tracks.iter().zip(sources) {
+            for (row, &value) in rows.chunks_mut(width).zip(&source.values) {
+                track.write(value, row);
             }
-            first.times.clone()
-        };
-        rows.extend([0.0; PADDING]);
-        Self {
-            timeline: Arc::new(Timeline::new(times)),
-            interpolation: first.interpolation,
-            tracks,
-            width,
-            rows: Arc::new(rows),
         }
+        let timeline = Arc::new(Timeline::new(first.times.clone()));
+        Self { timeline, interpolation: first.interpolation, tracks, width, rows: rows.into() }
     }
 
     /// One of the tracks, in the form that it was baked from.
     pub fn unbaked(&self, track: &CurveTrack) -> Track<ChannelId> {
-        let width = track.target.width();
-        let value = |row: usize| {
-            let mut floats = [0.0; 4];
-            floats[..width].copy_from_slice(&self.row_from(row, track.column)[..width]);
-            Vec4::from(floats)
-        };
         let row_count = self.times().len() * self.interpolation.values_per_key();
         Track {
             target: track.target,
             interpolation: self.interpolation,
             times: self.times().to_vec(),
-            values: (0..row_count).map(value).collect(),
+            values: (0..row_count).map(|row| self.read(row, track)).collect(),
         }
     }
 
@@ -125,32 +108,47 @@ impl Curves {
         }
     }
 
-    /// A row from `column` on, and all that follows it.
+    /// A row, in whole blocks of four words.
     #[inline(always)]
-    pub fn row_from(&self, row: usize, column: usize) -> &[f32] {
-        &self.rows[row * self.width + column..]
+    pub fn row(&self, row: usize) -> &[u32] {
+        &self.rows[row * self.width..][..self.width.next_multiple_of(4)]
     }
 
-    /// Four floats of a row from `column` on; those past the track's width belong to its neighbours.
     #[inline]
-    fn read(&self, row: usize, column: usize) -> Vec4 {
-        Vec4::from_slice(self.row_from(row, column))
+    fn read(&self, row: usize, track: &CurveTrack) -> Vec4 {
+        track.key(&self.row(row)).into()
     }
 
-    /// The sampled value of the track at `column`.
+    /// The sampled value of one of the tracks.
     #[inline]
-    pub fn value(&self, taps: &Taps, column: usize) -> Vec4 {
-        let tap = |tap: usize| self.read(taps.rows[tap], column) * taps.weights[tap];
-        let line = tap(0) + tap(1);
-        if self.interpolation == Interpolation::Cubic { line + tap(2) + tap(3) } else { line }
+    pub fn value(&self, taps: &Taps, track: &CurveTrack) -> Vec4 {
+        self.sum(track, &taps.rows.map(|row| self.row(row)), taps.weights).into()
     }
 
-    /// Values that the track at `column` never falls below, and never rises above.
-    pub fn range(&self, column: usize) -> [Vec4; 2] {
+    /// The same from the rows and the weights of some taps.
+    #[inline(always)]
+    pub fn sum<T: Real>(&self, track: &CurveTrack, rows: &[impl Row<T>; 4], weights: [T; 4]) -> [T; 4] {
+        let line = track.between([&rows[0], &rows[1]], [weights[0], weights[1]]);
+        if self.interpolation != Interpolation::Cubic {
+            return line;
+        }
+        let bend = track.between([&rows[2], &rows[3]], [weights[2], weights[3]]);
+        weighted_sum(line, bend, [line[0].like(1.0); 2])
+    }
+
+    /// Its keys, and more for wide turns between them.
+    pub fn step_count(&self) -> usize {
+        let rotations = || self.tracks.iter().filter(|track| matches!(track.target, Target::Rotation(_)));
+        let widest_arc = |key| rotations().map(|track| self.top_speed(key, track)).fold(0.0, f32::max);
+        (0..self.times().len() - 1).map(|key| (widest_arc(key).min(2.0) / ARC_PER_STEP) as usize + 1).sum()
+    }
+
+    /// Values that a track never falls below, and never rises above.
+    pub fn range(&self, track: &CurveTrack) -> [Vec4; 2] {
         let mut lowest = Vec4::INFINITY;
         let mut highest = Vec4::NEG_INFINITY;
         for key in 0..self.times().len() {
-            for point in self.control_points(key, column) {
+            for point in self.control_points(key, track) {
                 lowest = lowest.min(point);
                 highest = highest.max(point);
             }
@@ -159,24 +157,24 @@ impl Curves {
     }
 
     /// A key's value between its two Bézier handles. A curve stays within those of its keys.
-    fn control_points(&self, key: usize, column: usize) -> [Vec4; 3] {
+    fn control_points(&self, key: usize, track: &CurveTrack) -> [Vec4; 3] {
         if self.interpolation != Interpolation::Cubic {
-            return [self.read(key, column); 3];
+            return [self.read(key, track); 3];
         }
         let times = self.times();
         let seconds_before = times[key] - times[key.saturating_sub(1)];
         let seconds_after = times[(key + 1).min(times.len() - 1)] - times[key];
-        let value = self.read(3 * key + VALUE, column);
-        let arriving = self.read(3 * key + IN_TANGENT, column) * (seconds_before / 3.0);
-        let leaving = self.read(3 * key + OUT_TANGENT, column) * (seconds_after / 3.0);
+        let value = self.read(3 * key + VALUE, track);
+        let arriving = self.read(3 * key + IN_TANGENT, track) * (seconds_before / 3.0);
+        let leaving = self.read(3 * key + OUT_TANGENT, track) * (seconds_after / 3.0);
         [value - arriving, value, value + leaving]
     }
 
-    /// A bound on how far each float of the track at `column` travels between two times.
-    pub fn travel(&self, column: usize, start: f32, end: f32) -> Vec4 {
+    /// A bound on how far a track's value travels between two times.
+    pub fn travel(&self, track: &CurveTrack, start: f32, end: f32) -> f32 {
         let times = self.times();
         let first = times.partition_point(|&time| time < start).saturating_sub(1);
-        let mut travel = Vec4::ZERO;
+        let mut travel = 0.0;
         for key in (first..times.len() - 1).take_while(|&key| times[key] <= end) {
             let from = times[key];
             let to = times[key + 1];
@@ -188,126 +186,26 @@ impl Curves {
                 }
                 _ => 1.0,
             };
-            travel += self.top_speed(key, column) * share;
+            if share > 0.0 {
+                travel += self.top_speed(key, track) * share;
+            }
         }
         travel
     }
 
-    /// A bound on the speed of each float between `key` and the next, if that took one second.
-    fn top_speed(&self, key: usize, column: usize) -> Vec4 {
-        let [_, start, leaving] = self.control_points(key, column);
-        let [arriving, end, _] = self.control_points(key + 1, column);
-        if self.interpolation != Interpolation::Cubic {
-            return (end - start).abs();
-        }
-        // A Bézier curve's speed stays within its derivative's control points.
-        3.0 * (leaving - start).abs().max((arriving - leaving).abs()).max((end - arriving).abs())
-    }
-}
-
-/// Adds the rows of linear tracks, with further keys within wide turns. Returns the times of all rows.
-fn push_subdivided_rows(tracks: &[Track<ChannelId>], width: usize, rows: &mut Vec<f32>) -> Vec<f32> {
-    let times = &tracks[0].times;
-    let key_after = |key: usize| (key + 1).min(times.len() - 1);
-    let steps_after =
-        |key| tracks.iter().map(|track| track.steps_needed(key, key_after(key))).max().unwrap_or(1);
-    let step_counts: Vec<usize> = (0..times.len()).map(steps_after).collect();
-
-    let row_count: usize = step_counts.iter().sum();
-    rows.reserve_exact(row_count * width + PADDING);
-    let mut row_times = Vec::with_capacity(row_count);
-    for (key, steps) in step_counts.into_iter().enumerate() {
-        let next = key_after(key);
-        for step in 0..steps {
-            let time = times[key] + (times[next] - times[key]) * (step as f32 / steps as f32);
-            row_times.push(time.min(times[next]));
-        }
-
-        let mut column = rows.len();
-        rows.resize(column + steps * width, 0.0);
-        for track in tracks {
-            let track_width = track.target.width();
-            for (row, value) in rows[column..].chunks_mut(width).zip(track.even_steps(key, next, steps)) {
-                row[..track_width].copy_from_slice(&value.to_array()[..track_width]);
+    /// A bound on the speed between `key` and the next, if that took one second.
+    fn top_speed(&self, key: usize, track: &CurveTrack) -> f32 {
+        let [_, start, leaving] = self.control_points(key, track);
+        let [arriving, end, _] = self.control_points(key + 1, track);
+        let chord = start.distance(end);
+        match (self.interpolation, track.target) {
+            // A Bézier curve's speed stays within its derivative's control points.
+            (Interpolation::Cubic, _) => {
+                3.0 * start.distance(leaving).max(leaving.distance(arriving)).max(arriving.distance(end))
             }
-            column += track_width;
-        }
-    }
-    row_times
-}
-
-/// Key times that never decrease, indexed by equal bins so that any time costs the same.
-#[derive(Clone, Debug)]
-struct Timeline {
-    pub times: Vec<f32>,
-    /// How many keys lie in earlier bins; one entry more than there are bins.
-    keys_before: Vec<u32>,
-    bins_per_second: f32,
-}
-
-/// The keys on both sides of a time. Outside the keys, both are the nearest one.
-struct KeyInterval {
-    pub from: usize,
-    pub to: usize,
-    /// How far the time is from one to the other, from 0 to 1.
-    pub fraction: f32,
-}
-
-impl Timeline {
-    /// `times` must not be empty.
-    pub fn new(times: Vec<f32>) -> Self {
-        let span = times[times.len() - 1] - times[0];
-        let bins_per_second = if span > 1e-9 { times.len() as f32 / span } else { 0.0 };
-        let mut timeline = Self { keys_before: vec![0; times.len() + 1], times, bins_per_second };
-        for key in 0..timeline.times.len() {
-            let bin = timeline.bin(timeline.times[key]);
-            timeline.keys_before[bin + 1] += 1;
-        }
-        for bin in 1..timeline.keys_before.len() {
-            timeline.keys_before[bin] += timeline.keys_before[bin - 1];
-        }
-        timeline
-    }
-
-    #[inline(always)]
-    fn bin(&self, time: f32) -> usize {
-        (((time - self.times[0]) * self.bins_per_second) as u32 as usize).min(self.times.len() - 1)
-    }
-
-    #[inline(always)]
-    pub fn locate(&self, time: f32) -> KeyInterval {
-        let bin = self.bin(time);
-        let first = self.keys_before[bin] as usize;
-        let end = self.keys_before[bin + 1] as usize;
-
-        // Evenly spaced keys leave one or two to a bin; clustered ones fall back to bisection.
-        let next = first + self.times[first..end].partition_point(|&key| key <= time);
-        if next == 0 || next == self.times.len() {
-            let nearest = next.saturating_sub(1);
-            return KeyInterval { from: nearest, to: nearest, fraction: 0.0 };
-        }
-        let before = self.times[next - 1];
-        let after = self.times[next];
-        KeyInterval { from: next - 1, to: next, fraction: (time - before) / (after - before) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn bins_agree_with_a_linear_search() {
-        let mut rng = fastrand::Rng::with_seed(2);
-        for _ in 0..300 {
-            let mut times: Vec<f32> =
-                (0..rng.usize(1..40)).map(|_| (rng.f32().powi(6) * 900.0).round() / 90.0).collect();
-            times.sort_by(f32::total_cmp);
-            let timeline = Timeline::new(times.clone());
-            for time in times.iter().copied().chain((0..40).map(|_| rng.f32() * 12.0 - 1.0)) {
-                let expected = times.iter().rposition(|&key| key <= time).unwrap_or(0);
-                assert_eq!(timeline.locate(time).from, expected, "{time} in {times:?}");
-            }
+            // Up to a quarter turn, an arc is no longer than this.
+            (Interpolation::Linear, Target::Rotation(_)) => chord * (1.0 + chord * chord / 17.0),
+            _ => chord,
         }
     }
 }

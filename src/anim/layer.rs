@@ -3,18 +3,45 @@
 use super::mixer::Mixer;
 use super::skeleton::Skeleton;
 use crate::handle::JointId;
+use foldhash::quality::FixedState;
+use std::hash::BuildHasher;
 
 /// Clips that play on top of a pose.
 #[derive(Debug)]
 pub(crate) struct Layer {
     pub mixer: Mixer,
     pub weight: f32,
-    /// A weight for each joint; empty for all.
-    pub mask: Vec<f32>,
+    pub mask: Mask,
     pub is_additive: bool,
     pub is_in_model_space: bool,
     /// Whether its clips count towards the instance's root motion.
     pub has_root_motion: bool,
+}
+
+/// A weight for each joint; empty for all.
+#[derive(Debug, Default)]
+pub(crate) struct Mask {
+    weights: Vec<f32>,
+    /// Lets a batch find that its layers have one mask, without reading each.
+    hash: u64,
+}
+
+impl Mask {
+    #[inline]
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    #[inline]
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
+
+    pub fn change(&mut self, change: impl FnOnce(&mut Vec<f32>)) {
+        change(&mut self.weights);
+        let bits: &[u32] = bytemuck::cast_slice(&self.weights);
+        self.hash = if bits.is_empty() { 0 } else { FixedState::default().hash_one(bits) };
+    }
 }
 
 impl Default for Layer {
@@ -22,7 +49,7 @@ impl Default for Layer {
         Self {
             mixer: Mixer::default(),
             weight: 1.0,
-            mask: Vec::new(),
+            mask: Mask::default(),
             is_additive: false,
             is_in_model_space: false,
             has_root_motion: true,
@@ -45,33 +72,36 @@ impl Layer {
     /// How much of the layer the mask lets through to a joint.
     #[inline]
     pub fn mask_weight(&self, joint: JointId) -> f32 {
-        self.mask.get(joint.index()).copied().unwrap_or(1.0)
+        self.mask.weights.get(joint.index()).copied().unwrap_or(1.0)
     }
 
     /// Sets the mask for `branch` and all joints below it. Joints that no call has covered get 0.
     pub fn mask_branch(&mut self, skeleton: &Skeleton, branch: JointId, weight: f32) {
         // No weight is negative, so this marks the branch while one parents-first pass finds it.
         const IN_BRANCH: f32 = -1.0;
-        self.mask.resize(skeleton.parents.len(), 0.0);
-        self.mask[branch.index()] = IN_BRANCH;
-        for (joint, parent) in skeleton.parents.iter().enumerate() {
-            if parent.is_some_and(|parent| self.mask[parent.index()] == IN_BRANCH) {
-                self.mask[joint] = IN_BRANCH;
+        self.mask.change(|mask| {
+            mask.resize(skeleton.parents.len(), 0.0);
+            mask[branch.index()] = IN_BRANCH;
+            for (joint, parent) in skeleton.parents.iter().enumerate() {
+                if parent.is_some_and(|parent| mask[parent.index()] == IN_BRANCH) {
+                    mask[joint] = IN_BRANCH;
+                }
             }
-        }
 
-        for joint_weight in &mut self.mask {
-            if *joint_weight == IN_BRANCH {
-                *joint_weight = weight;
+            for joint_weight in mask {
+                if *joint_weight == IN_BRANCH {
+                    *joint_weight = weight;
+                }
             }
-        }
+        });
     }
 
     /// Becomes a copy of `source`, in the memory that it has.
     pub fn copy_from(&mut self, source: &Self) {
         self.mixer.copy_from(&source.mixer);
         self.weight = source.weight;
-        self.mask.clone_from(&source.mask);
+        self.mask.weights.clone_from(&source.mask.weights);
+        self.mask.hash = source.mask.hash;
         self.is_additive = source.is_additive;
         self.is_in_model_space = source.is_in_model_space;
         self.has_root_motion = source.has_root_motion;

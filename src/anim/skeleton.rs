@@ -4,6 +4,7 @@ use super::channel::{Channel, Channels, InBetween};
 use super::transform::{Transform, rotation_of, unit_rotation};
 use crate::handle::{ChannelId, ExpressionId, JointId, MorphId, Names};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
+use std::sync::{Arc, OnceLock};
 
 /// A joint whose scale is within this of 1 has none.
 const RIGID_TOLERANCE: f32 = 1e-4;
@@ -50,6 +51,8 @@ pub(crate) struct Skeleton {
     pub depths: Vec<u32>,
     pub rest: Pose,
     pub in_betweens: Vec<InBetween>,
+    /// The rest pose as the first clip found it.
+    shared_rest: OnceLock<Arc<[Transform]>>,
 }
 
 impl Skeleton {
@@ -58,6 +61,12 @@ impl Skeleton {
         self.depths.push(parent.map_or(0, |parent| self.depths[parent.index()] + 1));
         self.rest.joints.push(rest);
         self.joints.push(name)
+    }
+
+    /// The joints' rest pose, in memory that clips share.
+    pub fn shared_rest(&self) -> Arc<[Transform]> {
+        let shared = self.shared_rest.get_or_init(|| self.rest.joints.as_slice().into());
+        if **shared == *self.rest.joints { shared.clone() } else { self.rest.joints.as_slice().into() }
     }
 
     /// Every joint, parents first.

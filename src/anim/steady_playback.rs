@@ -39,9 +39,9 @@ impl SteadyPlayback {
     /// is held where it is.
     #[inline]
     pub fn of(mixer: &Mixer, time_scale: f32, now: f64) -> Self {
-        let (first, second) = match mixer.playheads.as_slice() {
-            &[only] => [mixer.adopted(only); 2].into(),
-            &[first, second] => (mixer.adopted(first), mixer.adopted(second)),
+        let (first, second) = match *mixer.playheads.as_slice() {
+            [only] => [mixer.adopted(only); 2].into(),
+            [first, second] => (mixer.adopted(first), mixer.adopted(second)),
             _ => return Self::NONE,
         };
         let count = mixer.playheads.len() as u8;

@@ -4,12 +4,8 @@ use super::channel::Channel;
 use super::skeleton::Target;
 use super::transform::unit_rotation;
 use crate::error::{Result, ensure};
-use glam::{Quat, Vec4};
+use glam::Vec4;
 use std::ops::Range;
-
-/// The widest angle between neighbouring quaternions. Up to here a normalised straight line stays
-/// within 4e-5 rad of slerp, so sampling needs no trigonometry.
-const WIDEST_ARC: f32 = 0.1;
 
 /// How a track moves between its keys, as in glTF.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -41,22 +37,8 @@ pub(crate) struct Track<C = Channel> {
 }
 
 impl<C: Copy> Track<C> {
-    /// The largest result of [`steps_needed`](Self::steps_needed).
-    pub const MOST_STEPS: usize = (std::f32::consts::FRAC_PI_2 / WIDEST_ARC) as usize + 1;
-
     pub fn with_target<D>(self, target: Target<D>) -> Track<D> {
         Track { target, interpolation: self.interpolation, times: self.times, values: self.values }
-    }
-
-    /// Into how many parts the line between two keys must be cut to respect [`WIDEST_ARC`].
-    pub fn steps_needed(&self, from: usize, to: usize) -> usize {
-        let Target::Rotation(_) = self.target else { return 1 };
-
-        let start = unit_rotation(self.values[from]);
-        let end = unit_rotation(self.values[to]);
-        let arc = start.dot(end).abs().min(1.0).acos();
-        let steps = (arc / WIDEST_ARC).ceil() as usize;
-        steps.max(1)
     }
 
     pub fn is_finite(&self) -> bool {
@@ -97,8 +79,27 @@ impl<C: Copy> Track<C> {
         }
     }
 
+    /// The lowest and the highest of each number among its values.
+    pub fn extremes(&self) -> [Vec4; 2] {
+        let widen = |[lowest, highest]: [Vec4; 2], &value| [lowest.min(value), highest.max(value)];
+        self.values.iter().fold([Vec4::INFINITY, Vec4::NEG_INFINITY], widen)
+    }
+
+    /// A value that an aligned track never leaves by more than `tolerance`: `at_rest`, if that is one.
+    pub fn still_value(&self, at_rest: Vec4, tolerance: f32) -> Option<Vec4> {
+        if self.interpolation == Interpolation::Cubic || tolerance == 0.0 {
+            return self.constant();
+        }
+        let [lowest, highest] = self.extremes();
+        let is_near = |value: Vec4| (highest - value).max(value - lowest).length() <= tolerance;
+        if is_near(at_rest) || (matches!(self.target, Target::Rotation(_)) && is_near(-at_rest)) {
+            return Some(at_rest);
+        }
+        self.constant().or(Some(lowest.midpoint(highest)).filter(|&middle| is_near(middle)))
+    }
+
     /// The track's one value, if it never leaves it by more than an exporter's rounding.
-    pub fn constant(&self) -> Option<Vec4> {
+    fn constant(&self) -> Option<Vec4> {
         // A cubic key's value lies between its two tangents, which are zero in a constant track.
         let values_per_key = self.interpolation.values_per_key();
         let value_slot = values_per_key / 2;
@@ -116,24 +117,6 @@ impl<C: Copy> Track<C> {
             }
         }
         Some(first)
-    }
-
-    /// The values at `count` even steps from key `from` of a linear track towards key `to`, which is left out.
-    pub fn even_steps(&self, from: usize, to: usize, count: usize) -> impl Iterator<Item = Vec4> {
-        let start = self.values[from];
-        let end = self.values[to];
-        // Repeating one turn spares the trigonometry of a slerp for each step.
-        let turn = (matches!(self.target, Target::Rotation(_)) && count > 1).then(|| {
-            let start = Quat::from_vec4(start);
-            (start.slerp(Quat::from_vec4(end), 1.0 / count as f32) * start.conjugate()).normalize()
-        });
-        let mut rotation = Quat::from_vec4(start);
-        (0..count).map(move |step| {
-            let Some(turn) = turn else { return start.lerp(end, step as f32 / count as f32) };
-            let value = rotation.into();
-            rotation = turn * rotation;
-            value
-        })
     }
 
     /// The part of a valid track within `range`, moved to start at 0.

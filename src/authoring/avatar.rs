@@ -127,7 +127,7 @@ impl Model {
             *batch = Arc::new(batch.with_layer_masks(mask_of));
         }
 
-        Ok(self.derived(asset).with_clips_prepared())
+        Ok(self.derived(asset))
     }
 
     /// For each bone, whether its joint is the head or lies below it.

@@ -146,7 +146,7 @@ impl Model {
             Arc::make_mut(batch).set_dual_share(share);
         }
         asset.measure_dual_margins(0);
-        Ok(Self::new(asset).with_clips_prepared())
+        Ok(Self::new(asset))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::aabb::Aabb;
 use super::joint_boxes::{JointBoxes, WeightRange};
-use crate::anim::{Bone, Clip, CurveTrack, Skeleton, Target, Transform};
+use crate::anim::{Bone, Clip, Curves, Interpolation, Skeleton, Target, Transform};
 
 /// Bounds on how far a joint's local transform strays from its sample.
 #[derive(Clone, Copy, Default)]
@@ -47,16 +47,8 @@ struct Window {
 }
 
 fn window_count(clip: &Clip) -> usize {
-    let most_keys = clip.curves.iter().map(|curves| curves.times().len()).max();
+    let most_keys = clip.curves.iter().map(Curves::step_count).max();
     most_keys.map_or(1, |keys| (2 * keys).clamp(32, 512))
-}
-
-/// The joint samples that [`enclose_clip`] takes.
-pub(crate) fn enclosing_cost(skeleton: &Skeleton, bones: &[Bone], clip: &Clip) -> usize {
-    let pose_size = skeleton.joints.len() + skeleton.channels.len() + bones.len();
-    // Each key is also looked at once, for its travel.
-    let key_count: usize = clip.curves.iter().map(|curves| curves.times().len() * curves.tracks.len()).sum();
-    window_count(clip) * pose_size + key_count
 }
 
 /// The model-space box of a clip; `None` if the arithmetic overflows.
@@ -111,19 +103,20 @@ pub(crate) fn enclose_clip(
 fn measure_drift(clip: &Clip, window: Window, joints: &mut [LocalDrift], weights: &mut [f32]) {
     for curves in &clip.curves {
         let taps = curves.taps(window.middle);
-        for &CurveTrack { target, column } in &curves.tracks {
-            let before = curves.travel(column, window.start, window.middle);
-            let after = curves.travel(column, window.middle, window.end);
+        for track in &curves.tracks {
+            let before = curves.travel(track, window.start, window.middle);
+            let after = curves.travel(track, window.middle, window.end);
             let travel = before.max(after);
-            match target {
-                Target::Translation(joint) => joints[joint.index()].translation = travel.truncate().length(),
-                Target::Scale(joint) => joints[joint.index()].scale = travel.truncate().max_element(),
+            match track.target {
+                Target::Translation(joint) => joints[joint.index()].translation = travel,
+                Target::Scale(joint) => joints[joint.index()].scale = travel,
                 // Quaternions an angle a apart give matrices 2 sin a apart.
                 Target::Rotation(joint) => {
-                    let sine = travel.length() / curves.value(&taps, column).length();
+                    let is_unit = curves.interpolation != Interpolation::Cubic;
+                    let sine = if is_unit { travel } else { travel / curves.value(&taps, track).length() };
                     joints[joint.index()].rotation = 2.0 * sine.min(1.0);
                 }
-                Target::Channel(channel) => weights[channel.index()] = travel.x,
+                Target::Channel(channel) => weights[channel.index()] = travel,
             }
         }
     }

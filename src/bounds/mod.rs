@@ -9,7 +9,7 @@ mod sphere;
 pub use aabb::Aabb;
 
 pub(crate) use aabb::ROUNDING;
-pub(crate) use clip_bounds::{enclose_clip, enclosing_cost};
+pub(crate) use clip_bounds::enclose_clip;
 pub(crate) use joint_boxes::{JointBoxes, JointBoxesBuilder};
 pub(crate) use reach::{AnimatedRanges, ClipOfRig, JointBound, Reach, Widening};
 pub(crate) use sphere::{Sphere, stretch};

@@ -10,6 +10,7 @@ mod crowd;
 mod destroy;
 mod frame;
 mod instance;
+mod job_pool;
 mod joints;
 mod lighting;
 mod material;

@@ -5,6 +5,7 @@ use super::arguments::{
     write_array, write_value,
 };
 use super::boundary::{RiglHandle, bool_call, c_string, float_call, index_call, string_call};
+use super::job_pool::{HostPool, RiglRunJob};
 use super::registry::{ModelObject, find, find_model, lock, model_call};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::import::LoadOptions;
@@ -14,6 +15,7 @@ use std::collections::hash_map::Entry;
 use std::ffi::{CString, c_char, c_void};
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// A model's clips.
 pub const RIGL_LIST_CLIPS: u32 = 0;
@@ -48,6 +50,9 @@ pub struct RiglLoadOptions {
     /// On by default, which costs nothing until a view has a `lod_pixels`.
     levels_of_detail: bool,
     max_steps_per_megabyte: u64,
+    /// Threads that the images of a glTF file are decoded on, or null.
+    run_job: RiglRunJob,
+    job_user: *mut c_void,
 }
 
 impl Default for RiglLoadOptions {
@@ -66,6 +71,8 @@ impl Default for RiglLoadOptions {
             strips: build.strips,
             texture_arrays: build.texture_arrays,
             levels_of_detail: build.levels_of_detail,
+            run_job: None,
+            job_user: std::ptr::null_mut(),
         }
     }
 }
@@ -87,6 +94,8 @@ impl RiglLoadOptions {
         options.build.vertex_format =
             if self.float_vertices { VertexFormat::Float } else { VertexFormat::Compact };
         options.build.strips = self.strips;
+        options.job_pool =
+            self.run_job.map(|run_job| Arc::new(HostPool { run_job, user: self.job_user }) as _);
         options.build.texture_arrays = self.texture_arrays;
         options.build.levels_of_detail = self.levels_of_detail;
         Ok(options)

@@ -3,6 +3,7 @@
 use super::arguments::{RiglString, read_options};
 use super::boundary::{RiglHandle, bool_call, c_string, handle_call, string_call};
 use super::config::RiglConfig;
+use super::job_pool::{HostPool, RiglRunJob};
 use super::pass::with_pass;
 use super::registry::{Object, find, find_model, register, stale_handle, unregister, with_scene};
 use crate::error::{Error, Result};
@@ -13,8 +14,6 @@ use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_void};
 use std::mem::ManuallyDrop;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 type Renderers = HashMap<RiglHandle, RendererState>;
 
@@ -148,40 +147,6 @@ pub extern "C" fn rigl_renderer_release(renderer: RiglHandle, model: RiglHandle)
         state.renderer.release(&find_model(model)?);
         Ok(())
     })
-}
-
-/// Takes work until none is left, and touches no GL.
-pub type RiglJob = unsafe extern "C" fn(data: *mut c_void);
-
-/// Calls `job(data)` on any number of threads at once, and returns when they all have returned. It cannot call rigl.
-pub type RiglRunJob = Option<unsafe extern "C" fn(user: *mut c_void, job: RiglJob, data: *mut c_void)>;
-
-struct HostPool {
-    run_job: unsafe extern "C" fn(*mut c_void, RiglJob, *mut c_void),
-    user: *mut c_void,
-}
-
-/// What a job's `data` points to. A panic must not unwind through the host's threads.
-struct Work<'a> {
-    job: &'a (dyn Fn() + Sync),
-    has_panicked: AtomicBool,
-}
-
-unsafe extern "C" fn do_work(data: *mut c_void) {
-    // SAFETY: the host passes back the pointer from `run`, which is still waiting for it.
-    let work = unsafe { &*data.cast::<Work>() };
-    if catch_unwind(AssertUnwindSafe(work.job)).is_err() {
-        work.has_panicked.store(true, Ordering::Relaxed);
-    }
-}
-
-impl JobPool for HostPool {
-    fn run(&self, job: &(dyn Fn() + Sync)) {
-        let work = Work { job, has_panicked: AtomicBool::new(false) };
-        // SAFETY: the host vouches for its callback, and `work` outlives the call.
-        unsafe { (self.run_job)(self.user, do_work, (&raw const work).cast_mut().cast()) };
-        assert!(!work.has_panicked.into_inner(), "a job panicked");
-    }
 }
 
 /// Culls and poses crowds through `run_job` from now on. Null goes back to the calling thread.

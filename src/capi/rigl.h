@@ -485,6 +485,12 @@ typedef struct RiglMaterial {
   RiglHandle shader;
 } RiglMaterial;
 
+// Takes work until none is left, and touches no GL.
+typedef void (*RiglJob)(void *data);
+
+// Calls `job(data)` on any number of threads at once, and returns when they all have returned. It cannot call rigl.
+typedef void (*RiglRunJob)(void *user, RiglJob job, void *data);
+
 // How a model is loaded and built. The limits are those of `Limits` in the manual's page on formats.
 typedef struct RiglLoadOptions {
   size_t size;
@@ -504,6 +510,9 @@ typedef struct RiglLoadOptions {
   // On by default, which costs nothing until a view has a `lod_pixels`.
   bool levels_of_detail;
   uint64_t max_steps_per_megabyte;
+  // Threads that the images of a glTF file are decoded on, or null.
+  RiglRunJob run_job;
+  void *job_user;
 } RiglLoadOptions;
 
 // Finds a file that a model names, and returns whether there is one. rigl copies the bytes before it calls again or returns.
@@ -586,12 +595,6 @@ typedef struct RiglOneShot {
 
 // Gives the address of a GL function, as `glfwGetProcAddress` does.
 typedef const void *(*RiglLoader)(const char *name);
-
-// Takes work until none is left, and touches no GL.
-typedef void (*RiglJob)(void *data);
-
-// Calls `job(data)` on any number of threads at once, and returns when they all have returned. It cannot call rigl.
-typedef void (*RiglRunJob)(void *user, RiglJob job, void *data);
 
 // A named moment of a clip, which an instance has passed.
 typedef struct RiglEvent {

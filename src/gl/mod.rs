@@ -19,6 +19,7 @@ mod reflection;
 mod ring;
 mod state;
 mod stream;
+mod streaming;
 mod texture;
 mod timer;
 mod vertex_array;
@@ -47,3 +48,5 @@ pub(crate) use texture::{
 };
 pub(crate) use timer::Timer;
 pub(crate) use vertex_array::{Format, Indices, InputRate, VertexArray};
+
+pub(crate) use streaming::{Copier, with_copier};

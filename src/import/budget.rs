@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{BuildOptions, MemoryBudget};
+use crate::pose::JobPool;
 use foldhash::HashSet;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
@@ -30,7 +31,7 @@ pub(super) const BYTES_PER_MATERIAL: usize = 1024;
 pub(super) const WORKING_BYTES_PER_CORNER: usize = 160;
 
 /// How a model is read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct LoadOptions {
     /// A wider folder under which the files that a model names may lie. By default they must be under
@@ -42,6 +43,18 @@ pub struct LoadOptions {
     pub build: BuildOptions,
     /// Keep a clone of this to watch the load.
     pub progress: LoadProgress,
+    /// Threads that the images of a glTF file are decoded on.
+    pub job_pool: Option<Arc<dyn JobPool + Send + Sync>>,
+}
+
+impl std::fmt::Debug for LoadOptions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("LoadOptions")
+            .field("root", &self.root)
+            .field("limits", &self.limits)
+            .field("build", &self.build)
+            .finish_non_exhaustive()
+    }
 }
 
 /// The sizes past which a file is refused with [`ErrorKind::Limit`](crate::error::ErrorKind::Limit).

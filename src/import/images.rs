@@ -5,7 +5,8 @@ use super::image_search::EXTENSIONS;
 use super::ktx2;
 use super::paths::has_extension;
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::model::{Image, MemoryBudget};
+use crate::model::{Image, MemoryBudget, Origin};
+use crate::pose::{JobPool, run_jobs};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use std::io::Cursor;
 
@@ -57,7 +58,7 @@ impl EncodedImage {
             let size = open_dds(&bytes)?.main_size();
             ((size.width, size.height), ColorType::Rgba8)
         } else {
-            let decoder = open_decoder(&bytes, format, budget)?;
+            let decoder = open_decoder(&bytes, format, budget.bytes.remaining())?;
             (decoder.dimensions(), decoder.color_type())
         };
         let pixel_count = check_size(width, height, budget)?;
@@ -74,14 +75,51 @@ impl EncodedImage {
 
     pub fn decode(self, budget: &Budget) -> Result<Image> {
         budget.bytes.borrow(self.working_bytes)?;
+        self.decode_within(budget.bytes.remaining())
+    }
+
+    /// Decodes some images at once, if there is a pool and they fit the budget together.
+    pub fn decode_all(
+        images: Vec<Self>,
+        pool: Option<&dyn JobPool>,
+        budget: &Budget,
+    ) -> Result<Vec<Result<Image>>> {
+        let working_bytes = images.iter().map(|image| image.working_bytes).fold(0, usize::saturating_add);
+        if pool.is_none() || budget.bytes.check(working_bytes).is_err() {
+            return Ok(images.into_iter().map(|image| image.decode(budget)).collect());
+        }
+        budget.bytes.borrow(working_bytes)?;
+        let (count, most_bytes) = (images.len(), budget.bytes.remaining());
+        let mut decoded = Vec::from_iter(images.iter().map(|_| None));
+        let mut jobs = Vec::from_iter(images.into_iter().zip(&mut decoded));
+        jobs.sort_by_key(|(image, _)| image.bytes.len());
+        run_jobs(
+            pool,
+            count,
+            || jobs.pop(),
+            |(image, decoded)| *decoded = Some(image.decode_within(most_bytes)),
+        );
+        Ok(decoded.into_iter().flatten().collect())
+    }
+
+    fn decode_within(self, most_bytes: usize) -> Result<Image> {
         let Some(format) = self.format else { return ktx2::read_image(self.bytes) };
-        let pixels = if format == ImageFormat::Dds {
-            decode_dds(&self.bytes)?
-        } else {
-            let decoder = open_decoder(&self.bytes, format, budget)?;
-            DynamicImage::from_decoder(decoder).map_err(Error::invalid)?.into_rgba8().into_raw()
+        let (bytes, width, height) = (self.bytes.into_boxed_slice(), self.width, self.height);
+        let decode = move || {
+            let pixels = if format == ImageFormat::Dds {
+                decode_dds(&bytes)?
+            } else {
+                let decoder = open_decoder(&bytes, format, most_bytes)?;
+                DynamicImage::from_decoder(decoder).map_err(Error::invalid)?.into_rgba8().into_raw()
+            };
+            RgbaImage::from_raw(width, height, pixels)
+                .filter(|pixels| !pixels.is_empty())
+                .ok_or_else(|| Error::invalid("it has no pixels"))
         };
-        Image::from_rgba(self.width, self.height, pixels)
+        Ok(Image::from_origin(
+            decode()?,
+            Origin { make: Box::new(move || decode().ok()), sources: Vec::new() },
+        ))
     }
 }
 
@@ -107,10 +145,10 @@ fn working_bytes_per_pixel(format: ImageFormat, color: ColorType) -> usize {
 fn open_decoder<'a>(
     bytes: &'a [u8],
     format: ImageFormat,
-    budget: &Budget,
+    most_bytes: usize,
 ) -> Result<impl ImageDecoder + use<'a>> {
     let mut limits = image::Limits::default();
-    limits.max_alloc = Some(budget.bytes.remaining().max(MIN_DECODER_BYTES) as u64);
+    limits.max_alloc = Some(most_bytes.max(MIN_DECODER_BYTES) as u64);
 
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits);
@@ -142,22 +180,26 @@ pub(super) type Pixel = [u8; 4];
 pub(super) fn repack(
     images: [Option<&Image>; 2],
     budget: &mut Budget,
-    combine: impl Fn([Pixel; 2]) -> Pixel,
+    combine: impl Fn([Pixel; 2]) -> Pixel + Send + Sync + 'static,
 ) -> Result<Image> {
-    let sources = images.map(|image| image.and_then(Image::pixels));
-    let width = sources.iter().flatten().map(|source| source.width()).max().unwrap_or(1);
-    let height = sources.iter().flatten().map(|source| source.height()).max().unwrap_or(1);
+    let planes = || images.into_iter().flatten().flat_map(|image| image.data.planes());
+    let width = planes().map(|source| source.width).max().unwrap_or(1);
+    let height = planes().map(|source| source.height).max().unwrap_or(1);
     budget.bytes.spend_each(width as usize * height as usize, RGBA8_PIXEL_BYTES)?;
-
     budget.work.spend(u64::from(width) * u64::from(height) * STEPS_PER_REPACKED_PIXEL)?;
 
-    let combined = RgbaImage::from_fn(width, height, |x, y| {
-        let nearest = |source: &RgbaImage| {
-            source.get_pixel(rescale(x, width, source.width()), rescale(y, height, source.height())).0
-        };
-        combine(sources.map(|source| source.map_or([u8::MAX; 4], nearest))).into()
-    });
-    Image::from_rgba(width, height, combined.into_raw())
+    let kept = images.map(Option::<&Image>::cloned);
+    let make = move || {
+        let sources = kept.each_ref().map(|image| image.as_ref().and_then(Image::pixels));
+        RgbaImage::from_fn(width, height, |x, y| {
+            let nearest = |source: &RgbaImage| {
+                source.get_pixel(rescale(x, width, source.width()), rescale(y, height, source.height())).0
+            };
+            combine(sources.each_ref().map(|source| source.as_deref().map_or([u8::MAX; 4], nearest))).into()
+        })
+    };
+    let sources = images.into_iter().flatten().cloned().collect();
+    Ok(Image::from_origin(make(), Origin { make: Box::new(move || Some(make())), sources }))
 }
 
 /// The place among `to` pixels that matches `place` among `from`.

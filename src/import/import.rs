@@ -7,7 +7,12 @@ use crate::anim::{ClipBuilder, Transform};
 use crate::error::{ErrorKind, Result, WarningKind};
 use crate::handle::{JointId, MaterialId};
 use crate::model::{Material, MemoryBudget, Model, ModelBuilder};
+use crate::pose::JobPool;
 use std::fmt::Display;
+use std::sync::Arc;
+
+/// Baking a clip looks at every joint of the rig.
+const STEPS_PER_JOINT_OF_CLIP: u64 = 60;
 
 /// One load in progress: where its files come from, what it may still use, and the model so far.
 pub(super) struct Import<'a> {
@@ -17,6 +22,7 @@ pub(super) struct Import<'a> {
     /// The folder of the file that is being read, relative to the model. It is empty or ends in a slash.
     pub folder: String,
     pub budget: Budget,
+    pub pool: Option<Arc<dyn JobPool + Send + Sync>>,
     pub builder: ModelBuilder,
 }
 
@@ -60,7 +66,8 @@ impl Import<'_> {
     pub fn add_clip(&mut self, name: &str, clip: ClipBuilder, working_bytes: usize) -> Result<()> {
         self.budget.bytes.spend(clip.baked_bytes() + name.len())?;
         self.budget.bytes.borrow(working_bytes)?;
-        self.budget.work.spend(clip.baked_bytes() as u64)?;
+        let joint_steps = STEPS_PER_JOINT_OF_CLIP * self.builder.skeleton().joints.len() as u64;
+        self.budget.work.spend(clip.baked_bytes() as u64 + joint_steps)?;
         self.builder.add_clip(name, clip)?;
         Ok(())
     }

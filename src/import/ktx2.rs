@@ -1,10 +1,11 @@
 //! KTX2 files that hold Basis Universal's ETC1S or UASTC.
 
 use crate::error::{At, Error, ErrorKind, Result, ensure};
-use crate::model::{CompressedImage, Image, ImageData, TexelFormat};
+use crate::model::{CompressedImage, Image, ImageData, Origin, Pixels, TexelFormat};
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
+use image::RgbaImage;
 use ktx2::{Header, LevelIndex};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 const RGBA8_PIXEL_BYTES: usize = 4;
 const BLOCK_SIDE: u32 = 4;
@@ -39,6 +40,10 @@ pub(super) fn read_size(file: &[u8]) -> Result<(u32, u32)> {
             level.uncompressed_byte_length <= most_bytes,
             "level {index} claims more bytes than its pixels take"
         );
+        ensure!(
+            level.byte_offset.saturating_add(level.byte_length) <= file.len() as u64,
+            "level {index} lies past the end of the KTX2 image"
+        );
     }
     Ok((width, height))
 }
@@ -59,27 +64,36 @@ pub(super) fn read_image(file: Vec<u8>) -> Result<Image> {
     }
 
     let (orientation, second_channel) = (orientation(&file).to_vec(), second_channel(&file));
-    let image = CompressedImage {
-        width,
-        height,
-        level_count,
-        file,
-        transcode,
-        second_channel,
-        decoded: OnceLock::new(),
-    };
     let (runs_left, runs_up) = (orientation.first() == Some(&b'l'), orientation.get(1) == Some(&b'u'));
-    // Blocks cannot be turned over.
-    let Some(mut pixels) = (runs_left || runs_up).then(|| image.pixels().cloned()).flatten() else {
-        return Ok(Image { data: Arc::new(ImageData::Compressed(image)) });
+    let file: Arc<[u8]> = file.into();
+    let kept_file = file.clone();
+    let make = move || {
+        let mut pixels =
+            RgbaImage::from_raw(width, height, transcode(&kept_file, 0, TexelFormat::Rgba8).ok()?)?;
+        if runs_left {
+            image::imageops::flip_horizontal_in_place(&mut pixels);
+        }
+        if runs_up {
+            image::imageops::flip_vertical_in_place(&mut pixels);
+        }
+        Some(pixels)
     };
-    if runs_left {
-        image::imageops::flip_horizontal_in_place(&mut pixels);
-    }
-    if runs_up {
-        image::imageops::flip_vertical_in_place(&mut pixels);
-    }
-    Image::from_rgba(width, height, pixels.into_raw())
+    let pixels = Pixels::unmade(width, height, Origin { make: Box::new(make), sources: Vec::new() });
+    // Blocks cannot be turned over.
+    let data = if runs_left || runs_up {
+        ImageData::Pixels(pixels)
+    } else {
+        ImageData::Compressed(CompressedImage {
+            width,
+            height,
+            level_count,
+            file,
+            transcode,
+            second_channel,
+            pixels,
+        })
+    };
+    Ok(Image { data: Arc::new(data) })
 }
 
 /// The format descriptor, and the keys with their values.

@@ -69,6 +69,7 @@ fn read_model(
         source,
         folder: String::new(),
         budget,
+        pool: options.job_pool.clone(),
         builder: ModelBuilder::with_options(options.build.clone()),
     };
     (format.read)(bytes, &mut import)

@@ -46,3 +46,14 @@ pub(super) fn stem_of(name: &str) -> &str {
         .filter(|(_, extension)| !extension.contains(['/', '\\']))
         .map_or(name, |(stem, _)| stem)
 }
+
+/// The same path with as few `.` and `..` as can be.
+pub(super) fn without_dots(path: &str) -> String {
+    let mut kept = Vec::new();
+    for component in path.split('/').filter(|&component| component != ".") {
+        if component != ".." || kept.pop_if(|last| *last != "..").is_none() {
+            kept.push(component);
+        }
+    }
+    kept.join("/")
+}

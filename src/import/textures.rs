@@ -79,7 +79,7 @@ impl TextureLoader {
     }
 
     pub fn swizzle(&mut self, swizzle: Swizzle, texture: &mut Texture, import: &mut Import) -> Result<()> {
-        let moved = |[pixel, _]: [Pixel; 2]| match swizzle {
+        let moved = move |[pixel, _]: [Pixel; 2]| match swizzle {
             Swizzle::Red => [pixel[0], pixel[0], pixel[0], u8::MAX],
             Swizzle::Normal { y } => {
                 let level = Vec2::new(pixel[0].into(), pixel[y].into()) / 127.5 - 1.0;
@@ -163,12 +163,12 @@ fn pack_images(packing: Packing, images: [Option<&Image>; 2], import: &mut Impor
         Packing::ColorAndOpacity => {
             // A mask is in its image's alpha if that has any, and otherwise is grey.
             let channel = if images[1].is_some_and(|mask| alpha_of(mask) != Alpha::Opaque) { 3 } else { 1 };
-            repack(images, &mut import.budget, |[[red, green, blue, _], mask]: [Pixel; 2]| {
+            repack(images, &mut import.budget, move |[[red, green, blue, _], mask]: [Pixel; 2]| {
                 [red, green, blue, mask[channel]]
             })
         }
         Packing::ColorAndTransmission(most) => {
-            repack(images, &mut import.budget, |[[red, green, blue, alpha], map]| {
+            repack(images, &mut import.budget, move |[[red, green, blue, alpha], map]| {
                 let passing = u32::from(map[0]) * u32::from(most) * u32::from(alpha) / (255 * 255);
                 [red, green, blue, alpha - passing as u8]
             })
@@ -184,7 +184,7 @@ fn pack_images(packing: Packing, images: [Option<&Image>; 2], import: &mut Impor
 pub(super) fn holds_normals(image: &Image) -> bool {
     let excess =
         |&[red, green, blue, _]: &Pixel| i64::from(blue) - i64::from(red.midpoint(green)) - LEAST_BLUE_EXCESS;
-    sampled_pixels(image).map(excess).sum::<i64>() >= 0
+    sampled_pixels(image).iter().map(excess).sum::<i64>() >= 0
 }
 
 /// The usual match of a Phong exponent to a microfacet roughness.
@@ -201,7 +201,7 @@ pub(super) const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2
 
 fn alpha_of(image: &Image) -> Alpha {
     let mut counts = [0; 256];
-    for pixel in image.pixels().into_iter().flat_map(|pixels| pixels.pixels()) {
+    for pixel in image.pixels().iter().flat_map(|pixels| pixels.pixels()) {
         counts[usize::from(pixel[3])] += 1;
     }
     let (total, partial): (usize, usize) = (counts.iter().sum(), counts[PARTIAL_ALPHA].iter().sum());
@@ -214,13 +214,14 @@ fn alpha_of(image: &Image) -> Alpha {
 }
 
 fn is_grey(image: &Image) -> bool {
-    sampled_pixels(image).all(|&[red, green, blue, _]| red == green && red == blue)
+    sampled_pixels(image).iter().all(|&[red, green, blue, _]| red == green && red == blue)
 }
 
-fn sampled_pixels(image: &Image) -> impl Iterator<Item = &Pixel> {
-    let pixels: &[Pixel] = image.pixels().map_or(&[], |image| image.as_raw().as_chunks().0);
+fn sampled_pixels(image: &Image) -> Vec<Pixel> {
+    let Some(pixels) = image.pixels() else { return Vec::new() };
+    let (pixels, _) = pixels.as_raw().as_chunks();
     // An odd step does not stay in one column.
-    pixels.iter().step_by((pixels.len() / SAMPLED_PIXELS) | 1)
+    pixels.iter().copied().step_by((pixels.len() / SAMPLED_PIXELS) | 1).collect()
 }
 
 /// For a material whose colour map or glow is missing. Exporters write black beside the map that takes the colour's place.

@@ -2,8 +2,8 @@
 
 use super::face_rig::FaceRig;
 use super::humanoid::Humanoid;
+use super::image::Image;
 use super::material::{Material, Variants};
-use super::texture::Image;
 use crate::anim::{Bone, Channel, Clip, ClipBuilder, MaterialProperty, Skeleton, Target, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::{Result, Warning};

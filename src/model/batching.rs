@@ -1,7 +1,7 @@
 //! Gives bones to the pieces of a model, and merges those that one draw call can show into batches.
 
+use super::image::{Image, ImageData};
 use super::material::Material;
-use super::texture::{Image, ImageData};
 use crate::anim::Bone;
 use crate::handle::{JointId, MaterialId};
 use crate::mesh::{AttributeSet, Batch, Piece, Topology, VertexFormat};
@@ -222,7 +222,7 @@ fn array_image_size(material: &Material) -> Option<ImageSize> {
 
     let data = &material.base_color_map.as_ref()?.image.data;
     match &**data {
-        ImageData::Pixels(pixels) => Some(ImageSize { width: pixels.width(), height: pixels.height() }),
+        ImageData::Pixels(pixels) => Some(ImageSize { width: pixels.width, height: pixels.height }),
         _ => None,
     }
 }

@@ -26,7 +26,7 @@ impl Model {
                 holds_any = true;
             }
         }
-        let model = holds_any.then(|| self.with_unprepared_clips(asset));
+        let model = holds_any.then(|| self.with_other_clips(asset));
         made.push_mut(Arc::new(InPlace { joint, mode, model, paths })).clone()
     }
 

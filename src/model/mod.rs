@@ -7,6 +7,7 @@ mod dual_margins;
 mod expression;
 mod face_rig;
 mod humanoid;
+mod image;
 
 mod in_place;
 mod material;
@@ -26,13 +27,14 @@ pub use batching::{Binding, BuildOptions, SkinId};
 pub use expression::Expression;
 pub use face_rig::{FaceUnits, FapAnimation, Faps};
 pub use humanoid::{HumanBone, Humanoid};
+pub use image::Image;
 pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular};
 pub use material_shader::{MaterialShader, ShaderValues};
 pub use mesh_stats::MeshStats;
 pub use model::Model;
 pub use model_builder::ModelBuilder;
 pub use pieces::PolygonStyle;
-pub use texture::{Filter, Image, Sampler, Texture, TextureWrap};
+pub use texture::{Filter, Sampler, Texture, TextureWrap};
 pub use toon::{Outline, Toon};
 
 pub(crate) use asset::{Asset, HiddenMeshes, Part};
@@ -50,4 +52,8 @@ pub(crate) use model::{InPlace, Prepared};
 pub(crate) use outfit::Outfit;
 pub(crate) use pieces::MemoryBudget;
 
-pub(crate) use texture::{CompressedImage, ImageData, TexelFormat, linear_to_srgb, srgb_to_linear};
+pub(crate) use image::{CompressedImage, ImageData, Origin, TexelFormat};
+pub(crate) use texture::{linear_to_srgb, srgb_to_linear};
+
+#[cfg(feature = "ktx2")]
+pub(crate) use image::Pixels;

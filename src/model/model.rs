@@ -10,17 +10,15 @@ use super::material::{AlphaMode, Material};
 use super::outfit::Wardrobe;
 use super::prepared_rig::{PreparedRig, Switches};
 use super::toon::Outline;
-use crate::anim::{Gait, Pose, RootMotion, RootPath};
-use crate::bounds::{Aabb, enclose_clip, enclosing_cost};
+use crate::anim::{Clip, Gait, Pose, RootMotion, RootPath};
+use crate::bounds::{Aabb, enclose_clip};
 use crate::error::{Error, Result, Warning};
 use crate::handle::{ClipId, ExpressionId, JointId, Key, MaterialId, MorphId, Names, PartId};
 use crate::mesh::{Batch, Section};
 use crate::pose::{Gaze, JointConstraint, Rig, SpringChain};
+use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Vec3};
-use std::sync::{Arc, Mutex, OnceLock};
-
-/// Clips get their bounds at load until this many joint samples are spent, and on first use after.
-const EAGER_JOINT_SAMPLES: usize = 2_000_000;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// A character or prop, ready to [spawn](crate::Scene::spawn). Cheap to clone, `Send` and `Sync`.
 #[derive(Clone)]
@@ -73,6 +71,8 @@ pub(crate) struct Prepared {
     /// For each clip.
     pub gaits: Vec<OnceLock<Gait>>,
     pub(super) in_place: Mutex<Vec<Arc<InPlace>>>,
+    /// What has become of its clips on other rigs, by a hash of each rig.
+    pub retargeted: Mutex<HashMap<u64, Vec<Weak<Clip>>>>,
 }
 
 /// A model's clips, split for root motion.
@@ -116,10 +116,6 @@ impl Model {
 
     /// A model of an `asset` that differs from this one's only in its clips, and any channels that they brought.
     pub(crate) fn with_other_clips(&self, asset: Asset) -> Self {
-        self.with_unprepared_clips(asset).with_clips_prepared()
-    }
-
-    pub(super) fn with_unprepared_clips(&self, asset: Asset) -> Self {
         if asset.skeleton.channels.len() > self.channel_count() {
             return self.derived(asset);
         }
@@ -193,27 +189,11 @@ impl Model {
             anatomy: OnceLock::new(),
             gaits: vec![OnceLock::new(); asset.clips.len()],
             in_place: Mutex::default(),
+            retargeted: Mutex::default(),
             rig,
             asset,
         };
         Self { prepared: Arc::new(prepared) }
-    }
-
-    /// Works out the bounds of some more clips now, so that their first frame is no slower than the next.
-    pub(crate) fn with_clips_prepared(self) -> Self {
-        let Asset { skeleton, bones, clips, .. } = self.asset();
-        let mut samples = 0;
-        for ((id, _), clip) in self.clips().iter().zip(clips) {
-            if self.prepared.rig.clip_bounds[id.index()].get().is_some() {
-                continue;
-            }
-            samples += enclosing_cost(skeleton, bones, clip);
-            if samples > EAGER_JOINT_SAMPLES {
-                break;
-            }
-            self.clip_bounds(id);
-        }
-        self
     }
 
     #[inline]

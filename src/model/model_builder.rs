@@ -141,7 +141,7 @@ impl ModelBuilder {
         }
         asset.arrays = asset.batches.iter().map(|batch| array_for_batch(batch, &asset.materials)).collect();
 
-        Model::new(asset).with_clips_prepared()
+        Model::new(asset)
     }
 
     /// Adds to the model's [warnings](Model::warnings).

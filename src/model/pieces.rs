@@ -1,8 +1,9 @@
 //! Adds indexed meshes and polygons to a builder, as pieces of one material each, within the memory that a load allows.
 
 use super::batching::{Binding, BoundPiece};
+use super::image::Image;
 use super::model_builder::{ModelBuilder, RetextureKey};
-use super::texture::{Image, Texture};
+use super::texture::Texture;
 use crate::error::{At, Result, WarningKind, ensure};
 use crate::handle::{MaterialId, PartId};
 use crate::mesh::{Indexed, Mesh, Normalized, Piece, PolygonMesh, Selection, Selector, Surface, Topology};

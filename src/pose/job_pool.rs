@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-/// A thread pool that a [`Renderer`](crate::Renderer) may pose crowds on.
+/// A thread pool that a [`Renderer`](crate::Renderer) may pose crowds on, and a [load](crate::LoadOptions::job_pool) decode images.
 pub trait JobPool {
     /// Calls `job` on any number of threads at once, and returns when they all have returned. Each call
     /// takes work until none is left, and touches no GL.

@@ -1,7 +1,8 @@
 //! One instance's pose for queries: worked out as far as it is asked for, and kept until it changes.
 
+use super::batch::springs::swing_alone;
 use super::ik::solver::{Locals, Solver, SolverMemory};
-use super::order::{StepMemory, steps_after_ik};
+use super::order::{PoseStep, steps_after_ik};
 use super::recipe::{PoseSource, Recipe};
 use super::reference::{channel_value, local_transform};
 use super::rig::Rig;
@@ -33,7 +34,7 @@ pub(crate) struct LazyPose {
     has_all_locals: bool,
     /// `locals` with a host's pose blended in, and after the model's drivers.
     finished: Pose,
-    steps: StepMemory,
+    steps: SolverMemory,
     skin: SkinPose,
     has_skin: bool,
 }
@@ -138,7 +139,11 @@ impl LazyPose {
         }
         self.finished.clone_from(&self.locals);
         for step in steps_after_ik().filter(|step| step.has_work(source.recipe.controls())) {
-            step.apply(rig, source, None, &mut self.finished, &mut self.steps);
+            if step == PoseStep::Springs {
+                swing_alone(rig, source, &mut self.finished);
+            } else {
+                step.apply(rig, source, None, &mut self.finished, &mut self.steps);
+            }
         }
         &self.finished
     }

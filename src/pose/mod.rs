@@ -1,5 +1,6 @@
 //! Turns what an instance plays into palettes, morph weights and boxes. No GL.
 
+mod algebra;
 mod batch;
 mod constraints;
 mod drivers;
@@ -45,6 +46,8 @@ pub(crate) use recipe::{BlendedJoint, Controls, PoseSource, Recipe};
 pub(crate) use recipe_reach::{reach_sphere, widening_of};
 pub(crate) use reduction::Reduction;
 pub(crate) use reference::{channel_value, local_transform};
-pub(crate) use rig::{BatchLayout, JointSet, Rig, Rows, from_rows, to_rows};
+pub(crate) use rig::{BatchLayout, JointSet, Rig};
 pub(crate) use springs::chain::{PlacedCollider, Solid};
 pub(crate) use springs::spring_rig::SpringRig;
+
+pub(crate) use algebra::{Rows, from_rows, to_rows};

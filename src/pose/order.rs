@@ -1,12 +1,10 @@
 //! The steps of a pose, in their order. Posing in batches and posing for queries both follow [`ORDER`].
 
-use super::ik::constraint::Constraint;
 use super::ik::solver::{DrivenPose, Solver, SolverMemory};
 use super::model_space::{held_against, holding_turn};
 use super::recipe::{BlendedJoint, Controls, PoseSource};
 use super::reduction::Reduction;
 use super::rig::Rig;
-use super::springs::springs::SpringMemory;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum PoseStep {
@@ -37,8 +35,11 @@ pub(super) const ORDER: [PoseStep; 10] = {
 /// A bit for each step that has work, by its place in [`ORDER`].
 #[inline(always)]
 pub(super) fn steps_with_work(controls: &Controls) -> u16 {
-    let bits = ORDER.map(|step| u16::from(step.has_work(controls)));
-    bits.iter().rev().fold(0, |all, bit| all << 1 | bit)
+    let mut bits = 0;
+    for (index, step) in ORDER.iter().enumerate() {
+        bits |= u16::from(step.has_work(controls)) << index;
+    }
+    bits
 }
 
 /// The steps that need no joint but the one that they work on, so that a query can take them joint by joint.
@@ -49,13 +50,6 @@ pub(super) fn steps_before_ik() -> impl Iterator<Item = PoseStep> {
 
 pub(super) fn steps_after_ik() -> impl Iterator<Item = PoseStep> {
     ORDER.into_iter().skip_while(|&step| step != PoseStep::Ik).skip(1)
-}
-
-/// Working memory.
-#[derive(Default)]
-pub(super) struct StepMemory {
-    solver: SolverMemory,
-    springs: SpringMemory,
 }
 
 impl PoseStep {
@@ -73,8 +67,8 @@ impl PoseStep {
         }
     }
 
-    /// Takes this step on a whole pose, if it [has work](Self::has_work). Clips and layers are left to the caller, which samples them in its own way.
-    /// Under a reduction, IK and drivers that turn none of its joints are left out.
+    /// Takes this step on a whole pose, if it [has work](Self::has_work). Clips, layers, IK and springs are left to the caller, which goes through them in its own way.
+    /// Under a reduction, drivers that turn none of its joints are left out.
     #[inline(always)]
     pub fn apply(
         self,
@@ -82,13 +76,13 @@ impl PoseStep {
         source: PoseSource,
         reduction: Option<&Reduction>,
         pose: &mut impl DrivenPose,
-        memory: &mut StepMemory,
+        memory: &mut SolverMemory,
     ) {
         let controls = source.recipe.controls();
-        memory.solver.clear();
-        let mut solver = Solver { skeleton: rig.skeleton, locals: pose, memory: &mut memory.solver };
+        memory.clear();
+        let mut solver = Solver { skeleton: rig.skeleton, locals: pose, memory };
         match self {
-            Self::Clips | Self::Layers => {}
+            Self::Clips | Self::Layers | Self::Ik | Self::Springs => {}
             Self::LocalPose => {
                 for (joint, local) in rig.skeleton.joint_ids().zip(&controls.local_pose) {
                     pose.set_local(joint, local);
@@ -116,23 +110,13 @@ impl PoseStep {
                     pose.set_local(joint, &moved);
                 }
             }
-            Self::Ik => {
-                let world_to_model = source.world.inverse();
-                let matters = |constraint: &&Constraint| {
-                    reduction.is_none_or(|kept| kept.joints.includes[constraint.top.index()])
-                };
-                for constraint in controls.constraints.iter().filter(matters) {
-                    solver.apply(constraint, &world_to_model);
-                }
-            }
             Self::Ragdoll => {
                 for &BlendedJoint { joint, local, weight } in &controls.blended_joints {
                     let blended = pose.local(joint).lerp(local, weight);
                     pose.set_local(joint, &blended);
                 }
             }
-            Self::Gaze | Self::Constraints | Self::Springs
-                if reduction.is_some_and(|kept| !kept.has_drivers) => {}
+            Self::Gaze | Self::Constraints if reduction.is_some_and(|kept| !kept.has_drivers) => {}
             Self::Gaze => {
                 let Some(gaze) = &rig.drivers.gaze else { return };
                 if let Some(target) = controls.gaze_target {
@@ -144,10 +128,6 @@ impl PoseStep {
                 for constraint in &rig.drivers.constraints {
                     constraint.apply(&mut solver);
                 }
-            }
-            Self::Springs => {
-                let Some(springs) = &controls.springs else { return };
-                springs.swing(&rig.drivers.springs, source.world, &mut solver, &mut memory.springs);
             }
         }
     }

@@ -1,8 +1,9 @@
 //! A rig with only some of its joints, and what of a recipe still matters to it.
 
+use super::algebra::{Rows, to_rows};
 use super::drivers::Drivers;
 use super::recipe::Controls;
-use super::rig::{JointSet, Rows, to_rows};
+use super::rig::JointSet;
 use crate::anim::{Bone, Skeleton};
 use crate::bounds::Sphere;
 use crate::handle::JointId;

@@ -4,22 +4,8 @@ use super::drivers::Drivers;
 use crate::anim::{Bone, Clip, ConstantTrack, Mixer, Skeleton, Transform};
 use crate::bounds::{Aabb, JointBoxes, Reach};
 use crate::handle::{ClipId, JointId};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::Vec3;
 use std::sync::{Arc, OnceLock};
-
-/// The top three rows of an affine matrix: what a shader reads as a bone.
-pub(crate) type Rows<T = f32> = [[T; 4]; 3];
-
-#[inline]
-pub(crate) fn to_rows(matrix: &Affine3A) -> Rows {
-    let transposed = Mat4::from(*matrix).transpose();
-    [transposed.x_axis.into(), transposed.y_axis.into(), transposed.z_axis.into()]
-}
-
-#[inline]
-pub(crate) fn from_rows(&[x, y, z]: &Rows) -> Affine3A {
-    Affine3A::from_mat4(Mat4::from_cols(x.into(), y.into(), z.into(), Vec4::W).transpose())
-}
 
 /// A model without its meshes and materials.
 #[derive(Clone, Copy)]
@@ -52,7 +38,7 @@ impl<'a> Rig<'a> {
     #[inline]
     pub fn sorted_constants(&self, clip: ClipId) -> &'a SortedConstants {
         self.layout.constants[clip.index()].get_or_init(|| {
-            let constants = self.clip(clip).constants.iter().copied();
+            let constants = self.clip(clip).constants();
             let (at_rest, off_rest) =
                 constants.partition(|constant| constant.is_at_rest(&self.skeleton.rest));
             SortedConstants { at_rest, off_rest }

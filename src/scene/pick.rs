@@ -45,13 +45,18 @@ impl Scene {
             .filter(|&slot| self.summaries[slot].layer_mask & layer_mask != 0)
             .collect();
         // What cannot be deformed here comes last, so that it is an error only if nothing hides it.
-        candidates.sort_by_key(|&slot| {
-            self.instances[slot].effect().is_some_and(|applied| applied.effect.function.is_none())
+        // Of the rest, the nearest come first, and a hit then spares those behind it.
+        candidates.sort_by_cached_key(|&slot| {
+            let needs_gpu =
+                self.instances[slot].effect().is_some_and(|applied| applied.effect.function.is_none());
+            (needs_gpu, self.spheres.get(slot).center.distance(origin).to_bits())
         });
 
         let mut nearest = None;
         for slot in candidates {
-            if let Some(hit) = hit_instance(self.lend(slot), ray, layer_mask)? {
+            if ray.meets_sphere(self.spheres.get(slot))
+                && let Some(hit) = hit_instance(self.lend(slot), ray, layer_mask)?
+            {
                 ray.reach = hit.distance;
                 nearest = Some(hit);
             }

@@ -120,7 +120,8 @@ fn textures_are_embedded_or_lie_beside_the_file() -> Result<()> {
         let [red, green, _] = gpu.portrait(&model).at(1.0, 1.0);
         assert!(green > 220 && red < 100, "{red} {green}");
         assert_eq!(model.material("lamp")?.alpha_mode, AlphaMode::Opaque);
-        assert_eq!(model.warnings(), []);
+        assert_warns(&model, &["lamp", "invisible"]);
+        assert_eq!(model.warnings().len(), 1);
     }
     assert_warns(&glowing(None).load()?, &["textures/glow.png"]);
     Ok(())
@@ -176,7 +177,7 @@ fn hidden_meshes_and_coarser_levels_are_not_drawn() -> Result<()> {
     let group = file.node(ROOT, "group", &[]);
     file.add_to(group, "NodeAttribute", "NodeAttribute::", "LodGroup", "");
     for (parent, name) in
-        [(group, "fine"), (group, "coarse"), (ROOT, "hat_LOD0"), (ROOT, "hat_LOD1"), (ROOT, "cape_LOD1")]
+        [(group, "fine"), (group, "coarse"), (ROOT, "hat_LOD0"), (ROOT, "hat_lod01"), (ROOT, "cape_LOD1")]
     {
         let node = file.node(parent, name, &[]);
         file.triangle(node);
@@ -256,7 +257,7 @@ fn keys_on_every_frame_are_resampled_where_a_line_would_miss_their_curve() -> Re
 fn a_blend_shape_of_version_5_follows_the_curve_of_its_mesh() -> Result<()> {
     let text = format!(
         "; FBX 5.8.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 5800\n}}\nModel: \"Model::body\", \"Mesh\" {{
-        Vertices: 0,0,0,100,0,0,0,100,0\nPolygonVertexIndex: 0,1,-3\nShape: \"smile\" {{\nIndexes: 0\nVertices: 0,0,100\n}}\n}}
+        Vertices: 0,0,0,100,0,0,0,100,0\nPolygonVertexIndex: 0,1,-3\nMaterialAssignation: \"AllSame\"\nShape: \"smile\" {{\nIndexes: 0\nVertices: 0,0,100\n}}\n}}
         Takes: {{\nTake: \"talk\" {{\nLocalTime: 0,{TICKS_PER_SECOND}\nModel: \"Model::body\" {{\nChannel: \"smile (Shape)\" {{
         Default: 0\nKeyVer: 4005\nKeyCount: 2\nKey: 0,0,L,{TICKS_PER_SECOND},100,L\n}}\n}}\n}}\n}}\n"
     );
@@ -268,4 +269,18 @@ fn a_blend_shape_of_version_5_follows_the_curve_of_its_mesh() -> Result<()> {
 fn an_error_says_where_the_file_is_damaged() {
     let text = skinned().text().replacen("a: 0,0,0,100", "a: 0,0,0,}{100", 1);
     assert_fails(load_among("a.fbx", &text, &[]), ErrorKind::Invalid, &["near line", "malformed"]);
+}
+
+#[test]
+fn a_mesh_that_inherits_no_visibility_shows_under_a_hidden_group() -> Result<()> {
+    let mut file = Fbx::default();
+    let group = file.node(ROOT, "group", &[("Visibility", "0")]);
+    for (name, inherits) in [("heir", "1"), ("own", "0")] {
+        let node = file.node(group, name, &[("Visibility Inheritance", inherits)]);
+        file.triangle(node);
+    }
+    let (mut scene, id) = scene_of(&file.load()?);
+    let instance = scene.instance_mut(id)?;
+    assert!(instance.shows_part("own")? && !instance.shows_part("heir")?);
+    Ok(())
 }

@@ -54,3 +54,33 @@ fn a_material_whose_map_is_missing_is_not_black() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_job_pool_decodes_the_images_of_a_load() {
+    struct TwoThreads(std::sync::atomic::AtomicUsize);
+    impl JobPool for TwoThreads {
+        fn run(&self, job: &(dyn Fn() + Sync)) {
+            self.0.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            std::thread::scope(|threads| {
+                threads.spawn(job);
+                job();
+            });
+        }
+    }
+
+    let mut file = crate::support::gltf::Gltf::triangle();
+    file.attribute("TEXCOORD_0", &[Vec2::ZERO, Vec2::X, Vec2::Y]);
+    file.textured(&crate::support::gltf::encoded_image(GREEN, 8, image::ImageFormat::Png));
+    let view = file.view(&crate::support::gltf::encoded_image(RED, 8, image::ImageFormat::Png));
+    let source = file.push("images", serde_json::json!({"bufferView": view, "mimeType": "image/png"}));
+    let index = file.push("textures", serde_json::json!({"source": source}));
+    file.json["materials"][0]["emissiveTexture"] = serde_json::json!({"index": index});
+
+    let pool = std::sync::Arc::new(TwoThreads(0.into()));
+    let mut options = LoadOptions::default();
+    options.job_pool = Some(pool.clone());
+    let model = Model::from_bytes("two.glb", &file.glb(), &options, |_| unreachable!()).unwrap();
+    assert_eq!(pool.0.load(std::sync::atomic::Ordering::Relaxed), 1);
+    let gpu = Gpu::new();
+    assert!(gpu.portrait(&model) == gpu.portrait(&file.load().unwrap()));
+}

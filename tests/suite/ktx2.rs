@@ -80,3 +80,12 @@ fn rows_run_as_the_file_says() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_level_that_lies_past_the_end_is_damage() -> Result<()> {
+    const FIRST_LEVEL_OFFSET: usize = 80;
+    let mut image = uastc(8, &[GREEN]);
+    image[FIRST_LEVEL_OFFSET..][..8].fill(0xff);
+    assert_warns(&textured_with(&image, 8.0).load()?, &["level 0", "past the end"]);
+    Ok(())
+}

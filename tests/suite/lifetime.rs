@@ -173,3 +173,20 @@ fn a_renderer_finds_the_functions_of_the_current_context_by_itself() {
     let (gpu, (mut scene, _)) = (Gpu::new(), scene_of(&slider()));
     assert_eq!(gpu.draw(&mut for_current_context().unwrap(), &mut scene, &front()).covered(), 64);
 }
+
+#[test]
+fn an_uploaded_image_keeps_only_its_file_and_still_serves_another_renderer() {
+    let mut file = gltf::Gltf::triangle();
+    file.attribute("TEXCOORD_0", &[Vec2::ZERO, Vec2::X, Vec2::Y]);
+    file.textured(&gltf::encoded_image(GREEN, 512, image::ImageFormat::Png));
+    let gpu = Gpu::new();
+    let expected = gpu.portrait(&file.load().unwrap());
+
+    let (model, held) = allocations::with_growth(|| {
+        let model = file.load().unwrap();
+        gpu.portrait(&model);
+        model
+    });
+    assert!(held < 512 * 512 / 4, "{held} bytes");
+    assert!(expected.covered() > 0 && gpu.portrait(&model) == expected);
+}

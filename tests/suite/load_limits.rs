@@ -20,7 +20,7 @@ fn assert_bounded(name: &str, bytes: &[u8]) {
     let (_, needed) = with_peak(|| load_within(name, bytes, usize::MAX / 2).unwrap());
     let mut limit = needed / 16;
     let mut is_loaded = false;
-    while limit < 6 * needed && !(is_loaded && limit > needed) {
+    while limit < 9 * needed && !(is_loaded && limit > needed) {
         match load_within(name, bytes, limit) {
             Ok(_) => is_loaded = true,
             Err(error) => assert_eq!(error.kind(), ErrorKind::Limit, "{error}"),

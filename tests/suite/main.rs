@@ -15,6 +15,7 @@ mod bought_rigs;
 mod browser;
 mod bvh;
 mod channels;
+mod clip_storage;
 mod clips;
 mod constraints;
 mod culling;

@@ -92,7 +92,7 @@ fn a_clip_that_fades_out_keeps_its_wrap_and_its_speed_in_either_order() -> Resul
             mover.get().set_wrap(wrap).play("walk")?;
             let instance = mover.run(110).get();
             let change = |instance: &mut Instance, does: bool| {
-                _ = does.then(|| instance.set_wrap(Wrap::Once).set_speed(0.3))
+                _ = does.then(|| instance.set_wrap(Wrap::Once).set_speed(0.3));
             };
             change(instance, before);
             change(instance.cross_fade("idle", 1.0)?, after);

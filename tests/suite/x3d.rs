@@ -236,3 +236,26 @@ fn visibility_and_colours_follow_the_standard() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_prototype_keeps_its_scope_its_body_and_its_folder() -> Result<()> {
+    let boxed = |name: &str, size: u32| {
+        format!("PROTO {name} [ ] {{ Shape {{ geometry Box {{ size {size} 1 1 }} }} }}")
+    };
+    let nested = format!(
+        "{} PROTO Other [ ] {{ {} Segment {{ }} }} Segment {{ }}",
+        boxed("Segment", 2),
+        boxed("Segment", 9)
+    );
+    assert!((vrml(&nested, &[])?.bounds().max.x - 1.0).abs() < 0.01);
+
+    let shape =
+        format!("Shape {{ appearance Appearance {{ texture ImageTexture {{ url IS map }} }} {CARD} }}");
+    let library = format!("#VRML V2.0 utf8\nPROTO Card [ field MFString map \"a.png\" ] {{ {shape} }}");
+    let png = encoded_image(RED, 2, image::ImageFormat::Png);
+    let text = r#"EXTERNPROTO Card [ field MFString map ] [ "lib/a.wrl#Other" "lib/a.wrl#Card" ] Card { } Inline { url "./lib/../a.wrl" }"#;
+    let model = vrml(text, &[("lib/a.wrl", library.as_bytes()), ("lib/a.png", &png)])?;
+    assert_color(Gpu::new().portrait(&model).at(0.0, 0.0), RED);
+    assert_warns(&model, &["no prototype", "Other"]);
+    Ok(())
+}

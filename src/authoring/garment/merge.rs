@@ -80,7 +80,7 @@ impl Model {
         add_constraints(&mut asset, garment, &joints, &fit, self.joints().len())?;
         asset.measure_dual_margins(self.batches().len());
         asset.renew_gaze()?;
-        Ok(Self::new(asset).with_clips_prepared())
+        Ok(Self::new(asset))
     }
 }
 

@@ -52,7 +52,7 @@ impl Model {
 
     fn measure_anatomy(&self, humanoid: &Humanoid) -> Anatomy {
         let asset = self.asset();
-        let Reference { rest, axes, stage } = Reference::of(self, humanoid);
+        let Reference { rest, axes, stage, .. } = Reference::of(self, humanoid);
 
         let mut frames = vec![None; HumanBone::all().len()];
         for (bone, joint) in humanoid.iter() {

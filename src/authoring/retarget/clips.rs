@@ -9,7 +9,8 @@ use crate::handle::{ChannelId, JointId};
 use crate::model::{HumanBone, Humanoid, Model};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::hash::BuildHasher;
+use std::sync::{Arc, PoisonError, Weak};
 
 /// Keys are added until they are no more than this many seconds apart.
 const LONGEST_GAP: f32 = 1.0 / 23.0;
@@ -47,14 +48,22 @@ impl Model {
         let mut unmatched = BTreeSet::new();
         let target = if humanoids.is_some() { self.clone() } else { self.with_channels_of(source, &rigs)? };
         let rigs = RigMatch::new(source, &target);
-        let copy = |clip: &Arc<Clip>| rigs.translate(clip, Copied::All, &mut unmatched);
+        let mut asset = target.asset().clone();
+        let copy = |clip: &Arc<Clip>| {
+            if rigs.keeps_targets_of(clip) {
+                clip.clone()
+            } else {
+                Arc::new(rigs.translate(clip, Copied::All, &mut unmatched))
+            }
+        };
         let clips = match humanoids {
-            Some(humanoids) => retarget_all(source, self, &humanoids, &rigs, &mut unmatched)?,
+            Some(humanoids) => {
+                retarget_all(source, self, &humanoids, &rigs, &mut unmatched, &mut asset.warnings)?
+            }
             None if has_same_rig => source.asset().clips.iter().map(copy).collect(),
             None => copy_from_another_pose(source, &rigs, &mut unmatched)?,
         };
 
-        let mut asset = target.asset().clone();
         if !unmatched.is_empty() {
             let listed = Vec::from_iter(unmatched).join(", ");
             if clips.iter().all(|clip| clip.targets().next().is_none()) {
@@ -77,7 +86,7 @@ impl Model {
                 &mut numbers,
             );
             asset.clip_names.push(&name);
-            asset.clips.push(Arc::new(clip));
+            asset.clips.push(clip);
         }
         Ok(target.with_other_clips(asset))
     }
@@ -138,7 +147,7 @@ fn copy_from_another_pose(
     source: &Model,
     rigs: &RigMatch,
     unmatched: &mut BTreeSet<String>,
-) -> Result<Vec<Clip>> {
+) -> Result<Vec<Arc<Clip>>> {
     let skeleton = &source.asset().skeleton;
     let mut clips = Vec::new();
     for clip in &source.asset().clips {
@@ -146,7 +155,7 @@ fn copy_from_another_pose(
         for (joint, rotation) in rigs.posed_at_rest(clip) {
             whole.add_rotation(joint, Interpolation::Step, &[0.0], &[rotation]);
         }
-        clips.push(rigs.translate(&whole.bake(skeleton)?, Copied::All, unmatched));
+        clips.push(Arc::new(rigs.translate(&whole.bake(skeleton)?, Copied::All, unmatched)));
     }
     Ok(clips)
 }
@@ -179,26 +188,54 @@ fn with_whole_bones(source: &Model, humanoid: &Humanoid) -> Model {
 }
 
 fn retarget_all(
-    source: &Model,
+    given_source: &Model,
     target: &Model,
     humanoids: &[Humanoid; 2],
     rigs: &RigMatch,
     unmatched: &mut BTreeSet<String>,
-) -> Result<Vec<Clip>> {
-    let source = &with_whole_bones(source, &humanoids[0]);
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Arc<Clip>>> {
+    let source = &with_whole_bones(given_source, &humanoids[0]);
     let assets = [source.asset(), target.asset()];
+    let mut description = None;
     let mut solver: Box<dyn PoseTransfer> = match TPoseTransfer::new(assets, humanoids) {
         Some(transfer) => Box::new(transfer),
-        None => Box::new(Solver::new([source, target], humanoids)?),
+        None => {
+            let solver = Solver::new([source, target], humanoids)?;
+            if solver.is_from_motion {
+                let cause =
+                    "a rig never stands straight, so its head and its wrists count as straight on average";
+                warnings.push(Warning::new(WarningKind::Rig, cause));
+            }
+            description = Some(foldhash::quality::FixedState::default().hash_one(solver.description()));
+            Box::new(solver)
+        }
     };
 
-    let mut clips = Vec::new();
-    for ((_, name), clip) in source.clips().iter().zip(&source.asset().clips) {
+    let lock = || given_source.prepared.retargeted.lock().unwrap_or_else(PoisonError::into_inner);
+    let known =
+        description.as_ref().and_then(|description| lock().get(description).cloned()).unwrap_or_default();
+    let (mut clips, mut shared) = (Vec::new(), Vec::new());
+    for ((id, name), clip) in source.clips().iter().zip(&source.asset().clips) {
+        // Bodies with one rig may have different faces.
         let face = rigs.translate(clip, Copied::Face, unmatched);
-        let skeletons = assets.map(|asset| &asset.skeleton);
-        let baked =
-            retarget(clip, &face, skeletons, solver.as_mut()).and_then(|clip| clip.bake(skeletons[1]));
-        clips.push(baked.at(format_args!("clip {name:?}"))?);
+        let is_shared = face.targets().next().is_none();
+        let baked = match known.get(id.index()).and_then(Weak::upgrade).filter(|_| is_shared) {
+            Some(baked) => baked,
+            None => {
+                let skeletons = assets.map(|asset| &asset.skeleton);
+                let baked = retarget(clip, &face, skeletons, solver.as_mut())
+                    .and_then(|clip| clip.bake(skeletons[1]));
+                Arc::new(baked.at(format_args!("clip {name:?}"))?)
+            }
+        };
+        shared.push(if is_shared { Arc::downgrade(&baked) } else { Weak::new() });
+        clips.push(baked);
+    }
+    if let Some(description) = description {
+        let mut retargeted = lock();
+        retargeted.retain(|_, clips| clips.iter().any(|clip| clip.strong_count() > 0));
+        retargeted.insert(description, shared);
     }
     Ok(clips)
 }
@@ -227,7 +264,7 @@ pub(super) fn retarget(
         target,
         interpolation: Interpolation::Linear,
         times: times.clone(),
-        values: Vec::new(),
+        values: Vec::with_capacity(times.len()),
     };
     let mut tracks: Vec<Track<ChannelId>> = solver.targets(clip).into_iter().map(empty_track).collect();
     let mut source_pose = source.rest.clone();

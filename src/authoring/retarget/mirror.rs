@@ -79,7 +79,7 @@ impl Plane {
 }
 
 impl<'a> Mirror<'a> {
-    fn new(Reference { rest, axes, stage }: Reference<'a>, clip: &Clip) -> Self {
+    fn new(Reference { rest, axes, stage, .. }: Reference<'a>, clip: &Clip) -> Self {
         let (skeleton, Stage { basis, origin, .. }) = (rest.skeleton, stage);
         let is_centered = origin.dot(basis * Vec3::X).abs() < CENTERING_TOLERANCE * rest.leg_length();
 

@@ -12,7 +12,7 @@ use glam::{Affine3A, Quat, Vec3};
 const FEWEST_FINGERS: usize = 3;
 
 /// Reads the orientation of a bone from a pose of the source.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Probe {
     pub joint: JointId,
     /// See [`Axes::offset`].
@@ -21,7 +21,7 @@ pub(super) struct Probe {
 }
 
 /// A bone lies along the line from one joint to another, even where a clip slides them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Aim {
     pub ends: [JointId; 2],
     /// Its direction in the standard body.
@@ -29,7 +29,7 @@ pub(super) struct Aim {
 }
 
 /// Where a joint's orientation comes from. Indices count in the plan's drivers, and name earlier ones.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Rule {
     Copy(Probe),
     /// `share` of the way from the first to the second.
@@ -47,6 +47,7 @@ pub(super) enum Rule {
     },
 }
 
+#[derive(Debug)]
 pub(super) struct Driver {
     pub joint: JointId,
     pub rule: Rule,

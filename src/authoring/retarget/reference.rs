@@ -35,6 +35,8 @@ pub(super) struct Reference<'a> {
     pub axes: Axes<'a>,
     /// The one that clips which are made for it stand on.
     pub stage: Stage,
+    /// Whether no pose of it stands straight, so that its axes come from its motion.
+    pub is_from_motion: bool,
 }
 
 impl<'a> Reference<'a> {
@@ -51,16 +53,22 @@ impl<'a> Reference<'a> {
 
         let poses = (!asset.is_t_posed && !stands_straight(&rest)).then(|| PoseSamples::take(asset, &rest));
         let Some(poses) = poses.filter(|poses| !poses.all().is_empty()) else {
-            return Self { stage: Stage::under(&rest), axes: Axes::of_stance(rest.clone(), false), rest };
+            return Self {
+                stage: Stage::under(&rest),
+                axes: Axes::of_stance(rest.clone(), false),
+                rest,
+                is_from_motion: false,
+            };
         };
         // Many captures begin in a T-pose, or have one as a take of its own.
         let stage = Stage::of_motion(&poses);
         let is_spread = |body: &Body| along(body, HumanBone::LeftUpperArm).dot(body.left()) > LEANING_COSINE;
-        let axes = match poses.starts().iter().find(|body| stands_straight(body) && is_spread(body)) {
+        let straight = poses.starts().iter().find(|body| stands_straight(body) && is_spread(body));
+        let axes = match straight {
             Some(body) => Axes::of_stance(body.clone(), false),
             None => Axes::of_motion(poses.all(), stage.up()),
         };
-        Self { rest, axes, stage }
+        Self { rest, axes, stage, is_from_motion: straight.is_none() }
     }
 
     fn as_bound(asset: &Asset, rest: Body<'a>) -> Self {
@@ -81,7 +89,7 @@ impl<'a> Reference<'a> {
         if let Some(ahead) = agreed_facing(asset, &rest).filter(|_| stage.up() == Vec3::Y) {
             stage.basis = basis(Vec3::Y, Vec3::Y.cross(ahead));
         }
-        Self { rest, axes: Axes::of_stance(body, true), stage }
+        Self { rest, axes: Axes::of_stance(body, true), stage, is_from_motion: false }
     }
 }
 

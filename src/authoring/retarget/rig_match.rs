@@ -83,6 +83,12 @@ impl<'a> RigMatch<'a> {
         !self.animated.is_empty()
     }
 
+    /// Whether a clip animates only joints, and those have the same numbers in the target.
+    pub fn keeps_targets_of(&self, clip: &Clip) -> bool {
+        clip.targets()
+            .all(|target| target.joint().is_some_and(|joint| self.joints[joint.index()] == Some(joint)))
+    }
+
     /// Whether a joint of the source is animated, and has no match.
     pub fn is_lost(&self, joint: JointId) -> bool {
         self.joints[joint.index()].is_none() && self.animated.contains(&joint)

@@ -24,7 +24,7 @@ const STANDING_COSINE: f32 = 0.7;
 const AGREEING_SHARE: f32 = 0.8;
 const FEWEST_AGREEING: usize = 3;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Stage {
     /// From the standard body's space to model space.
     pub basis: Quat,

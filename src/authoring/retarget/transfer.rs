@@ -9,8 +9,9 @@ use crate::anim::{Clip, Target, Transform, rotation_of};
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
 use crate::model::{Asset, HumanBone, Humanoid, Model};
-use foldhash::HashMap;
-use glam::{Affine3A, Quat, Vec3};
+use crate::pose::JointSet;
+use foldhash::{HashMap, HashSet};
+use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 /// Up to this share of a leg's length above the floor, a trunk may be lying on it.
 const LYING_HEIGHT: f32 = 0.25;
@@ -18,6 +19,9 @@ const LYING_HEIGHT: f32 = 0.25;
 const LEAST_HEIGHT: f32 = 0.25;
 /// A joint that its parents take within this share of that length of its place needs no keys for it.
 const SEAT_TOLERANCE: f32 = 1e-3;
+
+/// Scales that differ by less than this share count as even.
+const UNEVEN_SHARE: f32 = 1e-4;
 
 pub(super) trait PoseTransfer {
     /// The target's properties that a clip of the source moves.
@@ -42,8 +46,25 @@ pub(super) struct Solver<'a> {
     targets: Vec<Target>,
     /// For each of the target's joints.
     driver_indices: Vec<Option<usize>>,
+    /// The target's joints that a driver moves or hangs from, parents first.
+    steps: Vec<Step>,
+    /// For each of the target's joints, [`rotation_of`] it in model space.
+    rotations: Vec<Quat>,
+    pub is_from_motion: bool,
     /// For each driver, in the target's model space.
     placements: Vec<Placement>,
+}
+
+struct Step {
+    joint: usize,
+    /// The rotation of its driver's seat, and the inverse of the half turn that a negative scale holds.
+    seat: Quat,
+    after: Quat,
+    has_translation: bool,
+    /// Whether its parent is scaled evenly in model space, so that rotations simply multiply.
+    is_even: bool,
+    /// Whether it is driven, and no joint above it is.
+    is_top: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -69,8 +90,12 @@ impl<'a> Solver<'a> {
         }
 
         let source_stage = source.stage.of_clips(models[0].asset(), &source.rest);
+        let targets = driven_targets(&drivers, &driver_indices, &target.rest);
         Ok(Self {
-            targets: driven_targets(&drivers, &driver_indices, &target.rest),
+            steps: steps(&drivers, &driver_indices, &targets, &target.rest),
+            targets,
+            rotations: target.rest.joints.iter().map(|joint| rotation_of(&joint.matrix3)).collect(),
+            is_from_motion: source.is_from_motion || target.is_from_motion,
             turn: target.stage.basis * source_stage.basis.inverse(),
             scale,
             source: source.rest,
@@ -100,6 +125,35 @@ fn driven_targets(drivers: &[Driver], driver_indices: &[Option<usize>], rest: &B
     targets
 }
 
+fn steps(drivers: &[Driver], driver_indices: &[Option<usize>], targets: &[Target], rest: &Body) -> Vec<Step> {
+    let skeleton = rest.skeleton;
+    let needed = JointSet::new(
+        skeleton,
+        drivers.iter().map(|driver| driver.joint).chain(rest.humanoid.iter().map(|(_, joint)| joint)),
+    );
+    let targets = HashSet::from_iter(targets);
+    let (mut is_driven, mut is_even) = (Vec::<bool>::new(), Vec::<bool>::new());
+    let mut steps = Vec::new();
+    for ((joint, parent), local) in skeleton.joint_ids().zip(&skeleton.parents).zip(&skeleton.rest.joints) {
+        let (driver, scale) = (driver_indices[joint.index()], local.scale.abs());
+        let [is_below_driver, is_parent_even] =
+            parent.map_or([false, true], |parent| [is_driven[parent.index()], is_even[parent.index()]]);
+        is_driven.push(is_below_driver || driver.is_some());
+        is_even.push(is_parent_even && scale.min_element() > (1.0 - UNEVEN_SHARE) * scale.max_element());
+        if needed.includes[joint.index()] && is_driven[joint.index()] {
+            steps.push(Step {
+                joint: joint.index(),
+                seat: driver.map_or(Quat::IDENTITY, |driver| rotation_of(&drivers[driver].seat.matrix3)),
+                after: rotation_of(&Mat3A::from_diagonal(local.scale)).inverse(),
+                has_translation: targets.contains(&Target::Translation(joint)),
+                is_even: is_parent_even,
+                is_top: !is_below_driver,
+            });
+        }
+    }
+    steps
+}
+
 impl PoseTransfer for Solver<'_> {
     fn targets(&self, _: &Clip) -> Vec<Target> {
         self.targets.clone()
@@ -108,17 +162,30 @@ impl PoseTransfer for Solver<'_> {
     fn transfer(&mut self, source_locals: &[Transform], locals: &mut [Transform]) {
         self.source.set_pose(source_locals);
         self.place_drivers();
-        self.write_locals(Vec3::ZERO, locals);
+        self.write_locals(locals);
 
         // The pelvis travels as the source's does. The feet decide its height, since legs are divided differently.
         let up = self.target_stage.up();
         let travel = self.scale * (self.turn * (self.source.pelvis() - self.source_stage.origin));
         let across = (self.target_stage.origin + travel - self.target.pelvis()).reject_from_normalized(up);
-        self.write_locals(across + up * self.lift(), locals);
+        let shift = across + up * self.lift();
+        for step in self.steps.iter().filter(|step| step.is_top) {
+            locals[step.joint].translation +=
+                parent_of(&self.target, JointId(step.joint as u32)).matrix3.inverse() * shift;
+        }
     }
 }
 
 impl Solver<'_> {
+    /// All that its results depend on beside the source, as text, since floats make no keys.
+    pub fn description(&self) -> String {
+        let Self { target: Body { skeleton, humanoid, .. }, target_stage, turn, scale, drivers, .. } = self;
+        format!(
+            "{:?}",
+            (&skeleton.parents, &skeleton.rest.joints, humanoid, target_stage, turn, scale, drivers)
+        )
+    }
+
     /// What brings the soles to the source's height, or more if the trunk would then lie lower than the source's does.
     fn lift(&self) -> f32 {
         let mut lift = self.scale * self.source_stage.clearance(&self.source)
@@ -168,18 +235,26 @@ impl Solver<'_> {
         (self.turn * orientation).normalize()
     }
 
-    /// Poses the target as its drivers are placed, and moved by `shift`.
-    fn write_locals(&mut self, shift: Vec3, locals: &mut [Transform]) {
-        for (index, local) in locals.iter_mut().enumerate() {
-            let parent = self.target.skeleton.parents[index];
-            let parent = parent.map_or(Affine3A::IDENTITY, |parent| self.target.joints[parent.index()]);
-            if let Some(driver) = self.driver_indices[index] {
-                let Placement { change, position, .. } = self.placements[driver];
-                let in_model = change * rotation_of(&self.drivers[driver].seat.matrix3);
-                local.turn_to(&parent, in_model);
-                local.translation = parent.inverse().transform_point3(position + shift);
+    /// Poses the target as its drivers are placed.
+    fn write_locals(&mut self, locals: &mut [Transform]) {
+        for step in &self.steps {
+            let parent = parent_of(&self.target, JointId(step.joint as u32));
+            let above = self.target.skeleton.parents[step.joint]
+                .map_or(Quat::IDENTITY, |parent| self.rotations[parent.index()]);
+            let local = &mut locals[step.joint];
+            let placement = self.driver_indices[step.joint].map(|driver| self.placements[driver]);
+            if let Some(Placement { change, position, .. }) = placement {
+                local.rotation = (above.inverse() * change * step.seat * step.after).normalize();
+                if step.has_translation {
+                    local.translation = parent.inverse().transform_point3(position);
+                }
             }
-            self.target.joints[index] = parent * local.to_affine();
+            let in_model = parent * local.to_affine();
+            self.target.joints[step.joint] = in_model;
+            self.rotations[step.joint] = match placement {
+                Some(placement) if step.is_even => placement.change * step.seat,
+                _ => rotation_of(&in_model.matrix3),
+            };
         }
     }
 }

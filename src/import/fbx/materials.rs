@@ -225,7 +225,15 @@ impl Reader<'_, '_> {
             None => (color(&source.pbr.base_color, 1.0) * factor(&source.pbr.base_factor, 1.0)).extend(1.0),
         };
         if mask.is_none() {
-            material.base_color.w = opacity(source);
+            // Exporters disagree on which way transparency runs.
+            material.base_color.w =
+                Some(opacity(source)).filter(|&opacity| opacity > 0.0).unwrap_or_else(|| {
+                    self.import.warn_ignored(format_args!(
+                        "material {:?} would be invisible, and is opaque",
+                        &*source.element.name
+                    ));
+                    1.0
+                });
         }
 
         let is_separate =
@@ -261,6 +269,13 @@ impl Reader<'_, '_> {
             ));
             return Ok(None);
         };
+        let name = &*source.uv_set;
+        if uv_sets.sets.len() > 1 && !["", "default"].contains(&name) && !uv_sets.by_name.contains_key(name) {
+            self.import.warn_ignored(format_args!(
+                "material {:?}: a mesh lacks the UV set {name:?}, and uses its first",
+                &*material.element.name
+            ));
+        }
         let Some(image) = self.image(source)? else { return Ok(None) };
 
         let mut texture = Texture::from(image);
@@ -311,7 +326,6 @@ fn factor(map: &MaterialMap, default: f32) -> f32 {
     color(map, default).element_sum() / 3.0
 }
 
-/// Exporters disagree on which way transparency runs, so a material that would be invisible counts as opaque.
 fn opacity(source: &ufbx::Material) -> f32 {
     let opacity = if source.pbr.opacity.has_value {
         factor(&source.pbr.opacity, 1.0)
@@ -320,5 +334,5 @@ fn opacity(source: &ufbx::Material) -> f32 {
     } else {
         1.0 - factor(&source.fbx.transparency_factor, 0.0) * factor(&source.fbx.transparency_color, 1.0)
     };
-    if opacity > 0.0 { opacity.min(1.0) } else { 1.0 }
+    opacity.min(1.0)
 }

@@ -25,6 +25,9 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     for fault in faults {
         import.warn_ignored(format_args!("the FBX has a fault that was passed over: {fault}"));
     }
+    if scene.nodes.len() <= 1 {
+        import.warn_ignored(format_args!("it has no objects"));
+    }
     for (count, what) in [
         (scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len(), "NURBS and curves"),
         (scene.cache_deformers.len(), "geometry caches"),
@@ -132,13 +135,13 @@ impl<'a> Reader<'a, '_> {
 
     /// `nodes` without the coarser levels of each LOD group. Engines make one of the meshes `NAME_LOD0`, `NAME_LOD1` and so on, too.
     fn finest_levels(&mut self, mut nodes: Vec<&'a Node>) -> Vec<&'a Node> {
-        let finest =
-            HashSet::from_iter(nodes.iter().filter_map(|node| node.element.name.strip_suffix("_LOD0")));
+        let finest = HashSet::from_iter(
+            nodes.iter().filter_map(|node| named_level(node)).filter(|&(_, level)| level == 0),
+        );
         let mut coarser = HashSet::default();
         for node in &nodes {
-            let is_named = node.element.name.rsplit_once("_LOD").is_some_and(|(name, level)| {
-                finest.contains(name) && level.parse::<u8>().is_ok_and(|level| level > 0)
-            });
+            let is_named =
+                named_level(node).is_some_and(|(name, level)| level > 0 && finest.contains(&(name, 0)));
             if is_named
                 || node.parent.as_ref().is_some_and(|parent| coarser.contains(&parent.element.element_id))
             {
@@ -164,21 +167,48 @@ impl<'a> Reader<'a, '_> {
 
     /// Artists hide skeletons to get them out of the way, and mean nothing by that for the meshes below them.
     fn hide_nodes(&mut self, nodes: &[&Node]) {
-        let mut shows_mesh = HashSet::default();
+        let parent_of = |node: &Node| node.parent.as_ref().map(|parent| parent.element.element_id);
+        let inherits = |node: &Node| {
+            node.element.props.find_prop("Visibility Inheritance").is_none_or(|prop| prop.value_int != 0)
+        };
+        // A joint hides all below it, so one that carries a mesh which must show leaves the hiding to its other children.
+        let (mut shows_mesh, mut must_show) = (HashSet::default(), HashSet::default());
         for node in nodes.iter().rev() {
             let id = node.element.element_id;
-            if node.mesh.is_none() && !shows_mesh.contains(&id) {
-                continue;
+            if node.mesh.is_some() || shows_mesh.contains(&id) {
+                shows_mesh.extend(parent_of(node).into_iter().chain([id]));
+                must_show.extend(
+                    parent_of(node).filter(|_| must_show.contains(&id) || (node.visible && !inherits(node))),
+                );
             }
-            shows_mesh.extend(node.parent.as_ref().map(|parent| parent.element.element_id));
+        }
+
+        let mut passes_hiding_on = HashSet::default();
+        for node in nodes.iter().filter(|node| shows_mesh.contains(&node.element.element_id)) {
+            let id = node.element.element_id;
             let is_of_skeleton =
                 node.bone.is_some() || node.children.iter().any(|child| child.bone.is_some());
-            if let Some(joint) = self.joint_of(node).filter(|_| node.mesh.is_some() || !is_of_skeleton) {
-                self.hideable.insert(id, (joint, node.visible));
-                if !node.visible {
-                    self.import.builder.hide_at_rest(joint);
-                }
+            let Some(joint) = self.joint_of(node).filter(|_| node.mesh.is_some() || !is_of_skeleton) else {
+                continue;
+            };
+            let is_hidden = !node.visible
+                || (inherits(node)
+                    && parent_of(node).is_some_and(|parent| passes_hiding_on.contains(&parent)));
+            if is_hidden && node.mesh.is_none() && must_show.contains(&id) {
+                passes_hiding_on.insert(id);
+                continue;
+            }
+            self.hideable.insert(id, (joint, !is_hidden));
+            if is_hidden {
+                self.import.builder.hide_at_rest(joint);
             }
         }
     }
+}
+
+/// The name and the level of a node such as `hat_LOD1`.
+fn named_level(node: &Node) -> Option<(&str, u8)> {
+    let (name, tag) = node.element.name.rsplit_once('_')?;
+    let (_, level) = tag.split_at_checked(3).filter(|(word, _)| word.eq_ignore_ascii_case("lod"))?;
+    Some((name, level.parse().ok()?))
 }

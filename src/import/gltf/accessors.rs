@@ -150,6 +150,12 @@ impl<'a> Reader<'a, '_> {
 
         reserve_elements(&mut self.import.budget, count, format)?;
         let mut scalars = Vec::with_capacity(count * format.width);
+        // Most data is like this.
+        if format.component_type == ComponentType::F32 && stride == size && count > 0 {
+            let (floats, _) = bytes[offset..][..count * size].as_chunks();
+            scalars.extend(floats.iter().map(|&bytes| T::from_f64(f32::from_le_bytes(bytes).into())));
+            return Ok(scalars);
+        }
         for index in 0..count {
             format.decode(&bytes[offset + index * stride..], &mut scalars);
         }

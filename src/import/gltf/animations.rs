@@ -3,22 +3,16 @@
 //! A channel that is damaged, empty, not finite or in a missing file is left out with a warning. Keys that contradict themselves or
 //! lie outside their buffer refuse the file, since they show that its binary data cannot be trusted.
 
-use super::channel_targets::{ChannelTarget, Column, Property};
+use super::channel_targets::{Column, Property};
+use super::document::{Animation, AnimationChannel};
 use super::reader::{Reader, StandIn};
-use super::schema::{array_items, deserialize, enum_value, item};
+use super::schema::enum_value;
 use crate::anim::{Channel, ClipBuilder, Interpolation, Target, Track, unit_rotation};
 use crate::error::{At, ErrorKind, Result, WarningKind, ensure};
 use crate::import::budget::{BYTES_PER_TRACK, BYTES_PER_TRACK_VALUE};
 use glam::{EulerRot, Vec3, Vec4};
 use gltf::json::animation::{self, Sampler};
-use serde::Deserialize;
-use serde_json::Value;
-
-#[derive(Deserialize)]
-struct RawChannel {
-    sampler: usize,
-    target: ChannelTarget,
-}
+use std::fmt::Arguments;
 
 /// A channel whose references all hold.
 struct ResolvedChannel {
@@ -42,27 +36,28 @@ struct ClipDraft {
 
 impl Reader<'_, '_> {
     pub fn add_animations(&mut self) -> Result<()> {
-        for (index, animation) in array_items(&self.document.raw["animations"]).iter().enumerate() {
+        for (index, animation) in self.document.animations.iter().enumerate() {
             let ClipDraft { builder, working_bytes, .. } = self.read_clip(index, animation)?;
 
-            let name = animation["name"].as_str().unwrap_or("");
-            self.import.add_clip(name, builder, working_bytes).at(format_args!("animations[{index}]"))?;
+            self.import
+                .add_clip(&animation.name, builder, working_bytes)
+                .at(format_args!("animations[{index}]"))?;
         }
         Ok(())
     }
 
-    fn read_clip(&mut self, index: usize, animation: &Value) -> Result<ClipDraft> {
+    fn read_clip(&mut self, index: usize, animation: &Animation) -> Result<ClipDraft> {
         let mut clip = ClipDraft::default();
-        for (channel_index, channel) in array_items(&animation["channels"]).iter().enumerate() {
-            let location = format!("animations[{index}].channels[{channel_index}]");
+        for channel in 0..animation.channels.len() {
+            let location = format_args!("animations[{index}].channels[{channel}]");
             match self.resolve_channel(animation, channel) {
-                Ok(channel) => match self.add_channel(&channel, &location, &mut clip) {
+                Ok(channel) => match self.add_channel(&channel, location, &mut clip) {
                     Err(error) if error.kind() == ErrorKind::Io => {
-                        self.warn_of_channel(&location, &error.to_string());
+                        self.warn_of_channel(location, &error.to_string());
                     }
-                    added => added.at(&location)?,
+                    added => added.at(location)?,
                 },
-                Err(error) => self.warn_of_channel(&location, &error.to_string()),
+                Err(error) => self.warn_of_channel(location, &error.to_string()),
             }
         }
 
@@ -74,13 +69,13 @@ impl Reader<'_, '_> {
         Ok(clip)
     }
 
-    fn warn_of_channel(&mut self, location: &str, cause: &str) {
+    fn warn_of_channel(&mut self, location: Arguments, cause: &str) {
         self.import.builder.warn(WarningKind::Ignored, format_args!("{location}: {cause}; it is left out"));
     }
 
-    fn resolve_channel(&self, animation: &Value, channel: &Value) -> Result<ResolvedChannel> {
-        let RawChannel { sampler, target } = deserialize(channel)?;
-        let sampler: Sampler = deserialize(item(array_items(&animation["samplers"]), sampler, "samplers")?)?;
+    fn resolve_channel(&self, animation: &Animation, channel: usize) -> Result<ResolvedChannel> {
+        let AnimationChannel { sampler, target } = animation.channels.get(channel)?;
+        let sampler = animation.samplers.get(*sampler)?;
         let driven = target.driven();
         let property = driven.map(|driven| driven.property);
 
@@ -95,7 +90,7 @@ impl Reader<'_, '_> {
             _ => {}
         }
 
-        let mut interpolation = interpolation_of(&sampler)?;
+        let mut interpolation = interpolation_of(sampler)?;
         if property == Some(Property::Visibility) {
             ensure!(interpolation != Interpolation::Cubic, "visibility cannot follow a spline");
             interpolation = Interpolation::Step;
@@ -104,7 +99,12 @@ impl Reader<'_, '_> {
         Ok(ResolvedChannel { property, columns, interpolation, input, output })
     }
 
-    fn add_channel(&mut self, channel: &ResolvedChannel, location: &str, clip: &mut ClipDraft) -> Result<()> {
+    fn add_channel(
+        &mut self,
+        channel: &ResolvedChannel,
+        location: Arguments,
+        clip: &mut ClipDraft,
+    ) -> Result<()> {
         let times: Vec<f32> = self.read_floats(channel.input).at("input")?;
 
         // Ignored channels still set the length, so that the clip loops as its author saw it.

@@ -1,7 +1,7 @@
 //! Buffers and buffer views, each loaded when first needed, and unpacked if meshoptimizer compressed it.
 
 use super::document::Document;
-use super::schema::{extension, to_usize};
+use super::schema::{deserialize, to_usize};
 use crate::error::{At, Error, Result, ensure};
 use crate::import::budget::Budget;
 use crate::import::import::Import;
@@ -43,7 +43,7 @@ impl<'a> Buffers<'a> {
         let view = self.document.buffer_views.get(index)?;
         let location = format_args!("bufferViews[{index}]");
 
-        let compressed = Compressed::of(&self.document.raw["bufferViews"][index]).at(location)?;
+        let compressed = Compressed::of(&view.extensions).at(location)?;
         if let Some(compressed) = compressed {
             return self.decompressed_view(index, &compressed, import).at(location);
         }
@@ -119,10 +119,11 @@ pub(super) struct Compressed {
 
 impl Compressed {
     /// The extension of a buffer view, under either of its names.
-    pub fn of(view: &Value) -> Result<Option<Self>> {
-        let ext = extension(view, "EXT_meshopt_compression")?;
-        let khr = extension(view, "KHR_meshopt_compression")?;
-        Ok(ext.or(khr))
+    pub fn of(extensions: &Value) -> Result<Option<Self>> {
+        let name = ["EXT_meshopt_compression", "KHR_meshopt_compression"]
+            .into_iter()
+            .find(|&name| !extensions[name].is_null());
+        name.map(|name| deserialize(&extensions[name]).at(name)).transpose()
     }
 
     pub fn decode(&self, source: &[u8], budget: &mut Budget) -> Result<Vec<u8>> {

@@ -1,12 +1,12 @@
 //! What an animation channel drives, whether it names a node or has a `KHR_animation_pointer`.
 
+use super::document::{Animation, ChannelTarget};
 use super::reader::Reader;
-use super::schema::{array_items, deserialize, item};
+use super::schema::item;
 use crate::anim::{Channel, MaterialProperty, Target};
 use crate::error::Result;
 use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_CHANNEL;
-use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -18,15 +18,6 @@ const MAP_PATHS: [&[&str]; 5] = [
     &["occlusionTexture"],
     &["emissiveTexture"],
 ];
-
-/// The schema crate requires `node`, and knows no pointers.
-#[derive(Deserialize)]
-pub(super) struct ChannelTarget {
-    node: Option<usize>,
-    path: String,
-    #[serde(default)]
-    extensions: Value,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Property {
@@ -121,11 +112,9 @@ fn material_property_at(path: &[&str]) -> Option<Property> {
 }
 
 /// All that the document's pointers drive, with repeats.
-fn pointed_at(root: &Value) -> impl Iterator<Item = Driven> {
-    let channels =
-        array_items(&root["animations"]).iter().flat_map(|animation| array_items(&animation["channels"]));
-    let targets = channels.map(|channel| &channel["target"]).filter(|target| target["path"] == "pointer");
-    targets.filter_map(|target| deserialize::<ChannelTarget>(target).ok()?.driven())
+fn pointed_at(animations: &[Animation]) -> impl Iterator<Item = Driven> {
+    let channels = animations.iter().flat_map(|animation| animation.channels.intact());
+    channels.filter(|channel| channel.target.path == "pointer").filter_map(|channel| channel.target.driven())
 }
 
 impl Reader<'_, '_> {
@@ -188,7 +177,7 @@ impl Reader<'_, '_> {
         }
 
         let mut animated = BTreeSet::new();
-        for Driven { owner, property } in pointed_at(&self.document.raw) {
+        for Driven { owner, property } in pointed_at(&self.document.animations) {
             if let (Owner::Material(material), Property::Material { group, .. }) = (owner, property) {
                 animated.insert((material, group));
             }

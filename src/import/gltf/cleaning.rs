@@ -47,7 +47,7 @@ pub(super) fn clean(root: &mut Value) -> usize {
 }
 
 /// The parser's limit on nesting bounds the recursion.
-fn clean_value(value: &mut Value) -> usize {
+pub(super) fn clean_value(value: &mut Value) -> usize {
     let mut null_count = 0;
     match value {
         Value::Number(number) if number.is_f64() => {
@@ -121,6 +121,9 @@ fn is_unusable(name: &str, value: &Value) -> bool {
 /// The same text with a null for each number that is not finite, and a replacement character for each escape of half
 /// a surrogate pair. Lines keep their numbers.
 pub(super) fn with_plain_tokens(json: &str) -> String {
+    if !["NaN", "Infinity", "\\u"].iter().any(|word| json.contains(word)) {
+        return json.into();
+    }
     let mut plain = String::with_capacity(json.len());
     let mut rest = json;
     let mut is_in_string = false;

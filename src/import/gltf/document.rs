@@ -1,18 +1,19 @@
 //! The JSON of a glTF file and its GLB container. Arrays are typed item by item, so that a damaged item costs only what
 //! uses it.
 
-use super::cleaning::{clean, repair_nodes_and_meshes, with_plain_tokens};
-use super::schema::{deserialize, item};
-use crate::error::{At, Error, ErrorKind, Result, WarningKind, abridged, ensure};
+use super::cleaning::{clean, clean_value, repair_nodes_and_meshes, with_plain_tokens};
+use super::items::{Items, to_value};
+use super::schema::deserialize;
+use crate::error::{At, Error, ErrorKind, Result, WarningKind, ensure};
 use crate::import::import::Import;
 use crate::import::text;
+use gltf::json::validation::USize64;
 use gltf::json::{self, Accessor, Buffer, Image, Material, Mesh, Node, Skin};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_path_to_error::{Path, Segment};
-use std::cell::Cell;
-use std::collections::BTreeSet;
+use serde_json::value::RawValue;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How the names of cosmetic extensions start. Without these, the geometry and its motion are still as
 /// authored.
@@ -22,8 +23,6 @@ const COSMETIC_EXTENSION_PREFIXES: [&str; 6] =
 const BYTES_PER_VALUE: usize = 128;
 /// What an object takes on top of that: a node of its map, and its typed form.
 const BYTES_PER_OBJECT: usize = 1024;
-/// An item with more damaged properties than this is given up.
-const MOST_REPAIRS: usize = 16;
 const MAGIC: &[u8] = b"glTF";
 const VERSION_OFFSET: usize = 4;
 const LENGTH_OFFSET: usize = 8;
@@ -65,7 +64,8 @@ const KNOWN_EXTENSIONS: [&str; 27] = [
 pub(super) struct Document {
     pub accessors: Items<Accessor>,
     pub buffers: Items<Buffer>,
-    pub buffer_views: Items<json::buffer::View>,
+    pub buffer_views: Items<View>,
+    pub animations: Vec<Animation>,
     pub images: Items<Image>,
     pub materials: Items<Material>,
     pub meshes: Items<Mesh>,
@@ -75,10 +75,49 @@ pub(super) struct Document {
     pub scenes: Items<Scene>,
     pub skins: Items<Skin>,
     pub textures: Items<Texture>,
-    /// Animations, extensions and extras are read from here: the crate's features for the last two change its
+    /// All but the accessors, the views and the animations. Extensions and extras are read from here: the crate's features for them change its
     /// types for the host's whole build.
     pub raw: Value,
 }
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct View {
+    pub buffer: json::Index<Buffer>,
+    pub byte_length: USize64,
+    pub byte_offset: Option<USize64>,
+    pub byte_stride: Option<json::buffer::Stride>,
+    #[serde(default)]
+    pub extensions: Value,
+}
+
+pub(super) struct Animation {
+    pub name: String,
+    pub channels: Items<AnimationChannel>,
+    pub samplers: Items<json::animation::Sampler>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct AnimationChannel {
+    pub sampler: usize,
+    pub target: ChannelTarget,
+}
+
+impl Animation {
+    /// Whatever is not as glTF has it counts as empty.
+    fn parse(text: &RawValue, null_count: &mut usize) -> Result<Self> {
+        let properties: Properties = serde_json::from_str(text.get()).unwrap_or_default();
+        let list = |name: &str| properties.get(name).copied().filter(|list| list.get().starts_with('['));
+        Ok(Self {
+            name: to_value(properties.get("name").copied())?.as_str().unwrap_or("").into(),
+            channels: Items::parse_text(list("channels"), "channels", null_count)?,
+            samplers: Items::parse_text(list("samplers"), "samplers", null_count)?,
+        })
+    }
+}
+
+/// An object, with its values still as text.
+type Properties<'a> = BTreeMap<String, &'a RawValue>;
 
 /// The schema crate requires `nodes`, and glTF does not.
 #[derive(Deserialize)]
@@ -97,14 +136,28 @@ pub(super) struct Texture {
 impl Document {
     pub fn parse(json: &[u8], import: &mut Import) -> Result<Self> {
         import.budget.bytes.spend(parsed_bytes(json)).at("JSON")?;
-        let mut raw = parse_json(json).at("neither a GLB nor valid glTF JSON")?;
+        // Some exporters pad the chunk with zeros instead of spaces.
+        let text = with_plain_tokens(text::decode(json).trim_end_matches('\0'));
+        let (mut raw, [accessors, views, animations]) =
+            parse_json(&text).at("neither a GLB nor valid glTF JSON")?;
         // The first version had no need to state itself, and kept its lists as objects.
         if raw["asset"]["version"].is_null() && raw["meshes"].is_object() {
             return Err(first_version("meshes"));
         }
         check_version(&raw["asset"])?;
 
-        let null_count = clean(&mut raw);
+        let mut null_count = clean(&mut raw);
+        let accessors = Items::parse_text(accessors, "accessors", &mut null_count)?;
+        let mut buffer_views = Items::<View>::parse_text(views, "bufferViews", &mut null_count)?;
+        for view in buffer_views.intact_mut() {
+            clean_value(&mut view.extensions);
+        }
+        let animations: Vec<&RawValue> =
+            animations.and_then(|list| serde_json::from_str(list.get()).ok()).unwrap_or_default();
+        let animations = animations
+            .into_iter()
+            .map(|text| Animation::parse(text, &mut null_count))
+            .collect::<Result<_>>()?;
         if null_count > 0 {
             import
                 .builder
@@ -115,9 +168,10 @@ impl Document {
         let mut repairs = repair_nodes_and_meshes(&mut raw);
         let nodes = Items::<Node>::parse(&raw, "nodes")?;
         let document = Self {
-            accessors: Items::parse(&raw, "accessors")?,
+            accessors,
+            animations,
             buffers: Items::parse(&raw, "buffers")?,
-            buffer_views: Items::parse(&raw, "bufferViews")?,
+            buffer_views,
             images: Items::parse_repairing(&mut raw, "images", &mut repairs)?,
             materials: Items::parse_repairing(&mut raw, "materials", &mut repairs)?,
             meshes: Items::parse(&raw, "meshes")?,
@@ -161,10 +215,14 @@ fn parsed_bytes(json: &[u8]) -> usize {
     json.iter().map(bytes_for).fold(0, usize::saturating_add)
 }
 
-fn parse_json(json: &[u8]) -> Result<Value> {
-    let text = text::decode(json);
-    // Some exporters pad the chunk with zeros instead of spaces.
-    serde_json::from_str(&with_plain_tokens(text.trim_end_matches('\0'))).map_err(Error::invalid)
+/// The document without its three longest arrays, and those.
+fn parse_json(text: &str) -> Result<(Value, [Option<&RawValue>; 3])> {
+    let Ok(mut properties) = serde_json::from_str::<Properties>(text) else {
+        return Ok((serde_json::from_str(text).map_err(Error::invalid)?, [None; 3]));
+    };
+    let arrays = ["accessors", "bufferViews", "animations"].map(|name| properties.remove(name));
+    let rest = properties.into_iter().map(|(name, text)| Ok((name, to_value(Some(text))?)));
+    Ok((Value::Object(rest.collect::<Result<_>>()?), arrays))
 }
 
 /// A file of any later minor version can be read, unless its `minVersion` says otherwise.
@@ -215,108 +273,10 @@ fn is_cosmetic(extension: &str) -> bool {
     COSMETIC_EXTENSION_PREFIXES.iter().any(|prefix| extension.starts_with(prefix))
 }
 
-pub(super) struct Items<T> {
-    /// The array's name in the document.
-    name: &'static str,
-    items: Vec<Result<T, Damage>>,
-}
-
-struct Damage {
-    error: Error,
-    /// Whether anything has asked for the item, and so has heard of the error.
-    is_reported: Cell<bool>,
-}
-
-impl<T: DeserializeOwned> Items<T> {
-    pub fn parse(root: &Value, name: &'static str) -> Result<Self> {
-        let values = match &root[name] {
-            Value::Null => &[],
-            Value::Array(values) => values.as_slice(),
-            // Lua writes an empty array as an empty object.
-            Value::Object(properties) if properties.is_empty() => &[],
-            _ => return Err(Error::invalid(format_args!("{name}: it is not an array"))),
-        };
-        let parse_item = |(index, value): (usize, &Value)| {
-            let typed = serde_path_to_error::deserialize(value);
-            typed.map_err(|fault| Damage {
-                error: describe(name, index, &fault),
-                is_reported: Cell::new(false),
-            })
-        };
-        Ok(Self { name, items: values.iter().enumerate().map(parse_item).collect() })
-    }
-
-    /// Parses items that only affect the look. Their damaged properties are taken out, each with an entry in
-    /// `repairs`.
-    pub fn parse_repairing(root: &mut Value, name: &'static str, repairs: &mut Vec<Error>) -> Result<Self> {
-        let values = root.get_mut(name).and_then(Value::as_array_mut);
-        for (index, value) in values.into_iter().flatten().enumerate() {
-            for _ in 0..MOST_REPAIRS {
-                let Err(fault) = serde_path_to_error::deserialize::<_, T>(&*value) else { break };
-                if remove_property(value, fault.path()).is_none() {
-                    break;
-                }
-                repairs.push(describe(name, index, &fault));
-            }
-        }
-        Self::parse(root, name)
-    }
-}
-
-impl<T> Items<T> {
-    pub fn len(&self) -> usize {
-        self.items.len()
-    }
-
-    /// Fails if the item does not exist, or is damaged.
-    pub fn get(&self, index: usize) -> Result<&T> {
-        match item(&self.items, index, self.name)? {
-            Ok(typed) => Ok(typed),
-            Err(damage) => {
-                damage.is_reported.set(true);
-                Err(damage.error.clone())
-            }
-        }
-    }
-
-    /// Fails if any item is damaged.
-    pub fn into_intact(self) -> Result<Vec<T>> {
-        self.items.into_iter().map(|item| item.map_err(|damage| damage.error)).collect()
-    }
-
-    /// What is wrong with the items that nothing has asked for.
-    pub fn unused_damage(&self) -> impl Iterator<Item = &Error> {
-        let damaged = self.items.iter().filter_map(|item| item.as_ref().err());
-        damaged.filter(|damage| !damage.is_reported.get()).map(|damage| &damage.error)
-    }
-}
-
 /// The items of an optional array that is typed as a whole.
 fn whole_array<T: DeserializeOwned>(root: &Value, name: &str) -> Result<Vec<T>> {
     let items: Option<Vec<T>> = deserialize(&root[name]).map_err(|error| error.at(name))?;
     Ok(items.unwrap_or_default())
-}
-
-fn describe(array: &str, index: usize, fault: &serde_path_to_error::Error<serde_json::Error>) -> Error {
-    let is_in_property = fault.path().iter().next().is_some();
-    let separator = if is_in_property { "." } else { ": " };
-    Error::invalid(abridged(format_args!("{array}[{index}]{separator}{fault}")))
-}
-
-/// Takes out the innermost property on `path`, and returns its value.
-fn remove_property(item: &mut Value, path: &Path) -> Option<Value> {
-    let mut keys = Vec::new();
-    for segment in path {
-        let Segment::Map { key } = segment else { break };
-        keys.push(key);
-    }
-
-    let last = keys.pop()?;
-    let mut object = item;
-    for key in keys {
-        object = object.get_mut(key)?;
-    }
-    object.as_object_mut()?.remove(last)
 }
 
 /// The contents of a .glb or .gltf file.
@@ -379,4 +339,13 @@ fn checked_length(file: &[u8]) -> Result<usize> {
 fn read_u32(header: &[u8], offset: usize) -> usize {
     let bytes = std::array::from_fn(|index| header[offset + index]);
     u32::from_le_bytes(bytes) as usize
+}
+
+/// The schema crate requires `node`, and knows no pointers.
+#[derive(Deserialize)]
+pub(super) struct ChannelTarget {
+    pub node: Option<usize>,
+    pub path: String,
+    #[serde(default)]
+    pub extensions: Value,
 }

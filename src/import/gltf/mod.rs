@@ -9,6 +9,7 @@ mod document;
 mod draco;
 #[cfg(feature = "draco")]
 mod draco_decoder;
+mod items;
 mod materials;
 mod meshes;
 mod nodes;

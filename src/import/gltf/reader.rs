@@ -6,7 +6,6 @@ use super::schema::signed_item;
 use crate::anim::{Channel, Target};
 use crate::error::{Error, Result, WarningKind};
 use crate::handle::{ExpressionId, JointId, MaterialId, MorphId, PartId};
-use crate::import::images::EncodedImage;
 use crate::import::import::Import;
 use crate::import::textures::TextureLoader;
 use crate::model::{Image, Material, Model, SkinId};
@@ -31,7 +30,7 @@ pub(super) struct Reader<'a, 'source> {
     /// The properties of nodes that a VRM animation uses for something else.
     pub stand_ins: HashMap<Target<Channel>, StandIn>,
     /// The images that wait to be decoded, or why they cannot be.
-    pub opened_images: HashMap<usize, Result<EncodedImage>>,
+    pub decoded_images: HashMap<usize, Result<Image>>,
     /// The value `None` is an image that could not be decoded.
     pub textures: TextureLoader,
     pub images: HashMap<usize, Option<Image>>,
@@ -119,7 +118,7 @@ impl<'a, 'source> Reader<'a, 'source> {
             material_ids: HashMap::default(),
             nodes_with_mesh_weights: HashMap::default(),
             stand_ins: HashMap::default(),
-            opened_images: HashMap::default(),
+            decoded_images: HashMap::default(),
             textures: TextureLoader::default(),
             images: HashMap::default(),
             converted_images: HashMap::default(),
@@ -141,7 +140,7 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     let mut reader = Reader::new(&document, chunks.binary, import);
     reader.add_nodes()?;
     let shown_nodes = reader.shown_nodes()?;
-    reader.open_images(&shown_nodes)?;
+    reader.decode_images(&shown_nodes)?;
     reader.name_variants();
     reader.add_meshes(&shown_nodes)?;
     reader.hide_nodes()?;

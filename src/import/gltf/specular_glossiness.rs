@@ -102,13 +102,14 @@ impl Reader<'_, '_> {
         }
 
         let to_linear: [f32; 256] = std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0));
-        let decode = |[red, green, blue, alpha]: Pixel| {
+        let decode = move |[red, green, blue, alpha]: Pixel| {
             Vec3::from([red, green, blue].map(|byte| to_linear[usize::from(byte)]))
                 .extend(f32::from(alpha) / 255.0)
         };
-        let at_texel = |[diffuse, specular]: [Pixel; 2]| {
+        let diffuse_factor = Vec4::from(factors.diffuse);
+        let at_texel = move |[diffuse, specular]: [Pixel; 2]| {
             let specular = specular_glossiness * decode(specular);
-            let diffuse = Vec4::from(factors.diffuse) * decode(diffuse);
+            let diffuse = diffuse_factor * decode(diffuse);
             SpecularGlossiness {
                 diffuse: diffuse.into(),
                 specular: specular.truncate().into(),
@@ -116,11 +117,11 @@ impl Reader<'_, '_> {
             }
         };
 
-        let base_color = repack(images, &mut self.import.budget, |texels| {
+        let base_color = repack(images, &mut self.import.budget, move |texels| {
             let color = at_texel(texels).base_color();
             color.truncate().map(linear_to_srgb).extend(color.w).to_array().map(to_byte)
         })?;
-        let metallic_roughness = repack(images, &mut self.import.budget, |texels| {
+        let metallic_roughness = repack(images, &mut self.import.budget, move |texels| {
             let texel = at_texel(texels);
             [1.0, 1.0 - texel.glossiness, texel.metallic(), 1.0].map(to_byte)
         })?;

@@ -93,8 +93,8 @@ impl Reader<'_, '_> {
         Ok(None)
     }
 
-    /// Reads the headers of the images that the meshes of `nodes` show. Whatever is damaged is reported on use.
-    pub fn open_images(&mut self, nodes: &[usize]) -> Result<()> {
+    /// Decodes the images that the meshes of `nodes` show, once all their headers have passed the limits. Whatever is damaged is reported on use.
+    pub fn decode_images(&mut self, nodes: &[usize]) -> Result<()> {
         let document = self.document;
         let meshes: BTreeSet<usize> =
             nodes.iter().filter_map(|&node| Some(document.nodes[node].mesh?.value())).collect();
@@ -111,13 +111,28 @@ impl Reader<'_, '_> {
                 images.extend(preferred_image(&document.raw, info));
             }
         }
+        let (mut indices, mut opened) = (Vec::new(), Vec::new());
         for index in images {
-            let opened = match self.open_image(index) {
+            match self.open_image(index) {
                 Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
-                opened => opened,
-            };
-            self.opened_images.insert(index, opened);
+                Err(error) => _ = self.decoded_images.insert(index, Err(error)),
+                Ok(image) => {
+                    indices.push(index);
+                    opened.push(image);
+                }
+            }
         }
+        let decoded = EncodedImage::decode_all(
+            opened,
+            self.import.pool.as_deref().map(|pool| pool as _),
+            &self.import.budget,
+        )?;
+        self.decoded_images.extend(
+            indices
+                .into_iter()
+                .zip(decoded)
+                .map(|(index, image)| (index, image.at(format_args!("images[{index}]")))),
+        );
         Ok(())
     }
 
@@ -127,9 +142,9 @@ impl Reader<'_, '_> {
             return Ok(image.clone());
         }
 
-        let opened = self.opened_images.remove(&index).unwrap_or_else(|| self.open_image(index));
-        let decoded =
-            opened.and_then(|image| image.decode(&self.import.budget).at(format_args!("images[{index}]")));
+        let decoded = self.decoded_images.remove(&index).unwrap_or_else(|| {
+            self.open_image(index)?.decode(&self.import.budget).at(format_args!("images[{index}]"))
+        });
         let image = self.import.warn_on_error(WarningKind::Texture, decoded)?;
         self.images.insert(index, image.clone());
         Ok(image)

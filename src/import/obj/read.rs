@@ -119,7 +119,7 @@ impl Parser {
             "s" => self.smoothing_group = parse_smoothing_group(arguments),
             "usemtl" => {
                 self.material =
-                    self.obj.library.use_material(names.bytes_of(arguments, statement.line), import)?
+                    self.obj.library.use_material(names.bytes_of(arguments, statement.line), import)?;
             }
             "mtllib" => self.obj.library.read_files(arguments, import)?,
             "p" | "l" | "curv" | "surf" => self.skipped_elements += 1,

@@ -169,6 +169,9 @@ impl Appearances {
     ) -> Result<Option<Texture>> {
         let Some(&outer) = nodes.first() else { return Ok(None) };
         let id = tree.node(outer).nodes("texture").first().copied().unwrap_or(outer);
+        if tree.node(outer).nodes("texture").len() > 1 {
+            self.skipped.note("further layer of a MultiTexture", tree.node(outer).line, import);
+        }
         let node = tree.node(id);
         if node.kind != "ImageTexture" {
             self.skipped.note(&node.kind, node.line, import);

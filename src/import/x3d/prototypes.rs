@@ -1,7 +1,7 @@
 //! Puts the bodies of prototypes in the place of their instances.
 
 use super::parse::{parse_into, read_linked};
-use super::tree::{MAX_DEPTH, Node, NodeId, Prototype, Tree, Value};
+use super::tree::{MAX_DEPTH, Node, NodeId, Prototype, STEPS_PER_URL, Tree, Value};
 use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::import::import::Import;
 use crate::import::paths::folder_of;
@@ -102,7 +102,7 @@ impl Expander<'_, '_> {
         }
         for url in &declared.urls {
             let (path, name) = url.split_once('#').unwrap_or((url, ""));
-            self.import.budget.bytes.spend(url.len())?;
+            self.import.budget.work.spend(STEPS_PER_URL + url.len() as u64)?;
             if !self.libraries.contains_key(path) {
                 let library = self.read_library(path).at(declared.interface.location());
                 let library = self.import.warn_on_error(WarningKind::Ignored, library)?;
@@ -114,6 +114,10 @@ impl Expander<'_, '_> {
             {
                 return Ok(Some(found.clone()));
             }
+            if !self.libraries[path].is_empty() {
+                self.import.budget.work.spend(STEPS_PER_URL * 10)?;
+                self.import.warn_ignored(format_args!("{path:?} has no prototype {name:?}"));
+            }
         }
         Ok(None)
     }
@@ -122,6 +126,10 @@ impl Expander<'_, '_> {
         let (path, bytes) = read_linked(path, self.import)?;
         let mut library = Tree::beside(self.tree, folder_of(&path));
         let outcome = parse_into(&bytes, &mut library, self.import);
+        if !library.has_units_of(self.tree) {
+            self.import
+                .warn_ignored(format_args!("{path:?}: its prototypes keep the numbers of its own units"));
+        }
         let prototypes = library.rejoin(self.tree);
         outcome.map(|_| prototypes).map_err(|error: Error| error.at(format_args!("{path:?}")))
     }

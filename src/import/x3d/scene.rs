@@ -4,12 +4,12 @@ use super::faces::Connectivity;
 use super::parse::{parse_into, read_linked};
 use super::prototypes;
 use super::shapes::{PartNames, Placement, Shapes, geometry_of};
-use super::tree::{BYTES_PER_NUMBER, MAX_DEPTH, Node, NodeId, Skipped, Tree};
+use super::tree::{BYTES_PER_NUMBER, MAX_DEPTH, Node, NodeId, STEPS_PER_URL, Skipped, Tree};
 use crate::anim::Transform;
 use crate::error::{At, Error, Result, WarningKind, ensure};
 use crate::handle::JointId;
 use crate::import::import::Import;
-use crate::import::paths::folder_of;
+use crate::import::paths::{folder_of, without_dots};
 use crate::mesh::Influences;
 use crate::model::{Binding, SkinId};
 use foldhash::HashMap;
@@ -144,8 +144,12 @@ impl<'a> Walker<'a, '_, '_> {
     fn add_inline(&mut self, node: &Node, context: Context) -> Result<()> {
         let is_wanted = !context.is_hidden && node.is_on("load").at(node.location())?;
         for url in node.strings("url").iter().filter(|_| is_wanted) {
-            let key = format!("{}{url}", self.import.folder);
+            let key = without_dots(&format!("{}{url}", self.import.folder));
             self.import.budget.bytes.spend(key.len())?;
+            self.import
+                .budget
+                .work
+                .spend(2 * STEPS_PER_URL + 10 * (url.len() + self.import.folder.len()) as u64)?;
             let (known, is_new) =
                 self.inlined.insert(key.clone(), None).map_or((None, true), |known| (known, false));
             let folder = self.import.folder.clone();

@@ -14,6 +14,9 @@ pub(super) const MAX_DEPTH: usize = 200;
 /// The fields that are read and whose last number is an angle.
 const ANGLE_FIELDS: [&str; 3] = ["creaseAngle", "rotation", "scaleOrientation"];
 
+/// The work of looking a URL up.
+pub(super) const STEPS_PER_URL: u64 = 400;
+
 const BYTES_PER_NODE: usize = 768;
 const BYTES_PER_FIELD: usize = 256;
 
@@ -59,14 +62,22 @@ pub(super) struct Value {
     pub nodes: Vec<NodeId>,
 }
 
+#[derive(Default)]
+struct Scope {
+    nodes: HashMap<String, NodeId>,
+    prototypes: HashMap<String, Rc<Prototype>>,
+    /// The prototype's fields that a `url` within it `IS`.
+    url_fields: HashSet<String>,
+}
+
 /// A node comes after all that it contains, so there are no cycles.
 #[derive(Default)]
 pub(super) struct Tree {
     nodes: Vec<Node>,
     /// The names of the file, and then those of each prototype that is being read.
-    scopes: Vec<HashMap<String, NodeId>>,
+    scopes: Vec<Scope>,
     prototypes: Vec<Rc<Prototype>>,
-    prototypes_by_name: HashMap<String, Rc<Prototype>>,
+
     /// What goes before relative URLs, while a file of prototypes is read.
     folder: String,
     /// Whether textures multiply the colour, as they do from X3D 4 on.
@@ -93,28 +104,48 @@ impl Tree {
 
     /// Gives the body of a prototype names of its own, until it is [declared](Self::declare).
     pub fn open_scope(&mut self) {
-        self.scopes.resize_with(self.scopes.len().max(1) + 1, HashMap::default);
+        self.scopes.resize_with(self.scopes.len().max(1) + 1, Scope::default);
     }
 
     /// H-Anim for VRML 97 declares its joints as prototypes, and those are read as joints.
     pub fn declare(&mut self, mut prototype: Prototype, import: &mut Import) -> Result<()> {
-        self.scopes.pop();
+        let Scope { url_fields, .. } = self.scopes.pop().unwrap_or_default();
         import.budget.bytes.spend(BYTES_PER_NODE + 2 * prototype.interface.kind.len())?;
-        let Node { kind, fields, .. } = &prototype.interface;
-        let is_of_h_anim = ["Humanoid", "Joint", "Segment", "Site"]
-            .contains(&kind.strip_prefix("HAnim").unwrap_or(kind))
-            && (fields.is_empty()
-                || ["children", "humanoidBody", "skeleton"].iter().any(|&field| fields.contains_key(field)));
-        if !is_of_h_anim {
-            self.make_relative_to_main(&mut prototype.urls);
-            let declared = self.prototypes.push_mut(Rc::new(prototype));
-            self.prototypes_by_name.insert(declared.interface.kind.clone(), declared.clone());
+        let Node { kind, fields, .. } = &mut prototype.interface;
+        let has_h_anim_fields = fields.contains_key("name")
+            && ["children", "humanoidBody", "skeleton"].iter().any(|&field| fields.contains_key(field));
+        if ["Humanoid", "Joint", "Segment", "Site"].contains(&kind.strip_prefix("HAnim").unwrap_or(kind))
+            && (has_h_anim_fields || (fields.is_empty() && prototype.body.is_empty()))
+        {
+            return Ok(());
         }
+
+        for (_, urls) in fields.iter_mut().filter(|(field, _)| url_fields.contains(*field)) {
+            self.make_relative_to_main(&mut Rc::make_mut(urls).strings);
+        }
+        self.make_relative_to_main(&mut prototype.urls);
+        let declared = Rc::new(prototype);
+        if self.scopes.len() <= 1 {
+            self.prototypes.push(declared.clone());
+        }
+        self.innermost().prototypes.insert(declared.interface.kind.clone(), declared);
         Ok(())
     }
 
+    pub fn has_units_of(&self, other: &Self) -> bool {
+        let units =
+            |tree: &Self| (tree.metres_per_length.unwrap_or(1.0), tree.radians_per_angle.unwrap_or(1.0));
+        units(self) == units(other)
+    }
+
     pub fn prototype(&self, name: &str) -> Option<Rc<Prototype>> {
-        self.prototypes_by_name.get(name).cloned()
+        self.scopes.iter().rev().find_map(|scope| scope.prototypes.get(name)).cloned()
+    }
+
+    fn innermost(&mut self) -> &mut Scope {
+        let last = self.scopes.len().max(1) - 1;
+        self.scopes.resize_with(last + 1, Scope::default);
+        &mut self.scopes[last]
     }
 
     fn make_relative_to_main(&self, urls: &mut [String]) {
@@ -160,10 +191,11 @@ impl Tree {
 
         let id = NodeId(self.nodes.len());
         if !node.name.is_empty() {
-            let innermost = self.scopes.len().max(1) - 1;
-            self.scopes.resize_with(innermost + 1, HashMap::default);
-            self.scopes[innermost].insert(node.name.clone(), id);
+            self.innermost().nodes.insert(node.name.clone(), id);
         }
+        let linked_urls =
+            node.links.iter().filter(|(field, _)| field == "url").map(|(_, argument)| argument.clone());
+        self.innermost().url_fields.extend(linked_urls);
         self.nodes.push(node);
         Ok(id)
     }
@@ -171,7 +203,7 @@ impl Tree {
     /// The node that a `USE` on `line` stands for, or `None` with a warning.
     pub fn used(&self, name: &str, line: usize, import: &mut Import) -> Result<Option<NodeId>> {
         import.budget.bytes.spend(BYTES_PER_NUMBER)?;
-        let found = self.scopes.iter().rev().find_map(|names| names.get(name)).copied();
+        let found = self.scopes.iter().rev().find_map(|scope| scope.nodes.get(name)).copied();
         if found.is_none() {
             let name = excerpt(name, QUOTED_CHARS);
             import.warn_ignored(format_args!(

@@ -80,7 +80,15 @@ impl Details {
 
     #[inline]
     pub(super) fn proxies(&self, asset: &Asset, size: f32, cut: Cut) -> Option<&Proxies> {
-        let make = || Proxies::new(asset, self.reductions(asset, size)?, size, cut);
+        let make = || {
+            let proxies = Proxies::new(asset, self.reductions(asset, size)?, size, cut);
+            for pixels in
+                asset.materials.iter().flat_map(Material::textures).flat_map(|map| map.image.data.planes())
+            {
+                pixels.let_go_if_uploaded();
+            }
+            proxies
+        };
         self.proxies[cut as usize].get_or_init(make).as_ref()
     }
 }

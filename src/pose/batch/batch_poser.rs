@@ -2,17 +2,21 @@
 //! in common, but a batch is quickest when they play the same clips.
 
 use super::hierarchy::{LaneJoints, Steps};
+use super::ik;
 use super::lane_pose::LaneLocals;
 use super::lanes::LANES;
 use super::mix::Mix;
 use super::palettes::{LaneBounds, LanePalettes};
+use super::springs::Swinger;
 use crate::anim::Target;
 use crate::bounds::Aabb;
 use crate::handle::{ChannelId, JointId};
-use crate::pose::order::{ORDER, PoseStep, StepMemory, steps_with_work};
+use crate::pose::algebra::Rows;
+use crate::pose::ik::solver::SolverMemory;
+use crate::pose::order::{ORDER, PoseStep, steps_with_work};
 use crate::pose::recipe::{PoseSource, Recipe};
 use crate::pose::reduction::Reduction;
-use crate::pose::rig::{JointSet, Rig, Rows};
+use crate::pose::rig::{JointSet, Rig};
 use fearless_simd::{Level, dispatch};
 use glam::Affine3A;
 use std::cell::RefCell;
@@ -22,7 +26,8 @@ use std::ops::Range;
 #[derive(Default)]
 struct Scratch {
     mix: Mix,
-    step_memory: StepMemory,
+    solver: SolverMemory,
+    swinger: Swinger,
     steps: Steps,
     joints: LaneJoints,
     palettes: LanePalettes,
@@ -108,14 +113,14 @@ impl Scratch {
     fn pose(&mut self, rig: &Rig, joints: &JointSet, reduction: Option<&Reduction>, sources: &[PoseSource]) {
         let level = Level::new();
         // Spare lanes repeat the last recipe, which adds no clip to the batch.
-        let recipes = std::array::from_fn(|lane| sources[lane.min(sources.len() - 1)].recipe);
+        let recipes: [&Recipe; LANES] =
+            std::array::from_fn(|lane| sources[lane.min(sources.len() - 1)].recipe);
         let has_controls = sources.iter().any(|source| source.recipe.controls.is_some());
 
-        let work = if has_controls {
-            recipes.map(|recipe: &Recipe| steps_with_work(recipe.controls()))
-        } else {
-            [0; LANES]
-        };
+        let mut work = [0; LANES];
+        for (work, source) in work.iter_mut().zip(sources).filter(|_| has_controls) {
+            *work = steps_with_work(source.recipe.controls());
+        }
         let any_work = work.iter().fold(0, |all, own| all | own);
 
         for (index, step) in ORDER.into_iter().enumerate() {
@@ -126,6 +131,12 @@ impl Scratch {
                     dispatch!(level, simd => self.mix.play_layers(simd, rig, joints, &recipes));
                 }
                 _ if any_work & 1 << index == 0 => {}
+                PoseStep::Ik => {
+                    let reduction = reduction.filter(|kept| !kept.is_exact);
+                    ik::solve(rig.skeleton, sources, reduction, &mut self.mix.pose, &mut self.solver);
+                }
+                PoseStep::Springs if reduction.is_some_and(|kept| !kept.is_exact && !kept.has_drivers) => {}
+                PoseStep::Springs => self.swinger.swing(rig, sources, &mut self.mix.pose),
                 // The other steps differ too much from one instance to the next to share lanes.
                 _ => {
                     for (lane, &source) in
@@ -136,7 +147,7 @@ impl Scratch {
                             source,
                             reduction.filter(|kept| !kept.is_exact),
                             &mut LaneLocals { pose: &mut self.mix.pose, lane },
-                            &mut self.step_memory,
+                            &mut self.solver,
                         );
                     }
                 }

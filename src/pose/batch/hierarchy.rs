@@ -2,10 +2,10 @@
 //! steps.
 
 use super::lane_pose::LanePose;
-use super::lanes::{Lanes, compose, load_lanes, row_times, scale_first, store_lanes};
+use super::lanes::{Lanes, load_lanes, store_lanes};
 use crate::anim::{Bone, Skeleton, Target};
 use crate::handle::JointId;
-use crate::pose::rig::{Rows, from_rows, to_rows};
+use crate::pose::algebra::{Affine, Rows, Vector, from_rows, row_times, to_rows};
 use fearless_simd::prelude::*;
 use glam::{Affine3A, Vec3};
 
@@ -142,18 +142,18 @@ impl LaneJoints {
 
         for (index, step) in steps.steps.iter().enumerate() {
             let [translation, rotation, scale] = pose.joint_properties(step.joint);
-            let mut local = compose(load_lanes(simd, translation), load_lanes(simd, rotation));
+            let mut local = Affine::rigid(Vector(load_lanes(simd, translation)), load_lanes(simd, rotation));
             if step.is_scaled {
-                scale_first(&mut local, load_lanes(simd, scale));
+                local = local.scaled_first(Vector(load_lanes(simd, scale)));
             }
 
             let (earlier, later) = self.matrices.split_at_mut(index + 1);
             for (parent_row, row) in earlier[step.parent].iter().zip(&mut later[0]) {
                 let mut above = load_lanes(simd, parent_row);
                 if let Some(between) = &step.between {
-                    above = row_times(above, between);
+                    above = row_times(above, &Affine::splat(above[0], between).0);
                 }
-                store_lanes(row_times(above, &local), row);
+                store_lanes(row_times(above, &local.0), row);
             }
         }
     }

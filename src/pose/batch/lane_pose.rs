@@ -1,9 +1,12 @@
 //! The local poses of a batch.
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, load_lanes};
+use crate::anim::real::unit_turn;
 use crate::anim::{Skeleton, Target, Transform, unit_rotation};
 use crate::handle::{ChannelId, JointId};
+use crate::pose::algebra::{Affine, Local, Vector};
 use crate::pose::ik::solver::{DrivenPose, Locals};
+use fearless_simd::{Simd, f32x8};
 use glam::{Quat, Vec3, Vec4};
 
 /// One property of eight poses. A narrower property leaves the last numbers meaningless.
@@ -135,6 +138,41 @@ impl LanePose {
         ]
     }
 
+    /// The same in registers, with the rotation of unit length.
+    #[inline(always)]
+    pub fn local<S: Simd>(&self, simd: S, joint: JointId) -> Local<f32x8<S>> {
+        let local = self.unnormalized(simd, joint);
+        Local { rotation: unit_turn(local.rotation), ..local }
+    }
+
+    #[inline(always)]
+    pub fn unnormalized<S: Simd>(&self, simd: S, joint: JointId) -> Local<f32x8<S>> {
+        let [translation, rotation, scale] = self.joint_properties(joint);
+        Local {
+            translation: Vector(load_lanes(simd, translation)),
+            rotation: load_lanes(simd, rotation),
+            scale: Vector(load_lanes(simd, scale)),
+        }
+    }
+
+    /// A joint in the own space of `above`, which is that joint or an ancestor. `None` stands for model space.
+    #[inline(always)]
+    pub fn product<S: Simd>(
+        &self,
+        simd: S,
+        skeleton: &Skeleton,
+        above: Option<JointId>,
+        joint: Option<JointId>,
+    ) -> Affine<f32x8<S>> {
+        let (mut product, mut next) = (Affine::identity(Lanes::ZERO.load(simd)), joint);
+        while let Some(own) = next.filter(|_| next != above) {
+            let local = self.unnormalized(simd, own).to_affine();
+            product = if next == joint { local } else { local * product };
+            next = skeleton.parents[own.index()];
+        }
+        product
+    }
+
     /// One lane's local transform of a joint whose properties all hold values.
     #[inline]
     pub fn transform(&self, joint: JointId, lane: usize) -> Transform {
@@ -153,6 +191,13 @@ impl LanePose {
         self.set_lane(Target::Translation(joint), lane, local.translation.extend(0.0));
         self.set_lane(Target::Rotation(joint), lane, local.rotation.into());
         self.set_lane(Target::Scale(joint), lane, local.scale.extend(0.0));
+    }
+
+    /// Gives a joint one transform in all lanes.
+    pub fn fill_joint(&mut self, joint: JointId, local: &Transform) {
+        *self.write(Target::Translation(joint)) = splat_property(local.translation.extend(0.0));
+        *self.write(Target::Rotation(joint)) = splat_property(local.rotation.into());
+        *self.write(Target::Scale(joint)) = splat_property(local.scale.extend(0.0));
     }
 
     #[inline]

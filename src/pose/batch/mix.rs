@@ -1,9 +1,10 @@
 //! The blending jobs: the clips of a mixer with one another, and layers over the result.
 
 use super::lane_pose::{LanePose, LaneValue};
-use super::lanes::{LANES, Lanes, add_turn, load_lanes, slerp, store_lanes};
-use super::sample::{ClipSampler, ColumnWindow, Round};
-use crate::anim::{ClipSamples, ConstantTrack, Layer, Skeleton, Target};
+use super::lanes::{LANES, Lanes, add_turn, load_lanes, store_lanes};
+use super::sample::{ClipSampler, KeyWindows, Round};
+use crate::anim::real::slerp;
+use crate::anim::{Clip, ClipSamples, ConstantTrack, Layer, Skeleton, Target};
 use crate::pose::recipe::Recipe;
 use crate::pose::rig::{JointSet, Rig};
 use fearless_simd::f32x8;
@@ -19,7 +20,7 @@ pub(super) struct Mix {
     layer: LanePose,
     /// One round of clips on its way into a blend.
     round: LanePose,
-    window: ColumnWindow,
+    window: KeyWindows,
     /// What the last batch wrote in `pose`.
     last_written: Vec<Target>,
 }
@@ -48,7 +49,9 @@ impl Mix {
             samples[lane] = recipe.mixer.samples();
         }
         mix_clips(simd, &mut sampler, samples, &mut self.pose, &mut self.round);
-        self.pose.restore(&self.last_written, &self.rest);
+        if self.has_new_targets() {
+            self.pose.restore(&self.last_written, &self.rest);
+        }
     }
 
     /// Applies every recipe's layers to `pose`: all first layers together, then all second ones, and so on.
@@ -137,8 +140,15 @@ impl<'a> Layers<'a> {
         self.layers.iter().all(Option::is_none)
     }
 
+    #[inline(always)]
     fn samples(&self) -> [ClipSamples<'a>; LANES] {
-        self.layers.map(|layer| layer.map_or(ClipSamples::NONE, |layer| layer.mixer.samples()))
+        let mut samples = [const { ClipSamples::NONE }; LANES];
+        for (samples, layer) in samples.iter_mut().zip(self.layers) {
+            if let Some(layer) = layer {
+                *samples = layer.mixer.samples();
+            }
+        }
+        samples
     }
 }
 
@@ -157,9 +167,9 @@ impl<'a> Strengths<'a> {
         for (strength, layer) in unmasked.0.iter_mut().zip(layers.layers) {
             *strength = layer.map_or(0.0, Layer::strength);
         }
-        let mut masks = layers.layers.iter().flatten().map(|layer| layer.mask.as_slice());
-        let bits = bytemuck::cast_slice::<f32, u32>;
-        let shared_mask = masks.next().filter(|&first| masks.all(|mask| bits(mask) == bits(first)));
+        let mut masks = layers.layers.iter().flatten().map(|layer| &layer.mask);
+        let shared_mask =
+            masks.next().filter(|first| masks.all(|mask| mask.is_like(first))).map(|mask| mask.weights());
         Self { layers: &layers.layers, unmasked, shared_mask }
     }
 
@@ -206,11 +216,8 @@ fn mix_clips<S: Simd>(
 fn write_references(sampler: &ClipSampler, round: &Round, moved: &mut LanePose, first_frame: &mut LanePose) {
     for (lane, clip) in round.clips.iter().enumerate() {
         let Some(clip) = clip.map(|clip| sampler.rig.clip(clip)) else { continue };
-        let constants = match clip.additive_reference() {
-            Some(_) => clip.reference.as_ref().map_or(&[][..], |reference| &reference.constants),
-            None => &clip.constants,
-        };
-        for &ConstantTrack { target, value } in constants {
+        let holder = if clip.additive_reference().is_some() { clip.reference.as_deref() } else { Some(clip) };
+        for ConstantTrack { target, value } in holder.into_iter().flat_map(Clip::constants) {
             let value =
                 if clip.reference.is_some() { value } else { target.read(&sampler.rig.skeleton.rest) };
             // The sampler passes over a track that only repeats the rest pose.

@@ -2,11 +2,12 @@
 
 use super::hierarchy::{LaneJoints, Steps};
 use super::lane_pose::LanePose;
-use super::lanes::{LANES, Lanes, determinant, lanes_to_rows, load_lanes, row_times, store_lanes};
+use super::lanes::{LANES, Lanes, lanes_to_rows, load_lanes, load_matrix, store_lanes};
 use crate::anim::Target;
 use crate::bounds::Aabb;
 use crate::handle::ChannelId;
-use crate::pose::rig::{CenteredBox, Rig, Rows};
+use crate::pose::algebra::{Affine, Rows, row_times};
+use crate::pose::rig::{CenteredBox, Rig};
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -53,7 +54,10 @@ impl LanePalettes {
 
         for (index, bone) in steps.bones.iter().enumerate() {
             for (axis, joint_row) in joints.matrix(bone.step).iter().enumerate() {
-                let row = row_times(load_lanes(simd, joint_row), &bone.offset);
+                let row = row_times(
+                    load_lanes(simd, joint_row),
+                    &Affine::splat(Lanes::ZERO.load(simd), &bone.offset).0,
+                );
                 for (palette, of_lane) in palettes.iter_mut().zip(lanes_to_rows(row)) {
                     of_lane.store_array(&mut palette[index][axis]);
                 }
@@ -62,7 +66,7 @@ impl LanePalettes {
 
         self.mirrored = 0;
         for bone in winding_bones.map(|bone| &steps.bones[bone]) {
-            let volume = determinant(simd, joints.matrix(bone.step)) * bone.offset_determinant;
+            let volume = load_matrix(simd, joints.matrix(bone.step)).determinant() * bone.offset_determinant;
             self.mirrored |= volume.simd_lt(0.0).to_bitmask();
         }
     }
@@ -118,7 +122,10 @@ impl LaneBounds {
             let mut highest = boneless_highest[axis];
             for (index, (bone, bounds)) in steps.bones.iter().zip(&rig.layout.bone_boxes).enumerate() {
                 let Some(bounds) = bounds else { continue };
-                let row = row_times(load_lanes(simd, &joints.matrix(bone.step)[axis]), &bone.offset);
+                let row = row_times(
+                    load_lanes(simd, &joints.matrix(bone.step)[axis]),
+                    &Affine::splat(Lanes::ZERO.load(simd), &bone.offset).0,
+                );
                 let [low, high] = match self.morphed_boxes.get(index) {
                     Some(morphed) => {
                         span(row, load_lanes(simd, &morphed.center), load_lanes(simd, &morphed.half_extent))

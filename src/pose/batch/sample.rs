@@ -2,12 +2,11 @@
 
 use super::lane_pose::{LanePose, splat_property};
 use super::lanes::{LANES, Lanes, load_lanes, pairs_to_lanes, store_lanes};
-use crate::anim::{ClipSamples, CurveTrack, Curves, Interpolation, Taps, Target};
+use crate::anim::{ClipSamples, Curves, Interpolation, Row, Taps, Target};
 use crate::handle::ClipId;
 use crate::pose::rig::{JointSet, Rig};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f32x16, mask32x8};
-use std::ops::Range;
+use fearless_simd::{f32x8, i32x8, mask32x8, u32x4};
 
 /// A bit for each lane.
 type LaneBits = u8;
@@ -50,19 +49,30 @@ impl Round {
     }
 }
 
-/// Tracks are interpolated in windows of this many columns, which stay in the first-level cache.
-const WINDOW_COLUMNS: usize = 128;
+/// The words of a window, which stays in the first-level cache.
+const WINDOW_WORDS: usize = 32;
+/// Rows are read in blocks of four words.
+const BLOCK_COLUMNS: usize = 8;
 
-/// Columns that are interpolated as one vector.
-const BLOCK_COLUMNS: usize = 16;
+/// Working memory: for each tap, the latest words of its rows, turned so that each has a lane for each pose.
+#[derive(Default)]
+pub(super) struct KeyWindows([[Lanes; WINDOW_WORDS]; 4]);
 
-/// Working memory: each lane's interpolated columns, with room for a last track that begins at the edge.
-#[repr(align(64))]
-pub(super) struct ColumnWindow([[f32; WINDOW_COLUMNS + BLOCK_COLUMNS]; LANES]);
+struct LaneRow<'a, S> {
+    simd: S,
+    window: &'a [Lanes; WINDOW_WORDS],
+}
 
-impl Default for ColumnWindow {
-    fn default() -> Self {
-        Self([[0.0; WINDOW_COLUMNS + BLOCK_COLUMNS]; LANES])
+impl<S: Simd> Row<f32x8<S>> for LaneRow<'_, S> {
+    #[inline(always)]
+    fn float(&self, word: usize) -> f32x8<S> {
+        self.window[word % WINDOW_WORDS].load(self.simd)
+    }
+
+    #[inline(always)]
+    fn short(&self, column: usize) -> f32x8<S> {
+        let word: i32x8<S> = self.float(column / 2).bitcast();
+        ((word >> (16 * (column as u32 % 2))) & 0xffff).to_float()
     }
 }
 
@@ -75,7 +85,7 @@ pub(super) struct ClipSampler<'a> {
     pub mask: &'a [f32],
     /// Stands for whatever a clip does not animate. Where nothing is written, it holds the rest pose.
     pub beneath: &'a LanePose,
-    pub window: &'a mut ColumnWindow,
+    pub window: &'a mut KeyWindows,
 }
 
 impl ClipSampler<'_> {
@@ -122,36 +132,59 @@ impl ClipSampler<'_> {
         }
 
         for curves in &clip.curves {
-            let mut taps = [Taps::default(); LANES];
-            for lane in each_lane(lanes) {
-                taps[lane] = curves.taps(times.0[lane]);
-            }
-            let mut remaining = curves.tracks.as_slice();
-            while let Some(first) = remaining.first() {
-                let count = remaining.partition_point(|track| track.column < first.column + WINDOW_COLUMNS);
-                let (tracks, later) = remaining.split_at(count);
-                let columns = first.column..tracks[count - 1].column + 4;
-                for lane in each_lane(lanes) {
-                    interpolate(simd, curves, &taps[lane], columns.clone(), &mut self.window.0[lane]);
-                }
-                self.write_tracks(simd, tracks, lanes, out);
-                remaining = later;
-            }
+            self.sample_curves(simd, curves, times, lanes, out);
         }
     }
 
-    /// Turns the tracks in the window from one row for each lane into one vector for each number.
     #[inline(always)]
-    fn write_tracks<S: Simd>(&self, simd: S, tracks: &[CurveTrack], lanes: LaneBits, out: &mut LanePose) {
-        for track in tracks.iter().filter(|track| self.needs(track.target)) {
-            // The remainder changes nothing, but spares eight bounds checks.
-            let column = (track.column - tracks[0].column) % WINDOW_COLUMNS;
-            let mut pairs = [f32x8::splat(simd, 0.0); LANES / 2];
-            for (pair, [first, second]) in pairs.iter_mut().zip(self.window.0.as_chunks().0) {
-                let first = f32x4::from_slice(simd, &first[column..column + 4]);
-                *pair = first.combine(f32x4::from_slice(simd, &second[column..column + 4]));
+    fn sample_curves<S: Simd>(
+        &mut self,
+        simd: S,
+        curves: &Curves,
+        times: &Lanes,
+        lanes: LaneBits,
+        out: &mut LanePose,
+    ) {
+        let tap_count = if curves.interpolation == Interpolation::Cubic { 4 } else { 2 };
+        let mut taps = [Taps::default(); LANES];
+        let mut weights = [Lanes::ZERO; 4];
+        for lane in each_lane(lanes) {
+            taps[lane] = curves.taps(times.0[lane]);
+            for (weights, weight) in weights.iter_mut().zip(taps[lane].weights) {
+                weights.0[lane] = weight;
             }
-            self.write_lanes(simd, track.target, pairs_to_lanes(pairs), lanes, out);
+        }
+        let weights = load_lanes(simd, &weights);
+
+        let mut remaining = &curves.tracks[..];
+        while let Some(first) = remaining.iter().position(|track| self.needs(track.target)) {
+            let start = remaining[first].column as usize / BLOCK_COLUMNS;
+            let limit = start * BLOCK_COLUMNS + 2 * WINDOW_WORDS;
+            let (tracks, later) =
+                remaining.split_at(remaining.partition_point(|track| track.end() as usize <= limit));
+            let last = tracks.iter().rposition(|track| self.needs(track.target)).unwrap_or(first);
+            let blocks = start..(tracks[last].end() as usize).div_ceil(BLOCK_COLUMNS);
+            for (tap, window) in self.window.0.iter_mut().enumerate().take(tap_count) {
+                let mut rows: [&[[u32; 4]]; LANES] = Default::default();
+                for (row, taps) in rows.iter_mut().zip(&taps) {
+                    *row = &curves.row(taps.rows[tap]).as_chunks().0[blocks.clone()];
+                }
+                turn_blocks(simd, rows, start, window);
+            }
+
+            let [a, b, c, d] = &self.window.0;
+            let rows = [
+                LaneRow { simd, window: a },
+                LaneRow { simd, window: b },
+                LaneRow { simd, window: c },
+                LaneRow { simd, window: d },
+            ];
+            for track in &tracks[first..=last] {
+                if self.needs(track.target) {
+                    self.write_lanes(simd, track.target, curves.sum(track, &rows, weights), lanes, out);
+                }
+            }
+            remaining = later;
         }
     }
 
@@ -182,22 +215,30 @@ fn each_lane(lanes: LaneBits) -> impl Iterator<Item = usize> {
     (0..LANES).filter(move |lane| lanes & (1 << lane) != 0)
 }
 
-/// Sums the tapped rows over `columns` into the start of `out`, a block at a time.
+/// From the blocks of each lane's row, which begin with block `start`, to a vector for each word.
 #[inline(always)]
-fn interpolate<S: Simd>(simd: S, curves: &Curves, taps: &Taps, columns: Range<usize>, out: &mut [f32]) {
-    let length = columns.len().next_multiple_of(BLOCK_COLUMNS);
-    let out = out[..length].as_chunks_mut().0;
-    let blocks = |tap: usize| curves.row_from(taps.rows[tap], columns.start)[..length].as_chunks().0;
-
-    for ((sum, from), to) in out.iter_mut().zip(blocks(0)).zip(blocks(1)) {
-        let from = f32x16::load_array_ref(simd, from) * taps.weights[0];
-        f32x16::load_array_ref(simd, to).mul_add(taps.weights[1], from).store_array(sum);
-    }
-    if curves.interpolation == Interpolation::Cubic {
-        for ((sum, leaving), arriving) in out.iter_mut().zip(blocks(2)).zip(blocks(3)) {
-            let partial = f32x16::load_array_ref(simd, leaving)
-                .mul_add(taps.weights[2], f32x16::load_array_ref(simd, sum));
-            f32x16::load_array_ref(simd, arriving).mul_add(taps.weights[3], partial).store_array(sum);
+fn turn_blocks<S: Simd>(
+    simd: S,
+    rows: [&[[u32; 4]]; LANES],
+    start: usize,
+    window: &mut [Lanes; WINDOW_WORDS],
+) {
+    // With one length for all, the compiler needs no bounds check in the loop.
+    let [a, b, c, d, e, f, g, h] = rows;
+    let count = a.len();
+    let pairs = [
+        [a, &b[..count]],
+        [&c[..count], &d[..count]],
+        [&e[..count], &f[..count]],
+        [&g[..count], &h[..count]],
+    ];
+    for block in 0..count {
+        let mut words = [f32x8::splat(simd, 0.0); LANES / 2];
+        for (words, [first, second]) in words.iter_mut().zip(pairs) {
+            *words = u32x4::load_array_ref(simd, &first[block])
+                .combine(u32x4::load_array_ref(simd, &second[block]))
+                .bitcast();
         }
+        store_lanes(pairs_to_lanes(words), &mut window[(start + block) * 4 % WINDOW_WORDS..]);
     }
 }

@@ -1,7 +1,9 @@
 //! Heads, eyes and turrets.
 
 use super::solver::{Heading, Locals, Solver};
+use crate::anim::real::{Real, Turn, multiply, unit_turn};
 use crate::handle::JointId;
+use crate::pose::algebra::{Affine, Local, Vector, shortest_arc};
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -73,13 +75,10 @@ impl Look {
 
 impl<L: Locals> Solver<'_, L> {
     pub(super) fn aim(&mut self, joint: JointId, forward: Vec3, target: Vec3) {
-        let in_model = self.in_model(joint);
-        let to_parent = self.model_to_parent(joint);
-        self.turn(
+        let (parent, local) = (self.parent_in_model(joint), self.locals.local(joint));
+        self.set_rotation(
             joint,
-            &to_parent,
-            in_model.transform_vector3(forward),
-            target - Vec3::from(in_model.translation),
+            Quat::from_array(aimed(parent.into(), local.into(), forward.into(), target.into())),
         );
     }
 
@@ -117,4 +116,19 @@ impl<L: Locals> Solver<'_, L> {
         let up = own_up.lerp(world_up, uprightness.clamp(0.0, 1.0));
         Heading { forward: heading.forward.reject_from(up), up }.rotation()
     }
+}
+
+/// The rotation that points a joint's own `forward` at a target in model space. That of `local` is of unit length.
+#[inline(always)]
+pub(in crate::pose) fn aimed<T: Real>(
+    parent: Affine<T>,
+    local: Local<T>,
+    forward: Vector<T>,
+    target: Vector<T>,
+) -> Turn<T> {
+    let arc = shortest_arc(
+        forward.scaled(local.scale).turned(local.rotation),
+        parent.undo_point(target) - local.translation,
+    );
+    unit_turn(multiply(arc, local.rotation))
 }

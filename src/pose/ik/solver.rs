@@ -2,6 +2,7 @@
 
 use crate::anim::{Pose, Skeleton, Transform};
 use crate::handle::{ChannelId, JointId};
+use crate::pose::algebra;
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 /// A length below this share of another counts as none beside it.
@@ -91,20 +92,29 @@ impl<L: Locals> Solver<'_, L> {
         self.in_model(joint).translation.into()
     }
 
+    pub fn parent_in_model(&mut self, joint: JointId) -> Affine3A {
+        self.skeleton.parents[joint.index()].map_or(Affine3A::IDENTITY, |parent| self.in_model(parent))
+    }
+
+    /// A joint in the own space of `above`, which is that joint or an ancestor.
+    pub fn product(&mut self, above: JointId, joint: JointId) -> Affine3A {
+        let upwards =
+            std::iter::once(joint).chain(self.skeleton.ancestors(joint)).take_while(|&joint| joint != above);
+        upwards
+            .map(|joint| self.locals.local(joint).to_affine())
+            .reduce(|below, above| above * below)
+            .unwrap_or(Affine3A::IDENTITY)
+    }
+
     /// Takes directions from model space to that of a joint's parent.
     pub fn model_to_parent(&mut self, joint: JointId) -> Mat3A {
-        let parent = self.skeleton.parents[joint.index()];
-        parent.map_or(Mat3A::IDENTITY, |parent| self.in_model(parent).matrix3.inverse())
+        self.parent_in_model(joint).matrix3.inverse()
     }
 
     /// Turns a joint by the shortest arc that takes one model-space direction to another.
     pub(super) fn turn(&mut self, joint: JointId, to_parent: &Mat3A, from: Vec3, to: Vec3) {
-        if let Some(from) = (to_parent * from).try_normalize()
-            && let Some(to) = (to_parent * to).try_normalize()
-        {
-            let turned = shortest_arc(from, to) * self.locals.local(joint).rotation;
-            self.set_rotation(joint, turned.normalize());
-        }
+        let turned = shortest_arc(to_parent * from, to_parent * to) * self.locals.local(joint).rotation;
+        self.set_rotation(joint, turned.normalize());
     }
 
     /// Turns a joint by `share` of what takes one model-space heading to another.
@@ -119,18 +129,10 @@ impl<L: Locals> Solver<'_, L> {
     }
 }
 
-/// The turn between two unit vectors, as a quaternion of any length. Unlike `Quat::from_rotation_arc`, this
-/// does not round small turns to none.
+/// The turn from one direction to another, as a quaternion of any length.
 #[inline]
 pub(crate) fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
-    // tan(θ/2) is both sin θ / (1 + cos θ) and (1 - cos θ) / sin θ. Each form is used where it does not cancel.
-    let sine = from.cross(to);
-    let cosine = from.dot(to);
-    if cosine >= 0.0 {
-        return Quat::from_vec4(sine.extend(1.0 + cosine));
-    }
-    let axis = sine.normalize_or(from.any_orthonormal_vector());
-    Quat::from_vec4((axis * (1.0 - cosine)).extend(sine.length()))
+    Quat::from_array(algebra::shortest_arc(from.into(), to.into()))
 }
 
 /// Local transforms that can be read and turned one joint at a time.

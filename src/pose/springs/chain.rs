@@ -4,10 +4,7 @@
 use crate::anim::Skeleton;
 use crate::error::{At, Result, ensure};
 use crate::handle::JointId;
-use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
-use smallvec::SmallVec;
-
-pub(super) const SET_SIZE: usize = 4;
+use glam::{Affine3A, Vec3, Vec3A};
 
 /// A joint that swings. The numbers mean what they do in VRM, at 60 steps a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -113,24 +110,22 @@ impl Collider {
     }
 
     /// The collider in the space into which `joint` leads.
-    #[inline]
     pub(crate) fn placed(&self, joint: &Affine3A) -> PlacedCollider {
-        let place = |point: Vec3| joint.transform_point3a(point.into());
         let solid = if self.is_inside { Solid::Outside } else { Solid::Inside };
-        match self.shape {
-            ColliderShape::Sphere { center, radius } => {
-                PlacedCollider::new(place(center), Vec3A::ZERO, radius, solid)
+        let (point, direction, radius, solid) = match self.shape {
+            ColliderShape::Sphere { center, radius } => (center, Vec3::ZERO, radius, solid),
+            ColliderShape::Capsule { start, end, radius } => {
+                (start, joint.transform_vector3(end - start), radius, solid)
             }
-            ColliderShape::Capsule { start, end, radius } => PlacedCollider::new(
-                place(start),
-                joint.transform_vector3a((end - start).into()),
-                radius,
-                solid,
-            ),
             ColliderShape::Plane { point, normal } => {
-                let direction = (joint.matrix3.inverse().transpose() * Vec3A::from(normal)).normalize();
-                PlacedCollider::new(place(point), direction, 0.0, Solid::Behind)
+                (point, (joint.matrix3.inverse().transpose() * normal).normalize(), 0.0, Solid::Behind)
             }
+        };
+        PlacedCollider {
+            point: joint.transform_point3a(point.into()),
+            direction: direction.into(),
+            radius,
+            solid,
         }
     }
 }
@@ -150,67 +145,6 @@ pub(crate) struct PlacedCollider {
     pub point: Vec3A,
     /// A plane's unit normal, or the way from one end of a capsule to the other.
     pub direction: Vec3A,
-    /// One over the square of a capsule's length.
-    per_length: f32,
     pub radius: f32,
     pub solid: Solid,
-    /// The centre and the radius of a sphere around the solid.
-    bounds: Vec4,
-}
-
-impl PlacedCollider {
-    #[inline]
-    fn new(point: Vec3A, direction: Vec3A, radius: f32, solid: Solid) -> Self {
-        let length_squared = direction.length_squared();
-        let per_length = if length_squared > f32::MIN_POSITIVE { length_squared.recip() } else { 0.0 };
-        let reach =
-            if solid == Solid::Inside { radius.abs() + 0.5 * length_squared.sqrt() } else { f32::INFINITY };
-        Self { point, direction, per_length, radius, solid, bounds: (point + 0.5 * direction).extend(reach) }
-    }
-
-    /// What moves a ball clear of the collider, if it is not.
-    #[inline]
-    pub(super) fn push(&self, center: Vec3A, radius: f32) -> Option<Vec3A> {
-        let mut offset = center - self.point;
-        if self.solid == Solid::Behind {
-            let depth = radius - offset.dot(self.direction);
-            return (depth > 0.0).then(|| self.direction * depth);
-        }
-        if self.per_length > 0.0 {
-            offset -= self.direction * (offset.dot(self.direction) * self.per_length).clamp(0.0, 1.0);
-        }
-
-        let keeps_out = self.solid == Solid::Inside;
-        let clear_distance = if keeps_out { self.radius + radius } else { (self.radius - radius).max(0.0) };
-        let is_within = offset.length_squared() < clear_distance * clear_distance;
-        (is_within == keeps_out).then(|| offset.normalize_or_zero() * clear_distance - offset)
-    }
-}
-
-/// Indices of colliders that a tail is tested against at once.
-pub(super) type ColliderSet = SmallVec<[u32; SET_SIZE]>;
-
-/// A sphere around the solid of each collider in a set, one to a SIMD lane.
-pub(super) struct SetBounds {
-    x: Vec4,
-    y: Vec4,
-    z: Vec4,
-    radius: Vec4,
-}
-
-impl SetBounds {
-    pub fn new(set: &ColliderSet, colliders: &[PlacedCollider]) -> Self {
-        let sphere = |lane: usize| colliders[set[lane.min(set.len() - 1)] as usize].bounds;
-        let lanes = Mat4::from_cols(sphere(0), sphere(1), sphere(2), sphere(3)).transpose();
-        Self { x: lanes.x_axis, y: lanes.y_axis, z: lanes.z_axis, radius: lanes.w_axis }
-    }
-
-    #[inline]
-    pub fn may_touch(&self, center: Vec3A, radius: f32) -> bool {
-        let x = self.x - center.x;
-        let y = self.y - center.y;
-        let z = self.z - center.z;
-        let reach = self.radius + radius;
-        (x * x + y * y + z * z).cmplt(reach * reach).any()
-    }
 }

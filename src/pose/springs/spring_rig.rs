@@ -1,14 +1,14 @@
 //! A model's springs in the form that stepping reads.
 
-use super::chain::{Collider, ColliderSet, SET_SIZE, SpringChain, SpringJoint};
+use super::chain::{Collider, PlacedCollider, SpringChain, SpringJoint};
 use crate::anim::Skeleton;
 use crate::bounds::Aabb;
 use crate::error::{At, Result, ensure};
 use crate::handle::JointId;
 use foldhash::HashMap;
-use glam::Vec3A;
-use std::collections::BTreeMap;
-use std::ops::Range;
+use glam::Affine3A;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// The most pairs of a joint and a collider that one step may test.
 const MOST_PAIRS: usize = 1_000_000;
@@ -17,30 +17,42 @@ const MOST_PAIRS: usize = 1_000_000;
 pub(crate) struct SpringRig {
     pub chains: Vec<SpringChain>,
     /// Those with the highest joints come first.
-    pub(super) groups: Vec<SpringGroup>,
+    pub(in crate::pose) groups: Vec<SpringGroup>,
     /// An anchor that moves farther than this in a step has jumped.
-    pub(super) longest_stride: f32,
+    pub(in crate::pose) longest_stride: f32,
+    /// The rows of four floats in its state. Each group has three for each anchor, and then two for each link.
+    pub(in crate::pose) row_count: usize,
 }
 
 /// The springs that share a centre.
 #[derive(Default)]
-pub(super) struct SpringGroup {
-    /// The joints that carry springs or colliders, or are the centre. `None` is model space.
-    pub anchors: Vec<Option<JointId>>,
+pub(in crate::pose) struct SpringGroup {
+    /// The anchors' joints with their ancestors, parents first.
+    pub carriers: Vec<Carrier>,
+    /// What carries springs or colliders, or is the centre, as indices into `carriers`. `None` is model space.
+    pub anchors: Vec<Option<usize>>,
     /// Into `anchors`.
     pub center: Option<usize>,
-    /// Each with the index of its anchor.
-    pub colliders: Vec<(Collider, usize)>,
-    /// The colliders of the chains in sets of up to four, as indices into `colliders`.
-    pub collider_sets: Vec<ColliderSet>,
+    /// Each in the own space of its anchor, with the index of that.
+    pub colliders: Vec<(PlacedCollider, usize)>,
+
     /// In the order of their depth.
     pub links: Vec<Link>,
-    /// The runs of links that have the same depth.
-    pub levels: Vec<Range<usize>>,
+}
+
+impl SpringGroup {
+    pub fn row_count(&self) -> usize {
+        3 * self.anchors.len() + 2 * self.links.len()
+    }
+}
+
+pub(in crate::pose) struct Carrier {
+    pub joint: JointId,
+    pub parent: Option<usize>,
 }
 
 /// A joint that swings, or that lies between two that do.
-pub(super) struct Link {
+pub(in crate::pose) struct Link {
     pub joint: JointId,
     pub parent: Parent,
     /// The anchor at the top of its chain.
@@ -51,17 +63,15 @@ pub(super) struct Link {
 
 /// An index into the group's anchors or links.
 #[derive(Clone, Copy)]
-pub(super) enum Parent {
+pub(in crate::pose) enum Parent {
     Anchor(usize),
     Link(usize),
 }
 
-pub(super) struct Spring {
+pub(in crate::pose) struct Spring {
     pub settings: SpringJoint,
-    /// The unit direction of the tail.
-    pub axis: Vec3A,
-    /// Into the group's collider sets.
-    pub collider_sets: Range<usize>,
+    /// Into the group's colliders.
+    pub colliders: Arc<[u32]>,
 }
 
 impl SpringRig {
@@ -91,7 +101,12 @@ impl SpringRig {
         let size =
             Aabb::from_points(skeleton.rest_in_model_space().iter().map(|joint| joint.translation.into()))
                 .diagonal();
-        Ok(Self { chains, groups, longest_stride: size.max(1.0) })
+        Ok(Self {
+            row_count: groups.iter().map(SpringGroup::row_count).sum(),
+            chains,
+            groups,
+            longest_stride: size.max(1.0),
+        })
     }
 }
 
@@ -115,46 +130,33 @@ struct GroupBuilder {
     anchor_indices: HashMap<Option<JointId>, usize>,
     /// By each collider's debug text, since floats make no keys.
     collider_indices: HashMap<String, u32>,
-    /// Chains with the same colliders share their sets.
-    sets_by_colliders: HashMap<Vec<u32>, Range<usize>>,
+    anchors: Vec<Option<JointId>>,
 }
 
 impl GroupBuilder {
     fn add_chain(&mut self, chain: &SpringChain, is_taken: &mut [bool]) {
-        let collider_sets = self.collider_sets(&chain.colliders);
+        let colliders: Arc<[u32]> =
+            chain.colliders.iter().map(|collider| self.collider_index(collider)).collect();
         for &settings in &chain.joints {
-            let Some(axis) = Vec3A::from(settings.tail).try_normalize() else { continue };
-            if !is_taken[settings.joint.index()] {
+            if settings.tail.try_normalize().is_some() && !is_taken[settings.joint.index()] {
                 is_taken[settings.joint.index()] = true;
                 let settings = SpringJoint { drag: settings.drag.clamp(0.0, 1.0), ..settings };
-                self.springs
-                    .insert(settings.joint, Spring { settings, axis, collider_sets: collider_sets.clone() });
+                self.springs.insert(settings.joint, Spring { settings, colliders: colliders.clone() });
             }
         }
     }
 
-    fn collider_sets(&mut self, colliders: &[Collider]) -> Range<usize> {
-        let indices: Vec<u32> = colliders.iter().map(|collider| self.collider_index(collider)).collect();
-        let sets = &mut self.group.collider_sets;
-        let range = self.sets_by_colliders.entry(indices).or_insert_with_key(|indices| {
-            let start = sets.len();
-            sets.extend(indices.chunks(SET_SIZE).map(ColliderSet::from_slice));
-            start..sets.len()
-        });
-        range.clone()
-    }
-
     fn anchor_index(&mut self, joint: Option<JointId>) -> usize {
         *self.anchor_indices.entry(joint).or_insert_with(|| {
-            self.group.anchors.push(joint);
-            self.group.anchors.len() - 1
+            self.anchors.push(joint);
+            self.anchors.len() - 1
         })
     }
 
     fn collider_index(&mut self, collider: &Collider) -> u32 {
         let anchor = self.anchor_index(Some(collider.joint));
         *self.collider_indices.entry(format!("{collider:?}")).or_insert_with(|| {
-            self.group.colliders.push((*collider, anchor));
+            self.group.colliders.push((collider.placed(&Affine3A::IDENTITY), anchor));
             self.group.colliders.len() as u32 - 1
         })
     }
@@ -186,12 +188,21 @@ impl GroupBuilder {
             self.group.links.push(Link { joint, parent, anchor, has_children: false, spring });
         }
 
-        let depth = |link: &Link| skeleton.depths[link.joint.index()];
-        let mut start = 0;
-        for level in self.group.links.chunk_by(|first, second| depth(first) == depth(second)) {
-            self.group.levels.push(start..start + level.len());
-            start += level.len();
+        let mut carried = BTreeSet::new();
+        for &anchor in self.anchors.iter().flatten() {
+            for joint in std::iter::once(anchor).chain(skeleton.ancestors(anchor)) {
+                if !carried.insert(joint) {
+                    break;
+                }
+            }
         }
+        let joints = Vec::from_iter(carried);
+        let index_of = |joint: Option<JointId>| joints.binary_search(&joint?).ok();
+        self.group.carriers = joints
+            .iter()
+            .map(|&joint| Carrier { joint, parent: index_of(skeleton.parents[joint.index()]) })
+            .collect();
+        self.group.anchors = self.anchors.into_iter().map(index_of).collect();
         self.group
     }
 

@@ -2,6 +2,7 @@
 
 use super::kept::{KeptPose, PoseAction};
 use super::results::{OutputSize, PoseOutline, PoseOutput, SectionPose};
+use crate::gl::{Copier, with_copier};
 use crate::model::{Model, Outfit};
 use crate::pose::{BatchPoser, JobPool, JointSet, LANES, PoseSource, Recipe, Rows, run_jobs};
 use crate::scene::{Mount, Scene};
@@ -57,28 +58,30 @@ impl Poser<'_> {
 
     pub fn run(&self, pool: Option<&dyn JobPool>, requests: &mut [PoseRequest], mut output: PoseOutput) {
         let mut job_requests = requests.chunks_mut(JOB_SIZE);
-        let job_count = job_requests.len();
+        let (job_count, bytes) = (job_requests.len(), size_of_val(output.palettes));
         let next_job = || {
             let requests = job_requests.next()?;
             Some((output.take(self.output_size(requests)), requests))
         };
-        run_jobs(pool, job_count, next_job, |(output, requests)| self.run_job(requests, output));
+        run_jobs(pool, job_count, next_job, |(output, requests)| {
+            with_copier(bytes, |copier| self.run_job(requests, output, copier));
+        });
     }
 
-    fn run_job(&self, requests: &mut [PoseRequest], mut output: PoseOutput) {
+    fn run_job<'a>(&self, requests: &mut [PoseRequest], mut output: PoseOutput<'a>, copier: &Copier<'a>) {
         for run in requests.chunk_by_mut(|a, b| a.needs_posing() == b.needs_posing()) {
             if run[0].needs_posing() {
-                self.pose_all(run, &mut output);
+                self.pose_all(run, &mut output, copier);
                 continue;
             }
             for request in run {
                 let own = output.take(self.output_size(std::slice::from_ref(request)));
-                self.copy_known_pose(request, own);
+                self.copy_known_pose(request, own, copier);
             }
         }
     }
 
-    fn pose_all(&self, requests: &mut [PoseRequest], output: &mut PoseOutput) {
+    fn pose_all<'a>(&self, requests: &mut [PoseRequest], output: &mut PoseOutput<'a>, copier: &Copier<'a>) {
         let unsteady = requests.iter().filter(|request| request.action != PoseAction::PoseSteady);
         prefetch_recipes(self.scene, unsteady.map(|request| request.slot));
         let rig = self.model.rig();
@@ -95,7 +98,7 @@ impl Poser<'_> {
                 if batch.iter().any(|request| request.needs_bounds) {
                     poser.enclose();
                 }
-                self.copy_results(poser, batch, output);
+                self.copy_results(poser, batch, output, copier);
             }
         });
     }
@@ -126,7 +129,13 @@ impl Poser<'_> {
             && (self.frame_count == 1 || has_chains(instance.previous_pose_source()))
     }
 
-    fn copy_results(&self, poser: &BatchPoser, requests: &mut [PoseRequest], output: &mut PoseOutput) {
+    fn copy_results<'a>(
+        &self,
+        poser: &BatchPoser,
+        requests: &mut [PoseRequest],
+        output: &mut PoseOutput<'a>,
+        copier: &Copier<'a>,
+    ) {
         let mut output = output.take(self.output_size(requests));
         let channel_count = self.model.channel_count();
         if channel_count > 0 {
@@ -161,19 +170,22 @@ impl Poser<'_> {
             }
         }
         if !output.palettes.is_empty() {
-            output.palettes.copy_from_slice(poser.palettes(0..requests.len() * self.frame_count));
+            copier.copy(
+                poser.palettes(0..requests.len() * self.frame_count).as_flattened(),
+                output.palettes.as_flattened_mut(),
+            );
         }
     }
 
     /// Gives the results of a request that has a kept pose, or needs none.
-    fn copy_known_pose(&self, request: &PoseRequest, output: PoseOutput) {
+    fn copy_known_pose<'a>(&self, request: &PoseRequest, output: PoseOutput<'a>, copier: &Copier<'a>) {
         let Some(kept) = &request.kept else {
             output.outlines[0] = PoseOutline { bounds: Some(self.model.bounds()), is_mirrored: false };
             self.place_sections(output.outlines[0], &[], &self.model.rest_pose().channels, output.sections);
             return;
         };
         if !output.palettes.is_empty() {
-            output.palettes.copy_from_slice(&kept.palette);
+            copier.copy(kept.palette.as_flattened(), output.palettes.as_flattened_mut());
         }
         output.channels.copy_from_slice(&kept.channels);
         output.outlines[0] = kept.outline;

@@ -37,7 +37,7 @@ pub(crate) struct Addressing {
     pub first_bone: i32,
     /// The texel of a record at which the morph weights begin.
     pub channels: i32,
-    /// The table texels of one morph offset.
+    /// The table texels of one morph offset, or 0 if all the draw's shapes are at weight 0.
     pub morph_stride: i32,
     /// The base-2 logarithm of the table texture's width.
     pub table_shift: i32,

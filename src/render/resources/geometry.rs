@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::gl::{Buffer, Format, Gl, Indices, InputRate, Primitive, TableTexture, VertexArray};
+use crate::handle::ChannelId;
 use crate::mesh::{
     Attribute, Batch, Encoding, Normals, Packed, PackedAttribute, Palettes, SkinForm, SkinnedPrimitives,
     Strips, Topology, pack,
@@ -84,6 +85,8 @@ pub(crate) struct GpuBatch {
     pub table: Option<TableTexture>,
     /// The table texels of one morph offset.
     pub morph_stride: usize,
+    /// Those that weight its morph offsets.
+    pub morph_channels: Vec<ChannelId>,
     /// A bit for each attribute location that the batch has.
     pub attributes: u16,
     pub skin_form: SkinForm,
@@ -147,6 +150,7 @@ impl GpuBatch {
             cached_array: cached_vertex_array(gl, &packed, vertices, indices)?,
             table,
             morph_stride: packed.morph_stride,
+            morph_channels: batch.mesh.morphs.iter().map(|target| target.channel).collect(),
             attributes: attribute_bits(&packed),
             skin_form: if batch.gradients(normals).is_some() {
                 SkinForm::ListedWithGradients

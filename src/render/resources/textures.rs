@@ -1,6 +1,6 @@
 //! The GPU copies of images, and binding a material's maps.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gl::{Gl, MipLevels, RgbaPixels, SamplerObject, SamplerParameters, TextureObject};
 use crate::model::{CompressedImage, Filter, Image, ImageData, Material, MaterialMap, Sampler, TextureWrap};
 use foldhash::HashMap;
@@ -129,7 +129,13 @@ impl Textures {
         let key = ImageKey { address: Arc::as_ptr(source) as usize, srgb };
         let image = match self.images.entry(key) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(GpuImage::upload(gl, source, srgb)?),
+            Entry::Vacant(entry) => {
+                let image = GpuImage::upload(gl, source, srgb)?;
+                for pixels in source.planes() {
+                    pixels.note_upload();
+                }
+                entry.insert(image)
+            }
         };
         Ok(image.texture)
     }
@@ -176,8 +182,12 @@ impl GpuImage {
             return Ok(Self { source: Arc::downgrade(source), texture, bytes });
         }
 
+        let planes: Vec<Arc<RgbaImage>> = source
+            .planes()
+            .map(|pixels| pixels.get().ok_or_else(|| Error::invalid("an image cannot be decoded again")))
+            .collect::<Result<_>>()?;
         let images: Vec<Cow<RgbaImage>> =
-            pixel_images(source).into_iter().map(|pixels| shrink_to_fit(pixels, largest_side)).collect();
+            planes.iter().map(|pixels| shrink_to_fit(pixels, largest_side)).collect();
 
         let (width, height) = images[0].dimensions();
         let is_array = matches!(**source, ImageData::Array(_));
@@ -205,16 +215,6 @@ fn transcode(gl: &Gl, image: &CompressedImage, srgb: bool) -> Result<Option<MipL
     let format = gl.texel_format(width, height);
     let levels = (first..image.level_count).map(|level| image.level(level, format)).collect::<Result<_>>()?;
     Ok(Some(MipLevels { width, height, format, srgb, levels }))
-}
-
-/// The images of an array, or a plain one alone.
-fn pixel_images(image: &ImageData) -> Vec<&RgbaImage> {
-    match image {
-        ImageData::Pixels(pixels) => vec![pixels],
-        ImageData::Compressed(image) => Vec::from_iter(image.pixels()),
-        ImageData::Array(images) => images.iter().flat_map(|image| pixel_images(&image.data)).collect(),
-        ImageData::Gl(_) | ImageData::Radiance { .. } => Vec::new(),
-    }
 }
 
 /// An image that is larger than the driver allows is scaled down instead of refused.

@@ -3,11 +3,12 @@
 use super::call_drawer::{CallDrawer, Traversal};
 use crate::error::Result;
 use crate::gl::{Buffer, DepthArray, Gl, IdleTarget, Raster, Winding};
+use crate::handle::ChannelId;
 use crate::light::Lighting;
 use crate::mesh::{Attribute, Topology};
 use crate::model::Material;
 
-use crate::render::list::draw_list::{Call, DrawList};
+use crate::render::list::draw_list::{Call, DrawList, Drawn};
 use crate::render::pass::Pass;
 use crate::render::pose::results::FramePoses;
 use crate::render::programs::host_values::ValueBinder;
@@ -118,7 +119,10 @@ impl Submitter<'_> {
         let has_cached_attributes = call.variant.bones == BoneSource::CachedAttributes;
         gl.bind_vertex_array(if has_cached_attributes { gpu.cached_array } else { gpu.array });
 
-        let addressing = addressing(call, group, gpu);
+        let mut addressing = addressing(call, group, gpu);
+        if !has_active_shapes(self.uploads, self.poses, &self.list.instances, call, &gpu.morph_channels) {
+            addressing.morph_stride = 0;
+        }
         let indices = gpu.starts[call.sections.start]..gpu.starts[call.sections.end];
         let mut drawer = CallDrawer {
             gl,
@@ -137,6 +141,27 @@ impl Submitter<'_> {
         drawer.draw_all(indices, self.skin_cache);
         Ok(drawer.draw_count)
     }
+}
+
+/// Whether any instance of a call gives one of the channels a weight, in this frame or the one before.
+fn has_active_shapes(
+    uploads: &Uploads,
+    poses: &FramePoses,
+    listed: &[Drawn],
+    call: &Call,
+    channels: &[ChannelId],
+) -> bool {
+    let channel_count = uploads.groups[call.key.group as usize].model.channel_count();
+    let is_active = |drawn: &Drawn| {
+        let chunk = uploads.chunk(drawn.upload);
+        let length = chunk.layout.frame_count * channel_count;
+        let weights =
+            poses.channels.starting_at(chunk.first_results.channel + drawn.upload.index as usize * length);
+        weights[..length]
+            .chunks(channel_count)
+            .any(|weights| channels.iter().any(|channel| weights[channel.index()] != 0.0))
+    };
+    !channels.is_empty() && listed[call.instances.clone()].iter().any(is_active)
 }
 
 fn addressing(call: &Call, group: &UploadGroup, gpu: &GpuBatch) -> Addressing {

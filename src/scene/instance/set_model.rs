@@ -38,7 +38,7 @@ impl Instance {
                 layer.mixer.adapt_to(&change.clips, clips);
             }
             controls.joint_offsets.change(|joint, offset| {
-                offset.translation = old.parent_frame(joint).inverse() * offset.translation
+                offset.translation = old.parent_frame(joint).inverse() * offset.translation;
             });
             change.adapt_joints(controls);
             controls
@@ -186,7 +186,7 @@ impl<'a> ModelChange<'a> {
         }
         let rest = &self.new.rest.joints;
         for layer in &mut controls.layers {
-            self.carry_over(&mut layer.mask, |_, parent| parent.unwrap_or(0.0));
+            layer.mask.change(|mask| self.carry_over(mask, |_, parent| parent.unwrap_or(0.0)));
         }
         self.carry_over(&mut controls.local_pose, |joint, _| rest[joint]);
         self.carry_over(&mut controls.model_pose, |joint, parent| {
