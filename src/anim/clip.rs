@@ -35,8 +35,16 @@ pub(crate) struct Clip {
     pub reference: Option<Arc<Clip>>,
     /// The seconds of its first step and its number of cycles, if the host has given them.
     pub given_gait: Option<(f32, u8)>,
-    /// Where each moving track is among the curves, sorted by [`owner`], so that one joint can be sampled alone.
-    index: Box<[[u32; 2]]>,
+    /// Sorted by owner, so that one joint can be sampled alone.
+    index: Box<[Place]>,
+}
+
+/// Where a moving track is among the curves.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    owner: u32,
+    group: u32,
+    track: u32,
 }
 
 /// A track that never changes. Aligned as a vector, it would be a third larger.
@@ -103,6 +111,22 @@ impl Resting {
         })
     }
 
+    #[inline]
+    fn write(&self, joint: JointId, local: &mut Transform) {
+        let (Some(&bits), Some(rest)) = (self.bits.get(joint.index()), self.joints.get(joint.index())) else {
+            return;
+        };
+        if bits & 1 != 0 {
+            local.translation = rest.translation;
+        }
+        if bits & 2 != 0 {
+            local.rotation = rest.rotation;
+        }
+        if bits & 4 != 0 {
+            local.scale = rest.scale;
+        }
+    }
+
     fn iter(&self) -> impl Iterator<Item = ConstantTrack> {
         (0..self.bits.len() as u32).flat_map(|joint| self.of_joint(JointId(joint)))
     }
@@ -122,20 +146,24 @@ fn joint_targets(joint: JointId) -> [Target; 3] {
 
 /// A number for the joint or channel that a target belongs to. Joints sort first.
 #[inline]
-fn owner(target: Target) -> u64 {
+fn owner(target: Target) -> u32 {
     match target {
-        Target::Translation(joint) | Target::Rotation(joint) | Target::Scale(joint) => joint.index() as u64,
-        Target::Channel(channel) => (1 << 32) + channel.index() as u64,
+        Target::Translation(joint) | Target::Rotation(joint) | Target::Scale(joint) => joint.0,
+        Target::Channel(channel) => 1 << 31 | channel.0,
     }
 }
 
 impl Clip {
     fn new(duration: f32, curves: Vec<Curves>, mut constants: Vec<ConstantTrack>, resting: Resting) -> Self {
-        let places = (0..)
-            .zip(&curves)
-            .flat_map(|(group, curves)| (0..curves.tracks.len() as u32).map(move |track| [group, track]));
-        let mut index: Box<[[u32; 2]]> = places.collect();
-        index.sort_by_key(|&[group, track]| owner(curves[group as usize].tracks[track as usize].target));
+        let places = (0..).zip(&curves).flat_map(|(group, curves)| {
+            (0..).zip(&curves.tracks).map(move |(track, own)| Place {
+                owner: owner(own.target),
+                group,
+                track,
+            })
+        });
+        let mut index: Box<[Place]> = places.collect();
+        index.sort_by_key(|place| place.owner);
         constants.sort_by_key(|constant| owner(constant.target));
         let (curves, constants) = (curves.into(), constants.into());
         Self {
@@ -312,7 +340,8 @@ impl Clip {
 
     /// One joint's `local` transform, with the properties that the clip animates replaced.
     pub fn sample_joint(&self, joint: JointId, mut local: Transform, time: f32) -> Transform {
-        for constant in self.constants_beside(Target::Rotation(joint)) {
+        self.resting.write(joint, &mut local);
+        for constant in self.listed_beside(Target::Rotation(joint)) {
             constant.target.write_to_joint(constant.value, &mut local);
         }
         for (curves, track) in self.moving_beside(Target::Rotation(joint)) {
@@ -325,30 +354,31 @@ impl Clip {
     pub fn sample_channel(&self, channel: ChannelId, time: f32) -> Option<f32> {
         match self.moving_beside(Target::Channel(channel)).next() {
             Some((curves, track)) => Some(curves.value(&curves.taps(time), track).x),
-            None => Some({ self.constants_beside(Target::Channel(channel)).next()?.value }.x),
+            None => Some({ self.listed_beside(Target::Channel(channel)).next()?.value }.x),
         }
     }
 
     /// Those of the joint or channel that `target` belongs to.
-    #[inline]
     fn constants_beside(&self, target: Target) -> impl Iterator<Item = ConstantTrack> {
+        self.listed_beside(target).chain(self.resting.of_joint(target.joint().unwrap_or(JointId(u32::MAX))))
+    }
+
+    /// The same without those that rest.
+    #[inline]
+    fn listed_beside(&self, target: Target) -> impl Iterator<Item = ConstantTrack> {
         let wanted = owner(target);
         let first = self.constants.partition_point(|constant| owner(constant.target) < wanted);
-        let listed = self.constants[first..]
-            .iter()
-            .copied()
-            .take_while(move |constant| owner(constant.target) == wanted);
-        listed.chain(self.resting.of_joint(target.joint().unwrap_or(JointId(u32::MAX))))
+        self.constants[first..].iter().copied().take_while(move |constant| owner(constant.target) == wanted)
     }
 
     #[inline]
     fn moving_beside(&self, target: Target) -> impl Iterator<Item = (&Curves, &CurveTrack)> {
         let wanted = owner(target);
-        let first = self.index.partition_point(|&place| owner(self.track_at(place).1.target) < wanted);
+        let first = self.index.partition_point(|place| place.owner < wanted);
         self.index[first..]
             .iter()
+            .take_while(move |place| place.owner == wanted)
             .map(|&place| self.track_at(place))
-            .take_while(move |(_, track)| owner(track.target) == wanted)
     }
 
     fn moving(&self) -> impl Iterator<Item = (&Curves, &CurveTrack)> {
@@ -356,7 +386,7 @@ impl Clip {
     }
 
     #[inline]
-    fn track_at(&self, [group, track]: [u32; 2]) -> (&Curves, &CurveTrack) {
+    fn track_at(&self, Place { group, track, .. }: Place) -> (&Curves, &CurveTrack) {
         let curves = &self.curves[group as usize];
         (curves, &curves.tracks[track as usize])
     }

@@ -122,7 +122,11 @@ impl Curves {
     /// The sampled value of one of the tracks.
     #[inline]
     pub fn value(&self, taps: &Taps, track: &CurveTrack) -> Vec4 {
-        self.sum(track, &taps.rows.map(|row| self.row(row)), taps.weights).into()
+        let (from, to) = (self.row(taps.rows[0]), self.row(taps.rows[1]));
+        let is_spline = self.interpolation == Interpolation::Cubic;
+        let (leaving, arriving) =
+            if is_spline { (self.row(taps.rows[2]), self.row(taps.rows[3])) } else { (from, to) };
+        self.sum(track, &[from, to, leaving, arriving], taps.weights).into()
     }
 
     /// The same from the rows and the weights of some taps.

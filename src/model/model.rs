@@ -63,6 +63,7 @@ pub(crate) struct Prepared {
     pub(super) fidelity: OnceLock<Option<Fidelity>>,
     /// Whether the drivers [act unasked](crate::pose::Drivers::act_unasked).
     pub is_driven: bool,
+    driven_joints: Vec<bool>,
     has_texture_arrays: bool,
     /// For each joint, the directions in its own space in which the model faces and stands.
     pub headings: OnceLock<Vec<[Vec3; 2]>>,
@@ -183,6 +184,7 @@ impl Model {
             outline_in_model: widest(|outline| matches!(outline, Outline::InModel(_))),
             outline_on_screen: widest(|outline| matches!(outline, Outline::OnScreen { .. })),
             is_driven: asset.drivers.act_unasked(&asset.clips),
+            driven_joints: asset.drivers.moved_joints(&asset.skeleton),
             has_texture_arrays: asset.arrays.iter().any(Option::is_some),
             headings: OnceLock::new(),
             guess: OnceLock::new(),
@@ -213,6 +215,7 @@ impl Model {
             reach,
             layout,
             drivers: &asset.drivers,
+            driven_joints: &self.prepared.driven_joints,
         }
     }
 

@@ -34,6 +34,18 @@ impl Drivers {
         springs.chain(eyes).chain(self.constraints.iter().map(|constraint| constraint.joint))
     }
 
+    /// For each joint, whether they turn it or any above it.
+    pub fn moved_joints(&self, skeleton: &Skeleton) -> Vec<bool> {
+        let mut is_moved = vec![false; skeleton.parents.len()];
+        for joint in self.turned_joints() {
+            is_moved[joint.index()] = true;
+        }
+        for (joint, parent) in skeleton.parents.iter().enumerate() {
+            is_moved[joint] |= parent.is_some_and(|parent| is_moved[parent.index()]);
+        }
+        is_moved
+    }
+
     /// Turns the weights of a pose into those that move vertices and colour materials.
     #[inline]
     pub fn finish_weights(&self, skeleton: &Skeleton, weights: &mut [f32]) {

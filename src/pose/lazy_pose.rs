@@ -106,7 +106,9 @@ impl LazyPose {
         if let Some(&from_host) = source.recipe.controls().model_pose.get(joint.index()) {
             return from_host;
         }
-        if self.has_skin || has_steps_after_ik(source) {
+        let is_left_alone =
+            source.recipe.controls().blended_joints.is_empty() && !rig.driven_joints[joint.index()];
+        if self.has_skin || (has_steps_after_ik(source) && !is_left_alone) {
             return self.skin(rig, source).joints[joint.index()];
         }
         self.solve_through(rig, source, joint);

@@ -17,6 +17,8 @@ pub(crate) struct Rig<'a> {
     pub reach: &'a Reach,
     pub layout: &'a BatchLayout,
     pub drivers: &'a Drivers,
+    /// See [`Drivers::moved_joints`].
+    pub driven_joints: &'a [bool],
 }
 
 impl<'a> Rig<'a> {
