@@ -67,7 +67,7 @@ impl<Id> Key<Id> for usize {}
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident $noun:literal;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(pub(crate) u32);
 
         impl $name {

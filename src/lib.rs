@@ -96,7 +96,7 @@ pub use render::{
     BoneStorage, CachedVertices, Config, Cull, Frame, FrameStats, Overlay, Pass, Renderer, Shading,
     ShadowMap, SkinMethod, Surfaces,
 };
-pub use scene::{AnimationLayer, BlendSpace, Event, Hit, Instance, InstanceId, Scene};
+pub use scene::{AnimationLayer, BlendSpace, Event, Hit, Instance, InstanceId, Playback, Scene};
 pub use shader::{ExpandedShader, ShaderSource};
 pub use visibility::{Lod, View};
 
@@ -111,6 +111,7 @@ pub use visibility::{Lod, View};
 #[doc = include_str!("../docs/formats.md")]
 #[doc = include_str!("../docs/light.md")]
 #[doc = include_str!("../docs/meshes.md")]
+#[doc = include_str!("../docs/playback-format.md")]
 #[doc = include_str!("../docs/retargeting.md")]
 #[doc = include_str!("../docs/shaders.md")]
 struct Manual;

@@ -68,6 +68,11 @@ impl<Id: Ord + Copy, Value: PartialEq + Copy> Overrides<Id, Value> {
         }
     }
 
+    /// Calls `mix` for each value that `other` has too.
+    pub fn mix_with(&mut self, other: &Self, mix: impl Fn(Value, Value) -> Value) {
+        self.change(|id, value| *value = other.get(id).map_or(*value, |&other| mix(*value, other)));
+    }
+
     /// Gives each value the handle that `renumber` has for its own, or drops it.
     pub fn renumber(&mut self, renumber: impl Fn(Id) -> Option<Id>) {
         self.0.retain_mut(|(id, _)| renumber(*id).map(|new| *id = new).is_some());

@@ -6,7 +6,7 @@ use crate::harness::{Harness, fastest_ms, print_row};
 use crate::scenes::{Grid, empty_pass};
 use anyhow::{Context, Result};
 use rigl::glam::{Mat4, Vec3};
-use rigl::{Config, HumanBone, Instance, JointId, Lod, Model, TwoBoneIk};
+use rigl::{Config, HumanBone, Instance, JointId, Lod, Model, Playback, TwoBoneIk};
 
 const COUNT: u32 = 10_000;
 const FRAMES: usize = 60;
@@ -42,6 +42,7 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
         let title = format!("10,000 that move and {title}, against looping one clip");
         print_row(&title, "ms", frame_ms(harness, &model, activity, COUNT)?, looping);
     }
+    print_saving_row(harness, &model)?;
     for (activity, title) in [
         (Activity::Looping, "loop one clip"),
         (Activity::Blending, "move and blend"),
@@ -53,17 +54,46 @@ pub fn print_rows(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
+fn print_saving_row(harness: &Harness, model: &Model) -> Result<()> {
+    const SAVED: u32 = 1000;
+    let (body, Grid { mut scene, .. }) = (Body::of(model)?, Grid::new(model, SAVED)?);
+    for (index, instance) in scene.instances_mut().enumerate() {
+        act(instance, Activity::Mixed, &body, index, 0)?;
+    }
+    let mut saves = vec![Playback::default(); SAVED as usize];
+    let saving = fastest_ms(FRAMES, || {
+        for (instance, save) in scene.instances().zip(&mut saves) {
+            instance.save_playback(save);
+        }
+        for (instance, save) in scene.instances_mut().zip(&saves) {
+            instance.set_playback(save)?;
+        }
+        scene.advance(TIME_STEP);
+        Ok(())
+    })?;
+    let posing = frame_ms(harness, model, Activity::Mixed, SAVED)?;
+    print_row("Saving and restoring 1,000 that play the mix, against their frame", "ms", saving, posing);
+    Ok(())
+}
+
+impl Body {
+    fn of(model: &Model) -> Result<Self> {
+        let humanoid = model.humanoid();
+        let bone = |bone| humanoid.joint(bone).context("these rows need a humanoid");
+        let leg =
+            [bone(HumanBone::LeftUpperLeg)?, bone(HumanBone::LeftLowerLeg)?, bone(HumanBone::LeftFoot)?];
+        Ok(Self {
+            spine: bone(HumanBone::Spine)?,
+            head: bone(HumanBone::Head)?,
+            leg,
+            size: model.bounds().diagonal(),
+        })
+    }
+}
+
 /// A crowd of more than [`COUNT`] has a level of detail.
 fn frame_ms(harness: &Harness, model: &Model, activity: Activity, count: u32) -> Result<f64> {
-    let humanoid = model.humanoid();
-    let bone = |bone| humanoid.joint(bone).context("these rows need a humanoid");
-    let leg = [bone(HumanBone::LeftUpperLeg)?, bone(HumanBone::LeftLowerLeg)?, bone(HumanBone::LeftFoot)?];
-    let body = Body {
-        spine: bone(HumanBone::Spine)?,
-        head: bone(HumanBone::Head)?,
-        leg,
-        size: model.bounds().diagonal(),
-    };
+    let body = Body::of(model)?;
 
     let Grid { mut scene, mut view } = Grid::new(model, count)?;
     view.lod = (count > COUNT).then(|| Lod::new(&view, LOD_HEIGHT, LOD_PIXELS));

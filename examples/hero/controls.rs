@@ -23,6 +23,7 @@ pub struct Input {
     /// From -1 for right to 1 for left.
     pub turn: f32,
     pub actions: Vec<Action>,
+    pub rewinds: bool,
 }
 
 /// The script starts again after this many seconds.
@@ -84,6 +85,7 @@ impl Controls {
             runs: self.held_keys.contains(&KeyCode::ShiftLeft),
             turn: held(KeyCode::KeyQ) - held(KeyCode::KeyE),
             actions: std::mem::take(&mut self.actions),
+            rewinds: self.held_keys.contains(&KeyCode::Backspace),
         }
     }
 
@@ -98,6 +100,7 @@ impl Controls {
             runs: latest.is_some_and(|&(.., runs)| runs),
             turn: 0.0,
             actions: due.map(|&(_, action)| action).collect(),
+            rewinds: false,
         }
     }
 }

@@ -8,10 +8,11 @@ use crate::wardrobe;
 use anyhow::{Context, Result};
 use rigl::glam::{Mat4, Quat, Vec2, Vec3, vec3};
 use rigl::{
-    BlendSpace, HumanBone, Instance, InstanceId, JointId, LookAt, Model, OneShot, OneShotState, RootMotion,
-    Scene, Transform,
+    BlendSpace, HumanBone, Instance, InstanceId, JointId, LookAt, Model, OneShot, OneShotState, Playback,
+    RootMotion, Scene, Transform,
 };
 use std::f32::consts::FRAC_PI_2;
+use std::rc::Rc;
 
 const AIM_LAYER: u8 = 0;
 const ATTACK_LAYER: u8 = 1;
@@ -28,10 +29,11 @@ const FADE_SECONDS: f32 = 0.3;
 const HIT_STOP_SECONDS: f32 = 0.12;
 const HIT_FLASH: Vec3 = vec3(0.5, 0.45, 0.3);
 
+#[derive(Clone)]
 pub struct Hero {
     id: InstanceId,
     terrain: Terrain,
-    gaits: BlendSpace<Vec2>,
+    gaits: Rc<BlendSpace<Vec2>>,
     /// Those of its walk and its run, in the model's units.
     speeds: [f32; 2],
     head: Option<JointId>,
@@ -41,6 +43,12 @@ pub struct Hero {
     clothes_changes: usize,
     hit_stop_left: f32,
     ragdoll: Option<Ragdoll>,
+}
+
+/// The game's own state, and rigl's.
+pub struct SavedHero {
+    hero: Hero,
+    playback: Playback,
 }
 
 impl Hero {
@@ -67,7 +75,7 @@ impl Hero {
         Ok(Self {
             id,
             terrain,
-            gaits: BlendSpace::by_velocity(model, &GAITS)?,
+            gaits: Rc::new(BlendSpace::by_velocity(model, &GAITS)?),
             speeds: [model.clip_velocity("walk")?.length(), model.clip_velocity("run")?.length()],
             head: humanoid.joint(HumanBone::Head),
             placement: Transform::new(Vec3::ZERO, Quat::IDENTITY, Vec3::splat(scale)),
@@ -80,6 +88,26 @@ impl Hero {
 
     pub fn position(&self) -> Vec3 {
         self.placement.translation
+    }
+
+    pub fn save(&self, scene: &Scene) -> Result<SavedHero> {
+        Ok(SavedHero { hero: self.clone(), playback: scene.instance(self.id)?.playback() })
+    }
+
+    /// Its clothes come first, since they decide which springs swing.
+    pub fn restore(&mut self, scene: &mut Scene, saved: SavedHero) -> Result<()> {
+        *self = saved.hero;
+        let instance = scene.instance_mut(self.id)?;
+        wardrobe::wear(instance, self.clothes_changes)?;
+        instance
+            .set_transform(self.placement.to_mat4())
+            .set_flash(self.flash())
+            .set_playback(&saved.playback)?;
+        Ok(())
+    }
+
+    fn flash(&self) -> Vec3 {
+        HIT_FLASH * self.hit_stop_left / HIT_STOP_SECONDS
     }
 
     /// Comes before the scene's step.
@@ -143,7 +171,7 @@ impl Hero {
         self.hit_stop_left = if has_hit { HIT_STOP_SECONDS } else { (self.hit_stop_left - seconds).max(0.0) };
         let instance = scene.instance_mut(self.id)?;
         instance.set_time_scale(if self.hit_stop_left > 0.0 { 0.0 } else { 1.0 });
-        instance.set_flash(HIT_FLASH * self.hit_stop_left / HIT_STOP_SECONDS);
+        instance.set_flash(self.flash());
 
         self.placement = self.placement * instance.root_motion();
         self.placement.translation.y = self.terrain.under(self.position()).height;

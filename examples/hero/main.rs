@@ -18,11 +18,12 @@ use common::flags::{CanvasFlags, RenderFlags};
 use common::model_flags::{model_name, print_warnings};
 use common::runner;
 use common::shapes::{ellipsoid, painted, static_model};
-use controls::Controls;
+use controls::{Controls, Input};
 use ground::Terrain;
-use hero::Hero;
+use hero::{Hero, SavedHero};
 use rigl::glam::{Mat4, Vec3, Vec4, vec3, vec4};
 use rigl::{BuildOptions, InstanceId, Model, Renderer, Scene, Shadows};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use winit::event::WindowEvent;
@@ -33,9 +34,10 @@ const CAMERA_HEIGHT: f32 = 0.8;
 /// How quickly it follows a change of height, per second.
 const CAMERA_AGILITY: f32 = 6.0;
 const SHADOW_DISTANCE: f32 = 10.0;
+const REMEMBERED_FRAMES: usize = 1200;
 
 /// A hero on uneven ground. WASD moves, Shift runs, Q and E turn, Space dodges, F attacks, G aims, C changes clothes,
-/// R falls and H hides. Left alone, it plays by itself.
+/// R falls, H hides, and holding Backspace rewinds. Left alone, it plays by itself.
 #[derive(clap::Parser)]
 #[command(name = "hero")]
 struct Flags {
@@ -67,6 +69,8 @@ struct Game {
     controls: Controls,
     camera: Orbit,
     time: f32,
+    /// The time and the hero before each of the latest frames.
+    past: VecDeque<(f32, SavedHero)>,
 }
 
 fn main() -> ExitCode {
@@ -113,7 +117,24 @@ impl Game {
             controls: Controls::default(),
             camera: Orbit::new(vec3(-3.3, 1.8, 1.3), Vec3::Y * CAMERA_HEIGHT),
             time: 0.0,
+            past: VecDeque::new(),
         })
+    }
+
+    fn play(&mut self, input: &Input, seconds: f32) -> Result<()> {
+        if self.past.len() == REMEMBERED_FRAMES {
+            self.past.pop_front();
+        }
+        self.past.push_back((self.time, self.hero.save(&self.scene)?));
+        self.time += seconds;
+        self.hero.obey(&mut self.scene, input, seconds)?;
+        self.scene.advance(seconds);
+        let firefly = self.firefly_position();
+        self.hero.react(&mut self.scene, firefly, seconds)
+    }
+
+    fn firefly_position(&self) -> Vec3 {
+        self.hero.position() + vec3((1.1 * self.time).sin(), 1.5 + 0.3 * (1.7 * self.time).sin(), 0.8)
     }
 }
 
@@ -126,15 +147,15 @@ impl Example for Game {
     }
 
     fn skip(&mut self, _: &Canvas, seconds: f32) -> Result<()> {
-        self.time += seconds;
         let input = self.controls.advance(seconds);
-        self.hero.obey(&mut self.scene, &input, seconds)?;
-        self.scene.advance(seconds);
-
-        let firefly =
-            self.hero.position() + vec3((1.1 * self.time).sin(), 1.5 + 0.3 * (1.7 * self.time).sin(), 0.8);
-        self.scene.instance_mut(self.firefly)?.set_transform(Mat4::from_translation(firefly));
-        self.hero.react(&mut self.scene, firefly, seconds)?;
+        if !input.rewinds {
+            self.play(&input, seconds)?;
+        } else if let Some((time, saved)) = self.past.pop_back() {
+            self.time = time;
+            self.hero.restore(&mut self.scene, saved)?;
+        }
+        let firefly = Mat4::from_translation(self.firefly_position());
+        self.scene.instance_mut(self.firefly)?.set_transform(firefly);
         self.scene.instance_mut(self.ground)?.set_transform(ground::centered_on(self.hero.position()));
 
         let target = self.hero.position() + Vec3::Y * CAMERA_HEIGHT;

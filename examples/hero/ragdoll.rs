@@ -12,6 +12,7 @@ const TAKING_OVER_SECONDS: f32 = 0.15;
 /// How high the spine lies above the ground, as a share of the model's height.
 const LYING_SHARE: f32 = 0.09;
 
+#[derive(Clone)]
 pub struct Ragdoll {
     standing: Vec<Mat4>,
     /// From standing to lying on its back.

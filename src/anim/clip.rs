@@ -3,7 +3,7 @@
 use super::curves::Curves;
 use super::packing::CurveTrack;
 use super::skeleton::{Pose, Skeleton, Target};
-use super::tolerances::{STILL_ERROR, Tolerances};
+use super::tolerances::tolerances;
 use super::track::{Interpolation, Track};
 use super::transform::Transform;
 use crate::error::{Result, ensure};
@@ -180,16 +180,15 @@ impl Clip {
 
     /// Bakes valid tracks, each with a target of its own.
     pub fn baked(duration: f32, mut tracks: Vec<Track<ChannelId>>, skeleton: &Skeleton) -> Self {
-        let tolerances = Tolerances::new(skeleton, &tracks);
         let mut constants = Vec::new();
-        let mut groups: Vec<Vec<Track<ChannelId>>> = Vec::new();
+        let mut groups: Vec<Vec<(Track<ChannelId>, f32)>> = Vec::new();
         let mut group_by_timing = HashMap::default();
         tracks.sort_by_key(|track| owner(track.target));
-        for mut track in tracks {
+        for track in &mut tracks {
             track.align_rotations();
-            if let Some(value) =
-                track.still_value(track.target.read(&skeleton.rest), tolerances.of(&track, STILL_ERROR))
-            {
+        }
+        for (tolerance, track) in tolerances(skeleton, &tracks).into_iter().zip(tracks) {
+            if let Some(value) = track.still_value(track.target.read(&skeleton.rest), tolerance.still) {
                 constants.push(ConstantTrack { target: track.target, value });
                 continue;
             }
@@ -198,7 +197,7 @@ impl Clip {
             if group == groups.len() {
                 groups.push(Vec::new());
             }
-            groups[group].push(track);
+            groups[group].push((track, tolerance.packed));
         }
 
         let mut resting = Resting::default();
@@ -213,12 +212,7 @@ impl Clip {
                 resting.insert(constant.target);
             }
         }
-        Self::new(
-            duration,
-            groups.iter().map(|tracks| Curves::new(tracks, &tolerances)).collect(),
-            constants,
-            resting,
-        )
+        Self::new(duration, groups.iter().map(|tracks| Curves::new(tracks)).collect(), constants, resting)
     }
 
     /// The tracks that never change.

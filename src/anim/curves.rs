@@ -5,7 +5,7 @@ use super::packing::Row;
 use super::real::{Real, weighted_sum};
 use super::skeleton::Target;
 use super::timeline::{KeyInterval, Timeline};
-use super::tolerances::{PACKING_ERROR, Tolerances};
+
 use super::track::{Interpolation, Track};
 use crate::handle::ChannelId;
 use glam::Vec4;
@@ -52,12 +52,12 @@ pub(crate) fn hermite_weights(fraction: f32, length: f32) -> [f32; 4] {
 }
 
 impl Curves {
-    /// Bakes valid tracks that have the same times and interpolation, and whose rotations are aligned.
-    pub(super) fn new(sources: &[Track<ChannelId>], tolerances: &Tolerances) -> Self {
-        let first = &sources[0];
+    /// Bakes valid tracks that have the same times and interpolation, and whose rotations are aligned. Each comes with its tolerance.
+    pub(super) fn new(sources: &[(Track<ChannelId>, f32)]) -> Self {
+        let (first, _) = &sources[0];
         let mut free = 0;
-        let placed = sources.iter().map(|source| {
-            let track = CurveTrack::new(source, tolerances.of(source, PACKING_ERROR), free);
+        let placed = sources.iter().map(|(source, tolerance)| {
+            let track = CurveTrack::new(source, *tolerance, free);
             free = track.end();
             track
         });
@@ -65,7 +65,7 @@ impl Curves {
 
         let width = free.div_ceil(2) as usize;
         let mut rows = vec![0; first.values.len() * width + PADDING];
-        for (track, source) in tracks.iter().zip(sources) {
+        for (track, (source, _)) in tracks.iter().zip(sources) {
             for (row, &value) in rows.chunks_mut(width).zip(&source.values) {
                 track.write(value, row);
             }

@@ -37,10 +37,11 @@ impl Mask {
         self.hash == other.hash
     }
 
-    pub fn change(&mut self, change: impl FnOnce(&mut Vec<f32>)) {
-        change(&mut self.weights);
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut Vec<f32>) -> T) -> T {
+        let outcome = change(&mut self.weights);
         let bits: &[u32] = bytemuck::cast_slice(&self.weights);
         self.hash = if bits.is_empty() { 0 } else { FixedState::default().hash_one(bits) };
+        outcome
     }
 }
 
@@ -61,6 +62,19 @@ impl Layer {
     #[inline]
     pub fn has_effect(&self) -> bool {
         self.weight != 0.0 && !self.mixer.is_empty()
+    }
+
+    /// Goes back to the default, with the memory that it has.
+    pub fn clear(&mut self) {
+        self.mixer.clear();
+        self.mask.change(Vec::clear);
+        (self.weight, self.is_additive, self.is_in_model_space, self.has_root_motion) =
+            (1.0, false, false, true);
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        let settings = (self.weight, self.is_additive, self.is_in_model_space, self.has_root_motion);
+        settings == (1.0, false, false, true) && self.mask.weights.is_empty() && self.mixer.is_clear()
     }
 
     /// The weight as it is applied. Only an additive layer goes beyond 0 and 1.

@@ -1,9 +1,9 @@
 //! Plays clips: one, a weighted blend, or a fade from one such state to another.
 
 use super::clip::{Clip, Gait};
-use super::fade::{Fade, mean_over};
+use super::fade::Fade;
 use super::one_shot::{Shot, Shots, mean_uncovered, mean_weights};
-use super::playhead::{Playhead, Role, Wrap, begin_fading_out};
+use super::playhead::{MOST_ELAPSED, MOST_FADING_OUT, Playhead, Role, Wrap, begin_fading_out};
 use super::samples::ClipSamples;
 use crate::handle::{ClipId, Renumbering};
 use smallvec::SmallVec;
@@ -80,7 +80,57 @@ impl Mixer {
         self.matches_phase = source.matches_phase;
         self.fade = source.fade;
         if self.shots.is_some() || source.shots.is_some() {
-            source.shots().clone_into(&mut self.shots.get_or_insert_default().playing);
+            let shots = self.shots.get_or_insert_default();
+            source.shots().clone_into(&mut shots.playing);
+            source.shots.as_ref().map_or(&[][..], |shots| &shots.outcomes).clone_into(&mut shots.outcomes);
+        }
+    }
+
+    /// Goes back to the default, with the memory that it has.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.playheads.clear();
+        (self.speed, self.wrap, self.matches_phase, self.fade) = (1.0, Wrap::Loop, false, Fade::NONE);
+        if let Some(shots) = &mut self.shots {
+            shots.playing.clear();
+            shots.outcomes.clear();
+        }
+    }
+
+    pub fn is_clear(&self) -> bool {
+        let has_defaults = (self.speed, self.wrap, self.matches_phase) == (1.0, Wrap::Loop, false);
+        has_defaults
+            && self.playheads.is_empty()
+            && !self.fade.is_running()
+            && self.shots.as_ref().is_none_or(|shots| shots.is_empty())
+    }
+
+    /// More than any calls can leave: those that fade out, those of a later blend, and as many to spare.
+    pub fn most_playheads(clip_count: usize) -> usize {
+        3 * (clip_count + MOST_FADING_OUT)
+    }
+
+    /// Plays on or back. Clips that have stopped at their ends stay there, since they may have done so long ago.
+    pub fn shift(&mut self, seconds: f64) {
+        for playhead in
+            self.playheads.iter_mut().filter(|playhead| playhead.wrap == Wrap::Once && seconds < 0.0)
+        {
+            let end = if playhead.speed < 0.0 { 0.0 } else { playhead.duration.into() };
+            if playhead.elapsed == end {
+                // The step holds it to the clip again.
+                playhead.elapsed += MOST_ELAPSED.copysign(playhead.speed.into());
+            }
+        }
+        self.advance(seconds);
+    }
+
+    /// Takes a share of the way to the weights of `other`, if both blend the same clips.
+    pub fn move_towards(&mut self, other: &Self, share: f32) {
+        let wanted = |playhead: &Playhead| (playhead.clip, playhead.is_wanted());
+        if self.playheads.iter().map(wanted).eq(other.playheads.iter().map(wanted)) {
+            for (playhead, other) in self.playheads.iter_mut().zip(&other.playheads) {
+                playhead.end_weight += (other.end_weight - playhead.end_weight) * share;
+            }
         }
     }
 
@@ -209,7 +259,7 @@ impl Mixer {
         let has_played = self.playheads.iter().any(|playhead| !playhead.is_fresh);
         if is_jump && has_played && seconds > 0.0 && !self.fade.has_just_begun() {
             let is_under_way = self.fade.is_running();
-            self.fade_out(seconds.max(self.fade.seconds_left));
+            self.fade_out(seconds.max(self.fade.seconds_left as f32));
             self.fade.is_under_way = is_under_way;
         }
     }
@@ -344,7 +394,7 @@ impl Mixer {
         }
 
         if self.fade.is_running() {
-            self.fade.seconds_left -= seconds as f32;
+            self.fade.seconds_left -= seconds;
             self.drop_silent_playheads();
             moved = true;
         }
@@ -355,8 +405,7 @@ impl Mixer {
     pub fn steps(&self, seconds: f64) -> impl Iterator<Item = PlayheadStep> {
         let step = self.shared_step(seconds);
         let fading = self.fade.part_of(seconds);
-        let mean_left_while_fading =
-            mean_over(fading, |moment| self.fade.share_left_after(moment as f32).into());
+        let mean_left_while_fading = self.fade.mean_over(fading, |left| left);
         let mean_left = if fading == 0.0 { 0.0 } else { mean_left_while_fading * fading / seconds };
 
         let shots = self.shots();
@@ -388,7 +437,7 @@ impl Mixer {
     /// Where the clip that is to weigh most is after `seconds` more, without playing on.
     pub fn lead_after(&self, seconds: f64) -> Option<ClipTime> {
         let lead = self.adopted(*heaviest(self.playheads.iter())?);
-        let has_faded_out = !lead.is_wanted() && seconds >= self.fade.seconds_left.into();
+        let has_faded_out = !lead.is_wanted() && seconds >= self.fade.seconds_left;
         if has_faded_out {
             return None;
         }
@@ -423,12 +472,12 @@ impl Mixer {
     }
 
     fn cycles_per_second(&self, seconds: f64) -> f64 {
-        let rate_after = |moment: f64| {
-            let fade_left = self.fade.share_left_after(moment as f32);
+        let rate_at = |fade_left: f64| {
             let (mut total_weight, mut length) = (0.0, 0.0);
             for playhead in self.in_step() {
                 // Where all have faded out, they count alike.
-                let weight = f64::from(playhead.weight(fade_left).max(f32::MIN_POSITIVE));
+                let (start, end) = (f64::from(playhead.start_weight), f64::from(playhead.end_weight));
+                let weight = (end + (start - end) * fade_left).max(f32::MIN_POSITIVE.into());
                 total_weight += weight;
                 length += weight * playhead.cycle_seconds();
             }
@@ -438,10 +487,10 @@ impl Mixer {
 
         // The mean changes during a fade. Integrating it makes one long step equal many short ones.
         let fading = self.fade.part_of(seconds);
-        let mut rate = rate_after(seconds);
+        let mut rate = rate_at(self.fade.share_left_after(seconds));
         if fading != 0.0 {
             let share = if self.in_step().any(Playhead::is_wanted) { fading / seconds } else { 1.0 };
-            rate += (mean_over(fading, rate_after) - rate) * share;
+            rate += (self.fade.mean_over(fading, rate_at) - rate) * share;
         }
         rate * f64::from(speed)
     }

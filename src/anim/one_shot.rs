@@ -6,7 +6,9 @@ use crate::error::{Result, ensure};
 use crate::handle::{ClipId, Renumbering};
 
 /// One-shots that interrupt one another leave at most this many playing.
-const MOST_SHOTS: usize = 8;
+pub(crate) const MOST_SHOTS: usize = 8;
+/// Their mean weights are taken in pieces of this many seconds.
+const PIECE: f64 = 1.0 / 50.0;
 
 /// How [`Instance::play_once`](crate::Instance::play_once) plays a clip.
 ///
@@ -62,23 +64,23 @@ pub(crate) struct Shots {
     /// Each lies over those before it. Only the last may be uninterrupted.
     pub playing: Vec<Shot>,
     /// How the latest one-shot of each clip has ended.
-    outcomes: Vec<(ClipId, OneShotState)>,
+    pub outcomes: Vec<(ClipId, OneShotState)>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shot {
     pub playhead: Playhead,
     pub is_interrupted: bool,
-    speed: f64,
-    age: f64,
-    length: f64,
-    fade_in: f64,
-    fade_out: f64,
+    pub speed: f64,
+    pub age: f64,
+    pub length: f64,
+    pub fade_in: f64,
+    pub fade_out: f64,
     /// Once the shot is stopped, its gain falls from `first_gain` to 0 between these ages.
-    stopping: [f64; 2],
-    first_gain: f32,
+    pub stopping: [f64; 2],
+    pub first_gain: f32,
     /// The age at which a later shot has covered it.
-    covered_at: f64,
+    pub covered_at: f64,
 }
 
 impl Shot {
@@ -146,7 +148,8 @@ pub(super) fn mean_uncovered(shots: &[Shot], seconds: f64) -> f32 {
     if shots.is_empty() || covered_seconds == 0.0 {
         return uncovered_after(shots, 0.0);
     }
-    let mean_covered = 1.0 - mean_over(covered_seconds, |moment| uncovered_after(shots, moment).into());
+    let mean_covered =
+        1.0 - mean_over(covered_seconds, PIECE, |moment| uncovered_after(shots, moment).into());
     1.0 - (mean_covered * covered_seconds / seconds) as f32
 }
 
@@ -155,12 +158,17 @@ pub(super) fn mean_uncovered(shots: &[Shot], seconds: f64) -> f32 {
 pub(super) fn mean_weights(shots: &[Shot], seconds: f64) -> (f32, f32) {
     let mean_of = |own: fn(&Shot, f64) -> f32| {
         let weight_at = |moment| (own(&shots[0], moment) * uncovered_after(&shots[1..], moment)).into();
-        mean_over(seconds.min(shots[0].seconds_left()), weight_at) as f32
+        mean_over(seconds.min(shots[0].seconds_left()), PIECE, weight_at) as f32
     };
     (mean_of(Shot::share_after), mean_of(Shot::gain_after))
 }
 
 impl Shots {
+    /// Whether there has been none.
+    pub fn is_empty(&self) -> bool {
+        self.playing.is_empty() && self.outcomes.is_empty()
+    }
+
     /// Starts a shot. The earlier ones play on beneath it until it has faded in, so that nothing else shows through.
     pub fn start(&mut self, clip: ClipId, duration: f32, settings: OneShot) {
         self.interrupt();

@@ -80,24 +80,36 @@ impl CurveTrack {
             lowest: [0.0; 3],
             step: 0.0,
         };
-        if tolerance == 0.0 || source.interpolation == Interpolation::Cubic {
-            return floats;
+        match Self::grid(source).filter(|&(.., error)| tolerance > 0.0 && error <= tolerance) {
+            Some((form, lowest, step, _)) => {
+                Self { form, column: free, lowest: lowest.into(), step, ..floats }
+            }
+            None => floats,
         }
+    }
 
+    /// A bound on how far 16 bits take a track's keys from their values.
+    pub fn packing_error(source: &Track<ChannelId>) -> f32 {
+        Self::grid(source).map_or(f32::INFINITY, |(.., error)| error)
+    }
+
+    /// The short form of a track, if it has one, with its lowest values, its step and its error.
+    fn grid(source: &Track<ChannelId>) -> Option<(Form, Vec3A, f32, f32)> {
+        let is_rotation = matches!(source.target, Target::Rotation(_));
         let [lowest, highest] = source.extremes();
         let clearance = lowest.max(-highest);
         let form = match clearance.max_position() {
             _ if !is_rotation => Form::Vector,
             omitted if clearance[omitted] > 0.0 => Form::Rotation { omitted: omitted as u8 },
-            _ => return floats,
+            _ => return None,
         };
         let [first, second] = [lowest, highest].map(|corner| form.kept(corner));
         let step = (first - second).abs().max_element() / f32::from(u16::MAX);
-        let short = Self { form, column: free, lowest: first.min(second).into(), step, ..floats };
 
         // Half a step on each axis, and what that does to the component that is left out.
         let gain = if is_rotation { clearance.max_element().recip() } else { 1.0 };
-        if 0.5 * 3f32.sqrt() * step * gain <= tolerance && step.is_normal() { short } else { floats }
+        let is_possible = step.is_normal() && source.interpolation != Interpolation::Cubic;
+        is_possible.then(|| (form, first.min(second), step, 0.5 * 3f32.sqrt() * step * gain))
     }
 
     pub fn with_target(&self, target: Target) -> Self {

@@ -10,7 +10,7 @@ pub(crate) const MOST_ELAPSED: f64 = (1 << 30) as f64;
 /// A clip that is fading out is dropped at this weight.
 const NEGLIGIBLE_WEIGHT: f32 = 1e-5;
 /// Interrupted fades leave at most this many playheads fading out. A blend of more clips fades out whole.
-const MOST_FADING_OUT: usize = 8;
+pub(super) const MOST_FADING_OUT: usize = 8;
 /// Playheads of one clip that are this close, in seconds, may be merged into one between them.
 const MERGING_DISTANCE: f64 = 0.25;
 

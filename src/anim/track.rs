@@ -85,17 +85,32 @@ impl<C: Copy> Track<C> {
         self.values.iter().fold([Vec4::INFINITY, Vec4::NEG_INFINITY], widen)
     }
 
-    /// A value that an aligned track never leaves by more than `tolerance`: `at_rest`, if that is one.
+    /// How far an aligned track gets from `at_rest`, and from the middle of its own values.
+    pub fn distances_from_still(&self, at_rest: Vec4) -> [f32; 2] {
+        if self.interpolation == Interpolation::Cubic {
+            return [f32::INFINITY; 2];
+        }
+        let [lowest, highest] = self.extremes();
+        let distance = |value: Vec4| (highest - value).max(value - lowest).length();
+        let is_rotation = matches!(self.target, Target::Rotation(_));
+        let from_rest = distance(at_rest).min(if is_rotation { distance(-at_rest) } else { f32::INFINITY });
+        [from_rest, distance(lowest.midpoint(highest))]
+    }
+
+    /// A value that an aligned track never leaves by more than `tolerance`: `at_rest`, if that is one. A rig with no
+    /// tolerance allows for an exporter's rounding.
     pub fn still_value(&self, at_rest: Vec4, tolerance: f32) -> Option<Vec4> {
         if self.interpolation == Interpolation::Cubic || tolerance == 0.0 {
             return self.constant();
         }
-        let [lowest, highest] = self.extremes();
-        let is_near = |value: Vec4| (highest - value).max(value - lowest).length() <= tolerance;
-        if is_near(at_rest) || (matches!(self.target, Target::Rotation(_)) && is_near(-at_rest)) {
-            return Some(at_rest);
+        match self.distances_from_still(at_rest).map(|distance| distance <= tolerance) {
+            [true, _] => Some(at_rest),
+            [_, true] => {
+                let [lowest, highest] = self.extremes();
+                Some(lowest.midpoint(highest))
+            }
+            _ => None,
         }
-        self.constant().or(Some(lowest.midpoint(highest)).filter(|&middle| is_near(middle)))
     }
 
     /// The track's one value, if it never leaves it by more than an exporter's rounding.

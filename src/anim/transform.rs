@@ -99,6 +99,15 @@ impl Transform {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 
+    /// [`lerp`](Self::lerp) for matrices. Those that share their axes keep them exactly.
+    pub(crate) fn mix_affine(from: &Affine3A, to: &Affine3A, share: f32) -> Affine3A {
+        if from.matrix3 == to.matrix3 {
+            return Affine3A { translation: from.translation.lerp(to.translation, share), ..*from };
+        }
+        let mixed = Self::from_mat4((*from).into()).lerp(Self::from_mat4((*to).into()), share).to_affine();
+        if mixed.is_finite() { mixed } else { *from }
+    }
+
     /// Sets the rotation so that [`rotation_of`] the joint in model space is `in_model`.
     pub(crate) fn turn_to(&mut self, parent: &Affine3A, in_model: Quat) {
         // A negative scale holds half a turn of its own.

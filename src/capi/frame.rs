@@ -54,8 +54,8 @@ pub unsafe extern "C" fn rigl_renderer_draw(
         let view = unsafe { read_struct(view) }?.to_view()?;
         let mut frame = state.begin_or_continue_frame();
         let outcome = with_scene(scene, |drawn| {
-            frame.draw_shadows(&mut drawn.scene, &view)?;
-            frame.draw_builtin(&mut drawn.scene, &view)
+            frame.draw_shadows(drawn.for_drawing(), &view)?;
+            frame.draw_builtin(drawn.for_drawing(), &view)
         });
         state.end_frame();
         outcome
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn rigl_frame_draw(
         // SAFETY: the header's rule for structs.
         let view = unsafe { read_struct(view) }?.to_view()?;
         let mut frame = state.begin_or_continue_frame();
-        with_pass(pass, |pass| with_scene(scene, |drawn| frame.draw(&mut drawn.scene, &view, pass)))
+        with_pass(pass, |pass| with_scene(scene, |drawn| frame.draw(drawn.for_drawing(), &view, pass)))
     })
 }
 
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn rigl_frame_draw_builtin(
         // SAFETY: the header's rule for structs.
         let view = unsafe { read_struct(view) }?.to_view()?;
         let mut frame = state.begin_or_continue_frame();
-        with_scene(scene, |drawn| frame.draw_builtin(&mut drawn.scene, &view))
+        with_scene(scene, |drawn| frame.draw_builtin(drawn.for_drawing(), &view))
     })
 }
 
@@ -104,7 +104,7 @@ pub unsafe extern "C" fn rigl_frame_draw_shadows(
     user: *mut c_void,
 ) -> bool {
     let draw_cascade = |frame: &mut Frame<'_>, sun: &View| {
-        with_scene(scene, |drawn| frame.draw(&mut drawn.scene, sun, &Pass::shadow()))?;
+        with_scene(scene, |drawn| frame.draw(drawn.for_drawing(), sun, &Pass::shadow()))?;
         if let Some(draw_casters) = draw_casters {
             // SAFETY: the host vouches for its callback. The scene is not locked, so the callback may ask it for poses.
             unsafe { draw_casters(user, sun.view.as_ref().as_ptr(), sun.projection.as_ref().as_ptr()) };

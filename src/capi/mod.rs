@@ -20,4 +20,5 @@ mod pass;
 mod playback;
 mod registry;
 mod renderer;
+mod saved;
 mod scene;

@@ -53,6 +53,8 @@ pub struct RiglLoadOptions {
     /// Threads that the images of a glTF file are decoded on, or null.
     run_job: RiglRunJob,
     job_user: *mut c_void,
+    /// As `rigl_model_without_meshes`, and no image is read.
+    without_meshes: bool,
 }
 
 impl Default for RiglLoadOptions {
@@ -73,6 +75,7 @@ impl Default for RiglLoadOptions {
             levels_of_detail: build.levels_of_detail,
             run_job: None,
             job_user: std::ptr::null_mut(),
+            without_meshes: false,
         }
     }
 }
@@ -84,7 +87,7 @@ impl Growable for RiglLoadOptions {
 impl RiglLoadOptions {
     pub(super) fn to_options(&self) -> Result<LoadOptions> {
         let root = self.root.read_optional()?.map(PathBuf::from);
-        let mut options = LoadOptions { root, ..LoadOptions::default() };
+        let mut options = LoadOptions { root, without_meshes: self.without_meshes, ..LoadOptions::default() };
         options.limits.decoded_bytes = self.max_decoded_bytes;
         options.limits.vertices = self.max_vertices;
         options.limits.indices = self.max_indices;
@@ -338,4 +341,21 @@ pub unsafe extern "C" fn rigl_model_gaze_origin(model: RiglHandle, origin: *mut 
         unsafe { write_value(origin.cast(), gaze.origin.to_array()) }?;
         Ok(gaze.head.index())
     })
+}
+
+/// The model with no meshes and no images, for a server. It has the same poses, and rays meet its hit boxes.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_model_without_meshes(model: RiglHandle) -> RiglHandle {
+    model_call(|| Ok(find_model(model)?.without_meshes()))
+}
+
+/// Writes a box in a joint's frame, around the vertices that follow it most. If there are none, `min` lies above `max`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_model_hit_box(
+    model: RiglHandle,
+    joint: RiglKey,
+    bounds: *mut RiglAabb,
+) -> bool {
+    // SAFETY: the header's rule for pointers.
+    bool_call(|| unsafe { write_value(bounds, find_model(model)?.hit_box(joint)?.into()) })
 }

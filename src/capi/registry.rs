@@ -68,6 +68,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[derive(Default)]
 pub(crate) struct SceneState {
     pub scene: Scene,
+    /// How far through the last step draws show it, if the host has said.
+    pub drawn_share: Option<f32>,
     ids: HashMap<RiglHandle, InstanceId>,
     handles: HashMap<InstanceId, RiglHandle>,
     /// The names of the events that C has seen. They stay until the scene is destroyed.
@@ -90,6 +92,13 @@ impl Object for InstanceObject {
 }
 
 impl SceneState {
+    pub fn for_drawing(&mut self) -> &mut Scene {
+        match self.drawn_share {
+            Some(share) => self.scene.between_steps(share),
+            None => &mut self.scene,
+        }
+    }
+
     /// `owner` is the object that holds this state.
     pub fn spawn(&mut self, owner: &Arc<SceneObject>, model: &Model, transform: Mat4) -> RiglHandle {
         let id = self.scene.spawn(model, transform);

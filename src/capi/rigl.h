@@ -513,6 +513,8 @@ typedef struct RiglLoadOptions {
   // Threads that the images of a glTF file are decoded on, or null.
   RiglRunJob run_job;
   void *job_user;
+  // As `rigl_model_without_meshes`, and no image is read.
+  bool without_meshes;
 } RiglLoadOptions;
 
 // Finds a file that a model names, and returns whether there is one. rigl copies the bytes before it calls again or returns.
@@ -1026,6 +1028,12 @@ const char *rigl_model_metadata(RiglHandle model,
 ptrdiff_t rigl_model_gaze_origin(RiglHandle model,
                                  float *origin);
 
+// The model with no meshes and no images, for a server. It has the same poses, and rays meet its hit boxes.
+RiglHandle rigl_model_without_meshes(RiglHandle model);
+
+// Writes a box in a joint's frame, around the vertices that follow it most. If there are none, `min` lies above `max`.
+bool rigl_model_hit_box(RiglHandle model, struct RiglKey joint, struct RiglAabb *bounds);
+
 // An empty builder. `options` may be null, and its root and its limits are not used.
 RiglHandle rigl_model_builder_new(const struct RiglLoadOptions *options);
 
@@ -1263,11 +1271,27 @@ bool rigl_renderer_set_vertex_hook(RiglHandle renderer, RiglHandle pass, RiglHan
 const char *rigl_renderer_expand(RiglHandle renderer,
                                  RiglHandle source);
 
+// Writes all that an instance plays, in its stored form, to the first `capacity` places of `bytes`, and returns how many
+// it has. Its transform and its appearance are not part of that.
+ptrdiff_t rigl_instance_playback(RiglHandle instance,
+                                 uint8_t *bytes,
+                                 size_t capacity);
+
+// Plays on from the bytes of any instance of this model, in any scene. Damaged bytes, or those of another rig, change nothing.
+bool rigl_instance_set_playback(RiglHandle instance,
+                                const uint8_t *bytes,
+                                size_t length);
+
 // An empty scene.
 RiglHandle rigl_scene_new(void);
 
 // Moves a scene's clocks on.
 bool rigl_scene_advance(RiglHandle scene, float seconds);
+
+// Until the next `rigl_scene_advance`, draws show the scene as it was at `share` of the way through its last step, from 0 to 1.
+// Nothing else changes.
+bool rigl_scene_draw_between_steps(RiglHandle scene,
+                                   float share);
 
 // Writes the events of the last `rigl_scene_advance` to the first `capacity` places of `events`, and returns how many there
 // are. An instance reports them after `rigl_instance_set_event_reporting`.

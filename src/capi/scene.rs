@@ -32,9 +32,21 @@ pub extern "C" fn rigl_scene_new() -> RiglHandle {
 pub extern "C" fn rigl_scene_advance(scene: RiglHandle, seconds: f32) -> bool {
     let advance = |state: &mut SceneState| {
         state.scene.advance(seconds);
+        state.drawn_share = None;
         Ok(())
     };
     bool_call(|| with_scene(scene, advance))
+}
+
+/// Until the next `rigl_scene_advance`, draws show the scene as it was at `share` of the way through its last step, from 0 to 1.
+/// Nothing else changes.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_scene_draw_between_steps(scene: RiglHandle, share: f32) -> bool {
+    let set = |state: &mut SceneState| {
+        state.drawn_share = Some(share);
+        Ok(())
+    };
+    bool_call(|| with_scene(scene, set))
 }
 
 /// Writes the events of the last `rigl_scene_advance` to the first `capacity` places of `events`, and returns how many there

@@ -6,6 +6,7 @@ use crate::handle::{JointId, PartId};
 use crate::mesh::{Batch, Normals};
 use crate::model::{HiddenMeshes, Model};
 use crate::pose::SkinPose;
+use glam::Affine3A;
 use glam::Vec3;
 use std::collections::BTreeMap;
 
@@ -51,6 +52,11 @@ pub(crate) struct RayTarget<'a> {
 
 impl Ray {
     pub fn meets_box(&self, bounds: Aabb) -> bool {
+        self.distance_to_box(bounds).is_some()
+    }
+
+    /// 0 from within.
+    fn distance_to_box(&self, bounds: Aabb) -> Option<f32> {
         let at_min = (bounds.min - self.origin) / self.direction;
         let at_max = (bounds.max - self.origin) / self.direction;
         let mut enter = 0f32;
@@ -62,7 +68,7 @@ impl Ray {
                 leave = leave.min(at_min[axis].max(at_max[axis]));
             }
         }
-        !bounds.is_empty() && enter <= leave
+        (!bounds.is_empty() && enter <= leave).then_some(enter)
     }
 
     /// The direction must be of unit length.
@@ -91,12 +97,43 @@ impl Ray {
 impl RayTarget<'_> {
     /// Deforms only the triangles in the joint boxes that the ray meets.
     pub fn first_hit(&self, mut ray: Ray) -> Option<TriangleHit> {
+        if self.model.asset().hull.is_some() {
+            return self.first_hit_box(ray);
+        }
         let mut nearest = None;
         let mut morphed = Deformed::default();
         for index in 0..self.model.batches().len() {
             if let Some(hit) = self.first_hit_in_batch(ray, index, &mut morphed) {
                 ray.reach = hit.distance;
                 nearest = Some(hit);
+            }
+        }
+        nearest
+    }
+
+    fn first_hit_box(&self, mut ray: Ray) -> Option<TriangleHit> {
+        let mut nearest = None;
+        for ((joint, &bounds), in_model) in
+            (0..).map(JointId).zip(self.model.hit_boxes().iter()).zip(&self.pose.joints)
+        {
+            let to_frame =
+                Affine3A { matrix3: in_model.matrix3 * self.model.frame(joint), ..*in_model }.inverse();
+            let in_frame = Ray {
+                origin: to_frame.transform_point3(ray.origin),
+                direction: to_frame.transform_vector3(ray.direction),
+                ..ray
+            };
+            if to_frame.is_finite()
+                && let Some(distance) = in_frame.distance_to_box(bounds)
+            {
+                nearest = Some(TriangleHit {
+                    part: PartId(0),
+                    batch: 0,
+                    triangle: 0,
+                    distance,
+                    joint: Some(joint),
+                });
+                ray.reach = distance;
             }
         }
         nearest

@@ -43,6 +43,8 @@ pub struct LoadOptions {
     pub build: BuildOptions,
     /// Keep a clone of this to watch the load.
     pub progress: LoadProgress,
+    /// Loads a model [without its meshes](crate::Model::without_meshes), for a server, and reads no image.
+    pub without_meshes: bool,
     /// Threads that the images of a glTF file are decoded on.
     pub job_pool: Option<Arc<dyn JobPool + Send + Sync>>,
 }

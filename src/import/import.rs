@@ -23,6 +23,7 @@ pub(super) struct Import<'a> {
     pub folder: String,
     pub budget: Budget,
     pub pool: Option<Arc<dyn JobPool + Send + Sync>>,
+    pub skips_images: bool,
     pub builder: ModelBuilder,
 }
 

@@ -70,9 +70,12 @@ fn read_model(
         folder: String::new(),
         budget,
         pool: options.job_pool.clone(),
+        skips_images: options.without_meshes,
         builder: ModelBuilder::with_options(options.build.clone()),
     };
-    (format.read)(bytes, &mut import)
+    let model = (format.read)(bytes, &mut import)?;
+    model.asset().let_go_of_spare_pixels();
+    Ok(if options.without_meshes { model.without_meshes() } else { model })
 }
 
 pub(super) struct Format {

@@ -123,6 +123,9 @@ impl TextureLoader {
     /// The first image among `names` that can be read from `folder`. If none can, a warning gives the first one's
     /// fault.
     pub fn image(&mut self, folder: &str, names: &[&str], import: &mut Import) -> Result<Option<Image>> {
+        if import.skips_images {
+            return Ok(None);
+        }
         let mut first_fault = None;
         for name in names {
             let outcome = match self.images.entry(format!("{}{folder}{name}", import.folder)) {

@@ -3,6 +3,7 @@
 use super::face_rig::FaceRig;
 use super::humanoid::Humanoid;
 use super::image::Image;
+use super::image::Pixels;
 use super::material::{Material, Variants};
 use crate::anim::{Bone, Channel, Clip, ClipBuilder, MaterialProperty, Skeleton, Target, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
@@ -32,6 +33,8 @@ pub(crate) struct Asset {
     pub batches: Vec<Arc<Batch>>,
     /// For each batch with several materials, their base-colour images as one.
     pub arrays: Vec<Option<Image>>,
+    /// What is left of its meshes, if those were dropped.
+    pub hull: Option<Hull>,
     /// Whether levels of detail may be made.
     pub has_levels: bool,
 
@@ -58,6 +61,15 @@ pub(crate) struct Asset {
     pub metadata: Option<Arc<Metadata>>,
     /// The problems that importing and building survived.
     pub warnings: Vec<Warning>,
+}
+
+/// What bounds a model that has no meshes.
+#[derive(Clone)]
+pub(crate) struct Hull {
+    pub joint_boxes: Arc<JointBoxes>,
+    pub rest_bounds: Aabb,
+    /// See [`Model::hit_box`](crate::Model::hit_box).
+    pub hit_boxes: Arc<[Aabb]>,
 }
 
 /// The vertices and polygons of a part, as they were given.
@@ -106,6 +118,21 @@ impl Asset {
     /// The sections of every batch, in order.
     pub fn sections(&self) -> impl Iterator<Item = &Section> {
         self.batches.iter().flat_map(|batch| &batch.sections)
+    }
+
+    /// Lets go of the pixels that no mesh shows, such as those of other variants, since no upload will.
+    pub fn let_go_of_spare_pixels(&self) {
+        let shown = BTreeSet::from_iter(self.sections().map(|section| section.material.index()));
+        let images_of = |material: &usize| self.materials[*material].textures().map(|map| &map.image);
+        let in_use = BTreeSet::from_iter(shown.iter().flat_map(images_of).map(Image::address));
+        for map in self
+            .materials
+            .iter()
+            .flat_map(Material::textures)
+            .filter(|map| !in_use.contains(&map.image.address()))
+        {
+            map.image.data.planes().for_each(Pixels::let_go);
+        }
     }
 
     /// A texture array stands for materials that differ only in their image, which no longer holds once one is changed.
@@ -182,6 +209,9 @@ impl Asset {
 
     /// A model-space box around the rest pose, from this asset's [`joint_boxes`](Self::joint_boxes).
     pub fn rest_bounds(&self, joint_boxes: &JointBoxes) -> Aabb {
+        if let Some(hull) = &self.hull {
+            return hull.rest_bounds;
+        }
         let palette = self.rest_palette();
 
         let has_added_weights = !self.skeleton.in_betweens.is_empty() || !self.drivers.expressions.is_empty();
@@ -203,6 +233,12 @@ impl Asset {
 
     /// A box around the vertices of each bone, and one more for the vertices that have no bone.
     pub fn joint_boxes(&self) -> JointBoxes {
+        if let Some(Hull { joint_boxes: kept, .. }) = &self.hull {
+            let mut morph_offsets = kept.morph_offsets.clone();
+            morph_offsets.resize(self.skeleton.channels.len(), Vec::new());
+            return JointBoxes { boxes: kept.boxes.clone(), morph_offsets };
+        }
+
         let mut builder = JointBoxesBuilder::new(self.bones.len(), self.skeleton.channels.len());
         for mesh in self.batches.iter().map(|batch| &batch.mesh) {
             let boneless_box = mesh.influences.is_empty().then_some(self.bones.len());
@@ -255,7 +291,7 @@ impl Asset {
 }
 
 /// Both lists are sorted.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct HiddenMeshes {
     pub parts: Vec<PartId>,
     pub materials: Vec<MaterialId>,

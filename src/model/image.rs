@@ -180,7 +180,7 @@ impl Pixels {
         }
     }
 
-    fn let_go(&self) {
+    pub fn let_go(&self) {
         let Some(origin) = &self.origin else { return };
         *self.held() = None;
         for source in origin.sources.iter().flat_map(|source| source.data.planes()) {

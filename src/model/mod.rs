@@ -6,6 +6,8 @@ mod detail;
 mod dual_margins;
 mod expression;
 mod face_rig;
+mod fingerprint;
+mod hit_boxes;
 mod humanoid;
 mod image;
 
@@ -57,3 +59,5 @@ pub(crate) use texture::{linear_to_srgb, srgb_to_linear};
 
 #[cfg(feature = "ktx2")]
 pub(crate) use image::Pixels;
+
+pub(crate) use fingerprint::{Fingerprint, checksum};

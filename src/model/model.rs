@@ -5,6 +5,7 @@ use super::detail::details::Details;
 use super::detail::fidelity::Fidelity;
 use super::detail::proxy::proxies::Cut;
 use super::face_rig::FaceRig;
+use super::fingerprint::Fingerprint;
 use super::humanoid::{Anatomy, Guess};
 use super::material::{AlphaMode, Material};
 use super::outfit::Wardrobe;
@@ -69,6 +70,7 @@ pub(crate) struct Prepared {
     pub headings: OnceLock<Vec<[Vec3; 2]>>,
     pub guess: OnceLock<Box<Guess>>,
     pub anatomy: OnceLock<Box<Anatomy>>,
+    fingerprint: OnceLock<Fingerprint>,
     /// For each clip.
     pub gaits: Vec<OnceLock<Gait>>,
     pub(super) in_place: Mutex<Vec<Arc<InPlace>>>,
@@ -189,6 +191,7 @@ impl Model {
             headings: OnceLock::new(),
             guess: OnceLock::new(),
             anatomy: OnceLock::new(),
+            fingerprint: OnceLock::new(),
             gaits: vec![OnceLock::new(); asset.clips.len()],
             in_place: Mutex::default(),
             retargeted: Mutex::default(),
@@ -228,6 +231,11 @@ impl Model {
     /// The same for the space in which a joint's translation counts.
     pub(crate) fn parent_frame(&self, joint: JointId) -> Mat3A {
         self.asset().skeleton.parents[joint.index()].map_or(Mat3A::IDENTITY, |parent| self.frame(parent))
+    }
+
+    #[inline]
+    pub(crate) fn fingerprint(&self) -> &Fingerprint {
+        self.prepared.fingerprint.get_or_init(|| Fingerprint::new(self.asset()))
     }
 
     /// Tells live models apart.

@@ -16,6 +16,7 @@ type ClipBounds = Arc<OnceLock<Option<Aabb>>>;
 pub(crate) struct PreparedRig {
     pub(super) joint_boxes: Arc<JointBoxes>,
     pub(super) rest_bounds: Aabb,
+    pub(super) hit_boxes: OnceLock<Arc<[Aabb]>>,
     /// Each is worked out once for all the models that have its clip and these vertices.
     pub(super) clip_bounds: Vec<ClipBounds>,
     pub(super) reach: Reach,
@@ -75,6 +76,7 @@ impl PreparedRig {
             layout: BatchLayout::new(skeleton, bones, &joint_boxes, main_bones.into_iter(), clips.len()),
             mirrored_joints: mirrored.map(|(joint, _)| joint).collect(),
             frames: skeleton.frames(),
+            hit_boxes: OnceLock::new(),
             joint_boxes,
             clip_bounds,
             has_weights,

@@ -41,7 +41,8 @@ pub(crate) use ik::constraint::{Constraint, Goal};
 pub(crate) use ik::look_at::Look;
 pub(crate) use job_pool::run_jobs;
 pub(crate) use lazy_pose::{LazyPose, Outdated, SkinPose};
-pub(crate) use planting::planter::{Leg, Legs, Planter};
+pub(crate) use planting::foot::{Damped, Foot, Sole};
+pub(crate) use planting::planter::{Hips, Leg, Legs, Planter, Stance};
 pub(crate) use recipe::{BlendedJoint, Controls, PoseSource, Recipe};
 pub(crate) use recipe_reach::{reach_sphere, widening_of};
 pub(crate) use reduction::Reduction;
@@ -49,5 +50,6 @@ pub(crate) use reference::{channel_value, local_transform};
 pub(crate) use rig::{BatchLayout, JointSet, Rig};
 pub(crate) use springs::chain::{PlacedCollider, Solid};
 pub(crate) use springs::spring_rig::SpringRig;
+pub(crate) use springs::springs::{SpringMoment, Springs};
 
 pub(crate) use algebra::{Rows, from_rows, to_rows};

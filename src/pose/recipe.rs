@@ -5,7 +5,7 @@ use super::springs::springs::Springs;
 use crate::anim::{Layer, Mixer, Playhead, SteadyPlayback, Transform};
 use crate::handle::{ChannelId, JointId};
 use crate::overrides::Overrides;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, FloatExt, Vec3};
 
 /// The input of posing.
 #[derive(Default)]
@@ -57,15 +57,12 @@ pub(crate) struct Controls {
 }
 
 /// A local transform that a joint is moved towards.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct BlendedJoint {
     pub joint: JointId,
     pub local: Transform,
     pub weight: f32,
 }
-
-/// Springs treat all long steps alike, and an absurd one would leave their clock too coarse for small ones.
-const LONGEST_SPRING_STEP: f64 = 60.0;
 
 static NO_CONTROLS: Controls = Controls::NONE;
 
@@ -149,7 +146,7 @@ impl Recipe {
                 }
             }
             if let Some(springs) = &mut controls.springs {
-                springs.time += seconds.abs().min(LONGEST_SPRING_STEP);
+                springs.time = springs.time_after(seconds);
                 progress.pose_changed = true;
             }
         }
@@ -158,9 +155,53 @@ impl Recipe {
 
     /// Becomes a copy of `source`, in the memory that it has.
     pub fn copy_from(&mut self, source: &Self) {
+        self.copy_all_but_springs(source);
+        match (&source.controls().springs, &mut self.controls) {
+            (Some(springs), Some(controls)) => controls.springs.get_or_insert_default().copy_from(springs),
+            (None, Some(controls)) => controls.springs = None,
+            (_, None) => {}
+        }
+    }
+
+    pub fn copy_all_but_springs(&mut self, source: &Self) {
         self.mixer.copy_from(&source.mixer);
         if self.controls.is_some() || source.controls.is_some() {
             self.controls_mut().copy_from(source.controls());
+        }
+    }
+
+    /// Plays nothing and has no control, in the memory that it has. What the model asks for stays.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.mixer.clear();
+        let Some(controls) = &mut self.controls else { return };
+        let (mut layers, is_driven) = (std::mem::take(&mut controls.layers), controls.is_driven);
+        controls.copy_from(&NO_CONTROLS);
+        for layer in &mut layers {
+            layer.clear();
+        }
+        (controls.layers, controls.is_driven) = (layers, is_driven);
+        if let Some(springs) = &mut controls.springs {
+            springs.clear();
+        }
+    }
+
+    /// [Shifts](Mixer::shift) its own clips and its layers, and leaves the springs alone.
+    pub fn shift_clips(&mut self, scene_seconds: f64) {
+        let seconds = self.own_seconds(scene_seconds);
+        if seconds != 0.0 {
+            self.mixer.shift(seconds);
+            for layer in self.controls.iter_mut().flat_map(|controls| &mut controls.layers) {
+                layer.mixer.shift(seconds);
+            }
+        }
+    }
+
+    /// Takes a share of the way to the weights, the targets and the transforms of `other`, wherever both have them.
+    pub fn move_towards(&mut self, other: &Self, share: f32) {
+        self.mixer.move_towards(&other.mixer, share);
+        if let Some(controls) = &mut self.controls {
+            controls.move_towards(other.controls(), share);
         }
     }
 }
@@ -240,6 +281,41 @@ impl Controls {
         self.layers.iter().filter(|layer| layer.has_effect())
     }
 
+    fn move_towards(&mut self, other: &Self, share: f32) {
+        for (layer, other) in self.layers.iter_mut().zip(&other.layers) {
+            layer.weight = layer.weight.lerp(other.weight, share);
+            layer.mixer.move_towards(&other.mixer, share);
+        }
+        for (local, &other) in self.local_pose.iter_mut().zip(&other.local_pose) {
+            *local = local.towards(other, share);
+        }
+        self.channels.mix_with(&other.channels, |own, other| own.lerp(other, share));
+        let mix = |own: Transform, other| own.towards(other, share);
+        self.joints.mix_with(&other.joints, mix);
+        self.joint_offsets.mix_with(&other.joint_offsets, mix);
+        self.planting.mix_with(&other.planting, mix);
+        for constraint in &mut self.constraints {
+            for other in &other.constraints {
+                constraint.move_towards(other, share);
+            }
+        }
+        for (own, other) in self
+            .blended_joints
+            .iter_mut()
+            .zip(&other.blended_joints)
+            .filter(|(own, other)| own.joint == other.joint)
+        {
+            (own.local, own.weight) = (mix(own.local, other.local), own.weight.lerp(other.weight, share));
+        }
+        if let (Some(target), Some(other)) = (&mut self.gaze_target, other.gaze_target) {
+            *target = target.lerp(other, share);
+        }
+        for (joint, other) in self.model_pose.iter_mut().zip(&other.model_pose) {
+            *joint = Transform::mix_affine(joint, other, share);
+        }
+    }
+
+    /// It leaves the springs alone.
     fn copy_from(&mut self, source: &Self) {
         self.time_scale = source.time_scale;
         self.local_pose.clone_from(&source.local_pose);
@@ -255,10 +331,7 @@ impl Controls {
         self.blended_joints.clone_from(&source.blended_joints);
         self.is_driven = source.is_driven;
         self.gaze_target = source.gaze_target;
-        match &source.springs {
-            Some(springs) => self.springs.get_or_insert_default().copy_from(springs),
-            None => self.springs = None,
-        }
+
         self.model_pose.clone_from(&source.model_pose);
     }
 }

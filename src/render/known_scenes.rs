@@ -63,7 +63,7 @@ impl KnownScenes {
 
     /// The records of a scene that has just been refreshed, ready for `frame` to draw it.
     pub fn enter(&mut self, scene: &Scene, frame: FrameId) -> &mut SceneRecords {
-        let records = self.records.entry(scene.id).or_insert_with(|| SceneRecords {
+        let records = self.records.entry(scene.number).or_insert_with(|| SceneRecords {
             scene: scene.liveness(),
             frame: None,
             frame_began_at: 0,
@@ -94,7 +94,7 @@ impl KnownScenes {
 
     /// The records of a scene that `frame` has drawn.
     pub fn get(&self, scene: &Scene, frame: FrameId) -> Option<&SceneRecords> {
-        self.records.get(&scene.id).filter(|records| records.frame == Some(frame))
+        self.records.get(&scene.number).filter(|records| records.frame == Some(frame))
     }
 }
 

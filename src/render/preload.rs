@@ -43,11 +43,12 @@ impl Renderer {
     /// [`warm_up`](Self::warm_up) for a scene whose shadows, environment, spot lights or tone mapping
     /// need other programs than the default light does.
     pub fn warm_up_with(&mut self, model: &Model, pass: &Pass, lighting: &Lighting) -> Result<()> {
+        // The levels read the pixels that an upload lets go of.
+        model.make_levels();
         self.upload(model)?;
         let mut look = Look::new(pass, &self.config, lighting, lighting.shadows.is_some());
         let Self { gl, config, resources, uploads, .. } = self;
         let _guard = gl.guard(config.restore_state);
-        model.make_levels();
         let mut purposes = vec![Purpose::Direct];
         if config.bones == Some(BoneStorage::Cpu) || config.skin_once {
             purposes.push(Purpose::Cached);

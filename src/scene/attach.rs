@@ -23,7 +23,7 @@ impl Scene {
         self.mount(child, parent, self.instance(parent)?.model().standard_frame(bone)?, Some(bone))
     }
 
-    fn mount(
+    pub(super) fn mount(
         &mut self,
         child: InstanceId,
         parent: InstanceId,

@@ -2,10 +2,12 @@
 
 mod attach;
 mod attachment_tree;
+mod between;
 mod blend_space;
 mod handle;
 mod instance;
 mod pick;
+mod saved;
 mod scene;
 mod summary;
 mod swapped;
@@ -16,6 +18,7 @@ pub use instance::animation_layer::AnimationLayer;
 pub use instance::instance::Instance;
 pub use instance::reports::Event;
 pub use pick::Hit;
+pub use saved::playback::Playback;
 pub use scene::Scene;
 
 pub(crate) use attachment_tree::{AttachmentTree, Mount};

@@ -4,6 +4,7 @@
 //! instances through `&mut`, so the scene notes which it has lent, and absorbs their changes at its next call.
 
 use super::attachment_tree::{Arrays, AttachmentTree};
+use super::between::Between;
 use super::handle::{Clock, FrameId, InstanceId};
 use super::instance::instance::{Change, Instance};
 use super::instance::playback::finite_or_zero;
@@ -25,7 +26,10 @@ use std::sync::{Arc, Weak};
 pub struct Scene {
     /// What the built-in shading is lit by.
     pub lighting: Lighting,
+    /// What its handles carry. A [follower](super::between) has that of the scene that it follows.
     pub(crate) id: u32,
+    /// No other scene has it.
+    pub(crate) number: u32,
     /// Each live handle's slot.
     pub(super) slots: SlotMap<DefaultKey, u32>,
     pub(crate) instances: Vec<Instance>,
@@ -40,6 +44,9 @@ pub struct Scene {
     pub(crate) revision: u64,
     /// Rises with every change to any instance, and to their number.
     pub(crate) edits: u64,
+    /// Rises with every spawn and despawn.
+    pub(super) roster: u64,
+    pub(super) between: Option<Box<Between>>,
     /// The revision at which the clock last moved.
     pub(crate) advanced_at: u64,
     pub(crate) clock: Arc<Clock>,
@@ -88,9 +95,11 @@ impl Scene {
     /// An empty scene.
     pub fn new() -> Self {
         static SCENES: AtomicU32 = AtomicU32::new(0);
+        let number = SCENES.fetch_add(1, Ordering::Relaxed);
         Self {
             lighting: Lighting::default(),
-            id: SCENES.fetch_add(1, Ordering::Relaxed),
+            id: number,
+            number,
             slots: SlotMap::new(),
             instances: Vec::new(),
             summaries: Vec::new(),
@@ -102,6 +111,8 @@ impl Scene {
             lent: Lent::Nothing,
             revision: 1,
             edits: 0,
+            roster: 0,
+            between: None,
             advanced_at: 0,
             clock: Arc::default(),
             runs_backwards: false,
@@ -125,15 +136,20 @@ impl Scene {
     /// affine.
     pub fn spawn(&mut self, model: &Model, transform: Mat4) -> InstanceId {
         self.absorb_changes();
-        let slot = self.instances.len();
-        let id = InstanceId { key: self.slots.insert(slot as u32), scene: self.id };
+        let id = InstanceId { key: self.slots.insert(self.instances.len() as u32), scene: self.id };
+        self.lent = Lent::One(self.add_instance(id, model, transform));
+        id
+    }
+
+    /// Returns its slot, which its handle must lead to.
+    pub(super) fn add_instance(&mut self, id: InstanceId, model: &Model, transform: Mat4) -> usize {
+        self.roster += 1;
         self.instances.push(Instance::new(id, model.clone(), transform, self.clock.clone()));
         self.summaries.push(Summary::new(model.clone()));
         self.headers.push(RecordHeader::default());
         self.playbacks.push(SteadyPlayback::NONE);
         self.spheres.resize(self.instances.len());
-        self.lent = Lent::One(slot);
-        id
+        self.instances.len() - 1
     }
 
     /// Removes an instance.
@@ -151,6 +167,7 @@ impl Scene {
         let last = self.instances.len() - 1;
 
         self.edits += 1;
+        self.roster += 1;
         self.slots.remove(id.key);
         self.instances.swap_remove(slot);
         self.summaries.swap_remove(slot);
@@ -213,7 +230,10 @@ impl Scene {
     /// Moves every clock on by `seconds`, which may be negative; a step that is not finite is ignored.
     /// Nothing is posed until it is drawn or asked for.
     pub fn advance(&mut self, seconds: f32) {
-        let seconds = finite_or_zero(seconds);
+        self.step(finite_or_zero(seconds).into());
+    }
+
+    pub(super) fn step(&mut self, seconds: f64) {
         self.absorb_changes();
         // A clip that stops at its ends must see the turn: steps only add up while they go one way.
         let backwards = seconds < 0.0;
@@ -227,7 +247,7 @@ impl Scene {
 
         self.clock.count_step();
         if seconds != 0.0 {
-            self.clock.advance(seconds.into());
+            self.clock.advance(seconds);
             self.revision += 1;
             self.advanced_at = self.revision;
             self.has_followers = false;

@@ -72,6 +72,8 @@ pub(crate) struct Summary {
     /// How many materials it recolours, up to 2, if it has a [`ColorSummary`].
     pub recolored_count: Option<u8>,
     pub skins_once: bool,
+    /// Whether it has changed since the scene was last shown [between its steps](super::Scene::between_steps).
+    pub awaits_follower: bool,
 }
 
 impl Summary {
@@ -97,6 +99,7 @@ impl Summary {
             has_colors: false,
             recolored_count: None,
             skins_once: false,
+            awaits_follower: true,
         }
     }
 
@@ -122,6 +125,7 @@ impl Summary {
         self.hides_parts = !instance.hidden().is_empty();
         self.has_outfit = instance.outfit().is_some();
         self.skins_once = instance.skin_once();
+        self.awaits_follower = true;
         self.suits_proxy = !self.has_effect && (!model.prepared.uses_alpha || keeps_alpha(instance));
         self.cut = if self.hides_parts { Cut::BySection } else { model.prepared.cut };
     }

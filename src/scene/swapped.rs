@@ -9,9 +9,13 @@ use super::instance::instance::Change;
 use super::scene::Scene;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Each adopted instance counts its poses from another multiple of this, so that none passes for one that was kept
-/// for its handle.
-const VERSION_STRIDE: u64 = 1 << 40;
+/// Each instance that takes another's handle counts its poses from another such number, so that none passes for one that was kept
+/// for that handle.
+pub(super) fn fresh_version() -> u64 {
+    const STRIDE: u64 = 1 << 40;
+    static TAKEN: AtomicU64 = AtomicU64::new(1);
+    TAKEN.fetch_add(1, Ordering::Relaxed).wrapping_mul(STRIDE)
+}
 
 impl Scene {
     #[inline]
@@ -52,12 +56,11 @@ impl Scene {
     }
 
     fn adopt(&mut self, slot: usize, id: InstanceId) {
-        static ADOPTIONS: AtomicU64 = AtomicU64::new(1);
         let instance = &mut self.instances[slot];
         instance.id = id;
         instance.clock = self.clock.clone();
         instance.synced = self.clock.now();
-        instance.pose_version = ADOPTIONS.fetch_add(1, Ordering::Relaxed).wrapping_mul(VERSION_STRIDE);
+        instance.pose_version = fresh_version();
         instance.extras_mut().attachment = None;
         instance.reset_motion();
     }

@@ -123,7 +123,7 @@ impl Culler<'_> {
     pub fn cull(&self, scene: &mut Scene, levels: &mut LevelHistory, visible: &mut VisibleSet) {
         let frustum = Frustum::new(self.view);
         let job_count = scene.spheres.blocks.len().div_ceil(JOB_BLOCKS);
-        let found_for = Some((*self.view, scene.id, scene.edits)).filter(|_| self.view.lod.is_some());
+        let found_for = Some((*self.view, scene.number, scene.edits)).filter(|_| self.view.lod.is_some());
         let wants_proxies = matches!(self.materials, WantedMaterials::Any | WantedMaterials::Opaque);
         let knows_near = !wants_proxies && found_for.is_some() && visible.near_of == found_for;
         visible.reset(job_count);

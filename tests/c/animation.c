@@ -155,6 +155,29 @@ static void a_carried_instance_is_picked(Stage stage) {
     CHECK_HAND(sword, 2, 7);
 }
 
+static void a_fade_is_saved_and_restored(Stage stage) {
+    RiglHandle arm = stage.instance;
+    uint8_t saved[128];
+    CHECK(rigl_instance_play(arm, rigl_name("up")) && rigl_instance_cross_fade(arm, rigl_name("right"), 1));
+    CHECK(rigl_scene_advance(stage.scene, 0.25f));
+    ptrdiff_t length = rigl_instance_playback(arm, saved, sizeof saved);
+    CHECK(length > 0 && length <= 128 && rigl_scene_advance(stage.scene, 5));
+    CHECK(rigl_instance_set_playback(arm, saved, (size_t)length) && rigl_scene_advance(stage.scene, 0.25f));
+    CHECK_NEAR(rigl_instance_clip_weight(arm, rigl_name("right")), 0.5f);
+    CHECK_ERROR(!rigl_instance_set_playback(arm, saved, (size_t)length - 1), "damaged");
+}
+
+static void a_server_keeps_hit_boxes(Stage stage) {
+    RiglHandle bare = rigl_model_without_meshes(stage.model);
+    size_t with_vertices = 0;
+    for (ptrdiff_t joint = 0; joint < rigl_model_count(bare, RIGL_LIST_JOINTS); joint++) {
+        RiglAabb box;
+        CHECK(rigl_model_hit_box(bare, rigl_index((size_t)joint), &box));
+        with_vertices += box.min[0] <= box.max[0];
+    }
+    CHECK(with_vertices > 0 && rigl_destroy(bare));
+}
+
 void test_animation(void) {
     void (*const tests[])(Stage) = {
         clips_fade_and_blend,
@@ -165,6 +188,8 @@ void test_animation(void) {
         ik_reaches_and_looks,
         joints_are_set_and_a_ragdoll_blends_in,
         a_carried_instance_is_picked,
+        a_fade_is_saved_and_restored,
+        a_server_keeps_hit_boxes,
     };
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
         Stage stage = open_stage(build_arm());

@@ -171,6 +171,17 @@ static void a_configuration_shows_in_the_statistics(Stage stage, RiglHandle plai
     CHECK_ERROR(!rigl_renderer_new(NULL, &config), "RIGL_SHADING_");
 }
 
+static void a_draw_lies_between_two_steps(Stage stage, RiglHandle renderer) {
+    CHECK(rigl_scene_draw_between_steps(stage.scene, 1));
+    draw(renderer, stage.scene);
+    int palm = color_at(2, 0);
+    CHECK(rigl_scene_advance(stage.scene, 1) && rigl_instance_set_transform(stage.instance, AT(0, 3, 0)));
+    CHECK(rigl_scene_draw_between_steps(stage.scene, 0.5f));
+    draw(renderer, stage.scene);
+    CHECK(palm != BLACK && color_at(2, 1.5f) == palm && color_at(2, 3) == BLACK);
+    CHECK_HAND(stage.instance, 2, 3);
+}
+
 void test_drawing(void) {
     void (*const tests[])(Stage, RiglHandle) = {
         instances_have_their_own_look,
@@ -179,6 +190,7 @@ void test_drawing(void) {
         a_material_takes_a_shader,
         light_has_lamps_shadows_and_an_environment,
         a_configuration_shows_in_the_statistics,
+        a_draw_lies_between_two_steps,
     };
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
         Stage stage = open_stage(build_arm());

@@ -148,3 +148,26 @@ fn the_software_deformer_runs_only_after_a_change_that_is_seen() {
         [1, 0, 0, 1]
     );
 }
+
+#[test]
+fn a_shape_that_only_the_last_of_a_crowd_shows_is_drawn() -> Result<()> {
+    let mut builder = ModelBuilder::new();
+    let morph = builder.add_morph("up", 0.0)?;
+    let mut mesh = quad(Vec3::ZERO, 0.4);
+    mesh.morphs.push(MorphTarget::new(morph, (0..4).map(|vertex| (vertex, Vec3::Y * 2.0))));
+    add(&mut builder, "", Binding::Static, unlit(RED), mesh);
+    let (model, gpu, mut scene) = (builder.build(), Gpu::new(), Scene::new());
+    let [.., last] = [-2.0, 0.0, 2.0].map(|x| scene.spawn(&model, at(x, 0.0, 0.0)));
+    for config in every_path() {
+        let mut renderer = gpu.renderer(config);
+        for weight in [0.0, 1.0, 0.0] {
+            scene.instance_mut(last)?.set_morph_weight(morph, weight)?;
+            let picture = gpu.draw(&mut renderer, &mut scene, &front());
+            assert_eq!(
+                [picture.at(0.0, 0.0), picture.at(2.0, 2.0 * weight), picture.at(2.0, 2.0 - 2.0 * weight)],
+                [RED, RED, BLACK]
+            );
+        }
+    }
+    Ok(())
+}

@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 /// `try_mutant` returns whether its mutant loaded. Both outcomes must be common, or the readers are hardly reached.
-fn fuzz(try_mutant: impl Fn(&mut Rng) -> bool) {
+pub fn fuzz(try_mutant: impl Fn(&mut Rng) -> bool) {
     let seconds = std::env::var("RIGL_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let end = Instant::now() + Duration::from_secs(seconds);
     let mut loaded = 0;

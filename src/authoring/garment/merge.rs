@@ -9,6 +9,7 @@ use super::names::match_joints;
 use crate::anim::{Bone, Channel, InBetween, Transform, rotation_of};
 use crate::authoring::springs::add_springs;
 use crate::bounds::Aabb;
+use crate::error::ensure;
 use crate::error::{Error, ErrorKind, Result, Warning, WarningKind};
 use crate::handle::{ChannelId, JointId, MaterialId};
 use crate::mesh::{Batch, NewNumbers, SourceStart};
@@ -34,6 +35,10 @@ impl Model {
     /// same names, and its clips are left out. A node that its file hides
     /// stays hidden, by a joint called `name/node`. A material whose name is taken is called `name/material`.
     pub fn with_garment(&self, name: &str, garment: &Self) -> Result<Self> {
+        ensure!(
+            self.asset().hull.is_none() && garment.asset().hull.is_none(),
+            "a garment is fitted by the meshes of both models, so call `without_meshes` after it"
+        );
         let mut asset = self.asset().clone();
         let mut matches = match_joints(garment.joints(), self.joints(), &asset.garment_joints);
         match_humanoids(garment, self, &mut matches);

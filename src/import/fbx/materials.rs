@@ -296,7 +296,7 @@ impl Reader<'_, '_> {
     fn image(&mut self, texture: &ufbx::Texture) -> Result<Option<Image>> {
         let paths = [&*texture.relative_filename, &*texture.absolute_filename];
         let mut names: Vec<&str> = paths.into_iter().filter(|path| !path.is_empty()).collect();
-        let Some(&path) = names.first() else { return Ok(None) };
+        let Some(&path) = names.first().filter(|_| !self.import.skips_images) else { return Ok(None) };
         if texture.content.is_empty() {
             names.push(&path[folder_of(path).len()..]);
             return self.textures.image("", &names, self.import);

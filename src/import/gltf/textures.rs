@@ -95,6 +95,9 @@ impl Reader<'_, '_> {
 
     /// Decodes the images that the meshes of `nodes` show, once all their headers have passed the limits. Whatever is damaged is reported on use.
     pub fn decode_images(&mut self, nodes: &[usize]) -> Result<()> {
+        if self.import.skips_images {
+            return Ok(());
+        }
         let document = self.document;
         let meshes: BTreeSet<usize> =
             nodes.iter().filter_map(|&node| Some(document.nodes[node].mesh?.value())).collect();
@@ -138,6 +141,9 @@ impl Reader<'_, '_> {
 
     /// An image, decoded on first use. One that cannot be read gives a warning; only a limit is an error.
     pub(super) fn image(&mut self, index: usize) -> Result<Option<Image>> {
+        if self.import.skips_images {
+            return Ok(None);
+        }
         if let Some(image) = self.images.get(&index) {
             return Ok(image.clone());
         }

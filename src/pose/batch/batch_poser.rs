@@ -17,6 +17,7 @@ use crate::pose::order::{ORDER, PoseStep, steps_with_work};
 use crate::pose::recipe::{PoseSource, Recipe};
 use crate::pose::reduction::Reduction;
 use crate::pose::rig::{JointSet, Rig};
+use crate::pose::springs::springs::Asker;
 use fearless_simd::{Level, dispatch};
 use glam::Affine3A;
 use std::cell::RefCell;
@@ -136,7 +137,7 @@ impl Scratch {
                     ik::solve(rig.skeleton, sources, reduction, &mut self.mix.pose, &mut self.solver);
                 }
                 PoseStep::Springs if reduction.is_some_and(|kept| !kept.is_exact && !kept.has_drivers) => {}
-                PoseStep::Springs => self.swinger.swing(rig, sources, &mut self.mix.pose),
+                PoseStep::Springs => self.swinger.swing(rig, sources, &mut self.mix.pose, Asker::Batch),
                 // The other steps differ too much from one instance to the next to share lanes.
                 _ => {
                     for (lane, &source) in

@@ -11,7 +11,7 @@ use crate::pose::recipe::PoseSource;
 use crate::pose::rig::Rig;
 use crate::pose::springs::chain::{PlacedCollider, Solid};
 use crate::pose::springs::spring_rig::{Parent, Spring, SpringGroup, SpringRig};
-use crate::pose::springs::springs::{Passage, STEP_SECONDS};
+use crate::pose::springs::springs::{Asker, Passage, STEP_SECONDS};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4, f32x8};
 use glam::Vec4;
@@ -85,7 +85,7 @@ pub(in crate::pose) fn swing_alone(rig: &Rig, source: PoseSource, pose: &mut Pos
         for joint in carriers.chain(turned()) {
             lanes.fill_joint(joint, &pose.joints[joint.index()]);
         }
-        swinger.swing(rig, &[source], lanes);
+        swinger.swing(rig, &[source], lanes, Asker::Query);
         for joint in turned() {
             let rotation = lanes.property(Target::Rotation(joint)).map(|number| number.0[0]);
             pose.joints[joint.index()].rotation = unit_rotation(Vec4::from(rotation));
@@ -96,12 +96,12 @@ pub(in crate::pose) fn swing_alone(rig: &Rig, source: PoseSource, pose: &mut Pos
 fn springs_of<'a>(rig: &Rig<'a>, source: PoseSource<'a>) -> Option<&'a Arc<SpringRig>> {
     let controls = source.recipe.controls();
     let springs = controls.springs.as_ref().filter(|_| controls.needs_drivers())?;
-    Some(springs.worn.as_ref().unwrap_or(&rig.drivers.springs))
+    Some(springs.rig(rig))
 }
 
 impl Swinger {
     /// Steps the springs of each source up to its time, and adds their swing to its lane.
-    pub fn swing(&mut self, rig: &Rig, sources: &[PoseSource], pose: &mut LanePose) {
+    pub fn swing(&mut self, rig: &Rig, sources: &[PoseSource], pose: &mut LanePose, asker: Asker) {
         let mut waiting: [_; LANES] = std::array::from_fn(|lane| springs_of(rig, *sources.get(lane)?));
         while let Some(&springs) = waiting.iter().flatten().next() {
             let mut passages = [Passage::NONE; LANES];
@@ -122,7 +122,7 @@ impl Swinger {
                 first_row += group.row_count();
             }
             for (member, rows) in members.iter().zip(&self.rows) {
-                member.inspect(|member| member.finish(rows));
+                member.inspect(|member| member.finish(rows, asker));
             }
         }
     }

@@ -57,6 +57,25 @@ impl Constraint {
         is_whole.then_some(self)
     }
 
+    /// Takes a share of the way to the targets and the weight of `other`, if that stands for the same.
+    pub fn move_towards(&mut self, other: &Self, share: f32) {
+        if (self.joint, self.looks()) != (other.joint, other.looks()) {
+            return;
+        }
+        self.target = self.target.lerp(other.target, share);
+        self.weight += (other.weight - self.weight) * share;
+        if let (
+            Goal::TwoBone { pole, end_rotation, .. },
+            Goal::TwoBone { pole: other_pole, end_rotation: other_rotation, .. },
+        ) = (&mut self.goal, other.goal)
+        {
+            *pole = pole.lerp(other_pole, share);
+            if let (Some(own), Some(other)) = (end_rotation, other_rotation) {
+                *own = Quat::from_array(*own).slerp(Quat::from_array(other), share).to_array();
+            }
+        }
+    }
+
     #[inline]
     fn looks(&self) -> bool {
         matches!(self.goal, Goal::Aim { .. } | Goal::LookAt(_))

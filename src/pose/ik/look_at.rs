@@ -45,7 +45,7 @@ impl LookAt {
 }
 
 /// A [`LookAt`] whose axes are known.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Look {
     pub forward: Vec3,
     pub up: Vec3,

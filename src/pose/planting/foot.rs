@@ -55,6 +55,13 @@ pub struct Ground {
     pub velocity: Vec3,
 }
 
+impl Default for Ground {
+    /// A level floor at 0.
+    fn default() -> Self {
+        Self::new(0.0, Vec3::Y)
+    }
+}
+
 impl Ground {
     /// Ground that stands still.
     pub const fn new(height: f32, normal: Vec3) -> Self {
@@ -64,7 +71,7 @@ impl Ground {
 
 /// A value that follows a goal as fast as it can without swinging past it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Damped<T> {
+pub(crate) struct Damped<T> {
     pub value: T,
     pub velocity: T,
 }
@@ -98,7 +105,7 @@ pub(super) struct Moment {
 
 /// Where the animation has a foot, in world space.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sole {
+pub(crate) struct Sole {
     pub ankle: Vec3,
     /// The heel and the ball, and how far each is from standing on the floor.
     pub points: [Vec3; 2],
@@ -108,41 +115,45 @@ pub(super) struct Sole {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Foot {
-    sole: Sole,
+pub(crate) struct Foot {
+    pub sole: Sole,
     /// Which of the sole's points it stands on, and that point's velocity over the ground in the animation.
-    pivot: usize,
-    velocity: Vec3,
+    pub is_on_ball: bool,
+    pub velocity: Vec3,
     /// Where the sole's points were put.
-    placed: [Vec3; 2],
+    pub placed: [Vec3; 2],
     pub ground: Option<Ground>,
     /// Of the ground that it swings towards.
     pub coming_height: Option<f32>,
-    is_locked: bool,
-    is_settling: bool,
+    pub is_locked: bool,
+    pub is_settling: bool,
     /// From the animation's place and heading.
-    offset: Damped<Vec3>,
-    yaw: Damped<f32>,
+    pub offset: Damped<Vec3>,
+    pub yaw: Damped<f32>,
     /// A rotation, as its axis times its angle.
-    tilt: Damped<Vec3>,
+    pub tilt: Damped<Vec3>,
     /// Of the ground under the ankle, and the least by which the sole clears that.
     pub height: Damped<f32>,
-    lift: Damped<f32>,
+    pub lift: Damped<f32>,
 }
 
 impl Foot {
     /// Takes note of where the animation has gone.
-    pub fn observe(&mut self, sole: Sole, moment: &Moment) {
-        self.pivot = usize::from(sole.clearances[1] <= sole.clearances[0] + HEEL_MARGIN * moment.leg_length);
+    pub(super) fn observe(&mut self, sole: Sole, moment: &Moment) {
+        self.is_on_ball = sole.clearances[1] <= sole.clearances[0] + HEEL_MARGIN * moment.leg_length;
         match moment.seconds {
-            None => *self = Self { placed: sole.points, pivot: self.pivot, ..Self::default() },
+            None => *self = Self { placed: sole.points, is_on_ball: self.is_on_ball, ..Self::default() },
             Some(0.0) => {}
             Some(seconds) => {
-                let velocity = (sole.points[self.pivot] - self.sole.points[self.pivot]) / seconds;
+                let velocity = (sole.points[self.pivot()] - self.sole.points[self.pivot()]) / seconds;
                 self.velocity = (velocity - self.ground_velocity()).with_y(0.0);
             }
         }
         self.sole = sole;
+    }
+
+    fn pivot(&self) -> usize {
+        self.is_on_ball.into()
     }
 
     pub fn ground_velocity(&self) -> Vec3 {
@@ -150,11 +161,11 @@ impl Foot {
     }
 
     fn clearance(&self, moment: &Moment) -> f32 {
-        self.sole.clearances[self.pivot] / moment.leg_length
+        self.sole.clearances[self.pivot()] / moment.leg_length
     }
 
     /// Decides whether it stays where it is.
-    pub fn decide(&mut self, other: &Self, moment: &Moment) {
+    pub(super) fn decide(&mut self, other: &Self, moment: &Moment) {
         let speed = self.velocity.length();
         let is_slow = speed < SLOW_SPEED * moment.leg_length + SLOW_SHARE * moment.speed;
         let is_alone =
@@ -170,7 +181,7 @@ impl Foot {
         self.is_locked = is_down && !self.is_settling && self.ground.is_some();
     }
 
-    pub fn advance(&mut self, moment: &Moment, ground_under: &mut dyn FnMut(Vec3) -> Option<Ground>) {
+    pub(super) fn advance(&mut self, moment: &Moment, ground_under: &mut dyn FnMut(Vec3) -> Option<Ground>) {
         let &Moment { seconds, floor, leg_length, .. } = moment;
         let carried = self.ground_velocity() * seconds.unwrap_or(0.0);
         let normal = self.ground.map_or(Vec3::Y, |ground| ground.normal);
@@ -181,7 +192,7 @@ impl Foot {
             seconds,
         );
         if self.is_locked {
-            self.hold(self.placed[self.pivot] + carried, moment);
+            self.hold(self.placed[self.pivot()] + carried, moment);
         } else {
             self.offset.follow(Vec3::ZERO, RELEASE_RATE, seconds);
             self.yaw.follow(0.0, RELEASE_RATE, seconds);
@@ -211,7 +222,7 @@ impl Foot {
     fn hold(&mut self, anchor: Vec3, moment: &Moment) {
         self.yaw =
             Damped { value: (self.yaw.value - moment.turn).clamp(-WIDEST_LOCK, WIDEST_LOCK), velocity: 0.0 };
-        let miss = (anchor - self.place(self.sole.points[self.pivot], moment.floor)).with_y(0.0);
+        let miss = (anchor - self.place(self.sole.points[self.pivot()], moment.floor)).with_y(0.0);
         let value = (self.offset.value + miss).clamp_length_max(LONGEST_LOCK * moment.leg_length);
         if let Some(seconds) = moment.seconds.filter(|&seconds| seconds > 0.0) {
             self.offset.velocity = (value - self.offset.value) / seconds;
@@ -227,9 +238,9 @@ impl Foot {
     ) -> [Option<Ground>; 3] {
         let Sole { points: [heel, ball], ahead, ankle, .. } = self.sole;
         let along = ahead * heel.distance(ball);
-        let [pivot, ankle] = [self.sole.points[self.pivot], ankle.with_y(moment.floor)]
+        let [pivot, ankle] = [self.sole.points[self.pivot()], ankle.with_y(moment.floor)]
             .map(|point| self.place(point, moment.floor));
-        let heel = pivot - along * self.pivot as f32;
+        let heel = pivot - along * self.pivot() as f32;
         let tips = heel + along * TOE_TIPS;
         let is_backing = self.velocity.dot(ahead) < 0.0;
         let coming =

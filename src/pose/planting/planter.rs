@@ -54,28 +54,28 @@ pub(crate) struct Leg {
 /// What is carried from one frame to the next.
 #[derive(Default)]
 pub(crate) struct Planter {
-    last: Option<Stance>,
-    feet: [Foot; 2],
-    hips: Hips,
+    pub last: Option<Stance>,
+    pub feet: [Foot; 2],
+    pub hips: Hips,
     /// Working memory.
     solver: SolverMemory,
     joints: Vec<PlantedJoint>,
 }
 
 #[derive(Default)]
-struct Hips {
+pub(crate) struct Hips {
     /// The y of the floor that they stand over.
-    floor: Damped<f32>,
+    pub floor: Damped<f32>,
     /// How fast the instance has lately been rising over its ground.
-    climb: Damped<f32>,
+    pub climb: Damped<f32>,
 }
 
 /// Where the instance stood, and when.
 #[derive(Clone, Copy)]
-struct Stance {
-    time: f64,
-    place: Vec3,
-    heading: f32,
+pub(crate) struct Stance {
+    pub time: f64,
+    pub place: Vec3,
+    pub heading: f32,
 }
 
 struct PlantedJoint {
@@ -150,6 +150,7 @@ impl Planter {
 
     pub fn restart(&mut self) {
         self.last = None;
+        (self.feet, self.hips) = Default::default();
     }
 
     fn moment(&mut self, legs: &Legs, world: &Affine3A, time: f64) -> Moment {

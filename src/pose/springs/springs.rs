@@ -5,6 +5,7 @@
 
 use super::spring_rig::SpringRig;
 use crate::pose::algebra::{Rows, to_rows};
+use crate::pose::rig::Rig;
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -15,6 +16,9 @@ const MOST_STEPS: f64 = 12.0;
 const TOLERANCE: f64 = 1e-3;
 /// VRM's numbers are made for steps of this many seconds.
 pub(in crate::pose) const STEP_SECONDS: f64 = 1.0 / 60.0;
+
+/// All long steps are alike, and an absurd one would leave the clock too coarse for small ones.
+const LONGEST_STEP: f64 = 60.0;
 
 #[derive(Default)]
 pub(crate) struct Springs {
@@ -33,23 +37,33 @@ pub(crate) struct Springs {
 }
 
 #[derive(Default)]
-struct Simulation {
-    rig: Weak<SpringRig>,
-    earlier: Moment,
-    latest: Moment,
+pub(crate) struct Simulation {
+    pub rig: Weak<SpringRig>,
+    pub earlier: SpringMoment,
+    pub latest: SpringMoment,
+    /// Whether a query has worked out the latest moment for the instance as it is. A batch then leaves that alone, since its last
+    /// bits depend on who else is drawn.
+    pub is_queried: bool,
 }
 
 /// The springs at the time of one pose. It has no rows before the first.
 #[derive(Default)]
-struct Moment {
-    time: f64,
+pub(crate) struct SpringMoment {
+    pub time: f64,
     /// The steps, less than one, that have passed since the tails last moved.
-    phase: f64,
-    scene_step: u32,
-    jumps: u32,
-    world: Affine3A,
+    pub phase: f64,
+    pub scene_step: u32,
+    pub jumps: u32,
+    pub world: Affine3A,
     /// In the model space of the moment.
-    rows: Vec<[f32; 4]>,
+    pub rows: Vec<[f32; 4]>,
+}
+
+/// Who steps springs.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::pose) enum Asker {
+    Query,
+    Batch,
 }
 
 /// The way from the earlier moment to the latest. Times are in steps.
@@ -91,7 +105,7 @@ impl Passage {
     }
 }
 
-impl Moment {
+impl SpringMoment {
     fn copy_from(&mut self, source: &Self) {
         let mut rows = std::mem::take(&mut self.rows);
         rows.clone_from(&source.rows);
@@ -100,8 +114,32 @@ impl Moment {
 }
 
 impl Springs {
-    fn simulation(&self) -> MutexGuard<'_, Simulation> {
+    pub fn simulation(&self) -> MutexGuard<'_, Simulation> {
         self.simulation.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        self.simulation.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The springs that swing: the model's, or those that are worn.
+    pub fn rig<'a>(&'a self, rig: &Rig<'a>) -> &'a Arc<SpringRig> {
+        self.worn.as_ref().unwrap_or(&rig.drivers.springs)
+    }
+
+    #[inline]
+    pub fn time_after(&self, seconds: f64) -> f64 {
+        self.time + seconds.abs().min(LONGEST_STEP)
+    }
+
+    /// Starts afresh, in the memory that it has.
+    pub fn clear(&mut self) {
+        (self.time, self.wind, self.jumps) = Default::default();
+        let simulation = self.simulation_mut();
+        simulation.is_queried = false;
+        for moment in [&mut simulation.earlier, &mut simulation.latest] {
+            moment.copy_from(&SpringMoment::default());
+        }
     }
 
     /// Becomes a copy of `source`, in the memory that it has.
@@ -114,6 +152,7 @@ impl Springs {
         let mut own = self.simulation();
         let source = source.simulation();
         own.rig.clone_from(&source.rig);
+        own.is_queried = source.is_queried;
         own.earlier.copy_from(&source.earlier);
         own.latest.copy_from(&source.latest);
     }
@@ -129,17 +168,19 @@ impl Springs {
         if simulation.rig.as_ptr() != Arc::as_ptr(rig) {
             *simulation = Simulation { rig: Arc::downgrade(rig), ..Simulation::default() };
         }
-        let Simulation { earlier, latest, .. } = &mut *simulation;
+        let Simulation { earlier, latest, is_queried, .. } = &mut *simulation;
         if (latest.time, latest.scene_step) != (self.time, self.scene_step) {
             std::mem::swap(earlier, latest);
+            *is_queried = false;
         }
+        *is_queried &= latest.world == *world;
         if earlier.rows.len() == rows.len() {
             rows.copy_from_slice(&earlier.rows);
         } else {
             rows.fill([f32::NAN; 4]);
         }
 
-        let elapsed = (self.time - earlier.time) / STEP_SECONDS;
+        let elapsed = if earlier.rows.is_empty() { 0.0 } else { (self.time - earlier.time) / STEP_SECONDS };
         let length = elapsed.min(MOST_STEPS);
         let whole_steps = (earlier.phase + length + TOLERANCE).floor();
         (latest.time, latest.phase, latest.world) = (self.time, earlier.phase + length - whole_steps, *world);
@@ -167,8 +208,12 @@ impl Springs {
     }
 
     /// Keeps the rows of the moment that was begun.
-    pub(in crate::pose) fn finish(&self, rows: &[[f32; 4]]) {
-        rows.clone_into(&mut self.simulation().latest.rows);
+    pub(in crate::pose) fn finish(&self, rows: &[[f32; 4]], asker: Asker) {
+        let mut simulation = self.simulation();
+        if asker == Asker::Query || !simulation.is_queried {
+            rows.clone_into(&mut simulation.latest.rows);
+        }
+        simulation.is_queried |= asker == Asker::Query;
     }
 }
 

@@ -64,7 +64,7 @@ impl AnimationLayer<'_> {
 
     /// As [`Instance::blend_at`].
     pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
-        let step = self.instance.clock.last_step();
+        let step = self.instance.last_step();
         self.edit(|layer, model| blend_mixer_at(&mut layer.mixer, model, space, point, step))?;
         Ok(self)
     }

@@ -212,6 +212,36 @@ impl Instance {
         self.extras.as_ref()?.colors.as_deref()
     }
 
+    /// Takes all that is neither played nor placed from an instance of the same model.
+    pub(crate) fn copy_appearance(&mut self, source: &Self) {
+        (self.tint, self.user_data, self.layer_mask) = (source.tint, source.user_data, source.layer_mask);
+        self.set_visible(source.is_visible()).set_springs(!source.has_springs_off());
+        if self.skin_once() != source.skin_once() {
+            self.set_skin_once(source.skin_once());
+        }
+        if let (Some(own), Some(springs)) = (self.recipe.springs_mut(), &source.recipe.controls().springs) {
+            own.wind = springs.wind;
+        }
+        if self.hidden() != source.hidden() {
+            self.drop_outfit();
+            self.extras_mut().hidden.clone_from(source.hidden());
+        }
+        if let Some(colors) = source.colors() {
+            let own = self.extras_mut().colors.get_or_insert_default();
+            (own.flash, own.transparency) = (colors.flash, colors.transparency);
+            own.materials.copy_from(&colors.materials);
+        }
+        let Some(applied) = source.effect() else {
+            self.clear_effect();
+            return;
+        };
+        if self.set_effect(&applied.effect, applied.input.parameters).is_ok()
+            && let Some(own) = self.effect_mut()
+        {
+            own.anchor = applied.anchor;
+        }
+    }
+
     /// Gives the instance an effect, or new parameters for it.
     pub fn set_effect(&mut self, effect: &Effect, parameters: Vec4) -> Result<&mut Self> {
         AppliedEffect::validate(effect, parameters)?;

@@ -290,7 +290,7 @@ impl Instance {
         self
     }
 
-    fn has_springs_off(&self) -> bool {
+    pub(crate) fn has_springs_off(&self) -> bool {
         self.extras.as_ref().is_some_and(|extras| extras.has_springs_off)
     }
 

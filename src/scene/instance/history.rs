@@ -7,6 +7,7 @@ use crate::pose::PoseSource;
 impl Instance {
     /// Forgets the previous frame, so that a teleport or a cut leaves no motion vectors, jolts no spring and drags no foot.
     pub fn reset_motion(&mut self) -> &mut Self {
+        self.has_jumped = true;
         if let Some(extras) = &mut self.extras {
             extras.history = None;
             if let Some(planter) = &mut extras.planter {

@@ -30,6 +30,8 @@ pub struct Instance {
     pub(crate) pose_version: u64,
     /// What the scene has not taken note of yet.
     pub(crate) change: Change,
+    /// Whether `reset_motion` was called since the scene was last shown between its steps.
+    pub(crate) has_jumped: bool,
     pub(super) queried: QueriedPose,
     pub(crate) extras: Option<Box<Extras>>,
 }
@@ -58,6 +60,7 @@ impl Instance {
             clock,
             pose_version: 1,
             change: Change::Upload,
+            has_jumped: false,
             queried: QueriedPose::default(),
             extras: None,
         };
@@ -157,6 +160,15 @@ impl Instance {
 
     #[inline]
     pub(super) fn pose_changed(&mut self) -> &mut Self {
+        if let Some(springs) = self.recipe.springs_mut() {
+            springs.simulation_mut().is_queried = false;
+        }
+        self.changed_as_a_whole()
+    }
+
+    /// The same after the whole recipe was replaced, with what its springs know.
+    #[inline]
+    pub(crate) fn changed_as_a_whole(&mut self) -> &mut Self {
         self.pose_version += 1;
         self.note(Change::Upload)
     }
@@ -184,6 +196,8 @@ pub(crate) struct Extras {
     /// Working memory for blending a host's pose in.
     pub placed_joints: Vec<Mat4>,
     pub planter: Option<Box<Planter>>,
+    /// The step that a restored playback last took, for as long as the clock has the time and the last step beside it.
+    pub restored_step: Option<(f64, [f64; 2])>,
     pub skins_once: bool,
     pub has_springs_off: bool,
     pub effect: Option<Box<AppliedEffect>>,

@@ -37,7 +37,8 @@ impl Instance {
     /// Blends the clips of a blend space at a point. Call it whenever the point moves. They loop and keep step, and if the point
     /// jumps they fade to it.
     pub fn blend_at<Point: Copy>(&mut self, space: &BlendSpace<Point>, point: Point) -> Result<&mut Self> {
-        blend_mixer_at(&mut self.recipe.mixer, &self.model, space, point, self.clock.last_step())?;
+        let step = self.last_step();
+        blend_mixer_at(&mut self.recipe.mixer, &self.model, space, point, step)?;
         Ok(self.pose_changed())
     }
 
@@ -133,8 +134,21 @@ impl Instance {
     }
 
     /// The seconds that the recipe has yet to play to catch up with the scene.
-    fn seconds_behind(&self) -> f64 {
+    pub(crate) fn seconds_behind(&self) -> f64 {
         self.recipe.own_seconds(self.clock.now() - self.synced)
+    }
+
+    /// The seconds of the last step that it has played.
+    pub(crate) fn last_step(&self) -> f64 {
+        let clock = [self.clock.now(), self.clock.last_step()];
+        let restored = self.extras.as_ref().and_then(|extras| extras.restored_step);
+        restored.filter(|&(_, restored_at)| restored_at == clock).map_or(clock[1], |(step, _)| step)
+    }
+
+    pub(crate) fn set_last_step(&mut self, step: f64) {
+        if step != self.last_step() {
+            self.extras_mut().restored_step = Some((step, [self.clock.now(), self.clock.last_step()]));
+        }
     }
 
     /// Plays on to the scene time `now`.

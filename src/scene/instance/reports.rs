@@ -45,7 +45,7 @@ impl Instance {
     }
 
     /// Plays `given` from now on, or under root motion the model that holds its clips in place.
-    pub(super) fn take_model(&mut self, given: Model, root_motion: Option<(JointId, RootMotion)>) {
+    pub(crate) fn take_model(&mut self, given: Model, root_motion: Option<(JointId, RootMotion)>) {
         let in_place = root_motion.map(|(joint, mode)| given.in_place(joint, mode));
         self.model = in_place.as_ref().and_then(|in_place| in_place.model.as_ref()).unwrap_or(&given).clone();
         if in_place.is_some() || self.root().is_some() {

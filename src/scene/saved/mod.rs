@@ -1,0 +1,5 @@
+//! Saving and restoring what an instance plays. docs/playback-format.md describes the bytes.
+
+mod layout;
+pub(super) mod playback;
+mod values;
