@@ -1,4 +1,5 @@
 // What both a fragment shader and a vertex hook can read. The including file supplies the varyings.
+#include "rigl/stream.glsl"
 
 // UV set 0 or 1; zero if the mesh lacks it.
 vec2 rigl_uv(int set) {
@@ -21,5 +22,5 @@ vec4 rigl_tint() {
 }
 
 vec4 rigl_user_data() {
-    return rigl_instance_user_data;
+    return rigl_fetch(int(rigl_joined(rigl_user_data_texel)));
 }

@@ -15,7 +15,7 @@ int rigl_first_track(int property) {
 }
 
 float rigl_track(int channel) {
-    return rigl_fetch(rigl_first_weights + (channel >> 2))[channel & 3];
+    return rigl_fetch(int(rigl_joined(rigl_first_weights)) + (channel >> 2))[channel & 3];
 }
 
 vec4 rigl_four_tracks(int first) {

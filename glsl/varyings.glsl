@@ -1,4 +1,14 @@
 // What the vertex stage hands to the fragment stage. RIGL_VARYING is `out` in one and `in` in the other.
+//
+// None is `flat`, since ANGLE then adds a geometry shader on Direct3D, and rewrites the indices on Metal. An integer travels
+// as two halves instead, which are small enough to survive interpolation.
+vec2 rigl_split(uint number) {
+    return vec2(number & 0xffffu, number >> 16);
+}
+
+uint rigl_joined(vec2 halves) {
+    return uint(halves.x + 0.5) | uint(halves.y + 0.5) << 16;
+}
 
 // The world-space position, relative to the eye.
 RIGL_VARYING vec3 rigl_from_eye;
@@ -14,33 +24,31 @@ RIGL_VARYING vec4 rigl_host1;
 RIGL_VARYING vec4 rigl_host2;
 RIGL_VARYING vec4 rigl_host3;
 
-#if defined(RIGL_PBR) || defined(RIGL_LAMBERT)
-// Without `flat` the tint shares a slot with the others, and llvmpipe stores a sixth less for each triangle.
 RIGL_VARYING vec4 rigl_instance_tint;
-#else
-flat RIGL_VARYING vec4 rigl_instance_tint;
-#endif
-flat RIGL_VARYING vec4 rigl_instance_user_data;
+// The texel of the stream that has the user data, which must arrive bit for bit.
+RIGL_VARYING vec2 rigl_user_data_texel;
 
 #ifdef RIGL_COLORED
-flat RIGL_VARYING vec4 rigl_instance_material_color;
+RIGL_VARYING vec4 rigl_instance_material_color;
 // With the opacity in `a`.
-flat RIGL_VARYING vec4 rigl_instance_flash;
+RIGL_VARYING vec4 rigl_instance_flash;
 #endif
 
 #ifdef RIGL_IDENTITY
 RIGL_VARYING vec3 rigl_stored_position;
-flat RIGL_VARYING uint rigl_instance_number;
+RIGL_VARYING vec2 rigl_instance_number;
 #endif
 
 #ifdef RIGL_ANIMATED_MATERIAL
 // The texel of the stream at which the instance's blend-shape weights begin.
-flat RIGL_VARYING int rigl_first_weights;
+RIGL_VARYING vec2 rigl_first_weights;
 #endif
 
 #ifdef RIGL_OUTLINE
 RIGL_VARYING float rigl_hull_width;
 #endif
 
-// The image of the base-colour array.
-flat RIGL_VARYING float rigl_array_index;
+#ifdef RIGL_IMAGE_ARRAY
+// The image of the base-colour array. A lookup rounds it.
+RIGL_VARYING float rigl_array_index;
+#endif

@@ -58,6 +58,7 @@ mod light;
 mod mesh;
 mod model;
 mod overrides;
+mod pauses;
 mod pose;
 mod render;
 mod scene;
@@ -94,7 +95,7 @@ pub use pose::{
 };
 pub use render::{
     BoneStorage, CachedVertices, Config, Cull, Frame, FrameStats, Overlay, Pass, Renderer, Shading,
-    ShadowMap, SkinMethod, Surfaces,
+    ShadowMap, SkinMethod, Surfaces, WarmUp,
 };
 pub use scene::{AnimationLayer, BlendSpace, Event, Hit, Instance, InstanceId, Playback, Scene};
 pub use shader::{ExpandedShader, ShaderSource};

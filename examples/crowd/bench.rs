@@ -1,6 +1,6 @@
 //! `--bench`: times frames without a window, and prints one JSON line.
 
-use crate::common::canvas::Canvas;
+use crate::common::canvas::{BACKGROUND, Canvas};
 use crate::common::example::Example;
 use crate::common::flags::{Bones, spelling};
 use crate::common::runner::{TIME_STEP, with_progress};
@@ -33,8 +33,9 @@ pub fn run(flags: &Flags, create: impl FnOnce(&Canvas) -> Result<Crowd>) -> Resu
     let bones = Bones::in_use(&crowd.renderer);
     let peak_rss_mb = peak_rss_mb();
     let gpu_times = time_gpu(&mut crowd, &canvas, &context)?;
+    let (major, minor) = crowd.renderer.capabilities().version;
 
-    let report = json!({
+    let mut report = json!({
         "frame_ms": median_ms(timings.frame_times),
         "cpu_ms": median_ms(timings.cpu_times),
         "gpu_ms": median_ms(gpu_times),
@@ -47,8 +48,12 @@ pub fn run(flags: &Flags, create: impl FnOnce(&Canvas) -> Result<Crowd>) -> Resu
         "bones": spelling(&bones),
         "upload": spelling(&flags.render.upload),
         "renderer": crowd.renderer.capabilities().renderer,
+        "version": format!("{major}.{minor}"),
         "peak_rss_mb": peak_rss_mb,
     });
+    if flags.render.prepass {
+        report["speckle"] = count_speckle(&mut crowd, &canvas, &context)?.into();
+    }
     println!("{report}");
     Ok(())
 }
@@ -84,6 +89,21 @@ fn time_gpu(crowd: &mut Crowd, canvas: &Canvas, context: &Headless) -> Result<Ve
         }
     }
     Ok(gpu_times)
+}
+
+/// The pixels that show a character without the depth pre-pass, and the background with it.
+fn count_speckle(crowd: &mut Crowd, canvas: &Canvas, context: &Headless) -> Result<usize> {
+    canvas.clear(BACKGROUND);
+    let background = context.read_pixels();
+    let mut is_background = |depth_prepass: bool| -> Result<Vec<bool>> {
+        let mut config = crowd.renderer.config().clone();
+        config.depth_prepass = depth_prepass;
+        canvas.replace_renderer(&mut crowd.renderer, config)?;
+        crowd.frame(canvas, 0.0)?;
+        Ok(context.read_pixels().chunks(4).map(|pixel| pixel == &background[..4]).collect())
+    };
+    let (with, without) = (is_background(true)?, is_background(false)?);
+    Ok(with.into_iter().zip(without).filter(|&(with, without)| with && !without).count())
 }
 
 /// Rounded down to a microsecond.

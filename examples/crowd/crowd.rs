@@ -155,7 +155,9 @@ fn create_camera(viewpoint: Viewpoint, grid: &Grid) -> Orbit {
 
 fn create_renderer(canvas: &Canvas, flags: &Flags) -> Result<Renderer> {
     let mut config = flags.render.config();
-    config.shading = Shading::Lambert;
+    if flags.scene != SceneChoice::Army {
+        config.shading = Shading::Lambert;
+    }
     let mut renderer = canvas.renderer(config)?;
 
     if flags.threads > 1 {

@@ -15,7 +15,7 @@ use common::{character, runner};
 use deferred::Deferred;
 use rigl::glam::camera::rh::{proj::opengl::orthographic, view::look_at_mat4};
 use rigl::glam::{Mat4, Vec3, vec3};
-use rigl::{BuildOptions, InstanceId, Model, Pass, Renderer, Scene, View};
+use rigl::{BuildOptions, InstanceId, Model, Pass, Renderer, Scene, View, WarmUp};
 use std::f32::consts::TAU;
 use std::process::ExitCode;
 use winit::event::WindowEvent;
@@ -66,10 +66,11 @@ impl Engine {
         renderer.set_shader(&mut gbuffer_pass, &fragment)?;
 
         let model = character::build(BuildOptions::default())?;
-        renderer.warm_up(&model, &shadow_pass)?;
-        renderer.warm_up(&model, &gbuffer_pass)?;
-
         let mut scene = Scene::new();
+        let (mut warm_up, passes) = (WarmUp::default(), [&shadow_pass, &gbuffer_pass]);
+        (warm_up.builtin, warm_up.passes) = (false, &passes);
+        renderer.warm_up(&model, &scene.lighting, warm_up)?;
+
         let walkers = spawn_walkers(&mut scene, &model)?;
         spawn_giant(&mut scene, &model)?;
 

@@ -14,7 +14,7 @@ int rigl_material_id() {
 
 // `InstanceId::number`.
 uint rigl_instance_id() {
-    return rigl_instance_number;
+    return rigl_joined(rigl_instance_number);
 }
 
 // The model-space position in the rest pose, which stays with the skin as it moves.

@@ -48,16 +48,10 @@ vec3 rigl_light(RiglSurface surface, float sun_shadow) {
     color *= 1.0 - rigl_coat_reflectance(to_eye);
 #endif
     color += RIGL_SUN * sun_shadow * rigl_brdf(surface, to_eye, RIGL_TO_SUN);
-    for (int index = 0; index < RIGL_POINT_COUNT; index++) {
-        RiglRay ray = rigl_point_ray(index);
+    for (int index = 0; index < RIGL_LAMP_COUNT; index++) {
+        RiglRay ray = rigl_lamp_ray(index);
         color += ray.color * rigl_brdf(surface, to_eye, ray.to_light);
     }
-#ifdef RIGL_SPOTS
-    for (int index = 0; index < RIGL_SPOT_COUNT; index++) {
-        RiglRay ray = rigl_spot_ray(index);
-        color += ray.color * rigl_brdf(surface, to_eye, ray.to_light);
-    }
-#endif
     color += rigl_environment_light(surface, to_eye);
     return color;
 }

@@ -19,17 +19,22 @@ const float RIGL_SHADOW_DEPTH = 32.0;
 // A receiver is moved this many texels along its normal, which clears the filter's reach.
 const float RIGL_NORMAL_OFFSET = 2.0;
 
+// The loop over the cascades diverges, where a lookup may take no implicit derivatives.
+float rigl_shadow_tap(vec2 uv, int cascade, float depth) {
+    return textureGrad(rigl_shadow_map, vec4(uv, float(cascade), depth), vec2(0.0), vec2(0.0));
+}
+
 // Nine bilinear taps under a tent. `place` runs from 0 to 1.
 float rigl_filtered_shadow(vec3 place, int cascade) {
 #ifdef RIGL_PROXY
     // A proxy is too small to show a soft edge.
-    return texture(rigl_shadow_map, vec4(place.xy, float(cascade), place.z));
+    return rigl_shadow_tap(place.xy, cascade, place.z);
 #else
     float sum = 0.0;
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             vec2 uv = place.xy + vec2(x, y) * RIGL_SHADOW_TEXEL;
-            sum += float((2 - abs(x)) * (2 - abs(y))) * texture(rigl_shadow_map, vec4(uv, float(cascade), place.z));
+            sum += float((2 - abs(x)) * (2 - abs(y))) * rigl_shadow_tap(uv, cascade, place.z);
         }
     }
     return sum / 16.0;

@@ -6,6 +6,7 @@ uniform vec4 rigl_spots[24];
 #define RIGL_POINT_COUNT int(rigl_lights[0].w)
 #define RIGL_SUN rigl_lights[1].rgb
 #define RIGL_SPOT_COUNT int(rigl_lights[1].w)
+#define RIGL_LAMP_COUNT (RIGL_POINT_COUNT + RIGL_SPOT_COUNT)
 #define RIGL_SKY rigl_lights[2].rgb
 #define RIGL_ENVIRONMENT_INTENSITY rigl_lights[2].w
 #define RIGL_GROUND rigl_lights[3].rgb
@@ -24,22 +25,18 @@ struct RiglRay {
     vec3 color;
 };
 
-RiglRay rigl_ray_from(vec3 light_from_eye, vec3 color) {
-    vec3 to_light = light_from_eye - rigl_from_eye;
-    return RiglRay(rigl_unit(to_light, vec3(0.0, 1.0, 0.0)), color / max(dot(to_light, to_light), 1e-8));
-}
+// The point lights come first, and then the spots, whose cones fade as KHR_lights_punctual recommends. One loop serves both,
+// since llvmpipe runs a loop's body once even for no light.
+RiglRay rigl_lamp_ray(int index) {
+    bool is_spot = index >= RIGL_POINT_COUNT;
+    int point = RIGL_FIRST_POINT_LIGHT + RIGL_VECTORS_PER_POINT_LIGHT * (is_spot ? 0 : index);
+    int spot = RIGL_VECTORS_PER_SPOT_LIGHT * (is_spot ? index - RIGL_POINT_COUNT : 0);
+    vec4 place = is_spot ? rigl_spots[spot] : rigl_lights[point];
+    vec4 color = is_spot ? rigl_spots[spot + 1] : rigl_lights[point + 1];
 
-RiglRay rigl_point_ray(int index) {
-    int first = RIGL_FIRST_POINT_LIGHT + RIGL_VECTORS_PER_POINT_LIGHT * index;
-    return rigl_ray_from(rigl_lights[first].xyz, rigl_lights[first + 1].rgb);
-}
-
-// The cone fades as KHR_lights_punctual recommends.
-RiglRay rigl_spot_ray(int index) {
-    int first = RIGL_VECTORS_PER_SPOT_LIGHT * index;
-    RiglRay ray = rigl_ray_from(rigl_spots[first].xyz, rigl_spots[first + 1].rgb);
-    float cosine = dot(rigl_spots[first + 2].xyz, -ray.to_light);
-    float within = clamp(cosine * rigl_spots[first].w + rigl_spots[first + 1].w, 0.0, 1.0);
-    ray.color *= within * within;
+    vec3 to_light = place.xyz - rigl_from_eye;
+    RiglRay ray = RiglRay(rigl_unit(to_light, vec3(0.0, 1.0, 0.0)), color.rgb / max(dot(to_light, to_light), 1e-8));
+    float within = clamp(dot(rigl_spots[spot + 2].xyz, -ray.to_light) * place.w + color.w, 0.0, 1.0);
+    ray.color *= is_spot ? within * within : 1.0;
     return ray;
 }

@@ -22,9 +22,7 @@ vec3 rigl_pbr_neutral(vec3 color) {
 
 // A linear colour after the scene's exposure and tone mapping.
 vec3 rigl_tone_map(vec3 color) {
-#ifdef RIGL_EXPOSED
     color *= RIGL_EXPOSURE;
-#endif
 #ifdef RIGL_PBR_NEUTRAL
     color = rigl_pbr_neutral(color);
 #endif

@@ -14,18 +14,11 @@ vec3 rigl_toon_light(RiglSurface surface, float sun_shadow) {
     vec3 arriving = ambient + RIGL_SUN;
     vec3 color = ambient * surface.base_color.rgb + RIGL_SUN * rigl_tone(surface, RIGL_TO_SUN, sun_shadow);
 
-    for (int index = 0; index < RIGL_POINT_COUNT; index++) {
-        RiglRay ray = rigl_point_ray(index);
+    for (int index = 0; index < RIGL_LAMP_COUNT; index++) {
+        RiglRay ray = rigl_lamp_ray(index);
         arriving += ray.color;
         color += ray.color * rigl_tone(surface, ray.to_light, 1.0);
     }
-#ifdef RIGL_SPOTS
-    for (int index = 0; index < RIGL_SPOT_COUNT; index++) {
-        RiglRay ray = rigl_spot_ray(index);
-        arriving += ray.color;
-        color += ray.color * rigl_tone(surface, ray.to_light, 1.0);
-    }
-#endif
 
     color += surface.emissive + rigl_rim * mix(vec3(1.0), arriving, RIGL_RIM_LIGHTING);
 #ifdef RIGL_OUTLINE

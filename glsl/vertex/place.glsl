@@ -83,18 +83,18 @@ void rigl_output_instance() {
     rigl_output_proxy();
 #else
     rigl_instance_tint = rigl_fetch(RIGL_RECORD + RIGL_TINT_TEXEL);
-    rigl_instance_user_data = rigl_fetch(RIGL_RECORD + RIGL_USER_DATA_TEXEL);
+    rigl_user_data_texel = rigl_split(uint(RIGL_RECORD + RIGL_USER_DATA_TEXEL));
 #ifdef RIGL_COLORED
     rigl_instance_flash = rigl_fetch(RIGL_RECORD + RIGL_FLASH_TEXEL);
     rigl_instance_material_color = rigl_fetch(RIGL_RECORD + RIGL_MATERIAL_COLOR_TEXEL);
 #endif
 #endif
 #ifdef RIGL_IDENTITY
-    rigl_instance_number = rigl_in_instance.w;
+    rigl_instance_number = rigl_split(rigl_in_instance.w);
     rigl_stored_position = RIGL_STORED_POSITION;
 #endif
 #ifdef RIGL_ANIMATED_MATERIAL
-    rigl_first_weights = RIGL_RECORD + RIGL_MORPH_WEIGHTS;
+    rigl_first_weights = rigl_split(uint(RIGL_RECORD + RIGL_MORPH_WEIGHTS));
 #endif
 }
 

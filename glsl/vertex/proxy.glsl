@@ -24,7 +24,7 @@ vec3 rigl_recoloring() {
 
 void rigl_output_proxy() {
     rigl_instance_tint = rigl_fetch(RIGL_PAINT + RIGL_PAINT_TINT_TEXEL);
-    rigl_instance_user_data = rigl_fetch(RIGL_PAINT + RIGL_PAINT_USER_DATA_TEXEL);
+    rigl_user_data_texel = rigl_split(uint(RIGL_PAINT + RIGL_PAINT_USER_DATA_TEXEL));
 #ifdef RIGL_COLORED
     rigl_instance_flash = rigl_fetch(RIGL_PAINT + RIGL_PAINT_FLASH_TEXEL);
     rigl_vertex_color.rgb += rigl_recoloring();

@@ -110,11 +110,19 @@ impl Mixer {
         3 * (clip_count + MOST_FADING_OUT)
     }
 
-    /// Plays on or back. Clips that have stopped at their ends stay there, since they may have done so long ago.
+    /// Plays on, or back at the speed that it last played with. Going back, a clip that has only just been started stays at
+    /// its start, and one that has stopped at its end stays there, since it may have done so long ago.
     pub fn shift(&mut self, seconds: f64) {
-        for playhead in
-            self.playheads.iter_mut().filter(|playhead| playhead.wrap == Wrap::Once && seconds < 0.0)
-        {
+        if seconds >= 0.0 {
+            self.advance(seconds);
+            return;
+        }
+        let speed = self.speed;
+        let fresh: SmallVec<[Playhead; 8]> =
+            self.playheads.iter().copied().filter(|playhead| playhead.is_fresh).collect();
+        let played = self.playheads.iter().find(|playhead| playhead.is_wanted() && !playhead.is_fresh);
+        self.speed = played.map_or(speed, |playhead| playhead.speed);
+        for playhead in self.playheads.iter_mut().filter(|playhead| playhead.wrap == Wrap::Once) {
             let end = if playhead.speed < 0.0 { 0.0 } else { playhead.duration.into() };
             if playhead.elapsed == end {
                 // The step holds it to the clip again.
@@ -122,6 +130,25 @@ impl Mixer {
             }
         }
         self.advance(seconds);
+        self.speed = speed;
+        for fresh in fresh {
+            let same = |playhead: &&mut Playhead| {
+                (playhead.clip, playhead.end_weight) == (fresh.clip, fresh.end_weight)
+            };
+            if let Some(playhead) = self.playheads.iter_mut().rfind(same) {
+                *playhead = fresh;
+            }
+        }
+    }
+
+    /// The seconds that it has played since `earlier`, as a clip that loops in both tells them.
+    pub fn seconds_since(&self, earlier: &Self) -> Option<f64> {
+        let mut looping =
+            self.playheads.iter().filter(|playhead| playhead.wrap != Wrap::Once && playhead.speed != 0.0);
+        looping.find_map(|playhead| {
+            let before = earlier.playheads.iter().find(|before| before.clip == playhead.clip)?;
+            Some((playhead.elapsed - before.elapsed) / f64::from(playhead.speed))
+        })
     }
 
     /// Takes a share of the way to the weights of `other`, if both blend the same clips.

@@ -53,10 +53,7 @@ pub unsafe extern "C" fn rigl_renderer_draw(
         // SAFETY: the header's rule for structs.
         let view = unsafe { read_struct(view) }?.to_view()?;
         let mut frame = state.begin_or_continue_frame();
-        let outcome = with_scene(scene, |drawn| {
-            frame.draw_shadows(drawn.for_drawing(), &view)?;
-            frame.draw_builtin(drawn.for_drawing(), &view)
-        });
+        let outcome = with_scene(scene, |drawn| frame.draw_whole(drawn.for_drawing(), &view));
         state.end_frame();
         outcome
     })

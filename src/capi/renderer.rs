@@ -1,6 +1,6 @@
 //! The C calls on renderers, each of which stays on the thread that made it, and those for the host's own shaders.
 
-use super::arguments::{RiglString, read_options};
+use super::arguments::{Growable, RiglString, default_call, read_options, read_slice};
 use super::boundary::{RiglHandle, bool_call, c_string, handle_call, string_call};
 use super::config::RiglConfig;
 use super::job_pool::{HostPool, RiglRunJob};
@@ -8,12 +8,13 @@ use super::pass::with_pass;
 use super::registry::{Object, find, find_model, register, stale_handle, unregister, with_scene};
 use crate::error::{Error, Result};
 use crate::pose::JobPool;
-use crate::render::{Config, Frame, Renderer};
+use crate::render::{Config, Frame, Renderer, WarmUp};
 use crate::shader::ShaderSource;
 use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_void};
 use std::mem::ManuallyDrop;
+use std::time::Duration;
 
 type Renderers = HashMap<RiglHandle, RendererState>;
 
@@ -126,18 +127,78 @@ pub extern "C" fn rigl_renderer_upload(renderer: RiglHandle, model: RiglHandle) 
     renderer_call(renderer, |state| state.renderer.upload(&find_model(model)?))
 }
 
-/// Uploads a model, and compiles the programs that a pass needs for it under the light of `scene`.
+/// What `rigl_renderer_warm_up` readies, and how long it may take.
+#[repr(C)]
+pub struct RiglWarmUp {
+    size: usize,
+    /// Whether to ready the passes of `rigl_renderer_draw`. On by default.
+    builtin: bool,
+    /// Whether to ready `rigl_instance_set_skin_once` too. On by default.
+    skin_once: bool,
+    /// The time after which a call begins no further piece of work. With 0, the default, it does them all.
+    budget_seconds: f32,
+    /// The host's own passes.
+    pass_count: usize,
+    passes: *const RiglHandle,
+}
+
+impl Default for RiglWarmUp {
+    fn default() -> Self {
+        Self {
+            size: size_of::<Self>(),
+            builtin: true,
+            skin_once: true,
+            budget_seconds: 0.0,
+            pass_count: 0,
+            passes: std::ptr::null(),
+        }
+    }
+}
+
+impl Growable for RiglWarmUp {
+    const SET_UP_BY: &'static str = "rigl_warm_up_default";
+}
+
+/// Sets the options to their defaults.
 #[unsafe(no_mangle)]
-pub extern "C" fn rigl_renderer_warm_up(
+pub unsafe extern "C" fn rigl_warm_up_default(options: *mut RiglWarmUp, size: usize) -> bool {
+    // SAFETY: the header's rule for structs.
+    unsafe { default_call(options, size) }
+}
+
+/// Readies all that drawing a model under the light of `scene` may need. `options` may be null. Returns 1 once that is done, and
+/// 0 if the budget has run out before.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_renderer_warm_up(
     renderer: RiglHandle,
     model: RiglHandle,
-    pass: RiglHandle,
     scene: RiglHandle,
-) -> bool {
-    renderer_call(renderer, |state| {
+    options: *const RiglWarmUp,
+) -> isize {
+    let mut is_done = false;
+    let succeeded = renderer_call(renderer, |state| {
+        // SAFETY: the header's rules for structs and arrays.
+        let (options, handles) = unsafe {
+            let options: RiglWarmUp = read_options(options)?;
+            let handles = read_slice(options.passes, options.pass_count)?;
+            (options, handles)
+        };
+        let passes = handles
+            .iter()
+            .map(|&pass| with_pass(pass, |pass| Ok(pass.clone())))
+            .collect::<Result<Vec<_>>>()?;
         let lighting = with_scene(scene, |lit| Ok(lit.scene.lighting.clone()))?;
-        with_pass(pass, |pass| state.renderer.warm_up_with(&find_model(model)?, pass, &lighting))
-    })
+        let budget =
+            Duration::try_from_secs_f32(options.budget_seconds).ok().filter(|_| options.budget_seconds > 0.0);
+        let (builtin, skin_once) = (options.builtin, options.skin_once);
+        is_done = state.renderer.warm_up(
+            &find_model(model)?,
+            &lighting,
+            WarmUp { builtin, passes: &Vec::from_iter(&passes), skin_once, budget },
+        )?;
+        Ok(())
+    });
+    if succeeded { is_done.into() } else { -1 }
 }
 
 /// Frees a model's copy on the GPU now.

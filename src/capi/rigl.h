@@ -598,6 +598,20 @@ typedef struct RiglOneShot {
 // Gives the address of a GL function, as `glfwGetProcAddress` does.
 typedef const void *(*RiglLoader)(const char *name);
 
+// What `rigl_renderer_warm_up` readies, and how long it may take.
+typedef struct RiglWarmUp {
+  size_t size;
+  // Whether to ready the passes of `rigl_renderer_draw`. On by default.
+  bool builtin;
+  // Whether to ready `rigl_instance_set_skin_once` too. On by default.
+  bool skin_once;
+  // The time after which a call begins no further piece of work. With 0, the default, it does them all.
+  float budget_seconds;
+  // The host's own passes.
+  size_t pass_count;
+  const RiglHandle *passes;
+} RiglWarmUp;
+
 // A named moment of a clip, which an instance has passed.
 typedef struct RiglEvent {
   RiglHandle instance;
@@ -1240,8 +1254,15 @@ bool rigl_renderer_abandon(RiglHandle renderer);
 // Copies a model to the GPU now, and not at its first draw.
 bool rigl_renderer_upload(RiglHandle renderer, RiglHandle model);
 
-// Uploads a model, and compiles the programs that a pass needs for it under the light of `scene`.
-bool rigl_renderer_warm_up(RiglHandle renderer, RiglHandle model, RiglHandle pass, RiglHandle scene);
+// Sets the options to their defaults.
+bool rigl_warm_up_default(struct RiglWarmUp *options, size_t size);
+
+// Readies all that drawing a model under the light of `scene` may need. `options` may be null. Returns 1 once that is done, and
+// 0 if the budget has run out before.
+ptrdiff_t rigl_renderer_warm_up(RiglHandle renderer,
+                                RiglHandle model,
+                                RiglHandle scene,
+                                const struct RiglWarmUp *options);
 
 // Frees a model's copy on the GPU now.
 bool rigl_renderer_release(RiglHandle renderer, RiglHandle model);

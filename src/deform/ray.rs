@@ -3,7 +3,7 @@
 use super::deformer::{Deformed, Deformer, SoftwareEffect, Vertex};
 use crate::bounds::{Aabb, ROUNDING, Sphere};
 use crate::handle::{JointId, PartId};
-use crate::mesh::{Batch, Normals};
+use crate::mesh::{Batch, Normals, Section};
 use crate::model::{HiddenMeshes, Model};
 use crate::pose::SkinPose;
 use glam::Affine3A;
@@ -113,30 +113,38 @@ impl RayTarget<'_> {
 
     fn first_hit_box(&self, mut ray: Ray) -> Option<TriangleHit> {
         let mut nearest = None;
-        for ((joint, &bounds), in_model) in
-            (0..).map(JointId).zip(self.model.hit_boxes().iter()).zip(&self.pose.joints)
-        {
-            let to_frame =
-                Affine3A { matrix3: in_model.matrix3 * self.model.frame(joint), ..*in_model }.inverse();
-            let in_frame = Ray {
-                origin: to_frame.transform_point3(ray.origin),
-                direction: to_frame.transform_vector3(ray.direction),
-                ..ray
-            };
-            if to_frame.is_finite()
-                && let Some(distance) = in_frame.distance_to_box(bounds)
-            {
-                nearest = Some(TriangleHit {
-                    part: PartId(0),
-                    batch: 0,
-                    triangle: 0,
-                    distance,
-                    joint: Some(joint),
+        for shown in self.model.hit_boxes().iter().filter(|boxes| !self.hides(&boxes.section)) {
+            for &(joint, bounds) in &shown.boxes {
+                let to_frame = joint.map_or(Affine3A::IDENTITY, |joint| {
+                    let in_model = self.pose.joints[joint.index()];
+                    Affine3A { matrix3: in_model.matrix3 * self.model.frame(joint), ..in_model }.inverse()
                 });
-                ray.reach = distance;
+                let in_frame = Ray {
+                    origin: to_frame.transform_point3(ray.origin),
+                    direction: to_frame.transform_vector3(ray.direction),
+                    ..ray
+                };
+                if to_frame.is_finite()
+                    && let Some(distance) = in_frame.distance_to_box(bounds)
+                {
+                    nearest = Some(TriangleHit {
+                        part: shown.section.part,
+                        batch: 0,
+                        triangle: 0,
+                        distance,
+                        joint,
+                    });
+                    ray.reach = distance;
+                }
             }
         }
         nearest
+    }
+
+    fn hides(&self, section: &Section) -> bool {
+        section.layer_mask & self.layer_mask == 0
+            || self.hidden.contains(section)
+            || self.model.prepared.switches.hide(section, |channel| self.pose.channels[channel.index()])
     }
 
     /// `morphed` is working memory.
@@ -151,10 +159,7 @@ impl RayTarget<'_> {
         for cluster in batch.clusters() {
             let section = &batch.sections[cluster.section];
             let part = section.part;
-            let is_hidden = section.layer_mask & self.layer_mask == 0
-                || self.hidden.contains(section)
-                || self.model.prepared.switches.hide(section, |channel| self.pose.channels[channel.index()]);
-            if is_hidden || !ray.meets_box(self.bounds_of(&cluster.bones)) {
+            if self.hides(section) || !ray.meets_box(self.bounds_of(&cluster.bones)) {
                 continue;
             }
             if !is_morphed && !mesh.morphs.is_empty() {

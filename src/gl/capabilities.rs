@@ -43,6 +43,8 @@ pub struct Capabilities {
     pub(super) clip_distances: u32,
     /// Whether each draw buffer has a blend function of its own.
     pub(super) blend_per_buffer: bool,
+    /// Whether the driver tells when a program is linked.
+    pub(super) parallel_compile: bool,
     /// Whether the host may have called `glClipControl`.
     pub(super) clip_control: bool,
     pub(crate) profile: Profile,
@@ -99,6 +101,13 @@ impl Capabilities {
             srgb_switch: profile.srgb_switch,
             persistent_mapping,
             compute,
+            parallel_compile: [
+                "GL_KHR_parallel_shader_compile",
+                "GL_ARB_parallel_shader_compile",
+                "KHR_parallel_shader_compile",
+            ]
+            .into_iter()
+            .any(has_extension),
             texture_buffer_texels: if profile.has_texture_buffers() { texture_buffer_texels() } else { 0 },
             vertex_uniform_components: limit(glow::MAX_VERTEX_UNIFORM_COMPONENTS),
             texture_size: limit(glow::MAX_TEXTURE_SIZE),

@@ -15,12 +15,15 @@ impl Fence {
 
     /// Waits for at most `nanoseconds`, and returns the status from `glClientWaitSync`.
     pub fn wait(&self, gl: &Gl, nanoseconds: i32) -> u32 {
+        // A flush can split a tiled GPU's render pass, so only a real wait asks for one.
+        let flags = if nanoseconds > 0 { glow::SYNC_FLUSH_COMMANDS_BIT } else { 0 };
         // SAFETY: the fence is live until it is deleted.
-        unsafe { gl.raw.client_wait_sync(self.0, glow::SYNC_FLUSH_COMMANDS_BIT, nanoseconds) }
+        unsafe { gl.raw.client_wait_sync(self.0, flags, nanoseconds) }
     }
 
+    /// One that fails counts as pending, so that a later wait reports it.
     pub fn is_pending(&self, gl: &Gl) -> bool {
-        self.wait(gl, 0) == glow::TIMEOUT_EXPIRED
+        !matches!(self.wait(gl, 0), glow::ALREADY_SIGNALED | glow::CONDITION_SATISFIED)
     }
 
     pub fn delete(self, gl: &Gl) {

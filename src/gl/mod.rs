@@ -36,7 +36,7 @@ pub(crate) use draw::{IdleTarget, Primitive};
 pub(crate) use gl::Gl;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use platform::SystemLoader;
-pub(crate) use program::{Program, Stage, Uniform};
+pub(crate) use program::{Linking, Program, Uniform};
 pub(crate) use receipts::{Receipt, Receipts};
 pub(crate) use reflection::{Declared, UniformType};
 pub(crate) use ring::Ring;

@@ -222,8 +222,9 @@ fn block_format(gl: &glow::Context, dialect: Dialect) -> TexelFormat {
         "EXT_texture_compression_bptc",
     ]);
     let has_astc = has_any(&["GL_KHR_texture_compression_astc_ldr", "WEBGL_compressed_texture_astc"]);
+    // macOS has the sRGB forms too, although it does not list `GL_EXT_texture_sRGB`.
     let has_bc3 = has_any(&["GL_EXT_texture_compression_s3tc", "WEBGL_compressed_texture_s3tc"])
-        && has_any(&["GL_EXT_texture_sRGB", "WEBGL_compressed_texture_s3tc_srgb"]);
+        && (dialect == Dialect::Desktop || has_any(&["WEBGL_compressed_texture_s3tc_srgb"]));
 
     if has_bc7 {
         TexelFormat::Bc7

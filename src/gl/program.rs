@@ -4,6 +4,7 @@ use super::gl::{Gl, created};
 use super::platform::Object;
 use super::state::setting::Setting;
 use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::shader::ExpandedShader;
 use glow::HasContext;
 use std::ffi::{CStr, c_char};
 
@@ -12,27 +13,67 @@ pub(crate) struct Program {
     pub(super) raw: glow::Program,
 }
 
-/// The source of one shader of a program.
-pub(crate) struct Stage<'a> {
-    /// `GL_VERTEX_SHADER` or the like.
-    pub kind: u32,
-    pub text: &'a str,
-    /// Turns the driver's compile log into an error message.
-    pub explain: &'a dyn Fn(&str) -> String,
+/// A program that the driver may still be compiling.
+pub(crate) struct Linking {
+    program: Program,
+    stages: Vec<(glow::Shader, ExpandedShader)>,
 }
 
 impl Gl {
-    /// Links `stages`, with the `captured` outputs interleaved for transform feedback.
-    pub fn program(&self, stages: &[Stage], captured: &[&CStr]) -> Result<Program> {
+    /// Starts to link stages, each with `GL_VERTEX_SHADER` or the like, and with the `captured` outputs interleaved for transform
+    /// feedback. It asks for no status, which would wait.
+    pub fn begin_program(&self, stages: Vec<(u32, ExpandedShader)>, captured: &[&CStr]) -> Result<Linking> {
         // SAFETY: takes no pointer.
         let raw = created(unsafe { self.raw.create_program() })?;
-        let program = Program { raw };
-
-        if let Err(error) = self.compile_and_link(program, stages, captured) {
-            self.delete_program(program);
-            return Err(error);
+        let mut linking = Linking { program: Program { raw }, stages: Vec::new() };
+        for (kind, source) in stages {
+            // SAFETY: glow passes the text's own length.
+            unsafe {
+                let shader = created(self.raw.create_shader(kind))?;
+                self.raw.shader_source(shader, source.text());
+                self.raw.compile_shader(shader);
+                self.raw.attach_shader(raw, shader);
+                linking.stages.push((shader, source));
+            }
         }
-        Ok(program)
+        self.link(linking.program, captured);
+        Ok(linking)
+    }
+
+    /// Whether finishing would not wait. A driver that cannot tell is taken to be ready.
+    pub fn is_linked(&self, linking: &Linking) -> bool {
+        // SAFETY: the driver has the extension.
+        !self.capabilities.parallel_compile
+            || unsafe { self.raw.get_program_completion_status(linking.program.raw) }
+    }
+
+    pub fn finish_program(&self, linking: Linking) -> Result<Program> {
+        let (gl, program) = (&self.raw, linking.program);
+        // SAFETY: these take no pointer.
+        unsafe {
+            if gl.get_program_link_status(program.raw) {
+                // A shader lives on while it is attached, and goes with the program.
+                for (shader, _) in linking.stages {
+                    gl.delete_shader(shader);
+                }
+                return Ok(program);
+            }
+            let cause = match linking.stages.iter().find(|(shader, _)| !gl.get_shader_compile_status(*shader))
+            {
+                Some((shader, source)) => source.map_log(&gl.get_shader_info_log(*shader)),
+                None => format!("linking failed: {}", gl.get_program_info_log(program.raw).trim_end()),
+            };
+            self.abandon_program(linking);
+            Err(Error::new(ErrorKind::Shader, cause))
+        }
+    }
+
+    pub fn abandon_program(&self, linking: Linking) {
+        for (shader, _) in linking.stages {
+            // SAFETY: takes no pointer.
+            unsafe { self.raw.delete_shader(shader) };
+        }
+        self.delete_program(linking.program);
     }
 
     pub fn use_program(&self, program: Program) {
@@ -45,11 +86,7 @@ impl Gl {
         self.forget_bindings();
     }
 
-    fn compile_and_link(&self, program: Program, stages: &[Stage], captured: &[&CStr]) -> Result<()> {
-        for stage in stages {
-            self.compile_and_attach(program, stage)?;
-        }
-
+    fn link(&self, program: Program, captured: &[&CStr]) {
         let names: Vec<*const c_char> = captured.iter().map(|name| name.as_ptr()).collect();
         // SAFETY: `names` holds C strings, and outlives the link.
         unsafe {
@@ -65,37 +102,6 @@ impl Gl {
                 }
             }
             self.raw.link_program(program.raw);
-
-            if !self.raw.get_program_link_status(program.raw) {
-                let log = self.raw.get_program_info_log(program.raw);
-                return Err(Error::new(
-                    ErrorKind::Shader,
-                    format_args!("linking failed: {}", log.trim_end()),
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    fn compile_and_attach(&self, program: Program, stage: &Stage) -> Result<()> {
-        let gl = &self.raw;
-        // SAFETY: glow passes the text's own length.
-        unsafe {
-            let shader = created(gl.create_shader(stage.kind))?;
-            gl.shader_source(shader, stage.text);
-            gl.compile_shader(shader);
-            gl.attach_shader(program.raw, shader);
-
-            let result = if gl.get_shader_compile_status(shader) {
-                Ok(())
-            } else {
-                let log = gl.get_shader_info_log(shader);
-                Err(Error::new(ErrorKind::Shader, (stage.explain)(&log)))
-            };
-
-            // The shader lives on while it is attached, and goes with the program.
-            gl.delete_shader(shader);
-            result
         }
     }
 

@@ -1,12 +1,17 @@
-//! Which buffers a frame may write: a round-robin of slots, each with a fence.
+//! Which buffers a frame may write: slots, each fenced until the GPU has read it.
 
 use super::fence::Fence;
 use super::gl::Gl;
 use crate::error::{Error, ErrorKind, Result};
 use glow::HasContext;
+use std::collections::VecDeque;
 
 /// A wait is given up after this long, so that a lost context cannot hang the host.
 const TIMEOUT_SECONDS: u32 = 120;
+
+/// So many slots may be in flight whatever they hold. Past that, the ring grows only while they hold less than these bytes.
+const USUAL_SLOTS: usize = 3;
+const MOST_BYTES_IN_FLIGHT: usize = 128 << 20;
 
 const NANOSECONDS_PER_SECOND: i32 = 1_000_000_000;
 
@@ -26,81 +31,88 @@ pub enum UploadMode {
 }
 
 pub(crate) struct Ring {
-    /// The fence of each slot. Empty in the modes that have one buffer.
-    fences: Vec<Option<Fence>>,
+    /// 0 in the modes that have one buffer.
+    most_slots: usize,
+    /// Oldest first.
+    in_flight: VecDeque<Flight>,
     /// The slot of the current frame.
     pub slot: usize,
     /// Whether that slot may have been written since it was last fenced.
     needs_fence: bool,
 }
 
+/// A frame that the GPU may still read.
+struct Flight {
+    slot: usize,
+    fence: Fence,
+    bytes: usize,
+}
+
 impl Ring {
-    pub fn new(gl: &Gl, mode: UploadMode, slots: usize) -> Result<Self> {
+    pub fn new(gl: &Gl, mode: UploadMode, most_slots: usize) -> Result<Self> {
         if mode == UploadMode::Persistent && !gl.capabilities.persistent_mapping {
             return Err(gl.capabilities.lacks("persistent mapping", "OpenGL 4.4 or GL_ARB_buffer_storage"));
         }
-
-        let fences = match mode {
-            UploadMode::Ring | UploadMode::Persistent => (0..slots).map(|_| None).collect(),
-            UploadMode::Orphan | UploadMode::SubData => Vec::new(),
-        };
-        Ok(Self { fences, slot: 0, needs_fence: false })
+        let most_slots =
+            if matches!(mode, UploadMode::Ring | UploadMode::Persistent) { most_slots } else { 0 };
+        Ok(Self { most_slots, in_flight: VecDeque::with_capacity(most_slots), slot: 0, needs_fence: false })
     }
 
-    /// Takes a slot that the GPU has done with. Returns whether that meant waiting.
-    ///
-    /// The ring turns only while the GPU is behind, so a GPU that keeps up costs one slot's memory.
+    /// Takes the first slot that the GPU has done with, so a GPU that keeps up costs one slot's memory. Returns whether that
+    /// meant waiting.
     pub fn acquire(&mut self, gl: &Gl) -> Result<bool> {
-        if self.fences.is_empty() {
+        if self.most_slots == 0 {
             return Ok(false);
         }
 
         // Without mapping no write can race the GPU. Taking turns only spares the driver a wait.
         if !gl.capabilities.profile.has_mapping() {
-            self.slot = (self.slot + 1) % self.fences.len();
+            self.slot = (self.slot + 1) % self.most_slots.min(USUAL_SLOTS);
             return Ok(false);
         }
 
-        let slot = if self.is_busy(gl) { (self.slot + 1) % self.fences.len() } else { self.slot };
-
         let mut stalled = false;
-        if let Some(fence) = &self.fences[slot] {
-            stalled = wait_until_signaled(gl, fence)?;
+        while let Some(oldest) = self.in_flight.front() {
+            if !self.has_room() {
+                stalled |= wait_until_signaled(gl, &oldest.fence)?;
+            } else if oldest.fence.is_pending(gl) {
+                break;
+            }
+            if let Some(landed) = self.in_flight.pop_front() {
+                landed.fence.delete(gl);
+            }
         }
-        if let Some(fence) = self.fences[slot].take() {
-            fence.delete(gl);
-        }
-
-        self.slot = slot;
+        let is_free = |slot: &usize| self.in_flight.iter().all(|flight| flight.slot != *slot);
+        self.slot = (0..self.most_slots).find(is_free).unwrap_or(0);
         self.needs_fence = true;
         Ok(stalled)
     }
 
-    /// Fences the current slot behind everything drawn so far.
-    pub fn release(&mut self, gl: &Gl) {
-        if !self.needs_fence {
+    fn has_room(&self) -> bool {
+        let count = self.in_flight.len();
+        count < self.most_slots && (count < USUAL_SLOTS || self.bytes_in_flight() < MOST_BYTES_IN_FLIGHT)
+    }
+
+    pub fn bytes_in_flight(&self) -> usize {
+        self.in_flight.iter().map(|flight| flight.bytes).sum()
+    }
+
+    /// Fences the current slot, which holds `bytes`, behind everything drawn so far.
+    pub fn release(&mut self, gl: &Gl, bytes: usize) {
+        if !std::mem::take(&mut self.needs_fence) {
             return;
         }
-        self.needs_fence = false;
-
-        self.fences[self.slot] = Fence::new(gl);
-
-        // With no fence, only waiting keeps the slot safe.
-        if self.fences[self.slot].is_none() {
-            // SAFETY: takes no pointer.
-            unsafe { gl.raw.finish() };
+        match Fence::new(gl) {
+            Some(fence) => self.in_flight.push_back(Flight { slot: self.slot, fence, bytes }),
+            // SAFETY: takes no pointer. With no fence, only waiting keeps the slot safe.
+            None => unsafe { gl.raw.finish() },
         }
     }
 
     pub fn destroy(self, gl: &Gl) {
-        for fence in self.fences.into_iter().flatten() {
-            fence.delete(gl);
+        for flight in self.in_flight {
+            flight.fence.delete(gl);
         }
-    }
-
-    /// Whether the GPU may still read the current slot.
-    fn is_busy(&self, gl: &Gl) -> bool {
-        self.fences[self.slot].as_ref().is_some_and(|fence| fence.is_pending(gl))
     }
 }
 

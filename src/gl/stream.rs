@@ -166,6 +166,16 @@ impl Stream {
         Ok(())
     }
 
+    /// Announces draws. A tiled GPU would have to copy a texture that is rewritten after those, so later spans go to another.
+    pub fn seal(&mut self) {
+        if self.kind == StreamKind::Texture2d
+            && let Some(page) = self.slots.get_mut(self.slot).and_then(|pages| pages.get_mut(self.page))
+            && page.used > 0
+        {
+            page.used = page.capacity;
+        }
+    }
+
     pub fn buffer(&self, page: usize) -> Buffer {
         self.slots[self.slot][page].buffer
     }

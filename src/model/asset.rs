@@ -1,10 +1,12 @@
 //! What a model is made of.
 
 use super::face_rig::FaceRig;
+use super::hit_boxes::HitBoxes;
 use super::humanoid::Humanoid;
 use super::image::Image;
 use super::image::Pixels;
 use super::material::{Material, Variants};
+use super::outfit::OwnBones;
 use crate::anim::{Bone, Channel, Clip, ClipBuilder, MaterialProperty, Skeleton, Target, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::{Result, Warning};
@@ -68,8 +70,8 @@ pub(crate) struct Asset {
 pub(crate) struct Hull {
     pub joint_boxes: Arc<JointBoxes>,
     pub rest_bounds: Aabb,
-    /// See [`Model::hit_box`](crate::Model::hit_box).
-    pub hit_boxes: Arc<[Aabb]>,
+    pub hit_boxes: Arc<[HitBoxes]>,
+    pub own_bones: Vec<OwnBones>,
 }
 
 /// The vertices and polygons of a part, as they were given.

@@ -3,44 +3,70 @@
 use super::asset::{Asset, Hull, Part};
 use super::material::Material;
 use super::model::Model;
+use super::outfit::OwnBones;
 use crate::bounds::Aabb;
 use crate::error::Result;
 use crate::handle::{JointId, Key};
-use glam::Affine3A;
+use crate::mesh::Section;
+use glam::{Affine3A, Vec3};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// The boxes that stand for one section of a mesh.
+pub(crate) struct HitBoxes {
+    pub section: Section,
+    /// Each is in its joint's frame. What follows no joint has one in model space.
+    pub boxes: Vec<(Option<JointId>, Aabb)>,
+}
+
 impl Model {
-    /// A box in a joint's [frame](crate::Instance::joint_transform), around the vertices that follow it more than any other.
+    /// A box in a joint's [frame](crate::Instance::joint_transform), around the surface that follows it more than any other.
     /// It is empty for a joint that has none.
     pub fn hit_box(&self, joint: impl Key<JointId>) -> Result<Aabb> {
-        Ok(self.hit_boxes()[self.joints().find(joint)?.index()])
+        let joint = Some(self.joints().find(joint)?);
+        let own = self.hit_boxes().iter().flat_map(|section| &section.boxes).filter(|(of, _)| *of == joint);
+        Ok(own.map(|&(_, bounds)| bounds).fold(Aabb::EMPTY, Aabb::union))
     }
 
-    pub(crate) fn hit_boxes(&self) -> &Arc<[Aabb]> {
+    pub(crate) fn hit_boxes(&self) -> &Arc<[HitBoxes]> {
         match &self.asset().hull {
             Some(hull) => &hull.hit_boxes,
             None => self.prepared.rig.hit_boxes.get_or_init(|| self.measure_hit_boxes()),
         }
     }
 
-    fn measure_hit_boxes(&self) -> Arc<[Aabb]> {
+    fn measure_hit_boxes(&self) -> Arc<[HitBoxes]> {
         let Asset { bones, batches, .. } = self.asset();
         let to_frames = Vec::from_iter(bones.iter().map(|bone| {
             Affine3A { matrix3: self.frame(bone.joint).inverse(), ..Affine3A::IDENTITY } * bone.inverse_bind
         }));
-        let mut boxes = vec![Aabb::EMPTY; self.joints().len()];
-        for mesh in batches.iter().map(|batch| &batch.mesh) {
-            for (vertex, &position) in mesh.positions.iter().enumerate() {
-                let influences = mesh.influences.of(vertex).iter();
-                if let Some(strongest) = influences.max_by(|a, b| a.weight.total_cmp(&b.weight)) {
-                    let (bone, to_frame) =
-                        (&bones[strongest.bone as usize], &to_frames[strongest.bone as usize]);
-                    let own = &mut boxes[bone.joint.index()];
-                    *own = own.including(to_frame.transform_point3(position));
+        let mut sections = Vec::new();
+        for batch in batches.iter().filter(|batch| !batch.mesh.triangles().is_empty()) {
+            let mesh = &batch.mesh;
+            let strongest = |vertex: u32| {
+                let influences = mesh.influences.of(vertex as usize).iter();
+                influences
+                    .max_by(|a, b| a.weight.total_cmp(&b.weight))
+                    .map(|influence| influence.bone as usize)
+            };
+            for (section, indices) in batch.section_indices() {
+                let mut boxes = BTreeMap::new();
+                for triangle in indices.as_chunks::<3>().0 {
+                    // A corner takes the triangle up to the middles of its edges, which leaves no gap between two joints.
+                    let corners = triangle.map(|vertex| mesh.positions[vertex as usize]);
+                    let middle = corners.iter().sum::<Vec3>() / 3.0;
+                    for (bone, corner) in triangle.map(strongest).into_iter().zip(corners) {
+                        let to_frame = bone.map_or(Affine3A::IDENTITY, |bone| to_frames[bone]);
+                        let own = boxes.entry(bone.map(|bone| bones[bone].joint)).or_insert(Aabb::EMPTY);
+                        for point in corners.map(|other| other.midpoint(corner)).into_iter().chain([middle]) {
+                            *own = own.including(to_frame.transform_point3(point));
+                        }
+                    }
                 }
+                sections.push(HitBoxes { section: section.clone(), boxes: boxes.into_iter().collect() });
             }
         }
-        boxes.into()
+        sections.into()
     }
 
     /// This model with no meshes and no images, for a server. Its poses, events, root motion and bounds are this one's,
@@ -49,8 +75,12 @@ impl Model {
     pub fn without_meshes(&self) -> Self {
         let mut asset = self.asset().clone();
         let joint_boxes = self.prepared.rig.joint_boxes.clone();
-        asset.hull =
-            Some(Hull { joint_boxes, rest_bounds: self.bounds(), hit_boxes: self.hit_boxes().clone() });
+        asset.hull = Some(Hull {
+            joint_boxes,
+            rest_bounds: self.bounds(),
+            hit_boxes: self.hit_boxes().clone(),
+            own_bones: OwnBones::of_batches(&asset),
+        });
         (asset.batches, asset.arrays, asset.variants) = Default::default();
         for material in &mut asset.materials {
             *material =

@@ -1,5 +1,6 @@
 //! Metallic-roughness materials with their extensions and variants, as in glTF.
 
+use super::image::Image;
 use super::material_shader::{MaterialShader, ShaderValues};
 use super::material_tracks::{MaterialTracks, uv_transform};
 use super::texture::Texture;
@@ -170,11 +171,16 @@ impl Material {
 
     /// Every texture that the material holds.
     pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
-        self.maps()
-            .into_iter()
-            .chain(self.optional_maps())
-            .filter_map(|map| map.texture)
-            .chain(self.values.maps())
+        self.all_maps().filter_map(|map| map.texture)
+    }
+
+    /// The image of each texture, and whether it is read as sRGB.
+    pub(crate) fn images(&self) -> impl Iterator<Item = (&Image, bool)> {
+        self.all_maps().filter_map(|map| Some((&map.texture?.image, map.is_srgb)))
+    }
+
+    fn all_maps(&self) -> impl Iterator<Item = MaterialMap<'_>> {
+        self.maps().into_iter().chain(self.optional_maps()).chain(self.values.maps())
     }
 
     /// The slots of [`Self::maps`] and then those of the lobes that the material has.

@@ -1,5 +1,6 @@
 //! The host's own shaders, and the values that they read.
 
+use super::material::MaterialMap;
 use super::texture::Texture;
 use crate::error::{Result, ensure};
 use crate::shader::{Preamble, ShaderSource};
@@ -99,9 +100,12 @@ impl ShaderValues {
         self.0.iter().find(|(name, _)| is_its_name(name)).map(|(_, value)| value)
     }
 
-    pub(crate) fn maps(&self) -> impl Iterator<Item = &Texture> {
-        self.0.iter().filter_map(|(_, value)| {
-            if let HostValue::Map { texture, .. } = value { Some(texture) } else { None }
+    pub(crate) fn maps(&self) -> impl Iterator<Item = MaterialMap<'_>> {
+        self.0.iter().filter_map(|(_, value)| match value {
+            HostValue::Map { texture, is_srgb } => {
+                Some(MaterialMap { texture: Some(texture), is_srgb: *is_srgb })
+            }
+            _ => None,
         })
     }
 }

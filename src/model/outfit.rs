@@ -18,11 +18,34 @@ pub(crate) struct Outfit {
     pub springs: Arc<SpringRig>,
 }
 
+/// The bones that a batch has after the body's.
+#[derive(Clone)]
+pub(crate) struct OwnBones {
+    span: Range<usize>,
+    /// They are posed while any of these is shown.
+    parts: Vec<PartId>,
+}
+
+impl OwnBones {
+    pub fn of_batches(asset: &Asset) -> Vec<Self> {
+        let Some(body_bones) = asset.body_bone_count else { return Vec::new() };
+        let of_batch = |batch: &Arc<Batch>| {
+            let bones = batch.mesh.influences.lists.items.iter().map(|one| one.bone as usize);
+            let own = bones.filter(|&bone| bone >= body_bones);
+            let span = own.clone().min().unwrap_or(0)..own.max().map_or(0, |last| last + 1);
+            Self { span, parts: batch.sections.iter().map(|section| section.part).collect() }
+        };
+        match &asset.hull {
+            Some(hull) => hull.own_bones.clone(),
+            None => asset.batches.iter().map(of_batch).collect(),
+        }
+    }
+}
+
 /// The outfits that instances of one model wear.
 #[derive(Default)]
 pub(crate) struct Wardrobe {
-    /// For each batch, the span of its bones after the body's.
-    own_bones: OnceLock<Vec<Range<usize>>>,
+    own_bones: OnceLock<Vec<OwnBones>>,
     /// By the hidden parts.
     outfits: Mutex<HashMap<Vec<PartId>, Weak<Outfit>>>,
 }
@@ -37,14 +60,7 @@ impl Wardrobe {
             return Some(worn);
         }
 
-        let own_bones = self.own_bones.get_or_init(|| {
-            let span = |batch: &Arc<Batch>| {
-                let bones = batch.mesh.influences.lists.items.iter().map(|one| one.bone as usize);
-                let own = bones.filter(|&bone| bone >= body_bones);
-                own.clone().min().unwrap_or(0)..own.max().map_or(0, |last| last + 1)
-            };
-            asset.batches.iter().map(span).collect()
-        });
+        let own_bones = self.own_bones.get_or_init(|| OwnBones::of_batches(asset));
         let outfit = Arc::new(Outfit::new(asset, body_bones, own_bones, hidden));
         if outfits.len() == outfits.capacity() {
             outfits.retain(|_, outfit| outfit.strong_count() > 0);
@@ -55,14 +71,12 @@ impl Wardrobe {
 }
 
 impl Outfit {
-    fn new(asset: &Asset, body_bones: usize, own_bones: &[Range<usize>], hidden: &[PartId]) -> Self {
+    fn new(asset: &Asset, body_bones: usize, own_bones: &[OwnBones], hidden: &[PartId]) -> Self {
         let mut is_kept = vec![false; asset.bones.len()];
         is_kept[..body_bones].fill(true);
-        for (batch, own) in asset.batches.iter().zip(own_bones) {
-            if !own.is_empty()
-                && batch.sections.iter().any(|section| hidden.binary_search(&section.part).is_err())
-            {
-                is_kept[own.clone()].fill(true);
+        for own in own_bones {
+            if own.parts.iter().any(|part| hidden.binary_search(part).is_err()) {
+                is_kept[own.span.clone()].fill(true);
             }
         }
         let mut left_out_before = Vec::with_capacity(is_kept.len());
@@ -99,7 +113,7 @@ impl Outfit {
         let fewer =
             (chains.len() < all.chains.len()).then(|| SpringRig::new(chains, &asset.skeleton).ok()).flatten();
         Self {
-            shifts: own_bones.iter().map(|own| left_out_before[own.start]).collect(),
+            shifts: own_bones.iter().map(|own| left_out_before[own.span.start]).collect(),
             springs: fewer.map_or_else(|| all.clone(), Arc::new),
             reduction,
             left_out_before,

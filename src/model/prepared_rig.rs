@@ -1,6 +1,7 @@
 //! What is worked out from a model's joints, vertices and clips. Models that differ only otherwise share it.
 
 use super::asset::Asset;
+use super::hit_boxes::HitBoxes;
 use crate::anim::{Channel, Clip};
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
 use crate::handle::{ChannelId, JointId, PartId};
@@ -16,7 +17,7 @@ type ClipBounds = Arc<OnceLock<Option<Aabb>>>;
 pub(crate) struct PreparedRig {
     pub(super) joint_boxes: Arc<JointBoxes>,
     pub(super) rest_bounds: Aabb,
-    pub(super) hit_boxes: OnceLock<Arc<[Aabb]>>,
+    pub(super) hit_boxes: OnceLock<Arc<[HitBoxes]>>,
     /// Each is worked out once for all the models that have its clip and these vertices.
     pub(super) clip_bounds: Vec<ClipBounds>,
     pub(super) reach: Reach,

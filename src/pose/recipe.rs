@@ -35,6 +35,8 @@ impl<'a> PoseSource<'a> {
 pub(crate) struct Controls {
     /// The seconds that all clips, fades and one-shots play in one second of the scene.
     pub time_scale: f32,
+    /// The scale that it last played with, if that was another.
+    pub played_scale: Option<f32>,
     /// Every joint's local transform from the host; or empty.
     pub local_pose: Vec<Transform>,
     pub layers: Vec<Layer>,
@@ -131,6 +133,9 @@ impl Recipe {
     /// Plays the instance's own clips and its layers on.
     #[inline]
     pub fn advance(&mut self, scene_seconds: f64) -> Progress {
+        if let Some(controls) = self.controls.as_mut().filter(|_| scene_seconds != 0.0) {
+            controls.played_scale = None;
+        }
         let seconds = self.own_seconds(scene_seconds);
         if seconds == 0.0 {
             return Progress::default();
@@ -188,7 +193,8 @@ impl Recipe {
 
     /// [Shifts](Mixer::shift) its own clips and its layers, and leaves the springs alone.
     pub fn shift_clips(&mut self, scene_seconds: f64) {
-        let seconds = self.own_seconds(scene_seconds);
+        let played_scale = self.controls().played_scale.filter(|_| scene_seconds < 0.0);
+        let seconds = scene_seconds * f64::from(played_scale.unwrap_or(self.controls().time_scale));
         if seconds != 0.0 {
             self.mixer.shift(seconds);
             for layer in self.controls.iter_mut().flat_map(|controls| &mut controls.layers) {
@@ -225,6 +231,7 @@ impl Progress {
 impl Controls {
     const NONE: Self = Self {
         time_scale: 1.0,
+        played_scale: None,
         local_pose: Vec::new(),
         layers: Vec::new(),
         channels: Overrides::NONE,
@@ -317,7 +324,7 @@ impl Controls {
 
     /// It leaves the springs alone.
     fn copy_from(&mut self, source: &Self) {
-        self.time_scale = source.time_scale;
+        (self.time_scale, self.played_scale) = (source.time_scale, source.played_scale);
         self.local_pose.clone_from(&source.local_pose);
         self.layers.resize_with(source.layers.len(), Layer::default);
         for (layer, source) in self.layers.iter_mut().zip(&source.layers) {

@@ -49,7 +49,8 @@ pub struct Config {
     pub bones: Option<BoneStorage>,
     /// How they get there.
     pub upload: UploadMode,
-    /// How many frames may be in flight before the CPU waits: 1 to 64, and 3 by default.
+    /// How many frames may be in flight before the CPU waits: 1 to 64, and 32 by default. Memory is taken only for those that
+    /// are, and past three only up to 128 MiB.
     pub ring_size: usize,
     /// The shading of passes that have no shader of their own.
     pub shading: Shading,
@@ -104,7 +105,7 @@ impl Default for Config {
         Self {
             bones: None,
             upload: UploadMode::default(),
-            ring_size: 3,
+            ring_size: 32,
             shading: Shading::default(),
             depth_prepass: false,
             normals: Normals::default(),

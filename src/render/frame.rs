@@ -6,7 +6,7 @@ use super::renderer::{Renderer, WINDOW_FRAMES};
 use super::resources::resources::ShadowMap;
 use super::stats::FrameStats;
 use crate::error::{Result, ensure};
-use crate::gl::Blend;
+
 use crate::light::{Lighting, Shadows};
 use crate::scene::Scene;
 use crate::visibility::{View, fit_cascades};
@@ -33,7 +33,7 @@ impl Renderer {
 
     /// Is called between frames, while the statistics are still those of the last.
     fn give_back_spare_memory(&mut self) {
-        self.spikes.note_frame(self.stats.uploaded_bytes);
+        self.spikes.note_frame(self.stats.uploaded_bytes.max(self.uploads.ring.bytes_in_flight()));
         if !self.frame.number.is_multiple_of(WINDOW_FRAMES) {
             return;
         }
@@ -64,6 +64,7 @@ impl Renderer {
 
         self.poses.begin_frame();
         self.far.begin_frame();
+        self.preparations.release_orphans();
         self.scenes.release_orphans();
         self.resources.begin_frame(&self.gl);
         self.skin_cache.begin_frame(&self.gl);
@@ -73,13 +74,26 @@ impl Renderer {
     /// Draws one frame into the bound framebuffer and viewport: any shadow maps, and then the
     /// [built-in passes](Frame::draw_builtin). It clears nothing.
     pub fn draw(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
-        let mut frame = self.frame();
-        frame.draw_shadows(scene, view)?;
-        frame.draw_builtin(scene, view)
+        self.frame().draw_whole(scene, view)
     }
 }
 
 impl Frame<'_> {
+    pub(crate) fn draw_whole(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
+        self.holding_state(|frame| {
+            frame.draw_shadow_passes(scene, view)?;
+            frame.draw_builtin_passes(scene, view)
+        })
+    }
+
+    /// Reads and restores the host's state once for all of `draw`, which must not call the host.
+    fn holding_state(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.renderer.gl.hold_state();
+        let outcome = draw(self);
+        self.renderer.gl.release_state();
+        outcome
+    }
+
     /// Draws one pass of `scene` into the bound framebuffer and viewport.
     pub fn draw(&mut self, scene: &mut Scene, view: &View, pass: &Pass) -> Result<()> {
         self.renderer.begun.clone()?;
@@ -111,20 +125,21 @@ impl Frame<'_> {
     /// Draws the depth pre-pass if it is configured, opaque materials and their outlines, the depth of blended materials
     /// where they are solid, and then blended materials and their outlines.
     pub fn draw_builtin(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
-        if self.renderer.config.depth_prepass {
-            self.draw(scene, view, &Pass::depth())?;
-        }
-        self.draw(scene, view, &Pass::opaque())?;
-        self.draw(scene, view, &Pass::outlines())?;
-        self.draw(scene, view, &Pass::blended_depth())?;
-        self.draw(scene, view, &Pass::blended())?;
-        self.draw(scene, view, Pass::outlines().set_surfaces(Surfaces::Blended).set_blend(Blend::Alpha))
+        self.holding_state(|frame| frame.draw_builtin_passes(scene, view))
+    }
+
+    fn draw_builtin_passes(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
+        Pass::builtin(self.renderer.config.depth_prepass).try_for_each(|pass| self.draw(scene, view, &pass))
     }
 
     /// Draws the shadow maps for what `view` sees, if the scene's lighting has [`Shadows`](crate::Shadows). Later draws
     /// of any scene that has them receive these, until they are drawn again. [`Renderer::draw`](crate::Renderer::draw)
     /// calls this itself.
     pub fn draw_shadows(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
+        self.holding_state(|frame| frame.draw_shadow_passes(scene, view))
+    }
+
+    fn draw_shadow_passes(&mut self, scene: &mut Scene, view: &View) -> Result<()> {
         let Lighting { shadows, sun_direction, .. } = scene.lighting;
         self.draw_cascades(shadows, sun_direction, view, |frame, cascade| {
             frame.draw(scene, cascade, &Pass::shadow())
@@ -187,6 +202,8 @@ impl Frame<'_> {
 impl Drop for Frame<'_> {
     fn drop(&mut self) {
         let renderer = &mut *self.renderer;
+        // A panic may have skipped this.
+        renderer.gl.release_state();
         renderer.stats.uploaded_bytes = renderer.uploads.streams.bytes_written();
         renderer.uploads.end_frame(&renderer.gl);
         renderer.far.end_frame();

@@ -13,6 +13,7 @@ mod overlay;
 mod pass;
 mod pose;
 mod preload;
+mod preparations;
 mod programs;
 mod read_back;
 mod renderer;
@@ -22,6 +23,7 @@ mod stages;
 mod stats;
 mod submit;
 mod upload;
+mod warm_up;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
@@ -33,3 +35,5 @@ pub use renderer::Renderer;
 pub use resources::resources::ShadowMap;
 pub use skin_cache::host_access::CachedVertices;
 pub use stats::FrameStats;
+
+pub use warm_up::WarmUp;

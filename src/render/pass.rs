@@ -209,6 +209,15 @@ impl Pass {
         self
     }
 
+    /// Those of [`Frame::draw_builtin`](crate::Frame::draw_builtin), in order.
+    pub(crate) fn builtin(has_prepass: bool) -> impl Iterator<Item = Self> {
+        let mut blended_outlines = Self::outlines();
+        blended_outlines.set_surfaces(Surfaces::Blended).set_blend(Blend::Alpha);
+        let shaded =
+            [Self::opaque(), Self::outlines(), Self::blended_depth(), Self::blended(), blended_outlines];
+        has_prepass.then(Self::depth).into_iter().chain(shaded)
+    }
+
     pub(crate) fn draws(&self, material: &Material) -> bool {
         let has_its_mode = match self.surfaces {
             Surfaces::Opaque => !material.is_blended(),

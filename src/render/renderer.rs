@@ -9,6 +9,7 @@ use super::known_scenes::KnownScenes;
 use super::list::draw_list::DrawList;
 use super::overlay::overlays::Overlays;
 use super::pose::results::FramePoses;
+use super::preparations::Preparations;
 use super::resources::resources::Resources;
 use super::skin_cache::skin_cache::SkinCache;
 use super::stages::Stages;
@@ -36,6 +37,7 @@ pub struct Renderer {
     pub(super) config: Config,
     pub(super) resources: Resources,
     pub(super) scenes: KnownScenes,
+    pub(super) preparations: Preparations,
     pub(super) pool: Option<Box<dyn JobPool>>,
     pub(super) visible: VisibleSet,
     pub(super) queue: UploadQueue,
@@ -62,6 +64,7 @@ impl Renderer {
         Ok(Self {
             resources: Resources::new(&gl, &config),
             scenes: KnownScenes::default(),
+            preparations: Preparations::default(),
             pool: None,
             visible: VisibleSet::default(),
             queue: UploadQueue::default(),

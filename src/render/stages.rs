@@ -26,7 +26,7 @@ use super::stats::FrameStats;
 use super::submit::submitter::Submitter;
 use super::upload::uploads::Uploads;
 use crate::error::Result;
-use crate::gl::Gl;
+use crate::gl::{Gl, StreamKind};
 use crate::pose::JobPool;
 use crate::scene::Scene;
 use crate::visibility::{Culler, View, VisibleSet, WantedMaterials};
@@ -76,6 +76,9 @@ impl Stages<'_> {
             stages.place_far(scene)?;
             let cache = stages.list(scene, view, pass)?;
             stages.stats.cpu_time += started.elapsed();
+            if !stages.list.calls.is_empty() {
+                stages.uploads.streams.get_mut(StreamKind::Texture2d).seal();
+            }
             stages.submitter(cache).submit(scene, view, pass)
         })
     }

@@ -115,7 +115,12 @@ impl Between {
         let follower = &mut self.follower;
         let gone = Vec::from_iter(follower.slots.keys().filter(|&key| !scene.slots.contains_key(key)));
         for key in gone {
-            follower.despawn(InstanceId { key, scene: scene.id }).ok();
+            let id = InstanceId { key, scene: scene.id };
+            // What it carried had its transform in another space.
+            for carried in follower.instance(id).into_iter().flat_map(Instance::carried) {
+                self.steps.remove(carried.key);
+            }
+            follower.despawn(id).ok();
             self.steps.remove(key);
         }
 
@@ -139,6 +144,7 @@ impl Between {
             }
         }
 
+        let shown_at = self.previous_time;
         // All that lets go does so first, or two that swap their places would carry each other.
         for &slot in &self.changed {
             let source = &mut scene.instances[slot];
@@ -157,6 +163,14 @@ impl Between {
                 std::mem::swap(&mut steps.previous, &mut steps.latest);
             }
             steps.latest.copy_from(source);
+            if std::mem::take(&mut source.was_restored) && !is_new {
+                let replayed = steps.replayed(self.latest_time - shown_at, scene.clock.last_step());
+                self.previous_time = self.previous_time.max(shown_at + replayed);
+                let seconds = source.recipe.own_seconds(replayed);
+                if let Some(springs) = instance.recipe.springs_mut() {
+                    springs.take_back(seconds);
+                }
+            }
             if has_jumped || is_new {
                 steps.previous.copy_from(source);
                 instance.reset_motion();
@@ -203,6 +217,16 @@ impl Step {
 }
 
 impl Steps {
+    /// How many of the `seconds` since the last frame only made up for a rollback. The last step always counts as new.
+    fn replayed(&self, seconds: f64, step: f64) -> f64 {
+        let Self { previous, latest, .. } = self;
+        let played = latest.recipe.mixer.seconds_since(&previous.recipe.mixer);
+        let lost =
+            played.map(|played| latest.synced - previous.synced - played / latest.recipe.own_seconds(1.0));
+        let in_whole_steps = lost.map(|lost| (lost / step).round() * step).filter(|lost| lost.is_finite());
+        in_whole_steps.unwrap_or(0.0).min(seconds - step).max(0.0)
+    }
+
     /// `behind` is the share of the way back to the previous step.
     fn show(&self, instance: &mut Instance, behind: f32) {
         let Self { previous, latest, .. } = self;

@@ -9,7 +9,7 @@ use crate::handle::{JointId, PartId};
 use glam::Vec3;
 
 /// Where a ray met a posed triangle. On a model [without meshes](crate::Model::without_meshes) it has met the box of
-/// `joint`, and the part, the batch and the triangle are 0.
+/// `joint`, and the batch and the triangle are 0.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {

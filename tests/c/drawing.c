@@ -182,6 +182,19 @@ static void a_draw_lies_between_two_steps(Stage stage, RiglHandle renderer) {
     CHECK_HAND(stage.instance, 2, 3);
 }
 
+static void warming_up_takes_several_calls_under_a_budget(Stage stage, RiglHandle renderer) {
+    RiglWarmUp options;
+    CHECK(rigl_warm_up_default(&options, sizeof options));
+    options.budget_seconds = 1e-9f;
+    int calls = 1;
+    while (rigl_renderer_warm_up(renderer, stage.model, stage.scene, &options) == 0) {
+        calls++;
+    }
+    CHECK(calls > 3 && rigl_renderer_warm_up(renderer, stage.model, stage.scene, NULL) == 1);
+    draw(renderer, stage.scene);
+    CHECK(color_at(2, 0) != BLACK);
+}
+
 void test_drawing(void) {
     void (*const tests[])(Stage, RiglHandle) = {
         instances_have_their_own_look,
@@ -191,6 +204,7 @@ void test_drawing(void) {
         light_has_lamps_shadows_and_an_environment,
         a_configuration_shows_in_the_statistics,
         a_draw_lies_between_two_steps,
+        warming_up_takes_several_calls_under_a_budget,
     };
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
         Stage stage = open_stage(build_arm());

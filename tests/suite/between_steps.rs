@@ -132,3 +132,54 @@ fn a_steady_frame_between_steps_allocates_nothing() {
     });
     assert_eq!(allocations, 0);
 }
+
+#[test]
+fn what_is_set_after_a_step_does_not_reach_back_into_it() -> Result<()> {
+    type Change = fn(&mut Instance);
+    let changes: [(Change, f32); 3] = [
+        (|instance| _ = instance.play("jog").unwrap(), 0.0),
+        (|instance| _ = instance.set_time_scale(0.0), STEP / 2.0),
+        (|instance| _ = instance.set_speed(3.0), STEP / 2.0),
+    ];
+    for (change, expected) in changes {
+        let (mut scene, id) = scene_of(&plain_walker());
+        scene.instance_mut(id)?.play("walk")?;
+        scene.between_steps(1.0);
+        scene.advance(STEP);
+        change(scene.instance_mut(id)?);
+        let shown = scene.between_steps(0.5).instance_mut(id)?.time();
+        assert!((shown - expected).abs() < 1e-6, "{shown} for {expected}");
+    }
+    Ok(())
+}
+
+#[test]
+fn what_loses_its_carrier_stays_in_place() -> Result<()> {
+    let (mut scene, model) = (Scene::new(), plain_walker());
+    let [carrier, carried] = [100.0, 0.0].map(|x| scene.spawn(&model, at(x, 0.0, 0.0)));
+    scene.attach(carried, carrier, bone(&model, HumanBone::Head))?;
+    scene.between_steps(1.0);
+    scene.advance(STEP);
+    scene.despawn(carrier)?;
+    let place = scene.instance(carried)?.transform();
+    assert_eq!(scene.between_steps(0.1).instance(carried)?.transform(), place);
+    Ok(())
+}
+
+#[test]
+fn steps_that_are_replayed_after_a_rollback_do_not_show() -> Result<()> {
+    let (mut scene, id) = scene_of(&plain_walker());
+    let mut saved = vec![scene.instance_mut(id)?.play("walk")?.playback()];
+    for frame in 1..12_usize {
+        let first = if frame == 9 { 2 } else { frame };
+        scene.instance_mut(id)?.set_playback(&saved[first - 1])?;
+        for step in first..=frame {
+            scene.advance(STEP);
+            scene.instance_mut(id)?.set_transform(at(step as f32, 0.0, 0.0));
+        }
+        saved.push(scene.instance(id)?.playback());
+        let shown = scene.between_steps(0.25).instance(id)?.transform().w_axis.x;
+        assert!(frame == 1 || (shown - (frame as f32 - 0.75)).abs() < 1e-4, "{shown} in frame {frame}");
+    }
+    Ok(())
+}

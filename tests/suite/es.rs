@@ -5,6 +5,9 @@ use glow::HasContext;
 
 #[test]
 fn the_default_bone_storage_is_the_best_there_is_and_a_choice_that_is_lacking_fails() {
+    if drivers::lacks_es() {
+        return;
+    }
     let gpu = Gpu::es();
     let [least_best, newest_best] = if cfg!(feature = "uniform-fallback") {
         [BoneStorage::Uniform; 2]
@@ -30,6 +33,9 @@ fn the_default_bone_storage_is_the_best_there_is_and_a_choice_that_is_lacking_fa
 
 #[test]
 fn es_draws_what_the_desktop_draws() {
+    if drivers::lacks_es() {
+        return;
+    }
     let model = Soup { morphs: 3, ..Soup::SMALL }.build(4);
     let expected = Gpu::desktop().picture(Config::default(), &mut crowd(&model, 4));
 
@@ -48,6 +54,9 @@ fn es_draws_what_the_desktop_draws() {
 
 #[test]
 fn casters_before_the_near_plane_are_drawn_without_depth_clamping() {
+    if drivers::lacks_es() {
+        return;
+    }
     let gpu = Gpu::es();
     let mut renderer = gpu.renderer(Config::default());
     let mut scene = Scene::new();
@@ -66,6 +75,9 @@ fn casters_before_the_near_plane_are_drawn_without_depth_clamping() {
 
 #[test]
 fn a_desktop_shader_gets_the_es_version_and_precision_after_its_extensions() {
+    if drivers::lacks_es() {
+        return;
+    }
     const SHADER: &str = "#version 330 core
 #include \"prelude.glsl\"
 #include \"rigl/surface.glsl\"

@@ -404,6 +404,24 @@ fn a_hidden_garment_is_neither_swung_nor_uploaded_and_the_worn_ones_look_the_sam
 }
 
 #[test]
+fn on_a_server_the_worn_garments_swing_and_the_hidden_ones_rest() -> Result<()> {
+    let client = caped_three_times()?;
+    let mut saved = Vec::new();
+    for model in [client.without_meshes(), client] {
+        let (mut scene, id) = scene_of(&model);
+        scene.instance_mut(id)?.set_part_visible("red", false)?.set_wind(Vec3::Y * 0.5)?;
+        let [.., [red, green]] = [0; 5].map(|_| {
+            scene.advance(0.1);
+            ["red 7", "green 7"].map(|joint| joint_position(&mut scene, id, joint).y)
+        });
+        assert!(red == 2.0 && green > 0.1, "{red} and {green}");
+        saved.push(scene.instance(id)?.playback());
+    }
+    assert_eq!(saved[0], saved[1]);
+    Ok(())
+}
+
+#[test]
 fn a_garment_brings_its_hidden_nodes_and_hides_nothing_of_the_wearer() -> Result<()> {
     let mut file = crate::support::gltf::Gltf::triangle();
     file.json["nodes"][0]["name"] = "Chest".into();

@@ -93,7 +93,7 @@ fn after_warming_up_a_draw_compiles_and_uploads_nothing_and_release_undoes_the_u
     let (gpu, model) = (Gpu::new(), Soup { morphs: 1, ..Soup::SMALL }.build(16));
     for config in every_path() {
         let (mut renderer, mut scene) = (gpu.renderer(config), crowd(&model, 4));
-        renderer.warm_up(&model, &Pass::opaque()).unwrap();
+        renderer.warm_up(&model, &scene.lighting, WarmUp::default()).unwrap();
         let warm = (renderer.model_bytes(), live_objects(&gpu)[3]);
         let picture = gpu.draw(&mut renderer, &mut scene, &front());
         assert_eq!((renderer.model_bytes(), live_objects(&gpu)[3]), warm);

@@ -22,6 +22,7 @@ mod constraints;
 mod culling;
 mod deformation;
 mod derived_clips;
+mod driver_costs;
 mod dual_quaternions;
 mod editors;
 mod effects;

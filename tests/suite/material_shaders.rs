@@ -66,7 +66,11 @@ fn a_materials_broken_shader_or_wrong_value_is_an_error_that_names_it() {
     let gpu = Gpu::new();
     let mut renderer = gpu.renderer(Config::default());
     let broken = row([shaded(&MaterialShader::new(&shader("", "nonsense")).unwrap(), |values| values)]);
-    assert_fails(renderer.warm_up(&broken, &Pass::opaque()), ErrorKind::Shader, &["host.frag:4"]);
+    assert_fails(
+        renderer.warm_up(&broken, &Lighting::default(), WarmUp::default()),
+        ErrorKind::Shader,
+        &["host.frag:4"],
+    );
 
     let own = MaterialShader::new(&shader("uniform vec4 paint;", "paint")).unwrap();
     let mistyped = row([shaded(&own, |values| values.set_ints("paint", &[1]))]);

@@ -221,6 +221,40 @@ fn a_blend_with_a_layer_is_small_and_survives_added_clips() -> Result<()> {
 }
 
 #[test]
+fn an_endless_limit_and_a_finished_clip_that_the_model_lacks_block_no_restore() -> Result<()> {
+    let (model, mut look) = (plain_walker(), LookAt::default());
+    let mut game = Game::new(&model, 0, 0.0);
+    look.max_yaw = f32::INFINITY;
+    game.get().play_once("jog", OneShot::default())?.set_look_at(
+        bone(&model, HumanBone::Head),
+        look,
+        Vec3::X,
+        1.0,
+    )?;
+    game.scene.advance(30.0);
+    let mut other = Game::new(&model.without_clip("jog")?, 0, 0.0);
+    assert_eq!(other.get().set_playback(&game.get().playback())?.pose(), game.get().pose());
+    Ok(())
+}
+
+#[test]
+fn equal_springs_save_equal_bytes_however_long_they_have_swung() -> Result<()> {
+    let [mut old, mut new] = [(); 2].map(|()| Game::new(&hero(), 0, 0.0));
+    old.get().set_time_scale(0.3);
+    for step in 0..300 {
+        if step == 250 {
+            new.get().set_playback(&old.get().playback())?;
+        }
+        for game in [&mut old, &mut new] {
+            game.scene.advance(1.0 / 60.0);
+            game.get().pose();
+        }
+        assert!(step < 250 || old.get().playback() == new.get().playback(), "step {step}");
+    }
+    Ok(())
+}
+
+#[test]
 fn saving_and_restoring_allocate_nothing() -> Result<()> {
     let mut games = [hero(), plain_walker()].map(|model| (Game::new(&model, 0, 0.0), Playback::default()));
     for (game, _) in &mut games {

@@ -58,3 +58,20 @@ fn a_load_without_meshes_reads_no_image_and_keeps_little() -> Result<()> {
     assert_eq!(model.bounds(), file.load()?.bounds());
     Ok(())
 }
+
+#[test]
+fn a_ray_passes_hidden_parts_and_meets_meshes_without_joints() -> Result<()> {
+    let mut builder = ModelBuilder::new();
+    for (name, z) in [("near", 1.0), ("far", 0.0)] {
+        add(&mut builder, name, Binding::Static, Material::default(), quad(Vec3::Z * z, 1.0));
+    }
+    let server = builder.build().without_meshes();
+    let (mut scene, id) = scene_of(&server);
+    for (name, distance) in [("near", 4.0), ("far", 5.0)] {
+        let hit = scene.pick(Vec3::Z * 5.0, Vec3::NEG_Z, 1)?.unwrap();
+        assert_eq!((hit.part, hit.distance), (server.parts().find(name)?, distance));
+        scene.instance_mut(id)?.set_part_visible(name, false)?;
+    }
+    assert_eq!(scene.pick(Vec3::Z * 5.0, Vec3::NEG_Z, 1)?, None);
+    Ok(())
+}

@@ -73,7 +73,7 @@ fn a_stall_is_counted_only_when_the_gpu_is_behind() {
         }
     };
     assert_eq!(
-        stalls(unsafe { Renderer::new(slow, Config::default()) }.unwrap(), &mut scene),
+        stalls(unsafe { Renderer::new(slow, config(|config| config.ring_size = 3)) }.unwrap(), &mut scene),
         [0, 0, 0, 1, 1]
     );
 }

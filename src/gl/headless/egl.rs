@@ -25,9 +25,12 @@ impl Drop for Opened {
     }
 }
 
-/// A current context on the first device that gives one.
+/// A current context on the first device that gives one. Hardware comes first, unless Mesa's switch asks for software.
 pub(super) fn open(dialect: Dialect) -> Result<Opened, Box<dyn Error>> {
-    let devices = Device::query_devices().map_err(|error| format!("{error}; {ADVICE}"))?;
+    let mut devices = Vec::from_iter(Device::query_devices().map_err(|error| format!("{error}; {ADVICE}"))?);
+    let wants_software =
+        std::env::var("LIBGL_ALWAYS_SOFTWARE").is_ok_and(|value| matches!(&*value, "1" | "true"));
+    devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software") != wants_software);
 
     let mut cause = String::from("EGL lists no device");
     for device in devices {

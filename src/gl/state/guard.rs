@@ -21,7 +21,11 @@ pub(crate) struct Guard<'a> {
 
 impl Drop for Guard<'_> {
     fn drop(&mut self) {
-        self.gl.restore_all();
+        if self.gl.journal.borrow().is_held {
+            self.gl.restore_framebuffers();
+        } else {
+            self.gl.restore_all();
+        }
     }
 }
 
@@ -30,6 +34,32 @@ impl Gl {
     pub fn guard(&self, keeps_host_state: bool) -> Guard<'_> {
         self.journal.borrow_mut().keeps_host_state = keeps_host_state;
         Guard { gl: self }
+    }
+
+    /// Until [`release_state`](Self::release_state), all guards count as one, so the host's state is read and put back once.
+    /// The host must make no GL call meanwhile.
+    pub fn hold_state(&self) {
+        self.journal.borrow_mut().is_held = true;
+    }
+
+    pub fn release_state(&self) {
+        if std::mem::take(&mut self.journal.borrow_mut().is_held) {
+            self.restore_all();
+        }
+    }
+
+    /// Between guards, the target belongs to the host or to a redirection.
+    fn restore_framebuffers(&self) {
+        for setting in [Setting::DrawFramebuffer, Setting::ReadFramebuffer] {
+            self.restore(setting);
+            self.journal.borrow_mut().forget(setting);
+        }
+    }
+
+    /// Puts the host's texture back on a unit of its own, which an earlier draw may have borrowed.
+    pub fn give_back_unit(&self, unit: u32, target: u32) {
+        self.restore(Setting::Texture { unit, target });
+        self.restore(Setting::Sampler { unit });
     }
 
     /// Whether the guard reads what it changes. If it does not, nothing else should ask the driver anything.
@@ -285,7 +315,9 @@ impl Gl {
     pub fn end_redirection(&self, target: HostTarget) {
         self.write_target(target.0);
         self.journal.borrow_mut().is_redirected = false;
-        self.platform.forget_host_objects();
+        if !self.journal.borrow().is_held {
+            self.platform.forget_host_objects();
+        }
     }
 
     fn write_target(&self, values: [Value; SETTINGS.len()]) {

@@ -23,6 +23,8 @@ pub(super) struct Original {
 pub(in crate::gl) struct Journal {
     /// Whether a setting is read before its first change.
     pub(super) keeps_host_state: bool,
+    /// Whether it outlasts each guard.
+    pub(super) is_held: bool,
     /// What to go back to, in the order of first use.
     originals: Vec<Original>,
     /// Every setting that has been used under the guard.
@@ -66,6 +68,12 @@ impl Journal {
         self.buffer_texture_units.clear();
         self.hides_host_textures = false;
         self.subroutines.clear();
+    }
+
+    pub(super) fn forget(&mut self, setting: Setting) {
+        if self.current.remove(&setting).is_some() {
+            self.originals.retain(|original| original.setting != setting);
+        }
     }
 
     pub(super) fn original(&self, setting: Setting) -> Option<Value> {

@@ -7,6 +7,7 @@ use crate::bounds::stretch;
 use crate::handle::JointId;
 use crate::mesh::Batch;
 use crate::model::model::Model;
+use crate::pauses::without_pauses;
 use crate::pose::Reduction;
 use std::sync::Arc;
 
@@ -17,11 +18,13 @@ impl Model {
     /// Makes the simplified meshes and the proxies that [`View::lod`](crate::View::lod) shows. Otherwise the first frame that
     /// needs them makes them, which takes some tenths of a second for a character. It needs no GL, so a loading thread can call it.
     pub fn make_levels(&self) {
-        self.level_at(Rung::LAST);
-        self.proxies(self.prepared.cut);
-        if self.parts().len() > 1 {
-            self.proxies(Cut::BySection);
-        }
+        without_pauses(self.make_levels_with_pauses());
+    }
+
+    pub(crate) async fn make_levels_with_pauses(&self) {
+        let has_pieces = self.parts().len() > 1 || self.materials().len() > 1;
+        let cuts = [self.prepared.cut, if has_pieces { Cut::BySection } else { self.prepared.cut }];
+        self.prepared.details.make(self.asset(), self.prepared.size, &cuts).await;
     }
 
     #[inline]

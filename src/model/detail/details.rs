@@ -8,6 +8,7 @@ use crate::handle::JointId;
 use crate::mesh::Batch;
 use crate::model::asset::Asset;
 use crate::model::material::Material;
+use crate::pauses::without_pauses;
 use crate::pose::Reduction;
 use std::sync::{Arc, OnceLock};
 
@@ -68,8 +69,11 @@ impl Details {
 impl Details {
     #[inline]
     pub(super) fn levels(&self, asset: &Asset, size: f32) -> &Levels {
-        self.levels
-            .get_or_init(|| if asset.has_levels { Levels::new(asset, size) } else { Levels::default() })
+        self.levels.get_or_init(|| without_pauses(Self::make_levels(asset, size)))
+    }
+
+    async fn make_levels(asset: &Asset, size: f32) -> Levels {
+        if asset.has_levels { Levels::new(asset, size).await } else { Levels::default() }
     }
 
     #[inline]
@@ -80,15 +84,30 @@ impl Details {
 
     #[inline]
     pub(super) fn proxies(&self, asset: &Asset, size: f32, cut: Cut) -> Option<&Proxies> {
-        let make = || {
-            let proxies = Proxies::new(asset, self.reductions(asset, size)?, size, cut);
-            for pixels in
-                asset.materials.iter().flat_map(Material::textures).flat_map(|map| map.image.data.planes())
-            {
-                pixels.let_go_if_uploaded();
+        self.proxies[cut as usize]
+            .get_or_init(|| without_pauses(self.make_proxies(asset, size, cut)))
+            .as_ref()
+    }
+
+    async fn make_proxies(&self, asset: &Asset, size: f32, cut: Cut) -> Option<Proxies> {
+        let proxies = Proxies::new(asset, self.reductions(asset, size)?, size, cut).await;
+        for pixels in
+            asset.materials.iter().flat_map(Material::textures).flat_map(|map| map.image.data.planes())
+        {
+            pixels.let_go_if_uploaded();
+        }
+        proxies
+    }
+
+    /// Makes the levels and the proxies of some cuts, with pauses. If another thread is quicker, its result stays.
+    pub(super) async fn make(&self, asset: &Asset, size: f32, cuts: &[Cut]) {
+        if self.levels.get().is_none() {
+            _ = self.levels.set(Self::make_levels(asset, size).await);
+        }
+        for &cut in cuts {
+            if self.proxies[cut as usize].get().is_none() {
+                _ = self.proxies[cut as usize].set(self.make_proxies(asset, size, cut).await);
             }
-            proxies
-        };
-        self.proxies[cut as usize].get_or_init(make).as_ref()
+        }
     }
 }

@@ -5,6 +5,7 @@ use crate::error::{Warning, WarningKind};
 use crate::handle::JointId;
 use crate::mesh::{Batch, DistinctSections, Lens, RestSurface, Silhouette, Simplifier};
 use crate::model::asset::Asset;
+use crate::pauses::pause;
 use foldhash::HashMap;
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ pub(crate) struct Levels {
 
 impl Levels {
     /// `size` is the model's diagonal.
-    pub fn new(asset: &Asset, size: f32) -> Self {
+    pub async fn new(asset: &Asset, size: f32) -> Self {
         let mut levels = Self::default();
         let palette = asset.rest_palette();
         let joints: Vec<JointId> = asset.bones.iter().map(|bone| bone.joint).collect();
@@ -42,6 +43,7 @@ impl Levels {
             return levels;
         };
 
+        pause().await;
         let mesh = surface.mesh();
         let mut lens = Lens::new(&mesh.positions, &mesh.indices, LENS_PIXELS, LENS_VIEWS);
         let mut silhouette = lens.as_mut().map(|lens| {
@@ -51,11 +53,13 @@ impl Levels {
 
         let mut index_count = mesh.indices.len();
         for rung in TRIED_RUNGS.map(Rung) {
+            pause().await;
             let error = size * rung.share() / distinct.magnification;
             let indices = simplifier.step(error);
             if !saves_enough(indices.len(), index_count) {
                 continue;
             }
+            pause().await;
             let offsets = match &mut silhouette {
                 Some(silhouette) => silhouette.restore(&mesh.positions, &indices, error),
                 None => (!indices.is_empty()).then(HashMap::default),

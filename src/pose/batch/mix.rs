@@ -4,7 +4,7 @@ use super::lane_pose::{LanePose, LaneValue};
 use super::lanes::{LANES, Lanes, add_turn, load_lanes, store_lanes};
 use super::sample::{ClipSampler, KeyWindows, Round};
 use crate::anim::real::slerp;
-use crate::anim::{Clip, ClipSamples, ConstantTrack, Layer, Skeleton, Target};
+use crate::anim::{Clip, ClipSamples, ConstantTrack, Layer, Pose, Skeleton, Target};
 use crate::pose::recipe::Recipe;
 use crate::pose::rig::{JointSet, Rig};
 use fearless_simd::f32x8;
@@ -16,6 +16,8 @@ pub(super) struct Mix {
     /// The result. Every property holds a value.
     pub pose: LanePose,
     rest: LanePose,
+    /// What `rest` was filled from.
+    loaded_rest: Pose,
     /// One layer's clips, over `pose`.
     layer: LanePose,
     /// One round of clips on its way into a blend.
@@ -27,6 +29,12 @@ pub(super) struct Mix {
 
 impl Mix {
     pub fn load_rig(&mut self, skeleton: &Skeleton) {
+        // Each outfit of a dressed model loads the same rig again.
+        if self.loaded_rest == skeleton.rest {
+            self.pose.clear_into(&mut self.last_written);
+            return self.pose.restore(&self.last_written, &self.rest);
+        }
+        self.loaded_rest.clone_from(&skeleton.rest);
         self.pose.fill_with_rest(skeleton);
         self.rest.fill_with_rest(skeleton);
         self.layer.resize(skeleton);

@@ -129,7 +129,14 @@ impl Springs {
 
     #[inline]
     pub fn time_after(&self, seconds: f64) -> f64 {
-        self.time + seconds.abs().min(LONGEST_STEP)
+        // Whole ticks add up exactly, so the time between two moments does not depend on when the springs began.
+        const TICKS_PER_SECOND: f64 = (1_u64 << 32) as f64;
+        self.time + (seconds.abs().min(LONGEST_STEP) * TICKS_PER_SECOND) as i64 as f64 / TICKS_PER_SECOND
+    }
+
+    /// Takes back time that has not been simulated yet.
+    pub fn take_back(&mut self, seconds: f64) {
+        self.time = (self.time - seconds).max(self.simulation_mut().latest.time);
     }
 
     /// Starts afresh, in the memory that it has.

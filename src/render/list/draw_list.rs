@@ -3,6 +3,7 @@
 //! A counting sort puts opaque instances roughly from front to back, so that the depth test spares the shading of what is
 //! hidden.
 
+use super::blended::BlendedSections;
 use super::draw_key::{DrawKey, SectionIndex};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gl::{Buffer, Gl, StreamKind, Texel};
@@ -47,14 +48,6 @@ pub(crate) struct ListedInstance {
     pub depth: f32,
 }
 
-struct BlendedSection {
-    key: DrawKey,
-    instance: ListedInstance,
-    queue: i32,
-    /// Its place in the order of listing, which breaks ties.
-    order: usize,
-}
-
 /// One batch, or one section of it, for some instances.
 pub(crate) struct Call {
     pub variant: Variant,
@@ -77,7 +70,7 @@ pub(crate) struct AddressBuffer {
 #[derive(Default)]
 pub(crate) struct DrawList {
     opaque: Buckets<DrawKey, ListedInstance>,
-    blended: Vec<BlendedSection>,
+    pub(super) blended: BlendedSections<Drawn>,
     /// The addresses of the far instances, for each section of each of the frame's far draws.
     pub(super) far: Vec<Vec<[u32; 4]>>,
     pub calls: Vec<Call>,
@@ -109,16 +102,12 @@ impl DrawList {
         self.opaque.push(key, instance);
     }
 
-    pub fn add_blended(&mut self, key: DrawKey, instance: ListedInstance, queue: i32) {
-        self.blended.push(BlendedSection { key, instance, queue, order: self.blended.len() });
-    }
-
     pub(super) fn make_far_buckets(&mut self, draws: &[FarDraw]) {
         let count = draws.last().map_or(0, |last| last.first_bucket + last.section_count);
         self.far.resize_with(count.max(self.far.len()), Vec::new);
     }
 
-    /// Turns what was added into calls: opaque ones by program, then far ones, and then blended ones by queue and from back to front.
+    /// Turns what was added into calls: opaque ones by program, then far ones, and then blended ones.
     pub fn make_calls(
         &mut self,
         gl: &Gl,
@@ -138,16 +127,10 @@ impl DrawList {
 
         let opaque_count = maker.calls.len();
 
-        self.blended.sort_unstable_by(|a, b| {
-            a.queue
-                .cmp(&b.queue)
-                .then(b.instance.depth.total_cmp(&a.instance.depth))
-                .then(a.order.cmp(&b.order))
-        });
-        for run in self.blended.chunk_by(|a, b| a.key == b.key) {
+        for (key, instances) in self.blended.runs() {
             let first = self.instances.len();
-            self.instances.extend(run.iter().map(|section| section.instance.drawn));
-            maker.add(run[0].key, first..self.instances.len())?;
+            self.instances.extend(instances);
+            maker.add(key, first..self.instances.len())?;
         }
 
         let near_count = maker.calls.len();

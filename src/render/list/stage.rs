@@ -1,5 +1,6 @@
 //! The list stage: culls again with the posed boxes, and groups what is left for instanced draws.
 
+use super::blended::{BlendedSection, Footprint};
 use super::draw_key::{DrawKey, SectionIndex};
 use super::draw_list::{DrawList, Drawn, ListedInstance};
 use crate::error::Result;
@@ -17,7 +18,7 @@ use crate::render::stages::Stages;
 use crate::render::upload::uploads::{UploadId, Uploads};
 use crate::scene::{Instance, Scene};
 use crate::visibility::{Frustum, View, VisibleSet};
-use glam::Affine3A;
+use glam::{Affine3A, Vec2};
 
 impl Stages<'_> {
     /// Makes the calls of one pass, and returns the skin cache as they read it.
@@ -158,6 +159,16 @@ impl Lister<'_> {
         self.outline(upload).bounds.is_none_or(|bounds| frustum.sees(&bounds.padded(margin), world))
     }
 
+    /// A vertex hook may move vertices anywhere on the screen.
+    fn footprint(&self, slot: usize) -> Footprint {
+        if self.pass.vertex_hook.is_some() {
+            return Footprint::EVERYWHERE;
+        }
+        let View { view, projection, screen_margin, .. } = *self.view;
+        let margin = 2.0 * screen_margin * Vec2::new((projection.x_axis.x / projection.y_axis.y).abs(), 1.0);
+        Footprint::of(self.scene.spheres.get(slot), &(projection * view), margin)
+    }
+
     /// Lists an instance section by section, each with its own winding and, if blended, its own depth.
     fn list_sections(
         &self,
@@ -177,6 +188,7 @@ impl Lister<'_> {
         let first_pose =
             chunk.first_results.section + upload.index as usize * model.prepared.section_centers.len();
         let outfit = self.uploads.groups[chunk.group as usize].outfit.as_deref();
+        let mut footprint = None;
         let mut poses = self.poses.sections.starting_at(first_pose).iter();
 
         for (batch, batch_index) in asset.batches.iter().zip(0..) {
@@ -196,7 +208,14 @@ impl Lister<'_> {
                 };
                 if self.pass.sorts() && material.is_blended() {
                     let depth = frustum.depth_of(world.transform_point3(pose.center));
-                    list.add_blended(key, ListedInstance { depth, ..listed }, material.render_queue);
+                    let footprint = *footprint.get_or_insert_with(|| self.footprint(slot));
+                    list.blended.push(BlendedSection {
+                        key,
+                        instance: listed.drawn,
+                        footprint,
+                        queue: material.render_queue,
+                        depth,
+                    });
                 } else {
                     list.add_opaque(key, listed);
                 }

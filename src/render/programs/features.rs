@@ -19,8 +19,7 @@ pub(crate) enum Feature {
     MorphedSurface,
     Shadows,
     Environment,
-    Spots,
-    Exposed,
+
     PbrNeutral,
     Specular,
     Coat,
@@ -32,7 +31,7 @@ pub(crate) enum Feature {
     Dressed,
 }
 
-const MACROS: [(Feature, &str); 22] = [
+const MACROS: [(Feature, &str); 20] = [
     (Feature::Masked, "RIGL_MASKED"),
     (Feature::Blended, "RIGL_BLENDED"),
     (Feature::BlendedDepth, "RIGL_BLENDED_DEPTH"),
@@ -44,8 +43,6 @@ const MACROS: [(Feature, &str); 22] = [
     (Feature::MorphedSurface, "RIGL_MORPHED_SURFACE"),
     (Feature::Shadows, "RIGL_SHADOWS"),
     (Feature::Environment, "RIGL_ENVIRONMENT"),
-    (Feature::Spots, "RIGL_SPOTS"),
-    (Feature::Exposed, "RIGL_EXPOSED"),
     (Feature::PbrNeutral, "RIGL_PBR_NEUTRAL"),
     (Feature::Specular, "RIGL_SPECULAR"),
     (Feature::Coat, "RIGL_COAT"),
@@ -100,8 +97,6 @@ impl Features {
         Self::default()
             .with(Feature::Shadows, has_shadow_maps && lighting.shadows.is_some())
             .with(Feature::Environment, lighting.environment.is_some())
-            .with(Feature::Spots, !lighting.spots.is_empty())
-            .with(Feature::Exposed, lighting.exposure != 1.0)
             .with(Feature::PbrNeutral, lighting.tone_mapping == ToneMapping::PbrNeutral)
     }
 

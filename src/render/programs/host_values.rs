@@ -75,12 +75,15 @@ impl<'a> ValueBinder<'a> {
             gl.set_declared_ints(uniform, &[unit])
         };
         match (self.value_of(uniform), uniform.kind) {
-            (Some(HostValue::Ints(units)), UniformType::Sampler(_)) => {
+            (Some(HostValue::Ints(units)), UniformType::Sampler(target)) => {
                 let allowed = self.host_units();
                 ensure!(
                     units.iter().all(|unit| allowed.contains(unit)),
                     "the host's texture units are {allowed:?}"
                 );
+                for &unit in units {
+                    gl.give_back_unit(unit as u32, target);
+                }
                 gl.set_declared_ints(uniform, units)
             }
             (Some(HostValue::Floats(values)), _) => gl.set_declared_floats(uniform, values),
@@ -96,6 +99,10 @@ impl<'a> ValueBinder<'a> {
             // A sampler with no texture still needs a unit: on one of rigl's, its type could clash with rigl's.
             (None, UniformType::Sampler(target)) if uniform.initial[0] < FIRST_HOST_UNIT as i32 => {
                 bind(target, 0)
+            }
+            (None, UniformType::Sampler(target)) => {
+                gl.give_back_unit(uniform.initial[0] as u32, target);
+                gl.reset_declared(uniform)
             }
             (None, _) => gl.reset_declared(uniform),
         }

@@ -4,7 +4,7 @@ use super::features::OPTIONAL_SAMPLERS;
 use super::uniforms::Addressing;
 use super::variant::{BoneSource, Output, Variant};
 use crate::error::Result;
-use crate::gl::{Declared, Gl, Program, Stage, StreamKind, Uniform};
+use crate::gl::{Declared, Gl, Linking, Program, StreamKind, Uniform};
 use crate::mesh::{Attribute, SkinForm};
 use crate::model::{HostShader, Material};
 use crate::render::config::Shading;
@@ -56,8 +56,7 @@ pub(crate) struct LinkedProgram {
     pub host_uniforms: Vec<Declared>,
     /// The samplers in use that have no unit of their own.
     pub optional_maps: Vec<(OptionalMap, Uniform)>,
-    shaders: Vec<Weak<HostShader>>,
-    effect: Option<Weak<ShaderSource>>,
+    makers: Makers,
     /// The serial number of the draw list that the view and the lights were last set for.
     pub set_for_list: u64,
     /// Within that list, the material that was last set.
@@ -106,14 +105,38 @@ pub(crate) struct StageSource {
     pub source: ShaderSource,
 }
 
+/// The host's code that a program was made from. It keeps the addresses in its variant from being used again.
+#[derive(Default)]
+pub(crate) struct Makers {
+    shaders: Vec<Weak<HostShader>>,
+    effect: Option<Weak<ShaderSource>>,
+}
+
+impl Makers {
+    /// Whether the host has dropped any.
+    pub fn is_orphaned(&self) -> bool {
+        self.shaders.iter().any(is_gone) || self.effect.as_ref().is_some_and(is_gone)
+    }
+}
+
+struct BegunProgram {
+    linking: Linking,
+    makers: Makers,
+}
+
 pub(crate) struct Programs {
     uniform_bones: usize,
     linked: HashMap<Variant, LinkedProgram>,
+    begun: HashMap<Variant, BegunProgram>,
 }
 
 impl Programs {
     pub fn new(uniform_bones: Option<usize>) -> Self {
-        Self { uniform_bones: uniform_bones.unwrap_or(0), linked: HashMap::default() }
+        Self {
+            uniform_bones: uniform_bones.unwrap_or(0),
+            linked: HashMap::default(),
+            begun: HashMap::default(),
+        }
     }
 
     /// A variant's program, compiled if this is its first use, and put in use.
@@ -121,22 +144,51 @@ impl Programs {
         let linked = match self.linked.entry(variant) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                entry.insert(LinkedProgram::for_variant(gl, &variant, hooks, self.uniform_bones)?)
+                let begin = || BegunProgram::new(gl, &variant, hooks, self.uniform_bones);
+                let BegunProgram { linking, makers } = self.begun.remove(&variant).map_or_else(begin, Ok)?;
+                entry.insert(LinkedProgram { makers, ..LinkedProgram::finish(gl, linking)? })
             }
         };
         gl.use_program(linked.program);
         Ok(linked)
     }
 
-    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&LinkedProgram) -> bool) {
-        for (_, linked) in self.linked.extract_if(|_, linked| unwanted(linked)) {
+    pub fn is_active(&self, variant: &Variant) -> bool {
+        self.linked.contains_key(variant)
+    }
+
+    pub fn has_begun(&self, variant: &Variant) -> bool {
+        self.begun.contains_key(variant)
+    }
+
+    /// Lets the driver start on a new variant's program.
+    pub fn begin(&mut self, gl: &Gl, variant: Variant, hooks: Hooks) -> Result<()> {
+        self.begun.insert(variant, BegunProgram::new(gl, &variant, hooks, self.uniform_bones)?);
+        Ok(())
+    }
+
+    /// Whether a variant that has begun can be activated without waiting.
+    pub fn is_ready(&self, gl: &Gl, variant: &Variant) -> bool {
+        self.begun.get(variant).is_some_and(|begun| gl.is_linked(&begun.linking))
+    }
+
+    pub fn release(&mut self, gl: &Gl, unwanted: impl Fn(&Makers) -> bool) {
+        for (_, linked) in self.linked.extract_if(|_, linked| unwanted(&linked.makers)) {
             gl.delete_program(linked.program);
+        }
+        for (_, begun) in self.begun.extract_if(|_, begun| unwanted(&begun.makers)) {
+            gl.abandon_program(begun.linking);
         }
     }
 }
 
-impl LinkedProgram {
-    fn for_variant(gl: &Gl, variant: &Variant, hooks: Hooks, uniform_bones: usize) -> Result<Self> {
+fn begin_linking(gl: &Gl, sources: &[StageSource], captured: &[&CStr]) -> Result<Linking> {
+    let stages = sources.iter().map(|stage| Ok((stage.kind, gl.capabilities.expand(&stage.source)?)));
+    gl.begin_program(stages.collect::<Result<_>>()?, captured)
+}
+
+impl BegunProgram {
+    fn new(gl: &Gl, variant: &Variant, hooks: Hooks, uniform_bones: usize) -> Result<Self> {
         let effect = hooks.effect.filter(|_| variant.has_effect());
 
         let is_compute = matches!(variant.output, Output::Compute { .. });
@@ -158,23 +210,20 @@ impl LinkedProgram {
         }
 
         let captured: &[_] = if matches!(variant.output, Output::Capture { .. }) { &CAPTURED } else { &[] };
-        let linked = Self::new(gl, &stages, captured)?;
+        let linking = begin_linking(gl, &stages, captured)?;
         let shaders = hooks.fragment.into_iter().chain(hooks.vertex).map(Arc::downgrade).collect();
-        Ok(Self { shaders, effect: effect.map(Arc::downgrade), ..linked })
+        Ok(Self { linking, makers: Makers { shaders, effect: effect.map(Arc::downgrade) } })
     }
+}
 
+impl LinkedProgram {
     /// Links a program, and leaves it in use.
     pub fn new(gl: &Gl, sources: &[StageSource], captured: &[&CStr]) -> Result<Self> {
-        let expanded =
-            sources.iter().map(|stage| gl.capabilities.expand(&stage.source)).collect::<Result<Vec<_>>>()?;
-        let explainers: Vec<_> = expanded.iter().map(|shader| |log: &str| shader.map_log(log)).collect();
-        let stage = |index: usize| Stage {
-            kind: sources[index].kind,
-            text: expanded[index].text(),
-            explain: &explainers[index],
-        };
-        let stages: Vec<_> = (0..sources.len()).map(stage).collect();
-        let program = gl.program(&stages, captured)?;
+        Self::finish(gl, begin_linking(gl, sources, captured)?)
+    }
+
+    fn finish(gl: &Gl, linking: Linking) -> Result<Self> {
+        let program = gl.finish_program(linking)?;
 
         gl.use_program(program);
         let maps = MAP_SAMPLERS.map(|name| gl.uniform(program, name));
@@ -212,17 +261,11 @@ impl LinkedProgram {
             palettes: gl.uniform(program, "rigl_palettes"),
             used_maps: maps.map(|map| map.is_used()),
             host_uniforms: gl.declared_uniforms(program, |name| !name.starts_with("rigl_")),
-            shaders: Vec::new(),
-            effect: None,
+            makers: Makers::default(),
             set_for_list: 0,
             set_for_material: None,
             last_addressing: None,
         })
-    }
-
-    /// Whether the host has dropped a shader or the effect that this was made from.
-    pub fn is_orphaned(&self) -> bool {
-        self.shaders.iter().any(is_gone) || self.effect.as_ref().is_some_and(is_gone)
     }
 
     /// The program must be in use.

@@ -41,6 +41,12 @@ impl Geometry {
         }
     }
 
+    /// Returns whether there was anything to do.
+    pub fn upload(&mut self, gl: &Gl, batch: &Arc<Batch>) -> Result<bool> {
+        let is_new = !self.batches.contains_key(&(Arc::as_ptr(batch) as usize));
+        self.get(gl, batch).map(|_| is_new)
+    }
+
     /// The GPU memory of all the batches.
     pub fn bytes(&self) -> usize {
         self.batches.values().map(|batch| batch.bytes).sum()

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::gl::{DepthArray, Gl};
 use crate::render::config::{BoneStorage, Config};
 
-use crate::render::programs::programs::{LinkedProgram, Programs};
+use crate::render::programs::programs::{Makers, Programs};
 use crate::render::programs::uniforms::bone_capacity;
 use crate::spare_memory::is_gone;
 use crate::visibility::Cascade;
@@ -40,7 +40,7 @@ impl Resources {
     pub fn begin_frame(&mut self, gl: &Gl) {
         self.geometry.release(gl, is_gone);
         self.textures.release(gl, is_gone);
-        self.programs.release(gl, LinkedProgram::is_orphaned);
+        self.programs.release(gl, Makers::is_orphaned);
     }
 
     pub fn destroy(mut self, gl: &Gl) {

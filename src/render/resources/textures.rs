@@ -124,6 +124,16 @@ impl Textures {
         Ok(())
     }
 
+    /// Returns whether there was anything to do.
+    pub fn upload(&mut self, gl: &Gl, image: &Image, srgb: bool) -> Result<bool> {
+        let is_new = !matches!(*image.data, ImageData::Gl(_))
+            && !self.images.contains_key(&ImageKey { address: image.address(), srgb });
+        if is_new {
+            self.texture(gl, &image.data, srgb)?;
+        }
+        Ok(is_new)
+    }
+
     /// An image's GPU copy, uploaded if this is its first use.
     fn texture(&mut self, gl: &Gl, source: &Arc<ImageData>, srgb: bool) -> Result<TextureObject> {
         let key = ImageKey { address: Arc::as_ptr(source) as usize, srgb };

@@ -283,7 +283,7 @@ impl<'a> ShaderSetter<'a> {
         program.set_for_material = None;
         self.gl.set_vectors(&program.view, cast_slice(&self.view_values));
         self.gl.set_vectors(&program.lights, cast_slice(&self.light_values));
-        if program.spots.is_used() {
+        if program.spots.is_used() && !self.lighting.spots.is_empty() {
             self.gl.set_vectors(&program.spots, cast_slice(&spot_uniforms(self.lighting, self.view)));
         }
         if let Some((_, uniforms)) = &self.shadows {

@@ -38,6 +38,16 @@ pub(crate) enum Purpose {
     Proxy(Rung, Cut),
 }
 
+impl Purpose {
+    pub fn material(self, model: &Model, batch: usize, section: usize) -> &Material {
+        let asset = model.asset();
+        match self {
+            Self::Proxy(_, cut) if let Some(proxies) = model.proxies(cut) => &proxies.materials[section],
+            _ => &asset.materials[asset.batches[batch].sections[section].material.index()],
+        }
+    }
+}
+
 /// Sizes are in texels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
@@ -117,13 +127,7 @@ impl UploadGroup {
 
     /// The material of a section of that.
     pub fn material(&self, batch: usize, section: usize) -> &Material {
-        let asset = self.model.asset();
-        match self.purpose {
-            Purpose::Proxy(_, cut) if let Some(proxies) = self.model.proxies(cut) => {
-                &proxies.materials[section]
-            }
-            _ => &asset.materials[asset.batches[batch].sections[section].material.index()],
-        }
+        self.purpose.material(&self.model, batch, section)
     }
 
     pub fn new(

@@ -113,8 +113,9 @@ impl Instance {
                 forward,
                 up,
                 has_axes_of_rig: look.axes.is_none(),
-                max_yaw: look.max_yaw,
-                max_pitch: look.max_pitch,
+                // A playback stores only finite numbers.
+                max_yaw: look.max_yaw.min(f32::MAX),
+                max_pitch: look.max_pitch.min(f32::MAX),
             }),
             target,
             weight,

@@ -32,6 +32,8 @@ pub struct Instance {
     pub(crate) change: Change,
     /// Whether `reset_motion` was called since the scene was last shown between its steps.
     pub(crate) has_jumped: bool,
+    /// The same for `set_playback`.
+    pub(crate) was_restored: bool,
     pub(super) queried: QueriedPose,
     pub(crate) extras: Option<Box<Extras>>,
 }
@@ -61,6 +63,7 @@ impl Instance {
             pose_version: 1,
             change: Change::Upload,
             has_jumped: false,
+            was_restored: false,
             queried: QueriedPose::default(),
             extras: None,
         };

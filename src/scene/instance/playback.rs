@@ -66,7 +66,9 @@ impl Instance {
     /// and 0 for a hit-stop. A scale that is negative or not finite counts as 0.
     pub fn set_time_scale(&mut self, scale: f32) -> &mut Self {
         if scale != self.time_scale() {
-            self.recipe.controls_mut().time_scale = finite_or_zero(scale).max(0.0);
+            let controls = self.recipe.controls_mut();
+            controls.played_scale.get_or_insert(controls.time_scale);
+            controls.time_scale = finite_or_zero(scale).max(0.0);
         }
         self.note(Change::Visibility)
     }

@@ -304,8 +304,9 @@ fn read_mixer(mixer: &mut Mixer, input: &mut Reader) -> Result<()> {
             covered_at,
         });
     }
-    for _ in 0..input.count(clip_count)? {
-        shots.outcomes.push((input.clip()?, input.choice(&OUTCOMES)?));
+    for _ in 0..input.count(input.bytes.len())? {
+        let (clip, outcome) = (input.clip_if_known()?, input.choice(&OUTCOMES)?);
+        shots.outcomes.extend(clip.map(|clip| (clip, outcome)));
     }
     Ok(())
 }

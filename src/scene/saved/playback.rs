@@ -14,6 +14,12 @@ const VERSION: u8 = 1;
 const HEADER_BYTES: usize = 5;
 const CHECKSUM_BYTES: usize = 4;
 
+#[derive(PartialEq)]
+enum Source {
+    Host,
+    Undo,
+}
+
 thread_local! {
     /// Working memory: an instance that has just been written.
     static WRITTEN: RefCell<Vec<u8>> = RefCell::default();
@@ -108,8 +114,10 @@ impl Instance {
         );
         WRITTEN.with_borrow_mut(|before| {
             self.write_to(before);
-            self.read_from(content).or_else(|error| self.read_from(before).and(Err(error)))
+            let read = self.read_from(content, Source::Host);
+            read.or_else(|error| self.read_from(before, Source::Undo).and(Err(error)))
         })?;
+        self.was_restored = true;
         Ok(self.changed_as_a_whole())
     }
 
@@ -124,13 +132,14 @@ impl Instance {
         );
     }
 
-    fn read_from(&mut self, content: &[u8]) -> Result<()> {
+    fn read_from(&mut self, content: &[u8], source: Source) -> Result<()> {
         let model = &self.model().clone();
         let mut input = Reader {
             bytes: &content[HEADER_BYTES..],
             model,
             fingerprint: model.fingerprint(),
             is_strict: true,
+            is_undoing: source == Source::Undo,
         };
         let outcome = layout::read(self, &mut input);
         outcome.at(format_args!("playback: byte {}", content.len() - input.bytes.len()))

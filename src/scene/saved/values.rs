@@ -26,6 +26,8 @@ pub(super) struct Reader<'a> {
     pub fingerprint: &'a Fingerprint,
     /// Whether numbers must be finite. What follows an instance through the world need not be.
     pub is_strict: bool,
+    /// Whether the instance has just written these bytes, and must get back any number that it had.
+    pub is_undoing: bool,
 }
 
 /// A value that is read in place, so that its lists keep their memory.
@@ -136,8 +138,13 @@ impl Reader<'_> {
 
     #[inline]
     pub fn clip(&mut self) -> Result<ClipId> {
-        let clip = self.fingerprint.clip(u32::from_le_bytes(self.take()?));
-        clip.ok_or_else(|| Error::new(ErrorKind::NotFound, "it plays a clip that the model lacks"))
+        self.clip_if_known()?
+            .ok_or_else(|| Error::new(ErrorKind::NotFound, "it plays a clip that the model lacks"))
+    }
+
+    #[inline]
+    pub fn clip_if_known(&mut self) -> Result<Option<ClipId>> {
+        Ok(self.fingerprint.clip(u32::from_le_bytes(self.take()?)))
     }
 }
 
@@ -160,7 +167,7 @@ impl Stored for f64 {
             DOUBLE => Self::from_le_bytes(input.take()?),
             other => return Err(Error::invalid(format_args!("no number begins with {other}"))),
         };
-        ensure!(self.is_finite() || !input.is_strict, "a number is not finite");
+        ensure!(self.is_finite() || !input.is_strict || input.is_undoing, "a number is not finite");
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ pub fn busy_scene() -> (Scene, InstanceId) {
 
 pub fn do_everything(mut renderer: Renderer) {
     let (mut scene, id) = busy_scene();
-    renderer.warm_up(&slider(), &Pass::opaque()).unwrap();
+    renderer.warm_up(&slider(), &Lighting::default(), WarmUp::default()).unwrap();
     renderer.read_back(&mut scene, id).unwrap();
     renderer.draw(&mut scene, &front()).unwrap();
 

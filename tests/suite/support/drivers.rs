@@ -1,4 +1,4 @@
-//! Runs a test on another of Mesa's drivers.
+//! Tests that need a driver which this machine may lack.
 
 use super::*;
 use std::io::Write;
@@ -25,18 +25,26 @@ pub fn on_driver(driver: &str, test: impl FnOnce(&Gpu)) {
         .env("GALLIUM_DRIVER", driver)
         .env("LIBGL_ALWAYS_SOFTWARE", "1")
         .env_remove("RIGL_GLES");
-    // Where another vendor's EGL is installed, its devices would come first.
-    let mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
-    if std::fs::exists(mesa).unwrap() && std::env::var_os("__EGL_VENDOR_LIBRARY_DIRS").is_none() {
-        child.env("__EGL_VENDOR_LIBRARY_FILENAMES", mesa);
-    }
 
     let output = child.output().unwrap();
     let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if !report.contains(DRIVER_FOUND) && std::env::var_os("RIGL_ALL_DRIVERS").is_none() {
-        // The harness would swallow what `eprintln` writes.
-        let notice = format!("NOT RUN: {name} needs Mesa's {driver} driver\n");
-        return std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    if !report.contains(DRIVER_FOUND) && may_skip(&format!("Mesa's {driver} driver")) {
+        return;
     }
     assert!(report.contains("ok. 1 passed"), "on {driver}: {}", report.replace("test result", "outcome"));
+}
+
+/// Whether the test may end here, since the driver has no OpenGL ES.
+pub fn lacks_es() -> bool {
+    Headless::new_es(1, 1).is_err() && may_skip("OpenGL ES")
+}
+
+fn may_skip(needed: &str) -> bool {
+    let may_skip = std::env::var_os("RIGL_ALL_DRIVERS").is_none();
+    if may_skip {
+        // The harness would swallow what `eprintln` writes.
+        let notice = format!("NOT RUN: {} needs {needed}\n", std::thread::current().name().unwrap());
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    may_skip
 }

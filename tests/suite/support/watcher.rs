@@ -62,6 +62,7 @@ stand_ins! {
     glGetInteger64v(name: u32, out: usize);
     glGetIntegeri_v(name: u32, index: u32, out: usize);
     glGetIntegerv(name: u32, out: usize);
+    glGetProgramiv(program: u32, name: u32, out: usize);
     glGetProgramStageiv(program: u32, stage: u32, name: u32, out: usize);
     glGetQueryObjectui64v(query: u32, name: u32, out: usize);
     glGetQueryiv(target: u32, name: u32, out: usize);
@@ -75,6 +76,8 @@ stand_ins! {
     glMapBufferRange(target: u32, offset: usize, length: usize, access: u32) -> usize;
     glMemoryBarrier(bits: u32);
     glQueryCounter(query: u32, target: u32);
+    glShaderSource(shader: u32, count: i32, texts: usize, lengths: usize);
+
     glUnmapBuffer(target: u32) -> u8;
 }
 

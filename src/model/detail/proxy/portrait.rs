@@ -5,6 +5,7 @@ use super::surface::Surface;
 use crate::handle::MaterialId;
 use crate::mesh::{Hit, Lens};
 use crate::model::material::{AlphaMode, Material};
+use crate::pauses::pause;
 use foldhash::fast::FixedState;
 use glam::Vec3;
 use std::hash::BuildHasher;
@@ -48,7 +49,7 @@ pub(super) enum Pixel<'a> {
 
 impl Portrait {
     /// `None` if the surface cannot be drawn.
-    pub fn new(surface: &Surface, materials: &[Material], pixels_across: usize) -> Option<Self> {
+    pub async fn new(surface: &Surface<'_>, materials: &[Material], pixels_across: usize) -> Option<Self> {
         let mut lens = Lens::new(&surface.positions, &surface.indices, pixels_across, VIEW_COUNT)?;
         let mut pixels = vec![EMPTY; VIEW_COUNT * lens.pixel_count()];
         let mut samples = Vec::new();
@@ -56,6 +57,7 @@ impl Portrait {
         let mut back_count = 0;
 
         for (view, pixels) in pixels.chunks_mut(lens.pixel_count()).enumerate() {
+            pause().await;
             let to_camera = lens.to_camera(view);
             let keeps = |hit: &Hit| {
                 let material = &materials[surface.material(hit).index()];

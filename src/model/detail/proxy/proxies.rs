@@ -13,6 +13,7 @@ use crate::model::detail::reductions::Reductions;
 use crate::model::detail::rung::{Rung, Rungs};
 use crate::model::image::ImageData;
 use crate::model::material::{AlphaMode, Material};
+use crate::pauses::pause;
 use crate::pose::Reduction;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -66,7 +67,7 @@ struct Subject {
 
 impl Proxies {
     /// `None` if the model has something that a proxy cannot show.
-    pub fn new(asset: &Asset, reductions: &Reductions, size: f32, cut: Cut) -> Option<Self> {
+    pub async fn new(asset: &Asset, reductions: &Reductions, size: f32, cut: Cut) -> Option<Self> {
         let rest = RestPose::new(asset);
         let sections: Vec<SectionRef> = rest.sections().collect();
         let groups = sections.chunks(if cut == Cut::Whole { usize::MAX } else { 1 });
@@ -76,10 +77,15 @@ impl Proxies {
             return None;
         }
 
-        let subjects =
-            groups.map(|group| Subject::new(&rest, group, reductions, size)).collect::<Option<Vec<_>>>()?;
-        let of_rungs: Vec<_> =
-            Rung::far().map(|rung| Proxy::new(asset, reductions, &subjects, rung, cut)).collect();
+        let mut subjects = Vec::new();
+        for group in groups {
+            subjects.push(Subject::new(&rest, group, reductions, size).await?);
+        }
+        let mut of_rungs = Vec::new();
+        for rung in Rung::far() {
+            pause().await;
+            of_rungs.push(Proxy::new(asset, reductions, &subjects, rung, cut));
+        }
         let rungs =
             Rung::far().zip(&of_rungs).filter(|(_, proxy)| proxy.is_some()).map(|(rung, _)| rung.bit()).sum();
         let seen_bones = subjects.iter().flat_map(|subject| &subject.seen_bones);
@@ -145,11 +151,16 @@ impl Cut {
 }
 
 impl Subject {
-    fn new(rest: &RestPose, sections: &[SectionRef], reductions: &Reductions, size: f32) -> Option<Self> {
+    async fn new(
+        rest: &RestPose<'_>,
+        sections: &[SectionRef<'_>],
+        reductions: &Reductions,
+        size: f32,
+    ) -> Option<Self> {
         let surface = Surface::new(rest, sections);
         let own_size = Aabb::from_points(surface.positions.iter().copied()).diagonal();
         let pixels = (PORTRAIT_PIXELS * own_size / size).clamp(FEWEST_PORTRAIT_PIXELS, PORTRAIT_PIXELS);
-        let mut portrait = Portrait::new(&surface, &rest.asset.materials, pixels as usize)?;
+        let mut portrait = Portrait::new(&surface, &rest.asset.materials, pixels as usize).await?;
 
         let mut shells = Shells::new(&surface, &portrait, &rest.bone_origins);
         let mut shape = portrait.samples.is_empty().then(Shape::default);
@@ -157,11 +168,13 @@ impl Subject {
         for (rung, folding) in Rung::far().zip(&reductions.of_rungs) {
             let error = size * rung.share();
             let most = |shape: &Option<Shape>| shape.as_ref().map_or(usize::MAX, Shape::triangle_count);
+            pause().await;
             let coarser = blobs(&surface, &mut portrait, folding, error, most(&shape));
             if coarser.as_ref().is_some_and(|blobs| blobs.triangle_count() <= FEWEST_SHELL_TRIANGLES) {
                 shells = None;
             }
             shape = coarser.or(shape);
+            pause().await;
             shape =
                 shells.as_mut().and_then(|shells| shells.step(&mut portrait, error, most(&shape))).or(shape);
             shapes.push(shape.clone());
