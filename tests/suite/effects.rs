@@ -36,7 +36,7 @@ fn an_effect_moves_colour_depth_and_motion_alike_within_its_margin() -> Result<(
             picture.at(x, 0.0)
         };
         assert_eq!([after(8.0, &Pass::opaque(), -2.0), after(0.5, &Pass::depth(), -1.0)], [WHITE, BLACK]);
-        assert_eq!([after(0.5, &motion, 0.0), after(50.0, &Pass::opaque(), 2.0)], [[110, 100, 0], WHITE]);
+        assert_colors([after(0.5, &motion, 0.0), after(50.0, &Pass::opaque(), 2.0)], [[110, 100, 0], WHITE]);
     }
     Ok(())
 }

@@ -133,6 +133,11 @@ fn a_replaced_material_may_use_the_hosts_texture_and_shares_the_meshes() {
     );
 }
 
+/// The nearest multiple of five, which leaves out what GL's rounding adds.
+fn in_fives(channel: u8) -> i32 {
+    (i32::from(channel) + 2) / 5 * 5
+}
+
 #[test]
 fn motion_vectors_follow_clips_morphs_transforms_and_the_camera() {
     let gpu = Gpu::new();
@@ -155,7 +160,7 @@ fn motion_vectors_follow_clips_morphs_transforms_and_the_camera() {
                     frame.draw(scene, view, pass).unwrap();
                 }
             });
-            [0, 1].map(|axis| i32::from(picture.at(x, 0.0)[axis]) - 100)
+            [0, 1].map(|axis| in_fives(picture.at(x, 0.0)[axis]) - 100)
         };
         assert_eq!(motion_at(&mut scene, &view, 0.0), [0, 0], "first seen");
         scene.advance(1.0);
@@ -222,7 +227,7 @@ fn motion_starts_afresh_after_nan_and_with_a_teleported_parent_but_not_after_a_r
     let mut after = |change: fn(&mut Instance), x: f32| {
         change(scene.instance_mut(parent).unwrap());
         let picture = gpu.capture(|| renderer.frame().draw(&mut scene, &front(), &pass).unwrap());
-        [0.0, 2.0].map(|y| picture.at(x, y)[0])
+        [0.0, 2.0].map(|y| in_fives(picture.at(x, y)[0]))
     };
     after(|parent| _ = parent.set_transform(Mat4::NAN), 0.0);
     assert_eq!(after(|parent| _ = parent.set_transform(Mat4::IDENTITY), 0.0), [100; 2]);

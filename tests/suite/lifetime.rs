@@ -144,7 +144,7 @@ fn two_renderers_share_a_scene_with_their_frames_interleaved() {
         let mut frames = renderers.each_mut().map(Renderer::frame);
         for which in [0, 1, 0, 1] {
             let picture = gpu.capture(|| frames[which].draw(&mut scene, &front(), &pass).unwrap());
-            assert_eq!(picture.at(step as f32, 0.0), [if step == 1 { 100 } else { 110 }, 100, 0]);
+            assert_color(picture.at(step as f32, 0.0), [if step == 1 { 100 } else { 110 }, 100, 0]);
         }
     }
 }

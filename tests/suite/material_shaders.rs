@@ -80,7 +80,7 @@ fn a_materials_broken_shader_or_wrong_value_is_an_error_that_names_it() {
 #[test]
 fn a_shader_reads_the_material_the_instance_and_the_rest_position() {
     let gpu = Gpu::new();
-    let color = "vec4(float(rigl_material_id()) / 255.0, float(rigl_instance_id() % 256u) / 255.0, 0.5 + rigl_rest_position().x / 8.0, 1)";
+    let color = "vec4(float(rigl_material_id()) / 15.0, float(rigl_instance_id() % 16u) / 15.0, 0.5 + rigl_rest_position().x / 8.0, 1)";
     let source = shader("#include \"rigl/identity.glsl\"", color);
     for config in every_path() {
         let (mut scene, moved) = scene_at(&slider(), 2.0);
@@ -90,10 +90,9 @@ fn a_shader_reads_the_material_the_instance_and_the_rest_position() {
         let picture = gpu.passes(&mut renderer, &mut scene, &[&pass]);
 
         assert_ne!(moved.number(), fixed.number());
-        assert_color(picture.at(2.0, 0.0), [0, moved.number() as u8, 129]);
-        for (material, [found, instance, rest]) in colors_of_row(&picture, 2.0).into_iter().enumerate() {
-            assert_eq!((found, instance), (material as u8, fixed.number() as u8));
-            assert!(rest.abs_diff(66 + 64 * material as u8) <= 1, "{rest}");
+        assert_color(picture.at(2.0, 0.0), [0, moved.number() as u8 % 16 * 17, 129]);
+        for (material, found) in (0..).zip(colors_of_row(&picture, 2.0)) {
+            assert_color(found, [17 * material, fixed.number() as u8 % 16 * 17, 66 + 64 * material]);
         }
     }
 }

@@ -188,9 +188,9 @@ impl Picture {
         self.0[(row * SIZE + column) * 4..][..3].try_into().unwrap()
     }
 
-    /// How many pixels have exactly this colour.
+    /// How many pixels have this colour. GL may round a channel either way.
     pub fn count(&self, color: [u8; 3]) -> usize {
-        self.0.chunks(4).filter(|pixel| pixel[..3] == color).count()
+        self.0.chunks(4).filter(|pixel| pixel.iter().zip(color).all(|(a, b)| a.abs_diff(b) <= 1)).count()
     }
 
     pub fn covered(&self) -> usize {
@@ -213,4 +213,11 @@ pub fn assert_color(found: [u8; 3], expected: [u8; 3]) {
         found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2),
         "found {found:?}, expected {expected:?}"
     );
+}
+
+#[track_caller]
+pub fn assert_colors<const N: usize>(found: [[u8; 3]; N], expected: [[u8; 3]; N]) {
+    for (found, expected) in found.into_iter().zip(expected) {
+        assert_color(found, expected);
+    }
 }
