@@ -83,9 +83,10 @@ pub use import::{Limits, LoadOptions, LoadProgress};
 pub use light::{Environment, Lighting, PointLight, Shadows, SpotLight, ToneMapping};
 pub use mesh::{Batch, Influences, Mesh, MorphTarget, Normals, PolygonMesh, Topology, VertexFormat};
 pub use model::{
-    AlphaMode, Binding, BuildOptions, Clearcoat, Expression, FaceUnits, FapAnimation, Faps, Filter,
-    HumanBone, Humanoid, Image, Material, MaterialShader, MeshStats, Metadata, Model, ModelBuilder, Outline,
-    PolygonStyle, Sampler, SeenBy, ShaderValues, Sheen, SkinId, Specular, Texture, TextureWrap, Toon,
+    ARKIT_NAMES, AlphaMode, Binding, BuildOptions, Clearcoat, Expression, FaceUnits, FapAnimation, Faps,
+    Filter, HumanBone, Humanoid, Image, Material, MaterialShader, MeshSize, MeshStats, Metadata, Model,
+    ModelBuilder, Outline, PolygonStyle, Sampler, SeenBy, ShaderValues, Sheen, SkinId, Specular, Texture,
+    TextureWrap, Toon,
 };
 #[cfg(feature = "rayon")]
 pub use pose::RayonPool;
@@ -97,7 +98,7 @@ pub use render::{
     BoneStorage, CachedVertices, Config, Cull, Frame, FrameStats, Overlay, Pass, Renderer, Shading,
     ShadowMap, SkinMethod, Surfaces, WarmUp,
 };
-pub use scene::{AnimationLayer, BlendSpace, Event, Hit, Instance, InstanceId, Playback, Scene};
+pub use scene::{AnimationLayer, BlendSpace, Event, Hit, Instance, InstanceId, Playback, Scene, TrackedBone};
 pub use shader::{ExpandedShader, ShaderSource};
 pub use visibility::{Lod, View};
 

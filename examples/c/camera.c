@@ -4,12 +4,11 @@
 #include <string.h>
 
 // In radians.
-static const float PITCH = 0.5f;
 static const float FIELD_OF_VIEW = 0.7f;
 
-void aim_camera(RiglView *view, float distance, float aspect) {
-    float cosine = cosf(PITCH);
-    float sine = sinf(PITCH);
+void aim_camera(RiglView *view, float distance, float pitch, float aspect) {
+    float cosine = cosf(pitch);
+    float sine = sinf(pitch);
     const float to_camera[4][4] = {{1, 0, 0, 0}, {0, cosine, sine, 0}, {0, -sine, cosine, 0}, {0, 0, -distance, 1}};
     memcpy(view->view, to_camera, sizeof to_camera);
 

@@ -8,7 +8,7 @@ typedef struct {
 } Ray;
 
 // Sets the view's two matrices.
-void aim_camera(RiglView *view, float distance, float aspect);
+void aim_camera(RiglView *view, float distance, float pitch, float aspect);
 
 // The ray through a place in the view. `x` and `y` run from -1 to 1.
 Ray ray_through(const RiglView *view, float x, float y);

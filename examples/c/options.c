@@ -6,9 +6,7 @@
 
 enum { LARGEST_SIDE = 16384, LATEST_START = 3600 };
 
-static const char USAGE[] =
-    "Shows a crowd in a GLFW window. A click makes a character flash, and Escape quits.\n\n"
-    "usage: window [MODEL] [--clips FILE] [--screenshot F.png] [--size WxH] [--time SECONDS] [--gles]\n";
+static const char USAGE[] = " [--clips FILE] [--screenshot F.png] [--size WxH] [--time SECONDS] [--gles]";
 
 static const struct option FLAGS[] = {
     {"clips", required_argument, NULL, 'c'}, {"screenshot", required_argument, NULL, 'o'},
@@ -28,7 +26,7 @@ static bool is_side(int pixels) {
     return pixels > 0 && pixels <= LARGEST_SIDE;
 }
 
-Options parse_options(int argc, char **argv) {
+Options parse_options(int argc, char **argv, const char *usage, int fewest_models, int most_models) {
     Options options = {.width = 1280, .height = 720};
     int flag;
     while ((flag = getopt_long(argc, argv, "h", FLAGS, NULL)) != -1) {
@@ -49,7 +47,7 @@ Options parse_options(int argc, char **argv) {
             options.gles = true;
             break;
         case 'h':
-            fputs(USAGE, stdout);
+            printf("%s%s\n", usage, USAGE);
             exit(0);
         default:
             // getopt has printed the message.
@@ -58,7 +56,9 @@ Options parse_options(int argc, char **argv) {
     }
     require(is_side(options.width) && is_side(options.height), "each side of --size must be 1 to 16384");
     require(options.time >= 0 && options.time <= LATEST_START, "--time must be 0 to 3600");
-    require(argc - optind <= 1, "there is more than one model");
-    options.model = argv[optind];
+    options.models = &argv[optind];
+    options.model_count = argc - optind;
+    require(options.model_count >= fewest_models, "a model is missing; see --help");
+    require(options.model_count <= most_models, "there are too many models");
     return options;
 }

@@ -1,10 +1,11 @@
-// The command line of the windowed example.
+// The command line of the examples.
 #pragma once
 #include <stdbool.h>
 
 typedef struct {
-    // Each of these three is null if it was not given.
-    const char *model;
+    char **models;
+    int model_count;
+    // Each of these two is null if it was not given.
     const char *clips;
     const char *screenshot;
     int width, height;
@@ -13,4 +14,4 @@ typedef struct {
 } Options;
 
 // Ends the program on --help or on a mistake.
-Options parse_options(int argc, char **argv);
+Options parse_options(int argc, char **argv, const char *usage, int fewest_models, int most_models);

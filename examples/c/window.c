@@ -1,16 +1,18 @@
 // A GLFW host with a crowd that moves and blends, shadows, and picking. `examples/c/run window` builds and runs it.
-#include <GLFW/glfw3.h>
 #include <math.h>
-#include <png.h>
 #include <string.h>
 
 #include "camera.h"
 #include "check.h"
-#include "options.h"
+#include "host.h"
 #include "shapes.h"
 
 enum { SIDE = 7, COUNT = SIDE * SIDE, MOST_CLIPS = 2 };
 
+static const char USAGE[] = "Shows a crowd. A click makes a character flash, and Escape quits.\n\nusage: window [MODEL]";
+
+// How far the camera looks down, in radians.
+static const float PITCH = 0.5f;
 // The share of a flash that is left after a second.
 static const float FLASH_DECAY = 0.05f;
 
@@ -25,60 +27,9 @@ typedef struct {
     float flash;
 } Game;
 
-static void report_glfw_error(int code, const char *description) {
-    fprintf(stderr, "error: GLFW %#x: %s\n", code, description);
-}
-
-static GLFWwindow *open_window(const Options *options) {
-    glfwSetErrorCallback(report_glfw_error);
-    if (!glfwInit()) {
-        exit(1);
-    }
-    glfwWindowHint(GLFW_CLIENT_API, options->gles ? GLFW_OPENGL_ES_API : GLFW_OPENGL_API);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, options->gles ? 0 : 3);
-    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
-    glfwWindowHint(GLFW_SAMPLES, 4);
-
-    GLFWwindow *window = glfwCreateWindow(options->width, options->height, "rigl in GLFW", NULL, NULL);
-    if (!window) {
-        exit(1);
-    }
-    glfwMakeContextCurrent(window);
-    glfwSwapInterval(1);
-    glfwSetInputMode(window, GLFW_STICKY_KEYS, GLFW_TRUE);
-    return window;
-}
-
-static const void *get_proc_address(const char *name) {
-    return (const void *)glfwGetProcAddress(name);
-}
-
-static RiglHandle load_model(const Options *options) {
-    RiglHandle model = options->model ? rigl_model_load(options->model) : build_worm();
-    CHECK(model);
-    for (ptrdiff_t index = 0; index < rigl_model_count(model, RIGL_LIST_WARNINGS); index++) {
-        fprintf(stderr, "warning: %s\n", rigl_model_name(model, RIGL_LIST_WARNINGS, index));
-    }
-    if (!options->clips) {
-        return model;
-    }
-
-    RiglHandle source = rigl_model_load(options->clips);
-    CHECK(source);
-    RiglHandle bare = rigl_model_without_clips(model);
-    RiglHandle retargeted = rigl_model_with_retargeted_clips(bare, source);
-    CHECK(retargeted && rigl_destroy(source) && rigl_destroy(bare) && rigl_destroy(model));
-    return retargeted;
-}
-
 static void set_light(const Game *game) {
     RiglLighting lighting;
-    CHECK(rigl_lighting_default(&lighting, sizeof lighting));
-    lighting.environment = rigl_environment_studio();
-    lighting.environment_intensity = 0.6f;
-    lighting.tone_mapping = RIGL_TONE_MAPPING_PBR_NEUTRAL;
+    CHECK(rigl_lighting_studio(&lighting, sizeof lighting));
     lighting.shadow_near = 0.3f * game->distance;
     lighting.shadow_far = 2 * game->distance;
     lighting.shadow_cascades = 1;
@@ -87,7 +38,8 @@ static void set_light(const Game *game) {
 }
 
 static Game start_game(const Options *options) {
-    Game game = {.model = load_model(options), .scene = rigl_scene_new(), .renderer = rigl_renderer_new(get_proc_address, NULL)};
+    RiglHandle model = options->model_count > 0 ? load_model(options->models[0], options->clips) : build_worm();
+    Game game = {.model = model, .scene = rigl_scene_new(), .renderer = rigl_renderer_new(get_proc_address, NULL)};
     CHECK(game.renderer);
     CHECK(rigl_view_default(&game.view, sizeof game.view));
 
@@ -172,53 +124,20 @@ static void draw_frame(Game *game, GLFWwindow *window, float seconds) {
     set_flash(game, game->flash * powf(FLASH_DECAY, seconds));
     CHECK(rigl_scene_advance(game->scene, seconds));
 
-    int width, height;
-    glfwGetFramebufferSize(window, &width, &height);
-    if (width == 0 || height == 0) {
+    float aspect = begin_picture(window);
+    if (aspect == 0) {
         return;
     }
-    aim_camera(&game->view, game->distance, (float)width / height);
+    int height;
+    glfwGetFramebufferSize(window, NULL, &height);
+    aim_camera(&game->view, game->distance, PITCH, aspect);
     game->view.lod_pixels = 0.5f;
     game->view.lod_height = height;
-
-    glViewport(0, 0, width, height);
-    glClearColor(0.13f, 0.15f, 0.18f, 1);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     CHECK(rigl_renderer_draw(game->renderer, game->scene, &game->view));
 }
 
-static bool write_screenshot(GLFWwindow *window, const char *path) {
-    int width, height;
-    glfwGetFramebufferSize(window, &width, &height);
-    png_image image = {.version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGBA};
-    void *pixels = malloc(PNG_IMAGE_SIZE(image));
-    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-
-    // GL's rows run from the bottom up.
-    int stride = -(int)PNG_IMAGE_ROW_STRIDE(image);
-    bool is_written = png_image_write_to_file(&image, path, false, pixels, stride, NULL);
-    if (!is_written) {
-        fprintf(stderr, "error: %s: %s\n", path, image.message);
-    }
-    free(pixels);
-    return is_written;
-}
-
-static void play(Game *game, GLFWwindow *window) {
-    glfwSetWindowUserPointer(window, game);
-    glfwSetMouseButtonCallback(window, on_click);
-    double last_frame = glfwGetTime();
-    while (!glfwWindowShouldClose(window) && glfwGetKey(window, GLFW_KEY_ESCAPE) != GLFW_PRESS) {
-        double now = glfwGetTime();
-        draw_frame(game, window, now - last_frame);
-        last_frame = now;
-        glfwSwapBuffers(window);
-        glfwPollEvents();
-    }
-}
-
 int main(int argc, char **argv) {
-    Options options = parse_options(argc, argv);
+    Options options = parse_options(argc, argv, USAGE, 0, 1);
     GLFWwindow *window = open_window(&options);
     Game game = start_game(&options);
     draw_frame(&game, window, options.time);
@@ -227,7 +146,11 @@ int main(int argc, char **argv) {
     if (options.screenshot) {
         succeeded = write_screenshot(window, options.screenshot);
     } else {
-        play(&game, window);
+        glfwSetWindowUserPointer(window, &game);
+        glfwSetMouseButtonCallback(window, on_click);
+        for (float seconds; next_frame(window, &seconds);) {
+            draw_frame(&game, window, seconds);
+        }
     }
 
     CHECK(rigl_destroy(game.scene) && rigl_destroy(game.model) && rigl_destroy(game.renderer));

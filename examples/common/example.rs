@@ -1,6 +1,7 @@
 //! What an example implements in order to run in a window or for a screenshot.
 
 use super::canvas::Canvas;
+use super::output::Backdrop;
 use anyhow::Result;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -16,6 +17,11 @@ pub trait Example {
     /// Advances by `seconds` for a frame that nobody will see.
     fn skip(&mut self, canvas: &Canvas, seconds: f32) -> Result<()> {
         self.frame(canvas, seconds)
+    }
+
+    /// What a screenshot has behind the scene.
+    fn backdrop(&self) -> Backdrop {
+        Backdrop::Solid
     }
 
     /// Called once, if there is a window.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder, RgbaImage};
+use image::{ExtendedColorType, ImageEncoder, Rgba, RgbaImage};
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -35,16 +35,25 @@ fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -
     Ok(())
 }
 
-/// Writes the picture without its alpha.
-pub fn write_png(path: &Path, picture: &RgbaImage) -> Result<()> {
-    let rgb: Vec<u8> = picture.pixels().flat_map(|&image::Rgba([r, g, b, _])| [r, g, b]).collect();
+#[derive(Clone, Copy, PartialEq)]
+pub enum Backdrop {
+    Solid,
+    Transparent,
+}
+
+/// The picture's colours are premultiplied, as rigl leaves them, and those of a PNG file are not.
+pub fn write_png(path: &Path, picture: &RgbaImage, backdrop: Backdrop) -> Result<()> {
+    let straight = |&Rgba([red, green, blue, alpha]): &Rgba<u8>| {
+        let divided = |channel: u8| (255.0 * f32::from(channel) / f32::from(alpha)).round() as u8;
+        [divided(red), divided(green), divided(blue), alpha]
+    };
+    let (bytes, kind): (Vec<u8>, _) = match backdrop {
+        Backdrop::Solid => {
+            (picture.pixels().flat_map(|&Rgba([r, g, b, _])| [r, g, b]).collect(), ExtendedColorType::Rgb8)
+        }
+        Backdrop::Transparent => (picture.pixels().flat_map(straight).collect(), ExtendedColorType::Rgba8),
+    };
     write_file(path, |file| {
-        PngEncoder::new(file).write_image(
-            &rgb,
-            picture.width(),
-            picture.height(),
-            ExtendedColorType::Rgb8,
-        )?;
-        Ok(())
+        Ok(PngEncoder::new(file).write_image(&bytes, picture.width(), picture.height(), kind)?)
     })
 }

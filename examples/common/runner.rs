@@ -101,12 +101,12 @@ fn write_screenshot<E: Example>(
     let drawn_size = if supersamples { Size::new(2 * size.width, 2 * size.height) } else { size };
 
     let (canvas, headless) = Canvas::headless(drawn_size, flags.context)?;
-    draw(&canvas)?;
+    let backdrop = draw(&canvas)?.backdrop();
 
     let pixels = headless.read_pixels();
     let drawn = RgbaImage::from_raw(drawn_size.width, drawn_size.height, pixels).unwrap_or_default();
     let picture = imageops::thumbnail(&drawn, size.width, size.height);
-    output::write_png(path, &picture)
+    output::write_png(path, &picture, backdrop)
 }
 
 /// Counts to `frames`, with a progress bar if standard error is a terminal.

@@ -1,7 +1,7 @@
 //! Two armed teams of several kinds of character, who play all their clips under the sun's shadows.
 
 use crate::grid::{Grid, cycle_offset, start_fraction};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rigl::glam::{Mat4, Quat, Vec3, vec4};
 use rigl::{HumanBone, InstanceId, Model, Scene, Shadows};
 use std::f32::consts::TAU;
@@ -23,10 +23,6 @@ pub struct Army {
 
 impl Army {
     pub fn spawn(scene: &mut Scene, grid: &Grid, models: &[Model], prop: Option<&Model>) -> Result<Self> {
-        ensure!(
-            models.iter().all(|model| !model.clips().is_empty()),
-            "each model needs a clip; --clips can give them some"
-        );
         scene.lighting.shadows = Some(Shadows::new(grid.extent()));
         let humanoids: Vec<_> = models.iter().map(Model::humanoid).collect();
 
@@ -39,13 +35,17 @@ impl Army {
             let id = scene.spawn(model, Mat4::from_scale_rotation_translation(scale, turn, place));
 
             let clip_count = model.clips().len().min(MOST_CLIPS);
-            let unit = scene.instance_mut(id)?.play(index as usize % clip_count)?.seek(start_fraction(index));
+            let unit = scene.instance_mut(id)?;
+            if clip_count > 0 {
+                unit.play(index as usize % clip_count)?.seek(start_fraction(index));
+            }
             unit.set_material_color(
                 0,
                 if place.x < 0.0 { vec4(0.8, 0.1, 0.1, 1.0) } else { vec4(0.1, 0.2, 0.8, 1.0) },
             )?;
-            if let Some(spine) =
-                humanoids[kind].joint(HumanBone::Spine).filter(|_| index % LAYERED_ONE_IN == 0)
+            if let Some(spine) = humanoids[kind]
+                .joint(HumanBone::Spine)
+                .filter(|_| index % LAYERED_ONE_IN == 0 && clip_count > 0)
             {
                 unit.animation_layer(0).set_branch_mask(spine, 1.0)?.play(clip_count - 1)?;
             }

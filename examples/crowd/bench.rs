@@ -12,7 +12,7 @@ use serde_json::json;
 use std::time::{Duration, Instant};
 
 const WARM_UP_FRAMES: u32 = 10;
-const TIMER_QUERY_FRAMES: u32 = 4;
+const MOST_TIMER_FRAMES: u32 = 10;
 
 /// What was measured in the frames after the warm-up.
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub fn run(flags: &Flags, create: impl FnOnce(&Canvas) -> Result<Crowd>) -> Resu
     let stats = crowd.renderer.stats().clone();
     let bones = Bones::in_use(&crowd.renderer);
     let peak_rss_mb = peak_rss_mb();
-    let gpu_times = time_gpu(&mut crowd, &canvas, &context)?;
+    let gpu_times = time_gpu(&mut crowd, &canvas, &context, flags.frames)?;
     let (major, minor) = crowd.renderer.capabilities().version;
 
     let mut report = json!({
@@ -75,16 +75,16 @@ fn time_frames(crowd: &mut Crowd, canvas: &Canvas, context: &Headless, frames: u
 }
 
 /// Timer queries have a cost of their own, so they get frames of their own.
-fn time_gpu(crowd: &mut Crowd, canvas: &Canvas, context: &Headless) -> Result<Vec<Duration>> {
+fn time_gpu(crowd: &mut Crowd, canvas: &Canvas, context: &Headless, frames: u32) -> Result<Vec<Duration>> {
     let mut config = crowd.renderer.config().clone();
     config.gpu_timing = true;
     canvas.replace_renderer(&mut crowd.renderer, config)?;
 
     let mut gpu_times = Vec::new();
-    for _ in 0..TIMER_QUERY_FRAMES {
+    for frame in 0..WARM_UP_FRAMES + frames.min(MOST_TIMER_FRAMES) {
         crowd.frame(canvas, TIME_STEP)?;
         context.finish();
-        if let Some(gpu_time) = crowd.renderer.stats().gpu_time {
+        if let Some(gpu_time) = crowd.renderer.stats().gpu_time.filter(|_| frame >= WARM_UP_FRAMES) {
             gpu_times.push(gpu_time);
         }
     }

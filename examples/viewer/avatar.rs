@@ -3,9 +3,6 @@
 use rigl::glam::{Mat4, Vec3};
 use rigl::{Instance, Result};
 
-/// The strength of the wind on a model that has no clip to swing its springs.
-const BREEZE: f32 = 0.2;
-
 /// How far the model sways to each side, as a share of its size, and how fast in radians a second.
 const SWAY_SHARE: f32 = 0.05;
 const SWAY_RATE: f32 = 5.0;
@@ -23,14 +20,8 @@ pub struct Avatar {
 }
 
 impl Avatar {
-    pub fn new(has_clips: bool) -> Self {
-        Self {
-            swings: true,
-            sways: false,
-            wind: if has_clips { 0.0 } else { BREEZE },
-            follows_pointer: true,
-            time: 0.0,
-        }
+    pub fn new() -> Self {
+        Self { swings: true, sways: false, wind: 0.0, follows_pointer: true, time: 0.0 }
     }
 
     pub fn advance(&mut self, instance: &mut Instance, seconds: f32) -> Result<()> {

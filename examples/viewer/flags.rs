@@ -2,12 +2,13 @@
 
 use crate::common::flags::{CanvasFlags, RenderFlags, parse_positive};
 use crate::common::model_flags::ModelFlags;
+use crate::look::Surface;
 use crate::source::Source;
-use rigl::{Environment, JointId, Lighting, Overlay};
+use rigl::{JointId, Overlay};
 use std::path::PathBuf;
 
-/// Shows a model. Drag to orbit, drag with the right button to pan, scroll to zoom, and click to select a
-/// joint. Space pauses, F frames the model, Escape quits, and dropping a file on the window opens it. A file
+/// Shows a model. Drag to orbit, drag with the right button to pan, scroll to zoom, click to select a joint, and double-click to focus.
+/// Space pauses, F frames the model, Escape quits, and dropping a file on the window opens it. A file
 /// that has only clips, or a .fap file, plays on the open character. Files are reloaded when they change.
 #[derive(clap::Parser)]
 #[command(name = "viewer")]
@@ -17,6 +18,15 @@ pub struct Flags {
     /// Draw this on top; may be repeated
     #[arg(long, value_name = "NAME")]
     pub overlay: Vec<OverlayChoice>,
+    /// What the surface shows
+    #[arg(long, default_value = "shaded")]
+    pub show: Surface,
+    /// Hide this part; may be repeated
+    #[arg(long, value_name = "PART")]
+    pub hide: Vec<String>,
+    /// Give the screenshot no background and no grid
+    #[arg(long, requires = "screenshot")]
+    pub transparent: bool,
     /// The joint to mark, whose weights the overlay shows [default: the middle one]
     #[arg(long, value_name = "NAME|INDEX")]
     pub joint: Option<String>,
@@ -50,15 +60,6 @@ impl Flags {
     pub fn source(&self) -> Source {
         Source { path: self.model.clone(), flags: self.load.clone() }
     }
-
-    pub fn lighting(&self) -> rigl::Result<Lighting> {
-        let mut lighting = if self.plain_light { Lighting::default() } else { Lighting::studio() };
-        lighting.exposure = self.exposure;
-        if let Some(path) = &self.environment {
-            lighting.environment = Some(Environment::load(path)?);
-        }
-        Ok(lighting)
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -66,15 +67,18 @@ pub enum OverlayChoice {
     Batches,
     Lod,
     Weights,
+    Wireframe,
     Normals,
     Bounds,
     JointBoxes,
     Skeleton,
     Springs,
+    Humanoid,
+    Travel,
 }
 
 impl OverlayChoice {
-    /// `None` for the weights of no joint.
+    /// `None` for the weights of no joint, and for what the viewer draws itself.
     pub fn overlay(self, joint: Option<JointId>) -> Option<Overlay> {
         let overlay = match self {
             Self::Batches => Overlay::Batches,
@@ -85,6 +89,8 @@ impl OverlayChoice {
             Self::JointBoxes => Overlay::JointBoxes,
             Self::Skeleton => Overlay::Skeleton,
             Self::Springs => Overlay::Springs,
+            Self::Wireframe => Overlay::Wireframe,
+            Self::Humanoid | Self::Travel => return None,
         };
         Some(overlay)
     }

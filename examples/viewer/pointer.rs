@@ -2,10 +2,12 @@
 
 use rigl::glam::{Vec2, Vec3, vec2};
 use rigl::{Instance, JointId, Result, View};
+use std::time::{Duration, Instant};
 use winit::event::{MouseButton, WindowEvent};
 
 /// A press that moves farther than this many pixels is a drag.
 const LONGEST_CLICK: f32 = 4.0;
+const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
 /// How near to a joint of the skeleton a click must be, as a share of the view's height.
 const JOINT_REACH: f32 = 0.02;
 
@@ -15,11 +17,17 @@ pub struct Pointer {
     pub position: Option<Vec2>,
     /// Where the left button went down, unless the pointer has strayed from there since.
     pressed_at: Option<Vec2>,
+    last_click: Option<(Vec2, Instant)>,
+}
+
+pub enum Click {
+    Single,
+    Double,
 }
 
 impl Pointer {
-    /// Follows an event, and returns whether it ends a click. A press that the panel took starts none.
-    pub fn follow(&mut self, event: &WindowEvent, is_for_panel: bool) -> bool {
+    /// Follows an event, and returns the click that it ends. A press that the panel took starts none.
+    pub fn follow(&mut self, event: &WindowEvent, is_for_panel: bool) -> Option<Click> {
         match event {
             WindowEvent::CursorMoved { position, .. } => {
                 let position = vec2(position.x as f32, position.y as f32);
@@ -29,13 +37,19 @@ impl Pointer {
             WindowEvent::CursorLeft { .. } => self.position = None,
             WindowEvent::MouseInput { button: MouseButton::Left, state, .. } => {
                 if !state.is_pressed() {
-                    return self.pressed_at.take().is_some();
+                    let place = self.pressed_at.take()?;
+                    let follows = |(last, time): (Vec2, Instant)| {
+                        last.distance(place) <= LONGEST_CLICK && time.elapsed() < DOUBLE_CLICK_TIME
+                    };
+                    let is_double = self.last_click.is_some_and(follows);
+                    self.last_click = (!is_double).then(|| (place, Instant::now()));
+                    return Some(if is_double { Click::Double } else { Click::Single });
                 }
                 self.pressed_at = self.position.filter(|_| !is_for_panel);
             }
             _ => {}
         }
-        false
+        None
     }
 }
 

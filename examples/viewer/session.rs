@@ -7,8 +7,10 @@ use crate::common::model_flags::{print_warnings, with_clips_of, with_speech_of};
 use crate::flags::{Flags, OverlayChoice};
 use crate::framing::{Subject, ground_position, pose_points};
 use crate::ground::Ground;
+use crate::inventory::Inventory;
 use crate::joints::JointTree;
 use crate::source::Source;
+use crate::travel::Travel;
 use crate::widgets::name_or_index;
 use anyhow::{Context, Result};
 use rigl::glam::{Mat4, Vec3};
@@ -36,6 +38,8 @@ pub struct Session {
     /// Whether the user chose that joint. It is then marked even without the overlay.
     pub has_chosen_joint: bool,
     pub joint_tree: JointTree,
+    pub inventory: Inventory,
+    pub travel: Travel,
 }
 
 impl Session {
@@ -57,6 +61,10 @@ impl Session {
             instance.set_expression(name, 1.0).context("--expression")?;
         }
         instance.set_gaze(flags.gaze.as_deref().map(Vec3::from_slice)).context("--gaze")?;
+
+        for name in &flags.hide {
+            instance.set_part_visible(name, false).context("--hide")?;
+        }
 
         if let Some(text) = &flags.joint {
             let joints = model.joints();
@@ -101,6 +109,13 @@ impl Session {
             session.selected_joint = Some(joint);
             session.has_chosen_joint = self.has_chosen_joint;
         }
+        for (part, name) in self.model.parts().iter() {
+            if !old.is_part_visible(part)?
+                && let Ok(same) = model.parts().find(name)
+            {
+                session.scene.instance_mut(session.id)?.set_part_visible(same, false)?;
+            }
+        }
         session.camera = self.camera.clone();
         session.followed = self.followed.and_then(same_joint);
         session.followed_position = session.position_of_followed();
@@ -130,12 +145,14 @@ impl Session {
             followed: None,
             followed_position: Vec3::ZERO,
             forward: model.forward(),
-            avatar: Avatar::new(!model.clips().is_empty()),
+            avatar: Avatar::new(),
             is_playing: true,
             speed: 1.0,
             selected_joint: joint_tree.middle_weighted_joint(),
             has_chosen_joint: false,
             joint_tree,
+            inventory: Inventory::of(model)?,
+            travel: Travel::default(),
         })
     }
 

@@ -1,34 +1,38 @@
 //! The viewer's frame: finishing loads, drawing the model and the panel, and handling input.
 
-use crate::common::canvas::{BACKGROUND, Canvas};
+use crate::common::canvas::{Canvas, Size};
 use crate::common::example::Example;
 use crate::common::flags::Bones;
 use crate::flags::{Flags, OverlayChoice};
 use crate::loading::Loading;
-use crate::marker::Marker;
 use crate::opener::{Opened, Opener};
 use crate::panel::Panel;
-use crate::pointer::{Pointer, joint_near_ray};
+use crate::picture::{self, Backdrop};
+use crate::pointer::{Click, Pointer, joint_near_ray};
 use crate::session::Session;
+use crate::travel::humanoid_strokes;
+use crate::{marker, strokes};
 use anyhow::Result;
 use egui_glow::EguiGlow;
 use glow::HasContext;
-use rigl::glam::{Quat, Vec2, Vec3, vec2};
-use rigl::{Lighting, Lod, Overlay, Pass, Renderer, View};
+use rigl::glam::{Vec2, Vec3, Vec4, vec2};
+use rigl::{Frame, Lod, Overlay, Pass, Renderer, View};
 use std::sync::Arc;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
 
+/// A double click leaves this share of the distance to its point.
+const FOCUS_SHARE: f32 = 0.5;
+
 pub struct Viewer {
     flags: Flags,
     session: Session,
     renderer: Renderer,
-    lighting: Lighting,
+
     panel: Panel,
     opener: Opener,
     pointer: Pointer,
-    marker: Marker,
     /// `None` without a window.
     egui: Option<EguiGlow>,
 }
@@ -41,21 +45,11 @@ impl Viewer {
         first_load: Option<Loading>,
     ) -> Result<Self> {
         let renderer = canvas.renderer(flags.render.config())?;
-        let panel = Panel::new(&flags, Bones::of(&renderer));
+        let panel = Panel::new(&flags, Bones::of(&renderer))?;
         session.frame_model(panel.viewport_aspect(canvas));
-        let lighting = flags.lighting()?;
+
         let opener = Opener::new(&session, first_load);
-        Ok(Self {
-            flags,
-            session,
-            renderer,
-            lighting,
-            panel,
-            opener,
-            pointer: Pointer::default(),
-            marker: Marker::new()?,
-            egui: None,
-        })
+        Ok(Self { flags, session, renderer, panel, opener, pointer: Pointer::default(), egui: None })
     }
 
     /// Carries out what the panel asked for. A failure leaves the model and the renderer as they were.
@@ -73,7 +67,18 @@ impl Viewer {
             }
             None => {}
         }
-        self.apply_render_flags(canvas)
+        self.apply_render_flags(canvas)?;
+        self.panel.look.prepare(&mut self.renderer)?;
+
+        if let Some(backdrop) = self.panel.requested_picture.take() {
+            let size = Size::new(canvas.size.width - self.panel.width_in_pixels(canvas), canvas.size.height);
+            let model = self.session.source.path.clone();
+            let path = picture::save(canvas, size, backdrop, model.as_deref(), |size| {
+                Ok(self.draw_model(canvas, 0, size, backdrop)?)
+            })?;
+            self.panel.saved_picture = Some(path.display().to_string());
+        }
+        Ok(())
     }
 
     /// Replaces the renderer if the panel's switches have changed. A failure puts the switches back.
@@ -93,8 +98,10 @@ impl Viewer {
 
     fn view(&self, canvas: &Canvas) -> View {
         let mut view = self.session.camera.view(self.panel.viewport_aspect(canvas));
-        // Weights are shown at full detail.
-        if !self.panel.overlays.contains(&OverlayChoice::Weights) {
+        // These two are shown at full detail.
+        if !self.panel.overlays.contains(&OverlayChoice::Weights)
+            && !self.panel.overlays.contains(&OverlayChoice::Wireframe)
+        {
             view.lod = self.panel.lod.map(|pixels| Lod::new(&view, canvas.size.height, pixels));
         }
         view
@@ -143,48 +150,61 @@ impl Viewer {
         Ok(())
     }
 
-    fn draw_model(&mut self, canvas: &Canvas) -> rigl::Result<()> {
-        canvas.clear(BACKGROUND);
-        let left = self.panel.width_in_pixels(canvas);
-        let width = canvas.size.width - left;
-        // SAFETY: the canvas's context is current.
-        unsafe { canvas.gl.viewport(left as i32, 0, width as i32, canvas.size.height as i32) };
+    /// The point of the model under the pointer.
+    fn pointed_at(&mut self, canvas: &Canvas) -> rigl::Result<Option<Vec3>> {
+        let Some(direction) = self.pointer_direction(canvas) else { return Ok(None) };
+        Ok(self.session.scene.pick(self.session.camera.eye(), direction, u32::MAX)?.map(|hit| hit.point))
+    }
 
-        let view = self.view(canvas);
-        let shows_skeleton = self.shows_skeleton();
-        let marks_joint =
-            self.session.has_chosen_joint || self.panel.overlays.contains(&OverlayChoice::Weights);
-        let Session { id, scene, ground, camera, selected_joint, forward, .. } = &mut self.session;
-        scene.lighting.clone_from(&self.lighting);
-        // The light comes from the front, whichever way the model faces.
-        scene.lighting.environment_rotation = forward.x.atan2(forward.z);
-        scene.lighting.sun_direction =
-            Quat::from_rotation_y(scene.lighting.environment_rotation) * self.lighting.sun_direction;
+    /// Moves in on the point under the pointer and orbits it, or frames the model if there is none.
+    fn focus(&mut self, canvas: &Canvas) -> rigl::Result<()> {
+        self.session.has_chosen_joint = false;
+        match self.pointed_at(canvas)? {
+            Some(point) => {
+                let camera = &mut self.session.camera;
+                (camera.distance, camera.target) = (FOCUS_SHARE * camera.eye().distance(point), point);
+            }
+            None => self.session.frame_model(self.panel.viewport_aspect(canvas)),
+        }
+        Ok(())
+    }
+
+    /// What lies under the pointer stays there.
+    fn zoom(&mut self, canvas: &Canvas, wheel: &WindowEvent) {
+        let (direction, surface) = (self.pointer_direction(canvas), self.pointed_at(canvas).ok().flatten());
+        let camera = &mut self.session.camera;
+        let (eye, before) = (camera.eye(), camera.distance);
+        let beside_target = direction.map(|way| eye + way * before * before / way.dot(camera.target - eye));
+        let anchor = surface.or(beside_target).unwrap_or(camera.target);
+        camera.event(canvas, wheel);
+        camera.target = anchor.lerp(camera.target, camera.distance / before);
+    }
+
+    /// Draws to the right of `left` on a target of some size.
+    fn draw_model(&mut self, canvas: &Canvas, left: u32, size: Size, backdrop: Backdrop) -> rigl::Result<()> {
+        let is_solid = backdrop == Backdrop::Solid;
+        let background = Vec3::from(self.panel.look.background.map(f32::from)) / 255.0;
+        canvas.clear(if is_solid { background.extend(1.0) } else { Vec4::ZERO });
+        // SAFETY: the canvas's context is current.
+        unsafe { canvas.gl.viewport(left as i32, 0, (size.width - left) as i32, size.height as i32) };
+
+        let (view, shows_skeleton) = (self.view(canvas), self.shows_skeleton());
+        let Session { scene, ground, camera, forward, .. } = &mut self.session;
+        scene.lighting = self.panel.look.lighting(*forward);
         scene.lighting.shadows = self.panel.shows_shadows.then(|| camera.shadows());
         ground.scene.lighting.shadows = scene.lighting.shadows;
 
         let mut frame = self.renderer.frame();
         frame.draw_shadows(scene, &view)?;
-        if self.panel.shows_grid {
+        if self.panel.shows_grid && is_solid {
             frame.draw(&mut ground.scene, &view, &Pass::opaque())?;
         }
         frame.draw(&mut ground.scene, &view, &Pass::blended())?;
-
-        frame.draw_builtin(scene, &view)?;
-
+        self.panel.look.draw(&mut frame, scene, &view)?;
         if shows_skeleton && !self.panel.overlays.contains(&OverlayChoice::Skeleton) {
             frame.draw_overlay(scene, &view, Overlay::Skeleton)?;
         }
-        for choice in &self.panel.overlays {
-            if let Some(overlay) = choice.overlay(*selected_joint) {
-                frame.draw_overlay(scene, &view, overlay)?;
-            }
-        }
-        if let Some(joint) = selected_joint.filter(|_| marks_joint) {
-            let position = scene.instance_mut(*id)?.joint_transform(joint)?.w_axis.truncate();
-            self.marker.draw(&mut frame, &view, position)?;
-        }
-        Ok(())
+        draw_overlays(&mut frame, &view, &mut self.session, &self.panel)
     }
 
     fn draw_panel(&mut self, canvas: &Canvas) -> rigl::Result<()> {
@@ -211,6 +231,25 @@ impl Viewer {
     }
 }
 
+fn draw_overlays(frame: &mut Frame, view: &View, session: &mut Session, panel: &Panel) -> rigl::Result<()> {
+    let Session { id, scene, model, travel, selected_joint, has_chosen_joint, .. } = session;
+    for overlay in panel.overlays.iter().filter_map(|choice| choice.overlay(*selected_joint)) {
+        frame.draw_overlay(scene, view, overlay)?;
+    }
+    let instance = scene.instance_mut(*id)?;
+    if panel.overlays.contains(&OverlayChoice::Travel) {
+        travel.follow(model, instance.clip())?;
+        strokes::draw(frame, view, &travel.strokes)?;
+    }
+    if panel.overlays.contains(&OverlayChoice::Humanoid) {
+        strokes::draw(frame, view, &humanoid_strokes(instance))?;
+    }
+    match selected_joint.filter(|_| *has_chosen_joint || panel.overlays.contains(&OverlayChoice::Weights)) {
+        Some(joint) => marker::draw(frame, view, instance.joint_transform(joint)?.w_axis.truncate()),
+        None => Ok(()),
+    }
+}
+
 impl Example for Viewer {
     fn window_opened(&mut self, canvas: &Canvas, event_loop: &ActiveEventLoop) {
         // SAFETY: the canvas's context is current. egui has its own version of glow, over the same context.
@@ -233,7 +272,7 @@ impl Example for Viewer {
         self.session.advance(seconds)?;
         self.aim_eyes(canvas)?;
 
-        let drawn = self.draw_model(canvas);
+        let drawn = self.draw_model(canvas, self.panel.width_in_pixels(canvas), canvas.size, self.backdrop());
         // With no panel to show it in, an error ends the program.
         if self.egui.is_none() {
             return Ok(drawn?);
@@ -246,6 +285,10 @@ impl Example for Viewer {
         Ok(())
     }
 
+    fn backdrop(&self) -> Backdrop {
+        if self.flags.transparent { Backdrop::Transparent } else { Backdrop::Solid }
+    }
+
     fn is_typing(&self) -> bool {
         self.egui.as_ref().is_some_and(|egui| egui.egui_ctx.egui_wants_keyboard_input())
     }
@@ -255,8 +298,12 @@ impl Example for Viewer {
         let Some(window) = &canvas.window else { return };
 
         let response = egui.on_window_event(window, event);
-        let has_clicked = self.pointer.follow(event, response.consumed);
-        if has_clicked && let Err(error) = self.select_joint(canvas) {
+        let clicked = match self.pointer.follow(event, response.consumed) {
+            Some(Click::Single) => self.select_joint(canvas),
+            Some(Click::Double) => self.focus(canvas),
+            None => Ok(()),
+        };
+        if let Err(error) = clicked {
             self.panel.error = Some(error.to_string());
         }
 
@@ -266,6 +313,9 @@ impl Example for Viewer {
             return;
         }
 
+        if matches!(event, WindowEvent::MouseWheel { .. }) {
+            return self.zoom(canvas, event);
+        }
         self.session.camera.event(canvas, event);
         match event {
             WindowEvent::DroppedFile(path) => self.opener.requested_file = Some(path.clone()),

@@ -12,7 +12,10 @@ vec3 rigl_toon_light(RiglSurface surface, float sun_shadow) {
     vec3 even = (rigl_ambient(vec3(0.0, 1.0, 0.0)) + rigl_ambient(vec3(0.0, -1.0, 0.0))) / 2.0;
     vec3 ambient = mix(rigl_ambient(surface.normal), even, RIGL_AMBIENT_EVENNESS);
     vec3 arriving = ambient + RIGL_SUN;
-    vec3 color = ambient * surface.base_color.rgb + RIGL_SUN * rigl_tone(surface, RIGL_TO_SUN, sun_shadow);
+    vec3 tone = rigl_tone(surface, RIGL_TO_SUN, sun_shadow);
+    // MToon gives the surroundings the lit colour, which would wash the shade out. They take the sun's tone as far as it outshines them.
+    float sun_share = min(rigl_largest(RIGL_SUN) / max(rigl_largest(even), 1e-6), 1.0);
+    vec3 color = ambient * mix(surface.base_color.rgb, tone, sun_share) + RIGL_SUN * tone;
 
     for (int index = 0; index < RIGL_LAMP_COUNT; index++) {
         RiglRay ray = rigl_lamp_ray(index);

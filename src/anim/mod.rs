@@ -47,4 +47,4 @@ pub(crate) use samples::{ClipSample, ClipSamples};
 pub(crate) use skeleton::{Bone, Skeleton, Target, fill_palette};
 pub(crate) use steady_playback::SteadyPlayback;
 pub(crate) use track::Track;
-pub(crate) use transform::{Decomposition, rotation_of, shortest, unit_rotation};
+pub(crate) use transform::{Decomposition, rotation_of, shortest, twist_angle, unit_rotation};

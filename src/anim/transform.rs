@@ -195,6 +195,12 @@ pub(crate) fn unit_rotation(value: Vec4) -> Quat {
     Quat::from_vec4(value.normalize_or(Vec4::W))
 }
 
+/// The part of a rotation that is about `axis`, from -pi to pi.
+pub(crate) fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
+    let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
+    2.0 * rotation.xyz().dot(axis).atan2(rotation.w)
+}
+
 /// The rotation of a matrix, by Gram and Schmidt. A mirror counts as a negative scale along all axes, and a matrix
 /// that flattens its x or y has no rotation.
 pub(crate) fn rotation_of(matrix: &Mat3A) -> Quat {

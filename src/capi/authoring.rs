@@ -1,6 +1,7 @@
 //! The C calls that derive one model from another. Each returns a new handle, and the old one stays valid.
 
 use super::arguments::{RiglKey, RiglString, read_slice, write_value};
+use super::avatar::optional_joint;
 use super::boundary::{RiglHandle, bool_call, index_call};
 use super::registry::{find_model, model_call};
 use crate::error::{Error, ErrorKind, Result};
@@ -142,7 +143,7 @@ pub extern "C" fn rigl_model_humanoid_joint(model: RiglHandle, bone: RiglString)
         let bone = bone_named(&bone)?;
         match find_model(model)?.humanoid().joint(bone) {
             Some(joint) => Ok(joint.index()),
-            None => Err(Error::new(ErrorKind::NotFound, format_args!("the model has no {}", bone.name()))),
+            None => Err(Error::new(ErrorKind::NotFound, format_args!("the model has no {bone:?}"))),
         }
     })
 }
@@ -161,8 +162,7 @@ pub unsafe extern "C" fn rigl_model_with_humanoid(
         let model = find_model(model)?;
         let mut humanoid = model.humanoid();
         for (bone, &joint) in bones.iter().zip(joints) {
-            let joint = usize::try_from(joint).ok().map(|index| model.joints().find(index)).transpose()?;
-            humanoid.set(bone_named(bone)?, joint);
+            humanoid.set(bone_named(bone)?, optional_joint(&model, joint)?);
         }
         model.with_humanoid(&humanoid)
     })

@@ -172,6 +172,12 @@ pub extern "C" fn rigl_instance_set_layer_mask(instance: RiglHandle, layer_mask:
     instance_call(instance, |instance| Ok(instance.set_layer_mask(layer_mask)))
 }
 
+/// Sets whether the instance is deformed once a frame into the skin cache, for all its passes.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_instance_set_skin_once(instance: RiglHandle, skin_once: bool) -> bool {
+    instance_call(instance, |instance| Ok(instance.set_skin_once(skin_once)))
+}
+
 /// Sets a blend shape's weight, whatever the clips say. The first shape of a name stands for all that have it.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigl_instance_set_morph_weight(instance: RiglHandle, morph: RiglKey, weight: f32) -> bool {

@@ -1,6 +1,6 @@
 //! A scene's light and its environment, as C describes them.
 
-use super::arguments::{Growable, RiglString, choose, default_call, read_slice, read_struct};
+use super::arguments::{Growable, RiglString, choose, default_call, read_slice, read_struct, write_struct};
 use super::boundary::{RiglHandle, bool_call, handle_call};
 use super::registry::{NO_HANDLE, Object, SceneState, find_optional, register, with_scene};
 use super::renderer::with_renderer;
@@ -71,7 +71,12 @@ pub struct RiglLighting {
 
 impl Default for RiglLighting {
     fn default() -> Self {
-        let lighting = Lighting::default();
+        Self::with_colors_of(&Lighting::default())
+    }
+}
+
+impl RiglLighting {
+    fn with_colors_of(lighting: &Lighting) -> Self {
         let shadows = Shadows::new(0.0);
         Self {
             size: size_of::<Self>(),
@@ -150,6 +155,23 @@ impl RiglLighting {
 pub unsafe extern "C" fn rigl_lighting_default(lighting: *mut RiglLighting, size: usize) -> bool {
     // SAFETY: the header's rule for structs.
     unsafe { default_call(lighting, size) }
+}
+
+/// Sets the light to a look for showing a character. Destroy its `environment` once you have handed it to a scene.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_lighting_studio(lighting: *mut RiglLighting, size: usize) -> bool {
+    bool_call(|| {
+        // SAFETY: the header's rule for structs.
+        let write = |value: &RiglLighting| unsafe { write_struct(lighting, size, value) };
+        let studio = Lighting::studio();
+        let for_c = RiglLighting {
+            tone_mapping: RIGL_TONE_MAPPING_PBR_NEUTRAL,
+            ..RiglLighting::with_colors_of(&studio)
+        };
+        // A first write shows that the handle will not be lost.
+        write(&for_c)?;
+        write(&RiglLighting { environment: studio.environment.map_or(NO_HANDLE, register), ..for_c })
+    })
 }
 
 /// Replaces a scene's light.

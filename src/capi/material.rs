@@ -116,7 +116,7 @@ impl RiglMaterial {
 }
 
 /// A map keeps its sampler, its UV set and its transform.
-fn replace_image(map: &mut Option<Texture>, image: RiglHandle) -> Result<()> {
+pub(super) fn replace_image(map: &mut Option<Texture>, image: RiglHandle) -> Result<()> {
     let Some(image) = find_optional::<Image>(image)? else { return Ok(()) };
     let image = Image::clone(&image);
     match map {

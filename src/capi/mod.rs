@@ -3,6 +3,7 @@
 
 mod arguments;
 mod authoring;
+mod avatar;
 mod blend_space;
 mod boundary;
 mod config;
@@ -22,3 +23,6 @@ mod registry;
 mod renderer;
 mod saved;
 mod scene;
+mod springs;
+mod toon;
+mod tracking;

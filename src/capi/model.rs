@@ -4,6 +4,7 @@ use super::arguments::{
     Growable, RiglAabb, RiglKey, RiglString, RiglTransform, default_call, read_options, read_slice,
     write_array, write_value,
 };
+use super::avatar::index_of;
 use super::boundary::{RiglHandle, bool_call, c_string, float_call, index_call, string_call};
 use super::job_pool::{HostPool, RiglRunJob};
 use super::registry::{ModelObject, find, find_model, lock, model_call};
@@ -260,7 +261,7 @@ pub unsafe extern "C" fn rigl_model_joint_parent(
     bool_call(|| {
         let found = find_model(model)?.joint_parent(joint)?;
         // SAFETY: the header's rule for pointers.
-        unsafe { write_value(parent, found.map_or(-1, |found| found.index() as isize)) }
+        unsafe { write_value(parent, index_of(found)) }
     })
 }
 

@@ -1,6 +1,7 @@
 //! The objects behind C handles. The table's lock is the last that a call takes, and is held only for a lookup.
 
 use super::boundary::{RiglHandle, bool_call, handle_call};
+use super::springs::ListedSprings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Model;
 use crate::scene::{Instance, InstanceId, Scene};
@@ -9,7 +10,7 @@ use glam::Mat4;
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 use std::any::Any;
 use std::ffi::CString;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(crate) const NO_HANDLE: RiglHandle = 0;
 
@@ -169,6 +170,7 @@ pub(crate) struct ModelObject {
     pub names: Mutex<HashMap<u32, Vec<CString>>>,
     /// The texts of its metadata that C has asked for, by their keys. They stay as long.
     pub metadata: Mutex<HashMap<String, CString>>,
+    pub springs: OnceLock<ListedSprings>,
 }
 
 impl Object for ModelObject {
@@ -182,6 +184,11 @@ pub(crate) fn find_model(handle: RiglHandle) -> Result<Model> {
 /// Runs the body of a C function that makes a model.
 pub(crate) fn model_call(body: impl FnOnce() -> Result<Model>) -> RiglHandle {
     handle_call(|| {
-        Ok(register(ModelObject { model: body()?, names: Mutex::default(), metadata: Mutex::default() }))
+        Ok(register(ModelObject {
+            model: body()?,
+            names: Mutex::default(),
+            metadata: Mutex::default(),
+            springs: OnceLock::new(),
+        }))
     })
 }

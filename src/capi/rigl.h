@@ -23,6 +23,56 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#define RIGL_COLOR_BASE 0
+
+#define RIGL_COLOR_EMISSIVE 1
+
+#define RIGL_COLOR_SHADE 2
+
+#define RIGL_COLOR_MATCAP 3
+
+#define RIGL_COLOR_RIM 4
+
+#define RIGL_COLOR_OUTLINE 5
+
+// VRM's names for speech, blinking and looking decide the kind.
+#define RIGL_EXPRESSION_BY_NAME 0
+
+#define RIGL_EXPRESSION_MOUTH 1
+
+#define RIGL_EXPRESSION_BLINK 2
+
+#define RIGL_EXPRESSION_GAZE 3
+
+// No other expression holds it back.
+#define RIGL_EXPRESSION_OTHER 4
+
+#define RIGL_OVERRIDE_NONE 0
+
+// They are off while it has any weight.
+#define RIGL_OVERRIDE_BLOCK 1
+
+// They weaken as its weight grows.
+#define RIGL_OVERRIDE_BLEND 2
+
+// The joint takes its source's whole turn.
+#define RIGL_CONSTRAINT_ROTATION 0
+
+// It takes the part of that turn which is about the axis.
+#define RIGL_CONSTRAINT_ROLL 1
+
+// The axis points at the source.
+#define RIGL_CONSTRAINT_AIM 2
+
+// Only what the head moves is hidden from the first person.
+#define RIGL_SEEN_BY_AUTO 0
+
+#define RIGL_SEEN_BY_BOTH 1
+
+#define RIGL_SEEN_BY_FIRST_PERSON 2
+
+#define RIGL_SEEN_BY_THIRD_PERSON 3
+
 // A texture buffer where the context has them, and otherwise a 2D texture. Any other choice is honoured or refused.
 #define RIGL_BONES_BEST 0
 
@@ -218,6 +268,15 @@
 
 #define RIGL_ONE_SHOT_INTERRUPTED 3
 
+// A sphere around `start`.
+#define RIGL_COLLIDER_SPHERE 0
+
+// A capsule from `start` to `end`.
+#define RIGL_COLLIDER_CAPSULE 1
+
+// A plane through `start`, with `end` as its normal.
+#define RIGL_COLLIDER_PLANE 2
+
 // UTF-8 text that ends in NUL.
 typedef const char *RiglString;
 
@@ -230,6 +289,80 @@ typedef struct RiglKey {
 
 // Any of rigl's objects. 0 is never a valid handle. Free each with `rigl_destroy`.
 typedef uint64_t RiglHandle;
+
+// Points to 3 floats.
+typedef const float *RiglVec3;
+
+// What an expression at full weight adds to a blend shape.
+typedef struct RiglExpressionMorph {
+  struct RiglKey morph;
+  float weight;
+} RiglExpressionMorph;
+
+// The linear colour that an expression at full weight gives a material.
+typedef struct RiglExpressionColor {
+  struct RiglKey material;
+  // A `RIGL_COLOR_` constant.
+  uint32_t which;
+  float color[4];
+} RiglExpressionColor;
+
+// At an expression's full weight, a material's maps are read at `offset + scale * uv`.
+typedef struct RiglExpressionUv {
+  struct RiglKey material;
+  float offset[2];
+  float scale[2];
+} RiglExpressionUv;
+
+// One name that drives blend shapes, colours and texture transforms together.
+typedef struct RiglExpression {
+  size_t size;
+  size_t morph_count;
+  const struct RiglExpressionMorph *morphs;
+  size_t color_count;
+  const struct RiglExpressionColor *colors;
+  size_t uv_count;
+  const struct RiglExpressionUv *uvs;
+  // The `RIGL_EXPRESSION_` constant by which others can hold it back.
+  uint32_t kind;
+  // For the expressions of the mouth, of blinking and of the gaze, the `RIGL_OVERRIDE_` constant by which it holds them back.
+  uint32_t overrides[3];
+  // Whether it is wholly on above a weight of 0.5, and wholly off otherwise.
+  bool is_binary;
+} RiglExpression;
+
+// How far the eyes follow a target in one direction. If both are 0, they follow as a person's do.
+typedef struct RiglGazeRange {
+  // The target's angle at which they stop.
+  float input;
+  // The angle of an eye's joint there, or the weight of the expression.
+  float output;
+} RiglGazeRange;
+
+// How a model's eyes move. Joints are given by their indices.
+typedef struct RiglGaze {
+  size_t size;
+  size_t head;
+  // The left and the right eye, or -1. With neither, the expressions "lookLeft", "lookRight", "lookUp" and "lookDown" are driven.
+  ptrdiff_t eyes[2];
+  // The point between the eyes, in the head's space.
+  float origin[3];
+  struct RiglGazeRange inward;
+  struct RiglGazeRange outward;
+  struct RiglGazeRange up;
+  struct RiglGazeRange down;
+} RiglGaze;
+
+// Makes the joint of one index follow that of another.
+typedef struct RiglConstraint {
+  size_t joint;
+  size_t source;
+  // A `RIGL_CONSTRAINT_` constant.
+  uint32_t kind;
+  // In the joint's own space.
+  float axis[3];
+  float weight;
+} RiglConstraint;
 
 // How a renderer works.
 typedef struct RiglConfig {
@@ -367,9 +500,6 @@ typedef struct RiglAabb {
 
 // Points to 4 floats.
 typedef const float *RiglVec4;
-
-// Points to 3 floats.
-typedef const float *RiglVec3;
 
 // The options of a two-bone IK.
 typedef struct RiglTwoBoneIk {
@@ -638,6 +768,78 @@ typedef struct RiglHit {
   float distance;
 } RiglHit;
 
+// A joint that swings. The numbers mean what they do in VRM.
+typedef struct RiglSpringJoint {
+  // Its index.
+  size_t joint;
+  // The far end of what it carries, in its own space.
+  float tail[3];
+  float stiffness;
+  // From 0 to 1.
+  float drag;
+  // In world space.
+  float gravity[3];
+  // How far the tail keeps from colliders.
+  float radius;
+} RiglSpringJoint;
+
+// A shape in the space of the joint that has this index.
+typedef struct RiglCollider {
+  size_t joint;
+  // A `RIGL_COLLIDER_` constant.
+  uint32_t shape;
+  float start[3];
+  float end[3];
+  float radius;
+  // Whether it holds tails in, where it would otherwise keep them out.
+  bool is_inside;
+} RiglCollider;
+
+// Joints that swing against the same colliders.
+typedef struct RiglSpringChain {
+  size_t joint_count;
+  const struct RiglSpringJoint *joints;
+  size_t collider_count;
+  const struct RiglCollider *colliders;
+  // The index of the joint against which they feel motion, or -1 for the world.
+  ptrdiff_t center;
+} RiglSpringChain;
+
+// Two tones with a rim and an outline, as in VRM's MToon. The lit tone is the material's base colour. Colours are linear.
+typedef struct RiglToon {
+  size_t size;
+  float shade_color[3];
+  // Moves the border between the tones, from -1, all shade, to 1, all lit.
+  float shift;
+  // Scales the red of `shift_map`, which is added to that.
+  float shift_scale;
+  // How sharp the border is, from 0 to 1.
+  float sharpness;
+  float ambient_evenness;
+  float matcap_color[3];
+  float rim_color[3];
+  float rim_power;
+  float rim_lift;
+  float rim_lighting;
+  // In the model's units, or as a share of the viewport's height. 0, the default, draws none.
+  float outline_width;
+  bool is_outline_on_screen;
+  // Beyond this distance, an outline on the screen shrinks with the model.
+  float outline_max_distance;
+  float outline_color[3];
+  float outline_lighting;
+  // How far the UVs move and turn in a second.
+  float uv_scroll[2];
+  float uv_spin;
+  // Each map is an image, or 0 to keep the map that the material has.
+  RiglHandle shade_map;
+  RiglHandle shift_map;
+  RiglHandle matcap_map;
+  RiglHandle rim_map;
+  RiglHandle outline_map;
+  RiglHandle uv_speed_map;
+} RiglToon;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -706,6 +908,41 @@ RiglHandle rigl_model_with_humanoid(RiglHandle model,
                                     const RiglString *bones,
                                     const ptrdiff_t *joints,
                                     size_t count);
+
+// A model that faces along another level direction, which its gaze goes by. No vertex moves.
+RiglHandle rigl_model_with_forward(RiglHandle model, RiglVec3 forward);
+
+// Writes an avatar's picture, a PNG or JPEG file, to the first `capacity` of `bytes`. Returns its length, which is 0 if there is none.
+ptrdiff_t rigl_model_thumbnail(RiglHandle model,
+                               uint8_t *bytes,
+                               size_t capacity);
+
+// The `RIGL_SEEN_BY_` constant of a part, which `rigl_model_with_first_person` acts on.
+ptrdiff_t rigl_model_seen_by(RiglHandle model, struct RiglKey part);
+
+// A model in which a part has another such constant.
+RiglHandle rigl_model_with_seen_by(RiglHandle model, struct RiglKey part, uint32_t seen_by);
+
+// Sets an expression to one that drives nothing.
+bool rigl_expression_default(struct RiglExpression *expression, size_t size);
+
+// A model with one more expression. If the name is taken, it replaces the old one.
+RiglHandle rigl_model_with_expression(RiglHandle model, RiglString name, const struct RiglExpression *expression);
+
+// Sets a gaze to one without eye joints, and with a person's ranges.
+bool rigl_gaze_default(struct RiglGaze *gaze, size_t size);
+
+// Writes a model's gaze. It fails if the model has none.
+bool rigl_model_gaze(RiglHandle model, struct RiglGaze *gaze, size_t size);
+
+// A model with eyes that `rigl_instance_set_gaze` aims.
+RiglHandle rigl_model_with_gaze(RiglHandle model, const struct RiglGaze *gaze);
+
+// Writes a model's constraints to the first `capacity` places of `constraints`, and returns how many it has.
+ptrdiff_t rigl_model_constraints(RiglHandle model, struct RiglConstraint *constraints, size_t capacity);
+
+// A model with `count` constraints in place of its own.
+RiglHandle rigl_model_with_constraints(RiglHandle model, const struct RiglConstraint *constraints, size_t count);
 
 // A blend space of `count` clips on a line, each at its speed. It serves any model that has clips of the same names.
 RiglHandle rigl_blend_space_line(RiglHandle model, const struct RiglKey *clips, const float *speeds, size_t count);
@@ -847,6 +1084,9 @@ bool rigl_instance_set_user_data(RiglHandle instance, RiglVec4 values);
 // Sets the bits by which views, shadows and rays choose the instance; 1 by default.
 bool rigl_instance_set_layer_mask(RiglHandle instance, uint32_t layer_mask);
 
+// Sets whether the instance is deformed once a frame into the skin cache, for all its passes.
+bool rigl_instance_set_skin_once(RiglHandle instance, bool skin_once);
+
 // Sets a blend shape's weight, whatever the clips say. The first shape of a name stands for all that have it.
 bool rigl_instance_set_morph_weight(RiglHandle instance, struct RiglKey morph, float weight);
 
@@ -954,6 +1194,9 @@ bool rigl_instance_plant_feet(RiglHandle instance, RiglGroundUnder ground_under,
 
 // Sets the light to that of a new scene: a sun, and a sky over a ground.
 bool rigl_lighting_default(struct RiglLighting *lighting, size_t size);
+
+// Sets the light to a look for showing a character. Destroy its `environment` once you have handed it to a scene.
+bool rigl_lighting_studio(struct RiglLighting *lighting, size_t size);
 
 // Replaces a scene's light.
 bool rigl_scene_set_lighting(RiglHandle scene, const struct RiglLighting *lighting);
@@ -1344,6 +1587,58 @@ ptrdiff_t rigl_scene_pick(RiglHandle scene,
                           uint32_t layer_mask,
                           struct RiglHit *hit,
                           size_t size);
+
+// Writes a model's chains to the first `capacity` places of `chains`, and returns how many it has. Their arrays live as long as
+// the model's handle.
+ptrdiff_t rigl_model_springs(RiglHandle model,
+                             struct RiglSpringChain *chains,
+                             size_t capacity);
+
+// Writes springs with the usual numbers for `root` and all the joints below it to the first `capacity` places of `joints`, and
+// returns how many there are.
+ptrdiff_t rigl_model_spring_chain(RiglHandle model,
+                                  struct RiglKey root,
+                                  struct RiglSpringJoint *joints,
+                                  size_t capacity);
+
+// A model with `count` chains of springs in place of its own.
+RiglHandle rigl_model_with_springs(RiglHandle model, const struct RiglSpringChain *chains, size_t count);
+
+// Sets toon shading to MToon's defaults.
+bool rigl_toon_default(struct RiglToon *toon, size_t size);
+
+// Writes a material's toon shading, with 0 for its maps, and returns 1. If it has none, this writes the defaults and returns 0.
+ptrdiff_t rigl_model_toon(RiglHandle model,
+                          struct RiglKey key,
+                          struct RiglToon *toon,
+                          size_t size);
+
+// A model in which a material has this toon shading, or none if `toon` is null.
+RiglHandle rigl_model_with_toon(RiglHandle model, struct RiglKey key, const struct RiglToon *toon);
+
+// Poses a humanoid, in place of the last call. Each of `count` `bones` has a name of VRM, such as "leftUpperArm", a quaternion
+// in `rotations`, and a weight in `weights`, which may be null for 1. A rotation turns a bone from the T-pose against the
+// bone that carries it, with +x to the body's left, +y up and +z ahead. While clips play beneath, call it after each advance.
+bool rigl_instance_set_bones(RiglHandle instance,
+                             const RiglString *bones,
+                             const float *rotations,
+                             const float *weights,
+                             size_t count);
+
+// Writes a bone's rotation in the current pose, as the 4 floats that `rigl_instance_set_bones` takes.
+bool rigl_instance_bone_rotation(RiglHandle instance, RiglString bone, float *rotation);
+
+// Gives any face `count` of ARKit's 52 values, from 0 to 1, by their `names`, such as "jawOpen".
+bool rigl_instance_set_arkit(RiglHandle instance, const RiglString *names, const float *values, size_t count);
+
+// Gives all that `rigl_instance_set_arkit` can move back to the clips.
+bool rigl_instance_clear_arkit(RiglHandle instance);
+
+// Writes the blend shapes' weights as they are drawn, with what expressions and the gaze add, to the first `capacity` places of
+// `weights`. Returns how many shapes there are.
+ptrdiff_t rigl_instance_drawn_morph_weights(RiglHandle instance,
+                                            float *weights,
+                                            size_t capacity);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -93,7 +93,11 @@ impl Ring {
         count < self.most_slots && (count < USUAL_SLOTS || self.bytes_in_flight() < MOST_BYTES_IN_FLIGHT)
     }
 
-    pub fn bytes_in_flight(&self) -> usize {
+    pub fn frames_in_flight(&self) -> usize {
+        self.in_flight.len()
+    }
+
+    fn bytes_in_flight(&self) -> usize {
         self.in_flight.iter().map(|flight| flight.bytes).sum()
     }
 

@@ -53,6 +53,8 @@ pub(crate) struct Stream {
     page: usize,
     texels_this_frame: usize,
     texels_last_frame: usize,
+    /// How many of this frame's texels have been sealed.
+    sealed_texels: usize,
     /// Holds a span on its way to a buffer that is not mapped.
     staging: Vec<Texel>,
 }
@@ -75,6 +77,7 @@ impl Stream {
             page: 0,
             texels_this_frame: 0,
             texels_last_frame: 0,
+            sealed_texels: 0,
             staging: Vec::new(),
         }
     }
@@ -92,11 +95,16 @@ impl Stream {
         }
 
         self.texels_last_frame = self.texels_this_frame;
-        self.texels_this_frame = 0;
+        (self.texels_this_frame, self.sealed_texels) = (0, 0);
     }
 
     pub fn bytes_written(&self) -> usize {
         self.texels_this_frame * TEXEL_BYTES
+    }
+
+    /// The memory of this frame's slot.
+    pub fn bytes_held(&self) -> usize {
+        self.slots.get(self.slot).into_iter().flatten().map(|page| page.capacity * TEXEL_BYTES).sum()
     }
 
     /// Finds room for as many as possible, and at least one, of `count` items of `item_texels` each.
@@ -173,6 +181,7 @@ impl Stream {
             && page.used > 0
         {
             page.used = page.capacity;
+            self.sealed_texels = self.texels_this_frame;
         }
     }
 
@@ -213,7 +222,7 @@ impl Stream {
     fn start_page(&mut self, gl: &Gl, texels: usize) -> Result<()> {
         // Sized for all that the last frame wrote, so that a steady frame needs one page.
         let still_to_come = self.texels_last_frame.saturating_sub(self.texels_this_frame);
-        let expected = texels.max(still_to_come).min(self.limit);
+        let expected = texels.max(if self.sealed_texels == 0 { still_to_come } else { 0 }).min(self.limit);
 
         if let Some(page) = self.current_page()
             && page.capacity >= expected
@@ -225,7 +234,10 @@ impl Stream {
         }
 
         let with_headroom = expected + expected / 4;
-        let capacity = with_headroom.max(self.texels_this_frame).next_multiple_of(ROW_TEXELS).min(self.limit);
+        let capacity = with_headroom
+            .max(self.texels_this_frame - self.sealed_texels)
+            .next_multiple_of(ROW_TEXELS)
+            .min(self.limit);
         let page = Page::new(gl, self.kind, self.mode, capacity)?;
 
         let pages = &mut self.slots[self.slot];

@@ -73,7 +73,7 @@ fn read_model(
         skips_images: options.without_meshes,
         builder: ModelBuilder::with_options(options.build.clone()),
     };
-    let model = (format.read)(bytes, &mut import)?;
+    let model = (format.read)(bytes, &mut import)?.with_found_gaze();
     model.asset().let_go_of_spare_pixels();
     Ok(if options.without_meshes { model.without_meshes() } else { model })
 }

@@ -54,8 +54,8 @@ impl Lighting {
     /// Add [`Shadows`] that suit your scene's size.
     pub fn studio() -> Self {
         Self {
-            sun_direction: Vec3::new(-0.4, 0.75, 0.55),
-            sun: Vec3::new(0.62, 0.6, 0.56),
+            sun_direction: Vec3::new(-0.38, 0.55, 0.74),
+            sun: Vec3::new(0.68, 0.66, 0.63),
             environment: Some(Environment::studio()),
             tone_mapping: ToneMapping::PbrNeutral,
             ..Self::default()
@@ -66,10 +66,10 @@ impl Lighting {
 impl Default for Lighting {
     fn default() -> Self {
         Self {
-            sun_direction: Vec3::new(0.36, 0.8, 0.48),
-            sun: Vec3::new(0.8, 0.77, 0.72),
-            sky: Vec3::new(0.42, 0.46, 0.53),
-            ground: Vec3::new(0.17, 0.15, 0.13),
+            sun_direction: Vec3::new(0.44, 0.58, 0.69),
+            sun: Vec3::new(0.73, 0.71, 0.68),
+            sky: Vec3::new(0.39, 0.42, 0.47),
+            ground: Vec3::new(0.24, 0.21, 0.18),
             points: Vec::new(),
             spots: Vec::new(),
             shadows: None,

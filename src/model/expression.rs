@@ -6,7 +6,7 @@ use crate::error::{At, Result, ensure};
 use crate::handle::{ChannelId, MaterialId, MorphId};
 use crate::pose::{Bind, ExpressionKind, ExpressionRig, ExpressionRules, Gaze, GazeRange, GazeRig, Override};
 use foldhash::HashSet;
-use glam::{Vec2, Vec4};
+use glam::{Quat, Vec2, Vec4};
 
 /// In the order of `GazeRig::looks`.
 const LOOKS: [&str; 4] = ["lookLeft", "lookRight", "lookDown", "lookUp"];
@@ -127,6 +127,11 @@ impl Asset {
     }
 
     pub(crate) fn set_gaze(&mut self, gaze: Gaze) -> Result<()> {
+        self.set_gaze_facing(gaze, self.facing())
+    }
+
+    /// `facing` turns +z to straight ahead.
+    pub(crate) fn set_gaze_facing(&mut self, gaze: Gaze, facing: Quat) -> Result<()> {
         for joint in gaze.eyes.into_iter().flatten().chain([gaze.head]) {
             self.skeleton.joints.find(joint).at("gaze")?;
         }
@@ -140,7 +145,7 @@ impl Asset {
 
         let yaw = self.skeleton.channel_or_add(Channel::GazeYaw, 0.0);
         let pitch = self.skeleton.channel_or_add(Channel::GazePitch, 0.0);
-        let mut rig = GazeRig::new(gaze, &self.skeleton, self.facing(), yaw, pitch);
+        let mut rig = GazeRig::new(gaze, &self.skeleton, facing, yaw, pitch);
         if !rig.has_eye_joints() {
             rig.looks = LOOKS.map(|name| self.skeleton.expression_named(name));
         }
@@ -150,7 +155,8 @@ impl Asset {
 
     /// Fits the gaze to new expressions, or to a new forward direction.
     pub(crate) fn renew_gaze(&mut self) -> Result<()> {
-        self.drivers.gaze.take().map_or(Ok(()), |rig| self.set_gaze(rig.gaze))
+        let Some(rig) = self.drivers.gaze.take() else { return Ok(()) };
+        self.set_gaze_facing(rig.gaze, if self.forward.is_some() { self.facing() } else { rig.facing })
     }
 }
 

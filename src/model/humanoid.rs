@@ -1,8 +1,9 @@
 //! The bones of a humanoid as VRM 1.0 names them, and the map from those to a model's joints.
 
+use crate::anim::Transform;
 use crate::handle::JointId;
 use crate::pose::Legs;
-use glam::Mat3A;
+use glam::{Mat3A, Quat, Vec3};
 
 pub(crate) const BONE_COUNT: usize = 55;
 const BONES_PER_SIDE: usize = HumanBone::RightEye as usize - HumanBone::LeftEye as usize;
@@ -21,6 +22,7 @@ macro_rules! human_bones {
         }
 
         const ALL: [HumanBone; BONE_COUNT] = [$(HumanBone::$bone),*];
+        const NAMES: [&str; BONE_COUNT] = [$(stringify!($bone)),*];
     };
 }
 
@@ -59,15 +61,26 @@ impl HumanBone {
         ALL.into_iter()
     }
 
-    pub(crate) fn from_name(name: &str) -> Option<Self> {
-        Self::all().find(|bone| bone.name() == name)
+    /// The bone that has a name, such as `leftUpperArm`, in either case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::all().find(|&bone| NAMES[bone as usize].eq_ignore_ascii_case(name))
     }
 
-    /// The bone's name in VRM, such as `leftUpperArm`.
-    pub(crate) fn name(self) -> String {
-        let mut name = format!("{self:?}");
-        name[..1].make_ascii_lowercase();
-        name
+    /// The bone that carries this one in the body. It comes earlier in [`all`](Self::all).
+    pub fn parent(self) -> Option<Self> {
+        if self >= Self::RightEye {
+            return self.mirrored().parent().map(Self::mirrored);
+        }
+        match self {
+            Self::Hips => None,
+            Self::LeftEye => Some(Self::Head),
+            Self::LeftUpperLeg => Some(Self::Hips),
+            Self::LeftShoulder => Some(Self::UpperChest),
+            _ if (0..FINGER_COUNT).any(|finger| Self::of_finger(Side::Left, finger)[0] == self) => {
+                Some(Self::LeftHand)
+            }
+            _ => Some(ALL[self as usize - 1]),
+        }
     }
 
     /// A left bone's counterpart on `side`.
@@ -137,6 +150,12 @@ impl Humanoid {
     pub(crate) fn iter(&self) -> impl Iterator<Item = (HumanBone, JointId)> {
         HumanBone::all().filter_map(|bone| Some((bone, self.joint(bone)?)))
     }
+
+    /// The nearest bone above one in the body that the model has.
+    pub(crate) fn carrier(&self, bone: HumanBone) -> Option<HumanBone> {
+        std::iter::successors(bone.parent(), |above| above.parent())
+            .find(|&above| self.joint(above).is_some())
+    }
 }
 
 /// What is measured on a whole humanoid.
@@ -145,6 +164,34 @@ pub(crate) struct Anatomy {
     pub frames: Vec<Option<(JointId, Mat3A)>>,
     /// `None` if they cannot be planted.
     pub legs: Option<Legs>,
+    /// The orientation of the standard body in model space.
+    pub stance: Quat,
+    /// Where each bone is in the standard frame of the one that carries it.
+    pub places: Vec<Vec3>,
+    /// The joints that turn with the bones, and all above them, parents first.
+    pub members: Vec<Member>,
+}
+
+pub(crate) struct Member {
+    pub joint: JointId,
+    pub tie: Tie,
+    /// Its local transform in the pose that the body is measured by.
+    pub seat: Transform,
+}
+
+/// How a joint goes with the bones.
+#[derive(Clone, Copy)]
+pub(crate) enum Tie {
+    /// Only through its parent.
+    None,
+    /// `is_apart` if it does not hang from the bone that carries it in the body, as a foot under an IK control.
+    Bone { bone: HumanBone, is_apart: bool },
+    /// It lies between this bone and the one that carries it.
+    Before(HumanBone),
+    /// It hangs elsewhere, and belongs to this bone.
+    Follower(HumanBone),
+    /// It takes `share` of the twist about `axis` that the second bone has against the first. `frame` is as a bone's.
+    Twist { bones: [HumanBone; 2], axis: Vec3, share: f32, frame: Mat3A },
 }
 
 /// The map that a rig's names and shape suggest.

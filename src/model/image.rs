@@ -65,6 +65,11 @@ impl Image {
         Self { data: Arc::new(ImageData::Gl(name)) }
     }
 
+    /// The width and the height in pixels, unless this is a GL texture.
+    pub fn size(&self) -> Option<[u32; 2]> {
+        self.data.own_pixels().map(|pixels| [pixels.width, pixels.height])
+    }
+
     /// An image whose pixels are let go once they are uploaded, since `origin` can make them again.
     pub(crate) fn from_origin(pixels: RgbaImage, origin: Origin) -> Self {
         Self { data: Arc::new(ImageData::Pixels(Pixels::new(pixels, Some(origin)))) }

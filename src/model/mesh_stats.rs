@@ -1,7 +1,8 @@
 //! What indexing, packing and ordering gained.
 
 use super::model::Model;
-use crate::mesh::{Batch, Normals, Strips, cache_misses, pack};
+use crate::handle::{MaterialId, PartId};
+use crate::mesh::{Normals, Strips, Topology, cache_misses, pack};
 
 /// Totals over a model's batches, at full detail.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +24,20 @@ pub struct MeshStats {
     pub cache_misses_before: f32,
     /// Misses per triangle in the same cache, after ordering.
     pub cache_misses_after: f32,
+    /// The share of each mesh in those totals.
+    pub meshes: Vec<MeshSize>,
+}
+
+/// What one material of one part costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields mean what those of `MeshStats` do")]
+pub struct MeshSize {
+    pub part: PartId,
+    pub material: MaterialId,
+    pub vertices: usize,
+    pub triangles: usize,
+    pub bytes: usize,
 }
 
 impl Model {
@@ -37,10 +52,25 @@ impl Model {
             let vertex_count = batch.positions().len();
             let bytes_per_vertex = pack(batch, Normals::Standard).stride * size_of::<u32>();
 
+            let starts = batch.draw_order(Strips::Allowed).starts;
+            let bytes_per_index = if batch.has_wide_indices() { size_of::<u32>() } else { size_of::<u16>() };
+            for ((section, indices), [start, end]) in batch.section_indices().zip(starts.array_windows()) {
+                let vertices = section.vertices.len();
+                let triangles = if batch.topology() == Topology::Triangles { indices.len() / 3 } else { 0 };
+                let bytes = vertices * bytes_per_vertex + (end - start) * bytes_per_index;
+                stats.meshes.push(MeshSize {
+                    part: section.part,
+                    material: section.material,
+                    vertices,
+                    triangles,
+                    bytes,
+                });
+                stats.bytes += bytes;
+            }
             stats.batches += 1;
             stats.vertices += vertex_count;
             stats.triangles += batch.mesh.triangles().len();
-            stats.bytes += vertex_count * bytes_per_vertex + index_bytes(batch);
+
             stats.unindexed_bytes += batch.indices().len() * bytes_per_vertex;
             misses_before += batch.misses_as_given as f32;
             misses_after += cache_misses(&batch.mesh) as f32;
@@ -51,12 +81,4 @@ impl Model {
         stats.cache_misses_after = misses_after / triangles;
         stats
     }
-}
-
-/// The size on the GPU of a batch's indices at full detail, as strips if it was built for them.
-fn index_bytes(batch: &Batch) -> usize {
-    // Full detail comes first, so it ends where the first section of the next level would start.
-    let index_count = batch.draw_order(Strips::Allowed).starts[batch.sections.len()];
-    let bytes_per_index = if batch.has_wide_indices() { size_of::<u32>() } else { size_of::<u16>() };
-    index_count * bytes_per_index
 }

@@ -1,5 +1,6 @@
 //! The immutable asset: meshes, rig, clips and materials. No GL.
 
+mod arkit;
 mod asset;
 mod batching;
 mod detail;
@@ -24,6 +25,8 @@ mod prepared_rig;
 mod texture;
 mod toon;
 
+pub use arkit::ARKIT_NAMES;
+pub(crate) use arkit::{ArkitFace, ArkitMix, ArkitTurn, arkit_index};
 pub use asset::{Metadata, SeenBy};
 pub use batching::{Binding, BuildOptions, SkinId};
 pub use expression::Expression;
@@ -32,7 +35,7 @@ pub use humanoid::{HumanBone, Humanoid};
 pub use image::Image;
 pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular};
 pub use material_shader::{MaterialShader, ShaderValues};
-pub use mesh_stats::MeshStats;
+pub use mesh_stats::{MeshSize, MeshStats};
 pub use model::Model;
 pub use model_builder::ModelBuilder;
 pub use pieces::PolygonStyle;
@@ -46,7 +49,7 @@ pub(crate) use detail::rung::{Rung, Rungs};
 pub(crate) use face_rig::{
     FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
 };
-pub(crate) use humanoid::{Anatomy, BONES_PER_FINGER, FINGER_COUNT, Guess, Side};
+pub(crate) use humanoid::{Anatomy, BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Guess, Member, Side, Tie};
 pub(crate) use material::{MaterialMap, OPTIONAL_MAP_COUNT, VariedMaterial};
 pub(crate) use material_shader::{HostShader, HostValue};
 pub(crate) use material_tracks::uv_transform;

@@ -1,5 +1,6 @@
 //! A model: an asset, with what is worked out from it for posing and drawing.
 
+use super::arkit::ArkitFace;
 use super::asset::{Asset, Metadata, SeenBy};
 use super::detail::details::Details;
 use super::detail::fidelity::Fidelity;
@@ -70,6 +71,7 @@ pub(crate) struct Prepared {
     pub headings: OnceLock<Vec<[Vec3; 2]>>,
     pub guess: OnceLock<Box<Guess>>,
     pub anatomy: OnceLock<Box<Anatomy>>,
+    pub arkit: OnceLock<ArkitFace>,
     fingerprint: OnceLock<Fingerprint>,
     /// For each clip.
     pub gaits: Vec<OnceLock<Gait>>,
@@ -191,6 +193,7 @@ impl Model {
             headings: OnceLock::new(),
             guess: OnceLock::new(),
             anatomy: OnceLock::new(),
+            arkit: OnceLock::new(),
             fingerprint: OnceLock::new(),
             gaits: vec![OnceLock::new(); asset.clips.len()],
             in_place: Mutex::default(),
@@ -364,7 +367,7 @@ impl Model {
         &self.asset().skeleton.expressions
     }
 
-    /// How the eyes move, if the file or the host has said.
+    /// How the eyes move: as the file or the host has said, or else as the model's eye joints or look shapes suggest.
     pub fn gaze(&self) -> Option<&Gaze> {
         self.asset().drivers.gaze.as_ref().map(|rig| &rig.gaze)
     }

@@ -122,12 +122,7 @@ impl ModelBuilder {
         Ok(self.asset.clip_names.push(name))
     }
 
-    /// Merges the meshes into batches.
-    pub fn build(self) -> Model {
-        self.build_within(usize::MAX)
-    }
-
-    /// [`Self::build`], with levels of detail only if making them takes no more than `spare_bytes`.
+    /// Builds, with levels of detail only if making them takes no more than `spare_bytes`.
     pub(crate) fn build_within(self, spare_bytes: usize) -> Model {
         let Self { options, mut asset, skins, mut pieces, .. } = self;
 

@@ -108,6 +108,7 @@ pub(crate) struct GazeRig {
     pub pitch: ChannelId,
     /// The weights of the expressions that look left, right, down and up.
     pub looks: [Option<ChannelId>; 4],
+    pub facing: Quat,
     /// From the space in which +z is ahead and +x is left to that of the head.
     in_head: Affine3A,
     /// The same rotation for each eye.
@@ -122,7 +123,7 @@ impl GazeRig {
         in_head.translation = gaze.origin.into();
         let in_eye = |eye: JointId| rotation_of(&rest[eye.index()].matrix3).inverse() * facing;
         let in_eyes = gaze.eyes.map(|eye| eye.map_or(Quat::IDENTITY, in_eye));
-        Self { gaze, yaw, pitch, looks: [None; 4], in_head, in_eyes }
+        Self { gaze, yaw, pitch, looks: [None; 4], facing, in_head, in_eyes }
     }
 
     pub fn has_eye_joints(&self) -> bool {

@@ -14,7 +14,7 @@ pub(super) enum PoseStep {
     Layers,
     /// Layers in model space undo what the pose beneath does to their branches.
     ModelSpace,
-    /// Joints, offsets and channels that the host has set one by one.
+    /// Tracked bones, and then the joints, offsets and channels that the host has set one by one.
     SingleValues,
     Ik,
     /// A host's pose that is blended in.
@@ -101,6 +101,10 @@ impl PoseStep {
             Self::SingleValues => {
                 for (channel, &value) in controls.channels.iter() {
                     pose.set_channel(channel, value);
+                }
+                for (joint, tracked) in controls.tracked.iter() {
+                    let turned = tracked.over(pose.local(joint));
+                    pose.set_local(joint, &turned);
                 }
                 for (joint, local) in controls.joints.iter() {
                     pose.set_local(joint, local);

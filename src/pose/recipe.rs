@@ -5,7 +5,7 @@ use super::springs::springs::Springs;
 use crate::anim::{Layer, Mixer, Playhead, SteadyPlayback, Transform};
 use crate::handle::{ChannelId, JointId};
 use crate::overrides::Overrides;
-use glam::{Affine3A, FloatExt, Vec3};
+use glam::{Affine3A, FloatExt, Quat, Vec3};
 
 /// The input of posing.
 #[derive(Default)]
@@ -41,6 +41,8 @@ pub(crate) struct Controls {
     pub local_pose: Vec<Transform>,
     pub layers: Vec<Layer>,
     pub channels: Overrides<ChannelId, f32>,
+    /// What a tracker's bones come to.
+    pub tracked: Overrides<JointId, TrackedJoint>,
     pub joints: Overrides<JointId, Transform>,
     pub joint_offsets: Overrides<JointId, Transform>,
     /// The offsets of the hips and the legs that put the feet on the ground.
@@ -64,6 +66,33 @@ pub(crate) struct BlendedJoint {
     pub joint: JointId,
     pub local: Transform,
     pub weight: f32,
+}
+
+/// What a joint's local transform is moved towards.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct TrackedJoint {
+    pub rotation: Quat,
+    pub weight: f32,
+    /// The hips have none, and travel with the clips.
+    pub translation: Option<Vec3>,
+}
+
+impl TrackedJoint {
+    #[inline]
+    pub fn over(&self, local: Transform) -> Transform {
+        let rotation = local.rotation.slerp(self.rotation, self.weight);
+        let translation =
+            self.translation.map_or(local.translation, |own| local.translation.lerp(own, self.weight));
+        Transform { rotation, translation, ..local }
+    }
+
+    fn towards(self, other: Self, share: f32) -> Self {
+        Self {
+            rotation: self.rotation.slerp(other.rotation, share),
+            weight: self.weight.lerp(other.weight, share),
+            translation: self.translation.map(|own| own.lerp(other.translation.unwrap_or(own), share)),
+        }
+    }
 }
 
 static NO_CONTROLS: Controls = Controls::NONE;
@@ -235,6 +264,7 @@ impl Controls {
         local_pose: Vec::new(),
         layers: Vec::new(),
         channels: Overrides::NONE,
+        tracked: Overrides::NONE,
         joints: Overrides::NONE,
         joint_offsets: Overrides::NONE,
         planting: Overrides::NONE,
@@ -277,6 +307,7 @@ impl Controls {
         !self.local_pose.is_empty()
             || !self.model_pose.is_empty()
             || !self.channels.is_empty()
+            || !self.tracked.is_empty()
             || !self.joints.is_empty()
             || !self.joint_offsets.is_empty()
             || !self.planting.is_empty()
@@ -298,6 +329,7 @@ impl Controls {
         }
         self.channels.mix_with(&other.channels, |own, other| own.lerp(other, share));
         let mix = |own: Transform, other| own.towards(other, share);
+        self.tracked.mix_with(&other.tracked, |own, other| own.towards(other, share));
         self.joints.mix_with(&other.joints, mix);
         self.joint_offsets.mix_with(&other.joint_offsets, mix);
         self.planting.mix_with(&other.planting, mix);
@@ -331,6 +363,7 @@ impl Controls {
             layer.copy_from(source);
         }
         self.channels.copy_from(&source.channels);
+        self.tracked.copy_from(&source.tracked);
         self.joints.copy_from(&source.joints);
         self.joint_offsets.copy_from(&source.joint_offsets);
         self.planting.copy_from(&source.planting);

@@ -48,6 +48,9 @@ fn widened_by_controls(rig: &Rig, controls: &Controls, mut widening: Widening) -
     for (channel, &weight) in controls.channels.iter() {
         reach.allow_channel(channel, weight, &mut widening);
     }
+    for (joint, tracked) in controls.tracked.iter() {
+        reach.allow_joint(joint, &tracked.over(rig.skeleton.rest.joints[joint.index()]), &mut widening);
+    }
     for (joint, local) in controls.joints.iter() {
         reach.allow_joint(joint, local, &mut widening);
     }

@@ -91,6 +91,7 @@ impl Reduction {
     pub fn heeds(&self, controls: &Controls) -> bool {
         let has = |joint: JointId| self.joints.includes[joint.index()];
         let set_joints = controls.joints.iter().chain(controls.offsets()).map(|(joint, _)| joint);
+        let set_joints = set_joints.chain(controls.tracked.iter().map(|(joint, _)| joint));
         (self.has_drivers && controls.needs_drivers())
             || !controls.local_pose.is_empty()
             || !controls.model_pose.is_empty()

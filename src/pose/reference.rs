@@ -13,14 +13,24 @@ use smallvec::SmallVec;
 
 /// A joint's local transform before IK.
 pub(crate) fn local_transform(rig: &Rig, recipe: &Recipe, joint: JointId) -> Transform {
-    after_steps(rig, recipe, joint, steps_before_ik(), || {
-        let mut parent = Mat3A::IDENTITY;
-        for above in SmallVec::<[JointId; 16]>::from_iter(rig.skeleton.ancestors(joint)).into_iter().rev() {
-            let steps = steps_before_ik().take_while(|&step| step != PoseStep::SingleValues);
-            parent *= after_steps(rig, recipe, above, steps, || parent).to_affine().matrix3;
-        }
-        parent
-    })
+    after_steps(rig, recipe, joint, steps_before_ik(), || axes_of_parent(rig, recipe, joint))
+}
+
+/// A joint's local transform after the layers, before any single value from the host.
+pub(crate) fn layered_transform(rig: &Rig, recipe: &Recipe, joint: JointId) -> Transform {
+    after_steps(rig, recipe, joint, steps_to_layers(), || axes_of_parent(rig, recipe, joint))
+}
+
+fn steps_to_layers() -> impl Iterator<Item = PoseStep> {
+    steps_before_ik().take_while(|&step| step != PoseStep::SingleValues)
+}
+
+fn axes_of_parent(rig: &Rig, recipe: &Recipe, joint: JointId) -> Mat3A {
+    let mut parent = Mat3A::IDENTITY;
+    for above in SmallVec::<[JointId; 16]>::from_iter(rig.skeleton.ancestors(joint)).into_iter().rev() {
+        parent *= after_steps(rig, recipe, above, steps_to_layers(), || parent).to_affine().matrix3;
+    }
+    parent
 }
 
 /// `parent` gives the axes of the joint's parent in model space, after the layers.
@@ -48,6 +58,7 @@ fn after_steps(
                 local.rotation = holding_turn(rig, &controls.layers, joint, &parent()) * local.rotation;
             }
             PoseStep::SingleValues if controls.model_pose.is_empty() => {
+                local = controls.tracked.get(joint).map_or(local, |tracked| tracked.over(local));
                 local = controls.joints.get(joint).copied().unwrap_or(local);
                 for offsets in [&controls.joint_offsets, &controls.planting] {
                     local = offsets.get(joint).map_or(local, |offset| local.offset_by(offset));

@@ -33,7 +33,7 @@ impl Renderer {
 
     /// Is called between frames, while the statistics are still those of the last.
     fn give_back_spare_memory(&mut self) {
-        self.spikes.note_frame(self.stats.uploaded_bytes.max(self.uploads.ring.bytes_in_flight()));
+        self.spikes.note_frame(self.stats.uploaded_bytes * self.uploads.ring.frames_in_flight().max(1));
         if !self.frame.number.is_multiple_of(WINDOW_FRAMES) {
             return;
         }

@@ -17,6 +17,7 @@ pub use handle::InstanceId;
 pub use instance::animation_layer::AnimationLayer;
 pub use instance::instance::Instance;
 pub use instance::reports::Event;
+pub use instance::tracking::TrackedBone;
 pub use pick::Hit;
 pub use saved::playback::Playback;
 pub use scene::Scene;

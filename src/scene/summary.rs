@@ -126,8 +126,11 @@ impl Summary {
         self.has_outfit = instance.outfit().is_some();
         self.skins_once = instance.skin_once();
         self.awaits_follower = true;
-        self.suits_proxy = !self.has_effect && (!model.prepared.uses_alpha || keeps_alpha(instance));
-        self.cut = if self.hides_parts { Cut::BySection } else { model.prepared.cut };
+        // A model of one piece has no proxies by section, and nothing is left of it once that is hidden.
+        let is_gone = self.hides_parts && !model.has_pieces();
+        self.suits_proxy =
+            !self.has_effect && !is_gone && (!model.prepared.uses_alpha || keeps_alpha(instance));
+        self.cut = if self.hides_parts && !is_gone { Cut::BySection } else { model.prepared.cut };
     }
 }
 

@@ -10,7 +10,7 @@ set(CMAKE_CXX_STANDARD 11)
 add_compile_options(-g -Wall -Wextra -pedantic -fsanitize=address)
 add_link_options(-fsanitize=address)
 
-add_executable(c_tests main.c support.c animation.c crowds.c drawing.c models.c misuse.c)
+add_executable(c_tests main.c support.c animation.c avatars.c crowds.c drawing.c models.c misuse.c)
 target_link_libraries(c_tests rigl::static OpenGL::OpenGL OpenGL::EGL Threads::Threads)
 
 add_executable(cpp_test threads.cpp)

@@ -14,6 +14,7 @@ int main(void) {
 
     test_models();
     test_animation();
+    test_avatars();
     test_crowds();
     test_drawing();
     test_misuse();

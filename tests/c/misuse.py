@@ -12,9 +12,11 @@ POINTER_TYPES = ("RiglString", "RiglVec3", "RiglVec4", "RiglMat4")
 CALLBACK_TYPES = ("RiglResolver", "RiglDrawCasters", "RiglRunJob", "RiglLoader")
 GROWABLE = {"RiglView": "view", "RiglMaterial": "material", "RiglMesh": "mesh", "RiglCrowd": "crowd", "RiglLookAt": "look_at",
             "RiglLighting": "lighting", "RiglOneShot": "one_shot", "RiglTwoBoneIk": "two_bone_ik", "RiglConfig": "config",
-            "RiglLoadOptions": "load_options", "RiglWarmUp": "warm_up"}
+            "RiglLoadOptions": "load_options", "RiglWarmUp": "warm_up", "RiglExpression": "expression", "RiglGaze": "gaze",
+            "RiglToon": "toon"}
 # The header allows null for these, by parameter or by function and parameter.
 MAY_BE_NULL = {"options", "settings", "config", "user", "mask", "inverse_binds", "look",
+               "rigl_instance_set_bones weights", "rigl_model_with_toon toon",
                "rigl_instance_set_gaze target", "rigl_model_builder_add_material material"}
 
 START = """#include "support.h"

@@ -56,6 +56,7 @@ int color_at(float x, float y);
 RiglFrameStats stats_of(RiglHandle renderer);
 
 void test_animation(void);
+void test_avatars(void);
 void test_crowds(void);
 void test_drawing(void);
 void test_models(void);

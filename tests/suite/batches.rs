@@ -111,3 +111,15 @@ fn the_builder_names_what_is_wrong_with_a_mesh() {
         &["follows joint 1"],
     );
 }
+
+#[test]
+fn the_sizes_of_meshes_add_up_to_the_models() {
+    let model = characters::person(2, |_, _| {});
+    let stats = model.mesh_stats();
+    let sum = |figure: fn(&MeshSize) -> usize| stats.meshes.iter().map(figure).sum::<usize>();
+    assert_eq!([sum(|mesh| mesh.vertices), sum(|mesh| mesh.triangles)], [stats.vertices, stats.triangles]);
+    for (part, _) in model.parts().iter() {
+        assert!(stats.meshes.iter().any(|mesh| mesh.part == part && mesh.bytes > 12 * mesh.vertices));
+    }
+    assert_eq!(four_colors().image.size(), Some([2, 2]));
+}

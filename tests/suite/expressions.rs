@@ -133,7 +133,7 @@ fn a_gaze_with_no_eye_joints_drives_expressions_and_gives_way_to_a_blink() {
 
 #[test]
 fn wrong_expressions_and_gazes_are_errors() {
-    let (model, morphs) = face(&["smile"]);
+    let (model, morphs) = face(&["grin"]);
     assert_fails(
         model.with_expressions(&[Expression::new("bad").add_morph(morphs[0], f32::NAN).clone()]),
         ErrorKind::Invalid,
@@ -141,7 +141,7 @@ fn wrong_expressions_and_gazes_are_errors() {
     );
     let (mut scene, id) = scene_of(&model.with_expressions(&[driving("happy", morphs[0])]).unwrap());
     let instance = scene.instance_mut(id).unwrap();
-    assert_fails(instance.set_expression("smile", 1.0), ErrorKind::NotFound, &["\"smile\"", "happy"]);
+    assert_fails(instance.set_expression("grin", 1.0), ErrorKind::NotFound, &["\"grin\"", "happy"]);
     assert_fails(instance.set_gaze(Some(Vec3::Z)), ErrorKind::Invalid, &["no gaze"]);
     assert_fails(model.with_standard_face(), ErrorKind::NotFound, &["ARKit"]);
 }

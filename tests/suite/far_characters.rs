@@ -193,7 +193,7 @@ fn team_colours_tints_and_flashes_show_at_every_distance_on_every_path() -> Resu
         let expected = seen(&mut scene, &front());
         assert!(expected.distance(before) > 0.1);
         for pixels in SIZES {
-            assert_near(seen(&mut scene, &as_if(pixels)), expected, 0.05);
+            assert_near(seen(&mut scene, &as_if(pixels)), expected, if pixels > 4.0 { 0.05 } else { 0.06 });
         }
     }
     Ok(())

@@ -72,6 +72,7 @@ mod springs;
 mod steady_frames;
 mod strict_drivers;
 mod toon;
+mod tracking;
 mod upload;
 mod vrm;
 mod x3d;

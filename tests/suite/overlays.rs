@@ -68,3 +68,18 @@ fn surface_overlays_leave_out_hidden_parts_and_show_flat_normals() -> Result<()>
     }
     Ok(())
 }
+
+#[test]
+fn a_wireframe_lies_on_the_edges_of_the_posed_surface() -> Result<()> {
+    let (gpu, (mut scene, id)) = (Gpu::new(), scene_of(&still([(unlit(RED), quad(Vec3::ZERO, 2.0))])));
+    scene.instance_mut(id)?.set_transform(at(0.06, 0.06, 0.0));
+    let mut renderer = gpu.renderer(Config::default());
+    let picture = gpu.capture(|| {
+        renderer.draw(&mut scene, &front()).unwrap();
+        renderer.frame().draw_overlay(&mut scene, &front(), Overlay::Wireframe).unwrap();
+    });
+    assert!(
+        picture.at(1.06, 1.06)[1] > 200 && picture.at(0.0, 2.06)[1] > 200 && picture.at(1.0, -1.0) == RED
+    );
+    Ok(())
+}

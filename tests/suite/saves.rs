@@ -94,6 +94,7 @@ fn walk(instance: &mut Instance, model: &Model, rng: &mut Rng) -> Result<()> {
             random_vector(rng),
             rng.f32(),
         )?,
+        15 => instance.set_bones(&[TrackedBone::new(HumanBone::Spine, random_turn(rng), rng.f32())])?,
         14 => instance.set_time_scale(rng.f32() + 0.5),
         _ => instance,
     };

@@ -60,6 +60,26 @@ fn the_ambient_light_is_evened_out() {
 }
 
 #[test]
+fn the_two_tones_stay_apart_and_a_face_is_bright_under_the_default_light_and_the_studio() {
+    let gpu = Gpu::new();
+    for lighting in [Lighting::default(), Lighting::studio()] {
+        let seen = |material: Material| {
+            let (mut scene, _) = scene_of(&still([(material, quad(Vec3::ZERO, 2.0))]));
+            scene.lighting = lighting.clone();
+            gpu.picture(Config::default(), &mut scene).at(0.0, 0.0)[1]
+        };
+        let white = |shift| {
+            changed(toon(|toon| (toon.shade_color, toon.shift) = (Vec3::splat(0.5), shift)), |material| {
+                material.base_color = Vec4::ONE;
+            })
+        };
+        let [lit, shade, matt] = [white(0.0), white(-2.0), Material::default()].map(seen);
+        // three-vrm shows 255 and 188.
+        assert!(lit >= 240 && shade.abs_diff(188) <= 8 && matt >= 228, "{lit}, {shade} and {matt}");
+    }
+}
+
+#[test]
 fn the_rim_and_the_matcap_are_added() {
     let (gpu, normal) = (Gpu::new(), vec3(0.48, 0.64, 0.6));
     let dim = |lighting: &mut Lighting| lighting.sun = Vec3::splat(0.2);

@@ -267,7 +267,8 @@ fn damage_costs_its_own_feature_and_a_warning_that_says_where() {
             "/extensions/VRMC_vrm/lookAt/offsetFromHeadBone",
             json!([1]),
             "lookAt",
-            [1, 2, 0, 1, 2, 1, 1],
+            // Its eyes give it a gaze all the same.
+            [1, 2, 1, 1, 2, 1, 1],
         ),
         (
             avatar,

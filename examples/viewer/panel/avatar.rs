@@ -5,9 +5,9 @@ use crate::widgets::list;
 use egui::{Slider, Ui};
 use rigl::{Metadata, Result};
 
-const ROWS_IN_SIGHT: u8 = 8;
+const FEWEST_ROWS_IN_SIGHT: u8 = 8;
 
-pub fn show_expressions(ui: &mut Ui, session: &mut Session) -> Result<()> {
+pub fn show_expressions(ui: &mut Ui, session: &mut Session, top_of_panel: f32) -> Result<()> {
     let instance = session.scene.instance_mut(session.id)?;
     let expressions = Vec::from_iter(session.model.expressions().iter());
     if session.model.gaze().is_some() {
@@ -19,7 +19,10 @@ pub fn show_expressions(ui: &mut Ui, session: &mut Session) -> Result<()> {
         }
     }
 
-    list(ui, "expressions", ROWS_IN_SIGHT, &expressions, |ui, &(expression, name)| {
+    // Measured from the top of the panel's contents, so that scrolling it changes nothing.
+    let room = ui.clip_rect().height() - (ui.cursor().top() - top_of_panel);
+    let rows = (room / (ui.spacing().interact_size.y + ui.spacing().item_spacing.y)) as u8;
+    list(ui, "expressions", rows.max(FEWEST_ROWS_IN_SIGHT), &expressions, |ui, &(expression, name)| {
         let mut weight = instance.expression(expression)?;
         if ui.add(Slider::new(&mut weight, 0.0..=1.0).text(name)).changed() {
             instance.set_expression(expression, weight)?;

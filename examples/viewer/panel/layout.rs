@@ -3,13 +3,18 @@
 use super::avatar::{show_expressions, show_metadata, show_springs};
 use super::blend_shapes::show_blend_shapes;
 use super::clips::ClipControls;
+use super::humanoid::show_humanoid;
+use super::inventory::{show_materials, show_parts, show_textures};
 use super::legends::{show_lod_legend, show_weights_legend};
+use super::look::show_light;
 use super::statistics::Statistics;
 use crate::common::canvas::Canvas;
 use crate::common::flags::{Bones, NormalsChoice, RenderFlags, SkinOnce, Upload, spelling};
 use crate::file_dialog::FileDialog;
 use crate::flags::{Flags, OverlayChoice};
+use crate::look::{Look, Surface};
 use crate::opener::Opener;
+use crate::picture::Backdrop;
 use crate::session::Session;
 use crate::widgets::choice_row;
 use clap::ValueEnum;
@@ -40,6 +45,10 @@ pub struct Panel {
     pub overlays: BTreeSet<OverlayChoice>,
     /// The error that levels of detail may make, in pixels.
     pub lod: Option<f32>,
+    pub look: Look,
+    /// A picture that is to be saved, and what became of the last.
+    pub requested_picture: Option<Backdrop>,
+    pub saved_picture: Option<String>,
     pub shows_grid: bool,
     pub shows_shadows: bool,
     pub error: Option<String>,
@@ -51,13 +60,16 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn new(flags: &Flags, bones: Bones) -> Self {
+    pub fn new(flags: &Flags, bones: Bones) -> Result<Self> {
         let render = RenderFlags { bones: Some(bones), ..flags.render.clone() };
-        Self {
+        Ok(Self {
             requested_render: render.clone(),
             applied_render: render,
             overlays: flags.overlay.iter().copied().collect(),
             lod: flags.lod,
+            look: Look::new(flags)?,
+            requested_picture: None,
+            saved_picture: None,
             shows_grid: true,
             shows_shadows: !flags.plain_light,
             error: None,
@@ -65,7 +77,7 @@ impl Panel {
             statistics: Statistics::default(),
             clips: ClipControls::new(),
             zoom: 1.0,
-        }
+        })
     }
 
     /// 0 without a window. At least one pixel is left for the model.
@@ -95,19 +107,30 @@ impl Panel {
 
     fn show_sections(&mut self, ui: &mut Ui, session: &mut Session, opener: &mut Opener) -> Result<()> {
         ui.style_mut().wrap_mode = Some(TextWrapMode::Wrap);
+        let top = ui.cursor().top();
         self.show_file(ui, session, opener);
 
         let warnings = session.model.warnings();
         let warnings_title = format!("Warnings ({})", warnings.len());
         section(ui, &warnings_title, Initially::Closed, |ui| show_warnings(ui, warnings));
-        section(ui, "Clips", Initially::Open, |ui| self.clips.show(ui, session)).transpose()?;
+        if !session.model.clips().is_empty() {
+            section(ui, "Clips", Initially::Open, |ui| self.clips.show(ui, session)).transpose()?;
+        }
+        section(ui, "View", Initially::Open, |ui| self.show_overlays(ui, session));
         if !session.model.expressions().is_empty() || session.model.gaze().is_some() {
-            section(ui, "Expressions", Initially::Open, |ui| show_expressions(ui, session)).transpose()?;
+            section(ui, "Expressions", Initially::Open, |ui| show_expressions(ui, session, top))
+                .transpose()?;
         }
         if !session.model.springs().is_empty() {
             section(ui, "Springs", Initially::Open, |ui| show_springs(ui, session));
         }
-        section(ui, "Overlays", Initially::Open, |ui| self.show_overlays(ui, session));
+
+        section(ui, "Light and picture", Initially::Closed, |ui| self.show_picture(ui));
+        section(ui, "Parts", Initially::Closed, |ui| show_parts(ui, session)).transpose()?;
+        section(ui, "Materials", Initially::Closed, |ui| show_materials(ui, session)).transpose()?;
+        section(ui, "Textures", Initially::Closed, |ui| show_textures(ui, &session.inventory.maps))
+            .transpose()?;
+        section(ui, "Humanoid", Initially::Closed, |ui| show_humanoid(ui, session)).transpose()?;
         section(ui, "Blend shapes", Initially::Closed, |ui| show_blend_shapes(ui, session)).transpose()?;
         section(ui, "Joints", Initially::Closed, |ui| self.show_joints(ui, session)).transpose()?;
         if let Some(metadata) = session.model.metadata() {
@@ -146,7 +169,24 @@ impl Panel {
         }
     }
 
+    fn show_picture(&mut self, ui: &mut Ui) {
+        show_light(ui, &mut self.look);
+        ui.horizontal(|ui| {
+            for (title, backdrop) in
+                [("Save a picture", Backdrop::Solid), ("Save it with no background", Backdrop::Transparent)]
+            {
+                if ui.button(title).clicked() {
+                    self.requested_picture = Some(backdrop);
+                }
+            }
+        });
+        if let Some(path) = &self.saved_picture {
+            ui.label(format!("Saved {path}"));
+        }
+    }
+
     fn show_overlays(&mut self, ui: &mut Ui, session: &Session) {
+        choice_row::<Surface>(ui, "Surface", &mut self.look.surface);
         ui.horizontal_wrapped(|ui| {
             ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
             ui.toggle_value(&mut self.shows_grid, format!("grid of {}", session.ground.spacing));
@@ -164,6 +204,13 @@ impl Panel {
             ui.label(format!("Selected joint: {}", session.joint_label(joint)));
         } else {
             ui.weak("Click the model to select a joint.");
+        }
+        if self.overlays.contains(&OverlayChoice::Travel) {
+            ui.label(&session.travel.caption);
+        }
+        if self.overlays.contains(&OverlayChoice::Travel) || self.overlays.contains(&OverlayChoice::Humanoid)
+        {
+            ui.weak("Its left is blue, and its right is orange.");
         }
         if self.overlays.contains(&OverlayChoice::Lod) {
             show_lod_legend(ui, self.lod.is_some());

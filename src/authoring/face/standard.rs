@@ -3,39 +3,13 @@
 //! No standard relates MPEG-4's signals, those expressions and those shapes. The numbers that do so here are
 //! model-labelled, from what each is defined to move.
 
+use super::spellings::Spellings;
 use crate::anim::rotation_of;
 use crate::error::{Error, ErrorKind, Result};
-use crate::handle::{ChannelId, MorphId, Names};
+use crate::handle::{ChannelId, MorphId};
 use crate::model::Signal::{self, Emotion, Fap, Viseme};
 use crate::model::{Asset, Expression, FaceRig, FapJoint, HumanBone, Humanoid, Mix, Model, RotationFaps};
 use std::collections::BTreeMap;
-
-/// A model's blend shapes, by their names as ARKit would spell them in small letters.
-struct ArkitShapes(BTreeMap<String, Vec<MorphId>>);
-
-impl ArkitShapes {
-    /// Exporters put a mesh's name in front, and shorten the sides to `_L` and `_R`.
-    fn new(morphs: &Names<MorphId>) -> Self {
-        let mut shapes = BTreeMap::<String, Vec<MorphId>>::new();
-        for (morph, name) in morphs.iter() {
-            let own = name.rsplit('.').next().unwrap_or(name).to_lowercase();
-            let spelled_out =
-                (own + ";").replace("_l;", "left").replace("_r;", "right").replace(['_', ';'], "");
-            shapes.entry(spelled_out).or_default().push(morph);
-        }
-        Self(shapes)
-    }
-
-    /// The shapes of a name, or of both of its sides.
-    fn named(&self, name: &str) -> impl Iterator<Item = MorphId> {
-        let name = name.to_lowercase();
-        ["", "left", "right"]
-            .into_iter()
-            .filter_map(move |side| self.0.get(&format!("{name}{side}")))
-            .flatten()
-            .copied()
-    }
-}
 
 impl Model {
     /// This model with a face that [`Instance::set_faps`](crate::Instance::set_faps) and
@@ -44,9 +18,9 @@ impl Model {
     /// A model with ARKit's blend shapes first gains those of VRM's expressions that it lacks, such as `aa`, `blink` and
     /// `happy`. It is an error if the model then has nothing to talk with.
     pub fn with_standard_face(&self) -> Result<Self> {
-        let arkit = ArkitShapes::new(self.morphs());
+        let arkit = Spellings::of_shapes(&self.asset().skeleton);
         let mut asset = self.asset_with_forward();
-        add_missing_expressions(&mut asset, &arkit)?;
+        add_missing_expressions(&mut asset, &arkit, |_| true)?;
         asset.renew_gaze()?;
 
         let of_expression = |name: &str| Vec::from_iter(asset.skeleton.expression_named(name));
@@ -56,9 +30,9 @@ impl Model {
             let cause = "the model has neither VRM's expressions nor ARKit's blend shapes; `with_face` takes feature points";
             return Err(Error::new(ErrorKind::NotFound, cause));
         }
-        if arkit.named("jawOpen").next().is_some() {
+        if !arkit.named("jawOpen").is_empty() {
             add_mixes(&mut mixes, &ARKIT_FROM_FAPS, |name| {
-                arkit.named(name).map(|morph| asset.skeleton.channels.of_shape(morph)).collect()
+                arkit.named(name).into_iter().map(|morph| asset.skeleton.channels.of_shape(morph)).collect()
             });
         } else {
             add_mixes(&mut mixes, &EXPRESSIONS_FROM_FAPS, of_expression);
@@ -70,8 +44,12 @@ impl Model {
     }
 }
 
-fn add_missing_expressions(asset: &mut Asset, arkit: &ArkitShapes) -> Result<()> {
-    for (name, shapes) in EXPRESSIONS_FROM_ARKIT {
+pub(super) fn add_missing_expressions(
+    asset: &mut Asset,
+    arkit: &Spellings<MorphId>,
+    is_wanted: fn(&str) -> bool,
+) -> Result<()> {
+    for (name, shapes) in EXPRESSIONS_FROM_ARKIT.into_iter().filter(|(name, _)| is_wanted(name)) {
         let mut expression = Expression::new(name);
         let mut is_empty = true;
         for &(shape, weight) in shapes {
@@ -193,8 +171,8 @@ const EXPRESSIONS_FROM_ARKIT: [(&str, &[(&str, f32)]); 17] = [
     ("blink", &[("eyeBlink", 1.0)]),
     ("blinkLeft", &[("eyeBlinkLeft", 1.0)]),
     ("blinkRight", &[("eyeBlinkRight", 1.0)]),
-    ("lookLeft", &[("eyeLookOutLeft", 1.0), ("eyeLookInRight", 1.0)]),
-    ("lookRight", &[("eyeLookInLeft", 1.0), ("eyeLookOutRight", 1.0)]),
+    ("lookLeft", &[("eyeLookOutLeft", 1.0), ("eyeLookInRight", 1.0), ("lookLeft", 1.0)]),
+    ("lookRight", &[("eyeLookInLeft", 1.0), ("eyeLookOutRight", 1.0), ("lookRight", 1.0)]),
     ("lookUp", &[("eyeLookUp", 1.0)]),
     ("lookDown", &[("eyeLookDown", 1.0)]),
 ];

@@ -63,7 +63,7 @@ impl Model {
         let mut asset = self.asset().clone();
         asset.is_t_posed &= asset.humanoid.as_ref() == Some(humanoid);
         asset.humanoid = Some(humanoid.clone());
-        Ok(self.with_same_rig(asset))
+        Ok(self.with_same_rig(asset).with_found_gaze())
     }
 }
 

@@ -13,7 +13,7 @@ const HELPER_WORDS: [&str; 19] = [
 
 /// What some words stand for. Where names are ambiguous, the skeleton decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     /// The pelvis if it has no side, and otherwise a thigh.
     Hip,
     Neck,
@@ -70,7 +70,7 @@ const TERMS: [(Role, &[&str]); 22] = [
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Meaning {
+pub(crate) struct Meaning {
     pub side: Option<Side>,
     /// A helper has none.
     pub role: Option<Role>,
@@ -121,7 +121,7 @@ fn split_side(word: &str) -> Option<(Side, &str)> {
 }
 
 /// The words of a name in lower case, without its namespace and its digits. A capital begins a word.
-fn words_of(name: &str) -> Vec<String> {
+pub(crate) fn words_of(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().collect();
     let mut words = vec![String::new()];
     for (index, letter) in letters.iter().enumerate() {

@@ -1,14 +1,18 @@
 //! What is measured once on a humanoid, for hosts that know nothing of its rig: its bones' standard frames, and its legs.
 
 use super::body::Body;
+use super::followers::followers;
+use super::plan::{Rule, plan};
 use super::reference::Reference;
 use super::stage::Stage;
+use crate::anim::rotation_of;
 use crate::bounds::Aabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::JointId;
-use crate::model::{Anatomy, HumanBone, Humanoid, Model, Side};
-use crate::pose::{Leg, Legs};
-use glam::{Mat3A, Vec3};
+use crate::model::{Anatomy, HumanBone, Humanoid, Member, Model, Side, Tie};
+use crate::pose::{JointSet, Leg, Legs};
+use glam::{Affine3A, Mat3A, Vec3};
+use std::collections::BTreeMap;
 
 /// A foot without toes has its ball this share of a leg's length ahead of the ankle.
 const FOOT_LENGTH: f32 = 0.15;
@@ -42,7 +46,7 @@ impl Model {
         Err(Error::new(ErrorKind::NotFound, cause))
     }
 
-    fn anatomy(&self) -> Result<&Anatomy> {
+    pub(crate) fn anatomy(&self) -> Result<&Anatomy> {
         if let Some(known) = self.prepared.anatomy.get() {
             return Ok(known);
         }
@@ -52,24 +56,88 @@ impl Model {
 
     fn measure_anatomy(&self, humanoid: &Humanoid) -> Anatomy {
         let asset = self.asset();
-        let Reference { rest, axes, stage, .. } = Reference::of(self, humanoid);
+        let reference = Reference::of(self, humanoid);
+        let Reference { rest, axes, stage, .. } = &reference;
 
         let mut frames = vec![None; HumanBone::all().len()];
-        for (bone, joint) in humanoid.iter() {
+        let frame_as = |joint: JointId, leader: JointId| {
             let turn = if asset.is_t_posed {
                 rest.joint_rotation(joint).inverse() * asset.facing()
             } else {
-                axes.offset(joint)
+                axes.offset_as(joint, leader)
             };
-            frames[bone as usize] = Some((joint, self.frame(joint) * Mat3A::from_quat(turn)));
+            self.frame(joint) * Mat3A::from_quat(turn)
+        };
+        for (bone, joint) in humanoid.iter() {
+            frames[bone as usize] = Some((joint, frame_as(joint, joint)));
         }
         // Large feet put the ankles far above the soles.
-        let guess = stage.floor(&rest);
+        let guess = stage.floor(rest);
         let Aabb { min, max } = self.bounds();
         let soles = min.dot(stage.up()).min(max.dot(stage.up()));
         let floor = if soles.abs() < (soles - guess).abs() { 0.0 } else { guess };
-        Anatomy { legs: legs(&rest, &stage, floor, &frames), frames }
+        let stance = if asset.is_t_posed { asset.facing() } else { stage.basis };
+        let straight = if asset.is_t_posed { rest } else { &axes.reference };
+        let place = |bone: HumanBone| {
+            let (carrier, frame) = frames[humanoid.carrier(bone)? as usize]?;
+            let orientation = rotation_of(&(straight.joints[carrier.index()].matrix3 * frame));
+            Some(orientation.inverse() * (straight.position(bone)? - straight.joint_position(carrier)))
+        };
+        let places = HumanBone::all().map(|bone| place(bone).unwrap_or_default()).collect();
+        let members = members(self, &reference, straight, frame_as);
+        Anatomy { legs: legs(rest, stage, floor, &frames), frames, stance, places, members }
     }
+}
+
+/// Twist joints and followers are those that retargeting would drive.
+fn members(
+    model: &Model,
+    reference: &Reference,
+    straight: &Body,
+    frame_as: impl Fn(JointId, JointId) -> Mat3A,
+) -> Vec<Member> {
+    let Body { skeleton, humanoid, .. } = reference.rest;
+    let bone_of = |joint: JointId| humanoid.iter().find(|&(_, own)| own == joint).map(|(bone, _)| bone);
+    let mut drivers = plan(&reference.axes, &reference.axes);
+    drivers.extend(followers(&drivers, reference, model));
+    let bone_at = |index: usize| {
+        std::iter::successors(Some(index), |&index| drivers[index].anchor)
+            .find_map(|index| bone_of(drivers[index].joint))
+    };
+
+    let mut ties = BTreeMap::new();
+    for driver in &drivers {
+        let Some(anchor) = driver.anchor.and_then(bone_at) else { continue };
+        if let Rule::Twist { towards, axis, share } = driver.rule
+            && let (Some(towards), Some(leader)) = (bone_at(towards), humanoid.joint(anchor))
+        {
+            ties.insert(
+                driver.joint,
+                Tie::Twist { bones: [anchor, towards], axis, share, frame: frame_as(driver.joint, leader) },
+            );
+        } else if matches!(driver.rule, Rule::Follow) {
+            ties.insert(driver.joint, Tie::Follower(anchor));
+        }
+    }
+    for (bone, joint) in humanoid.iter() {
+        let is_apart = skeleton.ancestors(joint).find_map(bone_of) != humanoid.carrier(bone);
+        ties.insert(joint, Tie::Bone { bone, is_apart });
+        if !is_apart && bone != HumanBone::Hips {
+            for above in skeleton.ancestors(joint).take_while(|&above| bone_of(above).is_none()) {
+                ties.entry(above).or_insert(Tie::Before(bone));
+            }
+        }
+    }
+    let needed = JointSet::new(skeleton, ties.keys().copied()).includes;
+    let member = |joint: JointId| {
+        let parent = skeleton.parents[joint.index()]
+            .map_or(Affine3A::IDENTITY, |parent| straight.joints[parent.index()]);
+        let mut seat = skeleton.rest.joints[joint.index()];
+        seat.translation = parent.inverse().transform_point3(straight.joint_position(joint));
+        seat.turn_to(&parent, straight.joint_rotation(joint));
+        Member { joint, tie: ties.get(&joint).copied().unwrap_or(Tie::None), seat }
+    };
+    skeleton.joint_ids().filter(|joint| needed[joint.index()]).map(member).collect()
 }
 
 fn legs(rest: &Body, stage: &Stage, floor: f32, frames: &[Option<(JointId, Mat3A)>]) -> Option<Legs> {

@@ -5,7 +5,7 @@ use super::followers::followers;
 use super::plan::{Aim, Driver, Probe, Rule, plan};
 use super::reference::Reference;
 use super::stage::Stage;
-use crate::anim::{Clip, Target, Transform, rotation_of};
+use crate::anim::{Clip, Target, Transform, rotation_of, twist_angle};
 use crate::error::{Result, ensure};
 use crate::handle::JointId;
 use crate::model::{Asset, HumanBone, Humanoid, Model};
@@ -257,12 +257,6 @@ impl Solver<'_> {
             };
         }
     }
-}
-
-/// The part of a rotation that is about `axis`, from -pi to pi.
-fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
-    let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
-    2.0 * rotation.xyz().dot(axis).atan2(rotation.w)
 }
 
 /// For two rigs that both rest in VRM's T-pose, as VRMA specifies: each bone turns against its parent as the source's does, the

@@ -22,9 +22,12 @@ impl Model {
     }
 
     pub(crate) async fn make_levels_with_pauses(&self) {
-        let has_pieces = self.parts().len() > 1 || self.materials().len() > 1;
-        let cuts = [self.prepared.cut, if has_pieces { Cut::BySection } else { self.prepared.cut }];
+        let cuts = [self.prepared.cut, if self.has_pieces() { Cut::BySection } else { self.prepared.cut }];
         self.prepared.details.make(self.asset(), self.prepared.size, &cuts).await;
+    }
+
+    pub(crate) fn has_pieces(&self) -> bool {
+        self.parts().len() > 1 || self.materials().len() > 1
     }
 
     #[inline]

@@ -89,6 +89,12 @@ impl Fidelity {
         rungs
             & all_of(locals.map(of_local))
             & all_of(controls.offsets().map(of_offset))
+            & all_of(
+                controls
+                    .tracked
+                    .iter()
+                    .map(|(joint, tracked)| of_local((joint, &tracked.over(rest.joints[joint.index()])))),
+            )
             & all_of(skeleton.joint_ids().zip(&controls.model_pose).filter_map(of_matrix))
             & all_of(
                 channels

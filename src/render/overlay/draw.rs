@@ -10,7 +10,7 @@ use crate::scene::Scene;
 use crate::visibility::{Frustum, View, WantedMaterials};
 
 impl Frame<'_> {
-    /// Draws an overlay for every instance in view, after the scene itself. Normals and weights use the
+    /// Draws an overlay for every instance in view, after the scene itself. Normals, weights and the wireframe use the
     /// software deformer.
     pub fn draw_overlay(&mut self, scene: &mut Scene, view: &View, overlay: Overlay) -> Result<()> {
         if let Some(shader) = self.renderer.overlays.false_color_shader(overlay) {

@@ -19,6 +19,9 @@ const BOUNDS_COLOR: Vec3 = Vec3::new(1.0, 0.3, 1.0);
 /// A bone's half width and a normal's length, as shares of the posed box's diagonal.
 const BONE_WIDTH: f32 = 0.006;
 const NORMAL_LENGTH: f32 = 0.015;
+const WIRE_COLOR: Vec3 = Vec3::new(0.0, 0.9, 0.6);
+/// The wireframe lies this share of that diagonal nearer to the eye.
+const WIRE_LIFT: f32 = 0.001;
 const SPRING_COLOR: Vec3 = Vec3::new(1.0, 0.9, 0.1);
 const COLLIDER_COLOR: Vec3 = Vec3::new(1.0, 0.3, 1.0);
 const INSIDE_COLLIDER_COLOR: Vec3 = Vec3::new(0.2, 0.8, 1.0);
@@ -41,6 +44,8 @@ pub enum Overlay {
     /// One joint's weights, from blue at 0 through green to red at 1. Every model in the scene shows
     /// its joint of that index. It covers the full model, so draw the scene with no [`Lod`](crate::Lod).
     Weights(JointId),
+    /// The edges of the triangles, at full detail.
+    Wireframe,
     /// A colour for each batch of a model.
     Batches,
     /// A colour for each level of detail.
@@ -119,6 +124,18 @@ impl Sketch<'_> {
                 let bones = &model.asset().bones;
                 for_each_shown_section(instance, self.normals, |posed| {
                     self.add_weights(posed, &world, bones, joint);
+                })?;
+            }
+            Overlay::Wireframe => {
+                // A depth bias does not reach lines.
+                let lift = self.backward * WIRE_LIFT * stretch(&world) * bounds.diagonal();
+                for_each_shown_section(instance, self.normals, |posed| {
+                    for &[a, b, c] in posed.triangles {
+                        let end = |vertex: u32| {
+                            world.transform_point3(posed.deformed.positions[vertex as usize]) + lift
+                        };
+                        self.lines.extend([a, b, b, c, c, a].map(|vertex| colored(end(vertex), WIRE_COLOR)));
+                    }
                 })?;
             }
             Overlay::Springs => {

@@ -237,6 +237,10 @@ impl Streams {
         self.0.iter().map(Stream::bytes_written).sum()
     }
 
+    pub fn bytes_held(&self) -> usize {
+        self.0.iter().map(Stream::bytes_held).sum()
+    }
+
     pub fn release_pages(&mut self, gl: &Gl) {
         for stream in &mut self.0 {
             stream.release_pages(gl);

@@ -88,7 +88,7 @@ impl Uploads {
 
     /// Fences the slot, and lets go of the frame's models.
     pub fn end_frame(&mut self, gl: &Gl) {
-        self.ring.release(gl, self.streams.bytes_written());
+        self.ring.release(gl, self.streams.bytes_held());
         self.groups.clear();
         self.group_numbers.clear();
         self.chunks.clear();

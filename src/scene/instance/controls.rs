@@ -268,7 +268,7 @@ impl Instance {
     pub fn set_gaze(&mut self, target: Option<Vec3>) -> Result<&mut Self> {
         ensure!(
             target.is_none() || self.model.gaze().is_some(),
-            "the model has no gaze: see `Model::with_gaze`"
+            "the model has no gaze, since it has neither eye joints nor look shapes; see `Model::with_gaze`"
         );
         ensure!(target.is_none_or(Vec3::is_finite), "the target of the gaze is not finite");
         if self.recipe.controls().gaze_target != target {

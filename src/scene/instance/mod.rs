@@ -10,3 +10,4 @@ pub(super) mod playback;
 pub(super) mod queries;
 pub(super) mod reports;
 mod set_model;
+pub(super) mod tracking;

@@ -167,6 +167,7 @@ impl<'a> ModelChange<'a> {
         }
 
         controls.planting.clear();
+        controls.tracked.renumber(|joint| self.joints.get(joint));
         controls.joints.renumber(|joint| self.joints.get(joint));
         controls.joint_offsets.renumber(|joint| self.joints.get(joint));
         controls

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, ensure};
 use crate::handle::Renumbering;
 use crate::pose::{
     BlendedJoint, Constraint, Damped, Foot, Goal, Ground, Hips, Look, Planter, Sole, SpringMoment, Springs,
-    Stance,
+    Stance, TrackedJoint,
 };
 use crate::scene::instance::instance::Instance;
 use glam::Vec3;
@@ -16,11 +16,11 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 /// What follows the instance's own clips. Each part begins with its place here, and is left out if it is at its default.
-const PARTS: [Part; 17] = {
+const PARTS: [Part; 18] = {
     use Part::*;
     [
         Events, SpringsOff, TimeScale, Layers, RootSource, LastMotion, LocalPose, Channels, Joints, Offsets,
-        Planting, Ik, Ragdoll, Gaze, ModelPose, Feet, Swing,
+        Planting, Ik, Ragdoll, Gaze, ModelPose, Feet, Swing, Tracked,
     ]
 };
 const WRAPS: [Wrap; 3] = [Wrap::Loop, Wrap::Once, Wrap::PingPong];
@@ -49,11 +49,13 @@ enum Part {
     ModelPose,
     Feet,
     Swing,
+    Tracked,
 }
 
 store_fields! {
     Fade { seconds_left, length, is_under_way }
     BlendedJoint { joint, local, weight }
+    TrackedJoint { rotation, weight, translation }
     Look { forward, up, has_axes_of_rig, max_yaw, max_pitch }
     Damped<f32> { value, velocity }
     Damped<Vec3> { value, velocity }
@@ -134,6 +136,7 @@ pub(super) fn write(instance: &Instance, out: &mut Writer) {
         begin(Part::Swing, true, out);
         write_springs(instance, springs, out);
     }
+    put(Part::Tracked, !controls.tracked.is_empty(), &controls.tracked, out);
 }
 
 /// After an error, the instance must be read again from good bytes.
@@ -200,6 +203,7 @@ fn read_control(part: Part, instance: &mut Instance, input: &mut Reader) -> Resu
         Part::Channels => controls.channels.read(input)?,
         Part::Joints => controls.joints.read(input)?,
         Part::Offsets => controls.joint_offsets.read(input)?,
+        Part::Tracked => controls.tracked.read(input)?,
         Part::Planting => controls.planting.read(input)?,
         Part::Ik => {
             for _ in 0..input.count(2 * joint_count)? {

@@ -25,7 +25,7 @@ const POSED_COVERAGE: f32 = 0.91;
 const LOST_LENGTH_SHARE: f32 = 0.35;
 
 /// Against normals that point along the blob, this much of a face's own gives the spread of normals that a limb has.
-const FACETING: f32 = 0.6;
+const FACETING: f32 = 0.53;
 
 /// Only so many samples are used.
 const SAMPLE_COUNT: usize = 3000;
