@@ -11,6 +11,8 @@ static const char USAGE[] = "Drives characters side by side, as a tracker would.
 
 // Each character is scaled to a height of 1.
 static const float SPACING = 0.62f;
+// A long lens shows them all from the front.
+static const float ZOOM = 4;
 
 static const RiglString BONES[BONE_COUNT] = {"spine",         "upperChest",    "head",         "leftUpperArm", "leftLowerArm",
                                              "rightUpperArm", "rightLowerArm", "leftUpperLeg", "leftLowerLeg"};
@@ -100,7 +102,9 @@ static void draw_frame(Stage *stage, GLFWwindow *window, float seconds) {
     if (aspect > 0) {
         RiglView view;
         CHECK(rigl_view_default(&view, sizeof view));
-        aim_camera(&view, 1.7f * fmaxf(1, stage->count * SPACING / aspect), 0, aspect);
+        aim_camera(&view, 1.7f * ZOOM * fmaxf(1, stage->count * SPACING / aspect), 0, aspect);
+        view.projection[0] *= ZOOM;
+        view.projection[5] *= ZOOM;
         CHECK(rigl_renderer_draw(stage->renderer, stage->scene, &view));
     }
 }

@@ -4,7 +4,7 @@ use super::arguments::{RiglString, read_optional_slice, read_slice, write_array,
 use super::authoring::bone_named;
 use super::boundary::{RiglHandle, bool_call, index_call};
 use super::registry::{instance_call, with_instance};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::model::{ARKIT_NAMES, BONE_COUNT};
 use crate::scene::TrackedBone;
 use glam::Quat;
@@ -48,6 +48,7 @@ pub unsafe extern "C" fn rigl_instance_bone_rotation(
     rotation: *mut f32,
 ) -> bool {
     bool_call(|| {
+        ensure!(!rotation.is_null(), "a pointer is null");
         let found = with_instance(instance, |instance| instance.bone_rotation(bone_named(&bone)?))?;
         // SAFETY: the header's rule for pointers.
         unsafe { write_value(rotation.cast(), found.to_array()) }

@@ -141,7 +141,7 @@ static void clips_are_retargeted_through_a_map_that_can_be_corrected(void) {
     CHECK(rigl_destroy(arm));
 
     RiglHandle lame = rigl_model_with_humanoid(bare, (const RiglString[]){"leftFoot"}, (const ptrdiff_t[]){-1}, 1);
-    CHECK_ERROR(rigl_model_humanoid_joint(lame, "leftFoot") == -1, "no leftFoot");
+    CHECK_ERROR(rigl_model_humanoid_joint(lame, "leftFoot") == -1, "no LeftFoot");
     CHECK(!rigl_model_with_retargeted_clips(lame, small));
     CHECK(rigl_destroy(small) && rigl_destroy(large) && rigl_destroy(bare) && rigl_destroy(lame));
 }
