@@ -113,6 +113,21 @@ unsafe extern "C" {
         user: usize,
         weight: f32,
     ) -> bool;
+    pub fn rigl_instance_set_bones(
+        instance: Handle,
+        bones: *const *const c_char,
+        rotations: *const f32,
+        weights: *const f32,
+        count: usize,
+    ) -> bool;
+    pub fn rigl_instance_set_arkit(
+        instance: Handle,
+        names: *const *const c_char,
+        values: *const f32,
+        count: usize,
+    ) -> bool;
+    pub fn rigl_instance_playback(instance: Handle, bytes: *mut u8, capacity: usize) -> isize;
+    pub fn rigl_instance_set_playback(instance: Handle, bytes: *const u8, length: usize) -> bool;
     fn rigl_renderer_new(loader: *const c_void, config: *const c_void) -> Handle;
     pub safe fn rigl_renderer_draw(renderer: Handle, scene: Handle, view: &RiglView) -> bool;
     safe fn rigl_pass_new(kind: u32) -> Handle;

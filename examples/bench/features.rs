@@ -5,8 +5,11 @@ use crate::common::runner::TIME_STEP;
 use crate::harness::{Harness, fastest_ms};
 use crate::scenes::{Grid, STAGGER, empty_pass};
 use anyhow::{Result, ensure};
-use rigl::glam::{Mat4, Vec3, vec3};
-use rigl::{Config, Ground, Instance, JointId, Lod, Model, Renderer, Shadows};
+use rigl::glam::{Mat4, Quat, Vec3, vec3};
+use rigl::{
+    ARKIT_NAMES, Config, Ground, HumanBone, Instance, JointId, Lod, Model, Playback, Renderer, Shadows,
+    TrackedBone,
+};
 use std::ffi::CString;
 use std::hint::black_box;
 use std::ptr::null;
@@ -25,16 +28,20 @@ enum Work {
     Planting,
     Picking,
     Springs,
+    Tracking,
+    Saving,
     Shadows,
 }
 
-const CROWDS: [(Work, &str, u32); 7] = [
+const CROWDS: [(Work, &str, u32); 9] = [
     (Work::Blending, "Moving and blending", 10_000),
     (Work::FarBlending, "The same under a `Lod`", 10_000),
     (Work::Queries, "Reading each one's deepest joint", 1000),
     (Work::Planting, "Planting each one's feet", 1000),
     (Work::Picking, "Picking with ten rays", 1000),
     (Work::Springs, "Posing with springs in the wind", 1000),
+    (Work::Tracking, "Setting 55 bones and 52 face values on each", 100),
+    (Work::Saving, "Saving and restoring each", 1000),
     (Work::Shadows, "A whole frame with shadows under a `Lod`", 1000),
 ];
 
@@ -70,7 +77,7 @@ pub fn print_table(harness: &Harness) -> Result<()> {
     for (work, title, count) in CROWDS {
         let is_possible = match work {
             Work::Springs => !models.rust.springs().is_empty(),
-            Work::Planting => models.rust.humanoid().joint(rigl::HumanBone::LeftFoot).is_some(),
+            Work::Planting | Work::Tracking => models.rust.humanoid().joint(HumanBone::LeftFoot).is_some(),
             _ => true,
         };
         if is_possible && models.rust.clips().len() >= 2 {
@@ -141,6 +148,9 @@ struct Input {
     /// From the eye, through the middles of some characters.
     eye: Vec3,
     rays: Vec<Vec3>,
+    bones: Vec<TrackedBone>,
+    /// For C, the names of those and of the face's values.
+    names: [Vec<CString>; 2],
 }
 
 impl Input {
@@ -160,6 +170,11 @@ impl Input {
             eye,
             rays: targets.map(|place| place.transform_point3(model.bounds().center()) - eye).collect(),
             places,
+            bones: HumanBone::all().map(|bone| TrackedBone::new(bone, BEND, 1.0)).collect(),
+            names: [
+                HumanBone::all().map(|bone| CString::new(format!("{bone:?}"))).collect::<Result<_, _>>()?,
+                ARKIT_NAMES.into_iter().map(CString::new).collect::<Result<_, _>>()?,
+            ],
         })
     }
 }
@@ -189,6 +204,7 @@ fn time_crowd(harness: &Harness, models: &Models, work: Work, count: u32) -> Res
     timing
 }
 
+const BEND: Quat = Quat::from_xyzw(0.0, 0.0, 0.28, 0.96);
 const WIND: Vec3 = vec3(1.0, 0.0, 0.0);
 
 fn rust_frame(
@@ -227,6 +243,19 @@ fn rust_frame(
                 instance.set_wind(WIND)?;
             }
             renderer.frame().draw(scene, view, &empty_pass())?;
+        }
+        Work::Tracking => {
+            let face = ARKIT_NAMES.map(|name| (name, 0.5));
+            for instance in scene.instances_mut() {
+                instance.set_bones(&input.bones)?.set_arkit(&face)?;
+            }
+        }
+        Work::Saving => {
+            let mut playback = Playback::default();
+            for instance in scene.instances_mut() {
+                instance.save_playback(&mut playback);
+                instance.set_playback(&playback)?;
+            }
         }
         Work::Shadows => renderer.draw(scene, view)?,
     }
@@ -282,6 +311,29 @@ fn c_frame(work: Work, grid: &CGrid, input: &Input) -> Result<()> {
         Work::Springs => {
             for_each(&mut |instance| rigl_instance_set_wind(instance, &WIND))?;
             grid.upload()
+        }
+        Work::Tracking => {
+            let [bones, face] =
+                input.names.each_ref().map(|names| Vec::from_iter(names.iter().map(|name| name.as_ptr())));
+            let (rotations, values) = (vec![BEND; bones.len()], vec![0.5; face.len()]);
+            // SAFETY: each array has an entry for each name.
+            for_each(&mut |instance| unsafe {
+                rigl_instance_set_bones(
+                    instance,
+                    bones.as_ptr(),
+                    rotations.as_ptr().cast(),
+                    null(),
+                    bones.len(),
+                ) && rigl_instance_set_arkit(instance, face.as_ptr(), values.as_ptr(), face.len())
+            })
+        }
+        Work::Saving => {
+            let mut bytes = vec![0; 1 << 16];
+            // SAFETY: neither length is past that of the bytes.
+            for_each(&mut |instance| unsafe {
+                let length = rigl_instance_playback(instance, bytes.as_mut_ptr(), bytes.len()) as usize;
+                length <= bytes.len() && rigl_instance_set_playback(instance, bytes.as_ptr(), length)
+            })
         }
         Work::Shadows => check(rigl_renderer_draw(grid.renderer.0, scene, &grid.view)),
     }

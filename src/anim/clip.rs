@@ -28,7 +28,7 @@ pub(crate) struct Clip {
     pub duration: f32,
     pub curves: Box<[Curves]>,
     /// Sorted by [`owner`].
-    constants: Box<[ConstantTrack]>,
+    constants: Box<[StoredConstant]>,
     resting: Resting,
     pub events: Vec<ClipEvent>,
     /// Constant tracks that an additive layer measures this clip's against, in place of their first frame.
@@ -47,12 +47,22 @@ struct Place {
     track: u32,
 }
 
-/// A track that never changes. Aligned as a vector, it would be a third larger.
+/// A track that never changes.
 #[derive(Clone, Copy, Debug)]
-#[repr(C, packed(4))]
 pub(crate) struct ConstantTrack {
     pub target: Target,
     pub value: Vec4,
+}
+
+/// Aligned as a vector, it would be a third larger.
+#[derive(Clone, Copy, Debug)]
+struct StoredConstant(Target, [f32; 4]);
+
+impl StoredConstant {
+    #[inline]
+    fn track(&self) -> ConstantTrack {
+        ConstantTrack { target: self.0, value: self.1.into() }
+    }
 }
 
 impl ConstantTrack {
@@ -165,7 +175,9 @@ impl Clip {
         let mut index: Box<[Place]> = places.collect();
         index.sort_by_key(|place| place.owner);
         constants.sort_by_key(|constant| owner(constant.target));
-        let (curves, constants) = (curves.into(), constants.into());
+        let curves = curves.into();
+        let constants =
+            constants.iter().map(|constant| StoredConstant(constant.target, constant.value.into())).collect();
         Self {
             duration,
             curves,
@@ -202,7 +214,7 @@ impl Clip {
 
         let mut resting = Resting::default();
         let rests = |constant: &ConstantTrack| {
-            constant.target.joint().is_some() && constant.target.read(&skeleton.rest) == { constant.value }
+            constant.target.joint().is_some() && constant.target.read(&skeleton.rest) == constant.value
         };
         if constants.iter().filter(|constant| rests(constant)).count()
             > skeleton.joints.len() / JOINTS_PER_RESTING_TRACK
@@ -217,7 +229,7 @@ impl Clip {
 
     /// The tracks that never change.
     pub fn constants(&self) -> impl Iterator<Item = ConstantTrack> {
-        self.constants.iter().copied().chain(self.resting.iter())
+        self.constants.iter().map(StoredConstant::track).chain(self.resting.iter())
     }
 
     /// The clip whose first frame an additive layer takes for no change. `None` if that is the rest pose, as it is for a clip of one pose.
@@ -283,7 +295,7 @@ impl Clip {
             if is_dropped(target) || replaced.contains(&target) { Vec::new() } else { vec![target] }
         });
         let added = Self::baked(self.duration, tracks, skeleton);
-        let constants = kept.constants.iter().copied().chain(added.constants()).collect();
+        let constants = kept.constants.iter().map(StoredConstant::track).chain(added.constants()).collect();
         let curves = kept.curves.into_iter().chain(added.curves).collect();
         let joined = Self::new(self.duration, curves, constants, kept.resting);
         let mut clip = Self { events: kept.events, given_gait: kept.given_gait, ..joined };
@@ -361,8 +373,11 @@ impl Clip {
     #[inline]
     fn listed_beside(&self, target: Target) -> impl Iterator<Item = ConstantTrack> {
         let wanted = owner(target);
-        let first = self.constants.partition_point(|constant| owner(constant.target) < wanted);
-        self.constants[first..].iter().copied().take_while(move |constant| owner(constant.target) == wanted)
+        let first = self.constants.partition_point(|constant| owner(constant.0) < wanted);
+        self.constants[first..]
+            .iter()
+            .map(StoredConstant::track)
+            .take_while(move |constant| owner(constant.target) == wanted)
     }
 
     #[inline]

@@ -130,7 +130,9 @@ pub(super) fn bone_named(name: &RiglString) -> Result<HumanBone> {
     let unknown = || {
         Error::new(
             ErrorKind::NotFound,
-            format_args!("{name:?} is not a bone of VRM, such as \"leftUpperArm\""),
+            format_args!(
+                "{name:?} is not a bone of VRM 1.0, such as \"leftThumbMetacarpal\" or \"leftUpperArm\""
+            ),
         )
     };
     HumanBone::from_name(name).ok_or_else(unknown)

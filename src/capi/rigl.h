@@ -1631,6 +1631,9 @@ bool rigl_instance_bone_rotation(RiglHandle instance, RiglString bone, float *ro
 // Gives any face `count` of ARKit's 52 values, from 0 to 1, by their `names`, such as "jawOpen".
 bool rigl_instance_set_arkit(RiglHandle instance, const RiglString *names, const float *values, size_t count);
 
+// One of ARKit's names, which lives for ever. It fails from the index 52 on.
+const char *rigl_arkit_name(size_t index);
+
 // Gives all that `rigl_instance_set_arkit` can move back to the clips.
 bool rigl_instance_clear_arkit(RiglHandle instance);
 

@@ -2,13 +2,15 @@
 
 use super::arguments::{RiglString, read_optional_slice, read_slice, write_array, write_value};
 use super::authoring::bone_named;
-use super::boundary::{RiglHandle, bool_call, index_call};
+use super::boundary::{RiglHandle, bool_call, c_string, index_call, string_call};
 use super::registry::{instance_call, with_instance};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::model::{ARKIT_NAMES, BONE_COUNT};
 use crate::scene::TrackedBone;
 use glam::Quat;
 use smallvec::SmallVec;
+use std::ffi::{CString, c_char};
+use std::sync::LazyLock;
 
 /// Poses a humanoid, in place of the last call. Each of `count` `bones` has a name of VRM, such as "leftUpperArm", a quaternion
 /// in `rotations`, and a weight in `weights`, which may be null for 1. A rotation turns a bone from the T-pose against the
@@ -68,6 +70,15 @@ pub unsafe extern "C" fn rigl_instance_set_arkit(
         let (names, values) = unsafe { (read_slice(names, count)?, read_slice(values, count)?) };
         let named = names.iter().zip(values).map(|(name, &value)| Ok((name.read()?, value)));
         instance.set_arkit(&named.collect::<Result<SmallVec<[_; ARKIT_NAMES.len().next_power_of_two()]>>>()?)
+    })
+}
+
+/// One of ARKit's names, which lives for ever. It fails from the index 52 on.
+#[unsafe(no_mangle)]
+pub extern "C" fn rigl_arkit_name(index: usize) -> *const c_char {
+    static NAMES: LazyLock<[CString; ARKIT_NAMES.len()]> = LazyLock::new(|| ARKIT_NAMES.map(c_string));
+    string_call(|| {
+        NAMES.get(index).map(|name| name.as_ptr()).ok_or_else(|| Error::invalid("ARKit has only 52 names"))
     })
 }
 

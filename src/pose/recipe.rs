@@ -41,6 +41,8 @@ pub(crate) struct Controls {
     pub local_pose: Vec<Transform>,
     pub layers: Vec<Layer>,
     pub channels: Overrides<ChannelId, f32>,
+    /// The values that a tracker has given the face, by their places among ARKit's names. Posing reads only what they have set.
+    pub arkit: Overrides<u8, f32>,
     /// What a tracker's bones come to.
     pub tracked: Overrides<JointId, TrackedJoint>,
     pub joints: Overrides<JointId, Transform>,
@@ -264,6 +266,7 @@ impl Controls {
         local_pose: Vec::new(),
         layers: Vec::new(),
         channels: Overrides::NONE,
+        arkit: Overrides::NONE,
         tracked: Overrides::NONE,
         joints: Overrides::NONE,
         joint_offsets: Overrides::NONE,
@@ -363,6 +366,7 @@ impl Controls {
             layer.copy_from(source);
         }
         self.channels.copy_from(&source.channels);
+        self.arkit.copy_from(&source.arkit);
         self.tracked.copy_from(&source.tracked);
         self.joints.copy_from(&source.joints);
         self.joint_offsets.copy_from(&source.joint_offsets);

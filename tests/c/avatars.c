@@ -28,6 +28,7 @@ static void arkit_drives_an_expression_of_ones_own(Stage stage, RiglHandle rende
     draw(renderer, stage.scene);
     CHECK(lift_of(stage.instance) == 0.5f && color_at(2, 0.8f) == RED);
     CHECK(rigl_instance_clear_arkit(stage.instance) && lift_of(stage.instance) == 0);
+    CHECK(!strcmp(rigl_arkit_name(51), "tongueOut") && !rigl_arkit_name(52));
     CHECK_ERROR(!rigl_instance_set_arkit(stage.instance, (RiglString[]){"wink"}, FLOATS(1), 1), "wink");
 }
 

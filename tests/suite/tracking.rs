@@ -166,23 +166,25 @@ fn weights_after(model: &Model, values: &[(&str, f32)]) -> Vec<f32> {
 
 #[test]
 fn arkits_values_find_shapes_under_other_spellings() {
-    let left = [
-        "eyeBlinkLeft",
-        "eyeblink_l",
-        "blendShape1.eyeBlink_L",
-        "A14_Eye_Blink_Left",
-        "Eyes_L_Blink",
-        "EYE-blink.L.001",
-        "Blink_Left",
-        "EyeClosedLeft",
-        "Genesis8__facs_bs_EyeBlinkLeft_div2",
+    let spellings = [
+        (
+            "EyeBlinkLeft",
+            "eyeblink_l blendShape1.eyeBlink_L A14_Eye_Blink_Left Eyes_L_Blink EYE-blink.L.001 Blink.Left Eyes_eyeBlinkLeft",
+        ),
+        ("eyeBlinkLeft", "Left_Eye_Closed Genesis8__facs_bs_EyeBlinkLeft_div2"),
+        ("eyeLookInLeft", "Eye_L_Look_R eyeLookIn_L"),
+        ("mouthFunnel", "Mouth.Funnel Tongue_mouthFunnel Fcl_MTH_O vrc.v_oh viseme_O O"),
     ];
-    let others = ["eyeBlinkRight", "eyeBlink_R", "eyeBlinkLeft_jawOpen", "left"];
-    let found = weights_after(
-        &head(Quat::IDENTITY, &[], &[&left[..], &others[..]].concat()),
-        &[("EyeBlinkLeft", 0.7)],
-    );
-    assert_eq!(found, [&[0.7; 9][..], &[0.0; 4]].concat());
+    for (value, names) in spellings {
+        for name in names.split(' ') {
+            let shapes =
+                [name, "eyeBlink_R", "eyeBlinkLeft_mouthFunnel", "left", "Eye_L_Look_L", "Blink_L_2"];
+            let found = weights_after(&head(Quat::IDENTITY, &[], &shapes), &[(value, 0.7)]);
+            assert_eq!(found, [0.7, 0.0, 0.0, 0.0, 0.0, 0.0], "{name}");
+        }
+    }
+    let both = head(Quat::IDENTITY, &[], &["Fcl_EYE_Close_L", "eyeBlinkLeft"]);
+    assert_eq!(weights_after(&both, &[("eyeBlinkLeft", 1.0)]), [0.0, 1.0]);
 
     let model = head(Quat::IDENTITY, &[], &["browInnerUp_L", "browInnerUp_R", "Smile"]);
     assert_eq!(
@@ -196,7 +198,8 @@ fn arkits_values_find_shapes_under_other_spellings() {
 
 #[test]
 fn vrms_expressions_stand_in_for_shapes_and_a_jaw_for_those() -> Result<()> {
-    let model = head(Quat::IDENTITY, &[("Jaw", Vec3::NEG_Y)], &["a", "b", "c"]);
+    let model =
+        head(Quat::IDENTITY, &[("upperJaw", Vec3::ZERO), ("lowerJaw", Vec3::NEG_Y)], &["x", "y", "z"]);
     let expressions = ["aa", "blink", "happy"].into_iter().zip(model.morphs().iter());
     let expressive = model.with_expressions(&Vec::from_iter(
         expressions.map(|(name, (morph, _))| Expression::new(name).add_morph(morph, 1.0).clone()),
@@ -204,10 +207,18 @@ fn vrms_expressions_stand_in_for_shapes_and_a_jaw_for_those() -> Result<()> {
     let values = [("jawOpen", 1.0), ("eyeBlinkLeft", 1.0), ("eyeBlinkRight", 0.5)];
     assert_eq!(weights_after(&expressive, &values), [1.0, 0.75, 0.0]);
 
+    let (mut scene, id) = scene_of(&expressive);
+    let saved = scene.instance_mut(id)?.set_arkit(&values)?.playback();
+    let instance = scene.instance_mut(id)?.clear_arkit().set_playback(&saved)?;
+    assert_eq!(
+        instance.set_arkit(&[("mouthClose", 0.0), ("eyeBlinkRight", 1.0)])?.drawn_morph_weights(),
+        [1.0, 1.0, 0.0]
+    );
+
     for (model, drop) in [(model, 0.35_f32.sin()), (expressive, 0.0)] {
         let (mut scene, id) = scene_of(&model);
         let instance = scene.instance_mut(id)?.set_arkit(&values)?;
-        assert!((instance.joint_transform("Jaw")?.z_axis.y + drop).abs() < 1e-4);
+        assert!((instance.joint_transform("lowerJaw")?.z_axis.y + drop).abs() < 1e-4);
         assert_eq!(instance.clear_arkit().pose(), model.rest_pose());
     }
     Ok(())
@@ -215,7 +226,12 @@ fn vrms_expressions_stand_in_for_shapes_and_a_jaw_for_those() -> Result<()> {
 
 #[test]
 fn eye_joints_look_with_no_set_up_whichever_way_the_head_faces() -> Result<()> {
-    let joints = [("eye_lid.L", Vec3::X), ("eye.L", Vec3::X * 0.3), ("eye.R", Vec3::X * -0.3)];
+    let joints = [
+        ("eye_lid.L", Vec3::X),
+        ("eye_highlight.L", Vec3::X),
+        ("eye.L", Vec3::X * 0.3),
+        ("eye.R", Vec3::X * -0.3),
+    ];
     for turn in [0.0, FRAC_PI_2, PI].map(Quat::from_rotation_y) {
         let (mut scene, id) = scene_of(&head(turn, &joints, &[]));
         let ahead = |instance: &mut Instance, eye: &str| {
@@ -229,6 +245,7 @@ fn eye_joints_look_with_no_set_up_whichever_way_the_head_faces() -> Result<()> {
         instance.set_gaze(None)?.set_arkit(&[("eyeLookOutLeft", 1.0), ("eyeLookUpRight", 1.0)])?;
         assert_near(ahead(instance, "eye.L"), Quat::from_rotation_y(0.45) * Vec3::Z, 1e-3);
         assert_near(ahead(instance, "eye.R"), Quat::from_rotation_x(-0.25) * Vec3::Z, 1e-3);
+        assert_near(ahead(instance.set_gaze(Some(turn * target * 50.0))?, "eye.L"), target.normalize(), 1e-3);
     }
     Ok(())
 }

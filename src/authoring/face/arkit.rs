@@ -14,21 +14,18 @@ const JAW_SWAY: f32 = 0.12;
 
 type Terms = &'static [(&'static str, f32)];
 
-/// What stands in for a value that a face lacks. The first value of each row decides, and the first name that the face has is used.
-const STAND_INS: [(&[&str], Terms); 10] = [
-    (
-        &["aa", "viseme_aa", "mouthOpen"],
-        &[("jawOpen", 1.3), ("mouthClose", -1.3), ("mouthFunnel", -0.6), ("mouthPucker", -0.6)],
-    ),
-    (&["oh", "viseme_O"], &[("mouthFunnel", 1.0)]),
-    (&["ou", "viseme_U"], &[("mouthPucker", 1.0), ("mouthFunnel", -0.5)]),
-    (&["ih", "viseme_I"], &[("mouthStretchLeft", 0.5), ("mouthStretchRight", 0.5), ("jawOpen", -0.5)]),
-    (&["happy"], &[("mouthSmileLeft", 0.4), ("mouthSmileRight", 0.4)]),
-    (&["sad"], &[("mouthFrownLeft", 0.5), ("mouthFrownRight", 0.5)]),
-    (&["angry"], &[("browDownLeft", 0.4), ("browDownRight", 0.4)]),
-    (&["surprised"], &[("eyeWideLeft", 0.4), ("eyeWideRight", 0.4)]),
-    (&["lookLeft"], &[("eyeLookOutLeft", 0.5), ("eyeLookInRight", 0.5)]),
-    (&["lookRight"], &[("eyeLookInLeft", 0.5), ("eyeLookOutRight", 0.5)]),
+/// What stands in for a value that a face lacks. The first value of each row decides.
+const STAND_INS: [(&str, Terms); 10] = [
+    ("aa", &[("jawOpen", 1.3), ("mouthClose", -1.3), ("mouthFunnel", -0.6), ("mouthPucker", -0.6)]),
+    ("oh", &[("mouthFunnel", 1.0)]),
+    ("ou", &[("mouthPucker", 1.0), ("mouthFunnel", -0.5)]),
+    ("ih", &[("mouthStretchLeft", 0.5), ("mouthStretchRight", 0.5), ("jawOpen", -0.5)]),
+    ("happy", &[("mouthSmileLeft", 0.4), ("mouthSmileRight", 0.4)]),
+    ("sad", &[("mouthFrownLeft", 0.5), ("mouthFrownRight", 0.5)]),
+    ("angry", &[("browDownLeft", 0.4), ("browDownRight", 0.4)]),
+    ("surprised", &[("eyeWideLeft", 0.4), ("eyeWideRight", 0.4)]),
+    ("lookLeft", &[("eyeLookOutLeft", 0.5), ("eyeLookInRight", 0.5)]),
+    ("lookRight", &[("eyeLookInLeft", 0.5), ("eyeLookOutRight", 0.5)]),
 ];
 
 fn mix(terms: &[(&str, f32)]) -> ArkitMix {
@@ -91,9 +88,8 @@ impl Model {
                 channels.entry(channel).or_default().0.push((index, factor));
             }
         }
-        for (names, terms) in STAND_INS.into_iter().filter(|(_, terms)| is_wanted(terms[0].0)) {
-            let (mix, mut found) =
-                (mix(terms), names.iter().flat_map(|name| kinds.iter().map(|kind| kind.exactly(name))));
+        for (name, terms) in STAND_INS.into_iter().filter(|(_, terms)| is_wanted(terms[0].0)) {
+            let (mix, mut found) = (mix(terms), kinds.iter().map(|kind| kind.exactly(name)));
             for &channel in found.find(|found| !found.is_empty() && !is_shown[mix.0[0].0]).unwrap_or_default()
             {
                 channels.entry(channel).or_insert_with(|| mix.clone());

@@ -9,7 +9,7 @@ use crate::pose::{Gaze, JointSet};
 use glam::{Affine3A, Quat, Vec3};
 
 /// Joints with such a word move what is around an eye.
-const BESIDE_THE_EYE: [&str; 6] = ["brow", "brows", "lash", "lid", "lower", "upper"];
+const BESIDE_THE_EYE: [&str; 8] = ["blink", "corner", "brow", "brows", "lash", "lid", "lower", "upper"];
 
 impl ModelBuilder {
     /// Merges the meshes into batches.
@@ -28,13 +28,14 @@ impl Model {
         asset.map(|asset| self.derived(asset)).unwrap_or(self)
     }
 
-    /// The first joint that has a role by its name, and carries any vertex.
+    /// Of the joints that have a role by their names and carry any vertex, the one whose name says the least besides.
     pub(super) fn joint_named_as(&self, role: Role, side: Option<Side>) -> Option<JointId> {
-        let word = if role == Role::Eye { "eye" } else { "jaw" };
+        let (word, beside): (_, &[&str]) =
+            if role == Role::Eye { ("eye", &BESIDE_THE_EYE) } else { ("jaw", &["upper"]) };
         let has_role = |name: &str| {
             let meaning = Meaning::of(name);
             (meaning.role, meaning.side) == (Some(role), side)
-                && !words_of(name).iter().any(|word| BESIDE_THE_EYE.contains(&word.as_str()))
+                && !words_of(name).iter().any(|word| beside.contains(&word.as_str()))
         };
         let mut named = self
             .joints()
@@ -43,7 +44,10 @@ impl Model {
             .peekable();
         named.peek()?;
         let carries = self.carrying_joints();
-        named.map(|(joint, _)| joint).find(|joint| carries[joint.index()])
+        named
+            .filter(|(joint, _)| carries[joint.index()])
+            .min_by_key(|(_, name)| words_of(name).len())
+            .map(|(joint, _)| joint)
     }
 
     fn carrying_joints(&self) -> Vec<bool> {

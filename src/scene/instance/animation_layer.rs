@@ -158,11 +158,6 @@ impl AnimationLayer<'_> {
         self
     }
 
-    /// As [`set_model_space`](Self::set_model_space) left it.
-    pub fn is_in_model_space(&self) -> bool {
-        self.layer().is_in_model_space
-    }
-
     /// Sets whether the layer's clips count towards the instance's [root motion](Instance::set_root_motion), as much as
     /// they move that joint. On by default. They are held in place either way.
     pub fn set_root_motion(&mut self, counts: bool) -> &mut Self {

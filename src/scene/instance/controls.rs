@@ -273,7 +273,7 @@ impl Instance {
         ensure!(target.is_none_or(Vec3::is_finite), "the target of the gaze is not finite");
         if self.recipe.controls().gaze_target != target {
             self.recipe.controls_mut().gaze_target = target;
-            self.pose_changed();
+            self.pose_changed().show_arkit();
         }
         Ok(self)
     }

@@ -166,13 +166,31 @@ impl Instance {
     /// Gives the face any of [ARKit's values](crate::ARKIT_NAMES), from 0 to 1, by their names in either case.
     ///
     /// Each moves the blend shapes or the expression of that name, however the model spells it. Failing those, it moves VRM's
-    /// expressions or the joint of the jaw. The eyes turn by their joints if they have any. What the face cannot show is ignored,
-    /// and what none of these values reaches stays as it is.
+    /// expressions or the joint of the jaw. The eyes turn by their joints if they have any, unless they have a [gaze](Self::set_gaze) to follow.
+    /// What the face cannot show is ignored. Each value holds until it is set again or cleared.
     pub fn set_arkit(&mut self, values: &[(&str, f32)]) -> Result<&mut Self> {
         let mut given = [None; ARKIT_NAMES.len()];
         for &(name, value) in values {
             ensure!(!value.is_nan(), "the value of {name:?} is not a number");
             given[arkit_index(name)?] = Some(value.clamp(0.0, 1.0));
+        }
+        for (index, value) in (0..).zip(given).filter_map(|(index, value)| Some((index, value?))) {
+            self.recipe.controls_mut().arkit.set(index, value);
+        }
+        Ok(self.show_arkit())
+    }
+
+    pub(super) fn show_arkit(&mut self) -> &mut Self {
+        let (controls, mut given) = (self.recipe.controls(), [None; ARKIT_NAMES.len()]);
+        if controls.arkit.is_empty() {
+            return self;
+        }
+        for (index, &value) in
+            controls.arkit.iter().filter(|&(index, _)| usize::from(index) < ARKIT_NAMES.len())
+        {
+            let gives_way =
+                controls.gaze_target.is_some() && ARKIT_NAMES[usize::from(index)].starts_with("eyeLook");
+            given[usize::from(index)] = Some(if gives_way { 0.0 } else { value });
         }
         let model = self.model().clone();
         let (face, controls) = (model.arkit_face(), self.recipe.controls_mut());
@@ -183,13 +201,14 @@ impl Instance {
         for (joint, rotation) in face.rotations(&given) {
             is_change |= controls.joint_offsets.set(joint, Transform::from_rotation(rotation));
         }
-        Ok(if is_change { self.pose_changed() } else { self })
+        if is_change { self.pose_changed() } else { self }
     }
 
     /// Gives all that [`set_arkit`](Self::set_arkit) can move back to the clips.
     pub fn clear_arkit(&mut self) -> &mut Self {
         let model = self.model().clone();
         let (face, controls) = (model.arkit_face(), self.recipe.controls_mut());
+        controls.arkit.clear();
         for (channel, _) in &face.channels {
             controls.channels.remove(*channel);
         }

@@ -16,11 +16,11 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 /// What follows the instance's own clips. Each part begins with its place here, and is left out if it is at its default.
-const PARTS: [Part; 18] = {
+const PARTS: [Part; 19] = {
     use Part::*;
     [
         Events, SpringsOff, TimeScale, Layers, RootSource, LastMotion, LocalPose, Channels, Joints, Offsets,
-        Planting, Ik, Ragdoll, Gaze, ModelPose, Feet, Swing, Tracked,
+        Planting, Ik, Ragdoll, Gaze, ModelPose, Feet, Swing, Tracked, Arkit,
     ]
 };
 const WRAPS: [Wrap; 3] = [Wrap::Loop, Wrap::Once, Wrap::PingPong];
@@ -50,6 +50,7 @@ enum Part {
     Feet,
     Swing,
     Tracked,
+    Arkit,
 }
 
 store_fields! {
@@ -137,6 +138,7 @@ pub(super) fn write(instance: &Instance, out: &mut Writer) {
         write_springs(instance, springs, out);
     }
     put(Part::Tracked, !controls.tracked.is_empty(), &controls.tracked, out);
+    put(Part::Arkit, !controls.arkit.is_empty(), &controls.arkit, out);
 }
 
 /// After an error, the instance must be read again from good bytes.
@@ -204,6 +206,7 @@ fn read_control(part: Part, instance: &mut Instance, input: &mut Reader) -> Resu
         Part::Joints => controls.joints.read(input)?,
         Part::Offsets => controls.joint_offsets.read(input)?,
         Part::Tracked => controls.tracked.read(input)?,
+        Part::Arkit => controls.arkit.read(input)?,
         Part::Planting => controls.planting.read(input)?,
         Part::Ik => {
             for _ in 0..input.count(2 * joint_count)? {

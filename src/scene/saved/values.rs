@@ -256,6 +256,16 @@ impl<T: Stored + Default> Stored for Vec<T> {
     }
 }
 
+impl Stored for u8 {
+    fn write(&self, out: &mut Writer) {
+        out.byte(*self);
+    }
+
+    fn read(&mut self, input: &mut Reader) -> Result<()> {
+        input.byte().map(|byte| *self = byte)
+    }
+}
+
 impl Stored for JointId {
     #[inline]
     fn write(&self, out: &mut Writer) {
