@@ -16,11 +16,7 @@ fn the_files_own_mip_levels_are_sampled_whether_or_not_the_driver_takes_blocks()
         for (period, color) in [(64.0, grey), (32.0, GREEN), (2.0, BLUE)] {
             let model = textured_with(&image, period).load()?;
             assert_eq!(model.warnings(), []);
-            // ETC2, which is all that the least of ES has, needs hints that these blocks lack.
-            let found = gpu.draw(&mut renderer, &mut scene_of(&model).0, &front()).at(0.0, 0.0);
-            if !on_es() || sizes.len() < 3 {
-                assert_color(found, color);
-            }
+            assert_color(gpu.draw(&mut renderer, &mut scene_of(&model).0, &front()).at(0.0, 0.0), color);
             sizes.push(renderer.model_bytes() / (64 * 64 + 32 * 32 + 16 * 16));
         }
     }
@@ -60,10 +56,10 @@ fn normals_in_two_channels_get_their_third() -> Result<()> {
         file.load().map(|model| gpu.portrait(&model).at(0.0, 0.0))
     };
     // The descriptor's first sample says that the image has only red and green.
-    let mut two = uastc(8, &[[200, 128, 0]]);
+    let mut two = uastc(8, &[[196, 130, 0]]);
     two[80 + 24 + 31] = 6;
-    assert_color(lit(&two)?, lit(&uastc(8, &[[200, 128, 232]]))?);
-    assert_ne!(lit(&two)?, lit(&uastc(8, &[[200, 128, 0]]))?);
+    assert_color(lit(&two)?, lit(&uastc(8, &[[196, 130, 235]]))?);
+    assert_ne!(lit(&two)?, lit(&uastc(8, &[[196, 130, 0]]))?);
     Ok(())
 }
 

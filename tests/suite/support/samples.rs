@@ -227,9 +227,13 @@ pub fn flags(set: &[usize]) -> String {
     (1..=68).map(|fap| if set.contains(&fap) { "1 " } else { "0 " }).collect()
 }
 
-/// UASTC's block of one colour: mode 8, and then a byte for each channel.
-fn solid_block([red, green, blue]: [u8; 3]) -> [u8; 16] {
-    (0x17 | u128::from(u32::from_le_bytes([red, green, blue, 255])) << 5).to_le_bytes()
+/// UASTC's block of one colour: mode 8, a byte for each channel, and the hints from which ETC is made.
+fn solid_block(color @ [red, green, blue]: [u8; 3]) -> [u8; 16] {
+    // Five bits a channel, the first table of intensities, and its selector that takes 2 away.
+    const ETC_SETTINGS: u128 = 1 | 1 << 4;
+    let [etc_red, etc_green, etc_blue] = color.map(|channel| (u128::from(channel) + 2).min(255) >> 3);
+    let hints = ETC_SETTINGS | etc_red << 6 | etc_green << 11 | etc_blue << 16;
+    (0x17 | u128::from(u32::from_le_bytes([red, green, blue, 255])) << 5 | hints << 37).to_le_bytes()
 }
 
 /// A square UASTC image, with a mip level for each colour.
