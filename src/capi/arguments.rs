@@ -10,8 +10,9 @@ use super::boundary::bool_call;
 use crate::anim::Transform;
 use crate::bounds::Aabb;
 use crate::error::{Error, Result, ensure};
-use crate::handle::Key;
 use crate::handle::sealed::{Query, Queryable};
+use crate::handle::{JointId, Key};
+use crate::model::Model;
 use glam::{Mat4, Quat, Vec3, Vec4};
 use std::ffi::{CStr, c_char};
 
@@ -351,4 +352,13 @@ mod tests {
         let read = unsafe { read_struct::<Grown>(older.as_ptr().cast()) }.unwrap();
         assert_eq!((read.old, read.new), (7, 2));
     }
+}
+
+/// The joint at an index, or none for -1.
+pub(super) fn optional_joint(model: &Model, index: isize) -> Result<Option<JointId>> {
+    usize::try_from(index).ok().map(|index| model.joints().find(index)).transpose()
+}
+
+pub(super) fn index_of(joint: Option<JointId>) -> isize {
+    joint.map_or(-1, |joint| joint.index() as isize)
 }

@@ -1,7 +1,6 @@
 //! The C calls that derive one model from another. Each returns a new handle, and the old one stays valid.
 
-use super::arguments::{RiglKey, RiglString, read_slice, write_value};
-use super::avatar::optional_joint;
+use super::arguments::{RiglKey, RiglString, optional_joint, read_slice, write_value};
 use super::boundary::{RiglHandle, bool_call, index_call};
 use super::registry::{find_model, model_call};
 use crate::error::{Error, ErrorKind, Result};

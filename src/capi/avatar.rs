@@ -1,14 +1,14 @@
-//! The C calls that give a model what a VRM file gives an avatar: a facing, expressions, a gaze and constraints.
+//! The C calls that give a model what a VRM file gives an avatar: a facing, expressions, a gaze, constraints and springs.
 
 use super::arguments::{
-    Growable, RiglKey, RiglString, RiglVec3, choose, default_call, read_slice, read_struct, write_array,
-    write_struct,
+    Growable, RiglKey, RiglString, RiglVec3, choose, default_call, index_of, optional_joint, read_slice,
+    read_struct, write_array, write_struct,
 };
 use super::boundary::{RiglHandle, bool_call, index_call};
-use super::registry::{find_model, model_call};
+use super::registry::{ModelObject, find, find_model, model_call};
+use super::springs::{ListedChain, RiglSpringChain, RiglSpringJoint};
 use crate::anim::MaterialColor;
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::handle::JointId;
 use crate::model::{Expression, Model, SeenBy};
 use crate::pose::{ConstraintKind, ExpressionKind, Gaze, GazeRange, JointConstraint, Override};
 use std::ptr::null;
@@ -52,15 +52,6 @@ const SEEN_BY: [(u32, SeenBy); 4] = [
     (RIGL_SEEN_BY_FIRST_PERSON, SeenBy::FirstPerson),
     (RIGL_SEEN_BY_THIRD_PERSON, SeenBy::ThirdPerson),
 ];
-
-/// The joint at an index, or none for -1.
-pub(super) fn optional_joint(model: &Model, index: isize) -> Result<Option<JointId>> {
-    usize::try_from(index).ok().map(|index| model.joints().find(index)).transpose()
-}
-
-pub(super) fn index_of(joint: Option<JointId>) -> isize {
-    joint.map_or(-1, |joint| joint.index() as isize)
-}
 
 /// A model that faces along another level direction, which its gaze goes by. No vertex moves.
 #[unsafe(no_mangle)]
@@ -376,5 +367,53 @@ pub unsafe extern "C" fn rigl_model_with_constraints(
         // SAFETY: the header's rule for arrays.
         let given = unsafe { read_slice(constraints, count) }?;
         model.with_constraints(&given.iter().map(from_c).collect::<Result<Vec<_>>>()?)
+    })
+}
+
+/// Writes a model's chains to the first `capacity` places of `chains`, and returns how many it has. Their arrays live as long as
+/// the model's handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_model_springs(
+    model: RiglHandle,
+    chains: *mut RiglSpringChain,
+    capacity: usize,
+) -> isize {
+    index_call(|| {
+        let object = find::<ModelObject>(model)?;
+        let listed =
+            object.springs.get_or_init(|| object.model.springs().iter().map(ListedChain::of).collect());
+        // SAFETY: the header's rule for arrays.
+        unsafe { write_array(chains, capacity, listed.iter().map(ListedChain::for_c)) }
+    })
+}
+
+/// Writes springs with the usual numbers for `root` and all the joints below it to the first `capacity` places of `joints`, and
+/// returns how many there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_model_spring_chain(
+    model: RiglHandle,
+    root: RiglKey,
+    joints: *mut RiglSpringJoint,
+    capacity: usize,
+) -> isize {
+    index_call(|| {
+        let chain = find_model(model)?.spring_chain(root)?;
+        // SAFETY: the header's rule for arrays.
+        unsafe { write_array(joints, capacity, chain.joints.iter().map(RiglSpringJoint::of)) }
+    })
+}
+
+/// A model with `count` chains of springs in place of its own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigl_model_with_springs(
+    model: RiglHandle,
+    chains: *const RiglSpringChain,
+    count: usize,
+) -> RiglHandle {
+    model_call(|| {
+        let model = find_model(model)?;
+        // SAFETY: the header's rule for arrays.
+        let given = unsafe { read_slice(chains, count) }?;
+        model.with_springs(&given.iter().map(|chain| chain.to_chain(&model)).collect::<Result<Vec<_>>>()?)
     })
 }

@@ -1,10 +1,9 @@
 //! The C calls that read models, and tell what is in them.
 
 use super::arguments::{
-    Growable, RiglAabb, RiglKey, RiglString, RiglTransform, default_call, read_options, read_slice,
+    Growable, RiglAabb, RiglKey, RiglString, RiglTransform, default_call, index_of, read_options, read_slice,
     write_array, write_value,
 };
-use super::avatar::index_of;
 use super::boundary::{RiglHandle, bool_call, c_string, float_call, index_call, string_call};
 use super::job_pool::{HostPool, RiglRunJob};
 use super::registry::{ModelObject, find, find_model, lock, model_call};

@@ -1,7 +1,7 @@
 //! The objects behind C handles. The table's lock is the last that a call takes, and is held only for a lookup.
 
 use super::boundary::{RiglHandle, bool_call, handle_call};
-use super::springs::ListedSprings;
+use super::springs::ListedChain;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Model;
 use crate::scene::{Instance, InstanceId, Scene};
@@ -170,7 +170,7 @@ pub(crate) struct ModelObject {
     pub names: Mutex<HashMap<u32, Vec<CString>>>,
     /// The texts of its metadata that C has asked for, by their keys. They stay as long.
     pub metadata: Mutex<HashMap<String, CString>>,
-    pub springs: OnceLock<ListedSprings>,
+    pub springs: OnceLock<Vec<ListedChain>>,
 }
 
 impl Object for ModelObject {

@@ -364,6 +364,43 @@ typedef struct RiglConstraint {
   float weight;
 } RiglConstraint;
 
+// A joint that swings. The numbers mean what they do in VRM.
+typedef struct RiglSpringJoint {
+  // Its index.
+  size_t joint;
+  // The far end of what it carries, in its own space.
+  float tail[3];
+  float stiffness;
+  // From 0 to 1.
+  float drag;
+  // In world space.
+  float gravity[3];
+  // How far the tail keeps from colliders.
+  float radius;
+} RiglSpringJoint;
+
+// A shape in the space of the joint that has this index.
+typedef struct RiglCollider {
+  size_t joint;
+  // A `RIGL_COLLIDER_` constant.
+  uint32_t shape;
+  float start[3];
+  float end[3];
+  float radius;
+  // Whether it holds tails in, where it would otherwise keep them out.
+  bool is_inside;
+} RiglCollider;
+
+// Joints that swing against the same colliders.
+typedef struct RiglSpringChain {
+  size_t joint_count;
+  const struct RiglSpringJoint *joints;
+  size_t collider_count;
+  const struct RiglCollider *colliders;
+  // The index of the joint against which they feel motion, or -1 for the world.
+  ptrdiff_t center;
+} RiglSpringChain;
+
 // How a renderer works.
 typedef struct RiglConfig {
   size_t size;
@@ -768,43 +805,6 @@ typedef struct RiglHit {
   float distance;
 } RiglHit;
 
-// A joint that swings. The numbers mean what they do in VRM.
-typedef struct RiglSpringJoint {
-  // Its index.
-  size_t joint;
-  // The far end of what it carries, in its own space.
-  float tail[3];
-  float stiffness;
-  // From 0 to 1.
-  float drag;
-  // In world space.
-  float gravity[3];
-  // How far the tail keeps from colliders.
-  float radius;
-} RiglSpringJoint;
-
-// A shape in the space of the joint that has this index.
-typedef struct RiglCollider {
-  size_t joint;
-  // A `RIGL_COLLIDER_` constant.
-  uint32_t shape;
-  float start[3];
-  float end[3];
-  float radius;
-  // Whether it holds tails in, where it would otherwise keep them out.
-  bool is_inside;
-} RiglCollider;
-
-// Joints that swing against the same colliders.
-typedef struct RiglSpringChain {
-  size_t joint_count;
-  const struct RiglSpringJoint *joints;
-  size_t collider_count;
-  const struct RiglCollider *colliders;
-  // The index of the joint against which they feel motion, or -1 for the world.
-  ptrdiff_t center;
-} RiglSpringChain;
-
 // Two tones with a rim and an outline, as in VRM's MToon. The lit tone is the material's base colour. Colours are linear.
 typedef struct RiglToon {
   size_t size;
@@ -943,6 +943,22 @@ ptrdiff_t rigl_model_constraints(RiglHandle model, struct RiglConstraint *constr
 
 // A model with `count` constraints in place of its own.
 RiglHandle rigl_model_with_constraints(RiglHandle model, const struct RiglConstraint *constraints, size_t count);
+
+// Writes a model's chains to the first `capacity` places of `chains`, and returns how many it has. Their arrays live as long as
+// the model's handle.
+ptrdiff_t rigl_model_springs(RiglHandle model,
+                             struct RiglSpringChain *chains,
+                             size_t capacity);
+
+// Writes springs with the usual numbers for `root` and all the joints below it to the first `capacity` places of `joints`, and
+// returns how many there are.
+ptrdiff_t rigl_model_spring_chain(RiglHandle model,
+                                  struct RiglKey root,
+                                  struct RiglSpringJoint *joints,
+                                  size_t capacity);
+
+// A model with `count` chains of springs in place of its own.
+RiglHandle rigl_model_with_springs(RiglHandle model, const struct RiglSpringChain *chains, size_t count);
 
 // A blend space of `count` clips on a line, each at its speed. It serves any model that has clips of the same names.
 RiglHandle rigl_blend_space_line(RiglHandle model, const struct RiglKey *clips, const float *speeds, size_t count);
@@ -1587,22 +1603,6 @@ ptrdiff_t rigl_scene_pick(RiglHandle scene,
                           uint32_t layer_mask,
                           struct RiglHit *hit,
                           size_t size);
-
-// Writes a model's chains to the first `capacity` places of `chains`, and returns how many it has. Their arrays live as long as
-// the model's handle.
-ptrdiff_t rigl_model_springs(RiglHandle model,
-                             struct RiglSpringChain *chains,
-                             size_t capacity);
-
-// Writes springs with the usual numbers for `root` and all the joints below it to the first `capacity` places of `joints`, and
-// returns how many there are.
-ptrdiff_t rigl_model_spring_chain(RiglHandle model,
-                                  struct RiglKey root,
-                                  struct RiglSpringJoint *joints,
-                                  size_t capacity);
-
-// A model with `count` chains of springs in place of its own.
-RiglHandle rigl_model_with_springs(RiglHandle model, const struct RiglSpringChain *chains, size_t count);
 
 // Sets toon shading to MToon's defaults.
 bool rigl_toon_default(struct RiglToon *toon, size_t size);

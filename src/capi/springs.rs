@@ -1,9 +1,6 @@
 //! Springs and their colliders, as C reads and defines them.
 
-use super::arguments::{RiglKey, choose, read_slice, write_array};
-use super::avatar::{index_of, optional_joint};
-use super::boundary::{RiglHandle, index_call};
-use super::registry::{ModelObject, find, find_model, model_call};
+use super::arguments::{choose, index_of, optional_joint, read_slice};
 use crate::error::Result;
 use crate::model::Model;
 use crate::pose::{Collider, ColliderShape, SpringChain, SpringJoint};
@@ -56,11 +53,49 @@ pub struct RiglSpringChain {
     center: isize,
 }
 
-/// The arrays of each chain, once C has asked for them.
-pub(crate) type ListedSprings = Vec<(Vec<RiglSpringJoint>, Vec<RiglCollider>)>;
+/// Owns the arrays of a chain that C has asked for.
+pub(crate) struct ListedChain {
+    joints: Vec<RiglSpringJoint>,
+    colliders: Vec<RiglCollider>,
+    center: isize,
+}
+
+impl ListedChain {
+    pub(super) fn of(chain: &SpringChain) -> Self {
+        Self {
+            joints: chain.joints.iter().map(RiglSpringJoint::of).collect(),
+            colliders: chain.colliders.iter().map(RiglCollider::of).collect(),
+            center: index_of(chain.center),
+        }
+    }
+
+    pub(super) fn for_c(&self) -> RiglSpringChain {
+        RiglSpringChain {
+            joint_count: self.joints.len(),
+            joints: self.joints.as_ptr(),
+            collider_count: self.colliders.len(),
+            colliders: self.colliders.as_ptr(),
+            center: self.center,
+        }
+    }
+}
+
+impl RiglSpringChain {
+    pub(super) fn to_chain(&self, model: &Model) -> Result<SpringChain> {
+        // SAFETY: the header's rule for arrays.
+        let (joints, colliders) = unsafe {
+            (read_slice(self.joints, self.joint_count)?, read_slice(self.colliders, self.collider_count)?)
+        };
+        Ok(SpringChain {
+            joints: joints.iter().map(|joint| joint.to_joint(model)).collect::<Result<_>>()?,
+            colliders: colliders.iter().map(|collider| collider.to_collider(model)).collect::<Result<_>>()?,
+            center: optional_joint(model, self.center)?,
+        })
+    }
+}
 
 impl RiglSpringJoint {
-    fn of(&SpringJoint { joint, tail, stiffness, drag, gravity, radius }: &SpringJoint) -> Self {
+    pub(super) fn of(&SpringJoint { joint, tail, stiffness, drag, gravity, radius }: &SpringJoint) -> Self {
         Self { joint: joint.index(), tail: tail.into(), stiffness, drag, gravity: gravity.into(), radius }
     }
 
@@ -97,82 +132,4 @@ impl RiglCollider {
         let shape = choose(self.shape, "RIGL_COLLIDER_", &shapes)?;
         Ok(Collider { joint: model.joints().find(self.joint)?, shape, is_inside: self.is_inside })
     }
-}
-
-/// Writes a model's chains to the first `capacity` places of `chains`, and returns how many it has. Their arrays live as long as
-/// the model's handle.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_model_springs(
-    model: RiglHandle,
-    chains: *mut RiglSpringChain,
-    capacity: usize,
-) -> isize {
-    index_call(|| {
-        let object = find::<ModelObject>(model)?;
-        let arrays = |chain: &SpringChain| {
-            (
-                chain.joints.iter().map(RiglSpringJoint::of).collect(),
-                chain.colliders.iter().map(RiglCollider::of).collect(),
-            )
-        };
-        let listed = object.springs.get_or_init(|| object.model.springs().iter().map(arrays).collect());
-        let for_c =
-            listed.iter().zip(object.model.springs()).map(|((joints, colliders), chain)| RiglSpringChain {
-                joint_count: joints.len(),
-                joints: joints.as_ptr(),
-                collider_count: colliders.len(),
-                colliders: colliders.as_ptr(),
-                center: index_of(chain.center),
-            });
-        // SAFETY: the header's rule for arrays.
-        unsafe { write_array(chains, capacity, for_c) }
-    })
-}
-
-/// Writes springs with the usual numbers for `root` and all the joints below it to the first `capacity` places of `joints`, and
-/// returns how many there are.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_model_spring_chain(
-    model: RiglHandle,
-    root: RiglKey,
-    joints: *mut RiglSpringJoint,
-    capacity: usize,
-) -> isize {
-    index_call(|| {
-        let chain = find_model(model)?.spring_chain(root)?;
-        // SAFETY: the header's rule for arrays.
-        unsafe { write_array(joints, capacity, chain.joints.iter().map(RiglSpringJoint::of)) }
-    })
-}
-
-/// A model with `count` chains of springs in place of its own.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rigl_model_with_springs(
-    model: RiglHandle,
-    chains: *const RiglSpringChain,
-    count: usize,
-) -> RiglHandle {
-    model_call(|| {
-        let model = find_model(model)?;
-        let from_c = |chain: &RiglSpringChain| {
-            // SAFETY: the header's rule for arrays.
-            let (joints, colliders) = unsafe {
-                (
-                    read_slice(chain.joints, chain.joint_count)?,
-                    read_slice(chain.colliders, chain.collider_count)?,
-                )
-            };
-            Ok(SpringChain {
-                joints: joints.iter().map(|joint| joint.to_joint(&model)).collect::<Result<_>>()?,
-                colliders: colliders
-                    .iter()
-                    .map(|collider| collider.to_collider(&model))
-                    .collect::<Result<_>>()?,
-                center: optional_joint(&model, chain.center)?,
-            })
-        };
-        // SAFETY: the header's rule for arrays.
-        let given = unsafe { read_slice(chains, count) }?;
-        model.with_springs(&given.iter().map(from_c).collect::<Result<Vec<_>>>()?)
-    })
 }

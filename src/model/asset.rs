@@ -1,12 +1,9 @@
 //! What a model is made of.
 
 use super::face_rig::FaceRig;
-use super::hit_boxes::HitBoxes;
 use super::humanoid::Humanoid;
-use super::image::Image;
-use super::image::Pixels;
+use super::image::{Image, Pixels};
 use super::material::{Material, Variants};
-use super::outfit::OwnBones;
 use crate::anim::{Bone, Channel, Clip, ClipBuilder, MaterialProperty, Skeleton, Target, fill_palette};
 use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::{Result, Warning};
@@ -72,6 +69,21 @@ pub(crate) struct Hull {
     pub rest_bounds: Aabb,
     pub hit_boxes: Arc<[HitBoxes]>,
     pub own_bones: Vec<OwnBones>,
+}
+
+/// The boxes that stand for one section of a mesh.
+pub(crate) struct HitBoxes {
+    pub section: Section,
+    /// Each is in its joint's frame. What follows no joint has one in model space.
+    pub boxes: Vec<(Option<JointId>, Aabb)>,
+}
+
+/// The bones that a batch has after the body's.
+#[derive(Clone)]
+pub(crate) struct OwnBones {
+    pub span: Range<usize>,
+    /// They are posed while any of these is shown.
+    pub parts: Vec<PartId>,
 }
 
 /// The vertices and polygons of a part, as they were given.

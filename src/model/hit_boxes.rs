@@ -1,23 +1,14 @@
 //! A box around each joint, and models for servers, which keep those in place of their meshes.
 
-use super::asset::{Asset, Hull, Part};
+use super::asset::{Asset, HitBoxes, Hull, OwnBones, Part};
 use super::material::Material;
 use super::model::Model;
-use super::outfit::OwnBones;
 use crate::bounds::Aabb;
 use crate::error::Result;
 use crate::handle::{JointId, Key};
-use crate::mesh::Section;
 use glam::{Affine3A, Vec3};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// The boxes that stand for one section of a mesh.
-pub(crate) struct HitBoxes {
-    pub section: Section,
-    /// Each is in its joint's frame. What follows no joint has one in model space.
-    pub boxes: Vec<(Option<JointId>, Aabb)>,
-}
 
 impl Model {
     /// A box in a joint's [frame](crate::Instance::joint_transform), around the surface that follows it more than any other.

@@ -3,7 +3,7 @@
 use super::image::Image;
 use super::material_shader::{MaterialShader, ShaderValues};
 use super::material_tracks::{MaterialTracks, uv_transform};
-use super::texture::Texture;
+use super::texture::{MaterialMap, Texture};
 use super::toon::Toon;
 use crate::anim::MaterialProperty;
 use crate::error::{Result, ensure};
@@ -87,13 +87,6 @@ impl Default for Material {
     fn default() -> Self {
         Self::from_color(Vec4::ONE)
     }
-}
-
-/// One of a material's texture slots.
-pub(crate) struct MaterialMap<'a> {
-    pub texture: Option<&'a Texture>,
-    /// Whether the slot holds sRGB colours instead of linear data.
-    pub is_srgb: bool,
 }
 
 impl Material {

@@ -1,7 +1,6 @@
 //! The host's own shaders, and the values that they read.
 
-use super::material::MaterialMap;
-use super::texture::Texture;
+use super::texture::{MaterialMap, Texture};
 use crate::error::{Result, ensure};
 use crate::shader::{Preamble, ShaderSource};
 use smallvec::SmallVec;

@@ -50,12 +50,13 @@ pub(crate) use face_rig::{
     FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
 };
 pub(crate) use humanoid::{Anatomy, BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Guess, Member, Side, Tie};
-pub(crate) use material::{MaterialMap, OPTIONAL_MAP_COUNT, VariedMaterial};
+pub(crate) use material::{OPTIONAL_MAP_COUNT, VariedMaterial};
 pub(crate) use material_shader::{HostShader, HostValue};
 pub(crate) use material_tracks::uv_transform;
 pub(crate) use model::{InPlace, Prepared};
 pub(crate) use outfit::Outfit;
 pub(crate) use pieces::MemoryBudget;
+pub(crate) use texture::MaterialMap;
 
 pub(crate) use image::{CompressedImage, ImageData, Origin, TexelFormat};
 pub(crate) use texture::{linear_to_srgb, srgb_to_linear};

@@ -1,11 +1,10 @@
 //! What is left to pose of a dressed model while an instance hides some of its garments.
 
-use super::asset::Asset;
+use super::asset::{Asset, OwnBones};
 use crate::handle::PartId;
 use crate::mesh::Batch;
 use crate::pose::{JointSet, Reduction, SpringChain, SpringRig};
 use foldhash::HashMap;
-use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 pub(crate) struct Outfit {
@@ -16,14 +15,6 @@ pub(crate) struct Outfit {
     /// For each batch, that number for all its bones after the body's.
     pub shifts: Vec<u32>,
     pub springs: Arc<SpringRig>,
-}
-
-/// The bones that a batch has after the body's.
-#[derive(Clone)]
-pub(crate) struct OwnBones {
-    span: Range<usize>,
-    /// They are posed while any of these is shown.
-    parts: Vec<PartId>,
 }
 
 impl OwnBones {

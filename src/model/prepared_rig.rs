@@ -1,7 +1,6 @@
 //! What is worked out from a model's joints, vertices and clips. Models that differ only otherwise share it.
 
-use super::asset::Asset;
-use super::hit_boxes::HitBoxes;
+use super::asset::{Asset, HitBoxes};
 use crate::anim::{Channel, Clip};
 use crate::bounds::{Aabb, AnimatedRanges, JointBoxes, Reach};
 use crate::handle::{ChannelId, JointId, PartId};

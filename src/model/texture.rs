@@ -99,3 +99,10 @@ pub(crate) fn srgb_to_linear(value: f32) -> f32 {
 pub(crate) fn linear_to_srgb(value: f32) -> f32 {
     if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }
+
+/// One of a material's texture slots.
+pub(crate) struct MaterialMap<'a> {
+    pub texture: Option<&'a Texture>,
+    /// Whether the slot holds sRGB colours instead of linear data.
+    pub is_srgb: bool,
+}

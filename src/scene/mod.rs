@@ -6,6 +6,7 @@ mod between;
 mod blend_space;
 mod handle;
 mod instance;
+mod last_steps;
 mod pick;
 mod saved;
 mod scene;

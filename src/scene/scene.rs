@@ -4,12 +4,12 @@
 //! instances through `&mut`, so the scene notes which it has lent, and absorbs their changes at its next call.
 
 use super::attachment_tree::{Arrays, AttachmentTree};
-use super::between::Between;
 use super::handle::{Clock, FrameId, InstanceId};
 use super::instance::instance::{Change, Instance};
 use super::instance::playback::finite_or_zero;
 use super::instance::queries::SharedPose;
 use super::instance::reports::Event;
+use super::last_steps::LastSteps;
 use super::summary::{ColoredModels, RecordHeader, Spheres, Summary};
 use crate::anim::{MOST_ELAPSED, SteadyPlayback};
 use crate::bounds::Sphere;
@@ -46,7 +46,8 @@ pub struct Scene {
     pub(crate) edits: u64,
     /// Rises with every spawn and despawn.
     pub(super) roster: u64,
-    pub(super) between: Option<Box<Between>>,
+    /// Its [follower](super::between), once it has been shown between steps.
+    pub(super) between: Option<Box<(Self, LastSteps)>>,
     /// The revision at which the clock last moved.
     pub(crate) advanced_at: u64,
     pub(crate) clock: Arc<Clock>,

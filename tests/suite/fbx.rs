@@ -164,6 +164,17 @@ fn a_left_handed_file_is_mirrored_in_z_and_stays_upright() -> Result<()> {
 }
 
 #[test]
+fn a_mesh_whose_visibility_is_only_animated_shows_at_rest() -> Result<()> {
+    let (mut file, node, _) = with_triangle(&[]);
+    let layer = file.stack("appear", [0, 4]);
+    file.animate(layer, node, "Visibility", "Visibility", 1.0);
+    let model = file.load()?;
+    assert!(Gpu::new().portrait(&model).covered() > 0);
+    assert!(!scene_at(&model, 0.0).0.instances_mut().all(|instance| instance.shows_part(0usize).unwrap()));
+    Ok(())
+}
+
+#[test]
 fn hidden_meshes_and_coarser_levels_are_not_drawn() -> Result<()> {
     let gpu = Gpu::new();
     let (mut file, node, _) = with_triangle(&[("Visibility", "0")]);
@@ -262,6 +273,20 @@ fn a_blend_shape_of_version_5_follows_the_curve_of_its_mesh() -> Result<()> {
         Default: 0\nKeyVer: 4005\nKeyCount: 2\nKey: 0,0,L,{TICKS_PER_SECOND},100,L\n}}\n}}\n}}\n}}\n"
     );
     assert_near(positions_at(&load_among("a.fbx", &text, &[])?, 0.5)[0], Vec3::Z * 0.5, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_mesh_of_version_5_shows_as_the_default_of_its_visibility_channel_says() -> Result<()> {
+    for (default, is_shown) in [(100, true), (0, false)] {
+        let text = format!(
+            "; FBX 5.8.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 5800\n}}\nModel: \"Model::body\", \"Mesh\" {{
+            Vertices: 0,0,0,100,0,0,0,100,0\nPolygonVertexIndex: 0,1,-3\nMaterialAssignation: \"AllSame\"
+            Channel: \"Visibility\" {{\nDefault: {default}\n}}\n}}\n"
+        );
+        let (mut scene, id) = scene_of(&load_among("a.fbx", &text, &[])?);
+        assert_eq!(scene.instance_mut(id)?.shows_part("body")?, is_shown);
+    }
     Ok(())
 }
 

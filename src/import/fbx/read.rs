@@ -8,7 +8,7 @@ use crate::import::text::{self, excerpt, line_breaks};
 use crate::model::Model;
 use foldhash::HashSet;
 use std::collections::BTreeSet;
-use ufbx::{ElementType, ErrorType, LoadOpts, Node, ProgressCb, ProgressResult, SpaceConversion};
+use ufbx::{ElementType, ErrorType, LoadOpts, Node, ProgressCb, ProgressResult, PropFlags, SpaceConversion};
 
 /// The exporter's name is looked for in this many of a file's first bytes.
 const HEADER_BYTES: usize = 4096;
@@ -171,6 +171,14 @@ impl<'a> Reader<'a, '_> {
         let inherits = |node: &Node| {
             node.element.props.find_prop("Visibility Inheritance").is_none_or(|prop| prop.value_int != 0)
         };
+        // Where a file only animates the visibility, `ufbx` makes up the property. That has a value only before version 6.
+        let version = self.scene.metadata.version;
+        let is_visible = |node: &Node| match node.element.props.find_prop("Visibility") {
+            Some(made_up) if made_up.flags.has_any(PropFlags::SYNTHETIC) => {
+                version >= 6000 || made_up.value_vec4.x != 0.0
+            }
+            _ => node.visible,
+        };
         // A joint hides all below it, so one that carries a mesh which must show leaves the hiding to its other children.
         let (mut shows_mesh, mut must_show) = (HashSet::default(), HashSet::default());
         for node in nodes.iter().rev() {
@@ -178,7 +186,8 @@ impl<'a> Reader<'a, '_> {
             if node.mesh.is_some() || shows_mesh.contains(&id) {
                 shows_mesh.extend(parent_of(node).into_iter().chain([id]));
                 must_show.extend(
-                    parent_of(node).filter(|_| must_show.contains(&id) || (node.visible && !inherits(node))),
+                    parent_of(node)
+                        .filter(|_| must_show.contains(&id) || (is_visible(node) && !inherits(node))),
                 );
             }
         }
@@ -191,7 +200,7 @@ impl<'a> Reader<'a, '_> {
             let Some(joint) = self.joint_of(node).filter(|_| node.mesh.is_some() || !is_of_skeleton) else {
                 continue;
             };
-            let is_hidden = !node.visible
+            let is_hidden = !is_visible(node)
                 || (inherits(node)
                     && parent_of(node).is_some_and(|parent| passes_hiding_on.contains(&parent)));
             if is_hidden && node.mesh.is_none() && must_show.contains(&id) {
