@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const BYTES_PER_PIXEL: u128 = 4;
 
-/// Pixels for a [`Texture`]. Cheap to clone; clones share one GPU copy.
+/// Pixels for a [`Texture`](crate::Texture). Cheap to clone; clones share one GPU copy.
 #[derive(Clone)]
 pub struct Image {
     pub(crate) data: Arc<ImageData>,
