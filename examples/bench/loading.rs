@@ -32,11 +32,10 @@ fn print_memory_rows(harness: &Harness) -> Result<()> {
     let model = harness.load()?;
     let loaded = held_kb() - before;
     let bare = model.without_clips();
-    let with_clips = held_kb();
     drop(model);
-    print_row("The heap of the clips, against that of the whole model", "kB", with_clips - held_kb(), loaded);
-
     let undrawn = held_kb() - before;
+    print_row("The heap of the clips, against that of the whole model", "kB", loaded - undrawn, loaded);
+
     let mut renderer = harness.canvas.renderer(Config::default())?;
     let mut scene = Scene::new();
     scene.spawn(&bare, Mat4::from_translation(-bare.bounds().center()));
