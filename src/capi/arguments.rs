@@ -318,6 +318,15 @@ pub(crate) unsafe fn default_call<T: Growable>(to: *mut T, size: usize) -> bool 
     bool_call(|| unsafe { write_struct(to, size, &T::default()) })
 }
 
+/// The joint at an index, or none for -1.
+pub(super) fn optional_joint(model: &Model, index: isize) -> Result<Option<JointId>> {
+    usize::try_from(index).ok().map(|index| model.joints().find(index)).transpose()
+}
+
+pub(super) fn index_of(joint: Option<JointId>) -> isize {
+    joint.map_or(-1, |joint| joint.index() as isize)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -352,13 +361,4 @@ mod tests {
         let read = unsafe { read_struct::<Grown>(older.as_ptr().cast()) }.unwrap();
         assert_eq!((read.old, read.new), (7, 2));
     }
-}
-
-/// The joint at an index, or none for -1.
-pub(super) fn optional_joint(model: &Model, index: isize) -> Result<Option<JointId>> {
-    usize::try_from(index).ok().map(|index| model.joints().find(index)).transpose()
-}
-
-pub(super) fn index_of(joint: Option<JointId>) -> isize {
-    joint.map_or(-1, |joint| joint.index() as isize)
 }
