@@ -35,6 +35,33 @@ fn direction(yaw: f32, pitch: f32) -> Vec3 {
 }
 
 #[test]
+fn a_limb_bends_about_its_own_hinge_and_stays_as_it_is_where_it_already_reaches() -> Result<()> {
+    let mut rng = Rng::with_seed(11);
+    for _ in 0..40 {
+        let (mut scene, id) = column(3, &mut rng);
+        let limb = scene.instance_mut(id)?;
+        let hinge = limb.joint_transform(1)?.inverse().transform_vector3(Vec3::X);
+        let bend = Quat::from_axis_angle(hinge, 0.2 + 2.0 * rng.f32());
+        limb.set_joint_offset(1, Transform::from_rotation(bend))?;
+        let (posed, elbow, hand) = (limb.pose().clone(), position(limb, 1), position(limb, 2));
+        let assert_unchanged = |limb: &mut Instance| {
+            for (now, before) in limb.pose().joints.iter().zip(&posed.joints) {
+                assert!(now.rotation.angle_between(before.rotation) < 0.01);
+            }
+        };
+        assert_unchanged(limb.set_chain_ik(0, 2, hand, 1.0)?);
+        limb.set_chain_ik(0, 2, hand, 0.0)?;
+        assert_unchanged(limb.set_two_bone_ik([0, 1, 2], TwoBoneIk::default(), hand, elbow, 1.0)?);
+
+        // As far as before in any direction, so the elbow is as bent as it was.
+        let turn = random_turn(&mut rng);
+        limb.set_two_bone_ik([0, 1, 2], TwoBoneIk::default(), turn * hand, turn * elbow, 1.0)?;
+        assert!(limb.pose().joints[1].rotation.angle_between(posed.joints[1].rotation) < 0.01);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_look_at_never_rolls_the_head_and_keeps_its_limits() -> Result<()> {
     let rng = &mut Rng::with_seed(1);
     for _ in 0..300 {

@@ -112,7 +112,7 @@ struct Bend<T> {
     upper: Vector<T>,
     /// From the root to the tip.
     span: Vector<T>,
-    /// The axis about which the limb bends.
+    /// The axis about which the limb bends. The lower bone leans from the upper towards `upper × hinge`.
     hinge: Vector<T>,
 }
 
@@ -139,7 +139,7 @@ impl<T: Real> Bend<T> {
         let along = distance.if_above(full_length * NEGLIGIBLE_SHARE, along, zero);
         let height =
             full_length.if_above(distance, (upper_square - along * along).at_least(zero).root(), zero);
-        Self { upper: (ahead * along).plus(side, height), span: ahead * distance, hinge: side.cross(ahead) }
+        Self { upper: (ahead * along).plus(side, height), span: ahead * distance, hinge: ahead.cross(side) }
     }
 }
 
