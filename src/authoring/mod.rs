@@ -8,6 +8,7 @@ mod garment;
 mod humanoid;
 mod materials;
 mod retarget;
+mod servers;
 mod springs;
 mod vertices;
 

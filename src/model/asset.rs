@@ -69,6 +69,8 @@ pub(crate) struct Hull {
     pub rest_bounds: Aabb,
     pub hit_boxes: Arc<[HitBoxes]>,
     pub own_bones: Vec<OwnBones>,
+    /// The ends of a humanoid's soles, each in its joint's space.
+    pub sole_ends: Vec<(JointId, Vec3)>,
 }
 
 /// The boxes that stand for one section of a mesh.

@@ -1,7 +1,6 @@
-//! A box around each joint, and models for servers, which keep those in place of their meshes.
+//! A box around each joint.
 
-use super::asset::{Asset, HitBoxes, Hull, OwnBones, Part};
-use super::material::Material;
+use super::asset::{Asset, HitBoxes};
 use super::model::Model;
 use crate::bounds::Aabb;
 use crate::error::Result;
@@ -58,31 +57,5 @@ impl Model {
             }
         }
         sections.into()
-    }
-
-    /// This model with no meshes and no images, for a server. Its poses, events, root motion and bounds are this one's,
-    /// it takes the same [`Playback`](crate::Playback), and a [ray](crate::Scene::pick) meets its [hit boxes](Self::hit_box).
-    /// Add any garments before.
-    pub fn without_meshes(&self) -> Self {
-        let mut asset = self.asset().clone();
-        let joint_boxes = self.prepared.rig.joint_boxes.clone();
-        asset.hull = Some(Hull {
-            joint_boxes,
-            rest_bounds: self.bounds(),
-            hit_boxes: self.hit_boxes().clone(),
-            own_bones: OwnBones::of_batches(&asset),
-        });
-        (asset.batches, asset.arrays, asset.variants) = Default::default();
-        for material in &mut asset.materials {
-            *material =
-                Material { tracks: material.tracks, base_color: material.base_color, ..Material::default() };
-        }
-        for part in &mut asset.parts {
-            *part = Arc::new(Part { joint: part.joint, seen_by: part.seen_by, ..Part::default() });
-        }
-        if let Some(metadata) = &mut asset.metadata {
-            Arc::make_mut(metadata).thumbnail = Vec::new();
-        }
-        Self::new(asset)
     }
 }

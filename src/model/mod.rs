@@ -42,7 +42,7 @@ pub use pieces::PolygonStyle;
 pub use texture::{Filter, Sampler, Texture, TextureWrap};
 pub use toon::{Outline, Toon};
 
-pub(crate) use asset::{Asset, HiddenMeshes, Part};
+pub(crate) use asset::{Asset, HiddenMeshes, Hull, OwnBones, Part};
 pub(crate) use detail::proxy::look::square_root;
 pub(crate) use detail::proxy::proxies::Cut;
 pub(crate) use detail::rung::{Rung, Rungs};

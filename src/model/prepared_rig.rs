@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 type ClipBounds = Arc<OnceLock<Option<Aabb>>>;
 
 pub(crate) struct PreparedRig {
-    pub(super) joint_boxes: Arc<JointBoxes>,
+    pub joint_boxes: Arc<JointBoxes>,
     pub(super) rest_bounds: Aabb,
     pub(super) hit_boxes: OnceLock<Arc<[HitBoxes]>>,
     /// Each is worked out once for all the models that have its clip and these vertices.

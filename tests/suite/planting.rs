@@ -1,12 +1,21 @@
 //! Feet on the host's ground.
 
 use crate::support::allocations::in_steady_frames;
+use crate::support::humanoids::Figure;
 use crate::support::walker::*;
 use crate::support::*;
 use HumanBone::*;
 
 /// How high a plain figure's toes' joints stand.
 const TOES_HEIGHT: f32 = 0.02;
+
+/// The ends of a long boot, from its ankle.
+const HEEL: Vec3 = vec3(0.0, -0.08, -0.15);
+const TIP: Vec3 = vec3(0.0, -0.08, 0.35);
+
+fn booted(axes_seed: u64) -> Model {
+    Figure { axes_seed, sole: Some([HEEL, TIP]), ..Figure::PLAIN }.build().model
+}
 
 fn level(height: f32) -> Option<Ground> {
     Some(Ground::new(height, Vec3::Y))
@@ -58,6 +67,60 @@ fn a_planted_foot_does_not_slide_and_the_hips_do_not_jump_at_any_speed_on_stairs
         }
     }
     Ok(())
+}
+
+#[test]
+fn on_a_level_floor_the_legs_keep_to_their_clip() -> Result<()> {
+    for (model, metre) in odd_bodies(&plain_walker()) {
+        let [mut planted, mut free] = [0, 1].map(|_| Mover::new(&model, metre, RootMotion::Translation));
+        let space = BlendSpace::by_velocity(&model, &["walk"])?;
+        for mover in [&mut planted, &mut free] {
+            mover.get().blend_at(&space, Vec2::Y * metre)?;
+        }
+        for frame in 0..60 {
+            step(&mut planted, |_| level(0.0));
+            free.run(1);
+            for part in [LeftUpperLeg, LeftLowerLeg, RightUpperLeg, RightLowerLeg] {
+                assert_near(planted.turn_of(part) * Vec3::X, free.turn_of(part) * Vec3::X, 0.02);
+                assert!(planted.turn_of(part).angle_between(free.turn_of(part)) < 0.3, "{part:?} in {frame}");
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_boot_neither_sinks_nor_slides_as_its_foot_rolls() -> Result<()> {
+    for (axes_seed, pitch) in [(0, 0.35), (7, 0.35), (8, -0.5)] {
+        let model = booted(axes_seed);
+        let mut mover = Mover::new(&model, 1.0, RootMotion::Off);
+        let (foot, standing) = (bone(&model, LeftFoot), mover.get().bone_transform(LeftFoot)?);
+        let axis = mover.get().joint_transform(foot)?.inverse().transform_vector3(Vec3::X);
+        let end = if pitch > 0.0 { TIP } else { HEEL };
+        for frame in 0..=60 {
+            let tilt = Quat::from_axis_angle(axis, pitch * frame as f32 / 60.0);
+            mover.get().set_joint_offset(foot, Transform::from_rotation(tilt))?;
+            step(&mut mover, |_| level(0.0));
+            let now = mover.get().bone_transform(LeftFoot)?.transform_point3(end);
+            assert_near(now, standing.transform_point3(end), 5e-3);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_foot_that_swivels_beside_a_riser_stays_on_its_tread() {
+    let model = booted(0);
+    for edge in (-5..5).map(|place| TIP.z + 0.003 * place as f32) {
+        let mut mover = Mover::new(&model, 1.0, RootMotion::Off);
+        let heights = Vec::from_iter((0..40).map(|frame| {
+            let turn = Transform::from_rotation(Quat::from_rotation_y(0.005 * frame as f32));
+            mover.get().set_joint_offset(bone(&model, LeftFoot), turn).unwrap();
+            step(&mut mover, |point| level(if point.z > edge { 0.17 } else { 0.0 }));
+            mover.at(LeftToes).y
+        }));
+        assert!(heights.iter().all(|height| (height - heights[0]).abs() < 0.03), "{heights:?} at {edge}");
+    }
 }
 
 #[test]

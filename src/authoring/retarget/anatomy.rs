@@ -2,20 +2,17 @@
 
 use super::body::Body;
 use super::followers::followers;
+use super::legs::legs;
 use super::plan::{Rule, plan};
 use super::reference::Reference;
-use super::stage::Stage;
 use crate::anim::rotation_of;
 use crate::bounds::Aabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::JointId;
-use crate::model::{Anatomy, HumanBone, Humanoid, Member, Model, Side, Tie};
-use crate::pose::{JointSet, Leg, Legs};
-use glam::{Affine3A, Mat3A, Vec3};
+use crate::model::{Anatomy, HumanBone, Humanoid, Member, Model, Tie};
+use crate::pose::{JointSet, Legs};
+use glam::{Affine3A, Mat3A};
 use std::collections::BTreeMap;
-
-/// A foot without toes has its ball this share of a leg's length ahead of the ankle.
-const FOOT_LENGTH: f32 = 0.15;
 
 impl Model {
     /// A bone's joint, and what takes the bone's frame in the standard T-pose to that joint's own space.
@@ -85,7 +82,7 @@ impl Model {
         };
         let places = HumanBone::all().map(|bone| place(bone).unwrap_or_default()).collect();
         let members = members(self, &reference, straight, frame_as);
-        Anatomy { legs: legs(rest, stage, floor, &frames), frames, stance, places, members }
+        Anatomy { legs: legs(asset, rest, stage, floor, &frames), frames, stance, places, members }
     }
 }
 
@@ -138,37 +135,4 @@ fn members(
         Member { joint, tie: ties.get(&joint).copied().unwrap_or(Tie::None), seat }
     };
     skeleton.joint_ids().filter(|joint| needed[joint.index()]).map(member).collect()
-}
-
-fn legs(rest: &Body, stage: &Stage, floor: f32, frames: &[Option<(JointId, Mat3A)>]) -> Option<Legs> {
-    let (skeleton, length) = (rest.skeleton, rest.leg_length());
-    let [ankle_height, toes_height] = stage.standing_heights.map(|height| height - floor);
-    let leg = |side: Side| {
-        let of = |bone: HumanBone| frames[bone.on(side) as usize];
-        let ((thigh, of_thigh), (shin, _)) = (of(HumanBone::LeftUpperLeg)?, of(HumanBone::LeftLowerLeg)?);
-        let (foot, of_foot) = of(HumanBone::LeftFoot)?;
-        let heel = Vec3::NEG_Y * ankle_height;
-        let toes = rest.position(HumanBone::LeftToes.on(side));
-        let ball = toes.map(|toes| rest.joints[foot.index()].inverse().transform_point3(toes));
-        skeleton.is_ancestor(thigh, shin).then(|| Leg {
-            joints: [thigh, shin, foot],
-            sole: [of_foot * heel, ball.unwrap_or(of_foot * (heel + Vec3::Z * FOOT_LENGTH * length))],
-            ball_height: if ball.is_some() { toes_height } else { 0.0 },
-            foot_left: of_foot * Vec3::X,
-            knee_ahead: of_thigh * Vec3::Z,
-        })
-    };
-
-    let hips = rest.humanoid.joint(HumanBone::Hips)?;
-    let limbs =
-        [HumanBone::LeftUpperLeg, HumanBone::LeftUpperArm].map(|bone| Side::BOTH.map(|side| bone.on(side)));
-    let carries_all = |&top: &JointId| {
-        limbs
-            .as_flattened()
-            .iter()
-            .filter_map(|&bone| rest.humanoid.joint(bone))
-            .all(|limb| skeleton.is_ancestor(top, limb))
-    };
-    let top = std::iter::once(hips).chain(skeleton.ancestors(hips)).find(carries_all)?;
-    Some(Legs { top, legs: [leg(Side::Left)?, leg(Side::Right)?], up: stage.up(), floor, length })
 }

@@ -10,6 +10,7 @@ mod body;
 mod clip_names;
 mod clips;
 mod followers;
+mod legs;
 mod mirror;
 mod plan;
 pub(super) mod reference;

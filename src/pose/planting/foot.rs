@@ -1,6 +1,6 @@
 //! Follows one foot through the world: it stays where it has landed, and moves smoothly from one height to the next.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 // Lengths are shares of a leg's length, and speeds so many of those in a second.
 
@@ -11,8 +11,8 @@ const SUPPORT_HEIGHT: f32 = 0.03;
 /// A sole is slow below this speed and this share of the body's.
 const SLOW_SPEED: f32 = 0.12;
 const SLOW_SHARE: f32 = 0.5;
-/// A foot rests on its ball unless the heel is lower by this.
-const HEEL_MARGIN: f32 = 0.01;
+/// A foot rests on its ball unless an end is lower by this.
+const END_MARGIN: f32 = 0.01;
 /// A foot that is lifted by this no longer tilts with the ground.
 const LEVEL_HEIGHT: f32 = 0.2;
 /// Ground that lies farther above or below the model's floor is out of reach.
@@ -22,6 +22,8 @@ const LONGEST_LOCK: f32 = 0.45;
 /// A foot that is on its way at this speed or more clears the ground by this, however the animation shuffles.
 const SWING_SPEED: f32 = 0.3;
 const SWING_HEIGHT: f32 = 0.045;
+/// For that height, a leg counts as at least this many soles long. Short legs in large boots must lift them as far as long ones.
+const SOLES_IN_A_LEG: f32 = 3.5;
 /// A body that is slower than this brings a foot back in a step of its own, once that is this far from its place.
 const STANDING_SPEED: f32 = 0.5;
 const SETTLING_DISTANCE: f32 = 0.1;
@@ -32,8 +34,8 @@ const SETTLED_SHARE: f32 = 0.1;
 const WIDEST_LOCK: f32 = 1.0;
 const SETTLING_ANGLE: f32 = 0.5;
 
-/// The tips of the toes lie this many times as far from the heel as the ball does.
-const TOE_TIPS: f32 = 1.4;
+/// A locked foot feels for the ground where it last did, until it has crept this far. Else it would hop on and off an edge.
+const LONGEST_CREEP: f32 = 0.1;
 /// A swinging foot rises for the ground that it would reach in this many seconds.
 const FORESIGHT: f32 = 0.12;
 
@@ -42,6 +44,11 @@ const RELEASE_RATE: f32 = 14.0;
 const LIFT_RATE: f32 = 60.0;
 const HEIGHT_RATE: f32 = 20.0;
 const HEIGHT_RATE_BY_SPEED: f32 = 4.0;
+
+/// The places of a sole's points in its arrays.
+const HEEL: usize = 0;
+const TIPS: usize = 2;
+pub(super) const BALL: usize = 3;
 
 /// The ground under a point, for [`Instance::plant_feet`](crate::Instance::plant_feet). All is in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,21 +114,33 @@ pub(super) struct Moment {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sole {
     pub ankle: Vec3,
-    /// The heel and the ball, and how far each is from standing on the floor.
-    pub points: [Vec3; 2],
-    pub clearances: [f32; 2],
+    /// The heel, the front of the sole, the tips of the toes and the ball; how far each is from touching the floor, and
+    /// how far ahead of the ankle it lies in a flat foot.
+    pub points: [Vec3; 4],
+    pub clearances: [f32; 4],
+    pub places: [f32; 4],
+    /// How far the clip lifts the foot's joints. That tells whether it means to stand, whatever the size of this body's boots.
+    pub height: f32,
     /// Level, towards the toes.
     pub ahead: Vec3,
+}
+
+impl Sole {
+    /// Which of the points it rests on.
+    fn pivot(&self, moment: &Moment) -> usize {
+        (Vec4::from(self.clearances) - Vec4::AXES[BALL] * END_MARGIN * moment.leg_length).min_position()
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Foot {
     pub sole: Sole,
-    /// Which of the sole's points it stands on, and that point's velocity over the ground in the animation.
-    pub is_on_ball: bool,
+    /// That of the point that it rests on, over the ground in the animation.
     pub velocity: Vec3,
     /// Where the sole's points were put.
-    pub placed: [Vec3; 2],
+    pub placed: [Vec3; 4],
+    /// Where it felt for the ground under its heel and its tips.
+    pub footholds: [Vec3; 2],
     pub ground: Option<Ground>,
     /// Of the ground that it swings towards.
     pub coming_height: Option<f32>,
@@ -140,20 +159,16 @@ pub(crate) struct Foot {
 impl Foot {
     /// Takes note of where the animation has gone.
     pub(super) fn observe(&mut self, sole: Sole, moment: &Moment) {
-        self.is_on_ball = sole.clearances[1] <= sole.clearances[0] + HEEL_MARGIN * moment.leg_length;
+        let pivot = sole.pivot(moment);
         match moment.seconds {
-            None => *self = Self { placed: sole.points, is_on_ball: self.is_on_ball, ..Self::default() },
+            None => *self = Self { placed: sole.points, ..Self::default() },
             Some(0.0) => {}
             Some(seconds) => {
-                let velocity = (sole.points[self.pivot()] - self.sole.points[self.pivot()]) / seconds;
+                let velocity = (sole.points[pivot] - self.sole.points[pivot]) / seconds;
                 self.velocity = (velocity - self.ground_velocity()).with_y(0.0);
             }
         }
         self.sole = sole;
-    }
-
-    fn pivot(&self) -> usize {
-        self.is_on_ball.into()
     }
 
     pub fn ground_velocity(&self) -> Vec3 {
@@ -161,7 +176,7 @@ impl Foot {
     }
 
     fn clearance(&self, moment: &Moment) -> f32 {
-        self.sole.clearances[self.pivot()] / moment.leg_length
+        self.sole.height / moment.leg_length
     }
 
     /// Decides whether it stays where it is.
@@ -192,7 +207,7 @@ impl Foot {
             seconds,
         );
         if self.is_locked {
-            self.hold(self.placed[self.pivot()] + carried, moment);
+            self.hold(carried, moment);
         } else {
             self.offset.follow(Vec3::ZERO, RELEASE_RATE, seconds);
             self.yaw.follow(0.0, RELEASE_RATE, seconds);
@@ -204,9 +219,11 @@ impl Foot {
         } else {
             (self.velocity.length() / (SWING_SPEED * leg_length)).min(1.0)
         };
-        self.lift.follow(swing * SWING_HEIGHT * leg_length, LIFT_RATE, seconds);
+        let stature = leg_length.max(SOLES_IN_A_LEG * (self.sole.places[TIPS] - self.sole.places[HEEL]));
+        self.lift.follow(swing * SWING_HEIGHT * stature, LIFT_RATE, seconds);
 
         self.height.value += if self.ground.is_some() { carried.y } else { moment.rise };
+        self.move_footholds(carried, moment);
         let [heel, tips, coming] = self.find_grounds(moment, ground_under);
         self.ground = [heel, tips, coming].into_iter().flatten().max_by(|a, b| a.height.total_cmp(&b.height));
         self.coming_height = coming.map(|ground| ground.height);
@@ -218,11 +235,13 @@ impl Foot {
         self.placed = self.sole.points.map(|point| self.place(point, floor));
     }
 
-    /// Keeps the point that it stands on at `anchor`, and its heading as it was.
-    fn hold(&mut self, anchor: Vec3, moment: &Moment) {
+    /// Keeps its heading, and the point that it rests on where the ground has `carried` that.
+    fn hold(&mut self, carried: Vec3, moment: &Moment) {
+        let pivot = self.sole.pivot(moment);
         self.yaw =
             Damped { value: (self.yaw.value - moment.turn).clamp(-WIDEST_LOCK, WIDEST_LOCK), velocity: 0.0 };
-        let miss = (anchor - self.place(self.sole.points[self.pivot()], moment.floor)).with_y(0.0);
+        let miss =
+            (self.placed[pivot] + carried - self.place(self.sole.points[pivot], moment.floor)).with_y(0.0);
         let value = (self.offset.value + miss).clamp_length_max(LONGEST_LOCK * moment.leg_length);
         if let Some(seconds) = moment.seconds.filter(|&seconds| seconds > 0.0) {
             self.offset.velocity = (value - self.offset.value) / seconds;
@@ -230,19 +249,27 @@ impl Foot {
         self.offset.value = value;
     }
 
-    /// The ground under both ends of the foot as it would lie flat, and ahead of it. Their slopes are carried on to the ankle.
+    /// They are the ends of the foot as it would lie flat.
+    fn move_footholds(&mut self, carried: Vec3, moment: &Moment) {
+        let Sole { points, places, ahead, .. } = self.sole;
+        let pivot = self.sole.pivot(moment);
+        let resting = self.place(points[pivot], moment.floor);
+        let creep = if self.is_locked { LONGEST_CREEP * moment.leg_length } else { 0.0 };
+        for (foothold, end) in self.footholds.iter_mut().zip([HEEL, TIPS]) {
+            let (last, now) = (*foothold + carried, resting + ahead * (places[end] - places[pivot]));
+            *foothold = if (now - last).with_y(0.0).length() < creep { last } else { now };
+        }
+    }
+
+    /// The ground under both footholds, and ahead of them. Their slopes are carried on to the ankle.
     fn find_grounds(
         &self,
         moment: &Moment,
         ground_under: &mut dyn FnMut(Vec3) -> Option<Ground>,
     ) -> [Option<Ground>; 3] {
-        let Sole { points: [heel, ball], ahead, ankle, .. } = self.sole;
-        let along = ahead * heel.distance(ball);
-        let [pivot, ankle] = [self.sole.points[self.pivot()], ankle.with_y(moment.floor)]
-            .map(|point| self.place(point, moment.floor));
-        let heel = pivot - along * self.pivot() as f32;
-        let tips = heel + along * TOE_TIPS;
-        let is_backing = self.velocity.dot(ahead) < 0.0;
+        let [heel, tips] = self.footholds;
+        let ankle = self.place(self.sole.ankle.with_y(moment.floor), moment.floor);
+        let is_backing = self.velocity.dot(self.sole.ahead) < 0.0;
         let coming =
             (!self.is_locked).then(|| if is_backing { heel } else { tips } + self.velocity * FORESIGHT);
 
@@ -264,7 +291,7 @@ impl Foot {
     /// Where a point of the animated foot is put.
     pub fn place(&self, point: Vec3, floor: f32) -> Vec3 {
         let base = self.sole.ankle.with_y(floor);
-        let lift = (self.lift.value - self.sole.clearances[0].min(self.sole.clearances[1])).max(0.0);
+        let lift = (self.lift.value - Vec4::from(self.sole.clearances).min_element()).max(0.0);
         (base + self.offset.value).with_y(self.height.value + lift) + self.turn() * (point - base)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The result is a few offsets on top of the animation, so drawing solves nothing.
 
-use super::foot::{Damped, Foot, Ground, Moment, Sole};
+use super::foot::{BALL, Damped, Foot, Ground, Moment, Sole};
 use crate::anim::{Transform, rotation_of, shortest};
 use crate::handle::JointId;
 use crate::overrides::Overrides;
@@ -24,8 +24,8 @@ const CLIMB_RATE: f32 = 6.0;
 const STRAIGHTEST: f32 = 0.995;
 /// The hips sink by at most this share of a leg's length for a foot that is locked far away.
 const DEEPEST_CROUCH: f32 = 0.15;
-/// A straight knee bends as if it stood out by this share of a leg's length.
-const KNEE_LEAD: f32 = 0.1;
+/// A knee that stands out by less than this share of a leg's length is led ahead by the rest, so that a straight one bends right.
+const KNEE_LEAD: f32 = 0.05;
 
 /// What planting knows of a humanoid. Lengths and heights are in model space.
 pub(crate) struct Legs {
@@ -41,11 +41,14 @@ pub(crate) struct Legs {
 pub(crate) struct Leg {
     /// The thigh, the shin and the foot. The foot need not hang from the shin.
     pub joints: [JointId; 3],
-    /// The heel and the ball, in the foot's space.
-    pub sole: [Vec3; 2],
-    /// How high the ball is in a foot that stands flat.
-    pub ball_height: f32,
+    /// The first three points of its [`Sole`], each in its joint's space.
+    pub ends: [(JointId, Vec3); 3],
+    /// How high each point of the sole is when it touches the ground, and how far ahead of the ankle it lies.
+    pub standing_heights: [f32; 4],
+    pub places: [f32; 4],
     /// In the foot's space.
+    pub under_ankle: Vec3,
+    pub ball: Vec3,
     pub foot_left: Vec3,
     /// In the thigh's space.
     pub knee_ahead: Vec3,
@@ -91,6 +94,7 @@ struct AnimatedLeg {
     foot: Affine3A,
     foot_parent: Affine3A,
     ankle_on_shin: Vec3,
+    ends: [Vec3; 3],
     /// How far the ankle may be from the thigh.
     reach: f32,
 }
@@ -215,11 +219,13 @@ impl AnimatedLeg {
         let [thigh, shin, foot] = leg.joints.map(|joint| solver.in_model(joint));
         let [start, knee, ankle] = [thigh, shin, foot].map(|joint| joint.translation.to_vec3());
         let parent = solver.skeleton.parents[leg.joints[2].index()];
+        let standoff = (knee - start).cross((ankle - start).normalize_or_zero()).length();
         Self {
             thigh: start,
-            pole: knee + thigh.transform_vector3(leg.knee_ahead) * KNEE_LEAD * length,
+            pole: knee + thigh.transform_vector3(leg.knee_ahead) * (KNEE_LEAD * length - standoff).max(0.0),
             foot,
             foot_parent: parent.map_or(Affine3A::IDENTITY, |parent| solver.in_model(parent)),
+            ends: leg.ends.map(|(joint, point)| solver.in_model(joint).transform_point3(point)),
             ankle_on_shin: shin.inverse().transform_point3(ankle),
             reach: (STRAIGHTEST * (start.distance(knee) + knee.distance(ankle))).max(start.distance(ankle)),
         }
@@ -227,13 +233,18 @@ impl AnimatedLeg {
 
     fn sole(&self, leg: &Leg, world: &Affine3A, moment: &Moment, leg_length: f32) -> Sole {
         let foot = *world * self.foot;
-        let [heel, ball] = leg.sole.map(|point| foot.transform_point3(point));
-        let ball_height = leg.ball_height * moment.leg_length / leg_length;
+        let [heel, front, tips] = self.ends.map(|point| world.transform_point3(point));
+        let points = [heel, front, tips, foot.transform_point3(leg.ball)];
+        let scale = moment.leg_length / leg_length;
+        let clearances =
+            std::array::from_fn(|index| points[index].y - leg.standing_heights[index] * scale - moment.floor);
         let left = foot.transform_vector3(leg.foot_left) * world.matrix3.determinant().signum();
         Sole {
             ankle: foot.translation.into(),
-            points: [heel, ball],
-            clearances: [heel.y - moment.floor, ball.y - ball_height - moment.floor],
+            points,
+            clearances,
+            places: leg.places.map(|place| place * scale),
+            height: clearances[BALL].min(foot.transform_point3(leg.under_ankle).y - moment.floor),
             ahead: left.cross(Vec3::Y).normalize_or_zero(),
         }
     }

@@ -60,9 +60,9 @@ store_fields! {
     Look { forward, up, has_axes_of_rig, max_yaw, max_pitch }
     Damped<f32> { value, velocity }
     Damped<Vec3> { value, velocity }
-    Sole { ankle, points, clearances, ahead }
+    Sole { ankle, points, clearances, places, height, ahead }
     Ground { height, normal, velocity }
-    Foot { sole, is_on_ball, velocity, placed, ground, coming_height, is_locked, is_settling, offset, yaw, tilt, height, lift }
+    Foot { sole, velocity, placed, footholds, ground, coming_height, is_locked, is_settling, offset, yaw, tilt, height, lift }
     Hips { floor, climb }
 }
 

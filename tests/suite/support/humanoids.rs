@@ -43,6 +43,8 @@ pub struct Figure {
     pub has_loose_feet: bool,
     /// Whether the rest pose is a tumble, and only the skin knows the pose that is described here.
     pub is_left_posed: bool,
+    /// Both ends of the left sole, from the ankle.
+    pub sole: Option<[Vec3; 2]>,
 }
 
 pub struct Built {
@@ -173,6 +175,7 @@ impl Figure {
         has_twist_joints: false,
         has_loose_feet: false,
         is_left_posed: false,
+        sole: None,
     };
 
     /// A skeleton with a small triangle on each joint, and the blend shape "smile".
@@ -213,6 +216,14 @@ impl Figure {
                 mesh.indices.push(mesh.positions.len() as u32);
                 mesh.positions.push(matrix.transform_point3(corner * 0.02));
                 mesh.influences.push([(bone, 1.0)]);
+            }
+        }
+        if let Some([heel, tip]) = self.sole {
+            let foot = bones.joint(LeftFoot).unwrap().index();
+            for corner in [heel, tip, Vec3::ZERO] {
+                mesh.indices.push(mesh.positions.len() as u32);
+                mesh.positions.push(in_model[foot].w_axis.truncate() + self.space.transform_vector3(corner));
+                mesh.influences.push([(foot as u32 - 1, 1.0)]);
             }
         }
         add(&mut builder, "body", Binding::Skin(skin), unlit(WHITE), mesh);
