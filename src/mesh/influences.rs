@@ -65,6 +65,11 @@ impl Influences {
         if self.is_empty() { &[] } else { self.lists.get(vertex) }
     }
 
+    /// The bone that moves a vertex most, once normalised.
+    pub(crate) fn main_bone(&self, vertex: usize) -> Option<usize> {
+        self.of(vertex).first().map(|heaviest| heaviest.bone as usize)
+    }
+
     /// Each vertex's influences in turn.
     pub(super) fn by_vertex(&self) -> impl Iterator<Item = &[Influence]> {
         self.lists.iter()

@@ -33,19 +33,14 @@ impl Model {
         let mut sections = Vec::new();
         for batch in batches.iter().filter(|batch| !batch.mesh.triangles().is_empty()) {
             let mesh = &batch.mesh;
-            let strongest = |vertex: u32| {
-                let influences = mesh.influences.of(vertex as usize).iter();
-                influences
-                    .max_by(|a, b| a.weight.total_cmp(&b.weight))
-                    .map(|influence| influence.bone as usize)
-            };
+            let main_bone = |vertex: u32| mesh.influences.main_bone(vertex as usize);
             for (section, indices) in batch.section_indices() {
                 let mut boxes = BTreeMap::new();
                 for triangle in indices.as_chunks::<3>().0 {
                     // A corner takes the triangle up to the middles of its edges, which leaves no gap between two joints.
                     let corners = triangle.map(|vertex| mesh.positions[vertex as usize]);
                     let middle = corners.iter().sum::<Vec3>() / 3.0;
-                    for (bone, corner) in triangle.map(strongest).into_iter().zip(corners) {
+                    for (bone, corner) in triangle.map(main_bone).into_iter().zip(corners) {
                         let to_frame = bone.map_or(Affine3A::IDENTITY, |bone| to_frames[bone]);
                         let own = boxes.entry(bone.map(|bone| bones[bone].joint)).or_insert(Aabb::EMPTY);
                         for point in corners.map(|other| other.midpoint(corner)).into_iter().chain([middle]) {

@@ -108,9 +108,7 @@ impl Model {
                 .filter(|target| channels.contains(&target.channel))
                 .flat_map(|target| &target.vertices)
             {
-                let strongest =
-                    mesh.influences.of(vertex as usize).iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
-                let bone = strongest.map(|influence| influence.bone as usize);
+                let bone = mesh.influences.main_bone(vertex as usize);
                 joint = joint.or(bone.map(|bone| asset.bones[bone].joint));
                 sum += bone
                     .map_or(Affine3A::IDENTITY, |bone| palette[bone])

@@ -84,7 +84,7 @@ fn skin_of(asset: &Asset, top: JointId) -> Vec<(JointId, Vec3)> {
     let is_below = asset.skeleton.subtree(top);
     let vertices = asset.batches.iter().flat_map(|batch| {
         batch.mesh.positions.iter().enumerate().filter_map(|(vertex, &position)| {
-            let bone = &asset.bones[batch.mesh.influences.of(vertex).first()?.bone as usize];
+            let bone = &asset.bones[batch.mesh.influences.main_bone(vertex)?];
             Some((bone.joint, bone.inverse_bind.transform_point3(position)))
         })
     });

@@ -120,7 +120,7 @@ fn skinned_positions(batches: &[Arc<Batch>], palette: &[Affine3A], joints: &[Joi
         for (vertex, &position) in batch.positions().iter().enumerate() {
             positions.push(influences.blend(vertex, palette).transform_point3(position));
 
-            let heaviest_joint = influences.of(vertex).first().map(|heaviest| joints[heaviest.bone as usize]);
+            let heaviest_joint = influences.main_bone(vertex).map(|bone| joints[bone]);
             keys.push((vector_key(position), heaviest_joint));
         }
     }

@@ -66,11 +66,8 @@ impl<'a> Shells<'a> {
 
 /// For each vertex, the first at its position that has its main bone. Plates of armour touch at rest, and part later.
 fn first_that_moves_alike(surface: &Surface) -> Vec<u32> {
-    let main_bone =
-        |own: &[Influence]| own.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)).map(|main| main.bone);
-    let keys = first_at_position(&surface.positions)
-        .into_iter()
-        .zip(surface.influences.iter().copied().map(main_bone));
+    let main_bones = surface.influences.iter().map(|own| own.first().map(|heaviest| heaviest.bone));
+    let keys = first_at_position(&surface.positions).into_iter().zip(main_bones);
     let mut firsts = HashMap::default();
     keys.zip(0..).map(|(key, vertex)| *firsts.entry(key).or_insert(vertex)).collect()
 }
