@@ -350,7 +350,7 @@ struct Primitives {
     source_polygons: Vec<u32>,
 }
 
-/// Triangles of one section whose first corners have the same heaviest bone.
+/// Triangles of one section whose first corners have the same main bone.
 #[derive(Clone, Debug)]
 pub(crate) struct TriangleCluster {
     pub section: usize,
@@ -364,10 +364,10 @@ fn cluster_by_bone(mesh: &Mesh, section_starts: &[usize]) -> Vec<TriangleCluster
     let mut clusters = BTreeMap::new();
     for (triangle, corners) in mesh.triangles().iter().enumerate() {
         let section = section_starts.partition_point(|&start| start <= 3 * triangle) - 1;
-        let heaviest_bone = mesh.influences.bones_of(corners).next();
+        let main_bone = mesh.influences.main_bone(corners[0] as usize);
 
         let new_cluster = || TriangleCluster { section, bones: Vec::new(), triangles: Vec::new() };
-        let cluster = clusters.entry((section, heaviest_bone)).or_insert_with(new_cluster);
+        let cluster = clusters.entry((section, main_bone)).or_insert_with(new_cluster);
         cluster.bones.extend(mesh.influences.bones_of(corners));
         cluster.triangles.push(triangle as u32);
     }
