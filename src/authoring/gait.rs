@@ -19,6 +19,8 @@ const SAMPLES_IN_A_CYCLE: usize = 12;
 /// Toes within this share of a leg's length of their lowest are on the ground, if the ankle is within this share of its rise.
 const CONTACT_HEIGHT: f32 = 0.045;
 const LOW_ANKLE_SHARE: f32 = 0.35;
+/// That rise counts as at least this share of the length, since that of a level ankle is noise.
+const LEAST_RISE: f32 = 0.02;
 /// A [stroke](LegPaths::stroke) of less than this share of the square of that length has no direction.
 const WEAKEST_STROKE: f32 = 0.02;
 
@@ -138,11 +140,16 @@ fn ground_shift(legs: [&LegPaths; 2]) -> Vec3 {
         let pushing = || (1..toes.len()).filter(pushes);
         let [of_ankle, of_toes] =
             [ankle, toes].map(|path| Aabb::from_points(pushing().map(|sample| path[sample])));
-        let low_ankle = of_ankle.min.y + LOW_ANKLE_SHARE * (of_ankle.max.y - of_ankle.min.y);
-        let touches = |sample: usize| {
-            toes[sample].y < of_toes.min.y + CONTACT_HEIGHT * length && ankle[sample].y <= low_ankle
+        let low_ankle =
+            of_ankle.min.y + LOW_ANKLE_SHARE * (of_ankle.max.y - of_ankle.min.y).max(LEAST_RISE * length);
+        let touching = |band: f32| {
+            let touches =
+                |sample: usize| toes[sample].y < of_toes.min.y + band && ankle[sample].y <= low_ankle;
+            Vec::from_iter(pushing().filter(|&sample| touches(sample - 1) && touches(sample)).map(shift))
         };
-        shifts.extend(pushing().filter(|&sample| touches(sample - 1) && touches(sample)).map(shift));
+        // Toes that dip through the floor for an instant say nothing of where it is.
+        let near = touching(CONTACT_HEIGHT * length);
+        shifts.extend(if near.is_empty() { touching(f32::INFINITY) } else { near });
     }
     Vec3::from_array(std::array::from_fn(|axis| {
         shifts.sort_by(|a, b| a[axis].total_cmp(&b[axis]));

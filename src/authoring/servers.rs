@@ -15,7 +15,12 @@ impl Model {
             rest_bounds: self.bounds(),
             hit_boxes: self.hit_boxes().clone(),
             own_bones: OwnBones::of_batches(&asset),
-            sole_ends: self.legs().iter().flat_map(|legs| &legs.legs).flat_map(|leg| leg.ends).collect(),
+            soles: self
+                .legs()
+                .iter()
+                .flat_map(|legs| &legs.legs)
+                .flat_map(|leg| leg.boot.skin.clone())
+                .collect(),
         });
         (asset.batches, asset.arrays, asset.variants) = Default::default();
         for material in &mut asset.materials {

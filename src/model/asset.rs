@@ -9,7 +9,7 @@ use crate::bounds::{Aabb, JointBoxes, JointBoxesBuilder};
 use crate::error::{Result, Warning};
 use crate::handle::{ChannelId, ClipId, JointId, MaterialId, Names, PartId};
 use crate::mesh::{Batch, Section};
-use crate::pose::{Drivers, JointConstraint, SpringChain, SpringRig, in_solving_order};
+use crate::pose::{Drivers, JointConstraint, SkinVertex, SpringChain, SpringRig, in_solving_order};
 use glam::{Affine3A, Quat, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -69,8 +69,8 @@ pub(crate) struct Hull {
     pub rest_bounds: Aabb,
     pub hit_boxes: Arc<[HitBoxes]>,
     pub own_bones: Vec<OwnBones>,
-    /// The ends of a humanoid's soles, each in its joint's space.
-    pub sole_ends: Vec<(JointId, Vec3)>,
+    /// The outermost vertices of a humanoid's feet.
+    pub soles: Vec<SkinVertex>,
 }
 
 /// The boxes that stand for one section of a mesh.

@@ -28,7 +28,7 @@ pub use ik::two_bone::TwoBoneIk;
 pub use job_pool::JobPool;
 #[cfg(feature = "rayon")]
 pub use job_pool::RayonPool;
-pub use planting::foot::Ground;
+pub use planting::footing::Ground;
 pub use springs::chain::{Collider, ColliderShape, SpringChain, SpringJoint};
 
 pub(crate) use batch::batch_poser::BatchPoser;
@@ -41,8 +41,10 @@ pub(crate) use ik::constraint::{Constraint, Goal};
 pub(crate) use ik::look_at::Look;
 pub(crate) use job_pool::run_jobs;
 pub(crate) use lazy_pose::{LazyPose, Outdated, SkinPose};
-pub(crate) use planting::foot::{Damped, Foot, Sole};
+pub(crate) use planting::foot::{Damped, Foot, Phase};
+pub(crate) use planting::footing::Footing;
 pub(crate) use planting::planter::{Hips, Leg, Legs, Planter, Stance};
+pub(crate) use planting::sole::{Boot, BootPoint, Shares, SkinVertex, Sole};
 pub(crate) use recipe::{BlendedJoint, Controls, PoseSource, Recipe, TrackedJoint};
 pub(crate) use recipe_reach::{reach_sphere, widening_of};
 pub(crate) use reduction::Reduction;

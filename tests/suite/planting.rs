@@ -1,10 +1,11 @@
 //! Feet on the host's ground.
 
 use crate::support::allocations::in_steady_frames;
-use crate::support::humanoids::Figure;
+use crate::support::humanoids::{BOOT_VERTICES, Figure};
 use crate::support::walker::*;
 use crate::support::*;
 use HumanBone::*;
+use std::ops::Range;
 
 /// How high a plain figure's toes' joints stand.
 const TOES_HEIGHT: f32 = 0.02;
@@ -109,18 +110,104 @@ fn a_long_boot_neither_sinks_nor_slides_as_its_foot_rolls() -> Result<()> {
 }
 
 #[test]
-fn a_foot_that_swivels_beside_a_riser_stays_on_its_tread() {
+fn a_foot_that_swivels_beside_a_riser_finds_a_tread_and_stays_on_it() {
     let model = booted(0);
-    for edge in (-5..5).map(|place| TIP.z + 0.003 * place as f32) {
+    for edge in (-20..20).map(|place| 0.02 * place as f32) {
         let mut mover = Mover::new(&model, 1.0, RootMotion::Off);
-        let heights = Vec::from_iter((0..40).map(|frame| {
-            let turn = Transform::from_rotation(Quat::from_rotation_y(0.005 * frame as f32));
+        let height = |point: Vec3| if point.z > edge { 0.17 } else { 0.0 };
+        let path = Vec::from_iter((0..90).map(|frame| {
+            let turn = Transform::from_rotation(Quat::from_rotation_y(0.002 * frame as f32));
             mover.get().set_joint_offset(bone(&model, LeftFoot), turn).unwrap();
-            step(&mut mover, |point| level(if point.z > edge { 0.17 } else { 0.0 }));
-            mover.at(LeftToes).y
+            step(&mut mover, |point| level(height(point)));
+            mover.get().bone_transform(LeftFoot).unwrap().transform_point3(HEEL.lerp(TIP, 0.75))
         }));
-        assert!(heights.iter().all(|height| (height - heights[0]).abs() < 0.03), "{heights:?} at {edge}");
+        assert!(path[50..].iter().all(|&ball| (ball.y - height(ball)).abs() < 2e-3), "{path:?} at {edge}");
     }
+}
+
+/// A round boot on each foot, whose heel partly follows the shin and whose front follows the toes. Gives the vertices of each.
+fn with_round_boots(figure: Figure) -> (Model, [Range<usize>; 2]) {
+    let model = Figure { has_round_boots: true, ..figure }.build().model;
+    let (mut scene, id) = scene_of(&model);
+    let count = positions(&mut scene, id).len();
+    (model, [2, 1].map(|boots| count - boots * BOOT_VERTICES..count - (boots - 1) * BOOT_VERTICES))
+}
+
+#[test]
+fn the_skin_of_a_rolling_foot_neither_slides_nor_sinks_nor_kicks_a_riser() -> Result<()> {
+    let plain = Figure::PLAIN.build().model;
+    let gaits = [
+        ("idle", IDLE),
+        ("walk", Walk { roll: 0.5, twist: 0.1, ..WALK }),
+        ("jog", Walk { roll: 0.7, ..JOG }),
+    ];
+    let source = gaits
+        .iter()
+        .try_fold(plain.clone(), |model, (name, walk)| model.with_clip(name, walk.clip(&plain)))?;
+    for figure in [Figure::PLAIN, Figure { axes_seed: 5, leg: [0.3, 0.25], ..Figure::PLAIN }] {
+        let (model, boots) = with_round_boots(figure);
+        let model = model.with_retargeted_clips(&source)?;
+        let space = BlendSpace::by_velocity(&model, &["idle", "walk", "jog"])?;
+        for (riser, share) in
+            [0.0, 0.16, -0.16].into_iter().flat_map(|riser| [0.2, 0.45, 0.7].map(|share| (riser, share)))
+        {
+            let height = |point: Vec3| riser * (point.z / 0.3).floor();
+            let mut mover = Mover::new(&model, 1.0, RootMotion::Translation);
+            mover.get().blend_at(&space, model.clip_velocity("jog")?.xz() * share)?;
+            let frames = Vec::from_iter((0..200).map(|_| {
+                step(&mut mover, |point| level(height(point)));
+                let world = mover.get().transform();
+                Vec::from_iter(
+                    positions(&mut mover.scene, mover.id)
+                        .into_iter()
+                        .map(|point| world.transform_point3(point)),
+                )
+            }));
+
+            let (mut contacts, case) = (0, format!("{share} of a jog on {riser}, {:?}", figure.leg));
+            for ([before, now], boot) in
+                frames[30..].array_windows().flat_map(|pair| boots.clone().map(|boot| (pair, boot)))
+            {
+                let touches = |point: Vec3| point.y - height(point) < 0.005;
+                let touching = boot.clone().filter(|&vertex| touches(before[vertex]) && touches(now[vertex]));
+                if let Some(slide) =
+                    touching.map(|vertex| (now[vertex] - before[vertex]).xz().length()).reduce(f32::min)
+                {
+                    contacts += 1;
+                    assert!(slide / FRAME < 0.05, "{} m/s at {case}", slide / FRAME);
+                }
+                let is_buried = |point: &&Vec3| {
+                    [-0.02, 0.02].iter().all(|aside| point.y < height(**point + Vec3::Z * aside) - 0.005)
+                };
+                assert_eq!(now[boot].iter().find(is_buried), None, "{case}");
+            }
+            assert!(contacts > 60, "{contacts} at {case}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_foot_that_skims_the_floor_while_the_other_is_in_the_air_is_not_held_back() -> Result<()> {
+    let mut mover = Mover::new(&plain_walker(), 1.0, RootMotion::Off);
+    let model = mover.get().play("idle")?.model().clone();
+    mover.get().set_joint_offset(
+        bone(&model, RightUpperLeg),
+        Transform::from_rotation(Quat::from_rotation_x(-0.8)),
+    )?;
+    let start = mover.at(LeftToes);
+    for frame in 0..12 {
+        let seconds = frame as f32 * FRAME;
+        let swing = Transform::from_translation(Vec3::Z * 1.5 * seconds);
+        mover.get().set_joint_offset(bone(&model, LeftUpperLeg), swing)?.set_transform(at(
+            0.0,
+            0.0,
+            2.0 * seconds,
+        ));
+        step(&mut mover, |_| level(0.0));
+    }
+    assert_near(mover.at(LeftToes).with_y(start.y), start + Vec3::Z * 3.5 * 11.0 * FRAME, 0.03);
+    Ok(())
 }
 
 #[test]

@@ -7,6 +7,7 @@
 mod anatomy;
 mod axes;
 mod body;
+mod boots;
 mod clip_names;
 mod clips;
 mod followers;

@@ -1,4 +1,6 @@
 //! Puts a humanoid's feet on the host's ground.
 
 pub(super) mod foot;
+pub(super) mod footing;
 pub(super) mod planter;
+pub(super) mod sole;

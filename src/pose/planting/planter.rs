@@ -2,7 +2,9 @@
 //!
 //! The result is a few offsets on top of the animation, so drawing solves nothing.
 
-use super::foot::{BALL, Damped, Foot, Ground, Moment, Sole};
+use super::foot::{Damped, Foot, Moment};
+use super::footing::Ground;
+use super::sole::{Boot, Sole};
 use crate::anim::{Transform, rotation_of, shortest};
 use crate::handle::JointId;
 use crate::overrides::Overrides;
@@ -41,15 +43,7 @@ pub(crate) struct Legs {
 pub(crate) struct Leg {
     /// The thigh, the shin and the foot. The foot need not hang from the shin.
     pub joints: [JointId; 3],
-    /// The first three points of its [`Sole`], each in its joint's space.
-    pub ends: [(JointId, Vec3); 3],
-    /// How high each point of the sole is when it touches the ground, and how far ahead of the ankle it lies.
-    pub standing_heights: [f32; 4],
-    pub places: [f32; 4],
-    /// In the foot's space.
-    pub under_ankle: Vec3,
-    pub ball: Vec3,
-    pub foot_left: Vec3,
+    pub boot: Boot,
     /// In the thigh's space.
     pub knee_ahead: Vec3,
 }
@@ -94,7 +88,6 @@ struct AnimatedLeg {
     foot: Affine3A,
     foot_parent: Affine3A,
     ankle_on_shin: Vec3,
-    ends: [Vec3; 3],
     /// How far the ankle may be from the thigh.
     reach: f32,
 }
@@ -116,30 +109,38 @@ impl Planter {
         let mut solver = Solver { skeleton: rig.skeleton, locals: &mut locals, memory: &mut self.solver };
         let animated = legs.legs.each_ref().map(|leg| AnimatedLeg::new(leg, legs.length, &mut solver));
 
-        for ((foot, leg), animated) in self.feet.iter_mut().zip(&legs.legs).zip(&animated) {
-            foot.observe(animated.sole(leg, world, &moment, legs.length), &moment);
-        }
-        for side in 0..2 {
+        let mut contacts = [0, 1].map(|side| {
+            let boot = &legs.legs[side].boot;
+            let joints = boot.joints.map(|joint| world * solver.in_model(joint));
+            let sole = Sole::new(boot, joints, moment.floor, moment.scale);
+            self.feet[side].observe(boot, sole, &moment)
+        });
+        for (side, contact) in contacts.iter_mut().enumerate() {
             let other = self.feet[1 - side];
-            self.feet[side].decide(&other, &moment);
-            self.feet[side].advance(&moment, ground_under);
+            self.feet[side].decide(&other, contact, &moment);
+            self.feet[side].advance(contact, &moment, ground_under);
         }
 
         let to_model = world.inverse();
-        let ankles = [0, 1].map(|side| {
-            let ankle = world.transform_point3(animated[side].foot.translation.into());
-            to_model.transform_point3(self.feet[side].place(ankle, moment.floor))
-        });
+        let ankles = self
+            .feet
+            .each_ref()
+            .map(|foot| to_model.transform_point3(foot.place(foot.sole.ankle(), &moment)));
         // One unit of the world's height.
         let up = to_model.transform_vector3(Vec3::Y);
         let shift = up * self.hips.rise(&self.feet, &moment, &animated, &ankles, up);
 
-        let to_parent = solver.model_to_parent(legs.top);
-        solver.locals.of(legs.top).translation += to_parent * shift;
-        solver.memory.path.forget(rig.skeleton, legs.top);
-        for side in 0..2 {
-            let turn = to_model.matrix3 * Mat3A::from_quat(self.feet[side].turn()) * world.matrix3;
-            animated[side].solve(&legs.legs[side], &mut solver, ankles[side], shift, up.normalize(), &turn);
+        shift_joint(&mut solver, legs.top, shift);
+        for (side, foot) in self.feet.iter_mut().enumerate() {
+            let turn = to_model.matrix3 * Mat3A::from_quat(foot.turn()) * world.matrix3;
+            let leg = &legs.legs[side];
+            animated[side].solve(leg, &mut solver, ankles[side], shift, up.normalize(), &turn);
+            foot.placed = leg.boot.joints.map(|joint| world * solver.in_model(joint));
+            shift_joint(
+                &mut solver,
+                leg.joints[2],
+                to_model.transform_vector3(foot.correct(&contacts[side], &moment)),
+            );
         }
     }
 
@@ -159,7 +160,8 @@ impl Planter {
 
     fn moment(&mut self, legs: &Legs, world: &Affine3A, time: f64) -> Moment {
         let place = world.transform_point3(legs.up * legs.floor);
-        let leg_length = world.transform_vector3(legs.up).length() * legs.length;
+        let scale = world.transform_vector3(legs.up).length();
+        let leg_length = scale * legs.length;
         let level = world.transform_vector3(legs.up.any_orthonormal_vector());
         let now = Stance { time, place, heading: level.x.atan2(level.z) };
         let follows = |last: &Stance| {
@@ -172,10 +174,18 @@ impl Planter {
         let last = last.unwrap_or(now);
         let velocity = seconds
             .filter(|&seconds| seconds > 0.0)
-            .map_or(Vec3::ZERO, |seconds| (place - last.place) / seconds - self.feet[0].ground_velocity());
+            .map_or(Vec3::ZERO, |seconds| (place - last.place) / seconds - self.feet[0].footing.velocity());
         let (rise, turn) = (place.y - last.place.y, shortest(now.heading - last.heading));
-        Moment { seconds, floor: place.y, rise, speed: velocity.with_y(0.0).length(), turn, leg_length }
+        let (way, speed) = (velocity.with_y(0.0).normalize_or_zero(), velocity.with_y(0.0).length());
+        Moment { seconds, floor: place.y, rise, speed, way, turn, leg_length, scale }
     }
+}
+
+/// `shift` is in model space.
+fn shift_joint(solver: &mut Solver<PlantedLocals>, joint: JointId, shift: Vec3) {
+    let to_parent = solver.model_to_parent(joint);
+    solver.locals.of(joint).translation += to_parent * shift;
+    solver.memory.path.forget(solver.skeleton, joint);
 }
 
 impl Hips {
@@ -190,15 +200,15 @@ impl Hips {
     ) -> f32 {
         let lowest = |of: &dyn Fn(usize) -> f32| of(0).min(of(1));
         let ground = lowest(&|side| feet[side].height.value);
-        let coming = lowest(&|side| feet[side].coming_height.unwrap_or(f32::MAX));
+        let coming = lowest(&|side| feet[side].footing.coming_height.unwrap_or(f32::MAX));
         let reaching =
             lowest(&|side| moment.floor + legs[side].room_above(ankles[side], up.normalize()) / up.length());
         let deepest = DEEPEST_CROUCH * moment.leg_length;
         let goal = reaching.max(ground - deepest).min(coming);
 
-        let is_grounded = feet.iter().any(|foot| foot.ground.is_some());
+        let is_grounded = feet.iter().any(|foot| foot.footing.ground.is_some());
         let seconds = moment.seconds.unwrap_or(0.0);
-        let carried = if is_grounded { feet[0].ground_velocity().y * seconds } else { moment.rise };
+        let carried = if is_grounded { feet[0].footing.velocity().y * seconds } else { moment.rise };
         self.climb.follow(
             if seconds > 0.0 { (moment.rise - carried) / seconds } else { 0.0 },
             CLIMB_RATE,
@@ -225,27 +235,8 @@ impl AnimatedLeg {
             pole: knee + thigh.transform_vector3(leg.knee_ahead) * (KNEE_LEAD * length - standoff).max(0.0),
             foot,
             foot_parent: parent.map_or(Affine3A::IDENTITY, |parent| solver.in_model(parent)),
-            ends: leg.ends.map(|(joint, point)| solver.in_model(joint).transform_point3(point)),
             ankle_on_shin: shin.inverse().transform_point3(ankle),
             reach: (STRAIGHTEST * (start.distance(knee) + knee.distance(ankle))).max(start.distance(ankle)),
-        }
-    }
-
-    fn sole(&self, leg: &Leg, world: &Affine3A, moment: &Moment, leg_length: f32) -> Sole {
-        let foot = *world * self.foot;
-        let [heel, front, tips] = self.ends.map(|point| world.transform_point3(point));
-        let points = [heel, front, tips, foot.transform_point3(leg.ball)];
-        let scale = moment.leg_length / leg_length;
-        let clearances =
-            std::array::from_fn(|index| points[index].y - leg.standing_heights[index] * scale - moment.floor);
-        let left = foot.transform_vector3(leg.foot_left) * world.matrix3.determinant().signum();
-        Sole {
-            ankle: foot.translation.into(),
-            points,
-            clearances,
-            places: leg.places.map(|place| place * scale),
-            height: clearances[BALL].min(foot.transform_point3(leg.under_ankle).y - moment.floor),
-            ahead: left.cross(Vec3::Y).normalize_or_zero(),
         }
     }
 
@@ -268,14 +259,16 @@ impl AnimatedLeg {
         let [thigh, shin, foot] = leg.joints;
         // A foot that is out of reach lifts, which shows less than sliding.
         let target = ankle + up * (shift.dot(up) - self.room_above(ankle, up)).max(0.0);
+        let hip = self.thigh + shift;
+        let target = hip + (target - hip).clamp_length_max(self.reach);
         let pole = self.pole + (shift + target - self.foot.translation.to_vec3()) / 2.0;
         solver.reach([thigh, shin, shin], self.ankle_on_shin, target, pole, 0.0);
 
-        let reached = solver.in_model(shin).transform_point3(self.ankle_on_shin);
+        // A leg that cannot fold so far lets go of its foot, which would else sink.
         let parent = solver.skeleton.parents[foot.index()];
         let to_parent = parent.map_or(Affine3A::IDENTITY, |parent| solver.in_model(parent).inverse());
         let local = solver.locals.of(foot);
-        local.translation = to_parent.transform_point3(reached);
+        local.translation = to_parent.transform_point3(target);
         local.rotation =
             rotation_of(&(to_parent.matrix3 * *turn * self.foot_parent.matrix3)) * local.rotation;
         solver.memory.path.forget(solver.skeleton, foot);

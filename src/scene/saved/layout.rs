@@ -7,8 +7,8 @@ use crate::anim::{
 use crate::error::{Error, Result, ensure};
 use crate::handle::Renumbering;
 use crate::pose::{
-    BlendedJoint, Constraint, Damped, Foot, Goal, Ground, Hips, Look, Planter, Sole, SpringMoment, Springs,
-    Stance, TrackedJoint,
+    BlendedJoint, Constraint, Damped, Foot, Footing, Goal, Ground, Hips, Look, Phase, Planter, Sole,
+    SpringMoment, Springs, Stance, TrackedJoint,
 };
 use crate::scene::instance::instance::Instance;
 use glam::Vec3;
@@ -28,6 +28,7 @@ const ROLES: [Role; 4] = [Role::Own, Role::InStep, Role::Travelling, Role::Stand
 const OUTCOMES: [OneShotState; 2] = [OneShotState::Finished, OneShotState::Interrupted];
 const ROOT_MOTIONS: [RootMotion; 3] =
     [RootMotion::Translation, RootMotion::TranslationAndYaw, RootMotion::Full];
+const PHASES: [Phase; 4] = [Phase::Swinging, Phase::Locked, Phase::Settling, Phase::Seeking];
 const MOST_LAYERS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,10 +61,22 @@ store_fields! {
     Look { forward, up, has_axes_of_rig, max_yaw, max_pitch }
     Damped<f32> { value, velocity }
     Damped<Vec3> { value, velocity }
-    Sole { ankle, points, clearances, places, height, ahead }
+    Sole { joints, lowest, clearance, height }
     Ground { height, normal, velocity }
-    Foot { sole, velocity, placed, footholds, ground, coming_height, is_locked, is_settling, offset, yaw, tilt, height, lift }
+    Footing { corners, ground, overhangs, coming_height, way_out }
+    Foot { sole, placed, velocity, footing, phase, offset, yaw, detour, tilt, height, lift }
     Hips { floor, climb }
+}
+
+impl Stored for Phase {
+    fn write(&self, out: &mut Writer) {
+        out.choice(*self, &PHASES);
+    }
+
+    fn read(&mut self, input: &mut Reader) -> Result<()> {
+        *self = input.choice(&PHASES)?;
+        Ok(())
+    }
 }
 
 #[inline]

@@ -45,7 +45,11 @@ pub struct Figure {
     pub is_left_posed: bool,
     /// Both ends of the left sole, from the ankle.
     pub sole: Option<[Vec3; 2]>,
+    /// Whether the last vertices are a left and a right boot.
+    pub has_round_boots: bool,
 }
+
+pub const BOOT_VERTICES: usize = 72;
 
 pub struct Built {
     pub model: Model,
@@ -176,6 +180,7 @@ impl Figure {
         has_loose_feet: false,
         is_left_posed: false,
         sole: None,
+        has_round_boots: false,
     };
 
     /// A skeleton with a small triangle on each joint, and the blend shape "smile".
@@ -224,6 +229,20 @@ impl Figure {
                 mesh.indices.push(mesh.positions.len() as u32);
                 mesh.positions.push(in_model[foot].w_axis.truncate() + self.space.transform_vector3(corner));
                 mesh.influences.push([(foot as u32 - 1, 1.0)]);
+            }
+        }
+        for leg in [[LeftLowerLeg, LeftFoot, LeftToes], [RightLowerLeg, RightFoot, RightToes]] {
+            let [shin, foot, toes] = leg.map(|bone| bones.joint(bone).map_or(0, JointId::index));
+            for vertex in (0..BOOT_VERTICES).filter(|_| self.has_round_boots) {
+                let around = Vec2::from_angle((vertex / 3) as f32 * 6.0 * PI / BOOT_VERTICES as f32);
+                let (across, up) = [(0.04, 0.0), (-0.04, 0.0), (0.0, -0.004)][vertex % 3];
+                let place = vec3(across, up - 0.036 + 0.04 * around.y.cbrt(), 0.065 + 0.115 * around.x);
+                let [of_shin, of_toes] =
+                    [-4.0 * place.z, 20.0 * (place.z - 0.09)].map(|share| share.clamp(0.0, 1.0));
+                mesh.indices.push(mesh.positions.len() as u32);
+                mesh.positions.push(in_model[foot].w_axis.truncate() + self.space.transform_vector3(place));
+                let weights = [(shin, of_shin), (foot, 1.0 - of_shin - of_toes), (toes, of_toes)];
+                mesh.influences.push(weights.map(|(joint, weight)| (joint as u32 - 1, weight)));
             }
         }
         add(&mut builder, "body", Binding::Skin(skin), unlit(WHITE), mesh);

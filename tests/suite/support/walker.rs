@@ -17,10 +17,12 @@ pub struct Walk {
     pub phase: f32,
     /// How far the hips turn to and fro, in radians.
     pub twist: f32,
+    /// How far a foot is pitched as it lands and as it leaves.
+    pub roll: f32,
 }
 
-pub const WALK: Walk = Walk { speed: 1.0, cycle_seconds: 1.0, cycles: 1, phase: 0.0, twist: 0.0 };
-pub const JOG: Walk = Walk { speed: 2.2, cycle_seconds: 0.6, cycles: 2, phase: 0.37, twist: 0.0 };
+pub const WALK: Walk = Walk { speed: 1.0, cycle_seconds: 1.0, cycles: 1, phase: 0.0, twist: 0.0, roll: 0.0 };
+pub const JOG: Walk = Walk { speed: 2.2, cycle_seconds: 0.6, cycles: 2, phase: 0.37, twist: 0.0, roll: 0.0 };
 pub const IDLE: Walk = Walk { speed: 0.0, cycle_seconds: 3.0, ..WALK };
 
 pub fn bone(model: &Model, bone: HumanBone) -> JointId {
@@ -56,7 +58,8 @@ impl Walk {
                 };
                 let (upper, lower) =
                     (-ahead.atan2(down) - bend(thigh, shin), -ahead.atan2(down) + bend(shin, thigh));
-                [upper, lower - upper, -lower]
+                let stance = if phase < 0.5 { 4.0 * phase - 1.0 } else { 1.0 - 2.0 * swing };
+                [upper, lower - upper, self.roll * stance.powi(3) - lower]
             }));
             for (index, part) in leg.into_iter().enumerate() {
                 let turns = Vec::from_iter(pitches.iter().map(|pitch| Quat::from_rotation_x(pitch[index])));
