@@ -72,7 +72,9 @@ impl Model {
     /// This model with no clips.
     pub fn without_clips(&self) -> Self {
         let facing_in_dropped_clips = facing_in_clips(self);
+        let from_clips = || Some(self.guessed_humanoid()).filter(|guess| guess.needs_clips);
         self.derived(Asset {
+            humanoid: self.asset().humanoid.clone().or_else(|| Some(from_clips()?.humanoid.clone())),
             clips: Vec::new(),
             clip_names: Names::default(),
             facing_in_dropped_clips,

@@ -131,6 +131,14 @@ pub enum SeenBy {
 }
 
 impl Asset {
+    /// The clips that animate a joint.
+    pub fn moving_clips(&self) -> impl Iterator<Item = &Clip> {
+        self.clips
+            .iter()
+            .map(|clip| &**clip)
+            .filter(|clip| clip.targets().any(|target| target.joint().is_some()))
+    }
+
     /// The sections of every batch, in order.
     pub fn sections(&self) -> impl Iterator<Item = &Section> {
         self.batches.iter().flat_map(|batch| &batch.sections)

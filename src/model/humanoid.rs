@@ -201,4 +201,7 @@ pub(crate) struct Guess {
     pub objection: Option<&'static str>,
     /// Whether it has both pairs, and its back was in line with its legs.
     pub stands: bool,
+    /// Whether its feet or its knees tell its left from its right, and whether they do so only in its clips.
+    pub shows_front: bool,
+    pub needs_clips: bool,
 }

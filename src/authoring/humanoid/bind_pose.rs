@@ -1,12 +1,18 @@
 //! Recovers the pose that a skin was bound in. A file's rest pose may be any frame that its artist left it in.
 
-use crate::anim::{Bone, Transform, rotation_of};
+use crate::anim::{Bone, Skeleton, Transform, rotation_of};
+use crate::bounds::Aabb;
+use crate::handle::JointId;
 use crate::model::Asset;
+use crate::pose::JointSet;
 use glam::{Affine3A, Vec3};
 use std::cmp::Reverse;
 
 /// A bone was bound as it rests if the two offsets from its parent are within this cosine.
 const SAME_WAY_COSINE: f32 = 0.9995;
+/// A control lies within this share of the skeleton's size of the joint that it drives. No body has more of them than this.
+const CONTROL_REACH: f32 = 0.1;
+const MOST_CONTROLS: usize = 128;
 
 /// A joint as one skin, or several that share joints, had it.
 #[derive(Clone, Copy)]
@@ -19,8 +25,8 @@ struct Bound {
 /// Each joint's local transform. One that no skin knows keeps its rest transform, and a bone keeps its length at rest.
 pub(crate) fn bind_pose(asset: &Asset) -> Vec<Transform> {
     let skeleton = &asset.skeleton;
-    let bound = bound_joints(asset);
     let at_rest = skeleton.rest_in_model_space();
+    let bound = bound_joints(asset, &at_rest);
     let mut locals = skeleton.rest.joints.clone();
     let mut joints: Vec<Affine3A> = Vec::new();
     // For each joint, the nearest bound one at or above it.
@@ -55,7 +61,7 @@ fn point_alike(a: Vec3, b: Vec3) -> bool {
     a.dot(b) >= SAME_WAY_COSINE * a.length() * b.length()
 }
 
-fn bound_joints(asset: &Asset) -> Vec<Option<Bound>> {
+fn bound_joints(asset: &Asset, at_rest: &[Affine3A]) -> Vec<Option<Bound>> {
     let skeleton = &asset.skeleton;
     let mut sizes = vec![1; skeleton.parents.len()];
     for (joint, parent) in skeleton.parents.iter().enumerate().rev() {
@@ -87,7 +93,26 @@ fn bound_joints(asset: &Asset) -> Vec<Option<Bound>> {
             bound[parent.index()].get_or_insert(Bound { from_anchor, ..child });
         }
     }
+    bind_controls(&asset.skeleton, at_rest, &mut bound);
     bound
+}
+
+/// A control that carries bound joints was bound as the joint that it drives: the nearest, if that is near and hangs elsewhere.
+fn bind_controls(skeleton: &Skeleton, at_rest: &[Affine3A], bound: &mut [Option<Bound>]) {
+    let known = Vec::from_iter(skeleton.joint_ids().filter_map(|joint| Some((joint, bound[joint.index()]?))));
+    let place = |joint: JointId| at_rest[joint.index()].translation.to_vec3();
+    let reach = CONTROL_REACH * Aabb::from_points(known.iter().map(|&(joint, _)| place(joint))).diagonal();
+    let carries = JointSet::new(skeleton, known.iter().map(|&(joint, _)| joint)).includes;
+    let is_control = |joint: &JointId| carries[joint.index()] && bound[joint.index()].is_none();
+    for control in Vec::from_iter(skeleton.joint_ids().filter(is_control).take(MOST_CONTROLS)) {
+        let (is_below, distance) = (skeleton.subtree(control), |joint| place(joint).distance(place(control)));
+        let near = known.iter().filter(|&&(joint, _)| !is_below[joint.index()] && distance(joint) < reach);
+        bound[control.index()] =
+            near.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0))).map(|&(joint, own)| Bound {
+                from_anchor: own.from_anchor * at_rest[joint.index()].inverse() * at_rest[control.index()],
+                ..own
+            });
+    }
 }
 
 /// Whether a skin's matrices describe a pose of the skeleton. Some only undo the packing of each bone's own vertices.

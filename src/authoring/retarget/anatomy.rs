@@ -6,7 +6,6 @@ use super::legs::legs;
 use super::plan::{Rule, plan};
 use super::reference::Reference;
 use crate::anim::rotation_of;
-use crate::bounds::Aabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::JointId;
 use crate::model::{Anatomy, HumanBone, Humanoid, Member, Model, Tie};
@@ -68,11 +67,7 @@ impl Model {
         for (bone, joint) in humanoid.iter() {
             frames[bone as usize] = Some((joint, frame_as(joint, joint)));
         }
-        // Large feet put the ankles far above the soles.
-        let guess = stage.floor(rest);
-        let Aabb { min, max } = self.bounds();
-        let soles = min.dot(stage.up()).min(max.dot(stage.up()));
-        let floor = if soles.abs() < (soles - guess).abs() { 0.0 } else { guess };
+        let floor = reference.floor(self);
         let stance = if asset.is_t_posed { asset.facing() } else { stage.basis };
         let straight = if asset.is_t_posed { rest } else { &axes.reference };
         let place = |bone: HumanBone| {

@@ -1,14 +1,13 @@
 //! Measures the skin of a humanoid's foot.
 
 use super::body::Body;
+use super::flesh::FOOT_LENGTH;
 use crate::handle::JointId;
 use crate::model::Asset;
 use crate::pose::{Boot, BootPoint, Shares, SkinVertex};
 use glam::{Affine3A, EulerRot, Mat3A, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
 use std::collections::BTreeSet;
 
-/// A foot without toes has its ball this share of a leg's length ahead of the ankle.
-const FOOT_LENGTH: f32 = 0.15;
 /// Without a sole, the tips of the toes lie this many times as far ahead of the ankle as the ball does.
 const TOE_TIPS: f32 = 1.2;
 /// Skin that lies more lengths of a leg from the ankle than this was bound to the foot by mistake.

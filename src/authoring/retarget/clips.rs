@@ -1,6 +1,8 @@
 //! Gives a model the clips of another: copied where their rigs agree, and otherwise baked anew, key by key.
 
+use super::caveats::{caveats, of_extra_joints};
 use super::clip_names::{free_name, telling_name};
+use super::reference::Reference;
 use super::rig_match::{Copied, RigMatch};
 use super::transfer::{PoseTransfer, Solver, TPoseTransfer};
 use crate::anim::{Channel, Clip, ClipBuilder, Interpolation, MaterialProperty, Skeleton, Target, Track};
@@ -197,16 +199,15 @@ fn retarget_all(
 ) -> Result<Vec<Arc<Clip>>> {
     let source = &with_whole_bones(given_source, &humanoids[0]);
     let assets = [source.asset(), target.asset()];
+    let references = [Reference::of(source, &humanoids[0]), Reference::of(target, &humanoids[1])];
+    if rigs.animates_joints() {
+        warnings.extend(caveats([source, target], &references));
+    }
     let mut description = None;
     let mut solver: Box<dyn PoseTransfer> = match TPoseTransfer::new(assets, humanoids) {
         Some(transfer) => Box::new(transfer),
         None => {
-            let solver = Solver::new([source, target], humanoids)?;
-            if solver.is_from_motion {
-                let cause =
-                    "a rig never stands straight, so its head and its wrists count as straight on average";
-                warnings.push(Warning::new(WarningKind::Rig, cause));
-            }
+            let solver = Solver::new([source, target], references)?;
             description = Some(foldhash::quality::FixedState::default().hash_one(solver.description()));
             Box::new(solver)
         }
@@ -232,6 +233,8 @@ fn retarget_all(
         shared.push(if is_shared { Arc::downgrade(&baked) } else { Weak::new() });
         clips.push(baked);
     }
+    let driven = clips.iter().flat_map(|clip| clip.targets()).filter_map(Target::joint).collect();
+    warnings.extend(of_extra_joints([source, target], rigs, &driven));
     if let Some(description) = description {
         let mut retargeted = lock();
         retargeted.retain(|_, clips| clips.iter().any(|clip| clip.strong_count() > 0));

@@ -9,7 +9,7 @@ use crate::model::{FINGER_COUNT, HumanBone, Side};
 use glam::{Affine3A, Quat, Vec3};
 
 /// A hand with fewer fingers than this only hints at a grip, and leaves the target's fingers alone.
-const FEWEST_FINGERS: usize = 3;
+pub(super) const FEWEST_FINGERS: usize = 3;
 
 /// Reads the orientation of a bone from a pose of the source.
 #[derive(Clone, Copy, Debug)]
@@ -226,9 +226,7 @@ impl Planner<'_> {
 
     /// A finger that the source lacks moves as its neighbour does.
     fn add_fingers(&mut self, side: Side, hand: Option<usize>) {
-        let has_finger =
-            |finger: &usize| self.source.reference.position(HumanBone::of_finger(side, *finger)[0]).is_some();
-        let own: Vec<usize> = (0..FINGER_COUNT).filter(has_finger).collect();
+        let own = fingers_of(&self.source.reference, side);
         if own.len() < FEWEST_FINGERS {
             return;
         }
@@ -243,4 +241,11 @@ impl Planner<'_> {
             }
         }
     }
+}
+
+/// The numbers of those that a hand has, from 0 for the thumb.
+pub(super) fn fingers_of(body: &Body, side: Side) -> Vec<usize> {
+    (0..FINGER_COUNT)
+        .filter(|&finger| body.position(HumanBone::of_finger(side, finger)[0]).is_some())
+        .collect()
 }

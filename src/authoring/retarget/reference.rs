@@ -5,6 +5,7 @@ use super::body::{Body, basis};
 use super::stage::{PoseSamples, Stage, agreed_facing};
 use crate::anim::rotation_of;
 use crate::authoring::humanoid::bind_pose::bind_pose;
+use crate::bounds::Aabb;
 use crate::model::{Asset, HumanBone, Humanoid, Model, Side};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -69,6 +70,15 @@ impl<'a> Reference<'a> {
             None => Axes::of_motion(poses.all(), stage.up()),
         };
         Self { rest, axes, stage, is_from_motion: straight.is_none() }
+    }
+
+    /// The height of its stage's floor.
+    pub fn floor(&self, model: &Model) -> f32 {
+        // Large feet put the ankles far above the soles.
+        let (guess, up) = (self.stage.floor(&self.rest), self.stage.up());
+        let Aabb { min, max } = model.bounds();
+        let soles = min.dot(up).min(max.dot(up));
+        if soles.abs() < (soles - guess).abs() { 0.0 } else { guess }
     }
 
     fn as_bound(asset: &Asset, rest: Body<'a>) -> Self {

@@ -89,6 +89,10 @@ impl<'a> RigMatch<'a> {
             .all(|target| target.joint().is_some_and(|joint| self.joints[joint.index()] == Some(joint)))
     }
 
+    pub fn match_joint(&self, joint: JointId) -> Option<JointId> {
+        self.joints[joint.index()]
+    }
+
     /// Whether a joint of the source is animated, and has no match.
     pub fn is_lost(&self, joint: JointId) -> bool {
         self.joints[joint.index()].is_none() && self.animated.contains(&joint)

@@ -142,21 +142,13 @@ pub(super) fn agreed_facing(asset: &Asset, rest: &Body) -> Option<Vec3> {
         Some(turn.angle_between(rest.joint_rotation(parent)) > STANDING_COSINE.acos())
     };
 
-    let starts = Vec::from_iter(moving_clips(asset).take(SAMPLE_COUNT).filter_map(start));
+    let starts = Vec::from_iter(asset.moving_clips().take(SAMPLE_COUNT).filter_map(start));
     let is_meant = starts.len() >= FEWEST_AGREEING
-        || moving_clips(asset).all(|clip| is_turned_above_hips(clip) == Some(true));
+        || asset.moving_clips().all(|clip| is_turned_above_hips(clip) == Some(true));
     let is_agreed = |axis: &Vec3| {
         starts.iter().filter(|&start| start == axis).count() as f32 >= AGREEING_SHARE * starts.len() as f32
     };
     starts.iter().copied().find(is_agreed).filter(|_| is_meant).or(asset.facing_in_dropped_clips)
-}
-
-fn moving_clips(asset: &Asset) -> impl Iterator<Item = &Clip> {
-    asset
-        .clips
-        .iter()
-        .map(|clip| &**clip)
-        .filter(|clip| clip.targets().any(|target| target.joint().is_some()))
 }
 
 /// The first frame of each clip that moves joints, and then poses spread over them.
@@ -169,7 +161,7 @@ impl<'a> PoseSamples<'a> {
     pub fn take(asset: &Asset, rest: &Body<'a>) -> Self {
         // A huge rig gets fewer, so that they take little memory.
         let count = SAMPLE_COUNT.min(SAMPLE_COUNT * SAMPLE_COUNT / rest.joints.len()).max(1);
-        let clips = Vec::from_iter(moving_clips(asset).take(count));
+        let clips = Vec::from_iter(asset.moving_clips().take(count));
         let body_at = |clip: &Clip, time: f32| {
             let (mut pose, mut body) = (asset.skeleton.rest.clone(), rest.clone());
             clip.sample(time, &mut pose);

@@ -1,6 +1,7 @@
 //! The two ways of turning one pose of the source into one of the target.
 
 use super::body::{Body, aimed};
+use super::flesh::{Cushion, Mark, cushions, stiff_balls};
 use super::followers::followers;
 use super::plan::{Aim, Driver, Probe, Rule, plan};
 use super::reference::Reference;
@@ -15,6 +16,8 @@ use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 /// Up to this share of a leg's length above the floor, a trunk may be lying on it.
 const LYING_HEIGHT: f32 = 0.25;
+/// The trunk of a usual body that lies has its middle this share above the floor.
+const USUAL_THICKNESS: f32 = 0.12;
 /// Hips that rest lower than this share of a leg's length are not above the floor.
 const LEAST_HEIGHT: f32 = 0.25;
 /// A joint that its parents take within this share of that length of its place needs no keys for it.
@@ -50,7 +53,11 @@ pub(super) struct Solver<'a> {
     steps: Vec<Step>,
     /// For each of the target's joints, [`rotation_of`] it in model space.
     rotations: Vec<Quat>,
-    pub is_from_motion: bool,
+    /// Those of the source and of the target.
+    floors: [f32; 2],
+    stiff_balls: [Vec<Mark>; 2],
+    /// The target's.
+    cushions: Vec<Cushion>,
     /// For each driver, in the target's model space.
     placements: Vec<Placement>,
 }
@@ -76,9 +83,8 @@ struct Placement {
 }
 
 impl<'a> Solver<'a> {
-    /// Each array has the source and then the target. Neither map may lack a required bone.
-    pub fn new(models: [&'a Model; 2], humanoids: &'a [Humanoid; 2]) -> Result<Self> {
-        let [source, target] = [0, 1].map(|rig| Reference::of(models[rig], &humanoids[rig]));
+    /// Each array has the source and then the target.
+    pub fn new(models: [&'a Model; 2], [source, target]: [Reference<'a>; 2]) -> Result<Self> {
         let scale = target.axes.reference.leg_length() / source.axes.reference.leg_length();
         ensure!(scale.is_normal(), "the legs of one rig have no length");
 
@@ -89,13 +95,19 @@ impl<'a> Solver<'a> {
             driver_indices[driver.joint.index()] = Some(index);
         }
 
-        let source_stage = source.stage.of_clips(models[0].asset(), &source.rest);
+        let source_stage = source.stage.clone().of_clips(models[0].asset(), &source.rest);
+        let floors = [source_stage.floor(&source.rest), target.floor(models[1])];
         let targets = driven_targets(&drivers, &driver_indices, &target.rest);
         Ok(Self {
             steps: steps(&drivers, &driver_indices, &targets, &target.rest),
             targets,
             rotations: target.rest.joints.iter().map(|joint| rotation_of(&joint.matrix3)).collect(),
-            is_from_motion: source.is_from_motion || target.is_from_motion,
+            floors,
+            stiff_balls: [
+                stiff_balls(&source, source_stage.standing_heights[0] - floors[0]),
+                stiff_balls(&target, target.stage.standing_heights[0] - floors[1]),
+            ],
+            cushions: cushions(models[1], &target),
             turn: target.stage.basis * source_stage.basis.inverse(),
             scale,
             source: source.rest,
@@ -180,16 +192,34 @@ impl Solver<'_> {
     /// All that its results depend on beside the source, as text, since floats make no keys.
     pub fn description(&self) -> String {
         let Self { target: Body { skeleton, humanoid, .. }, target_stage, turn, scale, drivers, .. } = self;
+        let flesh = (self.floors, &self.stiff_balls, &self.cushions);
         format!(
             "{:?}",
-            (&skeleton.parents, &skeleton.rest.joints, humanoid, target_stage, turn, scale, drivers)
+            (&skeleton.parents, &skeleton.rest.joints, humanoid, target_stage, turn, scale, drivers, flesh)
         )
     }
 
-    /// What brings the soles to the source's height, or more if the trunk would then lie lower than the source's does.
+    /// What brings the soles to the source's height, or more if the trunk would then lie lower than the source's does, or in the floor.
     fn lift(&self) -> f32 {
-        let mut lift = self.scale * self.source_stage.clearance(&self.source)
-            - self.target_stage.clearance(&self.target);
+        let rigs = [(&self.source, &self.source_stage), (&self.target, &self.target_stage)];
+        let height = |rig: usize, point: Vec3| point.dot(rigs[rig].1.up()) - self.floors[rig];
+        let [of_joints, of_target_joints] = rigs.map(|(body, stage)| stage.clearance(body));
+        let [of_balls, of_target_balls] = [0, 1].map(|rig| {
+            self.stiff_balls[rig]
+                .iter()
+                .map(|ball| height(rig, ball.on(rigs[rig].0)))
+                .fold(f32::MAX, f32::min)
+        });
+        // The source's balls are a guess, which must not pull the body into the floor.
+        let mut lift = self.scale * of_joints.min(of_balls.max(0.0)) - of_target_joints.min(of_target_balls);
+
+        let [pelvis, shoulders, _] = self.source.trunk_points();
+        let flatness = self.target.up().cross(self.target_stage.up()).length();
+        for Cushion { center, radius, share } in &self.cushions {
+            let usual = USUAL_THICKNESS * self.source.leg_length() * flatness;
+            let sunk = self.scale * (usual - height(0, pelvis.lerp(shoulders, *share))).max(0.0);
+            lift = lift.max(radius * flatness - sunk - height(1, center.on(&self.target)));
+        }
         let lying_height = LYING_HEIGHT * self.source.leg_length();
         for (own, point) in self.source.trunk_points().into_iter().zip(self.target.trunk_points()) {
             let least_height = self.scale * self.source_stage.height(own).min(lying_height);
