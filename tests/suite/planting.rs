@@ -148,14 +148,15 @@ fn the_skin_of_a_rolling_foot_neither_slides_nor_sinks_nor_kicks_a_riser() -> Re
         let (model, boots) = with_round_boots(figure);
         let model = model.with_retargeted_clips(&source)?;
         let space = BlendSpace::by_velocity(&model, &["idle", "walk", "jog"])?;
-        for (riser, share) in
-            [0.0, 0.16, -0.16].into_iter().flat_map(|riser| [0.2, 0.45, 0.7].map(|share| (riser, share)))
+        let grounds = [(0.0, 0.0), (0.16, 0.0), (-0.16, 0.0), (0.0, 0.35), (0.0, -0.35)];
+        for ((riser, slope), share) in
+            grounds.into_iter().flat_map(|ground| [0.2, 0.45, 0.7].map(|share| (ground, share)))
         {
-            let height = |point: Vec3| riser * (point.z / 0.3).floor();
+            let height = |point: Vec3| riser * (point.z / 0.3).floor() + slope * point.z;
             let mut mover = Mover::new(&model, 1.0, RootMotion::Translation);
             mover.get().blend_at(&space, model.clip_velocity("jog")?.xz() * share)?;
             let frames = Vec::from_iter((0..200).map(|_| {
-                step(&mut mover, |point| level(height(point)));
+                step(&mut mover, |point| Some(Ground::new(height(point), vec3(0.0, 1.0, -slope))));
                 let world = mover.get().transform();
                 Vec::from_iter(
                     positions(&mut mover.scene, mover.id)
@@ -164,7 +165,8 @@ fn the_skin_of_a_rolling_foot_neither_slides_nor_sinks_nor_kicks_a_riser() -> Re
                 )
             }));
 
-            let (mut contacts, case) = (0, format!("{share} of a jog on {riser}, {:?}", figure.leg));
+            let (mut contacts, case) =
+                (0, format!("{share} of a jog on {riser} and {slope}, {:?}", figure.leg));
             for ([before, now], boot) in
                 frames[30..].array_windows().flat_map(|pair| boots.clone().map(|boot| (pair, boot)))
             {
@@ -182,6 +184,104 @@ fn the_skin_of_a_rolling_foot_neither_slides_nor_sinks_nor_kicks_a_riser() -> Re
                 assert_eq!(now[boot].iter().find(is_buried), None, "{case}");
             }
             assert!(contacts > 60, "{contacts} at {case}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_sprint_on_stairs_keeps_the_feet_below_the_hips_and_the_knees_ahead() -> Result<()> {
+    for riser in [0.16, -0.16] {
+        let mut mover = Mover::new(&plain_walker(), 1.0, RootMotion::Off);
+        mover.get().play("jog")?.set_speed(2.5);
+        for frame in 0..150 {
+            mover.get().set_transform(at(0.0, 0.0, 2.5 * JOG.speed * frame as f32 * FRAME));
+            step(&mut mover, |point| level(riser * (point.z / 0.3).floor()));
+            let [thigh, knee, ankle] = [LeftUpperLeg, LeftLowerLeg, LeftFoot].map(|bone| mover.at(bone));
+            assert!(frame < 30 || ankle.y < thigh.y - 0.1, "{ankle} and {thigh} in {frame} on {riser}");
+            assert!((knee - thigh).cross(ankle - thigh).x > 0.0, "{frame} on {riser}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_body_that_stands_at_a_ledge_comes_to_rest_on_it() {
+    let model = booted(0);
+    for (edge, drop) in (1..12).flat_map(|edge| [0.62, 3.0].map(|drop| (0.03 * edge as f32, drop))) {
+        let mut mover = Mover::new(&model, 1.0, RootMotion::Off);
+        let path = Vec::from_iter((0..120).map(|_| {
+            step(&mut mover, |point| level(if point.z > edge { -drop } else { 0.0 }));
+            mover.get().bone_transform(LeftFoot).unwrap().transform_point3(HEEL)
+        }));
+        for heel in &path[60..] {
+            assert_near(*heel, path[60].with_y(0.0), 2e-3);
+        }
+    }
+}
+
+#[test]
+fn a_foot_that_lies_on_its_side_is_not_lifted() -> Result<()> {
+    let (model, [boot, _]) = with_round_boots(Figure { leg: [0.2, 0.2], ..Figure::PLAIN });
+    let mut mover = Mover::new(&model, 1.0, RootMotion::Off);
+    let lowest = |mover: &mut Mover| {
+        positions(&mut mover.scene, mover.id)[boot.clone()].iter().map(|point| point.y).fold(1.0, f32::min)
+    };
+    let turn = Quat::from_rotation_z(FRAC_PI_2);
+    mover.get().set_joint_offset(bone(&model, LeftFoot), Transform::from_rotation(turn))?;
+    let down = Vec3::NEG_Y * lowest(&mut mover);
+    mover.get().set_joint_offset(bone(&model, LeftUpperLeg), Transform::from_translation(down))?;
+    for _ in 0..30 {
+        step(&mut mover, |_| level(0.0));
+    }
+    assert!(lowest(&mut mover).abs() < 5e-3, "{}", lowest(&mut mover));
+    Ok(())
+}
+
+#[test]
+fn planting_again_before_time_has_passed_changes_nothing() -> Result<()> {
+    let model = with_round_boots(Figure::PLAIN).0;
+    let model = model.with_clip("walk", Walk { roll: 0.5, ..WALK }.clip(&model))?;
+    let mut mover = Mover::new(&model, 1.0, RootMotion::Translation);
+    mover.get().blend_at(&BlendSpace::by_velocity(&model, &["walk"])?, Vec2::Y)?;
+    let stairs = |point: Vec3| level(0.16 * (point.z / 0.3).floor());
+    for _ in 0..120 {
+        step(&mut mover, stairs);
+        let first = positions(&mut mover.scene, mover.id);
+        mover.get().plant_feet(stairs, 1.0)?;
+        assert_eq!(positions(&mut mover.scene, mover.id), first);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_body_stays_still_while_either_foot_is_on_a_lift() -> Result<()> {
+    for (side, other) in [(1.0, RightToes), (-1.0, LeftToes)] {
+        let mut mover = Mover::new(&plain_walker(), 1.0, RootMotion::Off);
+        mover.get().play("idle")?;
+        let standing = [Hips, other].map(|bone| mover.at(bone));
+        for frame in 0..30 {
+            let mut lift = Ground::new(0.4 * frame as f32 * FRAME, Vec3::Y);
+            lift.velocity = 0.4 * Vec3::Y;
+            step(&mut mover, |point| if side * point.x > 0.01 { Some(lift) } else { level(0.0) });
+            for (bone, place) in [Hips, other].into_iter().zip(standing) {
+                assert_near(mover.at(bone), place, 2e-3);
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_body_that_turns_on_the_spot_keeps_a_foot_on_the_floor() -> Result<()> {
+    for rate in [1.0, 2.0, 3.0] {
+        let mut mover = Mover::new(&plain_walker(), 1.0, RootMotion::Off);
+        mover.get().play("idle")?;
+        for frame in 0..180 {
+            mover.get().set_transform(Mat4::from_rotation_y(rate * frame as f32 * FRAME));
+            step(&mut mover, |_| level(0.0));
+            let lower = mover.at(LeftToes).y.min(mover.at(RightToes).y) - TOES_HEIGHT;
+            assert!(lower < 0.012, "{lower} in {frame} at {rate}");
         }
     }
     Ok(())

@@ -12,6 +12,8 @@ use std::collections::BTreeSet;
 const TOE_TIPS: f32 = 1.2;
 /// Skin that lies more lengths of a leg from the ankle than this was bound to the foot by mistake.
 const LONGEST_FOOT: f32 = 2.0;
+/// Skin belongs to a foot if it follows that by this weight. A heel may follow the shin by more.
+const LEAST_WEIGHT: f32 = 0.3;
 /// A mesh that goes this share of a leg's length through the floor counts only if all do, since it may be a spare pair of shoes.
 const DEEPEST_SOLE: f32 = 0.03;
 /// Skin makes a sole if it comes this near the floor, as a share of the ankle's height, both under the heel and under the ball.
@@ -69,9 +71,9 @@ pub(super) fn boot(asset: &Asset, rest: &Body, of: &FootJoints) -> Boot {
     let has_sole = low().any(|place| place.z < ball.z / 2.0) && low().any(|place| place.z > ball.z / 2.0);
 
     let to_joints = joints.map(|joint| Mat4::from(to_frame(joint).inverse()));
-    let point = |shares: Shares, height: f32| BootPoint {
+    let point = |shares: Shares, margin: f32| BootPoint {
         shares: std::array::from_fn(|part| to_joints[part] * shares[part]),
-        height,
+        margin,
         place: place_of(&shares).xz(),
     };
     let on = |part: usize, place: Vec3| std::array::from_fn(|own| place.extend(1.0) * f32::from(own == part));
@@ -98,7 +100,7 @@ fn place_of(shares: &Shares) -> Vec3 {
     shares.iter().sum::<Vec4>().truncate()
 }
 
-/// The vertices that mostly follow the foot or a joint below it.
+/// The vertices that follow the foot or a joint below it.
 fn skin_of(
     asset: &Asset,
     of: &FootJoints,
@@ -125,7 +127,9 @@ fn skin_of(
     let mut meshes = Vec::from_iter(asset.batches.iter().map(|batch| {
         let influences = &batch.mesh.influences;
         let vertices = batch.mesh.positions.iter().enumerate().filter_map(|(vertex, &position)| {
-            influences.main_bone(vertex).filter(|&bone| is_of_foot(asset.bones[bone].joint))?;
+            let own =
+                influences.of(vertex).iter().filter(|one| is_of_foot(asset.bones[one.bone as usize].joint));
+            (own.map(|influence| influence.weight).sum::<f32>() >= LEAST_WEIGHT).then_some(())?;
             measure(Vec::from_iter(influences.of(vertex).iter().map(|influence| {
                 let bone = &asset.bones[influence.bone as usize];
                 (bone.joint, bone.inverse_bind.transform_point3(position), influence.weight)
@@ -133,7 +137,11 @@ fn skin_of(
         });
         Vec::from_iter(vertices)
     }));
-    let kept = asset.hull.iter().flat_map(|hull| &hull.soles).filter(|vertex| is_of_foot(vertex[0].0));
+    let kept = asset
+        .hull
+        .iter()
+        .flat_map(|hull| &hull.soles)
+        .filter(|vertex| vertex.iter().any(|&(joint, ..)| is_of_foot(joint)));
     meshes.push(kept.cloned().filter_map(measure).collect());
 
     let deepest = -of.heights[0] - DEEPEST_SOLE * leg_length;

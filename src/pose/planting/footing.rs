@@ -12,8 +12,8 @@ const STEEPEST_STAIRS: f32 = 0.6;
 const LOWEST_RISER: f32 = 0.06;
 /// A locked foot feels for the ground where it last did, until it has crept this far. Else it would hop on and off an edge.
 const LONGEST_CREEP: f32 = 0.1;
-/// A swinging foot rises for the ground that it would reach in this many seconds.
-const FORESIGHT: f32 = 0.12;
+/// At an edge that is higher than this, a foot keeps to the side that the body is on.
+const HIGHEST_RISER: f32 = 0.35;
 /// On the way from a ball in the air to the corners that have ground, a tread that covers both of these shares is near, and long
 /// enough for the foot.
 const NEAR_TREAD: [f32; 2] = [0.5, 1.3];
@@ -42,6 +42,11 @@ impl Ground {
     pub const fn new(height: f32, normal: Vec3) -> Self {
         Self { height, normal, velocity: Vec3::ZERO }
     }
+
+    /// How much higher its slope is at the end of a way.
+    pub(super) fn rise_along(&self, way: Vec3) -> f32 {
+        -way.with_y(0.0).dot(self.normal) / self.normal.y
+    }
 }
 
 /// Where a foot is, in world space.
@@ -50,8 +55,8 @@ pub(super) struct Footprint {
     pub ball: Vec3,
     pub ankle: Vec3,
     pub length: f32,
-    /// That of a foot that is not locked.
-    pub velocity: Option<Vec3>,
+    /// The way that a foot which is not locked is about to go.
+    pub heading_for: Option<Vec3>,
 }
 
 /// What a foot has found. Heights are those that the ground's slope would give under the ankle.
@@ -66,6 +71,7 @@ pub(crate) struct Footing {
     pub coming_height: Option<f32>,
     /// The direction in which its ball would find ground, or zero if that has some.
     pub way_out: Vec3,
+    pub swung: bool,
 }
 
 impl Footing {
@@ -73,8 +79,12 @@ impl Footing {
         self.ground.map_or(Vec3::ZERO, |ground| ground.velocity)
     }
 
+    pub(super) fn rise_along(&self, way: Vec3) -> f32 {
+        self.ground.map_or(0.0, |ground| ground.rise_along(way))
+    }
+
     pub(super) fn height(&self, moment: &Moment) -> f32 {
-        self.ground.map_or(moment.floor, |ground| ground.height)
+        self.ground.map_or(moment.place.y, |ground| ground.height)
     }
 
     pub(super) fn feel(
@@ -83,7 +93,9 @@ impl Footing {
         moment: &Moment,
         ground_under: &mut dyn FnMut(Vec3) -> Option<Ground>,
     ) {
-        let creep = if print.velocity.is_none() { LONGEST_CREEP * moment.leg_length } else { 0.0 };
+        let is_settled = print.heading_for.is_none() && !self.swung;
+        self.swung = print.heading_for.is_some();
+        let creep = if is_settled { LONGEST_CREEP * moment.leg_length } else { 0.0 };
         let carried = moment.travel(self.velocity());
         for (corner, now) in self.corners.iter_mut().zip(print.corners) {
             let last = *corner + carried;
@@ -93,12 +105,12 @@ impl Footing {
         let riser = LOWEST_RISER * moment.leg_length;
         let reach = HIGHEST_STEP * moment.leg_length + STEEPEST_STAIRS * print.length;
         // On its way down, a foot trails over stairs that the body has left.
-        let in_reach = -reach..(self.height(moment) + riser - moment.floor).min(2.0 * reach).max(reach);
+        let in_reach = -reach..(self.height(moment) + riser - moment.place.y).min(2.0 * reach).max(reach);
         let mut under = |point: Vec3| {
-            let ground = ground_under(point.with_y(moment.floor))?;
+            let ground = ground_under(point.with_y(moment.place.y))?;
             let normal = ground.normal.try_normalize().filter(|normal| normal.y > 0.5).unwrap_or(Vec3::Y);
-            let height = ground.height + (point - print.ankle).with_y(0.0).dot(normal) / normal.y;
-            let is_sound = in_reach.contains(&(height - moment.floor)) && ground.velocity.is_finite();
+            let height = ground.height + Ground { normal, ..ground }.rise_along(print.ankle - point);
+            let is_sound = in_reach.contains(&(height - moment.place.y)) && ground.velocity.is_finite();
             is_sound.then_some(Ground { height, normal, ..ground })
         };
 
@@ -108,20 +120,33 @@ impl Footing {
         let bears =
             |ground: Option<Ground>| ground.is_some_and(|ground| (ground.height - tread).abs() < riser);
         self.overhangs = self.ground.is_some() && !grounds.into_iter().all(bears);
-        (self.coming_height, self.way_out) = (None, Vec3::ZERO);
-        let Some(velocity) = print.velocity else { return };
+        self.coming_height = print.heading_for.and_then(|way| {
+            let leading = self.corners.into_iter().max_by(|a, b| (a - b).dot(way).total_cmp(&0.0))?;
+            Some(under(leading + way)?.height)
+        });
 
-        let leading = self.corners.into_iter().max_by(|a, b| (a - b).dot(velocity).total_cmp(&0.0));
-        let coming = leading.and_then(|corner| under(corner + velocity * FORESIGHT));
-        self.coming_height = coming.map(|ground| ground.height);
-
+        self.way_out = Vec3::ZERO;
+        if !self.overhangs || !(self.swung || moment.stands()) {
+            return;
+        }
         // It goes onto the tread or off it, whichever is nearer, but does not draw back from one that the body is coming to.
-        if self.overhangs && !bears(under(print.ball)) {
+        let under_ball = under(print.ball);
+        if !bears(under_ball) {
             let borne = self.corners.into_iter().zip(grounds).filter(|&(_, ground)| bears(ground));
             let sum: Vec4 = borne.map(|(corner, _)| corner.extend(1.0)).sum();
             let onto = (sum.truncate() / sum.w - print.ball).with_y(0.0);
-            let goes_onto = onto.dot(moment.way) > 0.0
-                || NEAR_TREAD.into_iter().all(|share| bears(under(print.ball + onto * share)));
+            let goes_onto = match under_ball.map(|ground| ground.height) {
+                None => true,
+                Some(below)
+                    if tread - below > HIGHEST_RISER * moment.leg_length + STEEPEST_STAIRS * print.length =>
+                {
+                    tread + below < 2.0 * moment.place.y
+                }
+                Some(_) => {
+                    onto.dot(moment.way) > 0.0
+                        || NEAR_TREAD.into_iter().all(|share| bears(under(print.ball + onto * share)))
+                }
+            };
             self.way_out = if goes_onto { onto } else { -onto }.normalize_or_zero();
         }
     }

@@ -26,6 +26,10 @@ const CLIMB_RATE: f32 = 6.0;
 const STRAIGHTEST: f32 = 0.995;
 /// The hips sink by at most this share of a leg's length for a foot that is locked far away.
 const DEEPEST_CROUCH: f32 = 0.15;
+/// They stay this share of a leg's length above an ankle, unless the animation has it higher.
+const TIGHTEST_FOLD: f32 = 0.3;
+/// For that, they may pull a foot up by this many times the height that the animation gives it.
+const SLACK: f32 = 3.0;
 /// A knee that stands out by less than this share of a leg's length is led ahead by the rest, so that a straight one bends right.
 const KNEE_LEAD: f32 = 0.05;
 
@@ -112,7 +116,7 @@ impl Planter {
         let mut contacts = [0, 1].map(|side| {
             let boot = &legs.legs[side].boot;
             let joints = boot.joints.map(|joint| world * solver.in_model(joint));
-            let sole = Sole::new(boot, joints, moment.floor, moment.scale);
+            let sole = Sole::new(boot, joints, moment.place.y, moment.scale);
             self.feet[side].observe(boot, sole, &moment)
         });
         for (side, contact) in contacts.iter_mut().enumerate() {
@@ -172,12 +176,15 @@ impl Planter {
 
         let seconds = last.map(|last| (time - last.time) as f32);
         let last = last.unwrap_or(now);
-        let velocity = seconds
-            .filter(|&seconds| seconds > 0.0)
-            .map_or(Vec3::ZERO, |seconds| (place - last.place) / seconds - self.feet[0].footing.velocity());
+        let own = seconds.filter(|&seconds| seconds > 0.0).map(|seconds| (place - last.place) / seconds);
+        // With one foot on a platform, the body goes with the ground that moves most like it.
+        let grounds = self.feet.iter().filter_map(|foot| Some(foot.footing.ground?.velocity));
+        let difference = |velocity: &Vec3| velocity.distance(own.unwrap_or_default());
+        let ground_velocity = grounds.min_by(|a, b| difference(a).total_cmp(&difference(b)));
+        let velocity = own.map_or(Vec3::ZERO, |own| own - ground_velocity.unwrap_or_default()).with_y(0.0);
         let (rise, turn) = (place.y - last.place.y, shortest(now.heading - last.heading));
-        let (way, speed) = (velocity.with_y(0.0).normalize_or_zero(), velocity.with_y(0.0).length());
-        Moment { seconds, floor: place.y, rise, speed, way, turn, leg_length, scale }
+        let (way, speed) = (velocity.normalize_or_zero(), velocity.length());
+        Moment { seconds, place, rise, ground_velocity, speed, way, turn, leg_length, scale }
     }
 }
 
@@ -199,28 +206,33 @@ impl Hips {
         up: Vec3,
     ) -> f32 {
         let lowest = |of: &dyn Fn(usize) -> f32| of(0).min(of(1));
-        let ground = lowest(&|side| feet[side].height.value);
+        let ground = lowest(&|side| feet[side].level.value);
         let coming = lowest(&|side| feet[side].footing.coming_height.unwrap_or(f32::MAX));
-        let reaching =
-            lowest(&|side| moment.floor + legs[side].room_above(ankles[side], up.normalize()) / up.length());
+        let (axis, unit) = (up.normalize(), up.length());
+        let reaching = [0, 1].map(|side| moment.place.y + legs[side].room_above(ankles[side], axis) / unit);
         let deepest = DEEPEST_CROUCH * moment.leg_length;
-        let goal = reaching.max(ground - deepest).min(coming);
+        let goal = lowest(&|side| reaching[side]).max(ground - deepest).min(coming);
 
-        let is_grounded = feet.iter().any(|foot| foot.footing.ground.is_some());
+        let fold = TIGHTEST_FOLD * moment.leg_length * unit;
+        let unfolded =
+            moment.place.y - lowest(&|side| legs[side].room_below(ankles[side], axis, fold)) / unit;
+        let landing = lowest(&|side| reaching[side] + SLACK * feet[side].sole.clearance.max(0.0));
+
         let seconds = moment.seconds.unwrap_or(0.0);
-        let carried = if is_grounded { feet[0].footing.velocity().y * seconds } else { moment.rise };
+        let carried = moment.ground_velocity.map_or(moment.rise, |velocity| velocity.y * seconds);
         self.climb.follow(
             if seconds > 0.0 { (moment.rise - carried) / seconds } else { 0.0 },
             CLIMB_RATE,
             moment.seconds,
         );
 
-        // Following lags by twice the speed over the rate, which on the way down would lift the feet.
+        // Following lags by twice the speed over the rate, which would lift the feet on the way down, and fold the legs on the way up.
         let rate = HIPS_RATE + HIPS_RATE_BY_SPEED * moment.speed / moment.leg_length;
-        let lag = (-2.0 * self.climb.value / rate).max(0.0).min(deepest);
+        let lag = 2.0 * self.climb.value / rate;
+        let least = (unfolded + lag).min(landing + lag.min(0.0));
         self.floor.value += carried;
-        self.floor.follow(goal.min(ground - lag), rate, moment.seconds);
-        self.floor.value - moment.floor
+        self.floor.follow(goal.min(ground + lag.clamp(-deepest, 0.0)).max(least), rate, moment.seconds);
+        self.floor.value - moment.place.y
     }
 }
 
@@ -246,6 +258,11 @@ impl AnimatedLeg {
         span.dot(up) + (self.reach.powi(2) - span.reject_from_normalized(up).length_squared()).max(0.0).sqrt()
     }
 
+    /// How far it may sink and stay `fold` above that.
+    fn room_below(&self, ankle: Vec3, up: Vec3, fold: f32) -> f32 {
+        (self.thigh - ankle).dot(up) - (self.thigh - self.foot.translation.to_vec3()).dot(up).min(fold)
+    }
+
     /// Puts the ankle at a place once the hips have shifted, and turns the foot.
     fn solve(
         &self,
@@ -261,7 +278,9 @@ impl AnimatedLeg {
         let target = ankle + up * (shift.dot(up) - self.room_above(ankle, up)).max(0.0);
         let hip = self.thigh + shift;
         let target = hip + (target - hip).clamp_length_max(self.reach);
-        let pole = self.pole + (shift + target - self.foot.translation.to_vec3()) / 2.0;
+        let [from, to] =
+            [self.foot.translation.to_vec3() - self.thigh, target - hip].map(|way| way.normalize_or(-up));
+        let pole = hip + Quat::from_rotation_arc(from, to) * (self.pole - self.thigh);
         solver.reach([thigh, shin, shin], self.ankle_on_shin, target, pole, 0.0);
 
         // A leg that cannot fold so far lets go of its foot, which would else sink.

@@ -38,7 +38,7 @@ impl Boot {
 pub(crate) struct BootPoint {
     pub shares: Shares,
     /// How high it is when it touches the floor.
-    pub height: f32,
+    pub margin: f32,
     /// How far it lies to the left of the ball and ahead of it, in a flat foot. The ball is where it needs ground to push off from.
     pub place: Vec2,
 }
@@ -59,18 +59,18 @@ pub(crate) struct Sole {
     /// The y of the floor that it would just touch, and how far that is above the animation's.
     pub lowest: f32,
     pub clearance: f32,
-    /// The clearance of its landmarks. That tells whether the clip means it to stand, whatever the size of this body's boots.
-    pub height: f32,
+    /// This tells whether the clip means it to stand, whatever the size of this body's boots.
+    pub landmark_clearance: f32,
 }
 
 impl Sole {
     /// `floor` is a y, and `scale` the length of a model's unit.
     pub(super) fn new(boot: &Boot, joints: [Affine3A; 3], floor: f32, scale: f32) -> Self {
         let y = along(&joints, Vec3::Y);
-        let [clearance, height] = [&boot.points[..], &boot.landmarks].map(|points| {
-            points.iter().map(|point| y(point) - point.height * scale).fold(f32::MAX, f32::min) - floor
+        let [clearance, landmark_clearance] = [&boot.points[..], &boot.landmarks].map(|points| {
+            points.iter().map(|point| y(point) - point.margin * scale).fold(f32::MAX, f32::min) - floor
         });
-        Self { joints, lowest: floor + clearance, clearance, height }
+        Self { joints, lowest: floor + clearance, clearance, landmark_clearance }
     }
 
     pub(super) fn ankle(&self) -> Vec3 {
@@ -86,7 +86,7 @@ impl Sole {
         let [y, earlier_y] = [self, earlier].map(|sole| along(&sole.joints, Vec3::Y));
         let rank = |point: &BootPoint| {
             (y(point) - self.lowest).max(earlier_y(point) - earlier.lowest)
-                + (rocker * point.place.length() - point.height) * scale
+                + (rocker * point.place.length() - point.margin) * scale
         };
         let ranked = boot.points.iter().map(|point| (rank(point), point));
         *ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(&boot.landmarks[0], |(_, point)| point)

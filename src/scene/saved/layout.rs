@@ -61,10 +61,10 @@ store_fields! {
     Look { forward, up, has_axes_of_rig, max_yaw, max_pitch }
     Damped<f32> { value, velocity }
     Damped<Vec3> { value, velocity }
-    Sole { joints, lowest, clearance, height }
+    Sole { joints, lowest, clearance, landmark_clearance }
     Ground { height, normal, velocity }
-    Footing { corners, ground, overhangs, coming_height, way_out }
-    Foot { sole, placed, velocity, footing, phase, offset, yaw, detour, tilt, height, lift }
+    Footing { corners, ground, overhangs, coming_height, way_out, swung }
+    Foot { sole, placed, velocity, footing, phase, offset, yaw, detour, nudge, tilt, level, lift }
     Hips { floor, climb }
 }
 
