@@ -150,14 +150,18 @@ impl ModelBuilder {
         budget.borrow(piece.mesh.ordering_bytes())?;
         budget.work(piece.corner_pairs.unwrap_or(0) * STEPS_PER_CORNER_PAIR)?;
         piece.mesh.repair_normals();
-        // Without tangents the fragment shader derives a frame, so a mesh that is too large for them does without.
-        if let Some(normal_map) = &material.normal_map
-            && budget.borrow(piece.mesh.tangent_bytes()).is_ok()
-        {
-            budget.work(piece.mesh.indices.len() as u64 * STEPS_PER_TANGENT)?;
-            piece.generate_tangents(normal_map.uv_set);
-        }
         piece.keeps_order = material.is_blended();
+        if let Some(uv_set) = material.normal_map.as_ref().map(|map| map.uv_set) {
+            if budget.borrow(piece.mesh.tangent_bytes()).is_ok() {
+                budget.work(piece.mesh.indices.len() as u64 * STEPS_PER_TANGENT)?;
+                piece.generate_tangents(uv_set);
+            } else if piece.mesh.tangents.is_empty() {
+                // The fragment shader derives a frame instead.
+                let message =
+                    "a mesh's tangents are left out, since making them would pass `Limits::decoded_bytes`";
+                self.warn(WarningKind::Ignored, message);
+            }
+        }
         piece.order_for_cache();
         budget.keep(piece.mesh.piece_bytes().saturating_mul(bindings.len()))?;
 

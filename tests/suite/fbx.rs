@@ -212,6 +212,8 @@ fn textured_in(slot: &str) -> Fbx {
         body +=
             &format!("LayerElementUV: {set} {{\nName: \"set{set}\"\n{mapping}\n{}}}\n", array("UV", &[u; 6]));
     }
+    let mapping = "MappingInformationType: \"AllSame\"\nReferenceInformationType: \"Direct\"";
+    body += &format!("LayerElementColor: 0 {{\n{mapping}\n{}}}\n", array("Colors", &[1, 0, 0, 1]));
     file.add_to(node, "Geometry", "Geometry::", "Mesh", &body);
     let material =
         file.add_to(node, "Material", "Material::skin", "", &properties(&[("DiffuseColor", "0,0,0")]));
@@ -243,6 +245,7 @@ fn a_colour_map_is_read_from_any_uv_set_and_slot_with_its_own_alpha() -> Result<
             mode
         );
     }
+    assert_warns(&with_map("DiffuseColor", [[255; 4]; 2])?, &["body", "vertex colours are left out"]);
     assert_warns(&with_map("Maya|DetailMask", [[255; 4]; 2])?, &["a.png", "DetailMask", "left out"]);
     assert!(textured_in("DiffuseColor").load()?.material("skin")?.base_color.min_element() > 0.3);
     Ok(())

@@ -25,6 +25,16 @@ fn the_files_own_mip_levels_are_sampled_whether_or_not_the_driver_takes_blocks()
 }
 
 #[test]
+fn an_image_with_one_level_warns_where_its_sampler_wants_more() -> Result<()> {
+    let mut file = textured_with(&uastc(64, &[GREEN]), 64.0);
+    file.json["textures"][0]["sampler"] = file.push("samplers", json!({"minFilter": 9987})).into();
+    assert_warns(&file.load()?, &["textures[0]", "no mip levels"]);
+    file.json["textures"][0]["sampler"] = file.push("samplers", json!({"minFilter": 9729})).into();
+    assert_eq!(file.load()?.warnings(), []);
+    Ok(())
+}
+
+#[test]
 fn a_level_too_large_for_the_driver_is_passed_over() -> Result<()> {
     let gpu = Gpu::desktop();
     let model = textured_with(&uastc(2048, &[RED, GREEN]), 4096.0).load()?;

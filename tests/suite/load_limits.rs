@@ -77,6 +77,7 @@ fn meshes_stay_within_the_limit() {
     bumpy.textured(&encoded_image(BLUE, 2, image::ImageFormat::Png));
     bumpy.json["materials"][0] = json!({"normalTexture": {"index": 0}});
     assert_bounded("tangents.glb", &bumpy.glb());
+    assert_warns(&load_within("tangents.glb", &bumpy.glb(), 8 << 20).unwrap(), &["tangents are left out"]);
 
     let mut face = grid(30);
     face.primitive()["targets"] = vec![json!({"POSITION": 1, "NORMAL": 3}); 40].into();

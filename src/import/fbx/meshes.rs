@@ -14,7 +14,7 @@ use crate::import::textures::{FLIP_V, linear_from_display};
 use crate::mesh::{Influences, MorphTarget, PolygonMesh};
 use crate::model::{Binding, SkinId};
 use foldhash::HashMap;
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -56,9 +56,12 @@ impl Reader<'_, '_> {
             polygons.add_polygon(&mesh.vertex_indices.as_ref()[corners_of(face)], SMOOTH);
         }
         read_normals_and_uvs(mesh, &uv_sets, &mut polygons);
+        read_colors(mesh, &mut polygons);
         // Under a texture, vertex colours mostly hold masks for an engine's shaders, and no tool shows them.
-        if !has_color_map {
-            read_colors(mesh, &mut polygons);
+        if has_color_map && std::mem::take(&mut polygons.colors).iter().any(|&color| color != Vec4::ONE) {
+            self.import.warn_ignored(format_args!(
+                "mesh {name:?}: its vertex colours are left out, since it has a colour map"
+            ));
         }
         polygons.morphs = self.read_morph_targets(mesh)?;
         polygons.derives_morph_normals = true;

@@ -7,7 +7,7 @@ use super::reader::Reader;
 use super::schema::{deserialize, extension};
 use crate::error::{At, Error, ErrorKind, Result, WarningKind, ensure};
 use crate::import::images::EncodedImage;
-use crate::model::{Filter, Image, Sampler, Texture, TextureWrap, uv_transform};
+use crate::model::{CompressedImage, Filter, Image, ImageData, Sampler, Texture, TextureWrap, uv_transform};
 use data_url::DataUrl;
 use glam::Affine2;
 use gltf::json;
@@ -70,6 +70,14 @@ impl Reader<'_, '_> {
         let Some(image) = self.texture_image(texture.source, raw_texture).at(location)? else {
             return Ok(None);
         };
+
+        if sampler.mipmap.is_some()
+            && matches!(*image.data, ImageData::Compressed(CompressedImage { level_count: 1, .. }))
+        {
+            let message =
+                format_args!("{location}: its KTX2 image has no mip levels, so it may shimmer from afar");
+            self.import.warn_ignored(message);
+        }
 
         let transform: TextureTransform = extension(raw_info, "KHR_texture_transform")?.unwrap_or_default();
         let uv_set = transform.tex_coord.unwrap_or(info.tex_coord) as usize;
