@@ -118,7 +118,7 @@ pub enum WarningKind {
     Material,
     /// Some data has no effect, such as a channel that animates no node.
     Ignored,
-    /// Some joints of a garment, or some tracks of added clips, found no match in the model.
+    /// Some joints of a garment, or some tracks of added clips, found no match in the model, or a retargeted clip may not fit its body.
     Rig,
 }
 

@@ -26,6 +26,11 @@ fn edit<'a>(joints: &'a mut [Joint], name: &str) -> &'a mut Joint {
 
 /// Each joint's vertices are a part of its name.
 fn build(joints: &[Joint]) -> Model {
+    build_stout(joints, "", 0.0)
+}
+
+/// The joint `stout` also has a cube of flesh around it.
+fn build_stout(joints: &[Joint], stout: &str, radius: f32) -> Model {
     let (mut builder, mut added) =
         (ModelBuilder::with_options(full_detail()), Vec::<(&Joint, JointId)>::new());
     while added.len() < joints.len() {
@@ -42,6 +47,10 @@ fn build(joints: &[Joint]) -> Model {
         let Some(center) = flesh else { continue };
         let mut mesh = quad(*center, 0.02);
         mesh.influences = (0..4).map(|_| [(bone, 1.0)]).collect();
+        if name == stout {
+            let corners = [Vec3::ONE, vec3(1.0, -1.0, -1.0), vec3(-1.0, 1.0, -1.0), vec3(-1.0, -1.0, 1.0)];
+            mesh.positions = corners.map(|corner| center + corner * radius).into();
+        }
         add(&mut builder, name, Binding::Skin(skin), unlit(WHITE), mesh);
     }
     builder.build()
@@ -210,20 +219,117 @@ fn thumbs_weapons_and_skin_on_the_root_go_with_the_body() -> Result<()> {
     Ok(())
 }
 
+/// Swaps left and right in the names that hold one of `words`.
+fn with_swapped(mut joints: Vec<Joint>, words: &[&str]) -> Vec<Joint> {
+    for name in joints.iter_mut().flat_map(|joint| [&mut joint.0, &mut joint.1]) {
+        if words.iter().any(|word| name.contains(word)) {
+            let [from, to] = if name.starts_with("Left") { ["Left", "Right"] } else { ["Right", "Left"] };
+            *name = name.replace(from, to);
+        }
+    }
+    joints
+}
+
+fn without(words: &[&str]) -> Vec<Joint> {
+    person().into_iter().filter(|joint| !words.iter().any(|word| joint.0.contains(word))).collect()
+}
+
+#[test]
+fn knees_tell_the_sides_where_feet_do_not_and_a_warning_says_if_nothing_does() -> Result<()> {
+    let mut joints = with_swapped(without(&["Toe"]), &["Left", "Right"]);
+    let straight = build(&joints);
+    assert_warns(&straight.with_retargeted_clips(&walk())?, &["knees of the model", "swapped"]);
+
+    let mut squat = ClipBuilder::new();
+    for (joint, angle) in [("LeftUpLeg", -0.5), ("LeftLeg", 1.0), ("RightUpLeg", -0.5), ("RightLeg", 1.0)] {
+        let turn = Quat::from_rotation_x(angle);
+        squat.add_rotation(straight.joints().find(joint)?, Interpolation::Step, &[0.0], &[turn]);
+    }
+    let squatting = straight.with_clip("squat", squat)?;
+    for knee in ["LeftLeg", "RightLeg"] {
+        edit(&mut joints, knee).2.z += 0.04;
+    }
+    for model in [squatting.without_clips(), squatting, build(&joints)] {
+        let model = model.with_retargeted_clips(&walk())?;
+        assert_eq!(model.joints().name(bone(&model, LeftUpperLeg))?, "RightUpLeg");
+        assert_eq!((model.forward(), model.warnings()), (Vec3::Z, &[][..]));
+    }
+    Ok(())
+}
+
+/// The plain figure in one pose, with its hips at a height.
+fn posed(height: f32, turns: &[(HumanBone, f32)]) -> Model {
+    let (model, mut clip) = (Figure::PLAIN.build().model, ClipBuilder::new());
+    clip.add_translation(bone(&model, Hips), Interpolation::Step, &[0.0], &[Vec3::Y * height]);
+    for &(part, pitch) in turns {
+        clip.add_rotation(bone(&model, part), Interpolation::Step, &[0.0], &[Quat::from_rotation_x(pitch)]);
+    }
+    model.with_clip("pose", clip).unwrap()
+}
+
+#[test]
+fn a_foot_without_toes_stands_on_its_ball_when_the_source_is_on_tiptoe() -> Result<()> {
+    let mut joints = without(&["Toe"]);
+    let hips = edit(&mut joints, "Hips").2.y;
+    for foot in ["LeftFoot", "RightFoot"] {
+        let foot = edit(&mut joints, foot);
+        foot.3 = Some(foot.2.with_y(0.02) + Vec3::Z * 0.12);
+    }
+    let source =
+        posed(hips + 0.07, &[(LeftFoot, 0.9), (RightFoot, 0.9), (LeftToes, -0.9), (RightToes, -0.9)]);
+    let (mut scene, id) = scene_at(&build(&joints).with_retargeted_clips(&source)?, 0.0);
+    let lowest = positions(&mut scene, id).iter().map(|point| point.y).fold(1.0, f32::min);
+    assert!((-0.005..0.03).contains(&lowest), "{lowest}");
+    Ok(())
+}
+
+#[test]
+fn a_stout_trunk_lies_on_the_floor() -> Result<()> {
+    let model =
+        build_stout(&person(), "Hips", 0.25).with_retargeted_clips(&posed(0.11, &[(Hips, -FRAC_PI_2)]))?;
+    let (mut scene, id) = scene_at(&model, 0.0);
+    let lowest = positions(&mut scene, id).iter().map(|point| point.y).fold(1.0, f32::min);
+    assert!(lowest.abs() < 0.01, "{lowest}");
+    Ok(())
+}
+
+#[test]
+fn what_will_not_carry_over_is_named_in_a_warning() -> Result<()> {
+    let mut long_arms = person();
+    for hand in ["LeftHand", "RightHand"] {
+        edit(&mut long_arms, hand).2.x *= 1.6;
+    }
+    for (model, words) in [
+        (build(&long_arms), "arms have other proportions"),
+        (build(&without(&["Hand"])), "no joints for its hands"),
+        (build_stout(&person(), "Head", 0.3), "head is large"),
+        (build_stout(&person(), "LeftFoot", 0.25), "feet are large"),
+    ] {
+        assert_warns(&model.with_retargeted_clips(&walk())?, &[words]);
+    }
+    let target = Figure { axes_seed: 3, ..Figure::PLAIN }.build().model;
+    assert_eq!(target.with_retargeted_clips(&walk())?.warnings(), []);
+
+    let mut joints = person();
+    let [hips, hand] = ["Hips", "LeftHand"].map(|name| edit(&mut joints, name).2);
+    joints.push(("Tail".into(), "Hips".into(), hips - Vec3::Z * 0.2, Some(hips - Vec3::Z * 0.3)));
+    joints.push(("LeftHandIndex1".into(), "LeftHand".into(), hand + Vec3::X * 0.08, None));
+    let (source, mut wag) = (build(&joints), ClipBuilder::new());
+    for joint in ["Tail", "Head"] {
+        let turns = [Quat::IDENTITY, Quat::from_rotation_y(1.0)];
+        wag.add_rotation(source.joints().find(joint)?, Interpolation::Linear, &[0.0, 1.0], &turns);
+    }
+    edit(&mut joints, "Head").1 = "Spine2".into();
+    let model = build(&joints).with_retargeted_clips(&source.with_clip("wag", wag)?)?;
+    assert_warns(&model, &["rest although the clips turn them", "Tail"]);
+    assert_warns(&model, &["fewer than 3 fingers"]);
+    Ok(())
+}
+
 #[test]
 fn sides_that_are_named_the_wrong_way_round_are_put_right() -> Result<()> {
     for swapped in [&["Leg", "Foot", "Toe", "Shoulder", "Arm", "Hand"][..], &["Shoulder", "Arm", "Hand"]] {
-        let mut joints = person();
-        for name in joints.iter_mut().flat_map(|joint| [&mut joint.0, &mut joint.1]) {
-            if swapped.iter().any(|word| name.contains(word)) {
-                *name = if name.starts_with("Left") {
-                    name.replace("Left", "Right")
-                } else {
-                    name.replace("Right", "Left")
-                };
-            }
-        }
-        let model = build(&joints).with_retargeted_clips(&walk())?;
+        let model = build(&with_swapped(person(), swapped)).with_retargeted_clips(&walk())?;
         assert_eq!(model.forward(), Vec3::Z);
         assert_walks(&model, 2e-3);
     }
@@ -272,6 +378,37 @@ fn thighs_that_were_left_slid_along_the_spine_go_where_they_were_bound() -> Resu
     let skin = builder.add_skin_with_inverse_binds(&binds)?;
     add(&mut builder, "body", Binding::Skin(skin), unlit(WHITE), mesh);
     assert_walks(&builder.build().with_retargeted_clips(&walk())?, 2e-3);
+    Ok(())
+}
+
+#[test]
+fn a_control_that_was_left_posed_counts_from_the_bind_pose_of_the_joint_that_it_drives() -> Result<()> {
+    let mut joints = person();
+    let (_, parent, place, _) = edit(&mut joints, "Spine1").clone();
+    joints.push(("Ribs".into(), parent, place, Some(place)));
+    let bound = build(&joints);
+    let (mut builder, mut binds, mut upright) = (ModelBuilder::new(), Vec::new(), ClipBuilder::new());
+    for (joint, name) in bound.joints().iter() {
+        let mut rest = bound.rest_pose().joints[joint.index()];
+        if ["Spine1", "Ribs"].contains(&name) {
+            rest.rotation = Quat::from_rotation_y(0.5);
+            upright.add_rotation(joint, Interpolation::Step, &[0.0], &[Quat::IDENTITY]);
+        }
+        builder.add_joint(name, bound.joint_parent(joint)?, rest)?;
+        binds.extend((name != "Spine1").then(|| (joint, Mat4::from_translation(-edit(&mut joints, name).2))));
+    }
+    let mut mesh = quad(Vec3::Y, 0.1);
+    mesh.influences =
+        (0..4).map(|_| Vec::from_iter((1..binds.len() as u32).map(|bone| (bone, 1.0)))).collect();
+    let skin = builder.add_skin_with_inverse_binds(&binds)?;
+    add(&mut builder, "body", Binding::Skin(skin), unlit(WHITE), mesh);
+    builder.add_clip("upright", upright)?;
+
+    let target = Figure { names: NAMINGS[1], ..Figure::PLAIN }.build().model;
+    let (mut scene, id) = scene_at(&target.with_retargeted_clips(&builder.build())?, 0.0);
+    for part in [Spine, Chest, UpperChest, LeftShoulder, Head] {
+        assert_near(scene.instance_mut(id)?.bone_transform(part)?.x_axis.truncate(), Vec3::X, 0.01);
+    }
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use crate::model::{HumanBone, Model, Side};
 use std::collections::BTreeSet;
 
 /// Arms are out of proportion beyond this factor.
-const WIDEST_RATIO: f32 = 1.35;
+const WIDEST_RATIO: f32 = 1.5;
 /// A head's radius and a foot's length are large above these shares of a leg's length, and that factor of the source's.
 const LARGE_HEAD: f32 = 0.25;
 const LARGE_FOOT: f32 = 0.45;
