@@ -2,6 +2,7 @@
 //! smoothly from one height to the next.
 
 use super::footing::{Footing, Footprint, Ground};
+use super::moment::Moment;
 use super::sole::{Boot, BootPoint, Sole};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -39,9 +40,8 @@ const LONGEST_LOCK: f32 = 0.4;
 const LOCK_BY_BOOT: f32 = 0.2;
 /// A locked foot's heading stays within this many radians of the animation's.
 const WIDEST_LOCK: f32 = 1.0;
-/// A body that is slower than this brings a foot that is astray back in a step of its own.
-const STANDING_SPEED: f32 = 0.5;
-/// A foot is astray at this distance from its place, or at this many radians from its heading.
+/// A foot is astray at this distance from its place, or at this many radians from its heading. A body that stands brings it back
+/// in a step of its own.
 const SETTLING_DISTANCE: f32 = 0.1;
 const SETTLING_ANGLE: f32 = 0.5;
 /// The step ends within this share of those.
@@ -84,39 +84,6 @@ impl<
         let drift = (self.velocity + gap * rate) * seconds;
         self.value = goal + (gap + drift) * decay;
         self.velocity = (self.velocity - drift * rate) * decay;
-    }
-}
-
-/// What the whole body has done since the last call.
-pub(super) struct Moment {
-    /// `None` at the first call, and after a jump in time or in place.
-    pub seconds: Option<f32>,
-    /// The instance's place on the floor that the animation stands on, and how far that has risen.
-    pub place: Vec3,
-    pub rise: f32,
-    /// That of the ground which carries it, if a foot has any.
-    pub ground_velocity: Option<Vec3>,
-    /// Over the ground. The way is a direction, or zero.
-    pub speed: f32,
-    pub way: Vec3,
-    pub turn: f32,
-    pub leg_length: f32,
-    /// The length of a model's unit.
-    pub scale: f32,
-}
-
-impl Moment {
-    pub fn travel(&self, velocity: Vec3) -> Vec3 {
-        velocity * self.seconds.unwrap_or(0.0)
-    }
-
-    pub fn stands(&self) -> bool {
-        self.speed < STANDING_SPEED * self.leg_length
-    }
-
-    /// `None` while time stands still.
-    fn velocity(&self, travel: Vec3) -> Option<Vec3> {
-        self.seconds.filter(|&seconds| seconds > 0.0).map(|seconds| travel / seconds)
     }
 }
 

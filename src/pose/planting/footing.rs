@@ -1,6 +1,6 @@
 //! Feels for the host's ground under one foot, and ahead of it.
 
-use super::foot::Moment;
+use super::moment::Moment;
 use glam::{Vec3, Vec4};
 
 // Lengths are shares of a leg's length.

@@ -2,5 +2,6 @@
 
 pub(super) mod foot;
 pub(super) mod footing;
+mod moment;
 pub(super) mod planter;
 pub(super) mod sole;

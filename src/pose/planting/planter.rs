@@ -2,8 +2,9 @@
 //!
 //! The result is a few offsets on top of the animation, so drawing solves nothing.
 
-use super::foot::{Damped, Foot, Moment};
+use super::foot::{Damped, Foot};
 use super::footing::Ground;
+use super::moment::Moment;
 use super::sole::{Boot, Sole};
 use crate::anim::{Transform, rotation_of, shortest};
 use crate::handle::JointId;
