@@ -21,6 +21,8 @@ const SAMPLED_PIXELS: usize = 4096;
 /// In a cut-out, at most one in this many pixels has such an alpha.
 const PIXELS_PER_EDGE_PIXEL: usize = 50;
 const PARTIAL_ALPHA: Range<usize> = 16..240;
+/// Where a cut-out is cut.
+pub(super) const CUT_OUT_ALPHA: f32 = 0.5;
 
 /// A material that lacks its map and is darker than the first of these becomes the second.
 const DARKEST_STAND_IN: f32 = 0.02;
@@ -227,9 +229,16 @@ fn sampled_pixels(image: &Image) -> Vec<Pixel> {
     pixels.iter().copied().step_by((pixels.len() / SAMPLED_PIXELS) | 1).collect()
 }
 
-/// For a material whose colour map or glow is missing. Exporters write black beside the map that takes the colour's place.
-pub(super) fn lighten_if_black(material: &mut Material) {
-    if material.base_color_map.is_none() && material.base_color.truncate().max_element() < DARKEST_STAND_IN {
+/// For a material whose file names a colour map or a glow's, which may be missing. Exporters write black beside the map that
+/// takes the colour's place, and white beside that of a glow.
+pub(super) fn stand_in_for_maps(material: &mut Material, names_color: bool, names_glow: bool) {
+    let lacks_glow = names_glow && material.emissive_map.is_none();
+    if lacks_glow {
+        material.emissive = Vec3::ZERO;
+    }
+    let is_black =
+        material.base_color_map.is_none() && material.base_color.truncate().max_element() < DARKEST_STAND_IN;
+    if is_black && (names_color || lacks_glow) {
         material.base_color = Vec3::splat(STAND_IN_GREY).extend(material.base_color.w);
     }
 }

@@ -232,6 +232,24 @@ fn with_map(slot: &str, pixels: [[u8; 4]; 2]) -> Result<Model> {
 }
 
 #[test]
+fn the_curves_of_a_material_and_the_alpha_of_vertices_are_left_out_with_a_warning() -> Result<()> {
+    let mut file = Fbx::default();
+    let node = file.node(ROOT, "body", &[]);
+    let mapping = "MappingInformationType: \"AllSame\"\nReferenceInformationType: \"Direct\"";
+    let body = array("Vertices", &[0, 0, 0, 300, 0, 0, 0, 300, 0])
+        + &array("PolygonVertexIndex", &[0, 1, -3])
+        + &format!("LayerElementColor: 0 {{\n{mapping}\n{}}}\n", array("Colors", &[1.0, 0.0, 0.0, 0.2]));
+    file.add_to(node, "Geometry", "Geometry::", "Mesh", &body);
+    let material =
+        file.add_to(node, "Material", "Material::skin", "", &properties(&[("DiffuseColor", "0,0,0")]));
+    let layer = file.stack("blush", [0, 4]);
+    file.animate(layer, material, "DiffuseColor", "X", 1.0);
+    assert_warns(&file.load()?, &["blush", "curves of materials"]);
+    assert_warns(&file.load()?, &["body", "alpha"]);
+    Ok(())
+}
+
+#[test]
 fn a_colour_map_is_read_from_any_uv_set_and_slot_with_its_own_alpha() -> Result<()> {
     let gpu = Gpu::new();
     for slot in ["DiffuseColor", "Maya|AlbedoTexture"] {

@@ -46,11 +46,58 @@ fn no_image_is_taken_where_two_may_be_meant() -> Result<()> {
 fn a_material_whose_map_is_missing_is_not_black() -> Result<()> {
     let mut file = textured_with(b"no image", 64.0);
     file.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([0, 0, 0, 1]);
+    let in_x3d = |field: &str, glow: u8| {
+        let map = format!(r#"<ImageTexture containerField="{field}" url="gone.png"/>"#);
+        x3d_with(
+            &format!(r#"<Material diffuseColor="0 0 0" emissiveColor="{glow} 0 0">{map}</Material>"#),
+            "",
+        )
+    };
+    for model in [
+        file.load()?,
+        obj_with("Kd 0 0 0\nmap_Kd gone.png", &[])?,
+        obj_with("Kd 0 0 0\nKe 1 1 1\nmap_Ke gone.png", &[])?,
+        in_x3d("diffuseTexture", 0)?,
+        in_x3d("emissiveTexture", 1)?,
+    ] {
+        let material = model.material(model.materials().len() - 1)?;
+        assert!(material.base_color.min_element() > 0.3 && material.emissive == Vec3::ZERO, "{material:?}");
+    }
+    Ok(())
+}
+
+/// A triangle whose material "a" has these statements, beside the image `a.png`.
+fn obj_with(statements: &str, image: &[u8]) -> Result<Model> {
     let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3";
-    for model in
-        [file.load()?, load_among("a.obj", obj, &[("a.mtl", b"newmtl a\nKd 0 0 0\nmap_Kd gone.png")])?]
-    {
-        assert!(model.material(0)?.base_color.min_element() > 0.3);
+    load_among("a.obj", obj, &[("a.mtl", format!("newmtl a\n{statements}").as_bytes()), ("a.png", image)])
+}
+
+fn x3d_with(appearance: &str, in_geometry: &str) -> Result<Model> {
+    let points = r#"<Coordinate point="0 0 0 1 0 0 0 1 0"/>"#;
+    let shape =
+        format!("<Appearance>{appearance}</Appearance><TriangleSet>{points}{in_geometry}</TriangleSet>");
+    let scene = format!("<Billboard><Shape>{shape}</Shape></Billboard>");
+    load_among("a.x3d", &format!(r#"<X3D version="4.0"><Scene>{scene}</Scene></X3D>"#), &[])
+}
+
+#[test]
+fn an_obj_colour_map_cuts_out_and_what_a_material_loses_gives_a_warning() -> Result<()> {
+    let with_alpha = |alpha: u8| {
+        let mut png = std::io::Cursor::new(Vec::new());
+        image::RgbaImage::from_fn(2, 1, |x, _| [9, 9, 9, [255, alpha][x as usize]].into())
+            .write_to(&mut png, image::ImageFormat::Png)
+            .unwrap();
+        obj_with("map_Kd a.png\nmap_Ka a.png", png.get_ref())
+    };
+    let cut_out = with_alpha(0)?;
+    assert_eq!((cut_out.material("a")?.alpha_mode, cut_out.warnings()), (AlphaMode::Mask(0.5), &[][..]));
+    assert_warns(&with_alpha(128)?, &["a.png", "alpha is left out"]);
+    assert_warns(&obj_with("disp bumps.png", &[])?, &["bumps.png", "`disp`"]);
+
+    let appearance = r#"<TwoSidedMaterial separateBackColor="true"/><FillProperties/>"#;
+    let model = x3d_with(appearance, "<TextureCoordinateGenerator/>")?;
+    for word in ["back faces", "FillProperties", "TextureCoordinateGenerator", "Billboard"] {
+        assert_warns(&model, &[word, "skipped"]);
     }
     Ok(())
 }

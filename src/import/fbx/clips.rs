@@ -6,7 +6,7 @@ use crate::error::{At, Result};
 use crate::handle::MorphId;
 use crate::import::budget::{BYTES_PER_TRACK, BYTES_PER_TRACK_VALUE};
 use glam::Vec4;
-use ufbx::{AnimCurve, AnimProp, AnimStack, BakeOpts, BakedAnim, BakedVec3};
+use ufbx::{AnimCurve, AnimProp, AnimStack, BakeOpts, BakedAnim, BakedVec3, ElementType};
 
 /// Curves are sampled at least this often in a second.
 const LEAST_SAMPLE_RATE: f64 = 48.0;
@@ -57,12 +57,31 @@ impl Reader<'_, '_> {
             }
         }
 
+        self.warn_of_animated_looks(stack, &baked);
+
         // Curves often run on past the range that the artist set.
         let duration = baked.playback_duration as f32;
         if duration > 0.0 && duration.is_finite() {
             clip.trim(0.0..duration)?;
         }
         self.import.add_clip(&stack.element.name, clip, working_bytes)
+    }
+
+    fn warn_of_animated_looks(&mut self, stack: &AnimStack, baked: &BakedAnim) {
+        let is_look = |id: u32| {
+            matches!(self.scene.elements[id as usize].type_, ElementType::Material | ElementType::Texture)
+        };
+        let mut properties = baked
+            .elements
+            .iter()
+            .filter(|element| is_look(element.element_id))
+            .flat_map(|element| &element.props);
+        if properties.any(|property| !property.constant_value) {
+            let name = &*stack.element.name;
+            self.import.warn_ignored(format_args!(
+                "animation stack {name:?}: the curves of materials and textures are left out"
+            ));
+        }
     }
 
     /// Counts the work of baking a stack against the limit, too.

@@ -5,7 +5,7 @@ use crate::error::{At, Result, WarningKind};
 use crate::import::images::EncodedImage;
 use crate::import::import::Import;
 use crate::import::paths::folder_of;
-use crate::import::textures::{Alpha, FLIP_V, Packing, holds_normals, lighten_if_black};
+use crate::import::textures::{Alpha, CUT_OUT_ALPHA, FLIP_V, Packing, holds_normals, stand_in_for_maps};
 use crate::model::{AlphaMode, Image, Material, Texture, TextureWrap};
 use foldhash::{HashMap, HashSet};
 use glam::{Affine2, Vec3, Vec4, Vec4Swizzles};
@@ -32,7 +32,6 @@ const SLOT_WORDS: [(&str, Option<Map>); 18] = [
     ("colormap", Some(Map::Color)),
     ("maintex", Some(Map::Color)),
 ];
-const CUT_OUT_ALPHA: f32 = 0.5;
 /// The work of looking at one of a material's textures.
 const STEPS_PER_TEXTURE: u64 = 200;
 
@@ -204,10 +203,9 @@ impl Reader<'_, '_> {
             self.textures.pack(Packing::RoughnessAndMetal, [roughness, metalness], self.import)?;
 
         self.read_color(source, uv_sets, &mut material)?;
-        let lacks_glow = material.emissive_map.is_none() && source_of(source, Map::Emission).is_some();
-        if lacks_glow || source_of(source, Map::Color).is_some() {
-            lighten_if_black(&mut material);
-        }
+        let [names_color, names_glow] =
+            [Map::Color, Map::Emission].map(|map| source_of(source, map).is_some());
+        stand_in_for_maps(&mut material, names_color, names_glow);
         Ok(material)
     }
 

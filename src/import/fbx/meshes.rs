@@ -56,13 +56,7 @@ impl Reader<'_, '_> {
             polygons.add_polygon(&mesh.vertex_indices.as_ref()[corners_of(face)], SMOOTH);
         }
         read_normals_and_uvs(mesh, &uv_sets, &mut polygons);
-        read_colors(mesh, &mut polygons);
-        // Under a texture, vertex colours mostly hold masks for an engine's shaders, and no tool shows them.
-        if has_color_map && std::mem::take(&mut polygons.colors).iter().any(|&color| color != Vec4::ONE) {
-            self.import.warn_ignored(format_args!(
-                "mesh {name:?}: its vertex colours are left out, since it has a colour map"
-            ));
-        }
+        polygons.colors = self.read_colors(mesh, name, has_color_map);
         polygons.morphs = self.read_morph_targets(mesh)?;
         polygons.derives_morph_normals = true;
 
@@ -82,6 +76,27 @@ impl Reader<'_, '_> {
             polygons,
             &mut self.import.budget.bytes,
         )
+    }
+
+    /// Those of the corners. An alpha, or colours under a map, mostly hold masks for an engine's shaders, and no tool shows them.
+    fn read_colors(&mut self, mesh: &Mesh, name: &str, has_color_map: bool) -> Vec<Vec4> {
+        if !mesh.vertex_color.exists {
+            return Vec::new();
+        }
+        let colors = || polygon_corners(mesh).map(|corner| reader::vec4(mesh.vertex_color[corner]));
+        if has_color_map {
+            if colors().any(|color| color != Vec4::ONE) {
+                self.import.warn_ignored(format_args!(
+                    "mesh {name:?}: its vertex colours are left out, since it has a colour map"
+                ));
+            }
+            return Vec::new();
+        }
+        if colors().any(|color| color.w < 1.0) {
+            self.import
+                .warn_ignored(format_args!("mesh {name:?}: the alpha of its vertex colours is left out"));
+        }
+        colors().map(|color| linear_from_display(color.truncate()).extend(1.0)).collect()
     }
 
     /// Counts one use of a mesh against the limits.
@@ -223,16 +238,6 @@ fn read_normals_and_uvs(mesh: &Mesh, uv_sets: &UvSets, polygons: &mut PolygonMes
             let uv = FLIP_V.transform_point2(Vec2::new(x as f32, y as f32));
             uvs.push(if uv.is_finite() { uv } else { Vec2::ZERO });
         }
-    }
-}
-
-fn read_colors(mesh: &Mesh, polygons: &mut PolygonMesh) {
-    if !mesh.vertex_color.exists {
-        return;
-    }
-    for corner in polygon_corners(mesh) {
-        let color = reader::vec4(mesh.vertex_color[corner]);
-        polygons.colors.push(linear_from_display(color.truncate()).extend(1.0));
     }
 }
 

@@ -6,7 +6,7 @@ use super::schema::{array_items, deserialize, enum_value, extension, item};
 use super::specular_glossiness;
 use crate::error::{At, Result, WarningKind};
 use crate::import::budget::BYTES_PER_MATERIAL;
-use crate::import::textures::{Packing, Swizzle, lighten_if_black};
+use crate::import::textures::{Packing, Swizzle, stand_in_for_maps};
 use crate::model::{
     AlphaMode, Clearcoat, CompressedImage, ImageData, Material, Sheen, Specular, VariedMaterial,
 };
@@ -103,18 +103,11 @@ impl Reader<'_, '_> {
             self.import.builder.warn(WarningKind::Ignored, message);
         }
 
-        // These factors are usually 1, and leave it to their maps to say where they apply. So a map that
-        // is left out counts as black.
+        // This factor is usually 1, and leaves it to its map to say where it applies.
         if material.metallic_roughness_map.is_none() && !maps.metallic_roughness.is_null() {
             material.metallic = 0.0;
         }
-        if material.emissive_map.is_none() && !maps.emissive.is_null() {
-            material.emissive = Vec3::ZERO;
-            lighten_if_black(&mut material);
-        }
-        if !maps.base_color.is_null() {
-            lighten_if_black(&mut material);
-        }
+        stand_in_for_maps(&mut material, !maps.base_color.is_null(), !maps.emissive.is_null());
 
         material.validate().at(&location)?;
         Ok(DecodedMaterial { index: Some(index), material, uv_sets: assignment.slots })

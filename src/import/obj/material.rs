@@ -7,15 +7,17 @@ use crate::import::import::Import;
 use crate::import::paths::folder_of;
 use crate::import::text::{self, parse_float};
 use crate::import::textures::{
-    Packing, TextureLoader, holds_normals, lighten_if_black, roughness_from_phong,
+    Alpha, CUT_OUT_ALPHA, Packing, TextureLoader, holds_normals, roughness_from_phong, stand_in_for_maps,
 };
 use crate::model::{AlphaMode, Material, Texture, TextureWrap};
 use foldhash::{HashMap, HashSet};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use image::ImageFormat;
+use std::collections::BTreeMap;
 
 /// The material number of faces that come before any `usemtl`.
 const NO_MATERIAL: usize = 0;
+const UNREAD_MAPS: [&str; 8] = ["decal", "disp", "map_disp", "map_ka", "map_ks", "map_ns", "map_ps", "refl"];
 /// The colour of faces whose material is not defined.
 const FALLBACK_COLOR: Vec4 = Vec4::new(0.6, 0.6, 0.6, 1.0);
 /// The memory of a material that is defined or used, beside its name and its images.
@@ -148,6 +150,8 @@ struct Definition {
     normal_map: Option<TextureMap>,
     /// Blender puts a normal map here, and older tools a height map.
     bump_map: Option<TextureMap>,
+    /// The file that each of [`UNREAD_MAPS`] names.
+    unread_maps: BTreeMap<&'static str, String>,
 }
 
 impl Definition {
@@ -180,7 +184,11 @@ impl Definition {
             "map_pm" => self.metallic_map = map(),
             "norm" => self.normal_map = map(),
             "map_bump" | "bump" => self.bump_map = map(),
-            _ => {}
+            other => {
+                if let Some(keyword) = UNREAD_MAPS.into_iter().find(|&keyword| keyword == other) {
+                    self.unread_maps.insert(keyword, TextureMap::parse(arguments).file_name);
+                }
+            }
         }
         Ok(())
     }
@@ -196,6 +204,13 @@ impl Definition {
         // Blender leaves `Ke` out beside a map, or writes it as black.
         if material.emissive_map.is_some() && material.emissive == Vec3::ZERO {
             material.emissive = Vec3::ONE;
+        }
+        stand_in_for_maps(&mut material, self.color_map.is_some(), self.emissive_map.is_some());
+
+        // Some tools repeat the colour map as the ambient one.
+        let color_file = self.color_map.as_ref().map(|map| &map.file_name);
+        for (keyword, file) in self.unread_maps.iter().filter(|&(_, file)| Some(file) != color_file) {
+            import.warn_ignored(format_args!("{file:?}: a `{keyword}` map is left out"));
         }
         Ok(material)
     }
@@ -219,11 +234,20 @@ impl Definition {
         // Maya writes a black colour beside a map, and other tools a grey one; none means it as a factor.
         if color.is_some() {
             material.base_color = Vec4::ONE.with_w(material.base_color.w);
-        } else if self.color_map.is_some() {
-            lighten_if_black(material);
         }
         if self.opacity_map.is_some() {
             material.alpha_mode = AlphaMode::Blend;
+        } else if let (Some(map), Some(color), AlphaMode::Opaque) =
+            (&self.color_map, &color, material.alpha_mode)
+        {
+            match textures.alpha(&color.image) {
+                Alpha::CutOut => material.alpha_mode = AlphaMode::Mask(CUT_OUT_ALPHA),
+                Alpha::Graded => import.warn_ignored(format_args!(
+                    "{:?}: its alpha is left out, since no `map_d` names it",
+                    map.file_name
+                )),
+                Alpha::Opaque | Alpha::Empty => {}
+            }
         }
 
         let opacity = self.texture(&self.opacity_map, textures, import)?;

@@ -6,7 +6,7 @@ use crate::handle::MaterialId;
 use crate::import::budget::BYTES_PER_MATERIAL;
 use crate::import::import::Import;
 use crate::import::textures::{
-    Alpha, FLIP_V, TextureLoader, lighten_if_black, linear_from_display, roughness_from_phong,
+    Alpha, FLIP_V, TextureLoader, linear_from_display, roughness_from_phong, stand_in_for_maps,
 };
 use crate::model::{AlphaMode, Image, Material, Texture, TextureWrap};
 use foldhash::{HashMap, HashSet};
@@ -15,6 +15,10 @@ use percent_encoding::percent_decode_str;
 
 /// The Phong exponent at a `shininess` of 1.
 const FULL_SHININESS: f32 = 128.0;
+/// An appearance's fields for nodes that are not read. In XML, those land in `children`.
+const UNREAD_FIELDS: [&str; 5] =
+    ["children", "fillProperties", "lineProperties", "pointProperties", "shaders"];
+const UNREAD_MAPS: [&str; 3] = ["ambientTexture", "shininessTexture", "specularTexture"];
 
 /// What a material depends on in its shape's geometry.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -125,6 +129,7 @@ impl Appearances {
         material.unlit |= node.is_none();
         material.base_color_map = map(appearance, "texture")?;
         let shared_image = material.base_color_map.as_ref().map(|map| map.image.clone());
+        let (mut names_color, mut names_glow) = (!appearance.nodes("texture").is_empty(), false);
         if let Some(node) = node {
             let color_field = match node.kind.as_str() {
                 "PhysicalMaterial" => "baseTexture",
@@ -136,15 +141,15 @@ impl Appearances {
             material.normal_map = map(node, "normalTexture")?;
             material.occlusion_map = map(node, "occlusionTexture")?;
             material.emissive_map = map(node, "emissiveTexture")?.filter(|_| !material.unlit);
+            names_color |= !node.nodes(color_field).is_empty();
+            names_glow = !node.nodes("emissiveTexture").is_empty() && !material.unlit;
         }
 
         // Before X3D 4, an image that is not grey takes the place of the diffuse colour.
         if shared_image.is_some_and(|image| !tree.textures_multiply && !self.loader.is_intensity(&image)) {
             material.base_color = Vec3::ONE.extend(material.base_color.w);
         }
-        if !appearance.nodes("texture").is_empty() {
-            lighten_if_black(&mut material);
-        }
+        stand_in_for_maps(&mut material, names_color, names_glow);
         let is_see_through = material
             .base_color_map
             .as_ref()
@@ -156,7 +161,26 @@ impl Appearances {
             _ => AlphaMode::Opaque,
         };
         material.validate()?;
+        self.note_unread(tree, appearance, import)?;
         Ok(material)
+    }
+
+    fn note_unread(&mut self, tree: &Tree, appearance: &Node, import: &mut Import) -> Result<()> {
+        let material = tree.child(appearance, "material");
+        if !appearance.nodes("backMaterial").is_empty()
+            || material.map_or(Ok(0.0), |node| node.float("separateBackColor", 0.0))? != 0.0
+        {
+            self.skipped.note("material for back faces", appearance.line, import);
+        }
+        let of_material =
+            UNREAD_MAPS.iter().filter_map(|field| Some((*field, material?.nodes(field).first()?)));
+        for (field, &id) in of_material {
+            self.skipped.note(field, tree.node(id).line, import);
+        }
+        for node in UNREAD_FIELDS.iter().filter_map(|field| tree.child(appearance, field)) {
+            self.skipped.note(&node.kind, node.line, import);
+        }
+        Ok(())
     }
 
     /// The texture of the first of `nodes`. Of a MultiTexture, that is its first image.

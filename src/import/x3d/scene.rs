@@ -113,9 +113,12 @@ impl<'a> Walker<'a, '_, '_> {
             // X3D 4 allows a skin's geometry with no Shape around it.
             _ if self.skin.is_some() && Connectivity::of(node).is_some() => self.add_shape(node, context),
             "Transform" | "Site" | "CADPart" => self.visit_all(children, context.under(node)?),
-            "Group" | "StaticGroup" | "Anchor" | "Billboard" | "Collision" | "CADAssembly" | "CADLayer"
-            | "Segment" => {
+            "Group" | "StaticGroup" | "Anchor" | "Collision" | "CADAssembly" | "CADLayer" | "Segment" => {
                 self.note_displacers(node);
+                self.visit_all(children, context)
+            }
+            "Billboard" => {
+                self.skipped.note("Billboard's turn to the camera", node.line, self.import);
                 self.visit_all(children, context)
             }
             "CADFace" => self.visit_all(first_present(node, ["shape", "children"]), context),

@@ -83,6 +83,11 @@ impl<'a> Shapes<'a> {
             return Ok(());
         };
 
+        if let Some(generator) =
+            tree.child(node, "texCoord").filter(|uvs| uvs.kind == "TextureCoordinateGenerator")
+        {
+            self.skipped.note(&generator.kind, generator.line, import);
+        }
         if self.appearances.replaces_colors(tree, appearance, import)? {
             geometry.colors().clear();
         }

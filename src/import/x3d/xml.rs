@@ -161,7 +161,7 @@ fn default_field(parent: &str, kind: &str) -> &'static str {
         "Coordinate" | "CoordinateDouble" => "coord",
         "Normal" => "normal",
         "Color" | "ColorRGBA" => "color",
-        "TextureCoordinate" | "MultiTextureCoordinate" => "texCoord",
+        "TextureCoordinate" | "MultiTextureCoordinate" | "TextureCoordinateGenerator" => "texCoord",
         "HAnimDisplacer" => "displacers",
         _ if kind.starts_with("Metadata") => "metadata",
         _ if parent == "Shape" => "geometry",
