@@ -72,9 +72,9 @@ impl Model {
     /// This model with no clips.
     pub fn without_clips(&self) -> Self {
         let facing_in_dropped_clips = facing_in_clips(self);
-        let from_clips = || Some(self.guessed_humanoid()).filter(|guess| guess.needs_clips);
+        let guess = self.asset().humanoid.is_none().then(|| self.guessed_humanoid());
         self.derived(Asset {
-            humanoid: self.asset().humanoid.clone().or_else(|| Some(from_clips()?.humanoid.clone())),
+            swapped_in_dropped_clips: guess.and_then(|guess| guess.sides.by_clips),
             clips: Vec::new(),
             clip_names: Names::default(),
             facing_in_dropped_clips,

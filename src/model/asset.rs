@@ -56,6 +56,8 @@ pub(crate) struct Asset {
     pub forward: Option<Vec3>,
     /// The way that it faced in clips that it no longer has. Retargeted clips face that way too.
     pub facing_in_dropped_clips: Option<Vec3>,
+    /// Whether the knees in those showed its sides to be [swapped](super::Sides).
+    pub swapped_in_dropped_clips: Option<bool>,
     pub drivers: Drivers,
     pub metadata: Option<Arc<Metadata>>,
     /// The problems that importing and building survived.

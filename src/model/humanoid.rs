@@ -201,7 +201,14 @@ pub(crate) struct Guess {
     pub objection: Option<&'static str>,
     /// Whether it has both pairs, and its back was in line with its legs.
     pub stands: bool,
-    /// Whether its feet or its knees tell its left from its right, and whether they do so only in its clips.
-    pub shows_front: bool,
-    pub needs_clips: bool,
+    pub sides: Sides,
+}
+
+/// What a rig's shape says of the left and the right that its names gave.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sides {
+    pub are_swapped: bool,
+    pub are_sure: bool,
+    /// Whether they are swapped by the way that the knees bend in its clips, if that was asked and shows.
+    pub by_clips: Option<bool>,
 }

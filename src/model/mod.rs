@@ -49,7 +49,9 @@ pub(crate) use detail::rung::{Rung, Rungs};
 pub(crate) use face_rig::{
     FAP_AT_FULL_WEIGHT, FaceRig, FapJoint, FapShape, LOW_LEVEL_FAPS, Mix, RotationFaps, Signal, displacement,
 };
-pub(crate) use humanoid::{Anatomy, BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Guess, Member, Side, Tie};
+pub(crate) use humanoid::{
+    Anatomy, BONE_COUNT, BONES_PER_FINGER, FINGER_COUNT, Guess, Member, Side, Sides, Tie,
+};
 pub(crate) use material::{OPTIONAL_MAP_COUNT, VariedMaterial};
 pub(crate) use material_shader::{HostShader, HostValue};
 pub(crate) use material_tracks::uv_transform;

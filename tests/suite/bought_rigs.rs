@@ -26,11 +26,11 @@ fn edit<'a>(joints: &'a mut [Joint], name: &str) -> &'a mut Joint {
 
 /// Each joint's vertices are a part of its name.
 fn build(joints: &[Joint]) -> Model {
-    build_stout(joints, "", 0.0)
+    build_stout(joints, "", Vec3::ZERO)
 }
 
-/// The joint `stout` also has a cube of flesh around it.
-fn build_stout(joints: &[Joint], stout: &str, radius: f32) -> Model {
+/// The joint `stout` has a box of flesh with these half sizes.
+fn build_stout(joints: &[Joint], stout: &str, radii: Vec3) -> Model {
     let (mut builder, mut added) =
         (ModelBuilder::with_options(full_detail()), Vec::<(&Joint, JointId)>::new());
     while added.len() < joints.len() {
@@ -49,7 +49,7 @@ fn build_stout(joints: &[Joint], stout: &str, radius: f32) -> Model {
         mesh.influences = (0..4).map(|_| [(bone, 1.0)]).collect();
         if name == stout {
             let corners = [Vec3::ONE, vec3(1.0, -1.0, -1.0), vec3(-1.0, 1.0, -1.0), vec3(-1.0, -1.0, 1.0)];
-            mesh.positions = corners.map(|corner| center + corner * radius).into();
+            mesh.positions = corners.map(|corner| center + corner * radii).into();
         }
         add(&mut builder, name, Binding::Skin(skin), unlit(WHITE), mesh);
     }
@@ -234,26 +234,63 @@ fn without(words: &[&str]) -> Vec<Joint> {
     person().into_iter().filter(|joint| !words.iter().any(|word| joint.0.contains(word))).collect()
 }
 
-#[test]
-fn knees_tell_the_sides_where_feet_do_not_and_a_warning_says_if_nothing_does() -> Result<()> {
-    let mut joints = with_swapped(without(&["Toe"]), &["Left", "Right"]);
-    let straight = build(&joints);
-    assert_warns(&straight.with_retargeted_clips(&walk())?, &["knees of the model", "swapped"]);
+fn with_knees_ahead(mut joints: Vec<Joint>, lead: f32) -> Model {
+    for knee in ["LeftLeg", "RightLeg"] {
+        edit(&mut joints, knee).2.z += lead;
+    }
+    build(&joints)
+}
 
+fn squatting(model: &Model) -> Result<Model> {
     let mut squat = ClipBuilder::new();
     for (joint, angle) in [("LeftUpLeg", -0.5), ("LeftLeg", 1.0), ("RightUpLeg", -0.5), ("RightLeg", 1.0)] {
         let turn = Quat::from_rotation_x(angle);
-        squat.add_rotation(straight.joints().find(joint)?, Interpolation::Step, &[0.0], &[turn]);
+        squat.add_rotation(model.joints().find(joint)?, Interpolation::Step, &[0.0], &[turn]);
     }
-    let squatting = straight.with_clip("squat", squat)?;
-    for knee in ["LeftLeg", "RightLeg"] {
-        edit(&mut joints, knee).2.z += 0.04;
-    }
-    for model in [squatting.without_clips(), squatting, build(&joints)] {
+    model.with_clip("squat", squat)
+}
+
+#[test]
+fn knees_tell_the_sides_where_feet_do_not_and_any_doubt_gives_a_warning() -> Result<()> {
+    let named_right = |lead: f32| with_knees_ahead(without(&["Toe"]), lead);
+    let swapped =
+        |joints: Vec<Joint>, lead: f32| with_knees_ahead(with_swapped(joints, &["Left", "Right"]), lead);
+    let by_clip = squatting(&swapped(without(&["Toe"]), 0.0))?;
+    let cases = [
+        (named_right(0.0), "LeftUpLeg", true),
+        (named_right(0.04), "LeftUpLeg", false),
+        (named_right(-0.025), "LeftUpLeg", true),
+        (squatting(&named_right(-0.05))?, "LeftUpLeg", false),
+        (with_knees_ahead(person(), -0.15), "LeftUpLeg", false),
+        (swapped(without(&["Toe"]), 0.05), "RightUpLeg", true),
+        (by_clip.without_clips(), "RightUpLeg", true),
+        (by_clip, "RightUpLeg", true),
+        (swapped(person(), -0.04), "LeftUpLeg", true),
+    ];
+    for (case, (model, left_thigh, doubts)) in cases.into_iter().enumerate() {
         let model = model.with_retargeted_clips(&walk())?;
-        assert_eq!(model.joints().name(bone(&model, LeftUpperLeg))?, "RightUpLeg");
-        assert_eq!((model.forward(), model.warnings()), (Vec3::Z, &[][..]));
+        let warns = model.warnings().iter().any(|warning| warning.to_string().contains("may be swapped"));
+        assert_eq!((model.joints().name(bone(&model, LeftUpperLeg))?, warns), (left_thigh, doubts), "{case}");
     }
+    Ok(())
+}
+
+#[test]
+fn the_node_of_a_rigid_mesh_is_not_taken_for_the_bone_that_it_is_named_after() -> Result<()> {
+    let mut joints = person();
+    for name in ["LeftLeg", "RightLeg", "LeftFoot", "RightFoot", "Head"] {
+        let joint = edit(&mut joints, name);
+        let (node, middle) = (format!("{name}.001"), joint.2 + vec3(0.0, -0.2, 0.05));
+        joint.3 = None;
+        joints.push((node.clone(), name.into(), middle, name.ends_with("Leg").then_some(middle)));
+        joints.push((format!("mesh{}", joints.len()), node, Vec3::NEG_ONE, Some(middle)));
+    }
+    let model = build(&joints).with_retargeted_clips(&walk())?;
+    assert_eq!(
+        [LeftLowerLeg, LeftFoot, Head].map(|part| model.joints().name(bone(&model, part)).unwrap()),
+        ["LeftLeg", "LeftFoot", "Head"]
+    );
+    assert_walks(&model, 2e-3);
     Ok(())
 }
 
@@ -267,29 +304,41 @@ fn posed(height: f32, turns: &[(HumanBone, f32)]) -> Model {
     model.with_clip("pose", clip).unwrap()
 }
 
+fn lowest_vertex(model: &Model) -> f32 {
+    let (mut scene, id) = scene_at(model, 0.0);
+    positions(&mut scene, id).iter().map(|point| point.y).fold(1.0, f32::min)
+}
+
 #[test]
-fn a_foot_without_toes_stands_on_its_ball_when_the_source_is_on_tiptoe() -> Result<()> {
-    let mut joints = without(&["Toe"]);
-    let hips = edit(&mut joints, "Hips").2.y;
-    for foot in ["LeftFoot", "RightFoot"] {
-        let foot = edit(&mut joints, foot);
-        foot.3 = Some(foot.2.with_y(0.02) + Vec3::Z * 0.12);
+fn a_foot_without_toes_stands_on_its_tip_when_the_source_is_on_tiptoe() -> Result<()> {
+    for length in [0.06, 0.12, 0.24] {
+        let mut joints = without(&["Toe"]);
+        let hips = edit(&mut joints, "Hips").2.y;
+        for foot in ["LeftFoot", "RightFoot"] {
+            let foot = edit(&mut joints, foot);
+            foot.3 = Some(foot.2.with_y(0.02) + Vec3::Z * length);
+        }
+        let source =
+            posed(hips + 0.07, &[(LeftFoot, 0.9), (RightFoot, 0.9), (LeftToes, -0.9), (RightToes, -0.9)]);
+        let lowest = lowest_vertex(&build(&joints).with_retargeted_clips(&source)?);
+        assert!(lowest.abs() < 0.035, "{lowest} for {length}");
     }
-    let source =
-        posed(hips + 0.07, &[(LeftFoot, 0.9), (RightFoot, 0.9), (LeftToes, -0.9), (RightToes, -0.9)]);
-    let (mut scene, id) = scene_at(&build(&joints).with_retargeted_clips(&source)?, 0.0);
-    let lowest = positions(&mut scene, id).iter().map(|point| point.y).fold(1.0, f32::min);
-    assert!((-0.005..0.03).contains(&lowest), "{lowest}");
     Ok(())
 }
 
 #[test]
 fn a_stout_trunk_lies_on_the_floor() -> Result<()> {
-    let model =
-        build_stout(&person(), "Hips", 0.25).with_retargeted_clips(&posed(0.11, &[(Hips, -FRAC_PI_2)]))?;
-    let (mut scene, id) = scene_at(&model, 0.0);
-    let lowest = positions(&mut scene, id).iter().map(|point| point.y).fold(1.0, f32::min);
-    assert!(lowest.abs() < 0.01, "{lowest}");
+    let source = posed(0.11, &[(Hips, -FRAC_PI_2)]);
+    for (joint, radii) in [
+        ("Hips", Vec3::splat(0.25)),
+        ("Hips", Vec3::splat(0.6)),
+        ("Hips", vec3(0.25, 0.25, 0.4)),
+        ("Hips", vec3(0.4, 0.25, 0.25)),
+        ("Spine1", vec3(0.3, 0.06, 0.3)),
+    ] {
+        let lowest = lowest_vertex(&build_stout(&person(), joint, radii).with_retargeted_clips(&source)?);
+        assert!(lowest.abs() < 0.01, "{lowest} for {radii}");
+    }
     Ok(())
 }
 
@@ -302,10 +351,12 @@ fn what_will_not_carry_over_is_named_in_a_warning() -> Result<()> {
     for (model, words) in [
         (build(&long_arms), "arms have other proportions"),
         (build(&without(&["Hand"])), "no joints for its hands"),
-        (build_stout(&person(), "Head", 0.3), "head is large"),
-        (build_stout(&person(), "LeftFoot", 0.25), "feet are large"),
+        (build_stout(&person(), "Head", Vec3::splat(0.3)), "head is large"),
+        (build_stout(&person(), "LeftFoot", Vec3::splat(0.3)), "feet are large"),
     ] {
-        assert_warns(&model.with_retargeted_clips(&walk())?, &[words]);
+        let model = model.with_retargeted_clips(&walk())?;
+        assert_warns(&model, &[words]);
+        assert_eq!(model.with_retargeted_clips(&walk())?.warnings(), model.warnings());
     }
     let target = Figure { axes_seed: 3, ..Figure::PLAIN }.build().model;
     assert_eq!(target.with_retargeted_clips(&walk())?.warnings(), []);
@@ -315,13 +366,16 @@ fn what_will_not_carry_over_is_named_in_a_warning() -> Result<()> {
     joints.push(("Tail".into(), "Hips".into(), hips - Vec3::Z * 0.2, Some(hips - Vec3::Z * 0.3)));
     joints.push(("LeftHandIndex1".into(), "LeftHand".into(), hand + Vec3::X * 0.08, None));
     let (source, mut wag) = (build(&joints), ClipBuilder::new());
-    for joint in ["Tail", "Head"] {
+    for joint in ["Tail", "Head", "LeftHandIndex1"] {
         let turns = [Quat::IDENTITY, Quat::from_rotation_y(1.0)];
         wag.add_rotation(source.joints().find(joint)?, Interpolation::Linear, &[0.0, 1.0], &turns);
     }
+    wag.add_scale(source.joints().find("RightHand")?, Interpolation::Step, &[0.0], &[Vec3::splat(2.0)]);
     edit(&mut joints, "Head").1 = "Spine2".into();
+    edit(&mut joints, "Tail").0 = "Tail1".into();
     let model = build(&joints).with_retargeted_clips(&source.with_clip("wag", wag)?)?;
-    assert_warns(&model, &["rest although the clips turn them", "Tail"]);
+    assert_warns(&model, &["is left out", "\"Tail\"", "\"RightHand\""]);
+    assert!(model.warnings().iter().all(|warning| !warning.to_string().contains("Head")));
     assert_warns(&model, &["fewer than 3 fingers"]);
     Ok(())
 }
@@ -381,21 +435,18 @@ fn thighs_that_were_left_slid_along_the_spine_go_where_they_were_bound() -> Resu
     Ok(())
 }
 
-#[test]
-fn a_control_that_was_left_posed_counts_from_the_bind_pose_of_the_joint_that_it_drives() -> Result<()> {
-    let mut joints = person();
-    let (_, parent, place, _) = edit(&mut joints, "Spine1").clone();
-    joints.push(("Ribs".into(), parent, place, Some(place)));
+/// A rig whose joints `turned` rest so, whose skin lacks the joint `bare`, and whose clip puts it as it was bound.
+fn left_posed(mut joints: Vec<Joint>, turned: &[&str], bare: &str) -> Result<Model> {
     let bound = build(&joints);
     let (mut builder, mut binds, mut upright) = (ModelBuilder::new(), Vec::new(), ClipBuilder::new());
     for (joint, name) in bound.joints().iter() {
         let mut rest = bound.rest_pose().joints[joint.index()];
-        if ["Spine1", "Ribs"].contains(&name) {
+        if turned.contains(&name) {
             rest.rotation = Quat::from_rotation_y(0.5);
             upright.add_rotation(joint, Interpolation::Step, &[0.0], &[Quat::IDENTITY]);
         }
         builder.add_joint(name, bound.joint_parent(joint)?, rest)?;
-        binds.extend((name != "Spine1").then(|| (joint, Mat4::from_translation(-edit(&mut joints, name).2))));
+        binds.extend((name != bare).then(|| (joint, Mat4::from_translation(-edit(&mut joints, name).2))));
     }
     let mut mesh = quad(Vec3::Y, 0.1);
     mesh.influences =
@@ -403,11 +454,23 @@ fn a_control_that_was_left_posed_counts_from_the_bind_pose_of_the_joint_that_it_
     let skin = builder.add_skin_with_inverse_binds(&binds)?;
     add(&mut builder, "body", Binding::Skin(skin), unlit(WHITE), mesh);
     builder.add_clip("upright", upright)?;
+    Ok(builder.build())
+}
 
+#[test]
+fn a_control_was_bound_as_the_joint_that_it_drives_and_a_bare_bone_as_its_parent() -> Result<()> {
+    let mut with_control = person();
+    let (_, parent, place, _) = edit(&mut with_control, "Spine1").clone();
+    with_control.push(("Ribs".into(), parent, place, Some(place)));
     let target = Figure { names: NAMINGS[1], ..Figure::PLAIN }.build().model;
-    let (mut scene, id) = scene_at(&target.with_retargeted_clips(&builder.build())?, 0.0);
-    for part in [Spine, Chest, UpperChest, LeftShoulder, Head] {
-        assert_near(scene.instance_mut(id)?.bone_transform(part)?.x_axis.truncate(), Vec3::X, 0.01);
+    for source in [
+        left_posed(with_control, &["Spine1", "Ribs"], "Spine1")?,
+        left_posed(person(), &["Neck", "RightShoulder"], "LeftShoulder")?,
+    ] {
+        let (mut scene, id) = scene_at(&target.with_retargeted_clips(&source)?, 0.0);
+        for part in [Spine, Chest, UpperChest, LeftShoulder, Head] {
+            assert_near(scene.instance_mut(id)?.bone_transform(part)?.x_axis.truncate(), Vec3::X, 0.01);
+        }
     }
     Ok(())
 }

@@ -97,21 +97,41 @@ fn bound_joints(asset: &Asset, at_rest: &[Affine3A]) -> Vec<Option<Bound>> {
     bound
 }
 
-/// A control that carries bound joints was bound as the joint that it drives: the nearest, if that is near and hangs elsewhere.
+/// A control that carries bound joints was bound as the joint that it drives. That is the nearest one that hangs elsewhere,
+/// unless the control's own ancestor explains better where those joints were bound.
 fn bind_controls(skeleton: &Skeleton, at_rest: &[Affine3A], bound: &mut [Option<Bound>]) {
     let known = Vec::from_iter(skeleton.joint_ids().filter_map(|joint| Some((joint, bound[joint.index()]?))));
+    let mut carriers: Vec<Option<(JointId, Bound)>> = Vec::new();
+    for parent in &skeleton.parents {
+        let own = parent.and_then(|parent| Some((parent, bound[parent.index()]?)));
+        carriers.push(own.or(parent.and_then(|parent| carriers[parent.index()])));
+    }
+    let carrier = |joint: JointId| carriers[joint.index()].map(|(carrier, _)| carrier);
     let place = |joint: JointId| at_rest[joint.index()].translation.to_vec3();
+    let from_rest = |(joint, own): (JointId, Bound)| own.from_anchor * at_rest[joint.index()].inverse();
     let reach = CONTROL_REACH * Aabb::from_points(known.iter().map(|&(joint, _)| place(joint))).diagonal();
+
     let carries = JointSet::new(skeleton, known.iter().map(|&(joint, _)| joint)).includes;
     let is_control = |joint: &JointId| carries[joint.index()] && bound[joint.index()].is_none();
     for control in Vec::from_iter(skeleton.joint_ids().filter(is_control).take(MOST_CONTROLS)) {
         let (is_below, distance) = (skeleton.subtree(control), |joint| place(joint).distance(place(control)));
         let near = known.iter().filter(|&&(joint, _)| !is_below[joint.index()] && distance(joint) < reach);
-        bound[control.index()] =
-            near.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0))).map(|&(joint, own)| Bound {
-                from_anchor: own.from_anchor * at_rest[joint.index()].inverse() * at_rest[control.index()],
-                ..own
-            });
+        let Some(&driven) = near.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0))) else { continue };
+        let miss = |leader: (JointId, Bound)| {
+            let to_bound = from_rest(leader);
+            let carried = known
+                .iter()
+                .filter(|&&(joint, _)| is_below[joint.index()] && carrier(joint) == carrier(control));
+            carried
+                .map(|&(joint, own)| {
+                    to_bound.transform_point3(place(joint)).distance(own.from_anchor.translation.into())
+                })
+                .sum::<f32>()
+        };
+        if carriers[control.index()].is_none_or(|ancestor| miss(driven) <= miss(ancestor)) {
+            bound[control.index()] =
+                Some(Bound { from_anchor: from_rest(driven) * at_rest[control.index()], ..driven.1 });
+        }
     }
 }
 

@@ -20,9 +20,6 @@ const PAW_HEIGHT: f32 = 0.3;
 /// A person's back is no longer than this, and no part of the trunk reaches farther than this beyond the feet.
 const LONGEST_BACK: f32 = 4.0;
 const LONGEST_TAIL: f32 = 1.0;
-/// A foot says where ahead is if it reaches this far from its ankle, and a knee if it stands out this far.
-const TELLING_FOOT: f32 = 0.03;
-const TELLING_KNEE: f32 = 0.02;
 
 fn roots(tree: &Tree, limbs: [Limb; 2]) -> Vec3 {
     tree.midpoint(limbs.map(|limb| limb.upper))
@@ -92,36 +89,4 @@ pub(super) fn objection(
     } else {
         None
     }
-}
-
-/// Whether the feet, by their toes or their skin, show that the second of `legs` is the left one. `None` if they show nothing.
-pub(super) fn are_swapped_by_feet(tree: &Tree, legs: [Limb; 2]) -> Option<bool> {
-    let points_back = |side: usize| {
-        let foot = legs[side].end?;
-        let toes = tree.below(foot).find(|&joint| tree.meaning(joint).role == Some(Role::Toes));
-        let tip = toes.map(|toes| tree.position(toes)).or_else(|| tree.flesh_center(foot))?;
-        let lead = |point: Vec3| lead(legs, side, &|joint| tree.position(joint), point);
-        let (of_tip, of_knee) = (lead(tip)?, lead(tree.position(legs[side].lower))?);
-        (of_tip.abs() > TELLING_FOOT).then_some(of_tip < 0.0 && of_knee < TELLING_KNEE)
-    };
-    Some(points_back(0)? && points_back(1)?)
-}
-
-/// The same for the way that the knees stand out on average. Each of `poses` gives the places of joints.
-pub(super) fn are_swapped_by_knees(
-    legs: [Limb; 2],
-    poses: impl Iterator<Item = impl Fn(JointId) -> Vec3>,
-) -> Option<bool> {
-    let of_pose =
-        |place: &dyn Fn(JointId) -> Vec3| [0, 1].map(|side| lead(legs, side, place, place(legs[side].lower)));
-    let leads = Vec::from_iter(poses.flat_map(|place| of_pose(&place)).flatten());
-    let mean = leads.iter().sum::<f32>() / leads.len() as f32;
-    (mean.abs() > TELLING_KNEE).then_some(mean < 0.0)
-}
-
-/// How far a point lies ahead of the line from a thigh to its ankle, as a share of the leg's length, if the first leg is the left one.
-fn lead(legs: [Limb; 2], side: usize, place: &dyn Fn(JointId) -> Vec3, point: Vec3) -> Option<f32> {
-    let [thigh, knee, ankle] = [legs[side].upper, legs[side].lower, legs[side].end?].map(place);
-    let ahead = (place(legs[0].upper) - place(legs[1].upper)).cross(thigh - ankle).try_normalize()?;
-    Some((point - ankle).dot(ahead) / (thigh.distance(knee) + knee.distance(ankle)))
 }

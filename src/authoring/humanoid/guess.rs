@@ -1,15 +1,15 @@
 //! Gives a model's humanoid map, and guesses it where neither the file nor the host gave one.
 
 use super::bind_pose::bind_pose;
-use super::checks::{are_swapped_by_feet, are_swapped_by_knees, objection, stands};
+use super::checks::{objection, stands};
 use super::fingers::fingers_of;
 use super::limbs::{ARM, LEG, LimbPair, limb_pairs, named_limbs};
 use super::names::Role;
+use super::sides::sides;
 use super::tree::{Limb, Tree};
-use crate::anim::Clip;
 use crate::error::{At, Result, ensure};
 use crate::handle::JointId;
-use crate::model::{Guess, HumanBone, Humanoid, Model, Side};
+use crate::model::{Asset, Guess, HumanBone, Humanoid, Model, Side};
 use glam::Vec3;
 
 /// An arm's bones are at least this share of a leg's. Shorter pairs are fingers, ears or hair.
@@ -21,9 +21,6 @@ const LOWEST_CHEST: f32 = -0.25;
 const LOWEST_NECK: f32 = 0.9;
 /// The hips' joint lies within this share of the back's length from the pelvis.
 const PELVIS_REACH: f32 = 0.5;
-/// Straight knees are watched in this many poses of this many clips.
-const POSES_FOR_KNEES: usize = 8;
-const CLIPS_FOR_KNEES: usize = 8;
 
 /// The left limb and the right.
 type Limbs = Option<[Limb; 2]>;
@@ -39,17 +36,18 @@ impl Model {
     pub(crate) fn guessed_humanoid(&self) -> &Guess {
         self.prepared.guess.get_or_init(|| {
             let (asset, extents) = (self.asset(), self.joint_extents());
-            let moving = Vec::from_iter(asset.moving_clips().take(CLIPS_FOR_KNEES));
-            let as_bound = guess(&Tree::new(&asset.skeleton, &bind_pose(asset), &extents), &moving);
+            let as_bound = guess(&Tree::new(&asset.skeleton, &bind_pose(asset), &extents), asset);
             let thigh = as_bound.humanoid.joint(HumanBone::LeftUpperLeg);
             let is_trusted = as_bound.stands
                 || !asset.skins.is_empty()
                 || thigh.is_some_and(|thigh| !extents[thigh.index()].is_empty());
-            let Some(clip) = moving.first().filter(|_| !is_trusted) else { return Box::new(as_bound) };
+            let Some(clip) = asset.moving_clips().next().filter(|_| !is_trusted) else {
+                return Box::new(as_bound);
+            };
 
             let mut pose = asset.skeleton.rest.clone();
             clip.sample(0.0, &mut pose);
-            let in_motion = guess(&Tree::new(&asset.skeleton, &pose.joints, &extents), &moving);
+            let in_motion = guess(&Tree::new(&asset.skeleton, &pose.joints, &extents), asset);
             let is_better = in_motion.humanoid.missing().len() <= as_bound.humanoid.missing().len();
             Box::new(if is_better { in_motion } else { as_bound })
         })
@@ -70,19 +68,15 @@ impl Model {
     }
 }
 
-fn guess(tree: &Tree, clips: &[&Clip]) -> Guess {
+fn guess(tree: &Tree, asset: &Asset) -> Guess {
     let mut legs = named_limbs(tree, &LEG);
     let mut arms = named_limbs(tree, &ARM);
     let are_named = legs.is_some() && arms.is_some();
     if !are_named {
         complete_by_shape(tree, &mut legs, &mut arms);
     }
-    let by_shape = legs.and_then(|legs| {
-        are_swapped_by_feet(tree, legs)
-            .or_else(|| are_swapped_by_knees(legs, std::iter::once(|joint| tree.position(joint))))
-    });
-    let are_swapped = by_shape.or_else(|| are_swapped_by_knees(legs?, poses_of(tree, clips)));
-    legs = legs.map(|legs| if are_swapped == Some(true) { [legs[1], legs[0]] } else { legs });
+    let sides = legs.map(|legs| sides(tree, legs, asset)).unwrap_or_default();
+    legs = legs.map(|legs| if sides.are_swapped { [legs[1], legs[0]] } else { legs });
     let objection = legs.zip(arms).and_then(|(legs, arms)| objection(tree, legs, arms, are_named));
     arms.take_if(|_| objection.is_some());
     if let Some(legs) = legs.filter(|&legs| arms.is_some_and(|arms| stands(tree, legs, arms))) {
@@ -104,23 +98,7 @@ fn guess(tree: &Tree, clips: &[&Clip]) -> Guess {
         find_torso(tree, legs, arms, &mut humanoid);
     }
     let stands = legs.zip(arms).is_some_and(|(legs, arms)| stands(tree, legs, arms));
-    Guess {
-        humanoid: without_repeats(&humanoid),
-        objection,
-        stands,
-        shows_front: are_swapped.is_some(),
-        needs_clips: are_swapped != by_shape,
-    }
-}
-
-/// The places of joints at some moments of each clip.
-fn poses_of(tree: &Tree, clips: &[&Clip]) -> impl Iterator<Item = impl Fn(JointId) -> Vec3> {
-    clips.iter().flat_map(move |clip| {
-        (0..POSES_FOR_KNEES).map(move |pose| {
-            let time = clip.duration * pose as f32 / POSES_FOR_KNEES as f32;
-            move |joint| clip.joint_in_model(tree.skeleton, joint, time).translation.to_vec3()
-        })
-    })
+    Guess { humanoid: without_repeats(&humanoid), objection, stands, sides }
 }
 
 /// Fills in the pairs of limbs that names did not give.

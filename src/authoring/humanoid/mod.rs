@@ -6,4 +6,5 @@ mod fingers;
 mod guess;
 mod limbs;
 pub(super) mod names;
+mod sides;
 mod tree;

@@ -7,6 +7,10 @@ use crate::handle::JointId;
 use crate::model::Side;
 use glam::Vec3;
 
+/// The roles that no chain of joints ends with twice.
+const SINGLE_BONES: [Role; 7] =
+    [Role::Head, Role::Thigh, Role::Shin, Role::Foot, Role::UpperArm, Role::Forearm, Role::Hand];
+
 /// The three joints of an arm or a leg.
 #[derive(Clone, Copy)]
 pub(super) struct Limb {
@@ -65,6 +69,8 @@ impl<'a> Tree<'a> {
                 parent.reach = parent.reach.max(reach + position.distance(parent.position));
             }
         }
+
+        forget_mesh_names(skeleton, &mut nodes);
 
         // For each joint, and lastly for the roots, the next free place below it.
         let mut next_places = vec![0; nodes.len() + 1];
@@ -174,5 +180,23 @@ impl<'a> Tree<'a> {
         side: Option<Side>,
     ) -> Option<JointId> {
         joints.filter(|&joint| self.is(joint, role, side)).min_by_key(|&joint| self.rank(joint))
+    }
+}
+
+/// A rigid mesh often hangs from its bone in a node of the same name, at any place.
+fn forget_mesh_names(skeleton: &Skeleton, nodes: &mut [Node]) {
+    let mut has_named_child = vec![false; nodes.len()];
+    for (index, parent) in skeleton.parents.iter().enumerate().rev() {
+        let Some(parent) = parent.map(JointId::index) else { continue };
+        let [own, above] = [index, parent].map(|joint| nodes[joint].meaning);
+        let is_below_thigh =
+            skeleton.parents[parent].is_some_and(|top| nodes[top.index()].meaning.role == Some(Role::Thigh));
+        let is_single = own
+            .role
+            .is_some_and(|role| SINGLE_BONES.contains(&role) || (role == Role::Leg && is_below_thigh));
+        has_named_child[parent] |= has_named_child[index] || own.named_after.is_some();
+        if is_single && !has_named_child[index] && (own.role, own.side) == (above.role, above.side) {
+            nodes[index].meaning = Meaning::default();
+        }
     }
 }

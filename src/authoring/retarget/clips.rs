@@ -1,6 +1,6 @@
 //! Gives a model the clips of another: copied where their rigs agree, and otherwise baked anew, key by key.
 
-use super::caveats::{caveats, of_extra_joints};
+use super::caveats::{caveats, of_lost_motion};
 use super::clip_names::{free_name, telling_name};
 use super::reference::Reference;
 use super::rig_match::{Copied, RigMatch};
@@ -9,7 +9,7 @@ use crate::anim::{Channel, Clip, ClipBuilder, Interpolation, MaterialProperty, S
 use crate::error::{At, Error, ErrorKind, Result, Warning, WarningKind, abridged};
 use crate::handle::{ChannelId, JointId};
 use crate::model::{HumanBone, Humanoid, Model};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::{Arc, PoisonError, Weak};
@@ -79,6 +79,10 @@ impl Model {
                 format_args!("the added clips have tracks that match nothing: {listed}"),
             ));
         }
+        let mut said = HashSet::default();
+        asset
+            .warnings
+            .retain(|warning| warning.kind() != WarningKind::Rig || said.insert(warning.to_string()));
         let mut numbers = HashMap::default();
         for ((_, name), clip) in source.clips().iter().zip(clips) {
             let is_given = !name.is_empty() && source.asset().given_clip_names.contains(name);
@@ -234,7 +238,7 @@ fn retarget_all(
         clips.push(baked);
     }
     let driven = clips.iter().flat_map(|clip| clip.targets()).filter_map(Target::joint).collect();
-    warnings.extend(of_extra_joints([source, target], rigs, &driven));
+    warnings.extend(of_lost_motion([source, target], &humanoids[0], rigs, &driven));
     if let Some(description) = description {
         let mut retargeted = lock();
         retargeted.retain(|_, clips| clips.iter().any(|clip| clip.strong_count() > 0));

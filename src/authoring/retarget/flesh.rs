@@ -1,16 +1,20 @@
-//! What a body touches the floor with beside its joints: the ball of a foot that has no toes, and the skin of its trunk.
+//! What a body touches the floor with beside its joints: the sole of a foot that has no toes, and the skin of its trunk.
 
 use super::body::{Body, spine_of};
 use super::reference::Reference;
 use crate::bounds::Aabb;
 use crate::handle::JointId;
 use crate::model::{HumanBone, Model, Side};
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
-/// A foot without toes has its ball this share of a leg's length ahead of the ankle.
+/// A foot without toes or skin has its ball this share of a leg's length ahead of the ankle.
 pub(super) const FOOT_LENGTH: f32 = 0.15;
-/// The trunk's thickness is measured at these shares of the way from the pelvis to the shoulders.
-const WAIST_AND_CHEST: [f32; 2] = [0.15, 0.75];
+/// Feet are rounded, so their soles end at this share of the way from the ankle to the ends of their skin.
+const SOLE_SHARE: f32 = 0.85;
+/// The trunk is measured at these shares of the way from the pelvis to the shoulders.
+const SECTIONS: [f32; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
+/// It is at most this many times as wide as it is deep, or the other way round. More comes from a cape or a weapon.
+const FLATTEST_TRUNK: f32 = 1.7;
 
 /// A point in a joint's own space.
 #[derive(Clone, Copy, Debug)]
@@ -30,28 +34,44 @@ impl Mark {
     }
 }
 
-/// A sphere within the trunk's skin.
+/// An ellipse that runs round the trunk.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cushion {
-    pub center: Mark,
-    pub radius: f32,
+pub(super) struct Girth {
+    center: Mark,
+    /// The ends of its two axes.
+    ends: [Mark; 2],
     /// Its place along the back.
     pub share: f32,
 }
 
-/// The balls of feet that have no toes. Each lies on the floor while its foot is flat.
-pub(super) fn stiff_balls(reference: &Reference, ankle_height: f32) -> Vec<Mark> {
+impl Girth {
+    /// A point as low as its lowest.
+    pub fn bottom(&self, body: &Body, up: Vec3) -> Vec3 {
+        let center = self.center.on(body);
+        center - up * Vec2::from(self.ends.map(|end| (end.on(body) - center).dot(up))).length()
+    }
+}
+
+/// Both ends of each sole, if the feet have no toes. They lie on the floor while their foot is flat.
+pub(super) fn stiff_soles(model: &Model, reference: &Reference, ankle_height: f32) -> Vec<Mark> {
     let body = &reference.axes.reference;
-    let ball = |side: Side| {
+    let ends = |side: Side| {
         let foot = body.humanoid.joint(HumanBone::LeftFoot.on(side)).filter(|_| !body.has_toes())?;
-        let way = Vec3::new(0.0, -ankle_height, FOOT_LENGTH * body.leg_length());
-        Some(Mark::new(body, foot, body.joint_position(foot) + reference.axes.orientation(foot) * way))
+        let (ankle, skin) =
+            (body.joint_position(foot), extent_of(model, reference, HumanBone::LeftFoot.on(side)));
+        let leads = if skin.is_empty() {
+            vec2(0.0, FOOT_LENGTH * body.leg_length())
+        } else {
+            SOLE_SHARE * (vec2(skin.min.z, skin.max.z) - (reference.axes.trunk.inverse() * ankle).z)
+        };
+        let place = |lead: f32| ankle + reference.axes.orientation(foot) * vec3(0.0, -ankle_height, lead);
+        Some(leads.to_array().map(|lead| Mark::new(body, foot, place(lead))))
     };
-    Side::BOTH.into_iter().filter_map(ball).collect()
+    Side::BOTH.into_iter().filter_map(ends).flatten().collect()
 }
 
 /// The thickest flesh around the back. A rig with no skin has none.
-pub(super) fn cushions(model: &Model, reference: &Reference) -> Vec<Cushion> {
+pub(super) fn girths(model: &Model, reference: &Reference) -> Vec<Girth> {
     let (body, trunk) = (&reference.axes.reference, reference.axes.trunk);
     let [pelvis, shoulders, _] = body.trunk_points();
     let limbs =
@@ -59,22 +79,23 @@ pub(super) fn cushions(model: &Model, reference: &Reference) -> Vec<Cushion> {
     let others = limbs.as_flattened().iter().chain(&[HumanBone::Neck, HumanBone::Head]);
     let others =
         Vec::from_iter(others.filter_map(|&bone| Some(body.skeleton.subtree(body.humanoid.joint(bone)?))));
-    let boxes =
-        Vec::from_iter(flesh_of(model, reference, |joint| !others.iter().any(|is_of| is_of[joint.index()])));
+    // What reaches out farther than the shoulders are high is scenery.
+    let is_of_body = |flesh: &Aabb| radius_of(flesh) < body.leg_length() + pelvis.distance(shoulders);
+    let is_of_trunk = |joint: JointId| !others.iter().any(|is_of| is_of[joint.index()]);
+    let boxes = Vec::from_iter(flesh_of(model, reference, is_of_trunk).filter(is_of_body));
 
     let spine = spine_of(body);
-    let cushion = |share: f32| {
+    let girth = |share: f32| {
         let place = trunk.inverse() * pelvis.lerp(shoulders, share);
-        // What is thicker than twice the back is long is scenery.
-        let is_around = |flesh: &&Aabb| {
-            flesh.including(place) == **flesh && radius_of(flesh) < pelvis.distance(shoulders)
-        };
-        let flesh = boxes.iter().filter(is_around).max_by(|a, b| radius_of(a).total_cmp(&radius_of(b)))?;
+        let around = boxes.iter().filter(|flesh| flesh.including(place) == **flesh);
+        let flesh = around.max_by(|a, b| radius_of(a).total_cmp(&radius_of(b)))?;
         let link = spine.iter().min_by(|a, b| (a.place - share).abs().total_cmp(&(b.place - share).abs()))?;
-        let center = Mark::new(body, link.joint, trunk * flesh.center().with_y(place.y));
-        Some(Cushion { center, radius: radius_of(flesh), share })
+        let radii = ((flesh.max - flesh.min) / 2.0).min(Vec3::splat(FLATTEST_TRUNK * radius_of(flesh)));
+        let mark =
+            |way: Vec3| Mark::new(body, link.joint, trunk * (flesh.center().with_y(place.y) + way * radii));
+        Some(Girth { center: mark(Vec3::ZERO), ends: [Vec3::X, Vec3::Z].map(mark), share })
     };
-    WAIST_AND_CHEST.into_iter().filter_map(cushion).collect()
+    SECTIONS.into_iter().filter_map(girth).collect()
 }
 
 /// The box of the vertices that follow a bone's joint or one below it, in the axes of the standing trunk.

@@ -1,7 +1,7 @@
 //! The two ways of turning one pose of the source into one of the target.
 
 use super::body::{Body, aimed};
-use super::flesh::{Cushion, Mark, cushions, stiff_balls};
+use super::flesh::{Girth, Mark, girths, stiff_soles};
 use super::followers::followers;
 use super::plan::{Aim, Driver, Probe, Rule, plan};
 use super::reference::Reference;
@@ -55,9 +55,9 @@ pub(super) struct Solver<'a> {
     rotations: Vec<Quat>,
     /// Those of the source and of the target.
     floors: [f32; 2],
-    stiff_balls: [Vec<Mark>; 2],
+    stiff_soles: [Vec<Mark>; 2],
     /// The target's.
-    cushions: Vec<Cushion>,
+    girths: Vec<Girth>,
     /// For each driver, in the target's model space.
     placements: Vec<Placement>,
 }
@@ -103,11 +103,11 @@ impl<'a> Solver<'a> {
             targets,
             rotations: target.rest.joints.iter().map(|joint| rotation_of(&joint.matrix3)).collect(),
             floors,
-            stiff_balls: [
-                stiff_balls(&source, source_stage.standing_heights[0] - floors[0]),
-                stiff_balls(&target, target.stage.standing_heights[0] - floors[1]),
+            stiff_soles: [
+                stiff_soles(models[0], &source, source_stage.standing_heights[0] - floors[0]),
+                stiff_soles(models[1], &target, target.stage.standing_heights[0] - floors[1]),
             ],
-            cushions: cushions(models[1], &target),
+            girths: girths(models[1], &target),
             turn: target.stage.basis * source_stage.basis.inverse(),
             scale,
             source: source.rest,
@@ -192,7 +192,7 @@ impl Solver<'_> {
     /// All that its results depend on beside the source, as text, since floats make no keys.
     pub fn description(&self) -> String {
         let Self { target: Body { skeleton, humanoid, .. }, target_stage, turn, scale, drivers, .. } = self;
-        let flesh = (self.floors, &self.stiff_balls, &self.cushions);
+        let flesh = (self.floors, &self.stiff_soles, &self.girths);
         format!(
             "{:?}",
             (&skeleton.parents, &skeleton.rest.joints, humanoid, target_stage, turn, scale, drivers, flesh)
@@ -204,21 +204,18 @@ impl Solver<'_> {
         let rigs = [(&self.source, &self.source_stage), (&self.target, &self.target_stage)];
         let height = |rig: usize, point: Vec3| point.dot(rigs[rig].1.up()) - self.floors[rig];
         let [of_joints, of_target_joints] = rigs.map(|(body, stage)| stage.clearance(body));
-        let [of_balls, of_target_balls] = [0, 1].map(|rig| {
-            self.stiff_balls[rig]
-                .iter()
-                .map(|ball| height(rig, ball.on(rigs[rig].0)))
-                .fold(f32::MAX, f32::min)
+        let [of_soles, of_target_soles] = [0, 1].map(|rig| {
+            self.stiff_soles[rig].iter().map(|end| height(rig, end.on(rigs[rig].0))).fold(f32::MAX, f32::min)
         });
-        // The source's balls are a guess, which must not pull the body into the floor.
-        let mut lift = self.scale * of_joints.min(of_balls.max(0.0)) - of_target_joints.min(of_target_balls);
+        // The source's soles may be a guess, which must not pull the body into the floor.
+        let mut lift = self.scale * of_joints.min(of_soles.max(0.0)) - of_target_joints.min(of_target_soles);
 
         let [pelvis, shoulders, _] = self.source.trunk_points();
         let flatness = self.target.up().cross(self.target_stage.up()).length();
-        for Cushion { center, radius, share } in &self.cushions {
-            let usual = USUAL_THICKNESS * self.source.leg_length() * flatness;
-            let sunk = self.scale * (usual - height(0, pelvis.lerp(shoulders, *share))).max(0.0);
-            lift = lift.max(radius * flatness - sunk - height(1, center.on(&self.target)));
+        let usual = USUAL_THICKNESS * self.source.leg_length() * flatness;
+        for girth in &self.girths {
+            let sunk = self.scale * (usual - height(0, pelvis.lerp(shoulders, girth.share))).max(0.0);
+            lift = lift.max(-sunk - height(1, girth.bottom(&self.target, self.target_stage.up())));
         }
         let lying_height = LYING_HEIGHT * self.source.leg_length();
         for (own, point) in self.source.trunk_points().into_iter().zip(self.target.trunk_points()) {
