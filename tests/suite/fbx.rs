@@ -250,6 +250,14 @@ fn the_curves_of_a_material_and_the_alpha_of_vertices_are_left_out_with_a_warnin
 }
 
 #[test]
+fn a_file_with_no_nodes_says_so_once() -> Result<()> {
+    let model = Fbx::default().load()?;
+    assert_warns(&model, &["holds no nodes"]);
+    assert_eq!(model.warnings().len(), 1);
+    Ok(())
+}
+
+#[test]
 fn a_colour_map_is_read_from_any_uv_set_and_slot_with_its_own_alpha() -> Result<()> {
     let gpu = Gpu::new();
     for slot in ["DiffuseColor", "Maya|AlbedoTexture"] {

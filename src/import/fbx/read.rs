@@ -25,9 +25,6 @@ pub(in crate::import) fn read(bytes: &[u8], import: &mut Import) -> Result<Model
     for fault in faults {
         import.warn_ignored(format_args!("the FBX has a fault that was passed over: {fault}"));
     }
-    if scene.nodes.len() <= 1 {
-        import.warn_ignored(format_args!("it has no objects"));
-    }
     for (count, what) in [
         (scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len(), "NURBS and curves"),
         (scene.cache_deformers.len(), "geometry caches"),
