@@ -54,8 +54,8 @@ const DETOUR_SPEED: f32 = 1.0;
 const FASTEST_DETOUR: f32 = 4.0;
 /// As a share of the boot's length.
 const LONGEST_DETOUR: f32 = 0.5;
-/// A body that stands may make a longer one, up to this.
-const STANDING_DETOUR: f32 = 0.28;
+/// For a body that stands, as a share of the longest lock.
+const STANDING_DETOUR: f32 = 0.72;
 
 // How fast things follow their goals, in radians a second.
 const RELEASE_RATE: f32 = 14.0;
@@ -138,6 +138,12 @@ pub(super) struct Contact<'a> {
     is_held: bool,
 }
 
+impl Contact<'_> {
+    fn longest_lock(&self, moment: &Moment) -> f32 {
+        LONGEST_LOCK * moment.leg_length + LOCK_BY_BOOT * self.boot_length
+    }
+}
+
 /// The offset and the yaw that keep a foot's contact and its heading.
 #[derive(Clone, Copy)]
 struct Hold {
@@ -188,10 +194,15 @@ impl Foot {
         }
         let [astray, others] = [&*self, other].map(|foot| foot.astray(moment));
         let stands = moment.stands();
-        let standing_detour = if stands { STANDING_DETOUR * moment.leg_length } else { 0.0 };
+        // It must end where the foot can be locked. Else a body that stands would seek for ever.
+        let longest_detour = if stands {
+            STANDING_DETOUR * contact.longest_lock(moment)
+        } else {
+            LONGEST_DETOUR * contact.boot_length
+        };
         let can_seek = self.footing.way_out != Vec3::ZERO
             && self.footing.way_out.dot(self.detour) >= 0.0
-            && self.detour.length() < standing_detour.max(LONGEST_DETOUR * contact.boot_length);
+            && self.detour.length() < longest_detour;
         let settled = match stands {
             true if can_seek || others > HURRIED_SHARE => 1.0,
             true => SETTLED_SHARE,
@@ -298,8 +309,7 @@ impl Foot {
         let slip = Self { yaw, ..*self }.slip(contact, moment);
         let velocity = moment.velocity(-slip).unwrap_or(self.offset.velocity);
         let offset = Damped { value: self.offset.value - slip, velocity };
-        let longest = LONGEST_LOCK * moment.leg_length + LOCK_BY_BOOT * contact.boot_length;
-        (offset.value.length() < longest).then_some(Hold { offset, yaw })
+        (offset.value.length() < contact.longest_lock(moment)).then_some(Hold { offset, yaw })
     }
 
     /// Takes it back to where it was, once it has moved.
