@@ -127,6 +127,10 @@ impl Instance {
     ///
     /// The hips and legs are set so that a foot which has landed stays where it is, and all else moves smoothly, even if the
     /// instance jumps from stair to stair. `weight` runs from 0, which turns it off, to 1.
+    ///
+    /// Soles are measured from the skin, and each call asks for the ground under 8 to 16 points. A foot that would land with its
+    /// ball in the air steps onto that tread or off it, and at a ledge it keeps to the body's side. A boot that is longer than a
+    /// tread goes down on its heel, and a sprint whose stride spans many stairs draws a foot up to the hips.
     pub fn plant_feet(
         &mut self,
         mut ground_under: impl FnMut(Vec3) -> Option<Ground>,
