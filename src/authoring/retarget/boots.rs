@@ -115,7 +115,10 @@ fn skin_of(
             *own = if is_below { part } else { *own };
         }
     }
-    let is_of_foot = |joint: JointId| parts[joint.index()] != SHIN;
+    let follows_foot = |weights: &mut dyn Iterator<Item = (JointId, f32)>| {
+        let own = weights.filter(|&(joint, _)| parts[joint.index()] != SHIN);
+        own.map(|(_, weight)| weight).sum::<f32>() >= LEAST_WEIGHT
+    };
     let measure = |vertex: SkinVertex| {
         let mut shares = Shares::default();
         for &(joint, point, weight) in &vertex {
@@ -127,9 +130,11 @@ fn skin_of(
     let mut meshes = Vec::from_iter(asset.batches.iter().map(|batch| {
         let influences = &batch.mesh.influences;
         let vertices = batch.mesh.positions.iter().enumerate().filter_map(|(vertex, &position)| {
-            let own =
-                influences.of(vertex).iter().filter(|one| is_of_foot(asset.bones[one.bone as usize].joint));
-            (own.map(|influence| influence.weight).sum::<f32>() >= LEAST_WEIGHT).then_some(())?;
+            let mut weights =
+                influences.of(vertex).iter().map(|one| (asset.bones[one.bone as usize].joint, one.weight));
+            if !follows_foot(&mut weights) {
+                return None;
+            }
             measure(Vec::from_iter(influences.of(vertex).iter().map(|influence| {
                 let bone = &asset.bones[influence.bone as usize];
                 (bone.joint, bone.inverse_bind.transform_point3(position), influence.weight)
@@ -141,7 +146,7 @@ fn skin_of(
         .hull
         .iter()
         .flat_map(|hull| &hull.soles)
-        .filter(|vertex| vertex.iter().any(|&(joint, ..)| is_of_foot(joint)));
+        .filter(|vertex| follows_foot(&mut vertex.iter().map(|&(joint, _, weight)| (joint, weight))));
     meshes.push(kept.cloned().filter_map(measure).collect());
 
     let deepest = -of.heights[0] - DEEPEST_SOLE * leg_length;
