@@ -224,11 +224,7 @@ fn textured_in(slot: &str) -> Fbx {
 }
 
 fn with_map(slot: &str, pixels: [[u8; 4]; 2]) -> Result<Model> {
-    let mut png = std::io::Cursor::new(Vec::new());
-    image::RgbaImage::from_fn(2, 1, |x, _| pixels[x as usize].into())
-        .write_to(&mut png, image::ImageFormat::Png)
-        .unwrap();
-    load_among("a.fbx", &textured_in(slot).text(), &[("a.png", png.get_ref())])
+    load_among("a.fbx", &textured_in(slot).text(), &[("a.png", &crate::support::gltf::png_of(pixels))])
 }
 
 #[test]

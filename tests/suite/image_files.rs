@@ -82,13 +82,8 @@ fn x3d_with(appearance: &str, in_geometry: &str) -> Result<Model> {
 
 #[test]
 fn an_obj_colour_map_cuts_out_and_what_a_material_loses_gives_a_warning() -> Result<()> {
-    let with_alpha = |alpha: u8| {
-        let mut png = std::io::Cursor::new(Vec::new());
-        image::RgbaImage::from_fn(2, 1, |x, _| [9, 9, 9, [255, alpha][x as usize]].into())
-            .write_to(&mut png, image::ImageFormat::Png)
-            .unwrap();
-        obj_with("map_Kd a.png\nmap_Ka a.png", png.get_ref())
-    };
+    let with_alpha =
+        |alpha: u8| obj_with("map_Kd a.png\nmap_Ka a.png", &png_of([[9, 9, 9, 255], [9, 9, 9, alpha]]));
     let cut_out = with_alpha(0)?;
     assert_eq!((cut_out.material("a")?.alpha_mode, cut_out.warnings()), (AlphaMode::Mask(0.5), &[][..]));
     assert_warns(&with_alpha(128)?, &["a.png", "alpha is left out"]);

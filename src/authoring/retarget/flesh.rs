@@ -2,6 +2,7 @@
 
 use super::body::{Body, spine_of};
 use super::reference::Reference;
+use super::stage::Stage;
 use crate::bounds::Aabb;
 use crate::handle::JointId;
 use crate::model::{HumanBone, Model, Side};
@@ -18,7 +19,7 @@ const FLATTEST_TRUNK: f32 = 1.7;
 
 /// A point in a joint's own space.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mark {
+struct Mark {
     joint: JointId,
     point: Vec3,
 }
@@ -29,7 +30,7 @@ impl Mark {
         Self { joint, point: body.joints[joint.index()].inverse().transform_point3(place) }
     }
 
-    pub fn on(self, body: &Body) -> Vec3 {
+    fn on(self, body: &Body) -> Vec3 {
         body.joints[self.joint.index()].transform_point3(self.point)
     }
 }
@@ -52,8 +53,33 @@ impl Girth {
     }
 }
 
+/// The floor that a rig's clips stand on, and what its feet touch that with beside their joints.
+#[derive(Debug)]
+pub(super) struct Floor {
+    up: Vec3,
+    level: f32,
+    stiff_soles: Vec<Mark>,
+}
+
+impl Floor {
+    /// `level` is the floor's height on `stage`.
+    pub fn new(model: &Model, reference: &Reference, stage: &Stage, level: f32) -> Self {
+        let stiff_soles = stiff_soles(model, reference, stage.standing_heights[0] - level);
+        Self { up: stage.up(), level, stiff_soles }
+    }
+
+    pub fn height_of(&self, point: Vec3) -> f32 {
+        point.dot(self.up) - self.level
+    }
+
+    /// The height of the lowest sole that has no toes, or `f32::MAX` if the feet have toes.
+    pub fn sole_clearance(&self, body: &Body) -> f32 {
+        self.stiff_soles.iter().map(|end| self.height_of(end.on(body))).fold(f32::MAX, f32::min)
+    }
+}
+
 /// Both ends of each sole, if the feet have no toes. They lie on the floor while their foot is flat.
-pub(super) fn stiff_soles(model: &Model, reference: &Reference, ankle_height: f32) -> Vec<Mark> {
+fn stiff_soles(model: &Model, reference: &Reference, ankle_height: f32) -> Vec<Mark> {
     let body = &reference.axes.reference;
     let ends = |side: Side| {
         let foot = body.humanoid.joint(HumanBone::LeftFoot.on(side)).filter(|_| !body.has_toes())?;

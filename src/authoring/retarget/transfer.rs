@@ -1,7 +1,7 @@
 //! The two ways of turning one pose of the source into one of the target.
 
 use super::body::{Body, aimed};
-use super::flesh::{Girth, Mark, girths, stiff_soles};
+use super::flesh::{Floor, Girth, girths};
 use super::followers::followers;
 use super::plan::{Aim, Driver, Probe, Rule, plan};
 use super::reference::Reference;
@@ -53,11 +53,9 @@ pub(super) struct Solver<'a> {
     steps: Vec<Step>,
     /// For each of the target's joints, [`rotation_of`] it in model space.
     rotations: Vec<Quat>,
-    /// Those of the source and of the target.
-    floors: [f32; 2],
-    stiff_soles: [Vec<Mark>; 2],
-    /// The target's.
-    girths: Vec<Girth>,
+    source_floor: Floor,
+    target_floor: Floor,
+    target_girths: Vec<Girth>,
     /// For each driver, in the target's model space.
     placements: Vec<Placement>,
 }
@@ -96,18 +94,14 @@ impl<'a> Solver<'a> {
         }
 
         let source_stage = source.stage.clone().of_clips(models[0].asset(), &source.rest);
-        let floors = [source_stage.floor(&source.rest), target.floor(models[1])];
         let targets = driven_targets(&drivers, &driver_indices, &target.rest);
         Ok(Self {
             steps: steps(&drivers, &driver_indices, &targets, &target.rest),
             targets,
             rotations: target.rest.joints.iter().map(|joint| rotation_of(&joint.matrix3)).collect(),
-            floors,
-            stiff_soles: [
-                stiff_soles(models[0], &source, source_stage.standing_heights[0] - floors[0]),
-                stiff_soles(models[1], &target, target.stage.standing_heights[0] - floors[1]),
-            ],
-            girths: girths(models[1], &target),
+            source_floor: Floor::new(models[0], &source, &source_stage, source_stage.floor(&source.rest)),
+            target_floor: Floor::new(models[1], &target, &target.stage, target.floor(models[1])),
+            target_girths: girths(models[1], &target),
             turn: target.stage.basis * source_stage.basis.inverse(),
             scale,
             source: source.rest,
@@ -192,7 +186,7 @@ impl Solver<'_> {
     /// All that its results depend on beside the source, as text, since floats make no keys.
     pub fn description(&self) -> String {
         let Self { target: Body { skeleton, humanoid, .. }, target_stage, turn, scale, drivers, .. } = self;
-        let flesh = (self.floors, &self.stiff_soles, &self.girths);
+        let flesh = (&self.source_floor, &self.target_floor, &self.target_girths);
         format!(
             "{:?}",
             (&skeleton.parents, &skeleton.rest.joints, humanoid, target_stage, turn, scale, drivers, flesh)
@@ -201,21 +195,21 @@ impl Solver<'_> {
 
     /// What brings the soles to the source's height, or more if the trunk would then lie lower than the source's does, or in the floor.
     fn lift(&self) -> f32 {
-        let rigs = [(&self.source, &self.source_stage), (&self.target, &self.target_stage)];
-        let height = |rig: usize, point: Vec3| point.dot(rigs[rig].1.up()) - self.floors[rig];
-        let [of_joints, of_target_joints] = rigs.map(|(body, stage)| stage.clearance(body));
-        let [of_soles, of_target_soles] = [0, 1].map(|rig| {
-            self.stiff_soles[rig].iter().map(|end| height(rig, end.on(rigs[rig].0))).fold(f32::MAX, f32::min)
-        });
         // The source's soles may be a guess, which must not pull the body into the floor.
-        let mut lift = self.scale * of_joints.min(of_soles.max(0.0)) - of_target_joints.min(of_target_soles);
+        let source_soles = self.source_floor.sole_clearance(&self.source).max(0.0);
+        let wanted = self.source_stage.clearance(&self.source).min(source_soles);
+        let found =
+            self.target_stage.clearance(&self.target).min(self.target_floor.sole_clearance(&self.target));
+        let mut lift = self.scale * wanted - found;
 
         let [pelvis, shoulders, _] = self.source.trunk_points();
         let flatness = self.target.up().cross(self.target_stage.up()).length();
         let usual = USUAL_THICKNESS * self.source.leg_length() * flatness;
-        for girth in &self.girths {
-            let sunk = self.scale * (usual - height(0, pelvis.lerp(shoulders, girth.share))).max(0.0);
-            lift = lift.max(-sunk - height(1, girth.bottom(&self.target, self.target_stage.up())));
+        for girth in &self.target_girths {
+            let source_height = self.source_floor.height_of(pelvis.lerp(shoulders, girth.share));
+            let sunk = self.scale * (usual - source_height).max(0.0);
+            let bottom = girth.bottom(&self.target, self.target_stage.up());
+            lift = lift.max(-sunk - self.target_floor.height_of(bottom));
         }
         let lying_height = LYING_HEIGHT * self.source.leg_length();
         for (own, point) in self.source.trunk_points().into_iter().zip(self.target.trunk_points()) {

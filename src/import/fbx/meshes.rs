@@ -78,7 +78,8 @@ impl Reader<'_, '_> {
         )
     }
 
-    /// Those of the corners. An alpha, or colours under a map, mostly hold masks for an engine's shaders, and no tool shows them.
+    /// The colour of each corner, or none under a colour map. Such colours, and any alpha, mostly hold masks for an engine's
+    /// shaders, so they are left out with a warning.
     fn read_colors(&mut self, mesh: &Mesh, name: &str, has_color_map: bool) -> Vec<Vec4> {
         if !mesh.vertex_color.exists {
             return Vec::new();

@@ -20,7 +20,7 @@ const STILL_SPEED: f32 = 0.12;
 const SLOW_SHARE: f32 = 0.5;
 /// Of two points that are about as low, a foot rests on the one nearer to its ball, as if the sole curved up by this slope.
 const ROCKER: f32 = 0.01;
-/// The same for a foot whose ends may be in the air.
+/// A sole that overhangs an edge curves up by this slope, so that it does not rest on an end which is in the air.
 const EDGE_ROCKER: f32 = 0.1;
 /// A foot leaves the end of its shin by at most this, to keep its skin still.
 const LONGEST_NUDGE: f32 = 0.1;

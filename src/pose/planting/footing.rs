@@ -71,6 +71,7 @@ pub(crate) struct Footing {
     pub coming_height: Option<f32>,
     /// The direction in which its ball would find ground, or zero if that has some.
     pub way_out: Vec3,
+    /// Whether the foot was not locked when it last felt. Its corners then had room to roll, so they are not kept.
     pub swung: bool,
 }
 

@@ -148,3 +148,11 @@ pub fn encoded_image(color: [u8; 3], size: u32, format: image::ImageFormat) -> V
     image::RgbImage::from_pixel(size, size, color.into()).write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
+
+/// A PNG of two pixels side by side.
+pub fn png_of(pixels: [[u8; 4]; 2]) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_fn(2, 1, |x, _| pixels[x as usize].into());
+    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
